@@ -1,0 +1,5 @@
+import sys
+
+from pickytui.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,231 @@
+"""Every setting, declared once. Flags, the start form and the manual's table follow from this."""
+
+import difflib
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+from pickytui import __version__, logins
+from pickytui.errors import UsageError
+from pickytui.text import printable
+from pickytui.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How a setting's value is read and shown."""
+
+    metavar: str
+    parse: Callable[[Any], Any]
+    show: Callable[[Any], str] = str
+    secret: bool = False
+
+
+def _switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("must be true or false")
+    return word in ("true", "yes", "on", "1")
+
+
+def _pattern(value: object) -> str:
+    try:
+        return re.compile(str(value)).pattern
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"must be a regular expression ({error})") from None
+
+
+def _line(value: object) -> str:
+    text = str(value).strip()
+    if not text or not text.isprintable():
+        raise ValueError("must be one line of text")
+    return text
+
+
+def _certificates(value: object) -> str:
+    import ssl
+
+    path = Path(str(value)).expanduser().absolute()
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+    except ssl.SSLError:
+        raise ValueError("must be a file of PEM certificates") from None
+    except OSError:
+        raise ValueError("must be a file that can be read") from None
+    return str(path)
+
+
+def _choice(*words: str) -> Kind:
+    def parse(value: object) -> str:
+        if (word := str(value).strip().lower()) not in words:
+            raise ValueError(f"must be {', '.join(words[:-1])} or {words[-1]}")
+        return word
+
+    return Kind("|".join(words), parse)
+
+
+def _positive(kind: Kind, most: float = float("inf")) -> Kind:
+    def parse(value: object) -> Any:
+        if not 0 < (amount := kind.parse(value)) <= most:
+            raise ValueError("must be more than 0" if amount <= 0 else f"must be at most {kind.show(most)}")
+        return amount
+
+    return replace(kind, parse=parse)
+
+
+SWITCH = Kind("", _switch, lambda on: "on" if on else "off")
+TIME = Kind("TIME", parse_seconds, show_seconds)
+SIZE = Kind("SIZE", parse_bytes, show_bytes)
+COUNT = Kind("N", parse_count, "{:,}".format)
+PATTERN = Kind("REGEX", _pattern)
+_HEADER = Kind("[HOST=]NAME:VALUE", logins.check_header, logins.describe, secret=True)
+_AUTH = Kind("[HOST=]USER:PASSWORD", logins.check_auth, logins.describe, secret=True)
+_PROXY = Kind("URL", lambda v: logins.parse_proxy(v).url, lambda v: logins.parse_proxy(v).label, secret=True)
+
+
+def _setting(group: str, default: Any, kind: Kind, about: str) -> Any:
+    return field(default=default, metadata={"group": group, "kind": kind, "about": about})
+
+
+def _polite(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("politeness", default, kind, about)
+
+
+def _scope(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("scope", default, kind, about)
+
+
+def _limit(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("limits", default, kind, about)
+
+
+def _network(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("network and logins", default, kind, about)
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    delay: float = _polite(1.0, TIME, "wait between one response and the next request to a host")
+    fallback_delay: float | None = _polite(None, TIME, "wait this long where robots.txt gives no Crawl-delay")
+    max_crawl_delay: float = _polite(60.0, TIME, "a higher Crawl-delay counts as this")
+    jitter: bool = _polite(False, SWITCH, "make each wait random, from the delay to twice the delay")
+    share_delay: str = _polite(
+        "host", _choice("host", "domain", "ip"), "share one delay across a registered domain or an IP address"
+    )
+    concurrency: int = _polite(64, _positive(COUNT, 10_000), "requests at once, over all hosts")
+    per_host: int = _polite(1, _positive(COUNT, 1000), "requests at once to a host whose delay is 0")
+    user_agent: str = _polite(
+        f"pickytui/{__version__}", Kind("TEXT", _line), "the User-Agent; its name picks the robots.txt group"
+    )
+    contact: str | None = _polite(None, Kind("URL", _line), "where a site owner can read about the crawl")
+    ignore_robots: bool = _polite(False, SWITCH, "disobey robots.txt, Crawl-delay and nofollow")
+    robots_unreachable: str = _polite(
+        "hold",
+        _choice("hold", "allow"),
+        "when robots.txt cannot be had: hold the host, or treat it as absent",
+    )
+
+    scope: str = _scope("host", _choice("host", "prefix", "domain", "all"), "how far from the seeds to go")
+    include: tuple[str, ...] = _scope((), PATTERN, "fetch only URLs that match one of these")
+    exclude: tuple[str, ...] = _scope((), PATTERN, "skip URLs that match")
+    binary: bool = _scope(False, SWITCH, "download binary files too")
+    sitemaps: bool = _scope(False, SWITCH, "read each site's sitemaps")
+    head: bool = _scope(False, SWITCH, "ask for the type with HEAD before each download")
+    traps: bool = _scope(True, SWITCH, "hold families of URLs that bring nothing new")
+
+    max_pages: int | None = _limit(None, COUNT, "stop after this many URLs fetched or failed")
+    max_pages_per_host: int | None = _limit(10_000, COUNT, "the same, for each host")
+    max_depth: int | None = _limit(None, COUNT, "follow at most this many links from a seed")
+    max_bytes: int | None = _limit(None, SIZE, "stop once the pages add up to this")
+    max_time: float | None = _limit(None, TIME, "stop after crawling this long, over all runs")
+    max_size: int = _limit(4 << 20, _positive(SIZE, 512 << 20), "cut a longer body here, after decoding")
+    max_links: int = _limit(10_000, _positive(COUNT, 1_000_000), "distinct links taken from one page")
+    max_url_length: int = _limit(2048, _positive(COUNT, 32_768), "skip longer URLs")
+    max_redirects: int = _limit(10, COUNT, "redirects followed in a row")
+
+    timeout: float = _network(30.0, _positive(TIME), "for a whole request, DNS included")
+    retries: int = _network(3, COUNT, "further tries after a 5xx, a 429, a timeout or a dropped connection")
+    proxy: tuple[str, ...] = _network((), _PROXY, "send all traffic through these HTTP or SOCKS proxies")
+    header: tuple[str, ...] = _network((), _HEADER, "an extra header, for the seeds' sites or for HOST")
+    auth: tuple[str, ...] = _network((), _AUTH, "a basic login, for the seeds' sites or for HOST")
+    ca_file: str | None = _network(None, Kind("FILE", _certificates), "also trust the certificates in FILE")
+    insecure: bool = _network(False, SWITCH, "accept bad certificates")
+    allow_private: bool = _network(False, SWITCH, "let public pages lead to loopback and private addresses")
+
+    @property
+    def agent(self) -> str:
+        """The User-Agent header."""
+        return f"{self.user_agent} (+{self.contact})" if self.contact else self.user_agent
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """These settings with some replaced. Values may be typed or text, such as "500ms"."""
+        return replace(self, **check(changes))
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+        return cls(**{name: value for name, value in values.items() if name in SETTINGS})
+
+    def __repr__(self) -> str:
+        values = ((spec, getattr(self, name)) for name, spec in SETTINGS.items())
+        return f"Settings({', '.join(f'{s.name}={s.show(v)}' for s, v in values if v != s.default)})"
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    default: Any
+    optional: bool
+    group: str
+    kind: Kind
+    about: str
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def many(self) -> bool:
+        return isinstance(self.default, tuple)
+
+    def parse(self, value: Any) -> Any:
+        if self.many:
+            given = value if isinstance(value, list | tuple) else [value]
+            return tuple(dict.fromkeys(self._one(item) for item in given if item not in ("", None)))
+        if self.optional and str(value).strip().lower() in ("none", "off", "unlimited", ""):
+            return None
+        return self._one(value)
+
+    def _one(self, value: Any) -> Any:
+        try:
+            return self.kind.parse(value)
+        except ValueError as error:
+            given = "" if self.kind.secret else f', not "{printable(str(value), 80)}"'
+            raise UsageError(f"{self.flag} {error}{given}") from None
+
+    def show(self, value: Any) -> str:
+        """The value for a screen or a log, with secrets left out."""
+        if value is None or value == ():
+            return "none"
+        return ", ".join(map(self.kind.show, value)) if self.many else self.kind.show(value)
+
+
+SETTINGS = {f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(Settings)}
+
+
+def check(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Parse settings by name, or raise UsageError for the first that is wrong."""
+    for name in changes:
+        if name not in SETTINGS:
+            raise UsageError(f'unknown setting "{printable(name, 80)}"{did_you_mean(name, list(SETTINGS))}')
+    return {name: SETTINGS[name].parse(value) for name, value in changes.items()}
+
+
+def did_you_mean(word: str, known: list[str]) -> str:
+    near = difflib.get_close_matches(word, known, n=1)
+    return f'; did you mean "{near[0]}"?' if near else ""

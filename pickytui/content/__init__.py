@@ -1,0 +1,1 @@
+"""From bytes to a title, text and links. Nothing here touches the network or the crawl file."""

@@ -1,0 +1,71 @@
+"""From hrefs as written to the distinct URLs that they mean."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from pickytui.content.charsets import encode_query
+from pickytui.model import Reading
+from pickytui.packing import pack_json
+from pickytui.reasons import Cause, Reason
+from pickytui.rules.admission import INVALID
+from pickytui.text import printable
+from pickytui.urls import WEB, normalise, resolve, split, url_key
+
+_NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
+_SPACE = "".join(map(chr, range(33)))
+_LONGEST = 32_769  # One more than --max-url-length may be, so a cut URL is always refused.
+_REFRESH = re.compile(r"\s*[\d.]+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.I | re.S)
+
+
+def refresh_target(content: str | None) -> str | None:
+    match = _REFRESH.match(content or "")
+    return match[1] or match[2] or match[3] if match else None
+
+
+def _target(href: str, base: str) -> tuple[str, int] | None:
+    url = resolve(href, base)
+    if url is None:
+        url = INVALID + printable(href, 200)
+    elif url.startswith(_NOT_ADDRESSES):
+        return None
+    else:
+        url = normalise(url) if url.startswith(WEB) else printable(url, 200)
+    return url[:_LONGEST], url_key(url)
+
+
+# A site repeats its links from page to page, and most of them resolve alike across a whole folder.
+_remembered_target = lru_cache(30_000)(_target)
+
+
+def add_links(reading: Reading, links: Iterable[tuple[str, str]], base: str, encoding: str, most: int) -> None:
+    """Fill in the reading's links, and pack them with the text and fragment of each anchor."""
+    origin, path = split(base)
+    root, folder = origin + "/", origin + path.partition("?")[0].rpartition("/")[0] + "/"
+    numbers: dict[int, int] = {}
+    anchors: dict[tuple[int, str], str] = {}
+    for written, text in links:
+        href, _, fragment = written.strip(_SPACE).partition("#")
+        if not href.isascii():
+            href = encode_query(href, encoding)
+        if len(href) > 300:
+            target = _target(href, base)
+        elif href[:1] == "/" or href.startswith(WEB):
+            target = _remembered_target(href, root)
+        else:
+            target = _remembered_target(href, base if href[:1] in "?" or ":" in href else folder)
+        if target is None:
+            continue
+        number = numbers.get(target[1])
+        if number is None:
+            if len(numbers) == most:
+                reading.shortfall = Cause(Reason.TOO_MANY_LINKS, f"--max-links {most}")
+                break
+            number = numbers[target[1]] = len(numbers)
+            reading.links.append(target[0])
+        if len(anchors) < 2 * most and not anchors.get((number, fragment)):
+            anchors[number, fragment] = text[:200]
+    reading.keys = list(numbers)
+    if numbers:
+        rows = [(number, fragment[:200], text) for (number, fragment), text in anchors.items()]
+        reading.packed_links = pack_json({"urls": reading.links, "anchors": rows})

@@ -1,0 +1,73 @@
+"""Sitemaps: XML, however sloppy, or a plain list of URLs.
+
+No XML parser is used. One bare `&` derails those, and without one no entity can be expanded.
+"""
+
+import re
+from collections.abc import Iterator
+
+from pickytui.content.document import Document
+from pickytui.reasons import Cause, Reason
+from pickytui.text import decode_saved, wide_encoding
+
+MAX_BYTES = 50 << 20
+MAX_URLS = 50_000
+
+_ROOT = re.compile(rb"<(?:([\w.-]{1,40}):)?(urlset|sitemapindex)[\s>/]", re.I)
+_HTML = re.compile(rb"<(?:!doctype\s+html|html|body)\b", re.I)
+_LISTED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#[^\r\n]*[\r\n]\s*)*+https?://\S+[ \t]*(?:[\r\n]|$)", re.I)
+_LINE = re.compile(rb"(?:^|(?<=\r))(?:\xef\xbb\xbf)?[ \t]*(https?://[^\r\n]{1,8192})", re.I | re.M)
+_REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#(\d{1,7})|#x([0-9a-fA-F]{1,6}));")
+_NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+_SNIFFED = 4096
+
+
+def _narrow(body: bytes) -> bytes:
+    encoding = wide_encoding(body)
+    return body.decode(encoding, "replace").encode() if encoding else body
+
+
+def _root(head: bytes) -> re.Match[bytes] | None:
+    root = _ROOT.search(head)
+    return root if root and not _HTML.search(head, 0, root.start()) else None
+
+
+def is_sitemap(body: bytes) -> bool:
+    """Judged by the first bytes alone: a sitemap's root element, or a URL on a line of its own."""
+    head = _narrow(body[:_SNIFFED])
+    return bool(_root(head) or _LISTED.match(head))
+
+
+def _character(reference: re.Match[str]) -> str:
+    if reference[1]:
+        return _NAMED[reference[1]]
+    code = int(reference[2]) if reference[2] else int(reference[3], 16)
+    return chr(code) if code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "\ufffd"
+
+
+def _locations(body: bytes, prefix: bytes | None) -> Iterator[str]:
+    # Only the sitemap's own prefix counts: <image:loc> and <video:loc> name files, not pages.
+    tag = rb"(?:%s:)?loc" % re.escape(prefix) if prefix else b"loc"
+    opening = re.compile(rb"<!--|<%s(?:\s[^<>]{0,200})?>\s*(<!\[CDATA\[)?([^<]{0,8192})" % tag, re.I)
+    position = 0
+    while match := opening.search(body, position):
+        position = match.end()
+        if match[0] == b"<!--":
+            position = body.find(b"-->", position) + 1 or len(body)
+        elif match[1]:
+            yield decode_saved(match[2].partition(b"]]>")[0].strip())
+        elif position < len(body):  # Otherwise the file was cut in the middle of this URL.
+            yield _REFERENCE.sub(_character, decode_saved(match[2].strip()))
+
+
+def read_sitemap(body: bytes) -> Document:
+    body = _narrow(body)
+    root = _root(body[:_SNIFFED])
+    found = _locations(body, root[1]) if root else (decode_saved(m[1].strip()) for m in _LINE.finditer(body))
+    document = Document(lists="sitemaps" if root and root[2].lower() == b"sitemapindex" else "pages")
+    for url in filter(None, found):
+        if len(document.links) == MAX_URLS:
+            document.shortfall = Cause(Reason.TOO_MANY_LINKS, f"a sitemap holds at most {MAX_URLS:,} URLs")
+            break
+        document.links.append((url, ""))
+    return document

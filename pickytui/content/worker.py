@@ -1,0 +1,63 @@
+"""A process that reads bodies for the engine, so that no page can hang, bloat or crash it.
+
+The engine sends a frame header, a pickled `Source` and the body; the answer is a length and a pickled
+`Reading`, or the text of an error. The process ends when its socket closes or a body takes too long.
+"""
+
+import pickle
+import resource
+import signal
+import socket
+import struct
+import sys
+from contextlib import suppress
+from typing import BinaryIO
+
+REQUEST = struct.Struct("!IQ")
+ANSWER = struct.Struct("!I")
+
+_SECONDS = 5
+_SECONDS_PER_MIB = 0.5
+_MEMORY = 48 << 20
+_MEMORY_PER_BYTE = 12
+
+
+def _address_space() -> int | None:
+    with suppress(OSError), open("/proc/self/statm") as file:
+        return int(file.read().split()[0]) * resource.getpagesize()
+    return None
+
+
+def _limit_memory(room: int) -> None:
+    """Allow this much beyond what the process has now. Where that cannot be measured, only time is limited."""
+    if used := _address_space():
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (used + room, resource.getrlimit(resource.RLIMIT_AS)[1]))
+
+
+def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
+    from pickytui.content.read import read
+
+    while len(header := incoming.read(REQUEST.size)) == REQUEST.size:
+        source_size, body_size = REQUEST.unpack(header)
+        _limit_memory(_MEMORY + _MEMORY_PER_BYTE * body_size)
+        source, body = pickle.loads(incoming.read(source_size)), incoming.read(body_size)
+        # Counts CPU time, so a busy machine fails no page. Its signal ends the process, even inside C code.
+        signal.setitimer(signal.ITIMER_PROF, _SECONDS + _SECONDS_PER_MIB * (body_size >> 20))
+        answer: object
+        try:
+            answer = read(body, source)
+        except MemoryError:
+            answer = "it needs too much memory"
+        except Exception as error:
+            answer = f"{type(error).__name__}: {error}"
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        del body
+        packed = pickle.dumps(answer)
+        outgoing.sendall(ANSWER.pack(len(packed)) + packed)
+
+
+def main() -> None:
+    with socket.socket(fileno=int(sys.argv[1])) as engine, suppress(OSError, EOFError, pickle.PickleError):
+        engine.setblocking(True)
+        serve(engine.makefile("rb"), engine)

@@ -1,0 +1,22 @@
+"""Errors whose text is meant for the user. Trouble with a page is a value, never one of these."""
+
+
+class PickyError(Exception):
+    """The work could not be done."""
+
+
+class UsageError(PickyError):
+    """A URL, setting or argument is wrong."""
+
+
+class StoreError(PickyError):
+    """The crawl file cannot be read or written."""
+
+
+class AlreadyRunningError(PickyError):
+    """Another engine holds the crawl."""
+
+
+def os_words(error: OSError) -> str:
+    """The cause alone, without Python's errno and repr."""
+    return (error.strerror or str(error) or type(error).__name__).lower()

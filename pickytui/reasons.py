@@ -1,0 +1,117 @@
+"""Why a URL was skipped, failed or cut short, worded once for every front end."""
+
+from enum import StrEnum
+from http import HTTPStatus
+from typing import NamedTuple
+
+
+class Reason(StrEnum):
+    # Refused by a rule, without a request.
+    INVALID = "invalid"
+    SCHEME = "scheme"
+    TOO_LONG = "too-long"
+    SCOPE = "scope"
+    EXCLUDED = "excluded"
+    NOT_INCLUDED = "not-included"
+    SUFFIX = "suffix"
+    REPEATING = "repeating"
+    DROPPED = "dropped"
+    WITHDRAWN = "withdrawn"
+    NOFOLLOW = "nofollow"
+    REDIRECTS = "redirects"
+    DEPTH = "depth"
+    TRAP = "trap"
+    ROBOTS = "robots"
+    PRIVATE = "private"
+    # Skipped after a request.
+    TYPE = "type"
+    NO_SITEMAP = "no-sitemap"
+    NO_HTTPS = "no-https"
+    # Failed.
+    STATUS = "status"
+    TIMEOUT = "timeout"
+    DNS = "dns"
+    CONNECT = "connect"
+    TLS = "tls"
+    PROXY = "proxy"
+    DISCONNECTED = "disconnected"
+    PROTOCOL = "protocol"
+    CUT = "cut"
+    CORRUPT = "corrupt"
+    BAD_REDIRECT = "bad-redirect"
+    LOOP = "loop"
+    UNREADABLE = "unreadable"
+    # Fetched, but not all of it was used.
+    TOO_LARGE = "too-large"
+    TOO_MANY_LINKS = "too-many-links"
+    TANGLED = "tangled"
+
+
+_WORDS = {
+    Reason.INVALID: "not a valid URL",
+    Reason.SCHEME: "not a web address",
+    Reason.TOO_LONG: "URL too long",
+    Reason.SCOPE: "out of scope",
+    Reason.EXCLUDED: "excluded by pattern",
+    Reason.NOT_INCLUDED: "matches no include pattern",
+    Reason.SUFFIX: "binary file suffix",
+    Reason.REPEATING: "path repeats itself",
+    Reason.DROPPED: "host dropped",
+    Reason.WITHDRAWN: "seed withdrawn",
+    Reason.NOFOLLOW: "linked only from nofollow pages",
+    Reason.REDIRECTS: "too many redirects",
+    Reason.DEPTH: "past the depth limit",
+    Reason.TRAP: "held as a trap",
+    Reason.ROBOTS: "disallowed by robots.txt",
+    Reason.PRIVATE: "private address",
+    Reason.TYPE: "unwanted content type",
+    Reason.NO_SITEMAP: "no sitemap at the usual place",
+    Reason.NO_HTTPS: "the site has no HTTPS",
+    Reason.STATUS: "HTTP",
+    Reason.TIMEOUT: "timed out",
+    Reason.DNS: "host name not found",
+    Reason.CONNECT: "could not connect",
+    Reason.TLS: "TLS failed",
+    Reason.PROXY: "proxy failed",
+    Reason.DISCONNECTED: "connection dropped",
+    Reason.PROTOCOL: "not a valid HTTP response",
+    Reason.CUT: "body cut short",
+    Reason.CORRUPT: "body corrupt",
+    Reason.BAD_REDIRECT: "redirect leads nowhere",
+    Reason.LOOP: "redirect loop",
+    Reason.UNREADABLE: "could not be read",
+    Reason.TOO_LARGE: "cut at the size limit",
+    Reason.TOO_MANY_LINKS: "cut at the link limit",
+    Reason.TANGLED: "markup too tangled for a tree, read as a stream",
+}
+
+#: Refusals that follow from the settings, and are judged again when those change.
+BY_RULE = frozenset(list(Reason)[: list(Reason).index(Reason.PRIVATE) + 1])
+#: Failures in which the request never reached the site, so the URL is not to blame.
+UNREACHED = frozenset({Reason.DNS, Reason.CONNECT, Reason.TLS, Reason.PROXY})
+
+
+class Cause(NamedTuple):
+    reason: Reason
+    detail: str = ""
+
+    def __str__(self) -> str:
+        if not self.detail:
+            return _WORDS[self.reason]
+        return f"{_WORDS[self.reason]}{' ' if self.reason is Reason.STATUS else ': '}{self.detail}"
+
+
+def reasons_saying(text: str) -> list[Reason]:
+    """The reasons whose code or words hold this text."""
+    return [reason for reason in Reason if text in reason or text in _WORDS[reason].lower()]
+
+
+def status_cause(status: int) -> Cause:
+    try:
+        return Cause(Reason.STATUS, f"{status} {HTTPStatus(status).phrase}")
+    except ValueError:
+        return Cause(Reason.STATUS, str(status))
+
+
+def stored_cause(reason: str | None, detail: str | None) -> Cause | None:
+    return Cause(Reason(reason), detail or "") if reason else None

@@ -1,0 +1,164 @@
+"""robots.txt by RFC 9309, with the line behind each verdict.
+
+The groups are chosen here, and Protego says whether a rule matches. It is asked about one rule at a time,
+most specific first, so the verdict and the line that explains it are one and the same answer.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from protego import Protego
+
+from pickytui.model import Verdict
+from pickytui.text import printable, wide_encoding
+
+MAX_BYTES = 3 << 20
+MAX_AGE = 24 * 3600.0
+MAX_REDIRECTS = 10
+
+_FIELDS = {
+    "agent": rb"user[-_ ]?agent",
+    "allow": rb"allow",
+    "disallow": rb"diss?all?ow|diasllow|disallaw",
+    "delay": rb"crawl[-_ ]?delay",
+    "sitemap": rb"site-?maps?",
+}
+_LINE = re.compile(
+    rb"\s*(?:%s)(?:\s*:|\s|$)" % b"|".join(b"(?P<%s>%s)" % (k.encode(), v) for k, v in _FIELDS.items()), re.I
+)
+_BOM = re.compile(rb"\xef(?:\xbb\xbf?)?")
+_TOKEN = re.compile(r"[a-z_-]+")  # RFC 9309 allows nothing else in a crawler's name.
+_NUMBER = re.compile(rb"\d+(?:[.,]\d+)?|\.\d+")
+_HIGH_BYTE = re.compile(rb"[^\x20-\x7e]")
+_PATH = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^#]*)")
+_ALLOWED = Verdict(True)
+
+
+class _Rule(NamedTuple):
+    """Sorts so that the rule which wins comes first."""
+
+    shortness: int
+    refuses: bool
+    line: int
+    pattern: bytes
+    longest_part: bytes
+
+
+def agent_token(user_agent: str) -> str:
+    """The name that robots.txt knows a crawler by, also inside `Mozilla/5.0 (compatible; Name/1.0)`."""
+    name = user_agent.lower()
+    match = _TOKEN.search(name.partition("compatible;")[2] if "compatible;" in name else name)
+    return match[0] if match else ""
+
+
+def lines_of(body: bytes) -> list[bytes]:
+    if len(body) > MAX_BYTES:  # Half a rule would mean something else, so the cut line goes too.
+        body = body[: max(body.rfind(end, 0, MAX_BYTES + 1) for end in (b"\n", b"\r")) + 1]
+    if encoding := wide_encoding(body):
+        body = body.decode(encoding, "replace").encode()
+    if bom := _BOM.match(body):
+        body = body[bom.end() :]
+    return body.splitlines()  # On bytes this splits at CR and LF only.
+
+
+def _directives(lines: list[bytes]) -> Iterator[tuple[int, str, bytes]]:
+    for number, line in enumerate(lines, 1):
+        if (match := _LINE.match(line)) and match.lastgroup:
+            yield number, match.lastgroup, line[match.end() :].partition(b"#")[0].strip()
+
+
+def _escaped(value: bytes) -> str:
+    return _HIGH_BYTE.sub(lambda byte: b"%%%02X" % byte[0][0], value).decode()
+
+
+def sitemaps_in(body: bytes) -> list[str]:
+    lines = [line for line in lines_of(body) if b"map" in line.lower()]
+    return [_escaped(value) for _, kind, value in _directives(lines) if kind == "sitemap" and value]
+
+
+@lru_cache(2048)
+def _matcher(pattern: bytes) -> Protego:
+    return Protego.parse(f"User-agent: *\nDisallow: {_escaped(pattern)}")
+
+
+class Robots:
+    """One robots.txt, as it applies to the crawler with this name."""
+
+    def __init__(self, body: bytes, token: str) -> None:
+        self.crawl_delay: float | None = None
+        self.rule_count = 0
+        self.group = ""  # The name in our group's User-agent line; empty when no group applies.
+        self.group_lines: list[int] = []
+        self._lines = lines_of(body)
+        self._by_prefix: dict[bytes, list[_Rule]] = {}
+        self._read(token.lower())
+        self._prefix_sizes = sorted({len(prefix) for prefix in self._by_prefix})
+
+    def _read(self, token: str) -> None:
+        groups: dict[str, list[tuple[int, str, bytes]]] = {}
+        names: set[str] = set()
+        closed = False  # Only a rule ends a list of User-agent lines; a Crawl-delay does not.
+        for directive in _directives(self._lines):
+            _, kind, value = directive
+            if kind == "sitemap":
+                continue
+            if kind == "agent":
+                if closed:
+                    names, closed = set(), False
+                word = _TOKEN.match(value.decode("latin-1").lower())
+                name = "*" if value.split()[:1] == [b"*"] else word[0] if word else None
+                if name in (token, "*"):
+                    names.add(name)
+                    groups.setdefault(name, []).append(directive)
+                continue
+            closed = closed or kind != "delay"
+            for name in names:
+                groups[name].append(directive)
+        self.group = token if token in groups else "*" if groups else ""
+        for number, kind, value in groups.get(self.group, ()):
+            self.group_lines.append(number)
+            if kind == "delay":
+                self._add_delay(value)
+            elif kind != "agent" and value:
+                self.rule_count += 1
+                self._add_rule(number, kind == "disallow", value)
+
+    def _add_delay(self, value: bytes) -> None:
+        number = _NUMBER.match(value)
+        if number and math.isfinite(seconds := float(number[0].replace(b",", b"."))):
+            self.crawl_delay = max(seconds, self.crawl_delay or 0)
+
+    def _add_rule(self, line: int, refuses: bool, pattern: bytes) -> None:
+        # The unescaped literal parts are only an index: a URL that lacks them cannot match.
+        parts = [unquote_to_bytes(part) for part in pattern.removesuffix(b"$").split(b"*")]
+        plain = pattern.isascii() and b"%" not in pattern
+        size = len(pattern if plain else quote_from_bytes(unquote_to_bytes(pattern), bytes(range(33, 127))))
+        rule = _Rule(-size, refuses, line, pattern, max(parts[1:], key=len, default=b""))
+        self._by_prefix.setdefault(parts[0], []).append(rule)
+        if not refuses and pattern.endswith((b"/index.htm", b"/index.html")):
+            self._add_rule(line, False, pattern.rpartition(b"/")[0] + b"/$")  # The same page as its folder.
+
+    def check(self, url: str) -> Verdict:
+        if not self._by_prefix:
+            return _ALLOWED
+        target = _PATH.match(url)[1]  # type: ignore[index]
+        target = target if target.startswith("/") else "/" + target
+        if target == "/robots.txt":
+            return _ALLOWED
+        bare = unquote_to_bytes(target)
+        candidates = [
+            rule
+            for size in self._prefix_sizes
+            if size <= len(bare)
+            for rule in self._by_prefix.get(bare[:size], ())
+            if rule.longest_part in bare
+        ]
+        for rule in sorted(candidates):
+            if not _matcher(rule.pattern).can_fetch("http://host" + target, "any"):
+                text = self._lines[rule.line - 1].partition(b"#")[0].strip().decode(errors="replace")
+                return Verdict(not rule.refuses, rule.line, printable(text, 300))
+        return _ALLOWED
