@@ -1,0 +1,104 @@
+"""The engine's reads: hosts with work, their next URLs, and what was cached for them."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from pickytui.model import Cookie, Job
+from pickytui.packing import unpack
+from pickytui.store.file import CrawlFile, among
+
+_JOBS = """SELECT u.id, u.key, u.url, u.fetch_as, u.depth, u.hops, u.marks, u.family, u.attempts, u.not_before,
+        u.referrer_id, r.url, r.family
+    FROM url u INDEXED BY {} LEFT JOIN url r ON r.id = u.referrer_id
+    WHERE u.origin_id = ? AND u.state = 'queued' AND u.id NOT IN (SELECT value FROM json_each(?))"""
+_FRESH = _JOBS.format("url_fresh") + " AND u.attempts = 0 ORDER BY u.priority, u.id LIMIT ? OFFSET ?"
+_RETRIES = _JOBS.format("url_retry") + " AND u.attempts > 0 ORDER BY u.not_before LIMIT 1"
+
+
+class Counts(NamedTuple):
+    queued: int
+    done: int  # Fetched or failed.
+    retrying: int
+    bytes: int
+
+
+class OriginRow(NamedTuple):
+    id: int
+    name: str
+    robots_at: float
+    crawl_delay: float | None
+    mapped: bool
+    holds: int
+    held_until: float
+    host_id: int
+    host: str
+    paused: bool
+    own_delay: float | None
+    own_limit: int | None
+    strain: float
+    last_end: float
+    stretch: float
+    not_before: float
+    address: str | None
+    proxy: str | None
+    queued: int
+    done: int
+    retrying: int
+
+
+class Backlog:
+    def __init__(self, file: CrawlFile) -> None:
+        self._file = file
+
+    def _origins(self, where: str, *values: object) -> list[OriginRow]:
+        rows = self._file.rows(
+            f"""SELECT o.id, o.name, robots_at, o.crawl_delay, mapped, holds, held_until, h.id, h.name, paused,
+                own_delay, own_limit, strain, last_end, stretch, not_before, address, proxy,
+                queued, fetched + failed, retrying
+            FROM host h JOIN origin o ON o.host_id = h.id WHERE {where}""",
+            *values,
+        )
+        return list(map(OriginRow._make, rows))
+
+    def origins_with_work(self, unmapped: bool, loaded: Collection[int]) -> list[OriginRow]:
+        """Every origin of the hosts that have URLs queued, sitemaps to look for, or are `loaded`."""
+        where = "queued OR h.id IN (SELECT value FROM json_each(?))"
+        if unmapped:
+            where += " OR h.id IN (SELECT host_id FROM origin WHERE NOT mapped AND robots_at)"
+        return self._origins(where, among(loaded))
+
+    def origins_beside(self, origin_ids: Collection[int]) -> list[OriginRow]:
+        """These origins, and the others of their hosts."""
+        where = "h.id IN (SELECT host_id FROM origin WHERE id IN (SELECT value FROM json_each(?)))"
+        return self._origins(where, among(origin_ids))
+
+    def fresh(self, origin_id: int, busy: Collection[int], limit: int, skip: int = 0) -> list[Job]:
+        return [Job(*row) for row in self._file.rows(_FRESH, origin_id, among(busy), limit, skip)]
+
+    def count_fresh(self, origin_id: int, most: int) -> int:
+        sql = """SELECT count(*) FROM (SELECT 1 FROM url INDEXED BY url_fresh
+            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 LIMIT ?)"""
+        return int(self._file.value(sql, origin_id, most))
+
+    def next_retry(self, origin_id: int, busy: Collection[int]) -> Job | None:
+        return next((Job(*row) for row in self._file.rows(_RETRIES, origin_id, among(busy))), None)
+
+    def totals(self) -> Counts:
+        return Counts(*self._file.rows("SELECT queued, fetched + failed, retrying, bytes FROM totals")[0])
+
+    def host_counts(self, host_ids: Collection[int]) -> dict[int, Counts]:
+        sql = """SELECT id, queued, fetched + failed, retrying, bytes FROM host
+            WHERE id IN (SELECT value FROM json_each(?))"""
+        return {id_: Counts(*counts) for id_, *counts in self._file.rows(sql, among(host_ids))}
+
+    def robots_file(self, origin_id: int) -> tuple[bytes, bool]:
+        """The stored robots.txt, and whether a private address served it."""
+        rows = self._file.rows("SELECT body, private FROM robots_file WHERE id = ?", origin_id)
+        return (unpack(rows[0][0]), bool(rows[0][1])) if rows else (b"", False)
+
+    def has_cookies(self) -> bool:
+        return bool(self._file.value("SELECT 1 FROM cookie LIMIT 1"))
+
+    def cookies(self, site: str) -> list[Cookie]:
+        sql = "SELECT site, slot, url, header, set_at FROM cookie WHERE site = ? ORDER BY rowid"
+        return list(map(Cookie._make, self._file.rows(sql, site)))

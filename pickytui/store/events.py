@@ -1,0 +1,26 @@
+"""The crawl's log: rows with rising ids, of which the latest are kept."""
+
+import time
+from collections.abc import Iterable
+
+from pickytui.model import Event
+from pickytui.store.file import CrawlFile
+
+KEPT = 20_000
+#: Pages and refusals come by the thousand; pruning them must not take the rare events along.
+ROUTINE = ("allowed", "disallowed", "saved", "skipped", "error")
+
+
+def append(file: CrawlFile, events: Iterable[Event]) -> None:
+    file.run_many("INSERT INTO event (kind, subject, message, at) VALUES (?, ?, ?, ?)", (e[:4] for e in events))
+
+
+def note(file: CrawlFile, kind: str, subject: str, message: str) -> None:
+    append(file, [Event(kind, subject, message, time.time())])
+
+
+def prune(file: CrawlFile) -> None:
+    oldest = (file.value("SELECT max(id) FROM event") or 0) - KEPT
+    for kind in ROUTINE:
+        file.run("DELETE FROM event WHERE kind = ? AND id < ?", kind, oldest)
+    file.run("DELETE FROM event WHERE id < (SELECT id FROM event ORDER BY id DESC LIMIT 1 OFFSET ?)", 2 * KEPT)

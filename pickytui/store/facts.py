@@ -1,0 +1,149 @@
+"""Questions about one thing: the crawl as a whole, a host or a URL."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from pickytui.config import SETTINGS, Settings, did_you_mean
+from pickytui.errors import UsageError
+from pickytui.model import Attempt, Ending, Wanted
+from pickytui.packing import unpack, unpack_json
+from pickytui.store import schema
+from pickytui.store.file import among
+from pickytui.store.lists import Lists
+from pickytui.store.lock import is_locked
+from pickytui.store.rows import Anchor, HostRow, RobotsFile, Status, UrlRow
+from pickytui.urls import hide_login, host_of, parse_host, parse_typed
+
+_LONGEST_PATH = 10_000
+
+
+class Facts(Lists):
+    def is_running(self) -> bool:
+        """Whether an engine holds the crawl now, paused or not."""
+        return is_locked(self.file.path)
+
+    def settings(self) -> Settings:
+        return self.file.settings()
+
+    def status(self) -> Status:
+        alive = self.is_running()  # Asked first: if it ends in between, its last commit is still seen.
+        (settings, wanted, review, ending, message, started, elapsed, active, seed, *counts) = self.file.rows(
+            """SELECT settings, wanted, review_after, ending, message, started_at, elapsed, active,
+                (SELECT url FROM seed ORDER BY id LIMIT 1), queued, fetched, skipped, failed, bytes, hosts,
+                (SELECT count(DISTINCT host_id) FROM origin WHERE trouble IS NOT NULL AND holds),
+                (SELECT ifnull(sum(count), 0) FROM trap)
+            FROM control, run, totals"""
+        )[0]
+        paused = wanted == Wanted.PAUSE
+        if alive:
+            state, ending, message = "paused" if paused else "running", None, ""
+        elif seed and not counts[0] and review is None:
+            state, ending, message = "finished", Ending.FINISHED, "finished"
+        elif ending is None:
+            state, message = "stopped", "the engine died" if started else "not started yet"
+        elif ending == Ending.FINISHED:
+            state, ending, message = "stopped", Ending.STOPPED, "more was queued after it finished"
+        else:
+            state, ending = "stopped", Ending(ending)
+        in_flight = dict(json.loads(active)) if alive and active else {}
+        name = host_of(seed) if seed else self.file.path.stem
+        stored = Settings.from_stored(json.loads(settings))
+        return Status(name, state, paused, ending, message, *counts, elapsed, in_flight, stored)  # type: ignore[call-arg]
+
+    def stamp(self) -> tuple[object, ...]:
+        """Something cheap that changes whenever the lists may have."""
+        sql = """SELECT revision, review_after, (SELECT max(id) FROM event), (SELECT max(id) FROM request),
+            (SELECT max(id) FROM url), active FROM control, run"""
+        return tuple(self.file.rows(sql)[0])
+
+    def recent_rates(self, now: float, seconds: int) -> list[int]:
+        """Requests that ended in each of the last whole seconds, oldest first."""
+        rates, start = [0] * seconds, int(now) - seconds
+        sql = """SELECT CAST(started + seconds AS INTEGER), count(*) FROM request
+            WHERE id > (SELECT max(id) FROM request) - 100000 AND id > ifnull(
+                (SELECT id FROM request WHERE started + seconds < ? ORDER BY id DESC LIMIT 1), 0) GROUP BY 1"""
+        for second, count in self.file.rows(sql, start - 1):
+            if 0 <= second - start < seconds:
+                rates[second - start] = count
+        return rates
+
+    def seeds(self, limit: int = 1000) -> list[str]:
+        """The seeds that the user gave."""
+        query = schema.Seed.select(schema.Seed.url).where(schema.Seed.typed).order_by(schema.Seed.id).limit(limit)
+        return [url for (url,) in self.file.select(query.tuples())]
+
+    def host(self, name: str) -> HostRow:
+        name = parse_host(name)
+        for row in self.hosts_named(name).first(1):
+            return row
+        known = [known for (known,) in self.file.rows("SELECT name FROM host LIMIT 2000")]
+        raise UsageError(f'this crawl has no host "{name}"{did_you_mean(name, known)}')
+
+    def robots_files(self, host_id: int) -> list[RobotsFile]:
+        sql = """SELECT name, robots_at, robots_note, trouble, body FROM origin LEFT JOIN robots_file USING (id)
+            WHERE host_id = ? ORDER BY id LIMIT 20"""
+        return [RobotsFile(*row[:4], unpack(row[4])) for row in self.file.rows(sql, host_id)]  # type: ignore[call-arg]
+
+    def outcomes(self, host_id: int | None = None) -> list[tuple[str, str, int, int]]:
+        """How URLs ended, as (state, reason, status, count), for one host or all. The commonest come first."""
+        sql = """SELECT state, reason, status, sum(count) FROM tally
+            WHERE state IN ('fetched', 'failed', 'skipped') AND count > 0 {} GROUP BY 1, 2, 3 ORDER BY 4 DESC"""
+        if host_id is None:
+            return self.file.rows(sql.format(""))
+        return self.file.rows(sql.format("AND host_id = ?"), host_id)
+
+    def find(self, url: str) -> UrlRow | None:
+        """The row of a URL in any spelling. Without a scheme, either scheme will do."""
+        if "://" not in url and (rows := self.urls_at([url]).first(1)):
+            return rows[0]  # Such as a mailto: link.
+        typed = parse_typed(url).url
+        other = (
+            ("http" + typed[5:] if typed.startswith("https") else "https" + typed[4:]) if "://" not in url else typed
+        )
+        return next(iter(self.urls_at([typed]).first(1) or self.urls_at([other]).first(1)), None)
+
+    def known(self, url: str) -> UrlRow:
+        if row := self.find(url):
+            return row
+        raise UsageError(f"this crawl has not met {hide_login(url)}")
+
+    def addresses(self, ids: Iterable[int | None]) -> dict[int | None, str]:
+        sql = "SELECT id, url FROM url WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self.file.rows(sql, among(set(ids))))
+
+    def path_to(self, row: UrlRow) -> list[UrlRow]:
+        """The pages by which a URL was first found, from the seed to the URL itself."""
+        path = [row]
+        while len(path) < _LONGEST_PATH and (parent := self.urls().find(path[-1].parent_id)):
+            path.append(parent[1])
+        return path[::-1]
+
+    def attempts(self, url_id: int) -> list[Attempt]:
+        columns = [getattr(schema.Request, name) for name in Attempt._fields]
+        query = schema.Request.select(*columns).where(schema.Request.url_id == url_id).order_by(schema.Request.id)
+        return list(map(Attempt._make, self.file.select(query.tuples())))
+
+    def headers(self, row: UrlRow) -> str:
+        return self.file.value("SELECT headers FROM content WHERE id = ?", row.page_id) or ""
+
+    def links_from(self, rows: Iterable[UrlRow]) -> dict[int | None, list[str]]:
+        """The distinct links of each page, by its `page_id`."""
+        sql = "SELECT id, links FROM content WHERE id IN (SELECT value FROM json_each(?)) AND links IS NOT NULL"
+        packed = self.file.rows(sql, among(row.page_id for row in rows))
+        return {id_: unpack_json(links)["urls"] for id_, links in packed}
+
+    def anchors(self, row: UrlRow) -> list[Anchor]:
+        links = unpack_json(self.file.value("SELECT links FROM content WHERE id = ?", row.page_id))
+        return [Anchor(links["urls"][n], fragment, text) for n, fragment, text in links["anchors"]] if links else []
+
+    def would_exclude(self, pattern: str) -> tuple[int, list[str]]:
+        """How many queued URLs a pattern would remove, and the first few."""
+        matches = re.compile("".join(SETTINGS["exclude"].parse(pattern)) or "(?!)").search
+        count, examples, after = 0, list[str](), 0
+        sql = "SELECT id, url FROM url WHERE id > ? AND +state = 'queued' ORDER BY id LIMIT 5000"
+        while rows := self.file.rows(sql, after):
+            after, found = rows[-1][0], [url for _, url in rows if matches(url)]
+            count += len(found)
+            examples += found[: 5 - len(examples)]
+        return count, examples

@@ -1,0 +1,254 @@
+"""How URLs enter the file, and how they are judged again when the rules or their route change.
+
+The engine and the steering commands share this, so a URL meets the same rules whoever brings it.
+Every method here runs inside the caller's transaction.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from pickytui.model import Event, Mark, State, Verdict
+from pickytui.packing import unpack_json
+from pickytui.reasons import BY_RULE, Cause, Reason
+from pickytui.rules.admission import Rules
+from pickytui.rules.families import family_of, grows_from
+from pickytui.rules.scope import Scope
+from pickytui.store.file import CrawlFile, among
+from pickytui.urls import WEB, origin_host, split, url_key
+
+_REMEMBERED = 100_000
+_REVIEW_STEP = 2000
+_OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)
+_JUDGED = "id, url, depth, hops, marks, family, state, reason, detail"
+
+
+class Known(NamedTuple):
+    id: int
+    depth: int
+    marks: int
+    family: int | None
+
+
+class Via(NamedTuple):
+    """How a group of URLs was found."""
+
+    depth: int
+    marks: int
+    parent_id: int | None = None
+    referrer_id: int | None = None
+    hops: int = 0
+    first: bool = False  # Go to the front of the queue.
+    family: int | None = None  # Links within this family are not vouched for.
+    growing: tuple[str, int] | None = None  # Paths that grow from this URL join this family.
+
+
+def load_rules(file: CrawlFile) -> Rules:
+    settings = file.settings()
+    scope = Scope(settings.scope)
+    if settings.scope != "all":
+        with file.reading():
+            for (url,) in file.db.execute_sql("SELECT url FROM seed"):
+                scope.add(url)
+    dropped = {name for (name,) in file.rows("SELECT name FROM host WHERE dropped")}
+    return Rules(settings, scope, dropped, dict(file.rows("SELECT id, pattern FROM trap WHERE NOT released")))
+
+
+class Intake:
+    def __init__(self, file: CrawlFile) -> None:
+        self.file = file
+        self.rules = load_rules(file)
+        #: The verdict for a URL of an origin, if it can be had at once.
+        self.robots: Callable[[int, str], Verdict | None] = lambda _origin, _url: None
+        self.woken: set[int] = set()  # Origins whose queue grew.
+        self.events: list[Event] = []
+        self._known: dict[int, Known] = {}
+        self._places: dict[str, tuple[int, int]] = {}
+
+    def forget(self) -> None:
+        """Another process has steered the crawl, so read everything afresh."""
+        self.rules = load_rules(self.file)
+        self._known.clear()
+
+    def place(self, origin: str) -> tuple[int, int]:
+        """The ids of an origin's host and of the origin, which are added if they are new."""
+        if origin not in self._places:
+            if len(self._places) > _REMEMBERED // 4:
+                self._places.clear()
+            found = self.file.rows("SELECT host_id, id FROM origin WHERE name = ?", origin)
+            if not found:
+                host = origin_host(origin)
+                self.file.run("INSERT INTO host (name) VALUES (?) ON CONFLICT DO NOTHING", host)
+                sql = "INSERT INTO origin (host_id, name) SELECT id, ? FROM host WHERE name = ?"
+                found = self.file.rows(sql + " RETURNING host_id, id", origin, host)
+            self._places[origin] = found[0]
+        return self._places[origin]
+
+    def recall(self, keys: Sequence[int]) -> dict[int, Known]:
+        """A mapping that holds each of these keys that the file has."""
+        known = self._known
+        if len(known) > _REMEMBERED:
+            known.clear()
+        if missing := [key for key in keys if key not in known]:
+            sql = """SELECT url.key, url.id, depth, marks, family
+                FROM json_each(?) CROSS JOIN url ON url.key = value"""
+            for key, *rest in self.file.rows(sql, among(missing)):
+                known[key] = Known(*rest)
+        return known
+
+    def offer(self, urls: Sequence[str], keys: Sequence[int], via: Via) -> tuple[list[int], list[str]]:
+        """Take in distinct URLs. Returns their ids, and those among them that are newly queued."""
+        known = self.recall(keys)
+        ids, new, improved = [], [], []
+        depth, marks, kin, kin_marks = via.depth, via.marks, via.family, via.marks & ~Mark.VOUCHED
+        for url, key in zip(urls, keys, strict=True):
+            was = known.get(key)
+            if was is None:
+                new.append((url, key))
+                continue
+            ids.append(was[0])
+            gained = (kin_marks if was[3] == kin else marks) & ~was[2]
+            if gained or depth < was[1]:
+                improved.append((key, depth, gained))
+        queued = self._insert(new, via) if new else []
+        ids += [known[key].id for _, key in new]
+        if improved:
+            self.improve(improved)
+        return ids, queued
+
+    def _insert(self, new: list[tuple[str, int]], via: Via) -> list[str]:
+        next_id = (self.file.value("SELECT max(id) FROM url") or 0) + 1
+        now, rows, queued = time.time(), [], []
+        priority = -1 if via.first else via.depth
+        longest = self.rules.settings.max_url_length
+        for id_, (url, key) in enumerate(new, next_id):
+            family = self._family(url, via) if url.startswith(WEB) else None
+            marks = via.marks & ~Mark.VOUCHED if family == via.family else via.marks
+            marks |= Mark.VOUCHED if family is None else 0
+            cause, place = self._judge(url, via.depth, via.hops, marks, family)
+            if cause is None:
+                queued.append(url)
+            elif cause.reason is not Reason.ROBOTS:
+                self.events.append(Event("skipped", url[:longest], str(cause), now))
+            state = ("skipped", cause.reason.value, cause.detail) if cause else ("queued", None, None)
+            route = (via.depth, priority, via.parent_id, via.referrer_id, via.hops, marks, family)
+            rows.append((id_, key, url, *place, *state, *route, now))
+            self._known[key] = Known(id_, via.depth, marks, family)
+        self.file.run_many(
+            """INSERT INTO url (id, key, url, host_id, origin_id, state, reason, detail, depth, priority,
+                parent_id, referrer_id, hops, marks, family, found_at)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            rows,
+        )
+        return queued
+
+    @staticmethod
+    def _family(url: str, via: Via) -> int | None:
+        if via.growing and grows_from(url, via.growing[0]):
+            return via.growing[1]
+        family = family_of(url)
+        return family.key if family else None
+
+    def _judge(
+        self, url: str, depth: int, hops: int, marks: int, family: int | None
+    ) -> tuple[Cause | None, tuple[int | None, int | None]]:
+        cause = self.rules.refusal(url, depth, hops, marks, family)
+        if cause and cause.reason in _OUTSIDE:
+            return cause, (None, None)
+        place = self.place(split(url)[0])
+        if cause is None and (verdict := self.robots(place[1], url)) and not verdict.allowed:
+            cause = Cause(Reason.ROBOTS, str(verdict))
+            self.events.append(Event("disallowed", url, cause.detail, time.time()))
+        if cause is None:
+            self.woken.add(place[1])
+        return cause, place
+
+    def improve(self, improved: list[tuple[int, int, int]]) -> None:
+        """Record a shorter way or new marks for URLs, given as (key, depth, marks), and what follows."""
+        while improved:
+            known, changed, shortened = self.recall([key for key, _, _ in improved]), {}, {}
+            for key, depth, marks in improved:
+                if (was := known.get(key)) and (depth < was.depth or marks & ~was.marks):
+                    now = known[key] = was._replace(depth=min(depth, was.depth), marks=was.marks | marks)
+                    changed[was.id] = (now.depth, now.depth, now.marks, was.id)
+                    if depth < was.depth:
+                        shortened[was.id] = depth
+            sql = "UPDATE url SET depth = ?, priority = min(priority, ?), marks = ? WHERE id = ?"
+            self.file.run_many(sql, changed.values())
+            self.rejudge("state = 'skipped' AND id IN (SELECT value FROM json_each(?))", among(changed))
+            improved = self._children(shortened) if shortened else []
+
+    def _children(self, depths: dict[int, int]) -> list[tuple[int, int, int]]:
+        """What pages already fetched link to, each with the depth that the shorter way gives it."""
+        rows = self.file.rows(
+            """SELECT url_id, redirect_to, links FROM page JOIN content USING (id)
+            WHERE url_id IN (SELECT value FROM json_each(?)) AND links IS NOT NULL""",
+            among(depths),
+        )
+        return [
+            (url_key(url), depths[id_] + (redirect is None), 0)
+            for id_, redirect, links in rows
+            for url in unpack_json(links)["urls"]
+        ]
+
+    def rejudge(self, where: str, *values: object) -> int:
+        """Let some URLs meet today's rules. Returns how many changed."""
+        rows: list[Any] = []
+        for row in self.file.rows(f"SELECT {_JUDGED} FROM url WHERE {where}", *values):
+            id_, url, depth, hops, marks, family, state, reason, detail = row
+            if state == State.QUEUED or (state == State.SKIPPED and self._reversible(reason)):
+                cause, place = self._judge(url, depth, hops, marks, family)
+                if cause and (state, reason, detail) != (State.SKIPPED, *cause):
+                    rows.append(("skipped", cause.reason.value, cause.detail, *place, id_))
+                elif not cause and state == State.SKIPPED:
+                    rows.append(("queued", None, None, *place, id_))
+        self.file.run_many(
+            """UPDATE url SET state = ?, reason = ?, detail = ?, host_id = ?, origin_id = ?,
+                attempts = 0, status = NULL WHERE id = ?""",
+            rows,
+        )
+        return len(rows)
+
+    def _reversible(self, reason: str) -> bool:
+        return reason in BY_RULE or (reason == Reason.TYPE and self.rules.settings.binary)
+
+    def add_seeds(self, urls: Sequence[str], via: Via) -> int:
+        """Queue seeds and widen the scope to them. Returns how many were not seeds before."""
+        distinct = {url_key(url): url for url in reversed(urls)}
+        urls, keys = list(distinct.values())[::-1], list(distinct)[::-1]
+        added, widened = 0, False
+        for url in urls:
+            sql = "INSERT INTO seed (url, typed) VALUES (?, ?) ON CONFLICT DO NOTHING"
+            added += self.file.run(sql, url, via.parent_id is None)
+            widened = widened or not self.rules.scope.holds(*split(url))
+            self.rules.scope.add(url)
+        if widened and self.file.value("SELECT sum(count) FROM tally WHERE state = 'skipped' AND host_id = 0"):
+            self.ask_review()
+        self.offer(urls, keys, via._replace(marks=via.marks | Mark.SEED | Mark.FOLLOW | Mark.VOUCHED))
+        return added
+
+    def ask_review(self) -> None:
+        """Have every waiting or refused URL judged again. That goes in steps, and outlives a crash."""
+        self.file.run("UPDATE control SET review_after = 0")
+
+    def review_step(self) -> bool:
+        """Do a little of a pending review. Returns whether more remains."""
+        after = self.file.value("SELECT review_after FROM control")
+        if after is None:
+            return False
+        last = after + _REVIEW_STEP
+        self.rejudge("id > ? AND id <= ? AND state IN ('queued', 'skipped')", after, last)
+        more = bool(self.file.value("SELECT 1 FROM url WHERE id > ? LIMIT 1", last))
+        self.file.run("UPDATE control SET review_after = ?", last if more else None)
+        return more
+
+    def requeue(self, where: str, *values: object, afresh: bool = True) -> int:
+        """Queue URLs again, `afresh` with all their retries. Returns how many."""
+        reset = ", attempts = 0" if afresh else ""
+        origins = self.file.rows(
+            f"""UPDATE url SET state = 'queued', reason = NULL, detail = NULL, status = NULL,
+                not_before = 0 {reset} WHERE origin_id IS NOT NULL AND ({where}) RETURNING origin_id""",
+            *values,
+        )
+        self.woken.update(origin for (origin,) in origins)
+        return len(origins)

@@ -1,0 +1,228 @@
+"""The engine's writes. Whatever belongs together goes into one transaction."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from pickytui.model import Attempt, Cookie, Ending, Event, Job, Mark, Result, State, Wanted
+from pickytui.packing import unpack_json
+from pickytui.reasons import Cause, Reason
+from pickytui.rules.families import Family
+from pickytui.store import events, redirects, schema
+from pickytui.store.file import CrawlFile, among
+from pickytui.store.intake import Intake, Via
+from pickytui.store.links import LinkWriter
+from pickytui.urls import WEB, split, url_key
+
+
+class Ledger:
+    def __init__(self, file: CrawlFile) -> None:
+        self.file = file
+        file.run("PRAGMA cache_size = -32000")
+        self.intake = Intake(file)
+        self.revision, self.wanted, self.reviewing = -1, Wanted.RUN, False
+        self.unheeded = False  # A command has come that the engine has yet to act on.
+        self._links = LinkWriter(file)
+        self._bytes: Counter[int] = Counter()
+        self._unpruned = events.KEPT
+
+    def steered(self) -> None:
+        """Read what the user wants. Inside a transaction, this makes its URLs meet the latest rules."""
+        revision, wanted, review = self.file.rows("SELECT revision, wanted, review_after FROM control")[0]
+        self.wanted, self.reviewing = Wanted(wanted), review is not None
+        if revision != self.revision:
+            self.revision, self.unheeded = revision, True
+            self.intake.forget()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.file.writing():
+            yield
+            self._links.flush()
+            if self._bytes:
+                sql = "UPDATE host SET bytes = bytes + ? WHERE id = ?"
+                self.file.run_many(sql, [(size, host) for host, size in self._bytes.items()])
+                self.file.run("UPDATE totals SET bytes = bytes + ?", self._bytes.total())
+                self._bytes.clear()
+            events.append(self.file, self.intake.events)
+            self._unpruned += len(self.intake.events)
+            self.intake.events.clear()
+            if self._unpruned >= events.KEPT // 4:
+                self._unpruned = 0
+                events.prune(self.file)
+
+    def log(self, kind: str, subject: str, message: str) -> None:
+        self.intake.events.append(Event(kind, subject, message, time.time()))
+
+    # The run
+
+    def begin(self) -> tuple[bool, float, float]:
+        """Note a new engine. Returns whether the last one crashed, when it was last seen, and time spent."""
+        started, ending, seen_at, elapsed = self.file.rows("SELECT started_at, ending, seen_at, elapsed FROM run")[0]
+        now = time.time()
+        schema.Run.update(ending=None, message=None, active=None, started_at=now, seen_at=now).execute(self.file.db)
+        self.file.run("UPDATE control SET wanted = 'run' WHERE wanted = 'stop'")
+        self.file.run("UPDATE origin SET held_until = 0, holds = 0 WHERE held_until")  # A new run tries again.
+        self.log("status", "", "engine started")
+        return started is not None and ending in (None, Ending.ERROR), seen_at or 0, elapsed
+
+    def beat(self, elapsed: float, active: Sequence[tuple[str, float]]) -> None:
+        sql = "UPDATE run SET seen_at = ?, elapsed = ?, active = ?"
+        self.file.run(sql, time.time(), elapsed, json.dumps(active))
+
+    def end(self, ending: Ending, message: str) -> None:
+        schema.Run.update(ending=ending, message=message, active=None).execute(self.file.db)
+        self.log("done", ending, message)
+
+    def postpone_all(self, now: float) -> None:
+        """Count every host's delay from now, since its last request may not have been recorded."""
+        self.file.run("UPDATE host SET last_end = ? WHERE queued OR last_end > ?", now, now - 86_400)
+
+    # URLs
+
+    def current(self, job: Job) -> Job:
+        """The job with whatever shorter way or new marks its URL has gained since it was handed out."""
+        _, job.depth, job.marks, _ = self.intake.recall([job.key])[job.key]
+        return job
+
+    def settle(self, result: Result, host_id: int, via: Via) -> list[str]:
+        """Store a result with its page and its links. Returns the URLs that it newly queued."""
+        job, cause = result.job, result.cause
+        if result.location and result.reading.links:
+            redirects.untangle(self.intake, result)
+            cause = result.cause
+        again = result.state is State.QUEUED
+        self.file.run(
+            """UPDATE url SET state = ?, reason = ?, detail = ?, status = ?, rule = ?, attempts = attempts + 1,
+                not_before = ?, fetch_as = ?, fetched_at = ? WHERE id = ?""",
+            result.state.value,
+            *((cause.reason.value, cause.detail) if cause else (None, None)),
+            result.status,
+            str(job.verdict) if job.verdict and job.verdict.line else None,
+            result.retry_at,
+            result.location if again and result.reading.keys == [job.key] else job.fetch_as,
+            None if again else result.at,
+            job.id,
+        )
+        if job.verdict and not job.attempts:
+            self.log("allowed", job.url, str(job.verdict))
+        queued = [] if again else self._store_page(result, host_id, via)
+        if result.state is State.FETCHED:
+            self.log("saved", job.url, f"{result.status} {result.content_type or ''}".strip())
+        elif cause:
+            kind = "skipped" if result.state is State.SKIPPED else "error"
+            self.log(kind, job.url, f"{cause}; it will be tried again" if again else str(cause))
+        return queued
+
+    def refuse(self, job: Job, cause: Cause | None) -> None:
+        assert cause is not None
+        sql = "UPDATE url SET state = 'skipped', reason = ?, detail = ? WHERE id = ? AND state = 'queued'"
+        self.file.run(sql, cause.reason.value, cause.detail, job.id)
+        if cause.reason is Reason.ROBOTS:
+            self.log("disallowed", job.url, cause.detail)
+        else:
+            self.log("skipped", job.url, str(cause))
+            # A command or a shorter way may have lifted the refusal since it was made.
+            if cause.reason is not Reason.PRIVATE:
+                self.intake.rejudge("id = ?", job.id)
+
+    def _store_page(self, result: Result, host_id: int, via: Via) -> list[str]:
+        job, reading = result.job, result.reading
+        self._drop_page(job.id)
+        redirect_to = reading.links[0] if result.location and reading.links else None
+        page_id = self.file.value(
+            """INSERT INTO page (url_id, content_type, size, seconds, title, redirect_to, canonical, noindex,
+                nofollow, digest, duplicate_of)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, (SELECT url_id FROM page WHERE digest = ?10 LIMIT 1))
+            RETURNING id""",
+            *(job.id, result.content_type, result.size, result.seconds, reading.title, redirect_to),
+            *(reading.canonical, reading.noindex, reading.nofollow, reading.digest),
+        )
+        sql = "INSERT INTO content (id, headers, links) VALUES (?, ?, ?)"
+        self.file.run(sql, page_id, result.headers, reading.packed_links)
+        self._bytes[host_id] += result.size
+        if redirect_to and job.marks & Mark.SEED and redirect_to.startswith(WEB):
+            self._follow_seed(job, redirect_to, via)
+        ids, queued = self.intake.offer(reading.links, reading.keys, via)
+        self._links.add(page_id, job.id, ids)
+        return queued
+
+    def _drop_page(self, url_id: int) -> None:
+        sql = "SELECT id, links FROM page JOIN content USING (id) WHERE url_id = ?"
+        for page_id, links in self.file.rows(sql, url_id):
+            keys = [url_key(url) for url in unpack_json(links)["urls"]] if links else []
+            known = self.intake.recall(keys)
+            self._links.remove(page_id, url_id, [known[key].id for key in keys if key in known])
+            self.file.run("DELETE FROM page WHERE id = ?", page_id)
+            self.file.run("DELETE FROM content WHERE id = ?", page_id)
+
+    def _follow_seed(self, job: Job, target: str, via: Via) -> None:
+        if self.intake.rules.scope.holds(*split(target)):
+            self.intake.offer([target], [url_key(target)], via._replace(marks=via.marks | Mark.SEED))
+        else:
+            self.intake.add_seeds([target], via)
+            self.log("scope", job.url, f"the seed redirects to {target}, so the scope follows it there")
+
+    def fall_back_to_http(self, origin_id: int) -> bool:
+        """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""
+        rows = self.file.rows(
+            """UPDATE url SET state = 'skipped', reason = ?
+            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 AND marks & ?3 = ?3 RETURNING url""",
+            *(Reason.NO_HTTPS.value, origin_id, Mark.SEED | Mark.GUESSED),
+        )
+        for (url,) in rows:
+            self.intake.add_seeds(["http" + url[5:]], Via(0, Mark.TRUSTED | Mark.LINKED))
+            self.log("scope", url, "nothing answers on HTTPS, so plain HTTP is used")
+        return bool(rows)
+
+    def give_back(self, url_ids: Iterable[int]) -> None:
+        """Queue again what failed while its host was going down."""
+        where = "state = 'failed' AND id IN (SELECT value FROM json_each(?))"
+        self.intake.requeue(where, among(url_ids), afresh=False)
+
+    def hold_family(self, family: Family, example: str) -> None:
+        """Hold a family, unless the user has released it before."""
+        row = schema.Trap.insert(id=family.key, pattern=family.pattern, example=example, held_at=time.time())
+        if row.on_conflict_ignore().as_rowcount().execute(self.file.db):
+            self.intake.rules.held_families[family.key] = family.pattern
+            self.log("trap", family.pattern, f"held as a trap: its pages bring nothing new, such as {example}")
+
+    # Hosts
+
+    def save_hosts(self, rows: Iterable[Sequence[object]]) -> None:
+        self.file.run_many(
+            """UPDATE host SET crawl_delay = ?, strain = ?, last_end = ?, stretch = ?, not_before = ?,
+                shared_due = ?, address = ?, proxy = ?, latencies = ifnull(?, latencies) WHERE id = ?""",
+            rows,
+        )
+
+    def save_origin(self, origin_id: int, **values: object) -> None:
+        schema.Origin.update(**values).where(schema.Origin.id == origin_id).execute(self.file.db)
+
+    def save_robots(self, origin_id: int, body: bytes, private: bool) -> None:
+        """Keep a robots.txt. If it has changed, what the old one refused gets another chance."""
+        old = self.file.value("SELECT body FROM robots_file WHERE id = ?", origin_id)
+        self.file.run("REPLACE INTO robots_file (id, body, private) VALUES (?, ?, ?)", origin_id, body, private)
+        if old not in (None, body):
+            self.intake.requeue(
+                """host_id = (SELECT host_id FROM origin WHERE id = ?1)
+                AND state = 'skipped' AND origin_id = ?1 AND reason = 'robots'""",
+                origin_id,
+            )
+
+    def save_attempts(self, attempts: Iterable[Attempt]) -> None:
+        sql = f"INSERT INTO request ({', '.join(Attempt._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        self.file.run_many(sql, attempts)
+
+
+def save_cookies(file: CrawlFile, cookies: Sequence[Cookie]) -> None:
+    """Store cookies, keeping the latest 200 of each site."""
+    file.keep_private()
+    file.run_many("REPLACE INTO cookie (site, slot, url, header, set_at) VALUES (?, ?, ?, ?, ?)", cookies)
+    file.run_many(
+        """DELETE FROM cookie WHERE rowid IN (
+            SELECT rowid FROM cookie WHERE site = ? ORDER BY rowid DESC LIMIT -1 OFFSET 200)""",
+        {(cookie.site,) for cookie in cookies},
+    )

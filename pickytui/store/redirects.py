@@ -1,0 +1,73 @@
+"""Redirects that come back on themselves: a loop, or a gate that only wanted to set a cookie."""
+
+from typing import NamedTuple
+
+from pickytui.model import Mark, Result, State
+from pickytui.reasons import Cause, Reason
+from pickytui.store.file import among
+from pickytui.store.intake import Intake
+from pickytui.store.links import sources_of
+from pickytui.urls import url_key
+
+#: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.
+_PASSES = 3
+
+
+class _Hop(NamedTuple):
+    id: int
+    url: str
+    marks: int
+    attempts: int
+    redirect_to: str
+
+
+def _chain(intake: Intake, start: str, end: int) -> tuple[list[_Hop], bool]:
+    """The stored redirects that lead on from `start`, and whether they reach the key `end`."""
+    hops: list[_Hop] = []
+    while len(hops) <= intake.rules.settings.max_redirects + 1:
+        if (key := url_key(start)) == end:
+            return hops, True
+        rows = intake.file.rows(
+            """SELECT url.id, url, marks, attempts, redirect_to FROM url JOIN page ON url_id = url.id
+            WHERE key = ? AND state != 'queued' AND redirect_to IS NOT NULL""",
+            key,
+        )
+        if not rows or rows[0] in hops:
+            break
+        hops.append(_Hop(*rows[0]))
+        start = hops[-1].redirect_to
+    return hops, False
+
+
+def untangle(intake: Intake, result: Result) -> None:
+    """Before a redirect is stored: change the result if it must be asked again, or closes a loop."""
+    job, target = result.job, result.reading.links[0]
+    hops, closed = _chain(intake, target, job.key)
+    may_repeat = job.attempts + 1 < _PASSES
+    if result.set_cookie:
+        intake.improve([(job.key, job.depth, Mark.SETS_COOKIE)])
+    if not closed:
+        # This request set out before the gate that it meets gave its cookie.
+        if job.attempts == 0 and any(hop.marks & Mark.GATE for hop in hops):
+            result.state = State.QUEUED
+    elif not hops and may_repeat and (result.set_cookie or result.location != (job.fetch_as or job.url)):
+        result.state = State.QUEUED  # To itself, with a cookie, a session id or another spelling.
+    elif hops and hops[0].attempts < _PASSES and _sets_cookie(result, hops):
+        intake.improve([(job.key, job.depth, Mark.GATE)])
+        turned_away = [hops[0].id, *sources_of(intake.file, job.id)]
+        intake.requeue(
+            """id IN (SELECT url_id FROM page WHERE url_id IN (SELECT value FROM json_each(?))
+                AND redirect_to IS NOT NULL) AND (id = ? OR attempts = 1)""",
+            among(turned_away),
+            hops[0].id,
+            afresh=False,
+        )
+    else:
+        loop = " → ".join([job.url, *(hop.url for hop in hops), job.url])
+        result.state, result.cause = State.FAILED, Cause(Reason.LOOP, loop[:1000])
+        sql = "UPDATE url SET state = 'failed', reason = ?, detail = ? WHERE id = ?"
+        intake.file.run_many(sql, [(Reason.LOOP.value, loop[:1000], hop.id) for hop in hops])
+
+
+def _sets_cookie(result: Result, hops: list[_Hop]) -> bool:
+    return result.set_cookie or any(hop.marks & Mark.SETS_COOKIE for hop in hops)

@@ -1,0 +1,308 @@
+"""The tables of a crawl file.
+
+The models are bound to no database, so that one process can open several crawls: each query names its own.
+Counters are kept by triggers, and so agree with the rows whoever wrote them.
+"""
+
+from typing import Any, ClassVar
+
+from peewee import (
+    SQL,
+    BlobField,
+    CompositeKey,
+    Database,
+    FloatField,
+    IntegerField,
+    Model,
+    SchemaManager,
+    TextField,
+)
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"pkyt")
+#: Links are filed under their source page's id shifted by this; see `Link`.
+ERA_SHIFT = 10
+
+
+def _count() -> IntegerField:
+    return IntegerField(constraints=[SQL("DEFAULT 0")])
+
+
+def _time() -> FloatField:
+    return FloatField(constraints=[SQL("DEFAULT 0")])
+
+
+class Table(Model):
+    id: ClassVar[Any]  # peewee adds it to each table that has no other key.
+
+    class Meta:
+        legacy_table_names = False
+
+
+class Control(Table):
+    """One row: what the user wants. `revision` rises with every command, and the engine watches it."""
+
+    settings = TextField()
+    wanted = TextField()
+    revision = _count()
+    review_after = IntegerField(null=True)  # URLs past this id have yet to meet changed rules.
+    created_at = FloatField()
+
+
+class Run(Table):
+    """One row: what the engine last said of itself. Whether it is alive is for the lock to say."""
+
+    ending = TextField(null=True)  # Null while it runs, and after a crash.
+    message = TextField(null=True)
+    started_at = FloatField(null=True)
+    seen_at = FloatField(null=True)
+    elapsed = _time()
+    active = TextField(null=True)
+
+
+class Counted(Table):
+    queued = _count()
+    fetched = _count()
+    skipped = _count()
+    failed = _count()
+    retrying = _count()  # Queued, and requested at least once.
+    bytes = _count()
+
+
+class Totals(Counted):
+    """One row."""
+
+    hosts = _count()
+
+
+class Host(Counted):
+    name = TextField(unique=True)
+    paused = _count()
+    dropped = _count()
+    own_delay = FloatField(null=True)
+    own_limit = IntegerField(null=True)
+    crawl_delay = FloatField(null=True)
+    strain = _time()
+    last_end = _time()
+    stretch = FloatField(constraints=[SQL("DEFAULT 1")])
+    not_before = _time()
+    shared_due = _time()  # The next turn of the hosts that share its delay.
+    address = TextField(null=True)
+    proxy = TextField(null=True)
+    latencies = TextField(null=True)
+
+
+class Origin(Table):
+    """A scheme, host and port. Each has its own robots.txt and queue, and can be down alone."""
+
+    host_id = IntegerField(index=True)
+    name = TextField(unique=True)
+    robots_at = _time()
+    robots_note = TextField(null=True)
+    crawl_delay = FloatField(null=True)
+    mapped = _count()  # Its sitemaps have been looked for.
+    holds = _count()
+    held_until = _time()
+    trouble = TextField(null=True)
+    trouble_reason = TextField(null=True)
+
+
+class RobotsFile(Table):
+    """Shares its id with the origin."""
+
+    body = BlobField()
+    private = _count()
+
+
+class Seed(Table):
+    url = TextField(unique=True)
+    typed = _count()  # Otherwise a seed redirected here.
+
+
+class Url(Table):
+    key = IntegerField(unique=True)
+    url = TextField()
+    host_id = IntegerField(null=True)  # Null for what lies outside the scope.
+    origin_id = IntegerField(null=True)
+    state = TextField()
+    reason = TextField(null=True)
+    detail = TextField(null=True)
+    status = IntegerField(null=True)
+    rule = TextField(null=True)  # The robots.txt line that allowed it.
+    depth = IntegerField()
+    priority = IntegerField()
+    parent_id = IntegerField(null=True)
+    referrer_id = IntegerField(null=True)  # The parent, or the page before it if the parent redirects.
+    hops = _count()
+    marks = _count()
+    family = IntegerField(null=True)
+    attempts = _count()
+    not_before = _time()
+    fetch_as = TextField(null=True)  # Another spelling, which the server redirected to.
+    inlinks = _count()
+    rank = FloatField(null=True)
+    found_at = FloatField()
+    fetched_at = FloatField(null=True)
+
+
+class Page(Table):
+    """The latest answer for a URL. Ids rise in the order of fetching."""
+
+    url_id = IntegerField(unique=True)
+    content_type = TextField(null=True)
+    size = _count()
+    seconds = FloatField(null=True)
+    title = TextField(null=True)
+    language = TextField(null=True)
+    redirect_to = TextField(null=True)
+    canonical = TextField(null=True)
+    digest = IntegerField(null=True)
+    duplicate_of = IntegerField(null=True)
+    noindex = _count()
+    nofollow = _count()
+
+
+class Content(Table):
+    """The bulky half of a page, under the same id."""
+
+    headers = TextField(null=True)
+    links = BlobField(null=True)
+
+
+class Link(Table):
+    """Who links to a URL.
+
+    Keyed by target alone, each commit would write all over the table. With the era first, it writes
+    to one small region, and a lookup costs one seek for each era.
+    """
+
+    era = IntegerField()
+    target_id = IntegerField()
+    source_id = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("era", "target_id", "source_id")
+        without_rowid = True
+
+
+class Tally(Table):
+    """How many URLs of a host ended each way. Host 0 is everything outside the scope."""
+
+    state = TextField()
+    host_id = IntegerField()
+    reason = TextField()
+    status = IntegerField()
+    count = IntegerField()
+    example_id = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("state", "host_id", "reason", "status")
+        without_rowid = True
+
+
+class Trap(Table):
+    """A family of URLs that was held. Its id is the family's key."""
+
+    pattern = TextField()
+    example = TextField()
+    released = _count()
+    count = _count()
+    held_at = FloatField()
+
+
+class Request(Table):
+    host_id = IntegerField()
+    url_id = IntegerField(null=True, index=True)
+    method = TextField()
+    started = FloatField()
+    seconds = FloatField()
+    status = IntegerField(null=True)
+    trouble = TextField(null=True)
+    delay = FloatField()
+
+
+class Cookie(Table):
+    site = TextField()
+    slot = TextField()
+    url = TextField()
+    header = TextField()
+    set_at = FloatField()
+
+    class Meta:
+        primary_key = CompositeKey("site", "slot")
+
+
+class Event(Table):
+    kind = TextField()
+    subject = TextField()
+    message = TextField()
+    at = FloatField()
+
+
+class Undo(Table):
+    """The latest commands, each with the statements' arguments that take it back."""
+
+    label = TextField()
+    inverse = TextField()
+
+
+TABLES = (
+    *(Control, Run, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
+    *(Link, Tally, Trap, Request, Cookie, Event, Undo),
+)
+
+_INDEXES = (
+    "CREATE INDEX url_fresh ON url (origin_id, priority) WHERE state = 'queued' AND attempts = 0",
+    "CREATE INDEX url_retry ON url (origin_id, not_before) WHERE state = 'queued' AND attempts > 0",
+    "CREATE INDEX url_queued ON url (priority) WHERE state = 'queued'",
+    "CREATE INDEX url_host ON url (host_id) WHERE host_id IS NOT NULL",
+    "CREATE INDEX origin_troubled ON origin (host_id) WHERE trouble IS NOT NULL",
+    "CREATE INDEX url_trapped ON url (family) WHERE reason = 'trap'",
+    "CREATE INDEX page_digest ON page (digest) WHERE digest IS NOT NULL",
+    "CREATE INDEX event_kind ON event (kind)",
+)
+
+
+def _counting(*rows: tuple[str, str]) -> str:
+    """A SET clause that adds (+) or takes away (-) the NEW or OLD row."""
+    tests = {state: f"{{0}}.state = '{state}'" for state in ("queued", "fetched", "skipped", "failed")}
+    tests["retrying"] = "{0}.state = 'queued' AND {0}.attempts > 0"
+    return ", ".join(
+        f"{name} = {name}" + "".join(f" {sign} ({test.format(row)})" for sign, row in rows)
+        for name, test in tests.items()
+    )
+
+
+_NEW, _OLD = ("+", "NEW"), ("-", "OLD")
+_TALLY_NEW = """
+    INSERT INTO tally (state, host_id, reason, status, count, example_id)
+        SELECT NEW.state, ifnull(NEW.host_id, 0), ifnull(NEW.reason, ''), ifnull(NEW.status, 0), 1, NEW.id
+        WHERE NEW.state != 'queued' ON CONFLICT DO UPDATE SET count = count + 1, example_id = NEW.id;
+    UPDATE trap SET count = count + 1 WHERE NEW.reason = 'trap' AND id = NEW.family;"""
+_TRIGGERS = (
+    f"""CREATE TRIGGER url_added AFTER INSERT ON url BEGIN
+        UPDATE totals SET {_counting(_NEW)};
+        UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id;
+        {_TALLY_NEW}
+    END""",
+    f"""CREATE TRIGGER url_changed AFTER UPDATE OF state, reason, status, attempts, host_id ON url BEGIN
+        UPDATE totals SET {_counting(_NEW, _OLD)};
+        UPDATE host SET {_counting(_OLD)} WHERE id = OLD.host_id;
+        UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id;
+        UPDATE tally SET count = count - 1 WHERE OLD.state != 'queued' AND state = OLD.state
+            AND host_id = ifnull(OLD.host_id, 0) AND reason = ifnull(OLD.reason, '')
+            AND status = ifnull(OLD.status, 0);
+        UPDATE trap SET count = count - 1 WHERE OLD.reason = 'trap' AND id = OLD.family;
+        {_TALLY_NEW}
+    END""",
+    "CREATE TRIGGER host_added AFTER INSERT ON host BEGIN UPDATE totals SET hosts = hosts + 1; END",
+)
+
+
+def create(db: Database) -> None:
+    for table in TABLES:
+        SchemaManager(table, db).create_all()
+    for statement in (*_INDEXES, *_TRIGGERS):
+        db.execute_sql(statement)
+    db.execute_sql(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute_sql(f"PRAGMA user_version = {FORMAT}")

@@ -1,0 +1,63 @@
+"""The small writes that commands are made of. A command keeps the steps that would take it back."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from pickytui.model import Mark
+from pickytui.rules.admission import RULE_SETTINGS
+from pickytui.store import schema
+from pickytui.store.file import CrawlFile
+
+#: A name, then the values for its statements. Steps are stored, so a name keeps its meaning for good.
+Step = Sequence[Any]
+
+_KEPT = 100
+_REVIEW = "UPDATE control SET review_after = 0"
+_STATEMENTS = {
+    "wanted": ["UPDATE control SET wanted = ?"],
+    "host.paused": ["UPDATE host SET paused = ? WHERE id = ?"],
+    "host.own_delay": ["UPDATE host SET own_delay = ? WHERE id = ?"],
+    "host.own_limit": ["UPDATE host SET own_limit = ? WHERE id = ?"],
+    "host.dropped": ["UPDATE host SET dropped = ? WHERE id = ?", _REVIEW],
+    "place": ["UPDATE url SET priority = ?, not_before = ? WHERE id = ?"],
+    "hold": ["UPDATE origin SET holds = ?, held_until = ?, trouble = ? WHERE id = ?"],
+    "trap": ["UPDATE trap SET released = ? WHERE id = ?"],
+    "review": [_REVIEW],
+    "failure": [
+        """UPDATE url SET state = 'failed', reason = ?, detail = ?, status = ?, attempts = ?
+        WHERE id = ? AND state = 'queued' AND attempts = 0"""
+    ],
+    "seed": [
+        "DELETE FROM seed WHERE url = ?1 AND ?2",
+        f"""UPDATE url SET marks = CASE WHEN parent_id IS NULL THEN {Mark.TRUSTED} ELSE marks & ~{Mark.SEED} END
+        WHERE key = ?2""",
+        _REVIEW,
+    ],
+}
+
+
+def apply(file: CrawlFile, step: Step) -> None:
+    name, *values = step
+    if name == "settings":
+        file.run("UPDATE control SET settings = ?", json.dumps(file.settings().stored() | values[0]))
+        if RULE_SETTINGS & values[0].keys():
+            file.run(_REVIEW)
+        return
+    for statement in _STATEMENTS[name]:
+        file.run(statement, *(values if "?" in statement else ()))
+
+
+def remember(file: CrawlFile, label: str, inverse: list[Step]) -> None:
+    newest = schema.Undo.insert(label=label, inverse=json.dumps(inverse)).execute(file.db)
+    schema.Undo.delete().where(schema.Undo.id <= newest - _KEPT).execute(file.db)
+
+
+def take_back(file: CrawlFile) -> str | None:
+    """Undo the latest command, and return what it had said."""
+    for latest in file.select(schema.Undo.select().order_by(schema.Undo.id.desc()).limit(1)):
+        for step in json.loads(latest.inverse):
+            apply(file, step)
+        schema.Undo.delete().where(schema.Undo.id == latest.id).execute(file.db)
+        return str(latest.label)
+    return None
