@@ -1,0 +1,152 @@
+"""The commands and their arguments."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
+
+from pickytui import __version__
+from pickytui.config import SETTINGS, SWITCH, Spec, did_you_mean
+from pickytui.errors import UsageError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: "):
+            word = message.split()[2].partition("=")[0]  # The rest may hold a password.
+            flags = [flag for action in self._actions for flag in action.option_strings]
+            hint = did_you_mean(word, flags) if word.startswith("-") else ""
+            message = f'unknown {"flag" if word.startswith("-") else "argument"} "{word}"{hint}'
+        raise UsageError(message + ("" if message.endswith("?") else f"; see {self.prog} --help"))
+
+
+def _add_setting(group: Any, spec: Spec) -> None:
+    about = spec.about.replace("%", "%%")
+    common = {"dest": spec.name, "default": argparse.SUPPRESS}
+    if spec.kind is SWITCH:
+        shown = f"do not {about}" if spec.default else about
+        for on, flag in ((True, spec.flag), (False, "--no" + spec.flag[1:])):
+            words = argparse.SUPPRESS if on == spec.default else shown
+            group.add_argument(flag, action="store_const", const=on, help=words, **common)
+        return
+    note = " (repeatable)" if spec.many else "" if spec.default is None else f" [{spec.show(spec.default)}]"
+    action = "append" if spec.many else "store"
+    group.add_argument(spec.flag, action=action, metavar=spec.kind.metavar, help=about + note, **common)
+
+
+def _settings(parser: Parser) -> None:
+    groups = {name: parser.add_argument_group(name) for name in dict.fromkeys(s.group for s in SETTINGS.values())}
+    for spec in SETTINGS.values():
+        _add_setting(groups[spec.group], spec)
+    network = groups["network and logins"]
+    network.add_argument("--proxy-list", metavar="FILE", help="read proxies from FILE, one a line")
+    network.add_argument("--cookies", metavar="FILE", help="start with the cookies of a Netscape cookies.txt")
+
+
+def _db(parser: Parser) -> None:
+    parser.add_argument("--db", metavar="FILE", help="the crawl file [the only one in this folder]")
+
+
+def _host(parser: Parser) -> None:
+    parser.add_argument("--host", metavar="NAME", help="only this host")
+
+
+def _where(parser: Parser) -> None:
+    parser.add_argument("--where", metavar="FILTER", default="", help="such as 'host:docs status:4xx !/old/'")
+
+
+def _json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _start(parser: Parser) -> None:
+    parser.add_argument("targets", nargs="*", metavar="URL", help="where to start; or a crawl file to go on with")
+    parser.add_argument("--db", metavar="FILE", help="the crawl file [<first host>.sqlite]")
+
+
+def _dashboard(parser: Parser) -> None:
+    parser.add_argument("--version", action="version", version=f"pickytui {__version__}")
+
+
+def _crawl(parser: Parser) -> None:
+    parser.add_argument("-q", "--quiet", action="store_true", help="print no pages and no progress, only the summary")
+
+
+def _add(parser: Parser) -> None:
+    parser.add_argument("urls", nargs="+", metavar="URL")
+    parser.add_argument("--front", action="store_true", help="make each the next URL of its host")
+
+
+def _set(parser: Parser) -> None:
+    parser.add_argument(
+        "--also-exclude", metavar="REGEX", action="append", default=[], help="add to the exclude patterns"
+    )
+
+
+def _retry(parser: Parser) -> None:
+    parser.add_argument("urls", nargs="*", metavar="URL", help="only these")
+    parser.add_argument("--trap", metavar="PATTERN", help="release this trap instead")
+
+
+def _drop(parser: Parser) -> None:
+    parser.add_argument("--host", metavar="NAME", required=True)
+
+
+def _why(parser: Parser) -> None:
+    parser.add_argument("url", metavar="URL")
+
+
+def _robots(parser: Parser) -> None:
+    parser.add_argument("source", metavar="FILE_OR_URL", help="a robots.txt, or a site to fetch it from")
+    parser.add_argument("urls", nargs="+", metavar="URL", help="whole URLs, or paths such as /admin")
+    parser.add_argument("--agent", metavar="NAME", default="pickytui", help="the crawler's name [pickytui]")
+
+
+def _export(parser: Parser) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", help="write here; its suffix gives the format [stdout]")
+    parser.add_argument("--format", help="jsonl or csv [jsonl]")
+
+
+class Command(NamedTuple):
+    about: str
+    handler: str
+    arguments: tuple[Callable[[Parser], None], ...] = ()
+
+
+COMMANDS = {
+    "": Command("Open the dashboard: on a new crawl, on one that runs, or on an old one.", "dashboard.dashboard",
+                (_start, _dashboard, _settings)),
+    "demo": Command("the dashboard on a small built-in web, offline", "dashboard.demo"),
+    "crawl": Command("crawl without the dashboard; run it again to resume", "crawl.crawl", (_start, _crawl, _settings)),
+    "status": Command("how a crawl stands", "inspect.status", (_db, _host, _json)),
+    "pause": Command("start no more requests", "steer.pause", (_db, _host)),
+    "resume": Command("end a pause", "steer.resume", (_db, _host)),
+    "stop": Command("end the engine; the crawl can be run again", "steer.stop", (_db,)),
+    "add": Command("add seeds", "steer.add", (_add, _db)),
+    "set": Command("change settings, or show them", "steer.set_", (_db, _host, _set, _settings)),
+    "retry": Command("queue failed URLs again, and release what is held", "steer.retry", (_retry, _db, _host, _where)),
+    "drop": Command("skip the rest of a host", "steer.drop", (_db, _drop)),
+    "undo": Command("take back the latest steering", "steer.undo", (_db,)),
+    "why": Command("the verdict on a URL, its rule, and the path from the seed", "inspect.why", (_why, _db, _json)),
+    "robots": Command("test URLs against a robots.txt", "robots.robots", (_robots,)),
+    "export": Command("write the results", "results.export", (_db, _export, _where)),
+}  # fmt: skip
+
+
+def parser_for(name: str) -> Parser:
+    command = COMMANDS[name]
+    description, usage = command.about[0].upper() + command.about[1:].removesuffix(".") + ".", None
+    if not name:
+        usage = "pickytui [URL... | CRAWL] [options]\n       pickytui COMMAND [options]"
+        description += "\n\ncommands:" + "".join(f"\n  {n:<11}{c.about}" for n, c in COMMANDS.items() if n)
+    elif _settings in command.arguments:
+        usage = f"pickytui {name} {'[URL... | CRAWL] ' if _start in command.arguments else ''}[options]"
+    parser = Parser(
+        f"pickytui {name}".strip(),
+        usage,
+        description,
+        allow_abbrev=False,
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=30),
+    )
+    for add in command.arguments:
+        add(parser)
+    return parser

@@ -1,0 +1,121 @@
+"""`pickytui crawl`: the engine in this process, with pages on stdout and everything else on stderr."""
+
+import asyncio
+import signal
+import time
+from argparse import Namespace
+
+from pickytui.cli.choosing import read_plan, the_only_crawl
+from pickytui.cli.terminal import Printer, bar, say
+from pickytui.model import Ending, Result, State
+from pickytui.reasons import UNREACHED
+from pickytui.results.summary import notes, quoted, totals_line
+from pickytui.store.crawl import Crawl
+from pickytui.store.lock import engine_lock
+from pickytui.text import printable
+from pickytui.urls import WEB
+
+_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command")
+_RATE_SECONDS = 5
+
+
+def crawl(options: Namespace) -> int:
+    path, plan = read_plan(options)
+    with Crawl(path or the_only_crawl(), create=bool(plan.seeds)) as crawl:
+        with engine_lock(crawl.path):
+            plan.apply(crawl)
+            ending = asyncio.run(_run(crawl, options.quiet))
+        return _conclude(crawl, ending)
+
+
+def _lines(result: Result) -> str:
+    if result.state is not State.FETCHED:
+        return ""
+    return result.job.url + "\n" + "".join([f"  {url}\n" for url in result.reading.links if url.startswith(WEB)])
+
+
+async def _run(crawl: Crawl, quiet: bool) -> Ending:
+    from pickytui.engine.runner import Engine
+
+    loop, status = asyncio.get_running_loop(), crawl.status()
+    printer = Printer(lambda: loop.is_closed() or loop.call_soon_threadsafe(engine.interrupt))
+    engine = Engine(
+        crawl.file,
+        on_results=lambda results: None if quiet else printer.out("".join(map(_lines, results))),
+        is_ready=printer.is_ready,
+    )
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+            loop.add_signal_handler(number, engine.interrupt)
+    if status.settings.ignore_robots:
+        say("robots.txt is ignored (--ignore-robots)")
+    if status.paused:
+        say(f"this crawl is paused, and waits for: pickytui resume --db {quoted(crawl)}")
+    reporter = _Reporter(crawl, printer)
+    watching = None if quiet else asyncio.create_task(reporter.watch())
+    ending = Ending.ERROR
+    try:
+        ending = await engine.run()
+        if watching:
+            reporter.log_news()
+    finally:
+        if watching:
+            watching.cancel()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.remove_signal_handler(number)
+        printer.finish(1 if ending in (Ending.INTERRUPTED, Ending.ERROR) else None)
+    if printer.failure:
+        raise printer.failure
+    return ending
+
+
+class _Reporter:
+    def __init__(self, crawl: Crawl, printer: Printer) -> None:
+        self._crawl, self._printer = crawl, printer
+        self._seen = next((key for key, _ in crawl.events().before(None, 1)), None)
+
+    def log_news(self) -> None:
+        newest = self._crawl.events().before(None, 1)
+        for _, event in self._crawl.events(*_LOGGED).after(self._seen, 1000):
+            self._printer.log(printable(": ".join(filter(None, (event.kind, event.subject, event.message))), 600))
+        self._seen = newest[0][0] if newest else None
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(0.3)
+            self.log_news()
+            status = self._crawl.status()
+            rates = self._crawl.recent_rates(time.time(), _RATE_SECONDS)
+            pace = "paused" if status.paused else f"{sum(rates) / max(min(status.elapsed, _RATE_SECONDS), 1):.1f}/s"
+            self._printer.progress(
+                f"{bar(status.done, status.done + status.remaining)} {status.fetched:,} fetched  "
+                f"{status.queued:,} queued  {status.failed:,} failed  {pace}"
+            )
+
+
+def _conclude(crawl: Crawl, ending: Ending) -> int:
+    status = crawl.status()
+    say(f"{status.message}: {totals_line(status)}")
+    for line in notes(crawl, status):
+        say(f"  {line}")
+    if ending is Ending.INTERRUPTED:
+        code = 130
+    elif not status.fetched and _no_seed_could_be_fetched(crawl, ending):
+        code = 1
+        seed = crawl.urls("!state:queued !reason:no-https,no-sitemap").first(1)
+        say("no seed could be fetched" + "".join(printable(f": {row.url}: {row.cause}") for row in seed))
+    else:
+        code = 3 if ending is Ending.HELD else 0
+    if status.queued:
+        raised = " with a higher limit" if ending is Ending.LIMIT else ""
+        say(f"to go on, run this{raised}: pickytui crawl --db {quoted(crawl)}")
+    elif status.fetched:
+        say(f"to see the results: pickytui {quoted(crawl)}")
+    return code
+
+
+def _no_seed_could_be_fetched(crawl: Crawl, ending: Ending) -> bool:
+    if ending is Ending.HELD:  # A site that answered badly is held; one that was never reached is this.
+        held = [group for group in crawl.errors().first(100) if group.kind == "held"]
+        return bool(held) and all(group.reason in UNREACHED for group in held)
+    return ending is Ending.FINISHED

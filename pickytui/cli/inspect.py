@@ -1,0 +1,96 @@
+"""`status` and `why`."""
+
+import time
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+from pickytui.cli.choosing import open_crawl
+from pickytui.results.activity import activity_of
+from pickytui.results.summary import notes, totals_line
+from pickytui.results.tables import json_line
+from pickytui.store.rows import HostRow, Status
+from pickytui.text import plural, printable
+from pickytui.units import iso_time, show_seconds
+
+_HOSTS_PRINTED = 15
+_HOSTS_IN_JSON = 100
+_COUNTS = ("queued", "fetched", "skipped", "failed", "bytes")
+
+
+def _host_record(host: HostRow, status: Status, now: float) -> dict[str, Any]:
+    activity = activity_of(host, status, now)
+    return {
+        "host": host.name,
+        "state": activity.state,
+        "why": activity.words,
+        "until": iso_time(activity.until),
+        "delay": activity.delay.seconds,
+        "delay_source": activity.delay.source,
+        "max_pages": host.limit(status.settings),
+        "proxy": host.proxy,
+        **{name: getattr(host, name) for name in _COUNTS},
+    }
+
+
+def status(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        status, now = crawl.status(), time.time()
+        most = _HOSTS_IN_JSON if options.json else _HOSTS_PRINTED
+        hosts = [crawl.host(options.host)] if options.host else crawl.hosts().first(most)
+        if options.json:
+            names = (
+                "name",
+                "state",
+                "paused",
+                "message",
+                *_COUNTS,
+                "hosts",
+                "held_hosts",
+                "held_urls",
+                "elapsed",
+            )
+            record = {name: getattr(status, name) for name in names}
+            record["ignore_robots"] = status.settings.ignore_robots
+            record["host_states"] = [_host_record(host, status, now) for host in hosts]
+            record["traps"] = [
+                {
+                    "pattern": trap.pattern,
+                    "example": trap.example,
+                    "count": trap.urls,
+                    "released": bool(trap.released),
+                }
+                for trap in crawl.traps().first(most)
+            ]
+            print(json_line(record), end="")
+            return
+        why = [
+            status.message if status.state == "stopped" else "",
+            "paused" if status.paused and not status.alive else "",
+        ]
+        print(printable(f"{status.name}: {'; '.join(filter(None, [status.state, *why]))}"))
+        print(totals_line(status))
+        for line in notes(crawl, status):
+            print(f"  {line}")
+        width = min(max((len(host.name) for host in hosts), default=0), 40)
+        print(f"\n{'HOST':<{max(width, 4)}}  {'STATE':<8} {'QUEUED':>7} {'DONE':>7} {'FAILED':>6} {'DELAY':>6}  WHY")
+        for host in hosts:
+            activity = activity_of(host, status, now)
+            counts = f"{host.queued:>7,} {host.fetched:>7,} {host.failed:>6,} {show_seconds(activity.delay.seconds):>6}"
+            print(printable(f"{host.name:<{max(width, 4)}}  {activity.state:<8} {counts}  {activity.sentence(now)}"))
+        if not options.host and status.hosts > len(hosts):
+            print(f"and {plural(status.hosts - len(hosts), 'more host')}")
+
+
+def why(options: Namespace) -> None:
+    from pickytui.results.why import explain
+
+    with open_crawl(options) as crawl:
+        explanation = explain(crawl, options.url)
+    if options.json:
+        print(json_line(asdict(explanation)), end="")
+        return
+    print(printable(explanation.url))
+    for label, lines in explanation.sections():
+        for number, line in enumerate(lines):
+            print(f"  {'' if number else label:<12}{line}")

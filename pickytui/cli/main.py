@@ -1,0 +1,52 @@
+"""The entry point: finding the command, and turning whatever goes wrong into one line and an exit code."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+from pickytui.cli.arguments import COMMANDS, parser_for
+from pickytui.errors import PickyError, UsageError, os_words
+from pickytui.text import printable
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:2], "--help"]
+    place = 2 if arguments[:1] == ["--db"] else 0
+    name = arguments.pop(place) if arguments[place : place + 1] and arguments[place] in COMMANDS else ""
+    options = parser_for(name).parse_intermixed_args(arguments)
+    module, function = COMMANDS[name].handler.split(".")
+    code: int | None = getattr(import_module(f"pickytui.cli.{module}"), function)(options)
+    sys.stdout.flush()
+    return code or 0
+
+
+def _complain(words: str, code: int) -> int:
+    with suppress(OSError):
+        print(f"pickytui: {printable(words)}", file=sys.stderr)
+    return code
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
+    except PickyError as error:
+        return _complain(str(error), 2 if isinstance(error, UsageError) else 1)
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        # Otherwise Python tries to write what is left as it exits, and reports that too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
+        return _complain(f"{error.filename or 'cannot write the output'}: {os_words(error)}", 1)
+    except Exception as error:
+        if os.environ.get("PICKYTUI_DEBUG"):
+            raise
+        return _complain(f"internal error: {error!r}; set PICKYTUI_DEBUG=1 to see where", 1)

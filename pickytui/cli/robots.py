@@ -1,0 +1,75 @@
+"""`pickytui robots`: test URLs against a robots.txt on disk or on a site."""
+
+import asyncio
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from pickytui.cli.terminal import say
+from pickytui.config import Settings
+from pickytui.errors import PickyError, UsageError
+from pickytui.reasons import status_cause
+from pickytui.results.tables import json_line
+from pickytui.rules.robots import MAX_BYTES, MAX_REDIRECTS, Robots, agent_token
+from pickytui.text import printable, read_bytes
+from pickytui.urls import WEB, hide_login, parse_typed, resolve, split
+
+
+async def _fetch(url: str, settings: Settings) -> bytes:
+    from pickytui.engine.fetch import Ask, Fetcher
+
+    fetcher, trusted = Fetcher(settings, None, time.time), True
+    try:
+        for hop in range(MAX_REDIRECTS + 1):
+            await asyncio.sleep(settings.delay if hop else 0)
+            answer = await fetcher.fetch(Ask(url, MAX_BYTES + 1, trusted=trusted), None)
+            status = answer.status or 0
+            if answer.cause or status == 429 or status >= 500:
+                raise PickyError(f"{url}: {answer.cause or status_cause(status)}; a crawl would hold this host")
+            if answer.body:
+                return answer.body.read()
+            target = resolve(answer.location, url) if answer.location else None
+            if not (target and target.startswith(WEB)):
+                break
+            url, trusted = target, answer.private
+    finally:
+        await fetcher.close()
+    say(f"{url}: {status_cause(status)}, so all is allowed")
+    return b""
+
+
+def _read(source: str, agent: str) -> bytes:
+    if source == "-":
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
+    name = source.split("/")[0].lower()
+    is_site = ("." in name.strip(".") or ":" in name or name == "localhost") and not name.endswith(".txt")
+    if "://" not in source and (Path(source).exists() or not is_site):
+        return read_bytes(source, MAX_BYTES + 1)
+    typed = parse_typed(source)
+    origin = split(typed.url)[0]
+    changes = {"user_agent": agent} if "/" in agent else {}
+    settings = Settings().changed({**changes, "auth": typed.login and f"{origin}={typed.login}"})
+    return asyncio.run(_fetch(typed.url if typed.url.endswith(".txt") else origin + "/robots.txt", settings))
+
+
+def _checked(url: str) -> str:
+    """The URL as the matcher takes it. Beyond escaping it is left as typed, since rules match text."""
+    url = url.strip().encode(errors="replace").decode()
+    if url.startswith("/") and not url.startswith("//"):
+        return "http://host" + url
+    if url and "://" not in url:
+        return parse_typed(url).url
+    if url and resolve(url) is None:
+        raise UsageError(f'"{hide_login(url)}" is not a valid URL; write it like https://example.com/a or /a')
+    return url
+
+
+def robots(options: Namespace) -> None:
+    urls = [_checked(url) for url in options.urls]
+    token = agent_token(options.agent) if "/" in options.agent else options.agent.strip()
+    if token.lower() != agent_token(token) and token != "*":
+        say(printable(f'no group can name "{token}": a crawler\'s name has only letters, "-" and "_"'))
+    parsed = Robots(_read(options.source, options.agent), token)
+    for given, url in zip(options.urls, urls, strict=True):
+        sys.stdout.buffer.write(json_line({"url": given, **parsed.check(url)._asdict()}).encode())

@@ -1,0 +1,85 @@
+"""The steering commands. Each is one `Crawl` method, the same that the dashboard calls."""
+
+from argparse import Namespace
+
+from pickytui import logins
+from pickytui.cli.choosing import given_settings, open_crawl
+from pickytui.cli.terminal import say
+from pickytui.config import SETTINGS
+from pickytui.errors import UsageError
+from pickytui.results.summary import quoted
+from pickytui.store.crawl import Crawl
+from pickytui.text import printable
+
+
+def _report(crawl: Crawl, said: str) -> None:
+    print(printable(said))
+    status = crawl.status()
+    if status.state == "stopped":
+        say(f"no engine is running; start one with: pickytui crawl --db {quoted(crawl)}")
+
+
+def pause(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        _report(crawl, crawl.pause(options.host))
+
+
+def resume(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        _report(crawl, crawl.resume(options.host))
+
+
+def stop(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        print(crawl.stop())
+
+
+def drop(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        _report(crawl, crawl.drop(options.host))
+
+
+def undo(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        _report(crawl, crawl.undo())
+
+
+def add(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        if not options.front:
+            _report(crawl, crawl.add(*options.urls))
+            return
+        crawl.add(*(url for url in options.urls if crawl.find(url) is None))
+        _report(crawl, "; ".join([crawl.move_to_front(url) for url in reversed(options.urls)]))
+
+
+def retry(options: Namespace) -> None:
+    with open_crawl(options) as crawl:
+        if options.trap:
+            _report(crawl, crawl.release_trap(options.trap))
+            return
+        urls = crawl.urls_at([crawl.known(url).url for url in options.urls]) if options.urls else None
+        if options.host:
+            host = crawl.host(options.host)
+            urls = (urls or crawl.urls()).filtered(f"host:{host.name}")
+            if host.trouble:
+                print(crawl.release_host(host.name))
+        _report(crawl, crawl.retry((urls or crawl.urls()).filtered(options.where) if options.where else urls))
+
+
+def set_(options: Namespace) -> None:
+    changes = given_settings(options)
+    with open_crawl(options) as crawl:
+        if options.also_exclude:
+            changes["exclude"] = [*changes.get("exclude", crawl.settings().exclude), *options.also_exclude]
+        if options.cookies:
+            crawl.add_cookies(logins.read_cookie_file(options.cookies))
+            print(f"took the cookies of {printable(options.cookies)}")
+        if options.host and not changes:
+            raise UsageError("say what to set for the host: --delay or --max-pages")
+        if changes:
+            _report(crawl, crawl.set_host(options.host, **changes) if options.host else crawl.set(**changes))
+        elif not options.cookies:
+            settings = crawl.settings()
+            for name, spec in SETTINGS.items():
+                print(printable(f"{spec.flag:<22}{spec.show(getattr(settings, name))}"))

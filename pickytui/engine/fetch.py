@@ -1,0 +1,185 @@
+"""One request: no redirects, no hidden retries, bounded in time and in decoded bytes."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote_from_bytes
+
+import aiohttp
+from yarl import URL
+
+from pickytui.config import Settings
+from pickytui.content import sitemap
+from pickytui.engine import body as bodies
+from pickytui.engine.body import BadBodyError, Body
+from pickytui.engine.cookies import Cookies
+from pickytui.engine.network import Sessions, tls_context
+from pickytui.engine.troubles import cause_of, is_refusal
+from pickytui.errors import PickyError
+from pickytui.logins import Logins, ProxyAddress
+from pickytui.reasons import Cause, Reason
+from pickytui.rules.addresses import is_private_host
+from pickytui.rules.media import VAGUE_TYPES, sniff
+from pickytui.rules.politeness import parse_retry_after
+from pickytui.text import printable
+from pickytui.urls import origin_host, split
+
+REDIRECTS = (301, 302, 303, 307, 308)
+
+_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w.+-]{1,80}/[\w.+-]{1,120})")
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]{1,40})")
+_SECRET_HEADERS = re.compile(r"cookie|token|authorization|authentication|api-?key|secret|session", re.I)
+_PRINTABLE = bytes(range(32, 127))
+_DRAINED = 64 << 10  # A short body that is not wanted is still read, to keep the connection.
+
+
+class Ask(NamedTuple):
+    url: str
+    limit: int
+    method: str = "GET"
+    referrer: str | None = None
+    trusted: bool = False
+    wants: Callable[[str], bool] = lambda _media_type: True
+    maybe_sitemap: bool = False
+
+
+@dataclass(slots=True)
+class Answer:
+    """`cause` is set when the exchange broke. A status such as 500 is an answer like any other."""
+
+    status: int | None = None
+    cause: Cause | None = None
+    refused: bool = False
+    headers: str | None = None
+    media_type: str | None = None
+    charset: str | None = None
+    location: str | None = None
+    refresh: str | None = None
+    robots_tags: tuple[str, ...] = ()
+    retry_after: float | None = None
+    set_cookie: bool = False
+    private: bool = False
+    body: Body | None = None  # None when it was not wanted.
+    sitemap: bool = False
+
+
+class Fetcher:
+    def __init__(self, settings: Settings, cookies: Cookies | None, now: Callable[[], float]) -> None:
+        self._cookies, self._now = cookies, now
+        self._sessions = Sessions()
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+        self._logins = Logins(settings.header, settings.auth)
+        self._headers = {
+            "User-Agent": settings.agent,
+            "Accept": _ACCEPT,
+            "Accept-Encoding": bodies.ACCEPT_ENCODING,
+        }
+
+    async def close(self) -> None:
+        await self._sessions.close()
+
+    async def fetch(self, ask: Ask, proxy: ProxyAddress | None) -> Answer:
+        settings, answer = self._settings, Answer()
+        origin = split(ask.url)[0]
+        host = origin_host(origin)
+        guarded = not (ask.trusted or settings.allow_private)
+        if guarded and is_private_host(host):  # A resolver is never asked about an address.
+            return Answer(cause=Cause(Reason.PRIVATE, host))
+        secure = origin.startswith("https") or (proxy is not None and proxy.scheme == "https")
+        try:
+            async with (
+                asyncio.timeout(settings.timeout),
+                self._sessions.get(guarded=guarded, proxy=proxy).request(
+                    ask.method,
+                    URL(ask.url, encoded=True),  # Otherwise yarl rewrites escapes.
+                    headers=self._request_headers(ask, origin),
+                    allow_redirects=False,
+                    proxy=proxy.url if proxy and proxy.scheme.startswith("http") else None,
+                    ssl=tls_context(settings.ca_file) if secure and not settings.insecure else False,
+                ) as response,
+            ):
+                if proxy and response.status == 407:
+                    return Answer(cause=Cause(Reason.PROXY, f"{proxy.label} refused the login"))
+                self._read_headers(response, ask, answer)
+                private_names = self._sessions.open_resolver.private_names
+                answer.private = not guarded and (is_private_host(host) or host in private_names)
+                await _read_body(response, ask, answer)
+        except PickyError:
+            raise
+        except Exception as error:  # Whatever a server provokes in the libraries is trouble with one URL.
+            if answer.status is None or 200 <= answer.status < 300:
+                answer.cause, answer.refused = cause_of(error, settings.timeout, proxy), is_refusal(error)
+        return answer
+
+    def _request_headers(self, ask: Ask, origin: str) -> dict[str, str]:
+        headers = dict(self._headers)
+        # RFC 9110 forbids naming an HTTPS page to a plain HTTP one.
+        if ask.referrer and not (ask.referrer.startswith("https") and not origin.startswith("https")):
+            headers["Referer"] = ask.referrer
+        headers |= self._logins.headers_for(origin)
+        if self._cookies and (cookies := self._cookies.header(ask.url, self._now())):
+            headers["Cookie"] = f"{headers['Cookie']}; {cookies}" if "Cookie" in headers else cookies
+        return headers
+
+    def _read_headers(self, response: aiohttp.ClientResponse, ask: Ask, answer: Answer) -> None:
+        headers, answer.status = response.headers, response.status
+        answer.headers = (
+            "\n".join(
+                f"{name}: {'***' if _SECRET_HEADERS.search(name) else printable(value, 2000)}"
+                for name, value in headers.items()
+            )[:16_000]
+            .encode(errors="replace")
+            .decode()
+        )
+        declared = ",".join(headers.getall("Content-Type", ())).lower()
+        answer.media_type = (_MEDIA_TYPE.findall(declared) or [None])[-1]
+        answer.charset = (_CHARSET.findall(declared) or [None])[-1]
+        if response.status in REDIRECTS:
+            answer.location = _raw(response, b"location")
+        if "Refresh" in headers:
+            answer.refresh = _raw(response, b"refresh")
+        answer.robots_tags = tuple(map(printable, headers.getall("X-Robots-Tag", ())))
+        if response.status >= 300 and "Retry-After" in headers:
+            answer.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
+        if self._cookies and "Set-Cookie" in headers:
+            answer.set_cookie = self._cookies.take(ask.url, headers.getall("Set-Cookie"), self._now())
+
+
+def _raw(response: aiohttp.ClientResponse, name: bytes) -> str | None:
+    """A header that holds a URL, with its bytes escaped as they came, whatever their encoding."""
+    values = [value for key, value in response.raw_headers if key.lower() == name]
+    return quote_from_bytes(values[0].strip(), _PRINTABLE) if values else None
+
+
+async def _read_body(response: aiohttp.ClientResponse, ask: Ask, answer: Answer) -> None:
+    vague = answer.media_type in VAGUE_TYPES
+    wanted = vague or ask.maybe_sitemap or ask.wants(answer.media_type or "")
+    if ask.method == "HEAD" or not 200 <= response.status < 300 or not wanted:
+        if not response.content.is_eof() and 0 < (response.content_length or 0) <= _DRAINED:
+            with suppress(TimeoutError, aiohttp.ClientError):
+                async with asyncio.timeout(0.25):
+                    await response.content.read()
+        return
+    codings = ",".join(response.headers.getall("Content-Encoding", ()))
+    chunks, limit = bodies.decoded(aiter(response.content.iter_any()), codings), ask.limit
+    if vague or ask.maybe_sitemap:
+        head, chunks = await bodies.peek(chunks, 4096)
+        packed = head.startswith(bodies.GZIP_MAGIC)
+        if ask.maybe_sitemap and sitemap.is_sitemap(bodies.gunzip_head(head) if packed else head):
+            answer.sitemap, limit = True, sitemap.MAX_BYTES
+            chunks = bodies.decoded(chunks, "gzip" if packed else "")
+        else:
+            answer.media_type = sniff(head) if vague else answer.media_type
+            if not ask.wants(answer.media_type or ""):
+                return
+    answer.body = Body()
+    await bodies.collect(chunks, answer.body, limit)
+    if response.status == 206:
+        raise BadBodyError(Reason.CUT, "the server sent only a part")

@@ -1,0 +1,219 @@
+"""One turn, from the request to a result in the journal."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from pickytui.config import Settings
+from pickytui.content.document import Source
+from pickytui.content.links import add_links
+from pickytui.engine.fetch import REDIRECTS, Answer, Ask, Fetcher
+from pickytui.engine.health import Health
+from pickytui.engine.hosts import RobotsErrand, Turn
+from pickytui.engine.journal import Journal
+from pickytui.engine.picker import Picker
+from pickytui.engine.proxies import Proxies
+from pickytui.engine.readers import Readers
+from pickytui.engine.robots import RobotsDesk
+from pickytui.model import Attempt, Job, Mark, Result, State
+from pickytui.reasons import UNREACHED, Cause, Reason, status_cause
+from pickytui.rules import robots
+from pickytui.rules.families import is_combination
+from pickytui.rules.media import VAGUE_TYPES, is_text_type
+from pickytui.rules.politeness import Signal, after_request, retry_wait
+from pickytui.text import printable
+from pickytui.units import show_bytes
+from pickytui.urls import resolve
+
+_DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
+_PASSING = (408, 425, 429)
+_LATENCIES_KEPT = 30
+
+
+def _signal(answer: Answer, again: bool) -> Signal:
+    if answer.status == 429:
+        return Signal.STRAINED_AGAIN if again else Signal.TOO_FAST
+    if answer.status == 503 or (answer.cause and answer.cause.reason is Reason.TIMEOUT):
+        return Signal.STRAINED_AGAIN if again else Signal.STRAINED
+    return Signal.UNCLEAR if answer.cause or (answer.status or 0) >= 500 else Signal.FINE
+
+
+@dataclass
+class Pipeline:
+    settings: Settings
+    fetcher: Fetcher
+    proxies: Proxies
+    readers: Readers
+    robots: RobotsDesk
+    picker: Picker
+    health: Health
+    journal: Journal
+    now: Callable[[], float]
+    _strained_at: dict[int, float] = field(default_factory=dict)
+
+    async def run(self, turn: Turn) -> None:
+        work = turn.work
+        if isinstance(work, RobotsErrand):
+            last_try = work.owner.misses >= self.settings.retries
+            answer = await self._request(turn, Ask(work.url, robots.MAX_BYTES + 1, trusted=work.trusted), last_try)
+        else:
+            ask = self._ask(work)
+            answer = await self._request(turn, ask, ask.method == "GET" and work.attempts >= self.settings.retries)
+        try:
+            if isinstance(work, RobotsErrand):
+                await self.robots.receive(turn, work, answer) if answer else self.robots.send(work)
+            elif answer is None:
+                self.picker.put_back(turn.lane, work)
+            elif ask.method == "HEAD":
+                self._after_head(turn, work, ask, answer)
+            else:
+                await self._after_get(turn, work, answer)
+        finally:
+            if answer and answer.body:
+                answer.body.close()
+
+    def _wants(self, media_type: str) -> bool:
+        return self.settings.binary or is_text_type(media_type)
+
+    def _ask(self, job: Job) -> Ask:
+        maybe_sitemap = bool(job.marks & (Mark.SEED | Mark.SITEMAP))
+        head = self.settings.head and not (job.asked_type or job.attempts or job.marks & Mark.SITEMAP)
+        return Ask(
+            job.fetch_as or job.url,
+            self.settings.max_size,
+            "HEAD" if head else "GET",
+            job.referrer,
+            bool(job.marks & Mark.TRUSTED),
+            self._wants,
+            maybe_sitemap,
+        )
+
+    async def _request(self, turn: Turn, ask: Ask, last_try: bool) -> Answer | None:
+        """Make the request and start the host's wait. None means that it must be made by another proxy."""
+        host, proxies = turn.lane.host, self.proxies
+        proxy = proxies.choose(host, ask.url, turn.started)
+        started = self.now()
+        answer = await self.fetcher.fetch(ask, proxy.address if proxy else None)
+        now = self.now()
+        if answer.cause and answer.cause.reason is Reason.PRIVATE:
+            return answer  # Nothing was sent.
+        again = proxy is not None and proxies.try_another(proxy, host, ask.url, answer, last_try, now)
+        job = turn.work if isinstance(turn.work, Job) else None
+        signal = Signal.UNCLEAR if again else _signal(answer, job is None or job.attempts > 0)
+        if started < self._strained_at.get(host.id, 0):
+            signal = Signal.UNCLEAR  # It set out before the host was last slowed, so it shows nothing new.
+        elif signal not in (Signal.FINE, Signal.UNCLEAR):
+            self._strained_at[host.id] = now
+        host.pace = after_request(host.pace, signal, now, answer.retry_after, random.random())
+        if answer.status:
+            latest = host.latencies.split()[1 - _LATENCIES_KEPT :]
+            host.latencies = " ".join([*latest, f"{(now - started) * 1000:.0f}"])
+        trouble = str(answer.cause) if answer.cause else None
+        attempt = Attempt(
+            host.id, job.id if job else None, ask.method, started, now - started, answer.status, trouble, turn.owed
+        )
+        self.journal.touch(host, attempt)
+        return None if again else answer
+
+    def _result(self, turn: Turn, job: Job, answer: Answer) -> Result:
+        now = self.now()
+        return Result(
+            job,
+            State.FETCHED,
+            at=now,
+            status=answer.status,
+            content_type=answer.media_type,
+            seconds=now - turn.started,
+            headers=answer.headers,
+            private=answer.private,
+            set_cookie=answer.set_cookie,
+        )
+
+    def _after_head(self, turn: Turn, job: Job, ask: Ask, answer: Answer) -> None:
+        known = answer.status == 200 and answer.media_type not in VAGUE_TYPES and not ask.maybe_sitemap
+        if known and not self._wants(answer.media_type or ""):
+            result = self._result(turn, job, answer)
+            result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, answer.media_type or "")
+            self.journal.add(turn.lane, result)
+        else:
+            job.asked_type = True
+            self.picker.put_back(turn.lane, job)
+
+    async def _after_get(self, turn: Turn, job: Job, answer: Answer) -> None:
+        lane, result, status = turn.lane, self._result(turn, job, answer), answer.status or 0
+        if answer.cause and answer.cause.reason is Reason.PRIVATE:
+            lane.private = answer.cause.detail
+            self.picker.put_back(lane, job)
+            return
+        if answer.cause and answer.cause.reason in UNREACHED:
+            self.health.missed(lane, turn, answer.cause, result.at)
+            self.picker.put_back(lane, job)
+            return
+        if answer.cause or status >= 500 or status in _PASSING:
+            self._fail(turn, result, answer.cause or status_cause(status))
+        else:
+            self.health.answered(lane)
+            if status in REDIRECTS:
+                _redirect(result, answer)
+            elif not 200 <= status < 300:
+                result.state, result.cause = State.FAILED, status_cause(status)
+            elif answer.body is None:
+                result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, answer.media_type or "")
+            elif answer.sitemap or not _is_guessed_sitemap(job):
+                await self._read(turn, result, answer)
+                return
+            if _is_guessed_sitemap(job) and not result.location:
+                result.state, result.cause = State.SKIPPED, Cause(Reason.NO_SITEMAP)
+        self.journal.add(lane, result)
+
+    def _fail(self, turn: Turn, result: Result, cause: Cause) -> None:
+        job, result.cause = result.job, cause
+        down = result.status is None or result.status in _DOWN
+        excused = down and self.health.failed(turn, job.id, not job.attempts, cause, result.at)
+        if excused or (job.attempts < self.settings.retries and result.status not in (501, 505)):
+            result.state = State.QUEUED
+            result.retry_at = result.at + retry_wait(job.attempts + 1, random.random())
+        else:
+            result.state = State.FAILED
+
+    async def _read(self, turn: Turn, result: Result, answer: Answer) -> None:
+        job, body = result.job, answer.body
+        assert body is not None
+        result.size = body.size
+        source = Source(
+            job.url,
+            answer.media_type or "",
+            answer.charset,
+            answer.robots_tags,
+            answer.refresh,
+            answer.sitemap,
+            job.family is not None and is_combination(job.url, job.family),
+            robots.agent_token(self.settings.user_agent),
+            self.settings.max_links,
+        )
+        reading = await self.readers.read(source, body)
+        if isinstance(reading, str):
+            result.state, result.cause = State.FAILED, Cause(Reason.UNREADABLE, printable(reading, 200))
+            self.journal.add(turn.lane, result)
+            return
+        result.reading, result.cause = reading, reading.shortfall
+        if body.cut_at is not None:
+            result.cause, reading.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at)), None
+        await self.journal.add_page(turn.lane, result)
+
+
+def _is_guessed_sitemap(job: Job) -> bool:
+    return bool(job.marks & Mark.SITEMAP and job.marks & Mark.GUESSED and not job.marks & Mark.SEED)
+
+
+def _redirect(result: Result, answer: Answer) -> None:
+    """A Location is just another link."""
+    url = result.job.url
+    target = resolve(answer.location, url) if answer.location is not None else None
+    if target:
+        add_links(result.reading, [(target, "")], url, "utf-8", 1)
+    if result.reading.links:
+        result.location = target
+    else:
+        detail = "no Location header" if answer.location is None else printable(answer.location, 200)
+        result.state, result.cause = State.FAILED, Cause(Reason.BAD_REDIRECT, detail)

@@ -1,0 +1,1 @@
+"""What users take away from a crawl: explanations, exports and reports."""

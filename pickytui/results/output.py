@@ -1,0 +1,39 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from pickytui.errors import PickyError, UsageError, os_words
+from pickytui.store.file import is_crawl
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    path = path.expanduser()
+    if is_crawl(path):
+        raise UsageError(f"{path} is a crawl file; choose another name, so that it is not overwritten")
+    try:
+        if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced, only written.
+            with path.open("wb") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".{secrets.token_hex(4)}.part")
+        try:
+            with partial.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileNotFoundError):
+                partial.chmod(target.stat().st_mode & 0o777)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise PickyError(f"cannot write {path}: {os_words(error)}") from None

@@ -1,0 +1,139 @@
+"""Why a URL is as it is: the verdict, the rule behind it, each attempt, and the way from the seed."""
+
+import time
+from dataclasses import dataclass, field
+
+from pickytui.model import Attempt, Mark, State
+from pickytui.reasons import Cause, Reason
+from pickytui.results.activity import activity_of
+from pickytui.rules.addresses import is_private_host
+from pickytui.rules.families import family_of
+from pickytui.rules.robots import Robots, agent_token
+from pickytui.store.crawl import Crawl
+from pickytui.store.intake import load_rules
+from pickytui.store.rows import UrlRow
+from pickytui.text import printable
+from pickytui.units import show_bytes, show_clock, show_seconds
+from pickytui.urls import host_of, parse_typed, split
+
+_PATH_ENDS = 15
+_REMEDIES = {
+    Reason.SCOPE: "widen --scope, or add it as a seed",
+    Reason.TOO_LONG: "raise --max-url-length",
+    Reason.EXCLUDED: "take the pattern out of --exclude, or undo it",
+    Reason.NOT_INCLUDED: "add an --include pattern that matches it",
+    Reason.SUFFIX: "--binary downloads such files",
+    Reason.TYPE: "--binary downloads such files",
+    Reason.REPEATING: "--no-traps lets such paths through",
+    Reason.DROPPED: "resume the host",
+    Reason.REDIRECTS: "raise --max-redirects",
+    Reason.DEPTH: "raise --max-depth",
+    Reason.TRAP: "release the trap",
+    Reason.PRIVATE: "add it as a seed, or use --allow-private",
+    Reason.TOO_LARGE: "raise --max-size",
+    Reason.TOO_MANY_LINKS: "raise --max-links",
+}
+
+
+@dataclass
+class Explanation:
+    url: str
+    state: str  # A URL's state, or "unknown" if the crawl has not met it.
+    verdict: str
+    rule: str | None = None
+    robots: str | None = None
+    remedy: str | None = None
+    attempts: list[str] = field(default_factory=list)
+    path: list[str] = field(default_factory=list)
+
+    def sections(self) -> list[tuple[str, list[str]]]:
+        """Labelled lines, safe to print."""
+        path = [f"{'  ' if number else ''}{'→ ' if number else ''}{step}" for number, step in enumerate(self.path)]
+        if len(path) > 2 * _PATH_ENDS + 1:
+            path[_PATH_ENDS:-_PATH_ENDS] = [f"  … {len(path) - 2 * _PATH_ENDS:,} more pages"]
+        single = {
+            "Verdict": self.verdict,
+            "Rule": self.rule,
+            "robots.txt": self.robots,
+            "To change": self.remedy,
+        }
+        sections = [(label, [text]) for label, text in single.items() if text]
+        sections += [("Attempts", self.attempts), ("Path", path)]
+        return [(label, list(map(printable, lines))) for label, lines in sections if lines]
+
+
+def attempt_words(attempt: Attempt) -> str:
+    outcome = ", ".join(str(part) for part in (attempt.status, attempt.trouble) if part)
+    return f"{show_clock(attempt.started)} {attempt.method} {outcome} in {show_seconds(attempt.seconds)}"
+
+
+def explain(crawl: Crawl, url: str) -> Explanation:
+    row = crawl.find(url)
+    if row is None:
+        return _predict(crawl, parse_typed(url).url)
+    cause = row.cause
+    explanation = Explanation(row.url, row.state, _verdict(crawl, row), str(cause) if cause else None)
+    explanation.remedy = _REMEDIES.get(cause.reason) if cause else None
+    explanation.remedy = explanation.remedy or ("retry it" if row.state == State.FAILED else None)
+    if row.rule:
+        explanation.robots = f"allowed by {row.rule}"
+    elif row.host_id and not (cause and cause.reason is Reason.ROBOTS):
+        explanation.robots = _ask_robots(crawl, row.url)[0]
+    explanation.attempts = list(map(attempt_words, crawl.attempts(row.id)))
+    for step in crawl.path_to(row):
+        note = " (redirects)" if step.redirect_to and step.id != row.id else ""
+        if step.parent_id is None:
+            note += " (seed)" if step.marks & Mark.SEED else " (sitemap)" if step.marks & Mark.SITEMAP else ""
+        explanation.path.append(step.url + note)
+    return explanation
+
+
+def _verdict(crawl: Crawl, row: UrlRow) -> str:
+    if row.state == State.QUEUED:
+        now, (host,) = time.time(), crawl.hosts_by_id([row.host_id or 0]).first(1)
+        again = f", to be tried again from {show_clock(row.not_before)}" if row.not_before > now else ""
+        waits = activity_of(host, crawl.status(), now).sentence(now)
+        return f"queued at depth {row.depth}{again}; {host.name}: {waits}"
+    if row.state != State.FETCHED:
+        return f"{row.state} at depth {row.depth}"
+    if row.redirect_to:
+        return f"fetched: {row.status}, redirects to {row.redirect_to}"
+    words = f"fetched: {row.status}, {row.content_type}, {show_bytes(row.size or 0)}, depth {row.depth}"
+    if row.duplicate_of:
+        words += f"; the same bytes as {crawl.addresses([row.duplicate_of])[row.duplicate_of]}"
+    return words + ("; marked noindex" if row.noindex else "")
+
+
+def _ask_robots(crawl: Crawl, url: str) -> tuple[str, Cause | None]:
+    """What the stored robots.txt says of a URL, and the refusal if that is one."""
+    settings = crawl.settings()
+    if settings.ignore_robots:
+        return "ignored (--ignore-robots)", None
+    for host in crawl.hosts_named(host_of(url)).first(1):
+        for file in crawl.robots_files(host.id):
+            if file.origin == split(url)[0] and file.fetched_at:
+                verdict = Robots(file.body, agent_token(settings.user_agent)).check(url)
+                if not verdict.allowed:
+                    return f"disallowed by {verdict}", Cause(Reason.ROBOTS, str(verdict))
+                if verdict.line:
+                    return f"allowed by {verdict}", None
+                return ("allowed: no rule matches" if file.body else file.note or "allowed"), None
+    return "not fetched yet; it would be asked first", None
+
+
+def _predict(crawl: Crawl, url: str) -> Explanation:
+    """Judge a URL as if a page of the crawl linked to it now."""
+    family = family_of(url)
+    private = any(is_private_host(host_of(seed)) for seed in crawl.seeds())
+    marks = Mark.FOLLOW | Mark.LINKED | (Mark.TRUSTED if private else 0)
+    cause = load_rules(crawl.file).refusal(url, 0, 0, marks, family and family.key)
+    robots = None
+    if cause is None:
+        robots, cause = _ask_robots(crawl, url)
+    if cause:
+        verdict = "not met yet; if a page linked to it, it would be skipped"
+        return Explanation(url, "unknown", verdict, str(cause), remedy=_REMEDIES.get(cause.reason))
+    depth = crawl.settings().max_depth
+    within = f", if that page is less than {depth} links from a seed" if depth is not None else ""
+    verdict = f"not met yet; if a page linked to it, it would be queued{within}"
+    return Explanation(url, "unknown", verdict, robots=robots, remedy="add it as a seed to fetch it now")
