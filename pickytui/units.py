@@ -87,6 +87,11 @@ def iso_time(moment: float | None) -> str | None:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def progress_bar(done: int, total: int, width: int = 20) -> str:
+    filled = min(width * done // total, width) if total else 0
+    return "█" * filled + "░" * (width - filled)
+
+
 def sparkline(values: list[float]) -> str:
     top = max(values, default=0) or 1
     return "".join(_SPARKS[math.ceil(value / top * (len(_SPARKS) - 1))] for value in values)

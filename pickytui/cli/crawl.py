@@ -6,13 +6,13 @@ import time
 from argparse import Namespace
 
 from pickytui.cli.choosing import read_plan, the_only_crawl
-from pickytui.cli.terminal import Printer, bar, say
+from pickytui.cli.terminal import Printer, say
 from pickytui.model import Ending, Result, State
 from pickytui.reasons import UNREACHED
 from pickytui.results.summary import notes, quoted, totals_line
 from pickytui.store.crawl import Crawl
-from pickytui.store.lock import engine_lock
 from pickytui.text import printable
+from pickytui.units import progress_bar
 from pickytui.urls import WEB
 
 _LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command")
@@ -22,7 +22,7 @@ _RATE_SECONDS = 5
 def crawl(options: Namespace) -> int:
     path, plan = read_plan(options)
     with Crawl(path or the_only_crawl(), create=bool(plan.seeds)) as crawl:
-        with engine_lock(crawl.path):
+        with crawl.file.claimed():
             plan.apply(crawl)
             ending = asyncio.run(_run(crawl, options.quiet))
         return _conclude(crawl, ending)
@@ -88,7 +88,7 @@ class _Reporter:
             rates = self._crawl.recent_rates(time.time(), _RATE_SECONDS)
             pace = "paused" if status.paused else f"{sum(rates) / max(min(status.elapsed, _RATE_SECONDS), 1):.1f}/s"
             self._printer.progress(
-                f"{bar(status.done, status.done + status.remaining)} {status.fetched:,} fetched  "
+                f"{progress_bar(status.done, status.done + status.remaining)} {status.fetched:,} fetched  "
                 f"{status.queued:,} queued  {status.failed:,} failed  {pace}"
             )
 

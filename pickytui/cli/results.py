@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pickytui.cli.choosing import open_crawl
-from pickytui.cli.terminal import ProgressLine, bar, say
+from pickytui.cli.terminal import ProgressLine, say
 from pickytui.results import export as exports
 from pickytui.text import plural, printable
+from pickytui.units import progress_bar
 
 
 @contextmanager
@@ -21,7 +22,7 @@ def _progress(label: str, shown: bool) -> Iterator[Callable[[int, int], None]]:
         nonlocal next_at
         if shown and time.monotonic() > next_at:
             next_at = time.monotonic() + 0.2
-            line.show(f"{label} {bar(done, total)} {done:,} of {total:,}")
+            line.show(f"{label} {progress_bar(done, total)} {done:,} of {total:,}")
 
     try:
         yield show

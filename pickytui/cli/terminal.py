@@ -13,11 +13,6 @@ _BACKLOG = 50
 _PLAIN_EVERY = 10.0
 
 
-def bar(done: int, total: int, width: int = 20) -> str:
-    filled = min(width * done // total, width) if total else 0
-    return "█" * filled + "░" * (width - filled)
-
-
 class ProgressLine:
     """Redrawn in place on a terminal; in a log, printed now and then."""
 

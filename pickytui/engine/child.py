@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from pickytui.errors import PickyError
 from pickytui.store.file import CrawlFile
-from pickytui.store.lock import engine_lock
 
 
 async def _run(file: CrawlFile) -> None:
@@ -24,7 +23,7 @@ async def _run(file: CrawlFile) -> None:
 def main() -> int:
     try:
         file = CrawlFile(sys.argv[1])
-        with engine_lock(file.path):
+        with file.claimed():
             asyncio.run(_run(file))
             file.close()
     except Exception as error:

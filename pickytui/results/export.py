@@ -13,7 +13,7 @@ from pickytui.store.listing import Listing
 from pickytui.store.rows import UrlRow
 
 FORMATS = ("jsonl", "csv")
-_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
+SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
 
 
 def format_for(path: Path | None, chosen: str | None) -> str:
@@ -23,9 +23,9 @@ def format_for(path: Path | None, chosen: str | None) -> str:
         return chosen.lower()
     if path is None:
         return "jsonl"
-    if path.suffix.lower() not in _SUFFIXES:
-        raise UsageError(f"cannot tell the format of {path}; end the name with {', '.join(_SUFFIXES)}")
-    return _SUFFIXES[path.suffix.lower()]
+    if path.suffix.lower() not in SUFFIXES:
+        raise UsageError(f"cannot tell the format of {path}; end the name with {', '.join(SUFFIXES)}")
+    return SUFFIXES[path.suffix.lower()]
 
 
 def export(

@@ -16,10 +16,8 @@ def is_private(address: str) -> bool:
     if isinstance(ip, IPv6Address):
         if ip.is_site_local or ip in _LOCAL_NAT64:
             return True
-        if any(ip in wrapper for wrapper in _WRAPPERS):
-            ip = IPv4Address(int(ip) & 0xFFFFFFFF)
-        else:
-            ip = ip.sixtofour or ip
+        wrapped = any(ip in wrapper for wrapper in _WRAPPERS)
+        ip = IPv4Address(ip.packed[-4:]) if wrapped else ip.sixtofour or ip
     return ip.is_multicast or not ip.is_global  # is_global alone passes multicast.
 
 

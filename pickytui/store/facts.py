@@ -13,6 +13,7 @@ from pickytui.store.file import among
 from pickytui.store.lists import Lists
 from pickytui.store.lock import is_locked
 from pickytui.store.rows import Anchor, HostRow, RobotsFile, Status, UrlRow
+from pickytui.text import printable
 from pickytui.urls import hide_login, host_of, parse_host, parse_typed
 
 _LONGEST_PATH = 10_000
@@ -43,7 +44,7 @@ class Facts(Lists):
         elif ending is None:
             state, message = "stopped", "the engine died" if started else "not started yet"
         elif ending == Ending.FINISHED:
-            state, ending, message = "stopped", Ending.STOPPED, "more was queued after it finished"
+            state, ending, message = "stopped", Ending.FINISHED, "more was queued after it finished"
         else:
             state, ending = "stopped", Ending(ending)
         in_flight = dict(json.loads(active)) if alive and active else {}
@@ -67,6 +68,14 @@ class Facts(Lists):
             if 0 <= second - start < seconds:
                 rates[second - start] = count
         return rates
+
+    def longest_queue(self, status: Status) -> float:
+        """The seconds that the slowest host's delays alone will take, for what it has queued now."""
+        settings = status.settings
+        sql = """SELECT max(min(queued, ?1) * max(ifnull(own_delay, ?2), min(ifnull(crawl_delay, 0), ?3)))
+            FROM host WHERE queued AND NOT paused"""
+        obeyed = 0 if settings.ignore_robots else settings.max_crawl_delay
+        return float(self.file.value(sql, status.remaining, settings.delay, obeyed) or 0)
 
     def seeds(self, limit: int = 1000) -> list[str]:
         """The seeds that the user gave."""
@@ -95,13 +104,17 @@ class Facts(Lists):
 
     def find(self, url: str) -> UrlRow | None:
         """The row of a URL in any spelling. Without a scheme, either scheme will do."""
-        if "://" not in url and (rows := self.urls_at([url]).first(1)):
-            return rows[0]  # Such as a mailto: link.
+        if rows := self.urls_at([printable(url)]).first(1):
+            return rows[0]  # As it is stored, which need not be a web address.
         typed = parse_typed(url).url
         other = (
             ("http" + typed[5:] if typed.startswith("https") else "https" + typed[4:]) if "://" not in url else typed
         )
         return next(iter(self.urls_at([typed]).first(1) or self.urls_at([other]).first(1)), None)
+
+    def url(self, id_: int) -> UrlRow:
+        (row,) = self.urls().where("u.id = ?", id_).first(1)
+        return row
 
     def known(self, url: str) -> UrlRow:
         if row := self.find(url):
@@ -118,6 +131,17 @@ class Facts(Lists):
         while len(path) < _LONGEST_PATH and (parent := self.urls().find(path[-1].parent_id)):
             path.append(parent[1])
         return path[::-1]
+
+    def redirect_chain(self, row: UrlRow) -> list[UrlRow]:
+        """The redirects that first led to a URL, the URL, and those that lead on. A loop is given once."""
+        chain = [row]
+        while chain[0].parent_id and (parent := self.url(chain[0].parent_id)).redirect_to:
+            chain.insert(0, parent)
+        while (target := chain[-1].redirect_to) and (found := self.urls_at([target]).first(1)):
+            if found[0] in chain:
+                break
+            chain += found
+        return chain
 
     def attempts(self, url_id: int) -> list[Attempt]:
         columns = [getattr(schema.Request, name) for name in Attempt._fields]

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from pickytui.config import Settings
 from pickytui.errors import StoreError, os_words
 from pickytui.model import Wanted
 from pickytui.store import schema
+from pickytui.store.lock import engine_lock
 
 SUFFIXES = (".sqlite", ".sqlite3", ".db")
 _PRAGMAS = {
@@ -122,6 +123,15 @@ class CrawlFile:
             )
             for row in (control, schema.Run.insert(id=1), schema.Totals.insert(id=1)):
                 row.execute(self.db)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Be the crawl's one engine. A stop that was meant for an earlier one is forgotten."""
+        with ExitStack() as held:
+            with self.writing():  # No new stop can come between the two.
+                held.enter_context(engine_lock(self.path))
+                self.run("UPDATE control SET wanted = 'run' WHERE wanted = 'stop'")
+            yield
 
     def keep_private(self) -> None:
         """Make the file its owner's alone, as it is when new. Call this before storing a secret."""

@@ -63,7 +63,6 @@ class Ledger:
         started, ending, seen_at, elapsed = self.file.rows("SELECT started_at, ending, seen_at, elapsed FROM run")[0]
         now = time.time()
         schema.Run.update(ending=None, message=None, active=None, started_at=now, seen_at=now).execute(self.file.db)
-        self.file.run("UPDATE control SET wanted = 'run' WHERE wanted = 'stop'")
         self.file.run("UPDATE origin SET held_until = 0, holds = 0 WHERE held_until")  # A new run tries again.
         self.log("status", "", "engine started")
         return started is not None and ending in (None, Ending.ERROR), seen_at or 0, elapsed

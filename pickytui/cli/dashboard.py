@@ -1,0 +1,78 @@
+"""`pickytui` and `pickytui demo`."""
+
+import os
+import sys
+import tempfile
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from pickytui.cli.choosing import read_plan
+from pickytui.errors import PickyError, UsageError
+from pickytui.launch import Plan
+from pickytui.results.summary import quoted, totals_line
+from pickytui.store.crawl import Crawl
+from pickytui.tui.session import Session
+
+_STOP_WAIT = 10
+
+
+def _need_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError('the dashboard needs a terminal; without one, use "pickytui crawl"')
+
+
+def _show(session: Session | None, plan: Plan) -> Session | None:
+    from pickytui.tui.app import PickyApp
+
+    app = PickyApp(session, plan)
+    try:
+        app.run()
+    finally:
+        if app.opened:
+            app.opened.close()
+    if app.crash and not os.environ.get("PICKYTUI_DEBUG"):
+        raise PickyError(f"the dashboard failed, but the crawl is unharmed: {app.crash!r}")
+    return app.opened
+
+
+def _await_stop(crawl: Crawl) -> None:
+    deadline = time.monotonic() + _STOP_WAIT
+    while crawl.is_running() and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def dashboard(options: Namespace) -> None:
+    path, plan = read_plan(options)
+    if path and not plan.seeds:
+        Crawl(path).close()  # A wrong file is the better complaint, terminal or not.
+    _need_terminal()
+    if (session := _show(Session.opening(path, plan) if path else None, plan)) is None:
+        return
+    with session.crawl as crawl:
+        if session.stopping:
+            _await_stop(crawl)
+        status, name = crawl.status(), quoted(crawl)
+        print(f"{status.state}: {totals_line(status)}")
+        if status.alive:
+            print(f"to watch it again: pickytui {name}\nto stop it: pickytui stop --db {name}")
+        elif status.queued:
+            print(f"to resume: pickytui {name}, then press p\nor without the dashboard: pickytui crawl --db {name}")
+        else:
+            print(f"to look again: pickytui {name}\nto export: pickytui export --db {name} -o pages.csv")
+
+
+def demo(_options: Namespace) -> None:
+    from pickytui.demo.server import demo_crawl
+
+    _need_terminal()
+    with (
+        tempfile.TemporaryDirectory(prefix="pickytui-", ignore_cleanup_errors=True) as folder,
+        demo_crawl(Path(folder)) as crawl,
+    ):
+        session = Session(crawl, temporary=True)
+        session.start_engine()
+        _show(session, Plan())
+        crawl.stop()
+        _await_stop(crawl)
+    print("That was a made-up web. To crawl a real site: pickytui example.com")

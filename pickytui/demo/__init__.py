@@ -1,0 +1,1 @@
+"""A small web on loopback, to show the crawler without a network."""

@@ -1,0 +1,1 @@
+"""The dashboard. It reads and steers through `Crawl`; the engine runs in another process."""

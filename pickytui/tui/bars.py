@@ -1,0 +1,135 @@
+"""The lines above and below every screen: the crawl's state and totals, what needs attention, and the keys."""
+
+from textual import events
+from textual.content import Content
+from textual.style import Style
+from textual.widgets import Static
+
+from pickytui.model import Ending
+from pickytui.text import plural, printable
+from pickytui.tui.cells import Cell, fit, line, lines
+from pickytui.tui.keys import ACTIONS, VIEWS
+from pickytui.tui.session import Session
+from pickytui.units import show_bytes, show_seconds, sparkline
+
+_RATE_SECONDS = 5
+_BADGES = {"running": "$success", "paused": "$warning", "died": "$error", "failed": "$error", "finished": "$primary"}
+
+
+class Steady(Static):
+    """Text that is drawn again only when it differs."""
+
+    _shown: Content | None = None
+
+    def show(self, content: Content) -> None:
+        if self._shown is None or not content.is_same(self._shown):
+            relayout = self._shown is None or self.styles.height is None or self.styles.height.is_auto
+            self._shown = content
+            self.update(content, layout=relayout)
+
+    async def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("action"):
+            await self.screen.run_action(action)
+
+
+def _badge(text: str, colour: str) -> Content:
+    return Content.styled(f" {text} ", f"bold auto on {colour}")
+
+
+def _clickable(content: Content, action: str) -> Content:
+    return content.stylize(Style.from_meta({"action": action}))  # Not "@click", which would restyle it as a link.
+
+
+def _spread(left: Content, right: Content, width: int) -> Content:
+    return left + " " * max(width - left.cell_length - right.cell_length, 1) + right
+
+
+def engine_state(session: Session) -> str:
+    status = session.status
+    if session.starting:
+        return "starting"
+    if status.state == "stopped" and (session.complaint or status.ending is Ending.ERROR):
+        return "failed"
+    return "died" if status.state == "stopped" and status.message == "the engine died" else status.state
+
+
+class TopBar(Steady):
+    def pulse(self, session: Session, view: str) -> None:
+        width = self.size.width or self.app.size.width - 2
+        self.show(lines([self._totals(session, width), self._views(session, view, width)]))
+
+    def _totals(self, session: Session, width: int) -> Content:
+        status, state = session.status, engine_state(session)
+        counts: list[Cell] = [
+            *((f"{status.fetched:,}", "strong"), (" done  ", "dim"), (f"{status.queued:,}", "strong")),
+            *((" queued  ", "dim"), (f"{status.failed:,}", "bad" if status.failed else "strong")),
+            (" error" if status.failed == 1 else " errors", "dim"),
+        ]
+        if width >= 110:
+            counts += ["  ", (f"{status.skipped:,}", "strong"), (" skipped  ", "dim"), show_bytes(status.bytes)]
+        badges = _badge(state.upper(), _BADGES.get(state, "$panel"))
+        if session.frozen:
+            badges += " " + _badge("FROZEN", "$accent")
+        name = "demo" if session.temporary else status.name
+        room = width - line(*counts).cell_length - badges.cell_length - 12
+        title = line(("pickytui ", "accent"), (fit(name, max(min(room, len(name)), 0)), "strong"), " ")
+        return _spread(title + badges, line(*counts), width)
+
+    def _views(self, session: Session, view: str, width: int) -> Content:
+        tabs = Content("  ").join(
+            _clickable(
+                Content.styled(f"[{tab.key} {tab.name}]", "bold $text-accent")
+                if tab.name.lower() == view
+                else line((f"{tab.key} ", "accent"), (tab.name, "dim")),
+                tab.action,
+            )
+            for tab in VIEWS
+        )
+        status = session.status
+        rate = sum(session.rates[-_RATE_SECONDS:]) / min(max(status.elapsed, 1), _RATE_SECONDS)
+        running = status.state == "running"
+        left = max(status.remaining / rate if rate else 0, session.longest_queue)
+        eta = f" ETA {show_seconds(max(round(left), 1))}" if running and left else ""
+        speed = f"{rate:,.{1 if rate < 100 else 0}f}/s "
+        room = min(width - tabs.cell_length - len(speed) - max(len(eta), 9) - 2, len(session.rates))
+        spark = sparkline(list(session.rates[-room:])) if room > 2 else ""
+        return _spread(tabs, line((speed, "strong"), (spark, "good"), (eta.ljust(9), "dim")), width)
+
+
+class Banner(Steady):
+    """What the user must know of: a crawl that is not running and why, or a safeguard that is off."""
+
+    def pulse(self, session: Session) -> None:
+        status, state, parts = session.status, engine_state(session), []
+        if status.settings.ignore_robots:
+            parts.append(_badge("ROBOTS.TXT IGNORED", "$error"))
+        if status.settings.insecure:
+            parts.append(_badge("CERTIFICATES UNCHECKED", "$error"))
+        if state == "died":
+            parts.append(line(("The engine died. Nothing is lost: press p to restart it.", "bad")))
+        elif state == "failed":
+            parts.append(line((f"{printable(session.complaint or status.message)}. Press p to try again.", "bad")))
+        elif state == "stopped" and status.ending is Ending.LIMIT:
+            parts.append(line((f"It {status.message}. Press c to raise the limit.", "warn")))
+        elif state == "stopped":
+            parts.append(line((f"{status.message.capitalize()}. Press p to resume.", "warn")))
+        elif state == "finished":
+            held = f" {plural(status.held_urls, 'URL')} held in traps: press 4." if status.held_urls else ""
+            parts.append(line((f"Finished. Press e to export.{held}", "good")))
+        self.display = bool(parts)
+        self.show(Content(" ").join(parts))
+
+
+class KeyBar(Steady):
+    """As many hints as fit, in the order given. Help and quit always do."""
+
+    def offer(self, hints: str, width: int) -> None:
+        actions = {action.shown: action.action for action in ACTIONS}
+        shown = []
+        for hint in [*hints.split(", "), "? help", "q quit"]:
+            key, _, label = hint.partition(" ")
+            action = actions[key[0] if key == "+/-" else key]
+            shown.append(_clickable(line((key, "accent"), (f" {label}", "dim")), action))
+        while len(shown) > 2 and sum(hint.cell_length + 2 for hint in shown) - 2 > width:
+            del shown[-3]
+        self.show(Content("  ").join(shown))

@@ -1,0 +1,88 @@
+"""Drawing foreign text. Nothing reaches the screen except through here, so none of it is markup or an escape."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from rich.cells import cell_len, set_cell_size
+from textual.content import Content
+
+from pickytui.text import printable
+
+Row = TypeVar("Row")
+Tone = Literal["", "good", "warn", "bad", "dim", "accent", "strong"]
+Cell = str | tuple[str, Tone]
+
+TONES: dict[Tone, str] = {
+    "": "",
+    "good": "$text-success",
+    "warn": "$text-warning",
+    "bad": "$text-error",
+    "dim": "$foreground 65%",
+    "accent": "$text-accent",
+    "strong": "bold",
+}
+STATE_TONES: dict[str, Tone] = {
+    **dict.fromkeys(("fetching", "fetched", "ready"), "good"),
+    **dict.fromkeys(("backoff", "retrying", "paused", "limit"), "warn"),
+    **dict.fromkeys(("held", "failed"), "bad"),
+    **dict.fromkeys(("done", "stopped", "dropped", "skipped"), "dim"),
+}
+
+
+@dataclass(frozen=True)
+class Column(Generic[Row]):
+    """`share` is its part of the spare width. It is left out of a table narrower than `needs`."""
+
+    title: str
+    cell: Callable[[Row], Cell]
+    width: int
+    share: int = 0
+    order: str | None = None
+    right: bool = False
+    needs: int = 0
+    keep_end: bool = False  # Too long a text loses its middle, since a URL differs at its end.
+
+
+def line(*cells: Cell) -> Content:
+    parts = ((cell, "") if isinstance(cell, str) else cell for cell in cells)
+    return Content.assemble(*((printable(text), TONES[tone]) for text, tone in parts))  # type: ignore[index]
+
+
+def lines(rows: Iterable[Content]) -> Content:
+    return Content("\n").join(rows)
+
+
+def fit(text: str, width: int, *, right: bool = False, keep_end: bool = False) -> str:
+    text = printable(text if len(text) < 600 else text[:300] + text[-300:])
+    spare = width - cell_len(text)
+    if spare >= 0:
+        return " " * spare + text if right else text + " " * spare
+    if keep_end and width > 12 and text.isascii():
+        head = min(width * 2 // 5, text.find("/") + 1 or width)
+        return f"{text[:head]}…{text[head - width + 1 :]}"
+    return set_cell_size(text, width - 1) + "…" if width else ""
+
+
+def count(number: int, tone: Tone = "") -> Cell:
+    """At most six characters."""
+    if number >= 100_000:
+        return f"{number / 1e3:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M", tone
+    return f"{number:,}", tone if number else "dim"
+
+
+def status_tone(status: int | None) -> Tone:
+    return "" if status is None else "good" if status < 300 else "accent" if status < 400 else "bad"
+
+
+def lay_out(columns: list[Column[Row]], width: int) -> list[tuple[Column[Row], int]]:
+    """The columns that fit, each with its width. One space separates them."""
+    shown = [column for column in columns if column.needs <= width]
+    spare = width - sum(column.width + 1 for column in shown) + 1
+    shares = sum(column.share for column in shown)
+    widths = []
+    for column in shown:
+        extra = spare * column.share // shares if column.share else 0
+        spare, shares = spare - extra, shares - column.share
+        widths.append((column, max(column.width + extra, 1)))
+    return widths

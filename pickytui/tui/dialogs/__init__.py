@@ -1,0 +1,1 @@
+"""What opens above a screen to ask or to explain."""

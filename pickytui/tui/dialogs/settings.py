@@ -1,0 +1,106 @@
+"""Forms for settings: of the whole crawl, and of one host."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Input, Label, Static
+
+from pickytui.config import SETTINGS, SWITCH, Settings, Spec
+from pickytui.store.rows import HostRow
+from pickytui.tui.cells import line
+from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.session import Session
+
+
+def _typed(spec: Spec, value: Any) -> str:
+    return " ".join(value) if spec.many else "" if value is None else spec.show(value)
+
+
+class Field(Input):
+    """One setting. Where it has a few choices, space goes through them."""
+
+    def __init__(self, spec: Spec, value: Any, placeholder: str = "none") -> None:
+        self.spec, self.first = spec, _typed(spec, value)
+        self.choices = ["on", "off"] if spec.kind is SWITCH else spec.kind.metavar.split("|")
+        super().__init__(self.first, placeholder, compact=True, id=spec.name)
+
+    async def on_key(self, event: events.Key) -> None:
+        if event.key == "space" and len(self.choices) > 1:
+            event.prevent_default().stop()
+            place = self.choices.index(self.value) if self.value in self.choices else -1
+            self.value = self.choices[(place + 1) % len(self.choices)]
+            self.select_all()
+
+    @property
+    def about(self) -> str:
+        how = f" (space: {', '.join(self.choices)})" if len(self.choices) > 1 else ""
+        return self.spec.about + (" (spaces between)" if self.spec.many else how)
+
+
+class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "app.focus_next"), Binding("up", "app.focus_previous")]
+
+    def __init__(self, fields: Sequence[Field], help_line: Static) -> None:
+        super().__init__()
+        self._fields, self._help = fields, help_line
+
+    def compose(self) -> ComposeResult:
+        for field in self._fields:
+            yield Horizontal(Label(field.spec.name.replace("_", " ")), field, classes="field")
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, Field):
+            self._help.update(line((event.widget.about, "dim")))
+
+    def changes(self) -> dict[str, Any]:
+        """What was edited. An emptied field means no limit where that is possible, else the default."""
+        changes: dict[str, Any] = {}
+        for field in self._fields:
+            if (text := field.value.strip()) != field.first:
+                spec = field.spec
+                changes[spec.name] = text.split() if spec.many else text or (None if spec.optional else spec.default)
+        return changes
+
+
+def fields_for(settings: Settings, names: Iterable[str]) -> list[Field]:
+    return [Field(SETTINGS[name], getattr(settings, name)) for name in names]
+
+
+def editable(first: Sequence[str]) -> list[str]:
+    """Every setting but the secret ones, starting with these."""
+    return [*first, *(name for name, spec in SETTINGS.items() if name not in first and not spec.kind.secret)]
+
+
+class SettingsDialog(Dialog):
+    heading = "Settings of this crawl"
+    hint = "↑↓ move · enter apply · esc cancel"
+
+    def body(self) -> Iterable[Widget]:
+        names = editable(["max_pages", "max_pages_per_host", "max_depth", "max_bytes", "max_time", "concurrency"])
+        about = Static(classes="about")
+        return Form(fields_for(self.session.crawl.settings(), names), about), about
+
+    def on_input_submitted(self) -> None:
+        changes = self.query_one(Form).changes()
+        self.apply(lambda: self.session.crawl.set(**changes))
+
+
+class HostDialog(Dialog):
+    hint = "↑↓ move · enter apply · esc cancel"
+
+    def __init__(self, session: Session, host: HostRow) -> None:
+        super().__init__(session)
+        self._host, self.heading = host, f"Settings of {host.name}"
+
+    def body(self) -> Iterable[Widget]:
+        own = (("delay", self._host.own_delay), ("max_pages", self._host.own_limit))
+        yield Form([Field(SETTINGS[name], value, "as for the whole crawl") for name, value in own], Static())
+
+    def on_input_submitted(self) -> None:
+        changes = {field.spec.name: field.value for field in self.query(Field) if field.value != field.first}
+        self.apply(lambda: self.session.crawl.set_host(self._host.name, **changes) if changes else "nothing changed")

@@ -1,0 +1,77 @@
+"""Why: for the selected URL or host, or for any URL that is typed."""
+
+import time
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Input, Label, Static
+
+from pickytui.errors import PickyError
+from pickytui.results.activity import activity_of
+from pickytui.results.why import explain
+from pickytui.tui.cells import line, lines
+from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.session import Session
+from pickytui.units import show_seconds
+
+Sections = list[tuple[str, list[str]]]
+
+
+class WhyDialog(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "scroll(1)"),
+        Binding("up", "scroll(-1)"),
+        Binding("pagedown", "scroll(10)"),
+        Binding("pageup", "scroll(-10)"),
+    ]
+    heading = "Why"
+    hint = "type any URL, then enter · ↑↓ scroll · esc close"
+
+    def __init__(self, session: Session, url: str | None = None, host: str | None = None) -> None:
+        super().__init__(session)
+        self._url, self._host = url, host
+        self._answer = VerticalScroll(id="answer", can_focus=False)
+
+    def body(self) -> Iterable[Widget]:
+        return Input(placeholder="another URL" if self._url or self._host else "a URL", compact=True), self._answer
+
+    def on_mount(self) -> None:
+        if self._url or self._host:
+            self.run_worker(self._ask(self._url))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if event.value.strip():
+            self.run_worker(self._ask(event.value.strip()), exclusive=True)
+
+    def action_scroll(self, rows: int) -> None:
+        self._answer.scroll_relative(y=rows, animate=False)
+
+    def _sections(self, url: str | None) -> Sections:
+        crawl, now = self.session.crawl, time.time()
+        if url:
+            explanation = explain(crawl, url)
+            return [("URL", [explanation.url]), *explanation.sections()]
+        host = crawl.host(self._host or "")
+        activity = activity_of(host, crawl.status(), now)
+        delay = f"{show_seconds(activity.delay.seconds)} ({activity.delay.source})"
+        return [("Host", [host.name]), ("Verdict", [f"{activity.state}: {activity.sentence(now)}"]), ("Delay", [delay])]
+
+    async def _ask(self, url: str | None) -> None:
+        try:
+            sections = await self.session.read(lambda: self._sections(url))
+        except PickyError as error:
+            self.complain(str(error))
+            return
+        self.complain(None)
+        await self._answer.remove_children()
+        await self._answer.mount_all(
+            Horizontal(
+                Label(label),
+                Static(lines(line((text[:2000], "strong" if label in ("Verdict", "Rule") else "")) for text in texts)),
+                classes="section",
+            )
+            for label, texts in sections
+        )

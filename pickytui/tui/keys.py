@@ -1,0 +1,65 @@
+"""Every action with its key. The bindings, the key bar, the palette and the help all come from this."""
+
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+
+
+class Action(NamedTuple):
+    key: str
+    shown: str
+    action: str
+    name: str
+    about: str
+
+
+GROUPS = {
+    "Steer the crawl": [
+        Action("p", "p", "pause", "Pause or resume", "also starts an engine that has stopped or died"),
+        Action("S", "S", "stop", "Stop the engine", "the crawl can be resumed later"),
+        Action("a", "a", "add", "Add seeds", "each also widens the scope"),
+        Action("c", "c", "settings", "Change settings", "limits, concurrency, delays and scope"),
+        Action("u", "u", "undo", "Undo", "take back the latest steering"),
+    ],
+    "Steer what is selected": [
+        Action("space", "space", "pause_host", "Pause or resume the host", "also takes back a drop"),
+        Action("plus,equals_sign", "+", "delay(1)", "Lengthen the host's delay", ""),
+        Action("minus", "-", "delay(-1)", "Shorten the host's delay", "never below its Crawl-delay"),
+        Action("h", "h", "host_settings", "Set the host's delay and page limit", ""),
+        Action("d", "d", "drop", "Drop the host", "skip all that it has queued"),
+        Action("n", "n", "front", "Fetch the URL next", "move it to the front of its host's queue"),
+        Action("x", "x", "exclude", "Exclude URLs like it", "shows how many before it applies"),
+        Action("r", "r", "retry", "Retry or release", "a failed URL, a group of errors, a held host or a trap"),
+        Action("R", "R", "retry_all", "Retry all failures", "and release every held host"),
+    ],
+    "Inspect": [
+        Action("enter", "enter", "open", "Open", "go down: to a host, its URLs, one URL"),
+        Action("escape", "esc", "back", "Back", "leave a filter, a zoom or a screen"),
+        Action("w", "w", "why", "Why", "the verdict, the rule and the path from the seed"),
+        Action("W", "W", "why_any", "Why, for any URL", "also one that the crawl has not met"),
+        Action("y", "y", "copy", "Copy the URL", "to the terminal's clipboard"),
+        Action("e", "e", "export", "Export", "what the list shows, after its filter"),
+    ],
+    "Look": [
+        Action("slash", "/", "filter", "Filter the list", "text, host:, status:4xx, reason:, ! to negate"),
+        Action("s", "s", "sort", "Sort by the next column", "or click a column's title"),
+        Action("i", "i", "reverse", "Reverse the order", ""),
+        Action("z", "z", "zoom", "Zoom the pane", ""),
+        Action("f", "f", "freeze", "Freeze the display", "the crawl goes on"),
+        Action("tab", "tab", "app.focus_next", "Next pane", "arrows, j, k, Home and End move in it"),
+        Action("t", "t", "app.flip_theme", "Light or dark theme", ""),
+    ],
+    "Go to": [
+        Action("1", "1", "app.view('overview')", "Overview", "hosts, robots, queue and errors"),
+        Action("2", "2", "app.view('pages')", "Pages", "every URL"),
+        Action("3", "3", "app.view('tree')", "Tree", "the folders of each site"),
+        Action("4", "4", "app.view('traps')", "Traps", "held families of URLs"),
+        Action("5", "5", "app.view('log')", "Log", "every event"),
+        Action("question_mark", "?", "app.help", "Help", "the keys and the manual"),
+        Action("colon", ":", "app.command_palette", "Command palette", "every action, by name; also ctrl+p"),
+        Action("q", "q", "app.quit", "Quit", "stop the crawl, or leave it running"),
+    ],
+}
+ACTIONS = [action for group in GROUPS.values() for action in group]
+VIEWS = [action for action in ACTIONS if action.action.startswith("app.view")]
+BINDINGS: list[BindingType] = [Binding(action.key, action.action, action.name, show=False) for action in ACTIONS]

@@ -1,0 +1,1 @@
+"""The lists on screen: for each, its rows, its columns and what its cursor points at."""

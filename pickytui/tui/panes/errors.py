@@ -1,0 +1,48 @@
+"""Errors, grouped by cause and host."""
+
+from pickytui.results.summary import outcome_words
+from pickytui.store.listing import Listing
+from pickytui.store.rows import ErrorGroup, UrlRow
+from pickytui.tui.cells import Cell, Column, count
+from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.units import show_countdown
+from pickytui.urls import split
+
+
+def cause_words(group: ErrorGroup) -> str:
+    if group.kind == "held":
+        return group.example.replace("HTTP ", "")
+    return outcome_words(group.reason, group.status).removeprefix("HTTP ")
+
+
+class ErrorsPane(Pane[ErrorGroup]):
+    empty = "No errors. Broken links and hosts in trouble appear here."
+
+    def heading(self) -> str:
+        return f"Errors ({self.session.status.failed:,} failed)"
+
+    def source(self) -> Listing[ErrorGroup]:
+        return self.session.crawl.errors()
+
+    def exported(self) -> tuple[str, Listing[UrlRow]]:
+        return ("failed URLs", self.session.crawl.urls("state:failed")) if self.filter else super().exported()
+
+    def select(self, row: ErrorGroup) -> Selection:
+        return Selection(None if row.kind == "held" else row.example, row.host, group=row)
+
+    def columns(self) -> list[Column[ErrorGroup]]:
+        return [
+            Column("N", lambda group: count(group.urls), 4, 0, "urls", right=True),
+            Column("CAUSE", self._cause, 16, 5, "cause"),
+            Column("HOST", lambda group: group.host, 10, 3, "host"),
+            Column("NOW", self._now, 14, 1, needs=56, keep_end=True),
+        ]
+
+    def _cause(self, group: ErrorGroup) -> Cell:
+        return ("✗ " + cause_words(group), "bad") if group.kind == "failed" else ("↻ " + cause_words(group), "warn")
+
+    def _now(self, group: ErrorGroup) -> Cell:
+        if group.kind == "failed":
+            return split(group.example)[1], "dim"
+        left = group.until - self.session.now
+        return f"retry in {show_countdown(left)}" if left > 0 and self.session.status.alive else "to be retried"

@@ -1,0 +1,61 @@
+"""The event log, and the part of it that is robots decisions."""
+
+from pickytui.model import Event
+from pickytui.store.listing import Listing
+from pickytui.tui.cells import Cell, Column, Tone
+from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.units import show_clock
+from pickytui.urls import WEB, origin_host, without_scheme
+
+_TONES: dict[str, Tone] = {
+    **dict.fromkeys(("error", "held", "disallowed"), "bad"),
+    **dict.fromkeys(("trap", "proxy", "scope"), "warn"),
+    **dict.fromkeys(("command", "status", "done", "robots"), "accent"),
+    **dict.fromkeys(("saved", "allowed"), "good"),
+}
+_SIGNS = {"allowed": "✓", "disallowed": "✗", "robots": "≡"}
+
+
+class LogPane(Pane[Event]):
+    empty = "Everything that the engine does, and every command, appears here."
+
+    def heading(self) -> str:
+        return "Event log"
+
+    def source(self) -> Listing[Event]:
+        return self.session.crawl.events().sorted_by("time", descending=True)
+
+    def select(self, row: Event) -> Selection:
+        if row.subject.startswith(WEB) and row.subject.count("/") == 2:
+            return Selection(host=origin_host(row.subject) if row.kind != "proxy" else None, text=row.subject)
+        return Selection.of_url(row.subject) if ":" in row.subject else Selection(text=row.message)
+
+    def columns(self) -> list[Column[Event]]:
+        return [
+            Column("TIME", lambda event: (show_clock(event.at), "dim"), 8, 0, "time"),
+            Column("EVENT", lambda event: (event.kind, _TONES.get(event.kind, "dim")), 10, 0, "kind"),
+            Column("ABOUT", lambda event: without_scheme(event.subject), 10, 2, "subject", keep_end=True),
+            Column("WHAT", lambda event: event.message, 10, 3, "message"),
+        ]
+
+
+class RobotsPane(LogPane):
+    empty = "Each robots.txt, and each URL that it allows or refuses, appears here with the deciding line."
+
+    def heading(self) -> str:
+        return "Robots: IGNORED by --ignore-robots" if self.session.status.settings.ignore_robots else "Robots"
+
+    def source(self) -> Listing[Event]:
+        return self.session.crawl.events(*_SIGNS).sorted_by("time", descending=True)
+
+    def columns(self) -> list[Column[Event]]:
+        return [
+            Column("", lambda event: (_SIGNS[event.kind], _TONES[event.kind]), 1, 0, "kind"),
+            Column("TIME", lambda event: (show_clock(event.at), "dim"), 8, 0, "time", needs=100),
+            Column("URL", lambda event: without_scheme(event.subject), 10, 1, "subject", keep_end=True),
+            Column("DECIDED BY", _decision, 10, 1, "message"),
+        ]
+
+
+def _decision(event: Event) -> Cell:
+    return event.message, "" if event.message.startswith("line") or event.kind == "robots" else "dim"

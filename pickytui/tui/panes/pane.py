@@ -1,0 +1,38 @@
+"""What the cursor of any pane points at, in terms that the steering keys share."""
+
+from dataclasses import dataclass
+
+from pickytui.store.listing import Listing
+from pickytui.store.rows import Branch, ErrorGroup, TrapRow, UrlRow
+from pickytui.tui.cells import Row
+from pickytui.tui.table import Table
+from pickytui.urls import WEB, host_of
+
+
+@dataclass(frozen=True)
+class Selection:
+    url: str | None = None
+    host: str | None = None
+    group: ErrorGroup | None = None
+    trap: TrapRow | None = None
+    folder: Branch | None = None
+    text: str | None = None  # What to copy when it is no URL.
+
+    @classmethod
+    def of_url(cls, url: str) -> "Selection":
+        return cls(url, host_of(url) if url.startswith(WEB) and url.count("/") > 2 else None)
+
+
+class Pane(Table[Row]):
+    def select(self, row: Row) -> Selection:
+        raise NotImplementedError
+
+    def selection(self) -> Selection:
+        """Acting on a row also pins the cursor to it."""
+        row = self.window.row
+        self.window.following = self.window.following and row is None
+        return Selection() if row is None else self.select(row)
+
+    def exported(self) -> tuple[str, Listing[UrlRow]]:
+        """What `e` exports from here, and its name. The pane's filter is applied by the dialog."""
+        return "URLs", self.session.crawl.urls()

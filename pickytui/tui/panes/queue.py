@@ -1,0 +1,76 @@
+"""The queue: what is being fetched, and what comes next."""
+
+from collections import Counter
+
+from pickytui.results.activity import activity_of
+from pickytui.store.listing import Listing
+from pickytui.store.rows import HostRow, UrlRow
+from pickytui.tui.cells import STATE_TONES, Cell, Column
+from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.session import Session
+from pickytui.tui.window import Loaded
+from pickytui.units import show_countdown
+from pickytui.urls import without_scheme
+
+_ACTIVE_SHOWN = 3
+
+
+class QueuePane(Pane[UrlRow]):
+    empty = "URLs that wait their turn appear here."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, id="queue")
+        self._hosts: dict[int | None, HostRow] = {}
+        self._places: dict[int, int] = {}  # How many URLs of its host go before each, where that is known.
+
+    def heading(self) -> str:
+        return f"Queue ({self.session.status.queued:,})"
+
+    def source(self) -> Listing[UrlRow]:
+        return self.session.crawl.queue()
+
+    def exported(self) -> tuple[str, Listing[UrlRow]]:
+        return ("queued URLs", self.source()) if self.filter else super().exported()
+
+    def select(self, row: UrlRow) -> Selection:
+        return Selection.of_url(row.url)
+
+    def complete(self, loaded: Loaded[UrlRow]) -> Loaded[UrlRow]:
+        crawl, plain = self.session.crawl, not (self.filter or self.order or loaded.more_before)
+        if plain and self.window.following:  # What is in flight goes on top, wherever it stood.
+            active = crawl.urls_at(list(self.session.status.active)[:_ACTIVE_SHOWN]).filtered("state:queued")
+            first = active.sorted_by("turn").after(None, _ACTIVE_SHOWN)
+            loaded = loaded._replace(rows=first + [pair for pair in loaded.rows if pair not in first])
+        ids = list({row.host_id or 0 for _, row in loaded.rows})
+        self._hosts = {host.id: host for host in crawl.hosts_by_id(ids).first(len(ids))}
+        ahead, places = Counter[int | None](), {}
+        for _, row in loaded.rows if plain else ():
+            places[row.id] = ahead[row.host_id]
+            ahead[row.host_id] += 1
+        self._places = places
+        return loaded
+
+    def columns(self) -> list[Column[UrlRow]]:
+        return [
+            Column("URL", lambda row: without_scheme(row.url), 12, 1, "url", keep_end=True),
+            Column("DEPTH", lambda row: str(row.depth), 6, 0, "depth", right=True, needs=50),
+            Column("WHEN", self._when, 9, right=True),
+        ]
+
+    def _when(self, row: UrlRow) -> Cell:
+        status, now, host = self.session.status, self.session.now, self._hosts.get(row.host_id)
+        if row.url in status.active:
+            return f"▶ {show_countdown(now - status.active[row.url])}", "good"
+        if host is None:
+            return ""
+        activity = activity_of(host, status, now)
+        if activity.state in ("paused", "held", "limit", "stopped"):
+            return activity.state, STATE_TONES[activity.state]
+        turn = max(activity.until or now, now)
+        if row.attempts:
+            return f"↻ in {show_countdown(max(row.not_before, turn) - now)}", "warn"
+        if row.id not in self._places:
+            return "later", "dim"
+        usual = activity.delay.seconds if activity.delay.source != "Retry-After" else status.settings.delay
+        wait = turn - now + self._places[row.id] * usual
+        return f"in {show_countdown(wait)}" if wait else "soon", "dim"

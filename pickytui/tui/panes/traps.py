@@ -1,0 +1,33 @@
+"""Families of URLs that are held as traps."""
+
+from pickytui.store.listing import Listing
+from pickytui.store.rows import TrapRow
+from pickytui.tui.cells import Column, count
+from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.units import show_clock
+from pickytui.urls import host_of, without_scheme
+
+
+class TrapsPane(Pane[TrapRow]):
+    empty = (
+        "Nothing is held. A family of URLs that keeps producing itself while its pages bring no new words, "
+        "such as an endless calendar, appears here. Press r on one to crawl it after all."
+    )
+
+    def heading(self) -> str:
+        return "Held traps"
+
+    def source(self) -> Listing[TrapRow]:
+        return self.session.crawl.traps()
+
+    def select(self, row: TrapRow) -> Selection:
+        return Selection(row.example, host_of(row.example), trap=row)
+
+    def columns(self) -> list[Column[TrapRow]]:
+        return [
+            Column("STATE", lambda trap: ("released", "dim") if trap.released else ("held", "warn"), 8),
+            Column("FAMILY", lambda trap: trap.pattern, 10, 1, "pattern", keep_end=True),
+            Column("URLS", lambda trap: count(trap.urls), 6, 0, "urls", right=True),
+            Column("EXAMPLE", lambda trap: without_scheme(trap.example), 10, 1, keep_end=True),
+            Column("SINCE", lambda trap: (show_clock(trap.held_at), "dim"), 8, 0, "time", needs=90),
+        ]

@@ -1,0 +1,94 @@
+"""The dashboard's hold on one crawl: its latest status, its engine, and the threads that read it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self, TypeVar
+
+from pickytui.launch import EngineProcess, Plan
+from pickytui.model import Ending
+from pickytui.store.crawl import Crawl
+
+T = TypeVar("T")
+
+HISTORY = 40  # Seconds of request rate that are kept for the sparkline.
+
+
+class Session:
+    def __init__(self, crawl: Crawl, *, temporary: bool = False) -> None:
+        self.crawl, self.temporary = crawl, temporary
+        self.status, self.stamp, self.now = crawl.status(), crawl.stamp(), time.time()
+        self.rates = [0] * HISTORY
+        self.frozen = self.stopping = self.closed = False
+        self.longest_queue = 0.0
+        self._rated_at = 0
+        self._engine: EngineProcess | None = None
+        # Slow lists must keep neither the status nor a command waiting, so each kind has its own threads.
+        self._lists = ThreadPoolExecutor(3, "lists")
+        self._long = ThreadPoolExecutor(2, "long")
+        self._commands = ThreadPoolExecutor(1, "commands")
+        self._pulse = ThreadPoolExecutor(1, "pulse")
+
+    @classmethod
+    def opening(cls, path: Path, plan: Plan) -> Self:
+        """Open a crawl and give it the plan. Only seeds start an engine: merely looking sends nothing."""
+        crawl = Crawl(path, create=bool(plan.seeds))
+        plan.apply(crawl)
+        session = cls(crawl)
+        if plan.seeds:
+            session.start_engine()
+        return session
+
+    async def read(self, work: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self._lists.submit(work))
+
+    async def at_length(self, work: Callable[[], T]) -> T:
+        """For work that may take minutes, such as an export."""
+        return await asyncio.wrap_future(self._long.submit(work))
+
+    async def command(self, work: Callable[[], T]) -> T:
+        """Commands run one at a time, in the order given."""
+        return await asyncio.wrap_future(self._commands.submit(work))
+
+    async def refresh(self) -> None:
+        await asyncio.wrap_future(self._pulse.submit(self._refresh))
+
+    def _refresh(self) -> None:
+        now = time.time()
+        if passed := min(int(now) - self._rated_at, HISTORY):
+            fresh = self.crawl.recent_rates(now, min(max(passed, 1) + 1, HISTORY))
+            self.rates = (self.rates[passed : HISTORY - 1] + fresh if passed > 0 else [0] * HISTORY + fresh)[-HISTORY:]
+            self._rated_at = int(now)
+            self.longest_queue = self.crawl.longest_queue(self.status) if any(fresh) else self.longest_queue
+        self.status, self.stamp, self.now = self.crawl.status(), self.crawl.stamp(), now
+
+    @property
+    def starting(self) -> bool:
+        """Our engine has been started, and has not taken the crawl yet."""
+        return not self.status.alive and self._engine is not None and self._engine.is_alive()
+
+    @property
+    def ran_out(self) -> bool:
+        """The engine ended for want of work that it was allowed to do, not because it was told to."""
+        return self.status.ending in (Ending.FINISHED, Ending.LIMIT, Ending.HELD)
+
+    @property
+    def complaint(self) -> str | None:
+        return self._engine.complaint() if self._engine and not self.status.alive else None
+
+    def start_engine(self) -> None:
+        if not (self.crawl.is_running() or (self._engine and self._engine.is_alive())):
+            self._engine = EngineProcess(self.crawl.path, tied=self.temporary)
+
+    def stop_engine(self) -> str:
+        while self._engine and self._engine.is_alive() and not self.crawl.is_running():
+            time.sleep(0.02)  # It is still starting.
+        return self.crawl.stop()
+
+    def close(self) -> None:
+        self.closed = True
+        for pool in (self._lists, self._long, self._pulse):
+            pool.shutdown(wait=False, cancel_futures=True)
+        self._commands.shutdown()

@@ -1,0 +1,234 @@
+"""A table that draws only its visible lines, from rows that a thread loads. Its list may have millions."""
+
+import textwrap
+import time
+from typing import ClassVar, Generic
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from pickytui.errors import PickyError
+from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line
+from pickytui.tui.session import Session
+from pickytui.tui.window import Loaded, Source, Window, load
+
+_GUTTER = 2
+_SOONEST_RELOAD = 0.4
+_RELOAD_SHARE = 8  # A list that took 1 s to read is left alone for 8 s.
+
+_Line = tuple[tuple[tuple[str, Tone], ...], str]
+
+
+class Table(Widget, Generic[Row], can_focus=True):
+    """A pane says what to list through `source`, `columns`, `heading` and `empty`."""
+
+    empty = ""
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"table--{name}" for name in (*filter(None, TONES), "head", "cursor")}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)"),
+        Binding("down,j", "move(1)"),
+        Binding("pageup", "page(-1)"),
+        Binding("pagedown", "page(1)"),
+        Binding("home,g", "home"),
+        Binding("end,G", "end"),
+    ]
+
+    class Opened(Message):
+        """The row under the cursor was double-clicked."""
+
+    def __init__(self, session: Session, *, id: str | None = None) -> None:
+        super().__init__(id=id, classes="pane")
+        self.session = session
+        self.window: Window[Row] = Window()
+        self.filter = ""
+        self.order: Column[Row] | None = None
+        self.descending = False
+        self._columns = self.columns()
+        self._widths: list[tuple[Column[Row], int]] = []
+        self._lines: list[_Line] = []
+        self._titles = ("", "")
+        self._trouble: str | None = None
+        self._stamp: object = None
+        self._version = 0  # Rises when the list itself changes, so that a load under way is dropped.
+        self._busy = self._to_end = False
+        self._urgent = self._blank = True
+        self._reload_at = 0.0
+
+    def source(self) -> Source[Row]:
+        raise NotImplementedError
+
+    def columns(self) -> list[Column[Row]]:
+        raise NotImplementedError
+
+    def heading(self) -> str:
+        raise NotImplementedError
+
+    def complete(self, loaded: Loaded[Row]) -> Loaded[Row]:
+        """Runs in a thread. A pane overrides it to look up more about the rows."""
+        return loaded
+
+    def current_source(self) -> Source[Row]:
+        source = self.source().filtered(self.filter)
+        return source.sorted_by(self.order.order or "", self.descending) if self.order else source
+
+    # Loading
+
+    @property
+    def height_in_rows(self) -> int:
+        return max(self.size.height - 1, 1)
+
+    def pulse(self) -> None:
+        """Load again if the crawl has changed and that is affordable, and redraw what time has changed."""
+        due = self._stamp != self.session.stamp and time.monotonic() >= self._reload_at and not self.session.frozen
+        if (due or self._urgent) and not self._busy and self.display:
+            self._busy, self._urgent = True, False
+            self.run_worker(self._load)  # type: ignore[arg-type]
+        self.redraw()
+
+    def reload(self, *, afresh: bool = False) -> None:
+        """Load at once; `afresh` when the list is now another one, to be shown from its top."""
+        if afresh:
+            self._version += 1
+            self.window, self._blank, self._to_end = Window(), True, False
+        self._urgent = True
+        self.pulse()
+
+    async def _load(self) -> None:
+        version, started, self._stamp = self._version, time.monotonic(), self.session.stamp
+        to_end, self._to_end = self._to_end, False
+        asked = None if self.window.following else self.window.key
+        try:
+            loaded = await self.session.read(lambda: self.complete(load(self.current_source(), asked, to_end)))
+        except PickyError as error:
+            self._trouble, loaded = str(error), Loaded([], 0, False, False)
+        else:
+            self._trouble = None
+        if version == self._version:
+            self._blank = False
+            self._urgent |= not self.window.take(loaded, asked, self.height_in_rows)
+        self._reload_at = time.monotonic() + max(_SOONEST_RELOAD, _RELOAD_SHARE * (time.monotonic() - started))
+        self._busy = False
+        self.pulse()
+
+    # Drawing
+
+    def on_resize(self) -> None:
+        self._widths = lay_out(self._columns, self.size.width - _GUTTER - 1)
+        self.window.place(self.window.cursor, self.window.top, self.height_in_rows)
+        self.pulse()
+
+    def _head(self) -> _Line:
+        def title(column: Column[Row], width: int) -> str:
+            mark = ("▼" if self.descending else "▲") if column is self.order else ""
+            return fit(column.title[: width - len(mark)] + mark, width, right=column.right)
+
+        return (("  " + " ".join(title(*pair) for pair in self._widths), ""),), "head"
+
+    def _row_line(self, row: Row, chosen: bool) -> _Line:
+        parts: list[tuple[str, Tone]] = [("❯ " if chosen else "  ", "accent")]
+        for column, width in self._widths:
+            cell = column.cell(row)
+            text, tone = (cell, "") if isinstance(cell, str) else cell
+            parts.append((fit(text, width, right=column.right, keep_end=column.keep_end) + " ", tone))  # type: ignore[arg-type]
+        return tuple(parts), "cursor" if chosen else ""
+
+    def _notice(self) -> list[_Line]:
+        words = "Loading…" if self._blank else self._trouble or ("Nothing matches." if self.filter else self.empty)
+        width = max(self.size.width - 2 * _GUTTER, 1)
+        return [((("  " + fit(part, width), "dim"),), "") for part in textwrap.wrap(words, width)]
+
+    def redraw(self) -> None:
+        window, marked = self.window, self.has_class("current")
+        visible = enumerate(window.rows[window.top : window.top + self.height_in_rows], window.top)
+        rows = [self._row_line(row, marked and number == window.cursor) for number, (_, row) in visible]
+        drawn = [self._head(), *rows] if rows else self._notice()
+        if drawn != self._lines:
+            self._lines = drawn
+            self.refresh()
+        above = window.top > 0 or window.more_before
+        below = window.top + self.height_in_rows < len(window.rows) or window.more_after
+        more = "↕ more" if above and below else "↑ more" if above else "↓ more" if below else ""
+        titles = self.heading(), "  ".join(filter(None, (self.filter and f"/{self.filter}", more)))
+        if titles != self._titles:
+            self._titles = titles
+            self.border_title, self.border_subtitle = line(titles[0]), line(titles[1])
+
+    def render_line(self, y: int) -> Strip:
+        parts, kind = self._lines[y] if y < len(self._lines) else ((), "")
+        base = self.get_component_rich_style(f"table--{kind}") if kind else self.rich_style
+        segments = [Segment(text, base + self._tone(tone) if tone else base) for text, tone in parts]
+        return Strip(segments).adjust_cell_length(self.size.width, base)
+
+    def _tone(self, tone: Tone) -> Style:
+        style = self.get_component_rich_style(f"table--{tone}")
+        return Style(color=style.color, bold=style.bold)
+
+    # Moving, sorting and filtering
+
+    def action_move(self, steps: int) -> None:
+        self.window.move(steps, self.height_in_rows)
+        self._urgent |= self.window.runs_short()
+        self.pulse()
+
+    def action_page(self, pages: int) -> None:
+        self.window.top += pages * self.height_in_rows
+        self.action_move(pages * self.height_in_rows)
+
+    def action_home(self) -> None:
+        self.window.place(0, 0, self.height_in_rows)
+        self.window.following = True
+        self.reload()
+
+    def action_end(self) -> None:
+        self._to_end = self.window.more_after
+        self.action_move(len(self.window.rows))
+
+    def set_filter(self, text: str) -> None:
+        """Raises UsageError, and changes nothing, if the text is not a filter for this list."""
+        self.source().filtered(text)
+        if text.strip() != self.filter:
+            self.filter = text.strip()
+            self.reload(afresh=True)
+
+    def sort_by(self, column: Column[Row] | None, descending: bool) -> None:
+        self.order, self.descending = column, descending
+        self.reload(afresh=True)
+
+    def sort_by_next(self) -> None:
+        """Go through the visible columns that sort, and then back to the list's own order."""
+        choices = [None, *(column for column, _ in self._widths if column.order)]
+        column = choices[(choices.index(self.order) + 1) % len(choices) if self.order in choices else 0]
+        self.sort_by(column, bool(column and column.right))
+
+    def reverse(self) -> None:
+        if self.order is None:
+            self.sort_by_next()
+        self.sort_by(self.order, not self.descending)
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is None or not self.window.rows:
+            return
+        if offset.y > 0:
+            if (number := self.window.top + offset.y - 1) < len(self.window.rows):
+                self.action_move(number - self.window.cursor)
+                if event.chain == 2:
+                    self.post_message(self.Opened())
+            return
+        left = _GUTTER
+        for column, width in self._widths:
+            if left <= offset.x < left + width and column.order:
+                self.sort_by(column, not self.descending if column is self.order else column.right)
+            left += width + 1
+
+    def on_mouse_scroll_down(self) -> None:
+        self.window.top += 3
+        self.action_move(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.window.top -= 3
+        self.action_move(-3)

@@ -1,0 +1,132 @@
+"""The part of a long list that is in memory, and a cursor that stays on its item as the list changes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+
+from pickytui.errors import UsageError
+from pickytui.filters import parse_filter
+from pickytui.store.listing import Key
+
+Row = TypeVar("Row")
+
+MARGIN = 150  # Rows loaded on each side of the cursor.
+
+
+class Source(Protocol[Row]):
+    """What a table needs of a list. `store.listing.Listing` is one."""
+
+    def filtered(self, text: str) -> Self: ...
+    def sorted_by(self, order: str, descending: bool = False) -> Self: ...
+    def after(self, key: Key | None, limit: int, *, inclusive: bool = False) -> list[tuple[Key, Row]]: ...
+    def before(self, key: Key | None, limit: int) -> list[tuple[Key, Row]]: ...
+    def find(self, id_: object) -> tuple[Key, Row] | None: ...
+
+
+@dataclass(frozen=True)
+class ListSource(Generic[Row]):
+    """A list that is all in memory. Its rows are named tuples, which sort by any field and may have an `id`."""
+
+    load: Callable[[], Sequence[Row]]
+    filter: str = ""
+    order: str = ""
+    descending: bool = False
+
+    def filtered(self, text: str) -> Self:
+        if any(term.field != "text" for term in parse_filter(text)):
+            raise UsageError("this list can be filtered by text only")
+        return replace(self, filter=text)
+
+    def sorted_by(self, order: str, descending: bool = False) -> Self:
+        return replace(self, order=order, descending=descending)
+
+    def _rows(self) -> list[tuple[Key, Row]]:
+        rows = [((getattr(row, self.order, n), getattr(row, "id", n)), row) for n, row in enumerate(self.load())]
+        for _, (text,), negated in parse_filter(self.filter):
+            rows = [(k, row) for k, row in rows if (text.casefold() in _words(row)) != negated]
+        return sorted(rows, key=lambda pair: pair[0], reverse=self.descending)
+
+    def _split(self, key: Key, inclusive: bool) -> tuple[list[tuple[Key, Row]], int]:
+        rows = self._rows()
+        earlier = sum((k > key if self.descending else k < key) or (k == key and not inclusive) for k, _ in rows)
+        return rows, earlier
+
+    def after(self, key: Key | None, limit: int, *, inclusive: bool = False) -> list[tuple[Key, Row]]:
+        rows, start = self._split(key, inclusive) if key else (self._rows(), 0)
+        return rows[start : start + limit]
+
+    def before(self, key: Key | None, limit: int) -> list[tuple[Key, Row]]:
+        rows, end = self._split(key, True) if key else (self._rows(), None)
+        return rows[:end][-limit:]
+
+    def find(self, id_: object) -> tuple[Key, Row] | None:
+        return next((pair for pair in self._rows() if pair[0][1] == id_), None)
+
+
+def _words(row: object) -> str:
+    return " ".join(str(part) for part in row if isinstance(part, str)).casefold()  # type: ignore[attr-defined]
+
+
+class Loaded(NamedTuple, Generic[Row]):
+    rows: list[tuple[Key, Row]]
+    anchor: int  # Where the row that was asked for is, or the one that took its place.
+    more_before: bool
+    more_after: bool
+
+
+def load(source: Source[Row], around: Key | None, from_end: bool) -> Loaded[Row]:
+    if from_end:
+        rows = source.before(None, MARGIN)
+        return Loaded(rows, len(rows) - 1, len(rows) == MARGIN, False)
+    if around is None:
+        rows = source.after(None, MARGIN)
+        return Loaded(rows, 0, False, len(rows) == MARGIN)
+    key = found[0] if (found := source.find(around[1])) else around
+    before, after = source.before(key, MARGIN), source.after(key, MARGIN, inclusive=True)
+    return Loaded(before + after, len(before), len(before) == MARGIN, len(after) == MARGIN)
+
+
+class Window(Generic[Row]):
+    """Until the cursor is moved or used, the window follows the top of the list."""
+
+    def __init__(self) -> None:
+        self.rows: list[tuple[Key, Row]] = []
+        self.cursor = self.top = 0
+        self.following = True
+        self.more_before = self.more_after = False
+
+    @property
+    def key(self) -> Key | None:
+        return self.rows[self.cursor][0] if self.rows else None
+
+    @property
+    def row(self) -> Row | None:
+        return self.rows[self.cursor][1] if self.rows else None
+
+    def move(self, steps: int, height: int) -> None:
+        self.following = False
+        self.place(self.cursor + steps, self.top, height)
+
+    def place(self, cursor: int, top: int, height: int) -> None:
+        self.cursor = max(min(cursor, len(self.rows) - 1), 0)
+        top = min(max(top, self.cursor - height + 1), self.cursor, len(self.rows) - height)
+        self.top = max(top, 0)
+
+    def runs_short(self) -> bool:
+        near_end = len(self.rows) - self.cursor < MARGIN // 2
+        return (self.more_before and self.cursor < MARGIN // 2) or (self.more_after and near_end)
+
+    def take(self, loaded: Loaded[Row], asked: Key | None, height: int) -> bool:
+        """Show newly loaded rows. Returns False, and keeps the old, if the cursor has left them meanwhile."""
+        cursor, key = loaded.anchor, self.key
+        if key and key != asked and not self.following:
+            places = [number for number, (other, _) in enumerate(loaded.rows) if other[1] == key[1]]
+            if not places:
+                return False
+            cursor = places[0]
+        elif self.following and asked is not None:
+            return False
+        offset = self.cursor - self.top
+        self.rows, _, self.more_before, self.more_after = loaded
+        self.place(cursor, cursor - offset, height)
+        return True
