@@ -1,6 +1,6 @@
 """URL rules: resolving as a browser does, normalising, and the key that makes two spellings one page.
 
-Except for `resolve` and `parse_typed`, these functions take URLs that `resolve` returned.
+Except for `resolve` and those that parse, these functions take URLs that `resolve` returned.
 """
 
 import re
@@ -162,6 +162,13 @@ def parse_typed(text: str) -> Typed:
     if at and ":" not in login:
         login += ":"
     return Typed(normalise(url), unquote(login) if at else None, secure and not port)
+
+
+def parse_seed(text: str) -> Typed:
+    """Like `parse_typed`, but a bare word is more likely a slip than the name of a host."""
+    if (word := text.strip()).isalpha() and word.lower() != "localhost":
+        raise UsageError(f'"{hide_login(word)}" is not a valid URL; for a host of that name write http://{word[:80]}/')
+    return parse_typed(text)
 
 
 def parse_host(text: str) -> str:

@@ -10,7 +10,7 @@ from pickytui.errors import UsageError
 from pickytui.launch import Plan
 from pickytui.store.crawl import Crawl
 from pickytui.store.file import SUFFIXES, crawls_in, is_crawl
-from pickytui.urls import parse_typed
+from pickytui.urls import parse_seed
 
 
 def the_only_crawl() -> Path:
@@ -48,11 +48,8 @@ def read_plan(options: Namespace) -> tuple[Path | None, Plan]:
     if len(files) > 1:
         raise UsageError(f"give one crawl file, not {' and '.join(files)}")
     for url in urls:
-        if url.isalpha() and url.lower() != "localhost":
-            hint = config.did_you_mean(url, [name for name in COMMANDS if name])
-            raise UsageError(
-                f'"{url}" is no command, file or URL{hint or f"; for a host of that name write http://{url}/"}'
-            )
+        if url.isalpha() and (hint := config.did_you_mean(url, [name for name in COMMANDS if name])):
+            raise UsageError(f'"{url}" is no command, file or URL{hint}')
     cookies = logins.read_cookie_file(options.cookies) if options.cookies else ()
-    plan = Plan([parse_typed(url) for url in urls], config.check(given_settings(options)), cookies)
+    plan = Plan([parse_seed(url) for url in urls], config.check(given_settings(options)), cookies)
     return Path(files[0]) if files else plan.default_path() if urls else None, plan

@@ -92,11 +92,12 @@ class Fetcher:
         guarded = not (ask.trusted or settings.allow_private)
         if guarded and is_private_host(host):  # A resolver is never asked about an address.
             return Answer(cause=Cause(Reason.PRIVATE, host))
-        secure = origin.startswith("https") or (proxy is not None and proxy.scheme == "https")
+        https = origin.startswith("https")
+        secure = https or (proxy is not None and proxy.scheme == "https")
         try:
             async with (
                 asyncio.timeout(settings.timeout),
-                self._sessions.get(guarded=guarded, proxy=proxy).request(
+                self._sessions.get(guarded=guarded, proxy=proxy, https=https).request(
                     ask.method,
                     URL(ask.url, encoded=True),  # Otherwise yarl rewrites escapes.
                     headers=self._request_headers(ask, origin),
@@ -105,7 +106,7 @@ class Fetcher:
                     ssl=tls_context(settings.ca_file) if secure and not settings.insecure else False,
                 ) as response,
             ):
-                if proxy and response.status == 407:
+                if proxy and _refuses_login(response):
                     return Answer(cause=Cause(Reason.PROXY, f"{proxy.label} refused the login"))
                 self._read_headers(response, ask, answer)
                 private_names = self._sessions.open_resolver.private_names
@@ -150,6 +151,12 @@ class Fetcher:
             answer.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
         if self._cookies and "Set-Cookie" in headers:
             answer.set_cookie = self._cookies.take(ask.url, headers.getall("Set-Cookie"), self._now())
+
+
+def _refuses_login(response: aiohttp.ClientResponse) -> bool:
+    """A proxy should say so with 407, but tinyproxy says 401 in its own name."""
+    by_proxy = response.status == 401 and response.headers.get("Server", "").startswith("tinyproxy")
+    return response.status == 407 or by_proxy
 
 
 def _raw(response: aiohttp.ClientResponse, name: bytes) -> str | None:

@@ -112,17 +112,20 @@ class Sessions:
 
     def __init__(self) -> None:
         self.open_resolver = Resolver(guarded=False)
-        self._sessions: dict[bool | ProxyAddress, aiohttp.ClientSession] = {}
+        self._sessions: dict[tuple[ProxyAddress | None, bool, bool], aiohttp.ClientSession] = {}
 
-    def get(self, *, guarded: bool, proxy: ProxyAddress | None) -> aiohttp.ClientSession:
+    def get(self, *, guarded: bool, proxy: ProxyAddress | None, https: bool) -> aiohttp.ClientSession:
         socks = proxy if proxy and proxy.scheme.startswith("socks") else None
-        key = socks or (guarded and proxy is None)  # The user named the proxy, so it may be private.
-        if key not in self._sessions:
-            options: dict[str, Any] = {"limit": 0, "keepalive_timeout": _KEEP_ALIVE}
+        guarded = guarded and proxy is None  # The user named the proxy, so it may be private.
+        # Some HTTP proxies relay a second request on a connection as it is, with the proxy's password in it.
+        single_use = proxy is not None and not (socks or https)
+        if (key := (socks, guarded, single_use)) not in self._sessions:
+            reuse = {"force_close": True} if single_use else {"keepalive_timeout": _KEEP_ALIVE}
+            options: dict[str, Any] = {"limit": 0, **reuse}
             if socks:
                 connector = _socks_connector(socks, options)
             else:
-                resolver = Resolver(guarded=True) if key else self.open_resolver
+                resolver = Resolver(guarded=True) if guarded else self.open_resolver
                 connector = aiohttp.TCPConnector(resolver=resolver, ttl_dns_cache=300, **options)
             self._sessions[key] = aiohttp.ClientSession(
                 connector=connector,

@@ -78,7 +78,7 @@ class Proxies:
         reliable = proxy.proven and not proxy.misses
         proxy.misses += 1
         if answer.cause.reason is Reason.PROXY:
-            self._rest(proxy, answer.cause.detail, now)
+            self._rest(proxy, answer.cause.detail.removeprefix(proxy.address.label).lstrip(": "), now)
         elif (reliable and (tried or not last_try)) or len(tried) >= _MOST_TRIED:
             return False
         else:

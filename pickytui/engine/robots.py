@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from pickytui.engine.aside import aside
 from pickytui.engine.fetch import Answer
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import Health
@@ -89,7 +90,7 @@ class RobotsDesk:
         parsed, size = self._cache.get(lane.id) or await self._parse(lane, self._backlog.robots_file(lane.id)[0])
         if size > _LARGE:
             jobs = [*jobs, *self._backlog.fresh(lane.id, lane.out, 64)]
-            self._verdicts[lane.id] = await asyncio.to_thread(lambda: {j.id: parsed.check(j.url) for j in jobs})
+            self._verdicts[lane.id] = await aside(lambda: {j.id: parsed.check(j.url) for j in jobs})
         self._resume(lane)
 
     async def _parse(self, lane: Lane, body: bytes) -> tuple[Robots, int]:
@@ -99,7 +100,7 @@ class RobotsDesk:
         else:
             async with self._one_large:
                 self._make_room(len(body))
-                parsed = await asyncio.to_thread(Robots, body, token)
+                parsed = await aside(lambda: Robots(body, token))
         self._keep(lane, parsed, len(body))
         return parsed, len(body)
 

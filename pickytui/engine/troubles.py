@@ -44,7 +44,7 @@ def _tls(error: BaseException) -> Cause | None:
 
 def _of_proxy(error: BaseException, proxy: ProxyAddress) -> Cause | None:
     if isinstance(error, aiohttp.ClientHttpProxyError):
-        if error.status == 407:
+        if error.status in (401, 407):
             return Cause(Reason.PROXY, f"{proxy.label} refused the login")
         return Cause(Reason.CONNECT, f"{proxy.label} answered {error.status}")
     if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientConnectorDNSError):

@@ -14,7 +14,7 @@ _DATED = re.compile(
     rf"|(?<!\d)(?:1[89]|2\d)\d\d[-/](?:\d\d?(?!\d)|{_MONTHS})",
     re.I,
 )
-_DATE_WORD = re.compile(rf"(?<![a-z])(?:{_MONTHS}|day|week|month|year)(?![a-z])", re.I)
+_DATE_WORD = re.compile(rf"(?<![a-z])(?:{_MONTHS}|(?<!^/)(?:day|week|month|year))(?![a-z])", re.I)
 _VARIABLE = re.compile(r"(?=[a-z_]*\d)\w{16,}|-?\d+", re.I)
 _RUN = re.compile(r"\*(?:[-_./]*\*)+")
 _FACET = re.compile(r"[&,;+|]|%2C|%7C", re.I)

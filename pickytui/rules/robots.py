@@ -45,7 +45,6 @@ class _Rule(NamedTuple):
     refuses: bool
     line: int
     pattern: bytes
-    longest_part: bytes
 
 
 def agent_token(user_agent: str) -> str:
@@ -65,10 +64,20 @@ def lines_of(body: bytes) -> list[bytes]:
     return body.splitlines()  # On bytes this splits at CR and LF only.
 
 
-def _directives(lines: list[bytes]) -> Iterator[tuple[int, str, bytes]]:
-    for number, line in enumerate(lines, 1):
-        if (match := _LINE.match(line)) and match.lastgroup:
-            yield number, match.lastgroup, line[match.end() :].partition(b"#")[0].strip()
+def _directive(line: bytes) -> tuple[str | None, bytes]:
+    match = _LINE.match(line)
+    return (match.lastgroup, line[match.end() :].partition(b"#")[0].strip()) if match else (None, b"")
+
+
+def _rules(number: int, line: bytes) -> Iterator[_Rule]:
+    kind, pattern = _directive(line)
+    patterns = [pattern]
+    if kind == "allow" and pattern.endswith((b"/index.htm", b"/index.html")):
+        patterns.append(pattern.rpartition(b"/")[0] + b"/$")  # The same page as its folder.
+    for pattern in patterns:
+        plain = pattern.isascii() and b"%" not in pattern
+        size = len(pattern if plain else quote_from_bytes(unquote_to_bytes(pattern), bytes(range(33, 127))))
+        yield _Rule(-size, kind == "disallow", number, pattern)
 
 
 def _escaped(value: bytes) -> str:
@@ -77,7 +86,7 @@ def _escaped(value: bytes) -> str:
 
 def sitemaps_in(body: bytes) -> list[str]:
     lines = [line for line in lines_of(body) if b"map" in line.lower()]
-    return [_escaped(value) for _, kind, value in _directives(lines) if kind == "sitemap" and value]
+    return [_escaped(value) for kind, value in map(_directive, lines) if kind == "sitemap" and value]
 
 
 @lru_cache(2048)
@@ -94,17 +103,16 @@ class Robots:
         self.group = ""  # The name in our group's User-agent line; empty when no group applies.
         self.group_lines: list[int] = []
         self._lines = lines_of(body)
-        self._by_prefix: dict[bytes, list[_Rule]] = {}
+        self._by_prefix: dict[bytes, list[tuple[bytes, int]]] = {}  # Each rule's longest later part, and its line.
         self._read(token.lower())
         self._prefix_sizes = sorted({len(prefix) for prefix in self._by_prefix})
 
     def _read(self, token: str) -> None:
-        groups: dict[str, list[tuple[int, str, bytes]]] = {}
+        groups: dict[str, list[int]] = {}
         names: set[str] = set()
         closed = False  # Only a rule ends a list of User-agent lines; a Crawl-delay does not.
-        for directive in _directives(self._lines):
-            _, kind, value = directive
-            if kind == "sitemap":
+        for number, (kind, value) in enumerate(map(_directive, self._lines), 1):
+            if kind in (None, "sitemap"):
                 continue
             if kind == "agent":
                 if closed:
@@ -113,34 +121,31 @@ class Robots:
                 name = "*" if value.split()[:1] == [b"*"] else word[0] if word else None
                 if name in (token, "*"):
                     names.add(name)
-                    groups.setdefault(name, []).append(directive)
+                    groups.setdefault(name, []).append(number)
                 continue
             closed = closed or kind != "delay"
             for name in names:
-                groups[name].append(directive)
+                groups[name].append(number)
         self.group = token if token in groups else "*" if groups else ""
-        for number, kind, value in groups.get(self.group, ()):
-            self.group_lines.append(number)
+        self.group_lines = groups.get(self.group, [])
+        for number in self.group_lines:
+            kind, value = _directive(self._lines[number - 1])
             if kind == "delay":
                 self._add_delay(value)
             elif kind != "agent" and value:
                 self.rule_count += 1
-                self._add_rule(number, kind == "disallow", value)
+                self._index(number)
 
     def _add_delay(self, value: bytes) -> None:
         number = _NUMBER.match(value)
         if number and math.isfinite(seconds := float(number[0].replace(b",", b"."))):
             self.crawl_delay = max(seconds, self.crawl_delay or 0)
 
-    def _add_rule(self, line: int, refuses: bool, pattern: bytes) -> None:
-        # The unescaped literal parts are only an index: a URL that lacks them cannot match.
-        parts = [unquote_to_bytes(part) for part in pattern.removesuffix(b"$").split(b"*")]
-        plain = pattern.isascii() and b"%" not in pattern
-        size = len(pattern if plain else quote_from_bytes(unquote_to_bytes(pattern), bytes(range(33, 127))))
-        rule = _Rule(-size, refuses, line, pattern, max(parts[1:], key=len, default=b""))
-        self._by_prefix.setdefault(parts[0], []).append(rule)
-        if not refuses and pattern.endswith((b"/index.htm", b"/index.html")):
-            self._add_rule(line, False, pattern.rpartition(b"/")[0] + b"/$")  # The same page as its folder.
+    def _index(self, number: int) -> None:
+        """The unescaped literal parts are only an index: a URL that lacks them cannot match."""
+        for rule in _rules(number, self._lines[number - 1]):
+            prefix, *parts = map(unquote_to_bytes, rule.pattern.removesuffix(b"$").split(b"*"))
+            self._by_prefix.setdefault(prefix, []).append((max(parts, key=len, default=b""), number))
 
     def check(self, url: str) -> Verdict:
         if not self._by_prefix:
@@ -154,8 +159,9 @@ class Robots:
             rule
             for size in self._prefix_sizes
             if size <= len(bare)
-            for rule in self._by_prefix.get(bare[:size], ())
-            if rule.longest_part in bare
+            for part, number in self._by_prefix.get(bare[:size], ())
+            if part in bare
+            for rule in _rules(number, self._lines[number - 1])
         ]
         for rule in sorted(candidates):
             if not _matcher(rule.pattern).can_fetch("http://host" + target, "any"):

@@ -23,7 +23,7 @@ from pickytui.store.listing import Listing
 from pickytui.store.rows import HostRow, UrlRow
 from pickytui.text import plural, printable
 from pickytui.units import show_seconds
-from pickytui.urls import Typed, parse_typed, split, url_key
+from pickytui.urls import Typed, parse_seed, split, url_key
 
 _SEEDS_AT_ONCE = 2000
 _REVIEW_STEPS_BESIDE_ENGINE = 3
@@ -149,7 +149,7 @@ class Steering(Facts):
 
     def add(self, *urls: str) -> str:
         """Add seeds, which also widen the scope. If one is not a URL, none is added."""
-        seeds = [parse_typed(url) for url in urls]
+        seeds = [parse_seed(url) for url in urls]
         if any(seed.login for seed in seeds):
             self.configure({}, seeds)
         return self.add_typed(seeds)

@@ -14,6 +14,7 @@ from pickytui.store.crawl import Crawl
 T = TypeVar("T")
 
 HISTORY = 40  # Seconds of request rate that are kept for the sparkline.
+_ENDING_TAKES = 4
 
 
 class Session:
@@ -23,7 +24,7 @@ class Session:
         self.rates = [0] * HISTORY
         self.frozen = self.stopping = self.closed = False
         self.longest_queue = 0.0
-        self._rated_at = 0
+        self._rated_at, self._revive_until = 0, 0.0
         self._engine: EngineProcess | None = None
         # Slow lists must keep neither the status nor a command waiting, so each kind has its own threads.
         self._lists = ThreadPoolExecutor(3, "lists")
@@ -63,6 +64,14 @@ class Session:
             self._rated_at = int(now)
             self.longest_queue = self.crawl.longest_queue(self.status) if any(fresh) else self.longest_queue
         self.status, self.stamp, self.now = self.crawl.status(), self.crawl.stamp(), now
+        revive = now < self._revive_until and self._ran_out and self.status.queued and not self.status.paused
+        if revive and not self.starting:
+            self._revive_until = 0
+            self.start_engine()
+
+    def expect_work(self) -> None:
+        """A command may have given work to an engine that has run out of it, or is ending just now."""
+        self._revive_until = time.time() + _ENDING_TAKES
 
     @property
     def starting(self) -> bool:
@@ -70,7 +79,7 @@ class Session:
         return not self.status.alive and self._engine is not None and self._engine.is_alive()
 
     @property
-    def ran_out(self) -> bool:
+    def _ran_out(self) -> bool:
         """The engine ended for want of work that it was allowed to do, not because it was told to."""
         return self.status.ending in (Ending.FINISHED, Ending.LIMIT, Ending.HELD)
 

@@ -34,7 +34,7 @@ class HostsPane(Pane[HostRow]):
             Column("NEXT", self._countdown, 9),
             Column("DELAY", self._delay, 16, 1, "delay"),
             Column("QUEUE", lambda host: count(host.queued), 6, 0, "queued", right=True),
-            Column("DONE", lambda host: count(host.fetched), 6, 0, "fetched", right=True, needs=66),
+            Column("DONE", lambda host: count(host.fetched), 6, 0, "fetched", right=True, needs=72),
             Column("ERR", lambda host: count(host.failed, "bad"), 5, 0, "failed", right=True),
             Column("SKIP", lambda host: count(host.skipped), 6, 0, "skipped", right=True, needs=84),
             Column("SIZE", lambda host: show_bytes(host.bytes), 9, 0, "bytes", right=True, needs=100),

@@ -19,7 +19,7 @@ from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.table import Table
 
-_WIDE = 130
+_WIDE = 140
 
 
 class PanedScreen(Screen[None]):

@@ -21,7 +21,7 @@ from pickytui.tui.cells import Cell, fit, line
 from pickytui.tui.dialogs.prompt import UrlsInput
 from pickytui.tui.dialogs.settings import Form, editable, fields_for
 from pickytui.tui.session import Session
-from pickytui.urls import parse_typed
+from pickytui.urls import parse_seed
 
 _ABOUT_URL = "one or more addresses; https:// may be left out"
 
@@ -80,7 +80,7 @@ class StartScreen(Screen[Session]):
 
     def on_input_submitted(self) -> None:
         try:
-            seeds = [parse_typed(url) for url in self.query_one("#url", Input).value.split()]
+            seeds = [parse_seed(url) for url in self.query_one("#url", Input).value.split()]
             if not seeds:
                 raise UsageError("type an address to start at")
             changes = {**self._plan.changes, **config.check(self.query_one(Form).changes())}

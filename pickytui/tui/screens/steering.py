@@ -1,6 +1,7 @@
 """The keys that change the crawl. Each calls one `Crawl` method, off the interface's thread."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from pickytui.errors import PickyError, UsageError
 from pickytui.rules.politeness import crawl_delay_floor, usual_delay
@@ -31,9 +32,9 @@ class SteeringScreen(PanedScreen):
             return
         session = self.session
         self.tell(said)
-        await session.refresh()
-        if session.ran_out and session.status.queued and not session.status.paused:
-            self.attempt(session.start_engine)
+        session.expect_work()
+        with suppress(PickyError):  # The next pulse reports it.
+            await session.refresh()
         for pane in self.panes:
             pane.reload()
         self.pulse()
