@@ -1,0 +1,66 @@
+"""Measuring whole processes, with their children."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import psutil
+
+PICKYTUI = [sys.executable, "-m", "pickytui"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def _family(pid):
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def megabytes(pid):
+    """Resident memory, summed. Pages that the processes share count once for each."""
+    total = 0
+    for process in _family(pid):
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total / 1e6
+
+
+def share_of_a_core(pid, seconds):
+    def used():
+        return sum(sum(process.cpu_times()[:4]) for process in _family(pid))
+
+    before = used()
+    time.sleep(seconds)
+    return (used() - before) / seconds
+
+
+def run(command, watch=lambda _pid: None, **options):
+    """Run a command to its end. Memory is sampled ten times a second."""
+    started, peak, sampled = time.monotonic(), 0, 0
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        if time.monotonic() > sampled + 0.1:
+            peak, sampled = max(peak, megabytes(process.pid)), time.monotonic()
+            watch(process.pid)
+        time.sleep(0.005)
+    process.returncode = ended[1]
+    return Cost(time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime, peak)
+
+
+@contextmanager
+def running(command, **options):
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()

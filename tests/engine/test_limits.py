@@ -1,0 +1,54 @@
+"""Stop conditions are exact, and raising one carries on from there."""
+
+from tests.support.web import branching, html, one_by_one, status
+
+
+def test_the_page_limit_is_exact_under_concurrency(picky, web):
+    sites = [web.site(branching(30, after=0.01)) for _ in range(3)]
+    for limit in (17, 40):
+        said = picky.crawl(*(site.url for site in sites), "--per-host", 8, "--max-pages", limit).err
+        assert sum(len(site.asked()) for site in sites) == limit
+        assert f"stopped at --max-pages {limit}" in said
+    assert picky.status()["state"] == "stopped"
+    picky.crawl("--max-pages", "none")
+    assert all(sorted(site.asked()) == sorted(site.pages) for site in sites)
+    assert picky.status()["state"] == "finished"
+
+
+def test_failures_count_as_pages_and_retries_do_not(picky, web):
+    site = web.site({"/": html("/gone", "/flaky", "/a", "/b"), "/flaky": one_by_one(status(500), html()), "/a": html()})
+    picky.crawl(site.url, "--max-pages", 4)
+    assert sorted(site.asked()) == ["/", "/a", "/flaky", "/flaky", "/gone"]
+
+
+def test_the_limit_for_each_host_can_be_raised_for_one(picky, web):
+    one, two = web.site(branching(9)), web.site(branching(9))
+    assert "at its limit of 3 pages" in picky.crawl(one.url, two.url, "--max-pages-per-host", 3, "--per-host", 4).err
+    picky("set", "--host", one.host, "--max-pages", 5)
+    picky.crawl()
+    assert (len(one.asked()), len(two.asked())) == (5, 3)
+
+
+def test_a_raised_depth_limit_brings_back_what_it_refused(picky, web):
+    site = web.site(branching(20))
+    picky.crawl(site.url, "--max-depth", 1)
+    assert (len(site.asked()), set(picky.reasons().values())) == (4, {"depth"})
+    picky.crawl("--max-depth", 2)
+    assert site.asked() == list(site.pages)[:13]
+
+
+def test_only_the_page_that_reaches_the_byte_limit_passes_it(picky, web):
+    site = web.site(branching(30))
+    picky.crawl(site.url, "--max-bytes", "3kB", "--per-host", 8)
+    sizes = [len(site.pages[path].body) for path in site.asked()]
+    assert sum(sizes[:-1]) < 3000 <= sum(sizes) == picky.status()["bytes"]
+
+
+def test_the_time_limit_counts_over_all_runs(picky, web):
+    site = web.site(branching(100))
+    assert "--max-time" in picky.crawl(site.url, "--max-time", 0.6, delay=0.1).err
+    asked = len(site.log)
+    picky.crawl(delay=0.1)
+    assert len(site.log) == asked <= 7
+    picky.crawl("--max-time", "1h")
+    assert len(site.asked()) == 100

@@ -1,0 +1,54 @@
+from tests.support.web import branching, html, moved, status, text, wire
+
+
+def test_a_target_is_fetched_once_and_meets_every_rule(picky, web):
+    other = web.site(default=html())
+    hops = {"/a": moved("/new", 301), "/b": moved("/new", 308), "/c": moved("/no"), "/d": moved(other / "x")}
+    site = web.site({"/robots.txt": text("User-agent: *\nDisallow: /no"), "/": html(*hops), "/new": html(), **hops})
+    picky.crawl(site.url)
+    assert site.counts()["/new"] == 1
+    assert picky.reasons(site) == {"/no": "robots", other / "x": "scope"}
+    rows = picky.rows(site)
+    assert (rows["/a"]["redirect_to"], rows["/new"]["depth"]) == (site / "new", 1)
+    assert site.visit("/new").headers["referer"] == site / ""
+
+
+def test_loops_and_endless_chains_end_with_a_reason(picky, web):
+    pages = {"/": html("/self", "/x", "/hop/1", "/blank"), "/self": moved("/self"), "/blank": status(302)}
+    pages |= {"/x": moved("/y"), "/y": moved("/x"), "/robots.txt": status(404)}
+    site = web.site(pages, default=lambda visit: moved(f"/hop/{int(visit.path[5:]) + 1}"))
+    picky.crawl(site.url, "--max-redirects", 3)
+    expected = {"/self": "loop", "/x": "loop", "/y": "loop", "/hop/5": "redirects", "/blank": "bad-redirect"}
+    assert picky.reasons(site) == expected
+
+
+def test_a_redirect_that_sets_a_cookie_and_leads_back_works(picky, web):
+    def gated(visit):
+        return html(title="Inside") if visit.headers.get("cookie") == "seen=1" else moved("/gate")
+
+    site = web.site({"/": gated, "/gate": moved("/", set_cookie="seen=1")})
+    picky.crawl(site.url)
+    assert picky.rows(site)["/"]["title"] == "Inside"
+
+
+def test_the_scope_follows_a_seed_that_redirects(picky, web):
+    new = web.site(branching(4))
+    old = web.site({"/": moved(new.url)})
+    assert "the scope follows" in picky.crawl(old.url).err
+    assert len(new.asked()) == 4
+
+
+def test_a_location_keeps_its_bytes(picky, web):
+    answer = wire(b"HTTP/1.1 302 X\r\nLocation: /caf\xe9 x\r\nX-Odd: \xff\r\nContent-Length: 0\r\n\r\n")
+    site = web.site({"/": answer}, default=html())
+    picky.crawl(site.url)
+    assert site.asked() == ["/", "/caf%E9%20x"]
+
+
+def test_cookies_survive_a_restart_and_stay_with_their_site(picky, web):
+    other = web.site(default=html())
+    site = web.site({"/": html("/a", other / "b", set_cookie="token=a=b/c; Max-Age=600"), "/a": html()})
+    picky.crawl(site.url, "--scope", "all", "--max-pages", 1)
+    picky.crawl("--max-pages", 9)
+    assert site.visit("/a").headers["cookie"] == "token=a=b/c"
+    assert "cookie" not in other.visit("/b").headers

@@ -1,0 +1,44 @@
+"""Rewrite the manual's tables of settings and keys from the code: python -m tests.manual"""
+
+import re
+from pathlib import Path
+
+from pickytui.config import SETTINGS, SWITCH
+from pickytui.tui.keys import GROUPS
+
+DOCS = Path(__file__).parent.parent / "pickytui" / "docs"
+
+
+def _table(title, heads, rows):
+    lines = [heads, ["---"] * len(heads), *rows]
+    return f"### {title}\n\n" + "".join(
+        "| " + " | ".join(c.replace("|", "\\|") for c in line) + " |\n" for line in lines
+    )
+
+
+def _settings():
+    groups = {}
+    for spec in SETTINGS.values():
+        flag = spec.flag if spec.kind is SWITCH else f"{spec.flag} {spec.kind.metavar}"
+        row = [f"`{flag}`", spec.show(spec.default), spec.about + (" (repeatable)" if spec.many else "")]
+        groups.setdefault(spec.group.capitalize(), []).append(row)
+    return [_table(group, ["Flag", "Default", "Meaning"], rows) for group, rows in groups.items()]
+
+
+def _keys():
+    return [
+        _table(group, ["Key", "Does"], [[f"`{a.shown}`", a.name + (a.about and f": {a.about}")] for a in actions])
+        for group, actions in GROUPS.items()
+    ]
+
+
+def rewritten():
+    """Each page that ends in generated tables, with the text that it should have."""
+    for name, heading, tables in (("settings.md", "All settings", _settings), ("dashboard.md", "Keys", _keys)):
+        before = re.split(f"^## {heading}\n", (DOCS / name).read_text(), flags=re.M)[0]
+        yield DOCS / name, f"{before}## {heading}\n\n" + "\n".join(tables())
+
+
+if __name__ == "__main__":
+    for path, text in rewritten():
+        path.write_text(text)

@@ -1,0 +1,97 @@
+"""Running pickytui as a user does: in this process where that will do, or as a process of its own."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+from pickytui.cli.main import main
+from pickytui.store.crawl import Crawl
+
+DB = "crawl.sqlite"
+_CLOSED = []
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+
+def wait_for(condition, seconds=40):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return found
+
+
+def unused_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def closed_port():
+    """A port that refuses connections. It stays bound, so that no other test can come to listen on it."""
+    _CLOSED.append(socket.socket())
+    _CLOSED[-1].bind(("127.0.0.1", 0))
+    return _CLOSED[-1].getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Picky:
+    """The command line, in a folder of its own. Except through `run`, commands act on one crawl file."""
+
+    def __init__(self, capture):
+        self._capture, self._processes = capture, []
+
+    def run(self, *arguments, code=0):
+        self._capture.readouterr()
+        outcome = Outcome(main(list(map(str, arguments))), *self._capture.readouterr())
+        assert code in (None, outcome.code), outcome.err
+        return outcome
+
+    def __call__(self, command, *arguments, code=0):
+        return self.run(command, *arguments, "--db", DB, code=code)
+
+    def crawl(self, *arguments, delay=0, code=0):
+        return self("crawl", *arguments, "--delay", delay, code=code)
+
+    def spawn(self, *arguments, **options):
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **options}
+        command = [sys.executable, "-m", "pickytui", *map(str, arguments)]
+        self._processes.append(subprocess.Popen(command, text=True, **options))
+        return self._processes[-1]
+
+    def start(self, *arguments, delay=0, **options):
+        return self.spawn("crawl", *arguments, "--db", DB, "--delay", delay, **options)
+
+    def open(self):
+        return Crawl(DB)
+
+    def rows(self, site=None, where=""):
+        """Exported rows by URL; those of `site` by path."""
+        records = self("export", "--where", where).records
+        return {record["url"].removeprefix(site.url if site else ""): record for record in records}
+
+    def reasons(self, site=None):
+        return {url: row["reason_code"] for url, row in self.rows(site).items() if row["reason_code"]}
+
+    def status(self):
+        return self("status", "--json").records[0]
+
+    def close(self):
+        for process in self._processes:
+            with process:
+                process.kill()

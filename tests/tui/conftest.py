@@ -1,0 +1,81 @@
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import pytest
+
+from pickytui import config
+from pickytui.launch import Plan
+from pickytui.tui.app import PickyApp
+from pickytui.tui.session import Session
+from pickytui.urls import parse_typed
+from tests.support.running import DB
+
+
+class Person:
+    """Sees the screen as text, and presses keys."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def crawl(self):
+        return self.app.opened.crawl
+
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline, self.screen()
+            await asyncio.sleep(0.05)
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen() for text in texts))
+
+    async def misses(self, text):
+        await self.until(lambda: text not in self.screen())
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def types(self, text):
+        """Put text into the field that has the focus, and press Enter."""
+        await self.until(lambda: hasattr(self.app.focused, "cursor_position"))
+        self.app.focused.value = text
+        await self.press("enter")
+
+    def cursor_line(self):
+        return next((line.partition("❯")[2].partition("┃")[0] for line in self.screen().split("\n") if "❯" in line), "")
+
+    async def points_at(self, text):
+        await self.until(lambda: text in self.cursor_line())
+
+    async def picks(self, text):
+        """Filter the list down to one row."""
+        await self.press("slash")
+        await self.types(text)
+        await self.points_at(text)
+
+
+@pytest.fixture
+def dashboard(picky):
+    """Opens the dashboard as the command line does: with seeds it starts a real engine."""
+
+    @asynccontextmanager
+    async def opened(*seeds, size=(100, 30), start_screen=False, **settings):
+        plan = Plan(list(map(parse_typed, seeds)), config.check(settings))
+        app = PickyApp(None if start_screen else Session.opening(Path(DB), plan))
+        try:
+            async with app.run_test(size=size, notifications=True) as pilot:
+                yield Person(pilot)
+        finally:
+            if app.opened:
+                app.opened.close()
+                if engine := app.opened._engine:
+                    engine.process.kill()
+                    engine.process.wait()
+
+    return opened

@@ -1,0 +1,131 @@
+"""Every key that inspects."""
+
+import csv
+
+import pytest
+
+from pickytui.demo.server import demo_crawl
+from pickytui.tui.keys import ACTIONS
+from pickytui.tui.screens.help import manual_pages
+from tests.support.running import DB
+from tests.support.web import branching, html, moved, text
+
+HOSTILE = "[/b][@click=app.quit]\x1b]0;x\x07\u202e東"
+
+
+@pytest.fixture
+def site(picky, web):
+    home = html("/docs/a", "/old", "/secret", "/gone", "/x[/b]", title="Home", x_note="[/i]")
+    pages = {"/robots.txt": text("User-agent: *\nDisallow: /sec*t # [/b]\x1b[2J"), "/": home, "/old": moved("/docs/a")}
+    site = web.site(pages | {"/docs/a": html("/", title=HOSTILE)})
+    picky.crawl(site.url)
+    return site
+
+
+async def test_enter_goes_down_and_escape_comes_back(dashboard, site):
+    async with dashboard(size=(80, 24)) as person:
+        await person.sees("Hosts and delays", "Robots", "Queue (0)", "404 Not Found", "FINISHED")
+        await person.press("enter")
+        await person.sees("▌ Disallow: /sec*t", "200 ×2", "Latency", "direct")
+        await person.picks("/docs/a")
+        await person.press("enter")
+        await person.sees("[/b][@click=app.quit]]0;x東", "Content-Type", "Links in", "Links out (1)", "GET 200")
+        assert "\x1b" not in person.screen()
+        await person.press("escape", "escape", "escape")
+        await person.sees("Hosts and delays")
+
+
+async def test_why_answers_for_the_selection_and_for_any_url(dashboard, site):
+    async with dashboard() as person:
+        await person.press("2")
+        await person.picks("secret")
+        await person.press("w")
+        await person.sees("line 2 Disallow: /sec*t", "(seed)")
+        await person.press("escape", "W")
+        await person.types(site / "unseen")
+        await person.sees("would be queued")
+
+
+async def test_lists_filter_sort_copy_and_export(dashboard, site):
+    async with dashboard() as person:
+        await person.press("2", "slash")
+        await person.types("status:4x4")
+        await person.sees("status: takes")
+        await person.types("status:4xx")
+        await person.misses("Home")
+        await person.press("s", "s", "i")
+        await person.sees("URL▼")
+        await person.points_at("x[/b]")
+        await person.press("j", "y")
+        await person.until(lambda: person.app.clipboard == site / "gone")
+        await person.press("e")
+        await person.sees("2 rows")
+        await person.types("broken.csv")
+        await person.sees("wrote 2 URLs")
+    with open("broken.csv", encoding="utf-8-sig") as file:
+        assert [row["status"] for row in csv.DictReader(file)] == ["404", "404"]
+
+
+async def test_the_other_views_zoom_theme_and_mouse(dashboard, site):
+    async with dashboard() as person:
+        await person.press("3")
+        await person.picks("docs/")
+        await person.press("enter")
+        await person.sees("▾ docs/")
+        await person.press("4")
+        await person.sees("Nothing is held")
+        await person.press("5")
+        await person.sees("Event log", "engine started")
+        await person.press("1", "z")
+        await person.misses("Queue (")
+        await person.press("z", "t")
+        assert not person.app.current_theme.dark
+        await person.sees("404 Not Found")
+        await person.pilot.double_click("#errors", offset=(5, 2))
+        await person.sees("404 Not Found on")
+
+
+async def test_help_shows_the_keys_and_the_manual_and_the_palette_every_action(dashboard, site):
+    async with dashboard() as person:
+        await person.sees("FINISHED")
+        offered = {command.title for command in person.app.get_system_commands(person.app.screen)}
+        assert offered == {action.name for action in ACTIONS} - {"Command palette"}
+        await person.press("question_mark")
+        await person.sees("Pause or resume", *manual_pages().values())
+        await person.press("down")
+        await person.misses("Steer the crawl")
+        await person.press("escape", "colon", *"traps")
+        await person.sees("held families")
+        await person.press("enter")
+        await person.sees("Held traps")
+
+
+async def test_the_cursor_stays_on_its_row_and_a_freeze_does_not_pause(dashboard, web):
+    site = web.site(branching(3000))
+    async with dashboard(site.url, delay=0.05) as person:
+        await person.press("5")
+        await person.sees("saved")
+        await person.press("down", "down")
+        chosen, asked = person.cursor_line(), len(site.log)
+        await person.until(lambda: len(site.log) > asked + 20)
+        assert person.cursor_line() == chosen
+        await person.press("home", "f")
+        await person.sees("FROZEN")
+        asked = len(site.log)
+        await person.until(lambda: len(site.log) > asked + 15)
+        totals = person.screen().split("\n")[0]
+        await person.until(lambda: len(site.log) > asked + 30)
+        assert person.screen().split("\n")[0] == totals
+
+
+async def test_ignoring_robots_is_plain_to_see(dashboard, site):
+    async with dashboard(ignore_robots=True) as person:
+        await person.sees("ROBOTS.TXT IGNORED")
+
+
+async def test_the_demo_fills_every_pane(dashboard, tmp_path):
+    with demo_crawl(tmp_path) as crawl:
+        (tmp_path / DB).symlink_to(crawl.path)
+        async with dashboard(size=(160, 48)) as person:
+            await person.press("p")
+            await person.sees("2s Crawl-delay", "Retry-After", "Disallow: /admin/", "404 Not Found", "DEPTH")
