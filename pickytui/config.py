@@ -1,13 +1,15 @@
 """Every setting, declared once. Flags, the start form and the manual's table follow from this."""
 
 import difflib
+import os
 import re
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from pickytui import __version__, logins
+from pickytui import __version__, logins, media, selectors
 from pickytui.errors import UsageError
 from pickytui.text import printable
 from pickytui.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
@@ -21,6 +23,7 @@ class Kind:
     parse: Callable[[Any], Any]
     show: Callable[[Any], str] = str
     secret: bool = False
+    commas: bool = False  # Several values may come in one, with commas between.
 
 
 def _switch(value: object) -> bool:
@@ -57,9 +60,18 @@ def _certificates(value: object) -> str:
     return str(path)
 
 
-def _choice(*words: str) -> Kind:
+def _folder(value: object) -> str:
+    path = Path(_line(value)).expanduser().absolute()
+    nearest = next(place for place in (path, *path.parents) if os.path.exists(place))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise ValueError("must be a folder that can be written")
+    return str(path)
+
+
+def _choice(*words: str, **aliases: str) -> Kind:
     def parse(value: object) -> str:
-        if (word := str(value).strip().lower()) not in words:
+        word = str(value).strip().lower()
+        if (word := aliases.get(word.replace("-", "_"), word)) not in words:
             raise ValueError(f"must be {', '.join(words[:-1])} or {words[-1]}")
         return word
 
@@ -82,6 +94,11 @@ COUNT = Kind("N", parse_count, "{:,}".format)
 PATTERN = Kind("REGEX", _pattern)
 _HEADER = Kind("[HOST=]NAME:VALUE", logins.check_header, logins.describe, secret=True)
 _AUTH = Kind("[HOST=]USER:PASSWORD", logins.check_auth, logins.describe, secret=True)
+_ORDER = _choice(
+    *("breadth", "links", "language"),
+    **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
+    **dict.fromkeys(("most_linked", "most_linked_to", "inlinks"), "links"),
+)
 _PROXY = Kind("URL", lambda v: logins.parse_proxy(v).url, lambda v: logins.parse_proxy(v).label, secret=True)
 
 
@@ -95,6 +112,10 @@ def _polite(default: Any, kind: Kind, about: str) -> Any:
 
 def _scope(default: Any, kind: Kind, about: str) -> Any:
     return _setting("scope", default, kind, about)
+
+
+def _content(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("content", default, kind, about)
 
 
 def _limit(default: Any, kind: Kind, about: str) -> Any:
@@ -130,10 +151,22 @@ class Settings:
     scope: str = _scope("host", _choice("host", "prefix", "domain", "all"), "how far from the seeds to go")
     include: tuple[str, ...] = _scope((), PATTERN, "fetch only URLs that match one of these")
     exclude: tuple[str, ...] = _scope((), PATTERN, "skip URLs that match")
-    binary: bool = _scope(False, SWITCH, "download binary files too")
+    order: str = _scope("breadth", _ORDER, "what goes first: the nearest, the most linked-to, or rare languages")
+    check_external: bool = _scope(False, SWITCH, "test each link that leaves the scope, without following it")
+    check_assets: bool = _scope(False, SWITCH, "test each image, script, style and linked file")
     sitemaps: bool = _scope(False, SWITCH, "read each site's sitemaps")
     head: bool = _scope(False, SWITCH, "ask for the type with HEAD before each download")
     traps: bool = _scope(True, SWITCH, "hold families of URLs that bring nothing new")
+
+    binary: bool = _content(False, SWITCH, "download binary files too")
+    types: tuple[str, ...] = _content(
+        (), Kind("TYPE,...", media.parse_type, commas=True), "download only these binary files, such as pdf,image"
+    )
+    save: str | None = _content(None, Kind("DIR", _folder), "write the files of --types, or all binary ones, into DIR")
+    extract: tuple[str, ...] = _content(
+        (), Kind("NAME=SELECTOR", selectors.check_entry), "add a column from a CSS or XPath selector"
+    )
+    keep_bodies: bool = _content(False, SWITCH, "store each body whole, for WARC and fuller Markdown")
 
     max_pages: int | None = _limit(None, COUNT, "stop after this many URLs fetched or failed")
     max_pages_per_host: int | None = _limit(10_000, COUNT, "the same, for each host")
@@ -158,6 +191,20 @@ class Settings:
     def agent(self) -> str:
         """The User-Agent header."""
         return f"{self.user_agent} (+{self.contact})" if self.contact else self.user_agent
+
+    @property
+    def collects_assets(self) -> bool:
+        return bool(self.check_assets or self.save or self.types)
+
+    @property
+    def recipe(self) -> int:
+        """Stands for the settings that decide what is taken from a body."""
+        parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
+        return zlib.crc32(repr((*parts, self.max_links)).encode())
+
+    def downloads(self, media_type: str | None, path: str) -> bool:
+        """Whether a binary file is wanted."""
+        return media.is_among(self.types, media_type, path) if self.types else self.binary or bool(self.save)
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """These settings with some replaced. Values may be typed or text, such as "500ms"."""
@@ -193,20 +240,23 @@ class Spec:
     def many(self) -> bool:
         return isinstance(self.default, tuple)
 
-    def parse(self, value: Any) -> Any:
+    def parse(self, value: Any, label: str | None = None) -> Any:
+        """`label` stands for the flag in a complaint."""
         if self.many:
             given = value if isinstance(value, list | tuple) else [value]
-            return tuple(dict.fromkeys(self._one(item) for item in given if item not in ("", None)))
+            if self.kind.commas:
+                given = [part for item in given for part in str(item).replace(",", " ").split()]
+            return tuple(dict.fromkeys(self._one(item, label) for item in given if item not in ("", None)))
         if self.optional and str(value).strip().lower() in ("none", "off", "unlimited", ""):
             return None
-        return self._one(value)
+        return self._one(value, label)
 
-    def _one(self, value: Any) -> Any:
+    def _one(self, value: Any, label: str | None) -> Any:
         try:
             return self.kind.parse(value)
         except ValueError as error:
             given = "" if self.kind.secret else f', not "{printable(str(value), 80)}"'
-            raise UsageError(f"{self.flag} {error}{given}") from None
+            raise UsageError(f"{label or self.flag} {error}{given}") from None
 
     def show(self, value: Any) -> str:
         """The value for a screen or a log, with secrets left out."""
@@ -218,8 +268,25 @@ class Spec:
 SETTINGS = {f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(Settings)}
 
 
+PRESETS: dict[str, dict[str, Any]] = {
+    "pickybot": {
+        "scope": "all",
+        "delay": 0,
+        "fallback_delay": 10,
+        "binary": True,
+        "order": "language",
+        "robots_unreachable": "allow",
+    }
+}
+
+
 def check(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Parse settings by name, or raise UsageError for the first that is wrong."""
+    """Parse settings by name, or raise UsageError for the first that is wrong. A `preset` yields to the others."""
+    changes = dict(changes)
+    if preset := str(changes.pop("preset", None) or "").strip().lower():
+        if preset not in PRESETS:
+            raise UsageError(f'unknown preset "{printable(preset, 80)}"; use {", ".join(PRESETS)}')
+        changes = PRESETS[preset] | changes
     for name in changes:
         if name not in SETTINGS:
             raise UsageError(f'unknown setting "{printable(name, 80)}"{did_you_mean(name, list(SETTINGS))}')

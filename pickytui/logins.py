@@ -15,6 +15,7 @@ from pickytui.urls import host_of, origin_host, parse_host, parse_typed, split, 
 _FOR_HOST = re.compile(r"((?:https?://)?(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?)/?=(.*:.*)", re.I | re.S)
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*([^\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]*)")
 _OWN_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "proxy-authorization")
+_FLAGS = {"TRUE": "yes", "FALSE": ""}
 _PROXY_SCHEMES = {"http": 80, "https": 443, "socks4": 1080, "socks4a": 1080, "socks5": 1080, "socks5h": 1080}
 
 
@@ -150,15 +151,16 @@ def read_cookie_file(path: str) -> list[Cookie]:
         fields = [field.strip() for field in (line.split("\t") if "\t" in line else line.split(None, 6))]
         try:
             domain, subdomains, cookie_path, secure, expires, name, value = [*fields, ""][:7]
+            subdomains, secure = (_FLAGS[flag.upper()] for flag in (subdomains, secure))
             host = host_of(parse_typed(domain.lstrip(".")).url)
             lifetime = int(float(expires or 0) - now) if float(expires or 0) else None
-        except (ValueError, OverflowError, UsageError):
+        except (ValueError, KeyError, OverflowError, UsageError):
             raise UsageError(
                 f"{path}, line {number}: not a Netscape cookie, which has seven tab-separated fields"
             ) from None
         header = f"{name}={value}; Path={cookie_path}"
-        header += f"; Domain={host}" if subdomains.upper() == "TRUE" else ""
-        header += "; Secure" if secure.upper() == "TRUE" else ""
+        header += f"; Domain={host}" if subdomains else ""
+        header += "; Secure" if secure else ""
         header += f"; Max-Age={lifetime}" if lifetime is not None else ""
         cookies.append(Cookie.of(f"https://{host}/", header, now))
     if not cookies:

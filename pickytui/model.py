@@ -16,6 +16,34 @@ class State(StrEnum):
     FAILED = "failed"
 
 
+#: What every export holds of a URL, with the types. Any may be None.
+FIELDS: dict[str, type] = {
+    "url": str,
+    "state": str,
+    "status": int,
+    "reason": str,
+    "depth": int,
+    "parent": str,
+    "content_type": str,
+    "size": int,
+    "title": str,
+    "language": str,
+    "redirect_to": str,
+    "fetched_at": str,
+    "reason_code": str,
+    "robots_rule": str,
+    "canonical": str,
+    "duplicate_of": str,
+    "noindex": bool,
+    "inlinks": int,
+    "rank": float,
+    "attempts": int,
+    "seconds": float,
+    "found_at": str,
+    "saved_as": str,
+}
+
+
 class Wanted(StrEnum):
     """What the user last asked of the engine."""
 
@@ -51,6 +79,8 @@ class Mark:
     GUESSED: Final = 128  # Made up by the crawler: a seed's https://, or /sitemap.xml.
     SETS_COOKIE: Final = 256  # A redirect that changed a cookie.
     GATE: Final = 512  # A redirect that sets a cookie and leads back.
+    EMBEDDED: Final = 1024  # Found as an image, script or style. Without LINKED, it is nothing more.
+    REVISIT: Final = 2048  # Queued again by a recrawl.
 
 
 class Verdict(NamedTuple):
@@ -101,6 +131,8 @@ class Job:
     parent_family: int | None
     verdict: Verdict | None = None
     asked_type: bool = False
+    only_test: bool = False  # See `Rules.only_tests`.
+    validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
 
 
 @dataclass(slots=True)
@@ -110,6 +142,9 @@ class Reading:
     title: str | None = None
     links: list[str] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
+    embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
+    language: str | None = None
+    columns: dict[str, str | None] | None = None  # From --extract.
     canonical: str | None = None
     noindex: bool = False
     nofollow: bool = False
@@ -117,6 +152,8 @@ class Reading:
     digest: int | None = None  # Of the body, to find exact duplicates.
     wording: frozenset[int] = frozenset()  # Of the text, to tell whether it says anything new.
     packed_links: bytes | None = None
+    packed_text: bytes | None = None
+    packed_body: bytes | None = None
     shortfall: Cause | None = None
 
 
@@ -138,6 +175,9 @@ class Result:
     private: bool = False
     set_cookie: bool = False
     retry_at: float = 0
+    etag: str | None = None
+    modified: str | None = None
+    saved_as: str | None = None
     reading: Reading = field(default_factory=Reading)
 
 

@@ -14,6 +14,7 @@ class Reason(StrEnum):
     EXCLUDED = "excluded"
     NOT_INCLUDED = "not-included"
     SUFFIX = "suffix"
+    EMBEDDED = "embedded"
     REPEATING = "repeating"
     DROPPED = "dropped"
     WITHDRAWN = "withdrawn"
@@ -25,6 +26,7 @@ class Reason(StrEnum):
     PRIVATE = "private"
     # Skipped after a request.
     TYPE = "type"
+    TESTED = "tested"
     NO_SITEMAP = "no-sitemap"
     NO_HTTPS = "no-https"
     # Failed.
@@ -55,6 +57,7 @@ _WORDS = {
     Reason.EXCLUDED: "excluded by pattern",
     Reason.NOT_INCLUDED: "matches no include pattern",
     Reason.SUFFIX: "binary file suffix",
+    Reason.EMBEDDED: "only embedded in a page",
     Reason.REPEATING: "path repeats itself",
     Reason.DROPPED: "host dropped",
     Reason.WITHDRAWN: "seed withdrawn",
@@ -65,6 +68,7 @@ _WORDS = {
     Reason.ROBOTS: "disallowed by robots.txt",
     Reason.PRIVATE: "private address",
     Reason.TYPE: "unwanted content type",
+    Reason.TESTED: "tested and alive, but not crawled",
     Reason.NO_SITEMAP: "no sitemap at the usual place",
     Reason.NO_HTTPS: "the site has no HTTPS",
     Reason.STATUS: "HTTP",

@@ -24,6 +24,22 @@ def printable(text: str, limit: int | None = None) -> str:
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
 
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+
+
+def as_typed(argument: str) -> str:
+    """Under an ASCII locale, Python hands over an argument's UTF-8 as escaped bytes."""
+    try:
+        return argument.encode(errors="surrogateescape").decode(errors="replace")
+    except UnicodeEncodeError:
+        return argument.encode(errors="replace").decode()
+
+
 def inert_cell(text: str) -> str:
     """A CSV cell that a spreadsheet will not run as a formula."""
     return "'" + text if text.lstrip()[:1] in ("=", "+", "-", "@") else text

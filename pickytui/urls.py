@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from ada_url import join_url
 
 from pickytui.errors import UsageError
-from pickytui.text import printable
+from pickytui.text import as_typed, printable
 
 WEB = ("http://", "https://")
 
@@ -142,7 +142,7 @@ def hide_login(text: str) -> str:
 
 def parse_typed(text: str) -> Typed:
     """Read a seed. With no scheme it is HTTPS, unless it names a port, an address or a local name."""
-    typed = text.strip().strip("\ufeff<>\"'")
+    typed = as_typed(text).strip().strip("\ufeff<>\"'")
     scheme = _SCHEME.match(typed)
     if scheme and scheme[1].lower() not in ("http", "https"):
         if "://" in typed or "@" not in typed or scheme[1].lower() == "mailto":

@@ -10,6 +10,16 @@ from pickytui.errors import UsageError
 
 
 class Parser(argparse.ArgumentParser):
+    def is_unknown_flag(self, word: str) -> bool:
+        """Whether it starts with a dash, and is neither a flag of ours nor a slip for one."""
+        flags = list(self._option_string_actions)
+        return (
+            word.startswith("-")
+            and word != "-"
+            and word.partition("=")[0] not in flags
+            and not (word.startswith("--") and did_you_mean(word, flags))
+        )
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
             word = message.split()[2].partition("=")[0]  # The rest may hold a password.
@@ -34,6 +44,7 @@ def _add_setting(group: Any, spec: Spec) -> None:
 
 
 def _settings(parser: Parser) -> None:
+    parser.add_argument("--preset", metavar="NAME", help="pickybot: the settings of a search engine's crawl")
     groups = {name: parser.add_argument_group(name) for name in dict.fromkeys(s.group for s in SETTINGS.values())}
     for spec in SETTINGS.values():
         _add_setting(groups[spec.group], spec)
@@ -101,9 +112,35 @@ def _robots(parser: Parser) -> None:
     parser.add_argument("--agent", metavar="NAME", default="pickytui", help="the crawler's name [pickytui]")
 
 
+def _output(formats: str) -> Callable[[Parser], None]:
+    def add(parser: Parser) -> None:
+        parser.add_argument("-o", "--output", metavar="FILE", help="write here; its suffix gives the format [stdout]")
+        parser.add_argument("--format", help=f"{formats} [{formats.partition(',')[0]}]")
+
+    return add
+
+
 def _export(parser: Parser) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", help="write here; its suffix gives the format [stdout]")
-    parser.add_argument("--format", help="jsonl or csv [jsonl]")
+    _output("jsonl, csv, xlsx, parquet, links, graphml, sitemap, markdown or warc")(parser)
+    parser.add_argument("--text", action="store_true", help="add each page's text as a field")
+
+
+def _report(parser: Parser) -> None:
+    kinds = "broken, redirects, duplicates, hosts, languages, skipped, politeness or changes; html is all on one page"
+    parser.add_argument("kind", metavar="KIND", nargs="?", default="", help=kinds)
+    _output("table, jsonl, csv, xlsx, parquet or html")(parser)
+    parser.add_argument("--fail", action="store_true", help="exit with 1 if the report shows a problem")
+
+
+def _search(parser: Parser) -> None:
+    parser.add_argument("phrase", metavar="PHRASE", nargs="+", help="put -- before one that looks like a flag")
+    parser.add_argument("--case", action="store_true", help="tell upper from lower case")
+    parser.add_argument("--limit", metavar="N", help="at most this many pages; 0 for all [20 on a terminal, else all]")
+    _output("table, jsonl, csv, xlsx or parquet")(parser)
+
+
+def _recrawl(parser: Parser) -> None:
+    parser.add_argument("--older-than", metavar="TIME", default="0", help="only pages fetched at least this long ago")
 
 
 class Command(NamedTuple):
@@ -129,6 +166,9 @@ COMMANDS = {
     "why": Command("the verdict on a URL, its rule, and the path from the seed", "inspect.why", (_why, _db, _json)),
     "robots": Command("test URLs against a robots.txt", "robots.robots", (_robots,)),
     "export": Command("write the results", "results.export", (_db, _export, _where)),
+    "report": Command("broken links, redirects, duplicates and more", "results.report", (_report, _db, _where)),
+    "search": Command("find the pages that hold exactly a phrase", "results.search", (_search, _db, _where)),
+    "recrawl": Command("ask every page whether it has changed", "crawl.recrawl", (_recrawl, _db, _crawl, _settings)),
 }  # fmt: skip
 
 

@@ -28,6 +28,8 @@ def open_crawl(options: Namespace) -> Crawl:
 
 def given_settings(options: Namespace) -> dict[str, Any]:
     given = {name: value for name, value in vars(options).items() if name in config.SETTINGS}
+    if options.preset:
+        given["preset"] = options.preset
     if options.proxy_list:
         given["proxy"] = [*given.get("proxy", ()), *logins.read_proxy_list(options.proxy_list)]
     return given

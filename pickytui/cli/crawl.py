@@ -7,11 +7,12 @@ from argparse import Namespace
 
 from pickytui.cli.choosing import read_plan, the_only_crawl
 from pickytui.cli.terminal import Printer, say
+from pickytui.config import SETTINGS
 from pickytui.model import Ending, Result, State
 from pickytui.reasons import UNREACHED
 from pickytui.results.summary import notes, quoted, totals_line
 from pickytui.store.crawl import Crawl
-from pickytui.text import printable
+from pickytui.text import plural, printable
 from pickytui.units import progress_bar
 from pickytui.urls import WEB
 
@@ -26,6 +27,19 @@ def crawl(options: Namespace) -> int:
             plan.apply(crawl)
             ending = asyncio.run(_run(crawl, options.quiet))
         return _conclude(crawl, ending)
+
+
+def recrawl(options: Namespace) -> int:
+    options.targets, age = [], SETTINGS["delay"].parse(options.older_than, "--older-than")
+    path, plan = read_plan(options)
+    with Crawl(path or the_only_crawl()) as crawl:
+        with crawl.file.claimed():
+            plan.apply(crawl)
+            say(crawl.recrawl(age))
+            ending = asyncio.run(_run(crawl, options.quiet))
+        code = _conclude(crawl, ending)
+        say(f"{plural(crawl.changed().count(), 'change')}: pickytui report changes --db {quoted(crawl)}")
+        return code
 
 
 def _lines(result: Result) -> str:

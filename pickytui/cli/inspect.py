@@ -7,8 +7,8 @@ from typing import Any
 
 from pickytui.cli.choosing import open_crawl
 from pickytui.results.activity import activity_of
+from pickytui.results.formats.tables import json_line
 from pickytui.results.summary import notes, totals_line
-from pickytui.results.tables import json_line
 from pickytui.store.rows import HostRow, Status
 from pickytui.text import plural, printable
 from pickytui.units import iso_time, show_seconds

@@ -1,41 +1,103 @@
-"""`export`."""
+"""`export`, `report` and `search`."""
 
+import os
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from pickytui.cli.choosing import open_crawl
-from pickytui.cli.terminal import ProgressLine, say
+from pickytui.cli.terminal import progress_line, say
+from pickytui.config import SETTINGS
+from pickytui.errors import UsageError
 from pickytui.results import export as exports
+from pickytui.results import search as searches
+from pickytui.results.output import replacing
 from pickytui.text import plural, printable
-from pickytui.units import progress_bar
+
+_HITS_SHOWN = 20
 
 
-@contextmanager
-def _progress(label: str, shown: bool) -> Iterator[Callable[[int, int], None]]:
-    line, next_at = ProgressLine(), time.monotonic() + 0.5
+def _target(options: Namespace, formats: exports.Formats) -> tuple[Path | BinaryIO, str]:
+    name = options.output if options.output != "-" else None
+    format_ = exports.format_for(name, options.format, formats)
+    if name is None and format_ in exports.BINARY and sys.stdout.isatty():
+        raise UsageError(f"{format_} is not text; name a file with -o")
+    return sys.stdout.buffer if name is None else Path(name), format_
 
-    def show(done: int, total: int) -> None:
-        nonlocal next_at
-        if shown and time.monotonic() > next_at:
-            next_at = time.monotonic() + 0.2
-            line.show(f"{label} {progress_bar(done, total)} {done:,} of {total:,}")
 
-    try:
-        yield show
-    finally:
-        line.clear()
+def _wrote(what: str, target: Path | BinaryIO) -> None:
+    if isinstance(target, Path):
+        say(printable(f"wrote {what} to {target}"))
 
 
 def export(options: Namespace) -> None:
-    path = Path(options.output) if options.output not in (None, "-") else None
-    format_ = exports.format_for(path, options.format)
-    with open_crawl(options) as crawl, _progress("exporting", bool(path) or not sys.stdout.isatty()) as show:
-        urls = crawl.urls(options.where)
-        total = urls.count()
-        count = exports.export(crawl, path or sys.stdout.buffer, format_, urls, lambda done: show(done, total))
-    if path:
-        say(printable(f"wrote {plural(count, 'URL')} to {path}"))
+    target, format_ = _target(options, exports.FORMATS)
+    with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
+        what = exports.export(crawl, target, format_, crawl.urls(options.where), text=options.text, progress=progress)
+    _wrote(what, target)
+
+
+def report(options: Namespace) -> int:
+    from pickytui.results.reports.kinds import REPORTS, report_named
+    from pickytui.results.reports.writing import FORMATS, write_report
+
+    kind = options.kind.lower()
+    if kind and kind != "html":
+        report_named(kind)
+    target, format_ = _target(options, FORMATS)
+    if not kind and format_ != "html":
+        raise UsageError(f"say which report: {', '.join(REPORTS)} or html")
+    with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
+        if kind in ("", "html"):
+            kind = "html"
+            target = Path(f"{crawl.path.stem}.html") if options.output is None and sys.stdout.isatty() else target
+        rows, problems = write_report(crawl, kind, target, format_, options.where, progress)
+        queued = crawl.status().queued
+    sys.stdout.flush()
+    _wrote("the report" if kind == "html" else plural(rows, "row"), target)
+    if format_ == "table" and kind != "html" and not isinstance(target, Path):
+        say(f"{kind}: {plural(rows, 'row') if rows else 'none'}")
+    if queued and kind in ("broken", "changes"):
+        say(f"the crawl is not finished: {plural(queued, 'URL')} still queued")
+    return 1 if options.fail and problems else 0
+
+
+def _write_hits(hits: Iterable[searches.Hit], out: BinaryIO) -> None:
+    styled = out.isatty() and os.environ.get("TERM") != "dumb"
+    on, off = ("\x1b[1;7m" if os.environ.get("NO_COLOR") else "\x1b[1;33m", "\x1b[0m") if styled else ("**", "**")
+    for hit in hits:
+        title = f"  {hit.title}\n" if hit.title else ""
+        out.write(f"{printable(hit.url)}\n{title}  {hit.before}{on}{hit.match}{off}{hit.after}\n\n".encode())
+        out.flush()
+
+
+def search(options: Namespace) -> None:
+    target, format_ = _target(options, {"table": (".txt",), **exports.RECORD_FORMATS})
+    glancing = format_ == "table" and not isinstance(target, Path) and sys.stdout.isatty()
+    limit, count = _HITS_SHOWN if glancing else None, 0
+    if options.limit is not None:
+        limit = SETTINGS["max_pages"].parse(options.limit, "--limit") or None
+
+    def counted(hits: Iterator[searches.Hit]) -> Iterator[searches.Hit]:
+        nonlocal count
+        for hit in islice(hits, limit):
+            count += 1
+            yield hit
+
+    with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
+        hits = searches.search(
+            crawl, " ".join(options.phrase), case=options.case, where=options.where, progress=progress
+        )
+        with replacing(target) if isinstance(target, Path) else nullcontext(target) as out:
+            if format_ == "table":
+                _write_hits(counted(hits), out)
+            else:
+                exports.WRITERS[format_]((hit.record() for hit in counted(hits)), searches.FIELDS, out)
+        more = count == limit and next(hits, None)
+    _wrote(plural(count, "page"), target)
+    if format_ == "table" and not isinstance(target, Path):
+        say(f"the best {plural(count, 'page')}; --limit 0 gives all" if more else f"found on {plural(count, 'page')}")

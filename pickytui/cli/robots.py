@@ -10,9 +10,9 @@ from pickytui.cli.terminal import say
 from pickytui.config import Settings
 from pickytui.errors import PickyError, UsageError
 from pickytui.reasons import status_cause
-from pickytui.results.tables import json_line
+from pickytui.results.formats.tables import json_line
 from pickytui.rules.robots import MAX_BYTES, MAX_REDIRECTS, Robots, agent_token
-from pickytui.text import printable, read_bytes
+from pickytui.text import as_typed, printable, read_bytes
 from pickytui.urls import WEB, hide_login, parse_typed, resolve, split
 
 
@@ -55,7 +55,7 @@ def _read(source: str, agent: str) -> bytes:
 
 def _checked(url: str) -> str:
     """The URL as the matcher takes it. Beyond escaping it is left as typed, since rules match text."""
-    url = url.strip().encode(errors="replace").decode()
+    url = as_typed(url).strip()
     if url.startswith("/") and not url.startswith("//"):
         return "http://host" + url
     if url and "://" not in url:
@@ -72,4 +72,4 @@ def robots(options: Namespace) -> None:
         say(printable(f'no group can name "{token}": a crawler\'s name has only letters, "-" and "_"'))
     parsed = Robots(_read(options.source, options.agent), token)
     for given, url in zip(options.urls, urls, strict=True):
-        sys.stdout.buffer.write(json_line({"url": given, **parsed.check(url)._asdict()}).encode())
+        sys.stdout.buffer.write(json_line({"url": as_typed(given), **parsed.check(url)._asdict()}).encode())

@@ -5,8 +5,10 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from pickytui.units import progress_bar
 
 _CLEAR = "\r\x1b[K"
 _BACKLOG = 50
@@ -46,6 +48,28 @@ def say(text: str, end: str = "\n") -> None:
     """Print on stderr, unless nobody reads it any more."""
     with suppress(OSError):
         print(text, end=end, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_line(to_file: bool) -> Iterator[Callable[[str, int, int], None]]:
+    """Progress for work that turns out to be long. It gives way when results come to the same terminal."""
+    line, next_at = ProgressLine(), time.monotonic() + 0.4
+
+    def show(label: str, done: int, total: int) -> None:
+        nonlocal next_at
+        if time.monotonic() > next_at:
+            next_at = time.monotonic() + 0.15
+            if to_file or not sys.stdout.isatty() or label in ("indexing", "ranking"):
+                line.show(
+                    f"{label} {progress_bar(done, total)} {100 * done // total}%" if total else f"{label} {done:,}"
+                )
+        if total and done >= total:
+            line.clear()
+
+    try:
+        yield show
+    finally:
+        line.clear()
 
 
 class Printer:

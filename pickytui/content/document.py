@@ -6,6 +6,10 @@ from typing import NamedTuple
 from pickytui.reasons import Cause
 
 
+class UnreadableError(Exception):
+    """Its text says what is wrong with the file."""
+
+
 class Source(NamedTuple):
     """A body's context. The body itself travels beside it."""
 
@@ -18,6 +22,9 @@ class Source(NamedTuple):
     combination: bool = False  # See `rules.families.is_combination`.
     token: str = ""
     max_links: int = 10_000
+    assets: bool = False
+    extract: tuple[str, ...] = ()
+    keep_body: bool = False
     flat: bool = False  # Read markup as a stream, since building its tree went past the limits.
 
 
@@ -26,6 +33,9 @@ class Document:
     title: str | None = None
     text: str = ""
     links: list[tuple[str, str]] = field(default_factory=list)  # Each href as written, with its text.
+    assets: list[tuple[str, str]] = field(default_factory=list)
+    ids: list[str] | None = None  # What a #fragment can name, where that is known.
+    prose: bool = True  # Whether the text is language, and not a binary file's strings.
     base: str | None = None
     canonical: str | None = None
     metas: list[tuple[str, str]] = field(default_factory=list)

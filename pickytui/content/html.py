@@ -1,6 +1,7 @@
 """HTML as a browser reads it: turbohtml follows the WHATWG rules for encodings and for broken markup."""
 
 import io
+import re
 from collections.abc import Callable
 
 import turbohtml
@@ -14,6 +15,11 @@ _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
 _PLAIN = PlainText(bullet="", layout="strict")
 _MOST_TAGS = 200_000
+_EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link")
+_EMBEDDING_LINKS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
+# turbohtml would pad tables into a grid and run the rest together, so all these are read as plain blocks.
+_BLOCKS = ("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "button", "option", "center", "legend")
 
 Attribute = Callable[[str], str | None]
 
@@ -33,7 +39,32 @@ def note_element(document: Document, tag: str, attribute: Attribute) -> None:
             document.refresh = content
 
 
-def _parse(body: bytes, charset: str | None) -> turbohtml.Document:
+def note_asset(document: Document, tag: str, attribute: Attribute) -> None:
+    if tag == "link":
+        embeds = _EMBEDDING_LINKS.intersection((attribute("rel") or "").lower().split())
+        found = [attribute("href")] if embeds else []
+    else:
+        found = [attribute("data" if tag == "object" else "src"), attribute("poster")]
+        found += _CANDIDATE.findall(attribute("srcset") or "")
+    document.assets += [(href, attribute("alt") or f"<{tag}>") for href in found if href and href.strip()]
+
+
+def main_content(tree: turbohtml.Document) -> list[turbohtml.Element]:
+    """What the page marks as its main content, without the navigation inside it. Empty if it marks none."""
+    marked = tree.select("main, [role=main]")[:20]
+    mains = [main for main in marked if not any(above in marked for above in main.ancestors)]
+    for main in mains:
+        main.remove("nav, [role=navigation]")
+    return mains
+
+
+def _text(tree: turbohtml.Document) -> str:
+    for element in list(tree.iter_elements(_BLOCKS)):
+        element.tag = "div"
+    return "\n\n".join(main.to_text(_PLAIN) for main in main_content(tree)).strip() or tree.to_text(_PLAIN)
+
+
+def parse(body: bytes, charset: str | None) -> turbohtml.Document:
     try:
         return turbohtml.parse(body, encoding=charset, positions=False, detect_encoding=True)
     except LookupError:  # A browser ignores a charset that it does not know.
@@ -43,9 +74,11 @@ def _parse(body: bytes, charset: str | None) -> turbohtml.Document:
 def read_html(body: bytes, source: Source) -> Document:
     if source.flat or (len(body) > 3 * _MOST_TAGS and body.count(b"<") > _MOST_TAGS):
         return _read_stream(body, source)
-    tree = _parse(body, source.charset)
+    tree = parse(body, source.charset)
     tree.remove("template")  # A browser neither shows nor follows what these hold.
     document = Document(encoding=tree.encoding or "utf-8")
+    document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
+    document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
     links = document.links
     for element in tree.iter_elements(_TAGS):
         tag = element.tag
@@ -61,7 +94,9 @@ def read_html(body: bytes, source: Source) -> Document:
             note_element(document, tag, element.attr)
         elif document.title is None:
             document.title = element.text
-    document.text = tree.to_text(_PLAIN)
+    for element in tree.iter_elements(_EMBEDS) if source.assets else ():
+        note_asset(document, element.tag, element.attr)
+    document.text = _text(tree)
     return document
 
 
@@ -77,6 +112,8 @@ def _read_stream(body: bytes, source: Source) -> Document:
                 document.links.append((href, ""))
             elif inside in _TAGS:
                 note_element(document, inside, token.attr)
+            if source.assets and inside in _EMBEDS:
+                note_asset(document, inside, token.attr)
         elif token.type is TokenType.END_TAG:
             inside = ""
         elif token.type is TokenType.TEXT and inside not in ("script", "style"):

@@ -1,10 +1,10 @@
 """From hrefs as written to the distinct URLs that they mean."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from pickytui.content.charsets import encode_query
+from pickytui.content.document import Document
 from pickytui.model import Reading
 from pickytui.packing import pack_json
 from pickytui.reasons import Cause, Reason
@@ -38,16 +38,20 @@ def _target(href: str, base: str) -> tuple[str, int] | None:
 _remembered_target = lru_cache(30_000)(_target)
 
 
-def add_links(reading: Reading, links: Iterable[tuple[str, str]], base: str, encoding: str, most: int) -> None:
-    """Fill in the reading's links, and pack them with the text and fragment of each anchor."""
+def add_links(reading: Reading, document: Document, base: str, most: int) -> None:
+    """Fill in the reading's links, and pack them with each anchor's text and fragment, and the page's ids."""
     origin, path = split(base)
     root, folder = origin + "/", origin + path.partition("?")[0].rpartition("/")[0] + "/"
     numbers: dict[int, int] = {}
     anchors: dict[tuple[int, str], str] = {}
-    for written, text in links:
+    linked = most
+    for written, text in (*document.links, (None, ""), *document.assets):
+        if written is None:
+            linked = len(numbers)
+            continue
         href, _, fragment = written.strip(_SPACE).partition("#")
         if not href.isascii():
-            href = encode_query(href, encoding)
+            href = encode_query(href, document.encoding)
         if len(href) > 300:
             target = _target(href, base)
         elif href[:1] == "/" or href.startswith(WEB):
@@ -66,6 +70,7 @@ def add_links(reading: Reading, links: Iterable[tuple[str, str]], base: str, enc
         if len(anchors) < 2 * most and not anchors.get((number, fragment)):
             anchors[number, fragment] = text[:200]
     reading.keys = list(numbers)
-    if numbers:
+    reading.embedded = frozenset(reading.keys[linked:])
+    if numbers or document.ids is not None:
         rows = [(number, fragment[:200], text) for (number, fragment), text in anchors.items()]
-        reading.packed_links = pack_json({"urls": reading.links, "anchors": rows})
+        reading.packed_links = pack_json({"urls": reading.links, "anchors": rows, "ids": document.ids})

@@ -8,11 +8,14 @@ from pickytui.content import sitemap
 from pickytui.content.charsets import decode
 from pickytui.content.document import Document, Source
 from pickytui.content.html import read_html
+from pickytui.content.language import language_of
 from pickytui.content.links import add_links, refresh_target
 from pickytui.content.wording import wording
+from pickytui.media import is_text_type
 from pickytui.model import Reading
-from pickytui.rules.media import is_text_type
-from pickytui.text import printable
+from pickytui.packing import pack
+from pickytui.selectors import extract
+from pickytui.text import one_line, printable
 from pickytui.urls import WEB, normalise, resolve
 
 # Directives that take a value; any other word before a colon names the crawler that is addressed.
@@ -28,9 +31,11 @@ def _document(body: bytes, source: Source) -> Document:
         from pickytui.content.xhtml import read_xhtml
 
         return read_xhtml(body, source)
-    if is_text_type(source.media_type):
+    if is_text_type(source.media_type) and not body.startswith(b"%PDF-"):
         return Document(text=decode(body, source.charset)[0])
-    return Document()
+    from pickytui.content.files import read_file
+
+    return read_file(body, source)
 
 
 def _directives(tags: Iterable[str], metas: Iterable[tuple[str, str]], token: str) -> set[str]:
@@ -53,7 +58,7 @@ def read(body: bytes, source: Source) -> Reading:
     base = resolve(document.base, source.url) if document.base is not None else None
     base = base if base and base.startswith(WEB) else source.url
     directives = _directives(source.robots_tags, document.metas, source.token)
-    title = printable(" ".join((document.title or "")[:2000].split()), 500)
+    title = printable(one_line((document.title or "")[:2000]), 500)
     canonical = resolve(document.canonical, base) if document.canonical else None
     reading = Reading(
         title=title or None,
@@ -61,11 +66,17 @@ def read(body: bytes, source: Source) -> Reading:
         noindex=bool(directives & {"noindex", "none"}),
         nofollow=bool(directives & {"nofollow", "none"}),
         lists=document.lists,
+        language=language_of(document.text) if document.prose else None,
+        packed_text=pack(document.text.encode(errors="replace")) if document.text else None,
+        packed_body=pack(body) if source.keep_body else None,
         digest=int.from_bytes(sha1(body, usedforsecurity=False).digest()[:8], signed=True) if body else None,
         wording=wording(title, document.text, by_word=source.combination),
         shortfall=document.shortfall,
     )
     refreshes = filter(None, map(refresh_target, (source.refresh, document.refresh)))
     most = sitemap.MAX_URLS if document.lists else source.max_links
-    add_links(reading, [*((href, "") for href in refreshes), *document.links], base, document.encoding, most)
+    document.links[:0] = [(href, "") for href in refreshes]
+    add_links(reading, document, base, most)
+    if source.extract and source.media_type.endswith(("html", "xml")) and not (source.flat or document.lists):
+        reading.columns = extract(decode(body, source.charset, html=True)[0], source.extract)
     return reading

@@ -36,12 +36,15 @@ def _limit_memory(room: int) -> None:
 
 
 def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
+    from pickytui.content.document import UnreadableError
     from pickytui.content.read import read
 
     while len(header := incoming.read(REQUEST.size)) == REQUEST.size:
         source_size, body_size = REQUEST.unpack(header)
-        _limit_memory(_MEMORY + _MEMORY_PER_BYTE * body_size)
-        source, body = pickle.loads(incoming.read(source_size)), incoming.read(body_size)
+        source = pickle.loads(incoming.read(source_size))
+        plain = source.media_type == "text/html" and not source.extract  # The others load a library first.
+        _limit_memory((_MEMORY if plain else 2 * _MEMORY) + _MEMORY_PER_BYTE * body_size)
+        body = incoming.read(body_size)
         # Counts CPU time, so a busy machine fails no page. Its signal ends the process, even inside C code.
         signal.setitimer(signal.ITIMER_PROF, _SECONDS + _SECONDS_PER_MIB * (body_size >> 20))
         answer: object
@@ -49,6 +52,8 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
             answer = read(body, source)
         except MemoryError:
             answer = "it needs too much memory"
+        except UnreadableError as error:
+            answer = str(error)
         except Exception as error:
             answer = f"{type(error).__name__}: {error}"
         signal.setitimer(signal.ITIMER_PROF, 0)

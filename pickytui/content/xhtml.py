@@ -4,7 +4,7 @@ from parsel import Selector
 
 from pickytui.content.charsets import decode
 from pickytui.content.document import Document, Source
-from pickytui.content.html import note_element, read_html
+from pickytui.content.html import read_html
 
 
 def read_xhtml(body: bytes, source: Source) -> Document:
@@ -16,11 +16,8 @@ def read_xhtml(body: bytes, source: Source) -> Document:
     page.remove_namespaces()
     if source.flat or not page.xpath("/html/body") or not markup.rstrip().endswith("</html>"):
         return read_html(body, source)  # It is only labelled XHTML.
-    document = Document(title=page.xpath("string(/html/head/title)").get(), encoding=encoding)
-    for element in page.xpath("//base | //link | //meta"):
-        note_element(document, element.root.tag, element.attrib.get)
-    for element in page.xpath("//a[@href] | //area[@href] | //frame[@src] | //iframe[@src]"):
-        href = element.attrib.get("href", element.attrib.get("src", ""))
-        document.links.append((href, element.xpath("string()").get("")))
-    document.text = "".join(page.xpath("/html/body//text()[not(ancestor::script | ancestor::style)]").getall())
+    # Written out again as HTML, it has its closing tags.
+    as_html = Selector(root=page.root, type="html").get()
+    document = read_html(as_html.encode(), source._replace(charset="utf-8"))
+    document.encoding = encoding
     return document

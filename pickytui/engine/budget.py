@@ -31,6 +31,13 @@ class Budget:
         reserved = (self.fresh_out + self.retries_out) * self.settings.max_size
         return most is None or self.totals.bytes + reserved < most
 
+    def slots(self) -> int:
+        """An order can only choose while hosts compete, so under a small page limit few are served at once."""
+        settings = self.settings
+        if settings.order == "breadth" or settings.max_pages is None:
+            return settings.concurrency
+        return min(settings.concurrency, max(settings.max_pages // 50, 1))
+
     def reserve(self, host: Host, job: Job, count: int = 1) -> None:
         if job.attempts:
             self.retries_out += count

@@ -20,9 +20,9 @@ from pickytui.engine.network import Sessions, tls_context
 from pickytui.engine.troubles import cause_of, is_refusal
 from pickytui.errors import PickyError
 from pickytui.logins import Logins, ProxyAddress
+from pickytui.media import VAGUE_TYPES, sniff
 from pickytui.reasons import Cause, Reason
 from pickytui.rules.addresses import is_private_host
-from pickytui.rules.media import VAGUE_TYPES, sniff
 from pickytui.rules.politeness import parse_retry_after
 from pickytui.text import printable
 from pickytui.urls import origin_host, split
@@ -45,6 +45,7 @@ class Ask(NamedTuple):
     trusted: bool = False
     wants: Callable[[str], bool] = lambda _media_type: True
     maybe_sitemap: bool = False
+    validators: dict[str, str] | None = None
 
 
 @dataclass(slots=True)
@@ -60,6 +61,8 @@ class Answer:
     location: str | None = None
     refresh: str | None = None
     robots_tags: tuple[str, ...] = ()
+    etag: str | None = None
+    modified: str | None = None
     retry_after: float | None = None
     set_cookie: bool = False
     private: bool = False
@@ -120,7 +123,7 @@ class Fetcher:
         return answer
 
     def _request_headers(self, ask: Ask, origin: str) -> dict[str, str]:
-        headers = dict(self._headers)
+        headers = self._headers | (ask.validators or {})
         # RFC 9110 forbids naming an HTTPS page to a plain HTTP one.
         if ask.referrer and not (ask.referrer.startswith("https") and not origin.startswith("https")):
             headers["Referer"] = ask.referrer
@@ -146,11 +149,17 @@ class Fetcher:
             answer.location = _raw(response, b"location")
         if "Refresh" in headers:
             answer.refresh = _raw(response, b"refresh")
+        answer.etag, answer.modified = _plain(headers.get("ETag")), _plain(headers.get("Last-Modified"))
         answer.robots_tags = tuple(map(printable, headers.getall("X-Robots-Tag", ())))
         if response.status >= 300 and "Retry-After" in headers:
             answer.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
         if self._cookies and "Set-Cookie" in headers:
             answer.set_cookie = self._cookies.take(ask.url, headers.getall("Set-Cookie"), self._now())
+
+
+def _plain(value: str | None) -> str | None:
+    """A header's value, if it is fit to be sent back."""
+    return value if value and len(value) < 1000 and value.isascii() and value.isprintable() else None
 
 
 def _refuses_login(response: aiohttp.ClientResponse) -> bool:

@@ -2,10 +2,12 @@
 
 import heapq
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 from pickytui.config import Settings
 from pickytui.engine.hosts import Gate, Host, Lane, RobotsErrand, Turn
+from pickytui.engine.order import Chooser
 from pickytui.model import Job
 from pickytui.rules.politeness import LONG_WAIT, Pace, delay_for, next_turn
 from pickytui.store.backlog import OriginRow
@@ -20,6 +22,8 @@ class Frontier:
         self.hosts: dict[int, Host] = {}
         self.lanes: dict[int, Lane] = {}
         self.unplaced: list[Host] = []  # Waiting for their address to be looked up.
+        self.pages_by_language: Counter[str] = Counter()
+        self.chooser: Chooser | None = None  # Holds the gates that are due, unless the order is breadth-first.
         self._now = now
         self._shared: dict[str, Gate] = {}
         self._order = itertools.count()
@@ -54,6 +58,7 @@ class Frontier:
         last_end = min(row.last_end, self._now())
         pace = Pace(None, row.own_delay, row.strain, last_end, row.stretch, row.not_before)
         host = self.hosts[row.host_id] = Host(row.host_id, row.host, pace, address=row.address, proxy=row.proxy)
+        host.language = row.language
         self.place(host)
         return host
 
@@ -71,8 +76,9 @@ class Frontier:
             if not gate.busy and gate.last and gate.last.pace.last_end < host.pace.last_end:
                 gate.last = host
 
-    def regroup(self) -> None:
-        """Give out new gates, because delays are now shared another way. No turn may be under way."""
+    def regroup(self, chooser: Chooser | None) -> None:
+        """Give out new gates, because delays are shared or hosts chosen another way. No turn may be under way."""
+        self.chooser = chooser
         self._shared.clear()
         self._gates.clear()
         for host in self.hosts.values():
@@ -138,16 +144,24 @@ class Frontier:
                     self.wake(lane)
         now = self._now()
         for _ in range(200):
-            if not self._gates or self._gates[0][0] > now:
+            if (gate := self._next_gate(now)) is None:
                 break
+            turn = self._try_gate(gate, pick, now)
+            self._schedule(gate)
+            if turn:
+                return turn
+        return None
+
+    def _next_gate(self, now: float) -> Gate | None:
+        while self._gates and self._gates[0][0] <= now:
             due, _, gate = heapq.heappop(self._gates)
             if gate.due == due:
                 gate.due = None
-                turn = self._try_gate(gate, pick, now)
-                self._schedule(gate)
-                if turn:
-                    return turn
-        return None
+                if self.chooser is None:
+                    return gate
+                if gate.lanes:
+                    self.chooser.add(gate)
+        return self.chooser.pop() if self.chooser else None
 
     def _try_gate(self, gate: Gate, pick: Pick, now: float) -> Turn | None:
         if not self._is_open(gate) or self.due(gate, gate.lanes[0].host) > now:
@@ -176,6 +190,8 @@ class Frontier:
 
     def next_due(self, *, with_holds: bool) -> float | None:
         """When there may next be something to hand out. None if only an outside event can bring that."""
+        if self.chooser:
+            return self._now()
         gates = self._gates
         while gates and (gates[0][2].due != gates[0][0] or not gates[0][2].lanes):
             due, _, gate = heapq.heappop(gates)

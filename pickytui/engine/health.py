@@ -34,6 +34,10 @@ class Health:
         lane.misses = lane.failing = lane.holds = 0
         lane.failed, lane.held_until = (), 0
 
+    def _is_outside(self, lane: Lane) -> bool:
+        """Links to such a site are only being tested, and its being down is the answer."""
+        return not self._ledger.intake.rules.scope.reaches(lane.origin)
+
     def is_last_miss(self, lane: Lane, cause: Cause) -> bool:
         retries = self._ledger.intake.rules.settings.retries
         return lane.misses >= retries or bool(lane.holds) or "certificate" in cause.detail
@@ -43,6 +47,12 @@ class Health:
         if turn.started < lane.troubled_at:
             return  # It was under way when the trouble was first seen.
         lane.troubled_at = now
+        if self.is_last_miss(lane, cause) and self._is_outside(lane):
+            lane.misses, lane.jobs = 0, []
+            with self._ledger.transaction():
+                self._ledger.save_origin(lane.id, held_until=0, trouble=None, trouble_reason=None)
+                self._ledger.fail_queued(lane.id, cause, lane.out)
+            return
         if self.is_last_miss(lane, cause):
             self._hold(lane, cause.reason, f"{what}{cause}", now)
             return
@@ -57,7 +67,7 @@ class Health:
     def failed(self, turn: Turn, url_id: int, first_try: bool, cause: Cause, now: float) -> bool:
         """A URL failed as it would on a host that is down. Returns whether the host takes the blame."""
         lane = turn.lane
-        if not (first_try or lane.holds):
+        if not (first_try or lane.holds) or self._is_outside(lane):
             return False
         lane.failed += (url_id,)
         if turn.started < lane.troubled_at:  # Requests that fail side by side are one piece of evidence.

@@ -36,6 +36,7 @@ class Host:
     retries_out: int = 0
     address: str | None = None
     proxy: str | None = None
+    language: str | None = None
     latencies: str = ""  # The latest, in milliseconds, separated by spaces.
 
     def adopt_crawl_delay(self) -> None:

@@ -10,6 +10,7 @@ from pickytui.engine.health import Health
 from pickytui.engine.hosts import Host, Lane
 from pickytui.engine.traps import Traps
 from pickytui.model import Attempt, Mark, Result, State
+from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import growing_family
 from pickytui.store.intake import Via
 from pickytui.store.ledger import Ledger, save_cookies
@@ -49,13 +50,15 @@ class Journal:
     async def add_page(self, lane: Lane, result: Result) -> None:
         """Add a page that was read. Very many links go in ahead, by parts, so that no commit is long."""
         reading = result.reading
+        lane.host.language = reading.language
+        self._frontier.pages_by_language[reading.language or ""] += 1
         fresh = bool(reading.lists) or self._traps.is_fresh(result.job, reading.wording)
         if len(reading.links) > _LINKS_AT_ONCE:
             for start in range(0, len(reading.links), _LINKS_AT_ONCE // 2):
                 part = slice(start, start + _LINKS_AT_ONCE // 2)
                 with self._ledger.transaction():
                     self._ledger.steered()
-                    self._ledger.intake.offer(reading.links[part], reading.keys[part], self._via(result, fresh))
+                    self._ledger.intake.offer_links(reading, self._via(result, fresh), part)
                 self.touch(lane.host)
                 await asyncio.sleep(0.005)
         self.add(lane, result, fresh)
@@ -68,6 +71,7 @@ class Journal:
             marks = job.marks & _KEPT_BY_REDIRECT | trust
             if job.marks & Mark.SITEMAP:
                 marks |= job.marks & Mark.GUESSED
+            marks |= Mark.EMBEDDED if is_only_embedded(job.marks) else 0
             return Via(job.depth, marks, job.id, job.referrer_id, job.hops + 1, first=True)
         marks = Mark.LINKED | trust | (0 if reading.nofollow else Mark.FOLLOW)
         if reading.lists == "sitemaps":
@@ -77,7 +81,8 @@ class Journal:
         held = job.family in self._ledger.intake.rules.held_families
         marks |= Mark.VOUCHED if fresh or not held else 0
         kin = None if reading.lists or (fresh and held) else job.family
-        return Via(job.depth + 1, marks, job.id, job.id, family=kin, growing=(job.url, growing_family(job.url).key))
+        growing = job.url, growing_family(job.url).key
+        return Via(job.depth + 1, marks, job.id, job.id, family=kin, growing=growing, language=reading.language)
 
     def write(self) -> tuple[list[Entry], set[Host]]:
         """Write everything, inside the caller's transaction. Returns it, with the hosts that it touched."""
@@ -105,4 +110,4 @@ class Journal:
         shared = gate is not None and self._frontier.settings.share_delay != "host"
         shared_due = self._frontier.due(gate, gate.lanes[0].host) if gate and shared and gate.lanes else 0
         timing = (pace.crawl_delay, pace.strain, pace.last_end, pace.stretch, pace.not_before, shared_due)
-        return *timing, host.address, host.proxy, host.latencies or None, host.id
+        return *timing, host.address, host.proxy, host.language, host.latencies or None, host.id

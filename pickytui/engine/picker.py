@@ -53,6 +53,9 @@ class Picker:
                 cause = Cause(Reason.ROBOTS, str(job.verdict))
             lane.out.append(job.id)
             if cause is None:
+                job.only_test = self._intake.rules.only_tests(job.url, job.marks)
+                if job.marks & Mark.REVISIT:
+                    job.validators = self._backlog.validators(job.id, self._intake.recipe)
                 self._budget.reserve(lane.host, job)
                 return job
             self._record(lane, Result(job, State.SKIPPED, cause, requested=False))
@@ -86,7 +89,8 @@ class Picker:
             skip = int(max(self._backlog.count_fresh(lane.id, 2000) - len(lane.out) - 1, 0) * position)
             lane.jobs = self._backlog.fresh(lane.id, lane.out, 1, skip)
         elif not lane.jobs:
-            size = max(1, min(_BUFFERED // len(self._frontier.lanes), 64))
+            most = 1 if self._frontier.settings.order == "links" else 64  # That order changes with every page.
+            size = max(1, min(_BUFFERED // len(self._frontier.lanes), most))
             lane.jobs = self._backlog.fresh(lane.id, lane.out, size)[::-1]
         return lane.jobs.pop() if lane.jobs else None
 

@@ -1,11 +1,14 @@
 """One turn, from the request to a result in the journal."""
 
+import asyncio
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 
 from pickytui.config import Settings
-from pickytui.content.document import Source
+from pickytui.content.document import Document, Source
 from pickytui.content.links import add_links
 from pickytui.engine.fetch import REDIRECTS, Answer, Ask, Fetcher
 from pickytui.engine.health import Health
@@ -15,15 +18,17 @@ from pickytui.engine.picker import Picker
 from pickytui.engine.proxies import Proxies
 from pickytui.engine.readers import Readers
 from pickytui.engine.robots import RobotsDesk
-from pickytui.model import Attempt, Job, Mark, Result, State
+from pickytui.engine.saving import is_saved, save
+from pickytui.media import VAGUE_TYPES, is_text_type
+from pickytui.model import Attempt, Job, Mark, Reading, Result, State
 from pickytui.reasons import UNREACHED, Cause, Reason, status_cause
 from pickytui.rules import robots
+from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import is_combination
-from pickytui.rules.media import VAGUE_TYPES, is_text_type
 from pickytui.rules.politeness import Signal, after_request, retry_wait
 from pickytui.text import printable
 from pickytui.units import show_bytes
-from pickytui.urls import resolve
+from pickytui.urls import resolve, split
 
 _DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
 _PASSING = (408, 425, 429)
@@ -72,20 +77,27 @@ class Pipeline:
             if answer and answer.body:
                 answer.body.close()
 
-    def _wants(self, media_type: str) -> bool:
-        return self.settings.binary or is_text_type(media_type)
+    def _wants(self, job: Job, media_type: str) -> bool:
+        if job.only_test:
+            return False
+        if is_text_type(media_type) and not is_only_embedded(job.marks):
+            return True
+        settings = self.settings
+        return settings.downloads(media_type, split(job.url)[1]) and bool(
+            settings.types or not is_text_type(media_type)
+        )
 
     def _ask(self, job: Job) -> Ask:
-        maybe_sitemap = bool(job.marks & (Mark.SEED | Mark.SITEMAP))
-        head = self.settings.head and not (job.asked_type or job.attempts or job.marks & Mark.SITEMAP)
+        head = self.settings.head and not (job.asked_type or job.attempts or job.only_test or job.validators)
         return Ask(
             job.fetch_as or job.url,
             self.settings.max_size,
-            "HEAD" if head else "GET",
-            job.referrer,
+            "HEAD" if head and not job.marks & Mark.SITEMAP else "GET",
+            None if job.marks & Mark.REVISIT else job.referrer,
             bool(job.marks & Mark.TRUSTED),
-            self._wants,
-            maybe_sitemap,
+            partial(self._wants, job),
+            bool(job.marks & (Mark.SEED | Mark.SITEMAP)),
+            job.validators,
         )
 
     async def _request(self, turn: Turn, ask: Ask, last_try: bool) -> Answer | None:
@@ -127,11 +139,13 @@ class Pipeline:
             headers=answer.headers,
             private=answer.private,
             set_cookie=answer.set_cookie,
+            etag=answer.etag,
+            modified=answer.modified,
         )
 
     def _after_head(self, turn: Turn, job: Job, ask: Ask, answer: Answer) -> None:
         known = answer.status == 200 and answer.media_type not in VAGUE_TYPES and not ask.maybe_sitemap
-        if known and not self._wants(answer.media_type or ""):
+        if known and not ask.wants(answer.media_type or ""):
             result = self._result(turn, job, answer)
             result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, answer.media_type or "")
             self.journal.add(turn.lane, result)
@@ -146,8 +160,8 @@ class Pipeline:
             self.picker.put_back(lane, job)
             return
         if answer.cause and answer.cause.reason in UNREACHED:
-            self.health.missed(lane, turn, answer.cause, result.at)
             self.picker.put_back(lane, job)
+            self.health.missed(lane, turn, answer.cause, result.at)
             return
         if answer.cause or status >= 500 or status in _PASSING:
             self._fail(turn, result, answer.cause or status_cause(status))
@@ -155,8 +169,13 @@ class Pipeline:
             self.health.answered(lane)
             if status in REDIRECTS:
                 _redirect(result, answer)
+            elif status == 304 and job.validators:
+                self.journal.add(lane, result, fresh=True)
+                return
             elif not 200 <= status < 300:
                 result.state, result.cause = State.FAILED, status_cause(status)
+            elif job.only_test:
+                result.state, result.cause = State.SKIPPED, Cause(Reason.TESTED)
             elif answer.body is None:
                 result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, answer.media_type or "")
             elif answer.sitemap or not _is_guessed_sitemap(job):
@@ -177,7 +196,7 @@ class Pipeline:
             result.state = State.FAILED
 
     async def _read(self, turn: Turn, result: Result, answer: Answer) -> None:
-        job, body = result.job, answer.body
+        job, body, settings = result.job, answer.body, self.settings
         assert body is not None
         result.size = body.size
         source = Source(
@@ -188,10 +207,17 @@ class Pipeline:
             answer.refresh,
             answer.sitemap,
             job.family is not None and is_combination(job.url, job.family),
-            robots.agent_token(self.settings.user_agent),
-            self.settings.max_links,
+            robots.agent_token(settings.user_agent),
+            settings.max_links,
+            settings.collects_assets,
+            settings.extract,
+            settings.keep_bodies,
         )
+        if settings.save and body.cut_at is None and is_saved(settings, job.url, source.media_type):
+            result.saved_as = await asyncio.to_thread(save, Path(settings.save), job.url, source.media_type, body)
         reading = await self.readers.read(source, body)
+        if isinstance(reading, str) and body.cut_at is not None:
+            reading = Reading()  # Half a PDF says nothing, and the size limit is the reason.
         if isinstance(reading, str):
             result.state, result.cause = State.FAILED, Cause(Reason.UNREADABLE, printable(reading, 200))
             self.journal.add(turn.lane, result)
@@ -211,7 +237,7 @@ def _redirect(result: Result, answer: Answer) -> None:
     url = result.job.url
     target = resolve(answer.location, url) if answer.location is not None else None
     if target:
-        add_links(result.reading, [(target, "")], url, "utf-8", 1)
+        add_links(result.reading, Document(links=[(target, "")]), url, 1)
     if result.reading.links:
         result.location = target
     else:

@@ -69,6 +69,10 @@ class Readers:
         self._one_large = asyncio.Lock()
         self._progress_at = time.monotonic()
 
+    @property
+    def are_busy(self) -> bool:
+        return len(self._idle) < len(self._all)
+
     async def read(self, source: Source, body: Body) -> Reading | str:
         """What the body says, or why it cannot be read."""
         async with self._one_large if body.size > _LARGE else nullcontext():

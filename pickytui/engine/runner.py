@@ -2,6 +2,7 @@
 
 import asyncio
 import resource
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -13,8 +14,10 @@ from pickytui.engine.fetch import Fetcher
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import Health
 from pickytui.engine.hosts import Host, Turn
+from pickytui.engine.idle import IdleIndexer
 from pickytui.engine.journal import Journal
 from pickytui.engine.network import look_up
+from pickytui.engine.order import ByLanguage, ByLinks, Chooser
 from pickytui.engine.picker import Picker
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.proxies import Proxies
@@ -22,6 +25,7 @@ from pickytui.engine.readers import Readers
 from pickytui.engine.robots import RobotsDesk
 from pickytui.errors import PickyError
 from pickytui.model import Ending, Result, State, Wanted
+from pickytui.rules.robots import MAX_AGE
 from pickytui.store.backlog import Backlog
 from pickytui.store.file import CrawlFile
 from pickytui.store.ledger import Ledger
@@ -69,7 +73,8 @@ class Engine:
         self._failure: BaseException | None = None
         self._ending: tuple[Ending, str] | None = None
         self._give_up_at = float("inf")
-        self._must_regroup = False
+        self._must_regroup = settings.order != "breadth"
+        self._indexer = IdleIndexer(file)
         self._elapsed = self._ticked_at = self._beaten_at = 0.0
         self._shown_active = False
 
@@ -107,7 +112,7 @@ class Engine:
             if crashed or (seen_at and self._settings.share_delay != "host"):
                 self._ledger.postpone_all(self._now() if crashed else seen_at)
             self._ledger.steered()
-        self._ticked_at = self._now()
+        self._ticked_at, self._recrawl_at = self._now(), self._ledger.recrawl_at
         self._obey()
 
     async def _loop(self) -> None:
@@ -117,6 +122,8 @@ class Engine:
                 raise self._failure
             if self._now() >= self._ticked_at + TICK:
                 self._tick()
+            if self._settings.order != "breadth" and self._journal.since and not self._tasks:
+                self._commit()  # What the last page brought bears on the next choice.
             may_dispatch = self._dispatch()
             if self._commit_at() <= self._now():
                 self._commit()
@@ -138,12 +145,12 @@ class Engine:
         """Start every turn that is due. Returns whether another could start, were it due."""
         if self._must_regroup and not self._turns:
             self._must_regroup = False
-            self._frontier.regroup()
+            self._frontier.regroup(self._chooser())
         if self._ending or self._must_regroup or self._ledger.wanted is not Wanted.RUN or not self._is_ready():
             return False
         if self._budget.reached(self._elapsed + self._now() - self._ticked_at):
             return False
-        while len(self._tasks) < self._settings.concurrency and self._budget.has_bytes():
+        while len(self._tasks) < self._budget.slots() and self._budget.has_bytes():
             if turn := self._frontier.take(self._picker):
                 self._turns.add(turn)
                 self._spawn(self._play(turn))
@@ -152,6 +159,14 @@ class Engine:
             else:
                 return True
         return False
+
+    def _chooser(self) -> Chooser | None:
+        if self._settings.order == "language":
+            self._frontier.pages_by_language = Counter(self._backlog.pages_by_language())
+            return ByLanguage(self._frontier.pages_by_language)
+        if self._settings.order == "links":
+            return ByLinks(lambda lane: self._backlog.best_priority(lane.id))
+        return None
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -211,6 +226,8 @@ class Engine:
             self._must_regroup = True
         self._ticked_at = self._now()
         self._pipeline.readers.tend()
+        if not self._pipeline.readers.are_busy:
+            self._indexer.tick()
         self._ledger.steered()
         beat = self._turns or self._shown_active or abs(now - self._beaten_at) >= 1
         if beat or self._ledger.unheeded or self._ledger.reviewing:
@@ -263,6 +280,10 @@ class Engine:
     def _obey(self) -> None:
         """Take over the settings, and the state of each host, as commands have left them."""
         self._ledger.unheeded = False
+        if self._ledger.recrawl_at != self._recrawl_at:
+            self._recrawl_at, self._elapsed = self._ledger.recrawl_at, 0
+            for lane in self._frontier.lanes.values():
+                lane.mapped, lane.robots_at = False, min(lane.robots_at, self._now() - MAX_AGE)
         old, new = self._settings, self._ledger.intake.rules.settings
         self._settings = self._frontier.settings = self._budget.settings = self._pipeline.settings = new
         self._pipeline.fetcher.configure(new)
@@ -271,7 +292,7 @@ class Engine:
             self._pipeline.proxies = Proxies(new.proxy)
         if new.user_agent != old.user_agent:
             self._robots.forget()
-        self._must_regroup = self._must_regroup or new.share_delay != old.share_delay
+        self._must_regroup = self._must_regroup or (new.share_delay, new.order) != (old.share_delay, old.order)
         for lane in self._frontier.lanes.values():
             lane.jobs.clear()
         self._budget.totals = self._backlog.totals()

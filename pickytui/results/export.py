@@ -1,31 +1,65 @@
 """Exports: choosing the format, and streaming a crawl's URLs into it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
+from pickytui.config import did_you_mean
 from pickytui.errors import UsageError
+from pickytui.results.formats import graph, markdown, sheets, sitemap, tables, warc
 from pickytui.results.output import replacing
-from pickytui.results.records import FIELDS, Record, records
-from pickytui.results.tables import write_csv, write_jsonl
+from pickytui.results.records import fields_of, records
+from pickytui.store.contents import Progress, no_progress
 from pickytui.store.crawl import Crawl
 from pickytui.store.listing import Listing
 from pickytui.store.rows import UrlRow
+from pickytui.text import plural
 
-FORMATS = ("jsonl", "csv")
-SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
+Formats = Mapping[str, tuple[str, ...]]
+
+#: The writers that take any records.
+WRITERS = {
+    "jsonl": tables.write_jsonl,
+    "csv": tables.write_csv,
+    "xlsx": sheets.write_xlsx,
+    "parquet": sheets.write_parquet,
+}
+#: Formats with the endings that stand for them. The first is the default.
+RECORD_FORMATS: Formats = {
+    "jsonl": (".jsonl", ".ndjson"),
+    "csv": (".csv",),
+    "xlsx": (".xlsx",),
+    "parquet": (".parquet",),
+}
+FORMATS: Formats = {
+    **RECORD_FORMATS,
+    "links": (".links.csv",),
+    "graphml": (".graphml",),
+    "sitemap": (".xml",),
+    "markdown": ("/", ".md"),
+    "warc": (".warc", ".warc.gz"),
+}
+BINARY = ("xlsx", "parquet", "warc")
+_ALIASES = {"md": "markdown", "edges": "links", "graph": "links", "xml": "sitemap", "ndjson": "jsonl", "text": "table"}
 
 
-def format_for(path: Path | None, chosen: str | None) -> str:
+def format_for(name: str | None, chosen: str | None, formats: Formats = FORMATS) -> str:
+    """The format that was chosen, or else the one that the file's name calls for."""
     if chosen:
-        if chosen.lower() not in FORMATS:
-            raise UsageError(f'unknown format "{chosen}"; use {", ".join(FORMATS)}')
-        return chosen.lower()
-    if path is None:
-        return "jsonl"
-    if path.suffix.lower() not in SUFFIXES:
-        raise UsageError(f"cannot tell the format of {path}; end the name with {', '.join(SUFFIXES)}")
-    return SUFFIXES[path.suffix.lower()]
+        format_ = _ALIASES.get(chosen.lower(), chosen.lower())
+        if format_ not in formats:
+            raise UsageError(
+                f'unknown format "{chosen}"{did_you_mean(format_, list(formats)) or "; use " + ", ".join(formats)}'
+            )
+        return format_
+    if name is None:
+        return next(iter(formats))
+    name += "/" if Path(name).is_dir() else ""
+    endings = {ending: format_ for format_, endings in formats.items() for ending in endings}
+    for ending in sorted(endings, key=len, reverse=True):
+        if name.lower().endswith(ending):
+            return endings[ending]
+    raise UsageError(f"cannot tell the format of {name}; end the name with {' '.join(endings)}")
 
 
 def export(
@@ -33,19 +67,45 @@ def export(
     target: Path | BinaryIO,
     format_: str,
     urls: Listing[UrlRow],
-    progress: Callable[[int], None] = lambda _count: None,
-) -> int:
-    """Write these URLs, and return how many there were."""
-    if isinstance(target, Path):
-        with replacing(target) as file:
-            return export(crawl, file, format_, urls, progress)
+    *,
+    text: bool = False,
+    progress: Progress = no_progress,
+) -> str:
+    """Write these URLs, and say how many of what there were, such as "12 pages"."""
     count = 0
 
-    def counted() -> Iterator[Record]:
+    def batches() -> Iterator[list[UrlRow]]:
         nonlocal count
-        for count, record in enumerate(records(crawl, urls, links=format_ == "jsonl"), 1):
-            progress(count)
-            yield record
+        if format_ in (*WRITERS, "graphml"):
+            crawl.update_ranks(progress)
+        total = urls.count()
+        for batch in urls.batches(200):
+            progress("exporting", count, total)
+            count += len(batch)
+            yield batch
 
-    (write_jsonl if format_ == "jsonl" else write_csv)(counted(), FIELDS, target)
-    return count
+    rows, path = (row for batch in batches() for row in batch), target if isinstance(target, Path) else None
+
+    def write(out: BinaryIO) -> str:
+        if format_ == "links":
+            return plural(graph.write_links(crawl, rows, out), "link")
+        if format_ == "graphml":
+            return plural(graph.write_graphml(crawl, rows, out), "URL")
+        if format_ == "sitemap":
+            return plural(sitemap.write_sitemap(rows, out, path), "page")
+        if format_ == "warc":
+            return plural(
+                warc.write_warc(crawl, rows, out, gzip=path is not None and path.suffix.lower() == ".gz"), "page"
+            )
+        fields = fields_of(crawl, links=format_ == "jsonl", text=text)
+        WRITERS[format_](records(crawl, batches(), fields), fields, out)
+        return plural(count, "URL")
+
+    if format_ == "markdown":
+        if path is None:
+            raise UsageError("Markdown goes into a folder; name one, as in -o pages/")
+        return plural(markdown.write_markdown(crawl, rows, path), "page")
+    if not isinstance(target, Path):
+        return write(target)
+    with replacing(target) as file:
+        return write(file)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,3 +38,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise PickyError(f"cannot write {path}: {os_words(error)}") from None
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """A folder to write into, whose files move to this one when all are whole. Other files there stay."""
+    folder = folder.expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as staging:
+            yield Path(staging)
+            for inner in Path(staging).iterdir():
+                (folder / inner.name).mkdir(exist_ok=True)
+                for file in inner.iterdir():
+                    file.replace(folder / inner.name / file.name)
+    except OSError as error:
+        raise PickyError(f"cannot write into {folder}: {os_words(error)}") from None

@@ -1,47 +1,30 @@
-"""A crawl's URLs as plain records. These fields are what every export holds."""
+"""A crawl's URLs as plain records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from pickytui.model import FIELDS
+from pickytui.selectors import names_in
 from pickytui.store.crawl import Crawl
-from pickytui.store.listing import Listing
 from pickytui.store.rows import UrlRow
+from pickytui.text import printable_lines
 from pickytui.units import iso_time
 from pickytui.urls import WEB
 
 Record = dict[str, Any]
 
-#: Each field with its type. Any may be None.
-FIELDS: dict[str, type] = {
-    "url": str,
-    "state": str,
-    "status": int,
-    "reason": str,
-    "depth": int,
-    "parent": str,
-    "content_type": str,
-    "size": int,
-    "title": str,
-    "language": str,
-    "redirect_to": str,
-    "fetched_at": str,
-    "reason_code": str,
-    "robots_rule": str,
-    "canonical": str,
-    "duplicate_of": str,
-    "noindex": bool,
-    "inlinks": int,
-    "rank": float,
-    "attempts": int,
-    "seconds": float,
-    "found_at": str,
-}
+
+def fields_of(crawl: Crawl, *, links: bool, text: bool) -> dict[str, type]:
+    fields = FIELDS | dict.fromkeys(names_in(crawl.settings().extract), str)
+    return fields | ({"text": str} if text else {}) | ({"links": list} if links else {})
 
 
-def records(crawl: Crawl, urls: Listing[UrlRow], *, links: bool) -> Iterator[Record]:
-    for batch in urls.batches(200 if links else 1000):
+def records(crawl: Crawl, batches: Iterable[list[UrlRow]], fields: Mapping[str, type]) -> Iterator[Record]:
+    extracted = [name for name in fields if name not in (*FIELDS, "text", "links")]
+    for batch in batches:
         named = crawl.addresses(id_ for row in batch for id_ in (row.parent_id, row.duplicate_of))
-        found = crawl.links_from(batch) if links else {}
+        found = crawl.links_from(batch) if "links" in fields else {}
+        columns = crawl.columns_of(batch) if extracted else {}
         for row in batch:
             record = {name: getattr(row, name, None) for name in FIELDS}
             record |= {
@@ -55,6 +38,9 @@ def records(crawl: Crawl, urls: Listing[UrlRow], *, links: bool) -> Iterator[Rec
                 "fetched_at": iso_time(row.fetched_at),
                 "found_at": iso_time(row.found_at),
             }
-            if links:
+            record |= {name: columns.get(row.page_id, {}).get(name) for name in extracted}
+            if "text" in fields:
+                record["text"] = (row.page_id and printable_lines(crawl.text(row))) or None
+            if "links" in fields:
                 record["links"] = [url for url in found.get(row.page_id, ()) if url.startswith(WEB)]
             yield record

@@ -24,6 +24,7 @@ _REMEDIES = {
     Reason.NOT_INCLUDED: "add an --include pattern that matches it",
     Reason.SUFFIX: "--binary downloads such files",
     Reason.TYPE: "--binary downloads such files",
+    Reason.EMBEDDED: "--check-assets tests such files, and --types downloads them",
     Reason.REPEATING: "--no-traps lets such paths through",
     Reason.DROPPED: "resume the host",
     Reason.REDIRECTS: "raise --max-redirects",

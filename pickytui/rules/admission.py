@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from pickytui.config import Settings
+from pickytui.media import binary_suffix, is_among
 from pickytui.model import Mark
 from pickytui.reasons import Cause, Reason
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
-from pickytui.rules.media import binary_suffix
 from pickytui.rules.scope import Scope
 from pickytui.text import printable
 from pickytui.urls import WEB, origin_host, split
@@ -18,8 +18,12 @@ INVALID = "invalid:"
 #: The settings that these rules, or robots.txt, depend on.
 RULE_SETTINGS = frozenset(
     {"scope", "include", "exclude", "binary", "traps", "max_depth", "max_url_length", "max_redirects"}
-    | {"ignore_robots", "user_agent", "allow_private"}
+    | {"ignore_robots", "user_agent", "allow_private", "types", "save", "check_external", "check_assets", "order"}
 )
+
+
+def is_only_embedded(marks: int) -> bool:
+    return marks & (Mark.EMBEDDED | Mark.LINKED) == Mark.EMBEDDED
 
 
 @dataclass
@@ -38,23 +42,44 @@ class Rules:
             if url.startswith(INVALID):
                 return Cause(Reason.INVALID)
             return Cause(Reason.SCHEME, url.partition(":")[0][:40])
-        return self._by_address(url, marks) or self._by_route(depth, hops, marks, family)
+        tested = self.only_tests(url, marks)
+        return self._by_address(url, marks, tested) or self._by_route(0 if tested else depth, hops, marks, family)
 
-    def _by_address(self, url: str, marks: int) -> Cause | None:
+    def only_tests(self, url: str, marks: int) -> bool:
+        """Whether a URL that would not be crawled is to be requested all the same, to see that it is there."""
         settings = self.settings
+        if not (settings.check_external or settings.check_assets):
+            return False
         origin, path = split(url)
         if not (marks & Mark.ANY_HOST or self.scope.holds(origin, path)):
+            asset = settings.check_assets and bool(marks & Mark.EMBEDDED)
+            return asset or (settings.check_external and not is_only_embedded(marks))
+        return settings.check_assets and not marks & (Mark.SEED | Mark.SITEMAP) and bool(self._by_kind(path, marks))
+
+    def _by_kind(self, path: str, marks: int) -> Cause | None:
+        settings, suffix = self.settings, binary_suffix(path)
+        if is_only_embedded(marks):
+            # An image's address often has no suffix, and then only its answer can tell.
+            unknown = "." not in path.partition("?")[0].rpartition("/")[2]
+            chosen = is_among(settings.types, None, path) if settings.types else settings.save and suffix
+            return None if chosen or (unknown and (settings.save or settings.types)) else Cause(Reason.EMBEDDED)
+        return Cause(Reason.SUFFIX, "." + suffix) if suffix and not settings.downloads(None, path) else None
+
+    def _by_address(self, url: str, marks: int, tested: bool) -> Cause | None:
+        settings = self.settings
+        origin, path = split(url)
+        if not (tested or marks & Mark.ANY_HOST or self.scope.holds(origin, path)):
             return Cause(Reason.SCOPE, f"--scope {settings.scope}")
         if len(url) > settings.max_url_length:
             return Cause(Reason.TOO_LONG, f"--max-url-length {settings.max_url_length}")
         for pattern in self._exclude:
             if pattern.search(url):
                 return Cause(Reason.EXCLUDED, pattern.pattern)
-        if not marks & (Mark.SEED | Mark.SITEMAP):
+        if not (tested or marks & (Mark.SEED | Mark.SITEMAP)):
             if self._include and not any(pattern.search(url) for pattern in self._include):
                 return Cause(Reason.NOT_INCLUDED, printable(", ".join(settings.include), 200))
-            if not settings.binary and (suffix := binary_suffix(path)):
-                return Cause(Reason.SUFFIX, "." + suffix)
+            if cause := self._by_kind(path, marks):
+                return cause
             if settings.traps and (segment := repeated_segment(path)):
                 return Cause(Reason.REPEATING, segment[:80])
         host = origin_host(origin)

@@ -41,6 +41,7 @@ class OriginRow(NamedTuple):
     not_before: float
     address: str | None
     proxy: str | None
+    language: str | None
     queued: int
     done: int
     retrying: int
@@ -53,7 +54,7 @@ class Backlog:
     def _origins(self, where: str, *values: object) -> list[OriginRow]:
         rows = self._file.rows(
             f"""SELECT o.id, o.name, robots_at, o.crawl_delay, mapped, holds, held_until, h.id, h.name, paused,
-                own_delay, own_limit, strain, last_end, stretch, not_before, address, proxy,
+                own_delay, own_limit, strain, last_end, stretch, not_before, address, proxy, language,
                 queued, fetched + failed, retrying
             FROM host h JOIN origin o ON o.host_id = h.id WHERE {where}""",
             *values,
@@ -82,6 +83,22 @@ class Backlog:
 
     def next_retry(self, origin_id: int, busy: Collection[int]) -> Job | None:
         return next((Job(*row) for row in self._file.rows(_RETRIES, origin_id, among(busy))), None)
+
+    def best_priority(self, origin_id: int) -> int:
+        sql = "SELECT min(priority) FROM url WHERE origin_id = ? AND state = 'queued' AND attempts = 0"
+        return int(self._file.value(sql, origin_id) or 0)
+
+    def validators(self, url_id: int, recipe: int) -> dict[str, str]:
+        """The headers that ask whether a page has changed. None, if more is wanted of it than was taken before."""
+        sql = """SELECT etag, modified FROM page JOIN content USING (id)
+            WHERE url_id = ? AND recipe = ? AND status < 300"""
+        values = next(iter(self._file.rows(sql, url_id, recipe)), (None, None))
+        return {
+            name: value for name, value in zip(("If-None-Match", "If-Modified-Since"), values, strict=True) if value
+        }
+
+    def pages_by_language(self) -> dict[str, int]:
+        return dict(self._file.rows("SELECT coalesce(language, ''), count(*) FROM page WHERE size > 0 GROUP BY 1"))
 
     def totals(self) -> Counts:
         return Counts(*self._file.rows("SELECT queued, fetched + failed, retrying, bytes FROM totals")[0])

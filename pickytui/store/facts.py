@@ -2,19 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pickytui.config import SETTINGS, Settings, did_you_mean
 from pickytui.errors import UsageError
 from pickytui.model import Attempt, Ending, Wanted
-from pickytui.packing import unpack, unpack_json
+from pickytui.packing import unpack
 from pickytui.store import schema
 from pickytui.store.file import among
 from pickytui.store.lists import Lists
 from pickytui.store.lock import is_locked
-from pickytui.store.rows import Anchor, HostRow, RobotsFile, Status, UrlRow
+from pickytui.store.rows import HostRow, RobotsFile, Status, UrlRow
 from pickytui.text import printable
-from pickytui.urls import hide_login, host_of, parse_host, parse_typed
+from pickytui.urls import hide_login, host_of, parse_host, parse_typed, url_key
 
 _LONGEST_PATH = 10_000
 
@@ -132,34 +132,38 @@ class Facts(Lists):
             path.append(parent[1])
         return path[::-1]
 
-    def redirect_chain(self, row: UrlRow) -> list[UrlRow]:
-        """The redirects that first led to a URL, the URL, and those that lead on. A loop is given once."""
+    def rows_at(self, urls: Collection[str]) -> dict[str, UrlRow]:
+        """The rows of URLs, by the spelling given."""
+        rows = {url_key(row.url): row for row in self.urls_at(list(urls))} if urls else {}
+        return {url: rows[key] for url in urls if (key := url_key(url)) in rows}
+
+    def redirects_from(self, row: UrlRow) -> list[UrlRow]:
+        """A URL, and those that its redirects lead through. A loop is given once."""
         chain = [row]
-        while chain[0].parent_id and (parent := self.url(chain[0].parent_id)).redirect_to:
-            chain.insert(0, parent)
         while (target := chain[-1].redirect_to) and (found := self.urls_at([target]).first(1)):
             if found[0] in chain:
                 break
             chain += found
         return chain
 
+    def redirect_chain(self, row: UrlRow) -> list[UrlRow]:
+        """The redirects that first led to a URL, the URL, and those that lead on."""
+        chain = self.redirects_from(row)
+        while chain[0].parent_id and (parent := self.url(chain[0].parent_id)).redirect_to and parent not in chain:
+            chain.insert(0, parent)
+        return chain
+
+    def held_origins(self, reasons: Collection[str]) -> dict[str, str]:
+        """The origins that are held for one of these reasons, each with its trouble."""
+        rows = self.file.rows(
+            "SELECT name, trouble, trouble_reason FROM origin WHERE trouble IS NOT NULL AND holds > 0"
+        )
+        return {name: trouble for name, trouble, reason in rows if reason in reasons}
+
     def attempts(self, url_id: int) -> list[Attempt]:
         columns = [getattr(schema.Request, name) for name in Attempt._fields]
         query = schema.Request.select(*columns).where(schema.Request.url_id == url_id).order_by(schema.Request.id)
         return list(map(Attempt._make, self.file.select(query.tuples())))
-
-    def headers(self, row: UrlRow) -> str:
-        return self.file.value("SELECT headers FROM content WHERE id = ?", row.page_id) or ""
-
-    def links_from(self, rows: Iterable[UrlRow]) -> dict[int | None, list[str]]:
-        """The distinct links of each page, by its `page_id`."""
-        sql = "SELECT id, links FROM content WHERE id IN (SELECT value FROM json_each(?)) AND links IS NOT NULL"
-        packed = self.file.rows(sql, among(row.page_id for row in rows))
-        return {id_: unpack_json(links)["urls"] for id_, links in packed}
-
-    def anchors(self, row: UrlRow) -> list[Anchor]:
-        links = unpack_json(self.file.value("SELECT links FROM content WHERE id = ?", row.page_id))
-        return [Anchor(links["urls"][n], fragment, text) for n, fragment, text in links["anchors"]] if links else []
 
     def would_exclude(self, pattern: str) -> tuple[int, list[str]]:
         """How many queued URLs a pattern would remove, and the first few."""

@@ -121,7 +121,7 @@ class CrawlFile:
             control = schema.Control.insert(
                 settings=json.dumps(Settings().stored()), wanted=Wanted.RUN, created_at=time.time()
             )
-            for row in (control, schema.Run.insert(id=1), schema.Totals.insert(id=1)):
+            for row in (control, *(table.insert(id=1) for table in (schema.Run, schema.Totals, schema.Derived))):
                 row.execute(self.db)
 
     @contextmanager

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from pickytui.model import Event, Mark, State, Verdict
+from pickytui.model import Event, Mark, Reading, State, Verdict
 from pickytui.packing import unpack_json
 from pickytui.reasons import BY_RULE, Cause, Reason
 from pickytui.rules.admission import Rules
@@ -20,6 +20,7 @@ from pickytui.urls import WEB, origin_host, split, url_key
 _REMEMBERED = 100_000
 _REVIEW_STEP = 2000
 _OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)
+_UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing links to.
 _JUDGED = "id, url, depth, hops, marks, family, state, reason, detail"
 
 
@@ -41,6 +42,7 @@ class Via(NamedTuple):
     first: bool = False  # Go to the front of the queue.
     family: int | None = None  # Links within this family are not vouched for.
     growing: tuple[str, int] | None = None  # Paths that grow from this URL join this family.
+    language: str | None = None
 
 
 def load_rules(file: CrawlFile) -> Rules:
@@ -58,6 +60,7 @@ class Intake:
     def __init__(self, file: CrawlFile) -> None:
         self.file = file
         self.rules = load_rules(file)
+        self.recipe = self.rules.settings.recipe
         #: The verdict for a URL of an origin, if it can be had at once.
         self.robots: Callable[[int, str], Verdict | None] = lambda _origin, _url: None
         self.woken: set[int] = set()  # Origins whose queue grew.
@@ -68,9 +71,10 @@ class Intake:
     def forget(self) -> None:
         """Another process has steered the crawl, so read everything afresh."""
         self.rules = load_rules(self.file)
+        self.recipe = self.rules.settings.recipe
         self._known.clear()
 
-    def place(self, origin: str) -> tuple[int, int]:
+    def place(self, origin: str, language: str | None = None) -> tuple[int, int]:
         """The ids of an origin's host and of the origin, which are added if they are new."""
         if origin not in self._places:
             if len(self._places) > _REMEMBERED // 4:
@@ -78,7 +82,7 @@ class Intake:
             found = self.file.rows("SELECT host_id, id FROM origin WHERE name = ?", origin)
             if not found:
                 host = origin_host(origin)
-                self.file.run("INSERT INTO host (name) VALUES (?) ON CONFLICT DO NOTHING", host)
+                self.file.run("INSERT INTO host (name, language) VALUES (?, ?) ON CONFLICT DO NOTHING", host, language)
                 sql = "INSERT INTO origin (host_id, name) SELECT id, ? FROM host WHERE name = ?"
                 found = self.file.rows(sql + " RETURNING host_id, id", origin, host)
             self._places[origin] = found[0]
@@ -95,6 +99,16 @@ class Intake:
             for key, *rest in self.file.rows(sql, among(missing)):
                 known[key] = Known(*rest)
         return known
+
+    def offer_links(self, reading: Reading, via: Via, part: slice = slice(None)) -> tuple[list[int], list[str]]:
+        """Take in a page's links, or a part of them. Those that it only embeds are marked so."""
+        urls, keys = reading.links[part], reading.keys[part]
+        if not reading.embedded:
+            return self.offer(urls, keys, via)
+        cut = sum(key not in reading.embedded for key in keys)
+        ids, queued = self.offer(urls[:cut], keys[:cut], via)
+        embedded = via._replace(marks=via.marks & ~Mark.LINKED | Mark.EMBEDDED)
+        return ids + self.offer(urls[cut:], keys[cut:], embedded)[0], queued
 
     def offer(self, urls: Sequence[str], keys: Sequence[int], via: Via) -> tuple[list[int], list[str]]:
         """Take in distinct URLs. Returns their ids, and those among them that are newly queued."""
@@ -125,7 +139,7 @@ class Intake:
             family = self._family(url, via) if url.startswith(WEB) else None
             marks = via.marks & ~Mark.VOUCHED if family == via.family else via.marks
             marks |= Mark.VOUCHED if family is None else 0
-            cause, place = self._judge(url, via.depth, via.hops, marks, family)
+            cause, place = self._judge(url, via.depth, via.hops, marks, family, via.language)
             if cause is None:
                 queued.append(url)
             elif cause.reason is not Reason.ROBOTS:
@@ -150,12 +164,12 @@ class Intake:
         return family.key if family else None
 
     def _judge(
-        self, url: str, depth: int, hops: int, marks: int, family: int | None
+        self, url: str, depth: int, hops: int, marks: int, family: int | None, language: str | None = None
     ) -> tuple[Cause | None, tuple[int | None, int | None]]:
         cause = self.rules.refusal(url, depth, hops, marks, family)
         if cause and cause.reason in _OUTSIDE:
             return cause, (None, None)
-        place = self.place(split(url)[0])
+        place = self.place(split(url)[0], language)
         if cause is None and (verdict := self.robots(place[1], url)) and not verdict.allowed:
             cause = Cause(Reason.ROBOTS, str(verdict))
             self.events.append(Event("disallowed", url, cause.detail, time.time()))
@@ -165,12 +179,13 @@ class Intake:
 
     def improve(self, improved: list[tuple[int, int, int]]) -> None:
         """Record a shorter way or new marks for URLs, given as (key, depth, marks), and what follows."""
+        by_links = self.rules.settings.order == "links"
         while improved:
             known, changed, shortened = self.recall([key for key, _, _ in improved]), {}, {}
             for key, depth, marks in improved:
                 if (was := known.get(key)) and (depth < was.depth or marks & ~was.marks):
                     now = known[key] = was._replace(depth=min(depth, was.depth), marks=was.marks | marks)
-                    changed[was.id] = (now.depth, now.depth, now.marks, was.id)
+                    changed[was.id] = (now.depth, _UNLINKED if by_links else now.depth, now.marks, was.id)
                     if depth < was.depth:
                         shortened[was.id] = depth
             sql = "UPDATE url SET depth = ?, priority = min(priority, ?), marks = ? WHERE id = ?"
@@ -196,7 +211,7 @@ class Intake:
         rows: list[Any] = []
         for row in self.file.rows(f"SELECT {_JUDGED} FROM url WHERE {where}", *values):
             id_, url, depth, hops, marks, family, state, reason, detail = row
-            if state == State.QUEUED or (state == State.SKIPPED and self._reversible(reason)):
+            if state == State.QUEUED or (state == State.SKIPPED and self._reversible(reason, detail, url, marks)):
                 cause, place = self._judge(url, depth, hops, marks, family)
                 if cause and (state, reason, detail) != (State.SKIPPED, *cause):
                     rows.append(("skipped", cause.reason.value, cause.detail, *place, id_))
@@ -209,8 +224,19 @@ class Intake:
         )
         return len(rows)
 
-    def _reversible(self, reason: str) -> bool:
-        return reason in BY_RULE or (reason == Reason.TYPE and self.rules.settings.binary)
+    def _reversible(self, reason: str, detail: str, url: str, marks: int) -> bool:
+        if reason == Reason.TYPE:
+            return self.rules.settings.downloads(detail, split(url)[1])
+        if reason == Reason.TESTED:
+            return not (self.rules.only_tests(url, marks) or self.rules.refusal(url, 0, 0, marks, None))
+        return reason in BY_RULE
+
+    def reorder(self, where: str, *values: object) -> None:
+        """Give queued URLs the place that --order calls for. Seeds, and what was moved to the front, keep theirs."""
+        place = f"{_UNLINKED} - inlinks" if self.rules.settings.order == "links" else "depth"
+        sql = f"""UPDATE url SET priority = {place}
+            WHERE state = 'queued' AND priority > 0 AND priority != {place} AND {where} RETURNING origin_id"""
+        self.woken.update(origin for (origin,) in self.file.rows(sql, *values))
 
     def add_seeds(self, urls: Sequence[str], via: Via) -> int:
         """Queue seeds and widen the scope to them. Returns how many were not seeds before."""
@@ -238,6 +264,7 @@ class Intake:
             return False
         last = after + _REVIEW_STEP
         self.rejudge("id > ? AND id <= ? AND state IN ('queued', 'skipped')", after, last)
+        self.reorder("id > ? AND id <= ?", after, last)
         more = bool(self.file.value("SELECT 1 FROM url WHERE id > ? LIMIT 1", last))
         self.file.run("UPDATE control SET review_after = ?", last if more else None)
         return more

@@ -2,18 +2,16 @@
 
 import json
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from pickytui.model import Attempt, Cookie, Ending, Event, Job, Mark, Result, State, Wanted
-from pickytui.packing import unpack_json
 from pickytui.reasons import Cause, Reason
 from pickytui.rules.families import Family
 from pickytui.store import events, redirects, schema
 from pickytui.store.file import CrawlFile, among
 from pickytui.store.intake import Intake, Via
-from pickytui.store.links import LinkWriter
+from pickytui.store.pages import PageWriter, redirect_of
 from pickytui.urls import WEB, split, url_key
 
 
@@ -23,14 +21,16 @@ class Ledger:
         file.run("PRAGMA cache_size = -32000")
         self.intake = Intake(file)
         self.revision, self.wanted, self.reviewing = -1, Wanted.RUN, False
+        self.recrawl_at: float | None = None
         self.unheeded = False  # A command has come that the engine has yet to act on.
-        self._links = LinkWriter(file)
-        self._bytes: Counter[int] = Counter()
+        self._pages = PageWriter(self.intake)
         self._unpruned = events.KEPT
 
     def steered(self) -> None:
         """Read what the user wants. Inside a transaction, this makes its URLs meet the latest rules."""
-        revision, wanted, review = self.file.rows("SELECT revision, wanted, review_after FROM control")[0]
+        sql = "SELECT revision, wanted, review_after, recrawl_at FROM control"
+        revision, wanted, review, self.recrawl_at = self.file.rows(sql)[0]
+        self._pages.recrawling = self.recrawl_at is not None
         self.wanted, self.reviewing = Wanted(wanted), review is not None
         if revision != self.revision:
             self.revision, self.unheeded = revision, True
@@ -40,12 +40,7 @@ class Ledger:
     def transaction(self) -> Iterator[None]:
         with self.file.writing():
             yield
-            self._links.flush()
-            if self._bytes:
-                sql = "UPDATE host SET bytes = bytes + ? WHERE id = ?"
-                self.file.run_many(sql, [(size, host) for host, size in self._bytes.items()])
-                self.file.run("UPDATE totals SET bytes = bytes + ?", self._bytes.total())
-                self._bytes.clear()
+            self._pages.flush()
             events.append(self.file, self.intake.events)
             self._unpruned += len(self.intake.events)
             self.intake.events.clear()
@@ -93,6 +88,8 @@ class Ledger:
             redirects.untangle(self.intake, result)
             cause = result.cause
         again = result.state is State.QUEUED
+        unchanged = result.status == 304 and result.state is State.FETCHED
+        kept = again or self._pages.keep(result)
         self.file.run(
             """UPDATE url SET state = ?, reason = ?, detail = ?, status = ?, rule = ?, attempts = attempts + 1,
                 not_before = ?, fetch_as = ?, fetched_at = ? WHERE id = ?""",
@@ -107,9 +104,13 @@ class Ledger:
         )
         if job.verdict and not job.attempts:
             self.log("allowed", job.url, str(job.verdict))
-        queued = [] if again else self._store_page(result, host_id, via)
+        queued = [] if kept else self._store_page(result, host_id, via)
         if result.state is State.FETCHED:
-            self.log("saved", job.url, f"{result.status} {result.content_type or ''}".strip())
+            self.log(
+                "saved",
+                job.url,
+                "304 not modified" if unchanged else f"{result.status} {result.content_type or ''}".strip(),
+            )
         elif cause:
             kind = "skipped" if result.state is State.SKIPPED else "error"
             self.log(kind, job.url, f"{cause}; it will be tried again" if again else str(cause))
@@ -128,34 +129,12 @@ class Ledger:
                 self.intake.rejudge("id = ?", job.id)
 
     def _store_page(self, result: Result, host_id: int, via: Via) -> list[str]:
-        job, reading = result.job, result.reading
-        self._drop_page(job.id)
-        redirect_to = reading.links[0] if result.location and reading.links else None
-        page_id = self.file.value(
-            """INSERT INTO page (url_id, content_type, size, seconds, title, redirect_to, canonical, noindex,
-                nofollow, digest, duplicate_of)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?10, (SELECT url_id FROM page WHERE digest = ?10 LIMIT 1))
-            RETURNING id""",
-            *(job.id, result.content_type, result.size, result.seconds, reading.title, redirect_to),
-            *(reading.canonical, reading.noindex, reading.nofollow, reading.digest),
-        )
-        sql = "INSERT INTO content (id, headers, links) VALUES (?, ?, ?)"
-        self.file.run(sql, page_id, result.headers, reading.packed_links)
-        self._bytes[host_id] += result.size
-        if redirect_to and job.marks & Mark.SEED and redirect_to.startswith(WEB):
-            self._follow_seed(job, redirect_to, via)
-        ids, queued = self.intake.offer(reading.links, reading.keys, via)
-        self._links.add(page_id, job.id, ids)
+        target = redirect_of(result)
+        if target and result.job.marks & Mark.SEED and target.startswith(WEB):
+            self._follow_seed(result.job, target, via)
+        ids, queued = self.intake.offer_links(result.reading, via)
+        self._pages.store(result, host_id, ids)
         return queued
-
-    def _drop_page(self, url_id: int) -> None:
-        sql = "SELECT id, links FROM page JOIN content USING (id) WHERE url_id = ?"
-        for page_id, links in self.file.rows(sql, url_id):
-            keys = [url_key(url) for url in unpack_json(links)["urls"]] if links else []
-            known = self.intake.recall(keys)
-            self._links.remove(page_id, url_id, [known[key].id for key in keys if key in known])
-            self.file.run("DELETE FROM page WHERE id = ?", page_id)
-            self.file.run("DELETE FROM content WHERE id = ?", page_id)
 
     def _follow_seed(self, job: Job, target: str, via: Via) -> None:
         if self.intake.rules.scope.holds(*split(target)):
@@ -176,6 +155,14 @@ class Ledger:
             self.log("scope", url, "nothing answers on HTTPS, so plain HTTP is used")
         return bool(rows)
 
+    def fail_queued(self, origin_id: int, cause: Cause, busy: Iterable[int]) -> None:
+        """Fail all that an origin has queued, except what is being fetched."""
+        sql = """UPDATE url SET state = 'failed', reason = ?, detail = ?, fetched_at = ?
+            WHERE origin_id = ? AND state = 'queued' AND id NOT IN (SELECT value FROM json_each(?)) RETURNING url"""
+        for (url,) in self.file.rows(sql, cause.reason.value, cause.detail, time.time(), origin_id, among(busy)):
+            self.log("error", url, str(cause))
+        self.intake.woken.add(origin_id)
+
     def give_back(self, url_ids: Iterable[int]) -> None:
         """Queue again what failed while its host was going down."""
         where = "state = 'failed' AND id IN (SELECT value FROM json_each(?))"
@@ -193,7 +180,7 @@ class Ledger:
     def save_hosts(self, rows: Iterable[Sequence[object]]) -> None:
         self.file.run_many(
             """UPDATE host SET crawl_delay = ?, strain = ?, last_end = ?, stretch = ?, not_before = ?,
-                shared_due = ?, address = ?, proxy = ?, latencies = ifnull(?, latencies) WHERE id = ?""",
+                shared_due = ?, address = ?, proxy = ?, language = ?, latencies = ifnull(?, latencies) WHERE id = ?""",
             rows,
         )
 

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from pickytui.store.file import CrawlFile
+from pickytui.store.file import CrawlFile, among
+from pickytui.store.intake import Intake
 from pickytui.store.schema import ERA_SHIFT
 
 #: For `era IN (...)`, which turns a lookup by target into one seek for each era.
@@ -19,8 +20,8 @@ def sources_of(file: CrawlFile, target_id: int) -> list[int]:
 class LinkWriter:
     """Gathers the links of one transaction, so that each target's count is written once."""
 
-    def __init__(self, file: CrawlFile) -> None:
-        self._file = file
+    def __init__(self, intake: Intake) -> None:
+        self._intake, self._file = intake, intake.file
         self._rows: list[tuple[int, int, int]] = []
         self._counts: Counter[int] = Counter()
 
@@ -41,5 +42,7 @@ class LinkWriter:
         self._file.run_many("INSERT OR IGNORE INTO link (era, target_id, source_id) VALUES (?, ?, ?)", self._rows)
         changes = [(count, target) for target, count in sorted(self._counts.items()) if count]
         self._file.run_many("UPDATE url SET inlinks = inlinks + ? WHERE id = ?", changes)
+        if changes and self._intake.rules.settings.order == "links":
+            self._intake.reorder("id IN (SELECT value FROM json_each(?))", among(self._counts))
         self._rows.clear()
         self._counts.clear()

@@ -108,9 +108,16 @@ class Listing(Generic[Row]):
     def first(self, limit: int) -> list[Row]:
         return [row for _, row in self.after(None, limit)]
 
+    def _select(self, columns: str, tail: str = "") -> list[Any]:
+        conditions = " AND ".join(f"({condition})" for condition in (*self.conditions, "TRUE"))
+        return self.file.rows(f"SELECT {columns} FROM {self.source} WHERE {conditions} {tail}", *self.values)
+
     def count(self) -> int:
-        conditions = " AND ".join(f"({condition})" for condition in (*self.conditions, "1"))
-        return int(self.file.value(f"SELECT count(*) FROM {self.source} WHERE {conditions}", *self.values))
+        return int(self._select("count(*)")[0][0])
+
+    def grouped(self, columns: str, order: str) -> list[Any]:
+        """Aggregates by the first of these columns."""
+        return self._select(columns, f"GROUP BY 1 ORDER BY {order}")
 
     def batches(self, size: int = 1000) -> Iterator[list[Row]]:
         """Every row. No read stays open between batches, so a slow consumer holds nothing up."""

@@ -117,6 +117,13 @@ class Lists:
     def urls_at(self, urls: Sequence[str]) -> Listing[UrlRow]:
         return self.urls().where("u.key IN (SELECT value FROM json_each(?))", among(map(url_key, urls)))
 
+    def with_pages(self, urls: Listing[UrlRow], page_ids: Sequence[int]) -> Listing[UrlRow]:
+        pages = "SELECT url_id FROM page WHERE id IN (SELECT value FROM json_each(?))"
+        return urls.where(f"u.id IN ({pages})", among(page_ids))
+
+    def changed(self) -> Listing[UrlRow]:
+        return self.urls().where("u.change IS NOT NULL")
+
     def urls_of_host(self, host_id: int) -> Listing[UrlRow]:
         return self.urls().where("u.host_id = ?", host_id)
 

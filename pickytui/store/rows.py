@@ -95,6 +95,7 @@ class UrlRow(NamedTuple):
     not_before: float
     inlinks: int
     rank: float | None
+    change: str | None
     found_at: float
     fetched_at: float | None
     page_id: int | None
@@ -107,6 +108,8 @@ class UrlRow(NamedTuple):
     canonical: str | None
     duplicate_of: int | None
     noindex: bool | None
+    digest: int | None
+    saved_as: str | None
 
     @property
     def cause(self) -> Cause | None:

@@ -47,6 +47,14 @@ class Control(Table):
     revision = _count()
     review_after = IntegerField(null=True)  # URLs past this id have yet to meet changed rules.
     created_at = FloatField()
+    recrawl_at = FloatField(null=True)  # When the latest recrawl began.
+
+
+class Derived(Table):
+    """One row: the newest page that the index of words, and the ranks, take into account."""
+
+    indexed = _count()
+    ranked = _count()
 
 
 class Run(Table):
@@ -90,6 +98,7 @@ class Host(Counted):
     address = TextField(null=True)
     proxy = TextField(null=True)
     latencies = TextField(null=True)
+    language = TextField(null=True)  # Of its latest page, or until it has one, of the page that led to it.
 
 
 class Origin(Table):
@@ -141,6 +150,7 @@ class Url(Table):
     fetch_as = TextField(null=True)  # Another spelling, which the server redirected to.
     inlinks = _count()
     rank = FloatField(null=True)
+    change = TextField(null=True)  # What the latest recrawl found: new, changed or gone.
     found_at = FloatField()
     fetched_at = FloatField(null=True)
 
@@ -149,6 +159,7 @@ class Page(Table):
     """The latest answer for a URL. Ids rise in the order of fetching."""
 
     url_id = IntegerField(unique=True)
+    status = IntegerField(null=True)  # Null unless it was fetched.
     content_type = TextField(null=True)
     size = _count()
     seconds = FloatField(null=True)
@@ -160,13 +171,20 @@ class Page(Table):
     duplicate_of = IntegerField(null=True)
     noindex = _count()
     nofollow = _count()
+    saved_as = TextField(null=True)
+    recipe = _count()  # See `Settings.recipe`.
 
 
 class Content(Table):
     """The bulky half of a page, under the same id."""
 
+    etag = TextField(null=True)
+    modified = TextField(null=True)
+    columns = TextField(null=True)
     headers = TextField(null=True)
     links = BlobField(null=True)
+    text = BlobField(null=True)
+    body = BlobField(null=True)
 
 
 class Link(Table):
@@ -247,7 +265,7 @@ class Undo(Table):
 
 
 TABLES = (
-    *(Control, Run, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
+    *(Control, Derived, Run, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
     *(Link, Tally, Trap, Request, Cookie, Event, Undo),
 )
 
@@ -260,6 +278,9 @@ _INDEXES = (
     "CREATE INDEX url_trapped ON url (family) WHERE reason = 'trap'",
     "CREATE INDEX page_digest ON page (digest) WHERE digest IS NOT NULL",
     "CREATE INDEX event_kind ON event (kind)",
+    "CREATE INDEX url_rank ON url (rank, id) WHERE rank IS NOT NULL",
+    "CREATE INDEX url_change ON url (id) WHERE change IS NOT NULL",
+    "CREATE VIRTUAL TABLE words USING fts5 (title, text, content = '', columnsize = 0, tokenize = ascii)",
 )
 
 

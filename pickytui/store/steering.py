@@ -14,8 +14,8 @@ from pickytui.config import SETTINGS, Settings
 from pickytui.errors import UsageError
 from pickytui.model import Cookie, Mark, State, Wanted
 from pickytui.rules.politeness import crawl_delay_floor
-from pickytui.store import events, undo
-from pickytui.store.facts import Facts
+from pickytui.store import events, revisits, undo
+from pickytui.store.contents import Contents
 from pickytui.store.file import among
 from pickytui.store.intake import Intake, Via
 from pickytui.store.ledger import save_cookies
@@ -36,7 +36,7 @@ class _Command:
     inverse: list[undo.Step] = field(default_factory=list)
 
 
-class Steering(Facts):
+class Steering(Contents):
     @contextmanager
     def _command(self) -> Iterator[_Command]:
         command = _Command()
@@ -230,6 +230,13 @@ class Steering(Facts):
                 command.said = f"released {trap.pattern} with {plural(trap.urls, 'URL')}"
                 command.inverse = [("trap", False, trap.id), ("review",)]
         return command.said or f"{trap.pattern} was already released"
+
+    def recrawl(self, older_than: float = 0) -> str:
+        """Queue again what was fetched at least this many seconds ago. An unfinished recrawl goes on instead."""
+        with self._command() as command:
+            if not revisits.are_unfinished(self.file):
+                command.said = f"queued {plural(revisits.begin(self.file, older_than), 'URL')} for another visit"
+        return command.said or "the last recrawl is unfinished, so that goes on"
 
     def undo(self) -> str:
         """Take back the latest command. Requests that it led to cannot be taken back."""

@@ -104,7 +104,11 @@ class PickyApp(App[None]):
     async def action_view(self, view: str) -> None:
         while isinstance(self.screen, CrawlScreen) and not isinstance(self.screen, Overview):
             await self.pop_screen()
-        if self.opened and view != "overview":
+        if self.opened and view in ("search", "reports"):
+            from pickytui.tui.screens.results import ReportsScreen, SearchScreen
+
+            await self.push_screen((SearchScreen if view == "search" else ReportsScreen)(self.opened, view))
+        elif self.opened and view != "overview":
             await self.push_screen(view_screen(self.opened, view))
 
     def action_help(self) -> None:

@@ -40,6 +40,11 @@ def _clickable(content: Content, action: str) -> Content:
     return content.stylize(Style.from_meta({"action": action}))  # Not "@click", which would restyle it as a link.
 
 
+def tab(key: str, name: str, action: str, current: bool) -> Content:
+    content = Content.styled(f"[{key}{name}]", "bold $text-accent") if current else line((key, "accent"), (name, "dim"))
+    return _clickable(content, action)
+
+
 def _spread(left: Content, right: Content, width: int) -> Content:
     return left + " " * max(width - left.cell_length - right.cell_length, 1) + right
 
@@ -76,15 +81,8 @@ class TopBar(Steady):
         return _spread(title + badges, line(*counts), width)
 
     def _views(self, session: Session, view: str, width: int) -> Content:
-        tabs = Content("  ").join(
-            _clickable(
-                Content.styled(f"[{tab.key} {tab.name}]", "bold $text-accent")
-                if tab.name.lower() == view
-                else line((f"{tab.key} ", "accent"), (tab.name, "dim")),
-                tab.action,
-            )
-            for tab in VIEWS
-        )
+        gap = Content("  " if width >= 100 else " ")
+        tabs = gap.join(tab(f"{one.key} ", one.name, one.action, f"'{view}'" in one.action) for one in VIEWS)
         status = session.status
         rate = sum(session.rates[-_RATE_SECONDS:]) / min(max(status.elapsed, 1), _RATE_SECONDS)
         running = status.state == "running"
@@ -128,7 +126,7 @@ class KeyBar(Steady):
         shown = []
         for hint in [*hints.split(", "), "? help", "q quit"]:
             key, _, label = hint.partition(" ")
-            action = actions[key[0] if key == "+/-" else key]
+            action = actions.get(key[0] if key == "+/-" else key, "")
             shown.append(_clickable(line((key, "accent"), (f" {label}", "dim")), action))
         while len(shown) > 2 and sum(hint.cell_length + 2 for hint in shown) - 2 > width:
             del shown[-3]

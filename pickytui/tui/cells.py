@@ -10,7 +10,7 @@ from textual.content import Content
 from pickytui.text import printable
 
 Row = TypeVar("Row")
-Tone = Literal["", "good", "warn", "bad", "dim", "accent", "strong"]
+Tone = Literal["", "good", "warn", "bad", "dim", "accent", "strong", "match"]
 Cell = str | tuple[str, Tone]
 
 TONES: dict[Tone, str] = {
@@ -21,6 +21,7 @@ TONES: dict[Tone, str] = {
     "dim": "$foreground 65%",
     "accent": "$text-accent",
     "strong": "bold",
+    "match": "bold $text-warning",
 }
 STATE_TONES: dict[str, Tone] = {
     **dict.fromkeys(("fetching", "fetched", "ready"), "good"),
@@ -35,7 +36,7 @@ class Column(Generic[Row]):
     """`share` is its part of the spare width. It is left out of a table narrower than `needs`."""
 
     title: str
-    cell: Callable[[Row], Cell]
+    cell: Callable[[Row], Cell | list[Cell]]
     width: int
     share: int = 0
     order: str | None = None
@@ -44,9 +45,12 @@ class Column(Generic[Row]):
     keep_end: bool = False  # Too long a text loses its middle, since a URL differs at its end.
 
 
+def toned(cell: Cell) -> tuple[str, Tone]:
+    return (cell, "") if isinstance(cell, str) else cell
+
+
 def line(*cells: Cell) -> Content:
-    parts = ((cell, "") if isinstance(cell, str) else cell for cell in cells)
-    return Content.assemble(*((printable(text), TONES[tone]) for text, tone in parts))  # type: ignore[index]
+    return Content.assemble(*((printable(text), TONES[tone]) for text, tone in map(toned, cells)))
 
 
 def lines(rows: Iterable[Content]) -> Content:

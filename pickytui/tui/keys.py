@@ -19,6 +19,7 @@ GROUPS = {
         Action("S", "S", "stop", "Stop the engine", "the crawl can be resumed later"),
         Action("a", "a", "add", "Add seeds", "each also widens the scope"),
         Action("c", "c", "settings", "Change settings", "limits, concurrency, delays and scope"),
+        Action("C", "C", "recrawl", "Recrawl", "ask every page whether it has changed"),
         Action("u", "u", "undo", "Undo", "take back the latest steering"),
     ],
     "Steer what is selected": [
@@ -50,11 +51,13 @@ GROUPS = {
         Action("t", "t", "app.flip_theme", "Light or dark theme", ""),
     ],
     "Go to": [
-        Action("1", "1", "app.view('overview')", "Overview", "hosts, robots, queue and errors"),
+        Action("1", "1", "app.view('overview')", "Live", "hosts, robots, queue and errors"),
         Action("2", "2", "app.view('pages')", "Pages", "every URL"),
         Action("3", "3", "app.view('tree')", "Tree", "the folders of each site"),
         Action("4", "4", "app.view('traps')", "Traps", "held families of URLs"),
         Action("5", "5", "app.view('log')", "Log", "every event"),
+        Action("6", "6", "app.view('search')", "Search", "the pages that hold exactly a phrase"),
+        Action("7", "7", "app.view('reports')", "Reports", "broken links, duplicates and more; ← and → choose"),
         Action("question_mark", "?", "app.help", "Help", "the keys and the manual"),
         Action("colon", ":", "app.command_palette", "Command palette", "every action, by name; also ctrl+p"),
         Action("q", "q", "app.quit", "Quit", "stop the crawl, or leave it running"),

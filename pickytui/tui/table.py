@@ -4,6 +4,7 @@ import textwrap
 import time
 from typing import ClassVar, Generic
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -13,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from pickytui.errors import PickyError
-from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line
+from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line, toned
 from pickytui.tui.session import Session
 from pickytui.tui.window import Loaded, Source, Window, load
 
@@ -133,8 +134,12 @@ class Table(Widget, Generic[Row], can_focus=True):
         parts: list[tuple[str, Tone]] = [("❯ " if chosen else "  ", "accent")]
         for column, width in self._widths:
             cell = column.cell(row)
-            text, tone = (cell, "") if isinstance(cell, str) else cell
-            parts.append((fit(text, width, right=column.right, keep_end=column.keep_end) + " ", tone))  # type: ignore[arg-type]
+            *pieces, (text, tone) = map(toned, cell if isinstance(cell, list) else [cell])
+            for piece, piece_tone in pieces:
+                size = min(cell_len(piece), width)
+                parts.append((fit(piece, size), piece_tone))
+                width -= size
+            parts.append((fit(text, width, right=column.right, keep_end=column.keep_end) + " ", tone))
         return tuple(parts), "cursor" if chosen else ""
 
     def _notice(self) -> list[_Line]:

@@ -2,14 +2,17 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from pickytui.errors import PickyError
 from pickytui.results import export as exports
+from pickytui.store.contents import Progress
+from pickytui.store.crawl import Crawl
 from pickytui.store.listing import Listing
 from pickytui.store.rows import UrlRow
 from pickytui.text import plural
@@ -19,63 +22,81 @@ from pickytui.tui.session import Session
 from pickytui.units import progress_bar
 
 
+class Exported(NamedTuple):
+    about: str
+    file_name: str
+    formats: exports.Formats
+    write: Callable[[Path, str, Progress], str]  # Given the format; says what it wrote.
+    rows: Callable[[], int] | None = None
+
+
+def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) -> Exported:
+    urls = urls.filtered(where)
+    return Exported(
+        f"{name}, filtered by {where}" if where else name,
+        f"{crawl.path.stem}.csv",
+        exports.FORMATS,
+        lambda path, format_, progress: exports.export(crawl, path, format_, urls, progress=progress),
+        urls.count,
+    )
+
+
 class ExportDialog(Dialog):
     heading = "Export"
     hint = "enter export · esc cancel"
 
-    def __init__(self, session: Session, name: str, urls: Listing[UrlRow], where: str) -> None:
+    def __init__(self, session: Session, what: Exported) -> None:
         super().__init__(session)
-        self._what, self._urls = f"{name}, filtered by {where}" if where else name, urls.filtered(where)
-        self._about = Static(line(self._what))
-        self._total, self._done = 0, 0
+        self._what, self._about = what, Static(line(what.about))
+        self._doing = ("writing", 0, 0)
         self._replace: Path | None = None
         self._cancelled = self._writing = False
 
     def body(self) -> Iterable[Widget]:
+        endings = (f"{name}/" if ends[0] == "/" else ends[0] for name, ends in self._what.formats.items())
         yield self._about
-        yield Input(f"{self.session.crawl.path.stem}.csv", compact=True)
-        yield Static(line((f"The suffix gives the format: {' '.join(exports.SUFFIXES)}", "dim")))
+        yield Input(self._what.file_name, compact=True)
+        yield Static(line((f"The ending gives the format: {' '.join(endings)}", "dim")))
 
     def on_mount(self) -> None:
-        self.run_worker(self._count())
+        if self._what.rows:
+            self.run_worker(self._count(self._what.rows))
         self.set_interval(0.2, self._show_progress)
 
-    async def _count(self) -> None:
+    async def _count(self, rows: Callable[[], int]) -> None:
         try:
-            self._total = await self.session.read(self._urls.count)
+            self._about.update(line(f"{self._what.about}: ", (plural(await self.session.read(rows), "row"), "strong")))
         except PickyError as error:
             self.complain(str(error))
-        self._about.update(line(f"{self._what}: ", (plural(self._total, "row"), "strong")))
 
     def _show_progress(self) -> None:
         if self._writing:
-            self._about.update(line((progress_bar(self._done, self._total), "accent"), f" {self._done:,} written"))
+            label, done, total = self._doing
+            self._about.update(line((progress_bar(done, total), "accent"), f" {label}"))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        path = Path(event.value.strip())
-        if self._writing or not event.value.strip():
+        name = event.value.strip()
+        if self._writing or not name:
             return
-        if os.path.exists(os.path.expanduser(path)) and path != self._replace:
-            self._replace = path
-            self.complain(f"{path} exists; press enter again to replace it")
+        if os.path.isfile(os.path.expanduser(name)) and Path(name) != self._replace:
+            self._replace = Path(name)
+            self.complain(f"{name} exists; press enter again to replace it")
         else:
             self._writing = True
-            self.run_worker(self._write(path))
+            self.run_worker(self._write(name))
 
-    async def _write(self, path: Path) -> None:
-        def progress(done: int) -> None:
-            self._done = done
+    async def _write(self, name: str) -> None:
+        def progress(label: str, done: int, total: int) -> None:
+            self._doing = label, done, total
             if self._cancelled or self.session.closed:
                 raise PickyError("cancelled")
-            if not done % 100:
-                time.sleep(0)  # Let the interface have the interpreter.
+            time.sleep(0)  # Let the interface have the interpreter.
 
         self.complain(None)
         try:
-            format_ = exports.format_for(path, None)
-            crawl, urls = self.session.crawl, self._urls
-            count = await self.session.at_length(lambda: exports.export(crawl, path, format_, urls, progress))
-            self.dismiss(f"wrote {plural(count, 'URL')} to {path}")
+            format_ = exports.format_for(name, None, self._what.formats)
+            what = await self.session.at_length(lambda: self._what.write(Path(name), format_, progress))
+            self.dismiss(f"wrote {what} to {name}")
         except PickyError as error:
             self.complain(str(error))
         self._writing = False

@@ -1,6 +1,9 @@
 """Forms for settings: of the whole crawl, and of one host."""
 
+import re
+import shlex
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from textual import events
@@ -18,7 +21,25 @@ from pickytui.tui.session import Session
 
 
 def _typed(spec: Spec, value: Any) -> str:
-    return " ".join(value) if spec.many else "" if value is None else spec.show(value)
+    return (
+        shlex.join(value)
+        if spec.name == "extract"
+        else " ".join(value)
+        if spec.many
+        else ""
+        if value is None
+        else spec.show(value)
+    )
+
+
+def _parts(spec: Spec, text: str) -> list[str]:
+    """A selector may hold spaces, so several go in quotes. In a pattern, quotes and backslashes are themselves."""
+    if spec.name != "extract":
+        return text.split()
+    with suppress(ValueError):
+        if all(re.match(r"[\w-]+=", part) for part in shlex.split(text)):
+            return shlex.split(text)
+    return [text]
 
 
 class Field(Input):
@@ -63,7 +84,9 @@ class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
         for field in self._fields:
             if (text := field.value.strip()) != field.first:
                 spec = field.spec
-                changes[spec.name] = text.split() if spec.many else text or (None if spec.optional else spec.default)
+                changes[spec.name] = (
+                    _parts(spec, text) if spec.many else text or (None if spec.optional else spec.default)
+                )
         return changes
 
 

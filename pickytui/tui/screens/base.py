@@ -32,7 +32,9 @@ class PanedScreen(Screen[None]):
         self.session, self.view = session, view
         self.panes: list[Pane[Any]] = []
         self._top, self._banner, self._keys = TopBar(), Banner(), KeyBar()
-        self._filter = Input(placeholder="filter: text  host:name  status:4xx  reason:robots  !not", compact=True)
+        self._filter = Input(
+            placeholder="filter: text  host:name  status:4xx  reason:robots  !not", compact=True, id="filter"
+        )
         self._filter.display = False
 
     def body(self) -> Iterable[Widget]:
@@ -103,14 +105,14 @@ class PanedScreen(Screen[None]):
         self._filter.display, self._keys.display = True, False
         self.set_focus(self._filter)
 
-    @on(Input.Changed)
+    @on(Input.Changed, "#filter")
     def _filter_as_typed(self, event: Input.Changed) -> None:
         try:
             self.pane.set_filter(event.value)
         except PickyError:  # Half a term is no mistake yet.
             return
 
-    @on(Input.Submitted)
+    @on(Input.Submitted, "#filter")
     def _keep_filter(self, event: Input.Submitted) -> None:
         def keep() -> None:
             self.pane.set_filter(event.value)

@@ -1,6 +1,7 @@
 """The keys and the manual."""
 
 import re
+from collections.abc import Iterator
 from importlib.resources import files
 from typing import ClassVar
 
@@ -8,10 +9,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Markdown, OptionList, Static
+from textual.widget import Widget
+from textual.widgets import Label, Markdown, OptionList, Static
 from textual.widgets.option_list import Option
 
-from pickytui.tui.cells import line, lines
+from pickytui.tui.cells import line
 from pickytui.tui.keys import GROUPS
 
 _DOCS = files("pickytui") / "docs"
@@ -23,15 +25,12 @@ def manual_pages() -> dict[str, str]:
     return {name: title for title, name in re.findall(r"^\| \[(.+?)\]\(([\w-]+\.md)\)", index, re.M)}
 
 
-def _keys() -> Static:
-    rows = []
+def _keys() -> Iterator[Widget]:
     for group, actions in GROUPS.items():
-        rows.append(line((group, "strong")))
+        yield Static(line((group, "strong")), classes="group")
         for action in actions:
-            about = f": {action.about}" if action.about else ""
-            rows.append(line((f"{action.shown:>6}  ", "accent"), action.name, (about, "dim")))
-        rows.append(line(""))
-    return Static(lines(rows), id="keys")
+            words = Static(line(action.name, (f": {action.about}" if action.about else "", "dim")))
+            yield Horizontal(Label(line((f"{action.shown:>6}", "accent"))), words, classes="section")
 
 
 class HelpScreen(ModalScreen[None]):
@@ -50,7 +49,7 @@ class HelpScreen(ModalScreen[None]):
         text, name = self.query_one("#text"), event.option.id or "keys"
         await text.remove_children()
         if name == "keys":
-            await text.mount(_keys())
+            await text.mount_all(_keys())
         else:
             page = re.sub(r"!\[.*?\]\(.*?\)\n", "", (_DOCS / name).read_text("utf-8"))
             await text.mount(Markdown(page, open_links=False))

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pickytui.errors import PickyError, UsageError
 from pickytui.rules.politeness import crawl_delay_floor, usual_delay
 from pickytui.tui.dialogs.exclude import ExcludeDialog, propose_patterns
-from pickytui.tui.dialogs.export import ExportDialog
+from pickytui.tui.dialogs.export import ExportDialog, exported_urls
 from pickytui.tui.dialogs.prompt import AddDialog
+from pickytui.tui.dialogs.recrawl import RecrawlDialog
 from pickytui.tui.dialogs.settings import HostDialog, SettingsDialog
 from pickytui.tui.screens.base import PanedScreen
 
@@ -68,6 +69,14 @@ class SteeringScreen(PanedScreen):
 
     def action_add(self) -> None:
         self.app.push_screen(AddDialog(self.session), self._steered)
+
+    def action_recrawl(self) -> None:
+        self.app.push_screen(RecrawlDialog(self.session), self._recrawling)
+
+    async def _recrawling(self, said: str | None) -> None:
+        await self._steered(said)
+        if said and self.session.status.queued:
+            self.attempt(self.session.start_engine)
 
     def action_settings(self) -> None:
         self.app.push_screen(SettingsDialog(self.session), self._steered)
@@ -142,7 +151,8 @@ class SteeringScreen(PanedScreen):
 
     def action_export(self) -> None:
         name, urls = self.pane.exported()
-        self.app.push_screen(ExportDialog(self.session, name, urls, self.pane.filter), self._exported)
+        what = exported_urls(self.session.crawl, name, urls, self.pane.filter)
+        self.app.push_screen(ExportDialog(self.session, what), self._exported)
 
     def _exported(self, said: str | None) -> None:
         if said:

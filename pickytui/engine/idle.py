@@ -1,0 +1,21 @@
+"""Indexing pages for search, in time that the crawl has no use for."""
+
+import time
+
+from pickytui.store import index
+from pickytui.store.file import CrawlFile
+
+_BUSY = 0.2  # The share of a core above which the engine has no time to spare.
+_SLICE = 0.03
+
+
+class IdleIndexer:
+    def __init__(self, file: CrawlFile) -> None:
+        self._file = file
+        self._wall, self._cpu = time.monotonic(), time.thread_time()
+
+    def tick(self) -> None:
+        spare = time.thread_time() - self._cpu < _BUSY * (time.monotonic() - self._wall)
+        if spare and index.unindexed(self._file):
+            index.index_some(self._file, _SLICE)
+        self._wall, self._cpu = time.monotonic(), time.thread_time()

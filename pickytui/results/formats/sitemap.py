@@ -1,0 +1,62 @@
+"""sitemap.xml, of the pages that a search engine should list."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote
+from xml.sax.saxutils import escape
+
+from pickytui.content.sitemap import MAX_BYTES, MAX_URLS
+from pickytui.errors import UsageError
+from pickytui.results.output import replacing
+from pickytui.store.rows import UrlRow
+from pickytui.urls import split, url_key
+
+
+def _is_listed(row: UrlRow) -> bool:
+    page = (
+        row.status == 200 and row.state == "fetched" and (row.content_type or "").endswith(("html", "xhtml+xml", "pdf"))
+    )
+    if row.canonical:
+        return page and not row.noindex and url_key(row.canonical) == url_key(row.url)
+    return page and not (row.noindex or row.duplicate_of)
+
+
+def _write(out: BinaryIO, root: str, entry: str, urls: Iterable[str]) -> None:
+    out.write(
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'.encode()
+    )
+    out.writelines(f"<{entry}><loc>{escape(url)}</loc></{entry}>\n".encode() for url in urls)
+    out.write(f"</{root}>\n".encode())
+
+
+def _parts(urls: Iterable[str]) -> Iterator[list[str]]:
+    part, size = list[str](), 0
+    for url in urls:
+        if len(part) == MAX_URLS or size > 0.9 * MAX_BYTES:
+            yield part
+            part, size = [], 0
+        part.append(url)
+        size += len(escape(url)) + 24
+    yield part
+
+
+def write_sitemap(rows: Iterable[UrlRow], out: BinaryIO, path: Path | None) -> int:
+    """Past the protocol's limits, the file becomes an index of numbered files beside it."""
+    parts = _parts(row.url for row in rows if _is_listed(row))
+    first = list(islice(parts, 2))
+    if len(first) == 1:
+        _write(out, "urlset", "url", first[0])
+        return len(first[0])
+    if path is None:
+        raise UsageError(f"more than {MAX_URLS:,} pages need several files; name the first with -o sitemap.xml")
+    names, count = [], 0
+    with ExitStack() as files:  # None replaces an old file until all are written.
+        for number, part in enumerate(chain(first, parts), 1):
+            names.append(f"{path.stem}-{number}.xml")
+            _write(files.enter_context(replacing(path.with_name(names[-1]))), "urlset", "url", part)
+            count += len(part)
+    _write(out, "sitemapindex", "sitemap", (f"{split(first[0][0])[0]}/{quote(name)}" for name in names))
+    return count

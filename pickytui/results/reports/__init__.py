@@ -1,0 +1,1 @@
+"""Reports: questions about a crawl whose answers are rows."""

@@ -1,0 +1,90 @@
+"""Every kind of report. The command line, the dashboard and the HTML report all follow from this."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pickytui.config import did_you_mean
+from pickytui.errors import UsageError
+from pickytui.results.records import Record
+from pickytui.results.reports import duplicates, links, tallies
+from pickytui.store.contents import Progress
+from pickytui.store.crawl import Crawl
+from pickytui.text import printable
+
+
+class Report(NamedTuple):
+    about: str
+    rows: Callable[[Crawl, str, Progress], Iterator[Record]]  # Given a filter.
+    fields: dict[str, type]
+    shown: str  # The fields that a person is shown.
+    is_problem: Callable[[Record], bool] = lambda _record: True
+
+
+REPORTS = {
+    "broken": Report(
+        "Links that lead nowhere, with the pages that hold them",
+        links.broken,
+        {"source": str, "url": str, "text": str, "status": int, "reason": str, "final_url": str},
+        "url reason source text",
+    ),
+    "redirects": Report(
+        "Redirects, with their chains and loops",
+        links.redirects,
+        {"url": str, "status": int, "hops": int, "final_url": str, "final_status": int, "loop": bool, "chain": str},
+        "url hops loop final_status final_url",
+        lambda record: bool(record["hops"] > 1 or record["loop"]),
+    ),
+    "duplicates": Report(
+        "Pages that are the same as an earlier one, or nearly",
+        duplicates.duplicates,
+        {"url": str, "kind": str, "similarity": float, "duplicate_of": str},
+        "url kind similarity duplicate_of",
+    ),
+    "hosts": Report(
+        "Each host with its counts and its delay",
+        tallies.hosts,
+        {
+            "host": str,
+            "state": str,
+            **dict.fromkeys(tallies.COUNTS, int),
+            "delay": float,
+            "delay_source": str,
+            "why": str,
+        },
+        "host state fetched failed skipped queued bytes delay",
+        lambda record: bool(record["failed"] or record["state"] == "held"),
+    ),
+    "languages": Report(
+        "Pages by the language of their text",
+        tallies.languages,
+        {"language": str, "pages": int, "share": float, "hosts": int},
+        "language pages share hosts",
+        lambda _record: False,
+    ),
+    "skipped": Report(
+        "What was not crawled, and why",
+        tallies.skipped,
+        {"url": str, "reason": str, "reason_code": str, "parent": str},
+        "url reason parent",
+    ),
+    "politeness": Report(
+        "The delay that each host was owed, beside the smallest gap that it got",
+        tallies.politeness,
+        {"host": str, "requests": int, "required_delay": float, "smallest_gap": float, "violations": int},
+        "host requests required_delay smallest_gap violations",
+        lambda record: bool(record["violations"]),
+    ),
+    "changes": Report(
+        "What the latest recrawl found new, changed or gone",
+        tallies.changes,
+        {"url": str, "change": str, "status": int, "title": str},
+        "change url status title",
+    ),
+}
+
+
+def report_named(kind: str) -> Report:
+    if kind not in REPORTS:
+        hint = did_you_mean(kind, list(REPORTS)) or f"; use {', '.join(REPORTS)} or html"
+        raise UsageError(f'there is no report "{printable(kind, 80)}"{hint}')
+    return REPORTS[kind]

@@ -1,0 +1,100 @@
+"""Reports that follow links: what is broken, and what redirects."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from pickytui.reasons import UNREACHED, Reason
+from pickytui.results.records import Record
+from pickytui.store.contents import Progress
+from pickytui.store.crawl import Crawl
+from pickytui.store.rows import UrlRow
+from pickytui.text import one_line, printable
+from pickytui.urls import WEB, split
+
+_REMEMBERED = 50_000
+
+
+class _Target(NamedTuple):
+    """Where a link ends, after any redirects."""
+
+    row: UrlRow
+    trouble: str | None
+    shown: bool  # Whether the filter lets it through.
+
+
+class _Targets:
+    def __init__(self, crawl: Crawl, where: str) -> None:
+        self._crawl, self._filtered = crawl, crawl.urls(where) if where else None
+        self._known: dict[str, _Target] = {}
+        self._down = crawl.held_origins(UNREACHED)
+        self._names = lru_cache(1000)(lambda row: None if (n := crawl.fragment_names(row)) is None else set(n))
+
+    def of(self, urls: set[str]) -> dict[str, _Target]:
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+        for url, row in self._crawl.rows_at(urls - self._known.keys()).items():
+            end = self._crawl.redirects_from(row)[-1]
+            shown = self._filtered is None or any(self._filtered.find(one.id) for one in (row, end))
+            self._known[url] = _Target(end, self._trouble(end), shown)
+        return self._known
+
+    def _trouble(self, row: UrlRow) -> str | None:
+        if row.reason == Reason.UNREADABLE:
+            return None  # The link works, whatever the file is worth.
+        if row.state == "failed" or row.reason in (Reason.INVALID, Reason.REDIRECTS):
+            return str(row.cause)
+        return self._down.get(split(row.url)[0]) if row.state == "queued" and row.url.startswith(WEB) else None
+
+    def lacks(self, row: UrlRow, fragment: str) -> bool:
+        """By the HTML standard's rules. Routes and text directives, which no element answers to, pass."""
+        fragment = fragment.partition(":~:")[0]
+        if not fragment or fragment.lower() == "top" or fragment[0] in "!/" or len(fragment) >= 200:
+            return False
+        names = self._names(row) if row.page_id else None
+        return names is not None and fragment not in names and unquote(fragment) not in names
+
+
+def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
+    targets, seeds = _Targets(crawl, where), crawl.seeds()
+
+    def record(source: str | None, url: str, text: str, target: _Target, reason: str) -> Record:
+        final = target.row.url if target.row.url != url.partition("#")[0] else None
+        values = (source, printable(url), one_line(text), target.row.status, reason, final)
+        return dict(zip(("source", "url", "text", "status", "reason", "final_url"), values, strict=True))
+
+    for url, seed in targets.of(set(seeds)).items():
+        if seed.trouble and seed.shown:
+            yield record(None, url, "", seed, seed.trouble)
+    total = crawl.status().fetched
+    for done, page in enumerate(crawl.urls("state:fetched")):
+        progress("reading links", done, total)
+        anchors = [] if page.redirect_to else crawl.anchors(page)
+        known, reported = targets.of({anchor.url for anchor in anchors}), set()
+        for url, fragment, text in anchors:
+            if (target := known.get(url)) is None:
+                continue
+            if target.trouble:
+                if target.shown and url not in reported:
+                    reported.add(url)
+                    yield record(page.url, url, text, target, target.trouble)
+            elif fragment and target.shown and targets.lacks(target.row, fragment):
+                yield record(page.url, f"{url}#{fragment}", text, target, "no such #fragment in the page")
+
+
+def redirects(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+    for row in crawl.urls("status:3xx").filtered(where):
+        if row.redirect_to:
+            chain = crawl.redirects_from(row)
+            end = chain[-1]
+            urls = [hop.url for hop in chain] + ([end.redirect_to] if end.redirect_to else [])
+            yield {
+                "url": row.url,
+                "status": row.status,
+                "hops": len(urls) - 1,
+                "final_url": urls[-1],
+                "final_status": end.status,
+                "loop": end.reason == Reason.LOOP,
+                "chain": " → ".join(urls),
+            }

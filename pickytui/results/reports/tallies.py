@@ -1,0 +1,79 @@
+"""Reports that list or count what is stored."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pickytui.results.activity import activity_of
+from pickytui.results.records import Record
+from pickytui.store.contents import Progress
+from pickytui.store.crawl import Crawl
+
+COUNTS = ("fetched", "failed", "skipped", "queued", "bytes")
+_ROUNDING = 0.001
+
+
+def hosts(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+    status, now = crawl.status(), time.time()
+    for host in crawl.hosts().filtered(where).sorted_by("fetched", descending=True):
+        activity = activity_of(host, status, now)
+        counts = {name: getattr(host, name) for name in COUNTS}
+        delay = {"delay": activity.delay.seconds, "delay_source": activity.delay.source}
+        yield {"host": host.name, "state": activity.state, **counts, **delay, "why": activity.words}
+
+
+def languages(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+    counts = crawl.languages(crawl.urls(where))
+    total = sum(pages for _, pages, _ in counts)
+    for language, pages, host_count in counts:
+        yield {"language": language or "unknown", "pages": pages, "share": round(pages / total, 4), "hosts": host_count}
+
+
+def skipped(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+    for batch in crawl.urls("state:skipped").filtered(where).batches():
+        parents = crawl.addresses(row.parent_id for row in batch)
+        for row in batch:
+            yield {
+                "url": row.url,
+                "reason": str(row.cause),
+                "reason_code": row.reason,
+                "parent": parents.get(row.parent_id),
+            }
+
+
+def changes(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+    for row in crawl.changed().filtered(where):
+        yield {"url": row.url, "change": row.change, "status": row.status, "title": row.title}
+
+
+@dataclass(slots=True)
+class _Gaps:
+    requests: int = 0
+    last_end: float = 0
+    required: float = 0
+    smallest: float | None = None
+    violations: int = 0
+
+
+def politeness(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
+    """A gap runs from the end of one request to the start of the next. The delay is that owed at the smallest."""
+    by_host, listed = dict[int, _Gaps](), crawl.hosts().filtered(where)
+    total = crawl.requests().count()
+    for done, request in enumerate(crawl.requests()):
+        progress("reading requests", done, total)
+        gaps = by_host.setdefault(request.host_id, _Gaps(required=request.delay))
+        if gaps.requests:
+            gap = max(request.started - gaps.last_end, 0)  # Requests overlap only where the delay is 0.
+            gaps.violations += gap < request.delay - _ROUNDING
+            if gaps.smallest is None or gap < gaps.smallest:
+                gaps.smallest, gaps.required = gap, request.delay
+        gaps.requests, gaps.last_end = gaps.requests + 1, max(gaps.last_end, request.started + request.seconds)
+    for host in listed:
+        if kept := by_host.get(host.id):
+            yield {
+                "host": host.name,
+                "requests": kept.requests,
+                "required_delay": round(kept.required, 4),
+                "smallest_gap": None if kept.smallest is None else round(kept.smallest, 4),
+                "violations": kept.violations,
+            }

@@ -1,0 +1,51 @@
+"""What it means for a text to hold a phrase, and the words by which an index can narrow the search.
+
+Wherever `pattern` matches, the phrase's `words` occur in a row among the text's, the last perhaps as the
+beginning of one. So the index misses nothing.
+"""
+
+import re
+import unicodedata
+
+# Scripts that put no spaces between words, or join particles to them. Each character counts as a word.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3040-\u30ff\u3100-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+_LETTER = f"[^\\W_{_UNSPACED}]"
+_IS_LETTER, _IS_UNSPACED = re.compile(_LETTER).match, re.compile(f"[{_UNSPACED}]").match
+_WORD = re.compile(rf"{_LETTER}+|[^\W_]")
+_ASCII_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+_EITHER = {"'": "['’]", "’": "['’]"}
+
+
+def tidy(text: str) -> str:
+    """The text as it is searched: composed, and without soft hyphens and the like."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def words(text: str) -> str:
+    """The words of a tidy text, without case and with spaces between."""
+    if text.isascii():
+        return text.lower().translate(_ASCII_BREAKS)
+    return " ".join(_WORD.findall(text.replace("İ", "i").replace("ı", "i"))).casefold()
+
+
+def ends_word(found: re.Match[str]) -> bool:
+    return not (_IS_LETTER(found[0][-1]) and _IS_LETTER(found.string, found.end()))
+
+
+def pattern(phrase: str, *, case: bool) -> re.Pattern[str]:
+    """Matches a tidy phrase from the start of a word, with any white space for its spaces."""
+    phrase = " ".join(phrase.split())
+    pieces = re.findall("." if case else "(?i)ss|.", phrase)
+    parts = []
+    for piece, following in zip(pieces, [*pieces[1:], ""], strict=True):
+        sharp = not case and piece.casefold() == "ss"
+        parts.append(r"\s+" if piece == " " else "(?:ss|ß)" if sharp else _EITHER.get(piece, re.escape(piece)))
+        if _IS_UNSPACED(piece) and _IS_UNSPACED(following):
+            parts.append(r"[ \n]?")  # Lines are wrapped anywhere in such a script.
+    if _IS_LETTER(phrase):  # Looking back after the first letter, and not before it, is several times faster.
+        parts.insert(*((0, f"(?<!{_LETTER})") if parts[0][0] == "(" else (1, f"(?<!{_LETTER}.)")))
+    return re.compile("".join(parts), re.NOFLAG if case else re.IGNORECASE)

@@ -1,0 +1,79 @@
+"""PageRank over the link graph. The links are streamed from a temporary file; memory holds a few numbers a URL."""
+
+import tempfile
+from collections.abc import Callable
+from typing import IO, Any
+
+from pickytui.errors import StoreError, os_words
+from pickytui.store.file import CrawlFile
+
+_DAMPING = 0.85
+_MOST_ROUNDS = 60
+_CLOSE_ENOUGH = 1e-5
+_LINKS_AT_ONCE = 1 << 21
+_WRITTEN_AT_ONCE = 20_000
+
+Progress = Callable[[int, int], None]
+
+
+def are_stale(file: CrawlFile, *, running: bool) -> bool:
+    """While a crawl runs, ranks may lag by a tenth of its pages."""
+    ranked, newest = file.rows("SELECT ranked, coalesce((SELECT max(id) FROM page), 0) FROM derived")[0]
+    return bool(newest > ranked * (1.1 if running else 1))
+
+
+def _spill(file: CrawlFile, size: int, spill: IO[bytes], progress: Progress) -> None:
+    import numpy as np
+
+    eras = (file.value("SELECT max(era) FROM link") or 0) + 1
+    sql = "SELECT group_concat(target_id), group_concat(source_id) FROM link WHERE era = ? AND target_id < ?"
+    for era in range(eras):
+        ((targets, sources),) = file.rows(sql, era, size)
+        if targets:
+            pairs = np.column_stack([np.fromstring(ids, np.uint32, sep=",") for ids in (targets, sources)])
+            spill.write(pairs[pairs[:, 1] < size].tobytes())
+        progress(30 * era // eras, 100)
+
+
+def _iterate(size: int, spill: IO[bytes], progress: Progress) -> Any:
+    import numpy as np
+
+    def links() -> Any:
+        spill.seek(0)
+        while data := spill.read(8 * _LINKS_AT_ONCE):
+            yield np.frombuffer(data, np.uint32).reshape(-1, 2).T
+
+    leaving, rank = np.zeros(size, np.float32), np.full(size, 1 / (size - 1))
+    for _, sources in links():
+        np.add.at(leaving, sources, np.float32(1))
+    np.maximum(leaving, 1, out=leaving)
+    for round_ in range(_MOST_ROUNDS):
+        new = np.zeros(size)
+        for targets, sources in links():
+            np.add.at(new, targets, rank[sources] / leaving[sources])
+        new *= _DAMPING
+        new += (1 - new.sum()) / (size - 1)  # The random jump, and what flows out of pages with no links.
+        rank -= new
+        moved, rank = np.abs(rank, out=rank)[1:].sum(), new  # No URL has the id 0.
+        progress(30 + 40 * round_ // _MOST_ROUNDS, 100)
+        if moved < _CLOSE_ENOUGH:
+            break
+    return rank
+
+
+def compute(file: CrawlFile, progress: Progress) -> None:
+    """Give every URL its rank. The ranks add up to 1."""
+    newest, last = file.rows("SELECT (SELECT max(id) FROM page), (SELECT max(id) FROM url)")[0]
+    try:
+        with tempfile.TemporaryFile() as spill:
+            _spill(file, last + 1, spill, progress)
+            rank = _iterate(last + 1, spill, progress)
+    except OSError as error:
+        raise StoreError(f"cannot rank the pages in the temporary folder: {os_words(error)}") from None
+    for start in range(1, last + 1, _WRITTEN_AT_ONCE):
+        rows = [(value, id_) for id_, value in enumerate(rank[start : start + _WRITTEN_AT_ONCE].tolist(), start)]
+        with file.writing():
+            file.run_many("UPDATE url SET rank = ? WHERE id = ?", rows)
+        progress(70 + 30 * start // last, 100)
+    with file.writing():
+        file.run("UPDATE derived SET ranked = ?", newest)

@@ -1,0 +1,153 @@
+"""Lists that take a while to work out: the hits of a search, and the rows of a report."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Generic, NamedTuple
+
+from pickytui.errors import PickyError
+from pickytui.results.formats.tables import show_value
+from pickytui.results.records import Record
+from pickytui.results.reports.kinds import REPORTS
+from pickytui.results.search import Hit
+from pickytui.store.contents import Progress
+from pickytui.tui.cells import Cell, Column, Row
+from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.session import Session
+from pickytui.tui.window import ListSource
+from pickytui.units import progress_bar
+from pickytui.urls import WEB, without_scheme
+
+
+@dataclass
+class _Work(Generic[Row]):
+    rows: list[Row] = field(default_factory=list)
+    doing: str = "working…"
+    trouble: str = ""
+
+
+class FoundPane(Pane[Row]):
+    """It holds the first `most` rows. An export works all of them out again."""
+
+    most = 5000
+    nothing = "None."
+
+    def __init__(self, session: Session, id: str) -> None:
+        super().__init__(session, id=id)
+        self._work: _Work[Row] = _Work(doing="")
+        self._title, self._drawn = "", 0
+
+    def find(self, title: str, rows: Callable[[Progress], Iterable[Row]]) -> None:
+        work = self._work = _Work[Row]()
+        self._title, self.empty = title, "Working…"
+
+        def progress(label: str, done: int, total: int) -> None:
+            if work is not self._work or self.session.closed or not self.is_attached:
+                raise PickyError("cancelled")
+            work.doing = f"{label} {progress_bar(done, total, 10)}" if total else f"{label}…"
+
+        def fill() -> None:
+            try:
+                for row in islice(rows(progress), self.most):
+                    work.rows.append(row)
+            except PickyError as error:
+                work.trouble = str(error)
+            work.doing = ""
+
+        async def run() -> None:
+            await self.session.at_length(fill)
+            if work is self._work:
+                self.empty = work.trouble or self.nothing
+                self.reload()
+
+        self.run_worker(run())
+        self.reload(afresh=True)
+
+    def pulse(self) -> None:
+        self._urgent |= len(self._work.rows) != self._drawn
+        self._drawn = len(self._work.rows)
+        super().pulse()
+
+    def heading(self) -> str:
+        count = len(self._work.rows)
+        return f"{self._title} ({self._work.doing or ('the first ' if count == self.most else '') + f'{count:,}'})"
+
+    def source(self) -> ListSource[Row]:
+        return ListSource(self._work.rows.copy)
+
+
+class HitsPane(FoundPane[Hit]):
+    most = 500
+    nothing = "No page holds exactly that phrase."
+    empty = "Type a phrase above and press enter. The pages that hold exactly that phrase appear here, the best first."
+
+    def heading(self) -> str:
+        return super().heading() if self._title else "Pages"
+
+    def select(self, row: Hit) -> Selection:
+        return Selection.of_url(row.url)
+
+    def columns(self) -> list[Column[Hit]]:
+        return [
+            Column("URL", lambda hit: without_scheme(hit.url), 12, 2, "url", keep_end=True),
+            Column("TITLE", lambda hit: hit.title or "", 12, 1, needs=120),
+            Column("N", lambda hit: str(hit.matches), 3, 0, "matches", right=True),
+            Column("PHRASE", self._phrase, 20, 3),
+        ]
+
+    def _phrase(self, hit: Hit) -> list[Cell]:
+        room = self.size.width // 9
+        before = hit.before if len(hit.before) <= room else "…" + hit.before[1 - room :]
+        return [(before.rjust(room), "dim"), (hit.match, "match"), (hit.after, "dim")]
+
+
+class ReportRow(NamedTuple):
+    words: str  # For the filter.
+    record: Record
+
+    def __getattr__(self, name: str) -> object:
+        """For sorting by a field."""
+        if name not in self.record:
+            raise AttributeError(name)
+        return self.record[name] is not None, self.record[name]
+
+
+class ReportPane(FoundPane[ReportRow]):
+    kind = "broken"
+
+    def show(self, kind: str) -> None:
+        report, crawl = REPORTS[kind], self.session.crawl
+        self.kind, self.order, self.filter = kind, None, ""
+        self._columns = self.columns()
+        self.find(
+            report.about,
+            lambda progress: (
+                ReportRow(" ".join(map(str, row.values())), row) for row in report.rows(crawl, "", progress)
+            ),
+        )
+        self.on_resize()
+
+    def select(self, row: ReportRow) -> Selection:
+        url = row.record.get("url")
+        return (
+            Selection.of_url(url.partition("#")[0]) if url else Selection(host=row.record.get("host"), text=row.words)
+        )
+
+    def columns(self) -> list[Column[ReportRow]]:
+        return [self._column(name, REPORTS[self.kind].fields[name]) for name in REPORTS[self.kind].shown.split()]
+
+    @staticmethod
+    def _column(name: str, kind: type) -> Column[ReportRow]:
+        def cell(row: ReportRow) -> str:
+            text = show_value(name, row.record[name])
+            return without_scheme(text) if text.startswith(WEB) else text
+
+        title = name.upper().replace("_", " ")
+        if kind is not str or name in ("kind", "change", "state"):
+            return Column(
+                title, cell, max(len(title) + 1, 9 if name == "bytes" else 7), 0, name, right=kind in (int, float)
+            )
+        is_url = name not in ("reason", "text", "title")
+        return Column(
+            title, cell, 10, 3 if is_url else 2, name, needs=100 * (name in ("text", "parent")), keep_end=is_url
+        )

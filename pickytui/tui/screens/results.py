@@ -1,0 +1,109 @@
+"""The screens that answer questions: search, and the reports."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input
+
+from pickytui.results import search
+from pickytui.results.export import RECORD_FORMATS, WRITERS
+from pickytui.results.output import replacing
+from pickytui.results.reports.kinds import REPORTS
+from pickytui.results.reports.writing import FORMATS, write_report
+from pickytui.store.contents import Progress
+from pickytui.text import plural
+from pickytui.tui.bars import Steady, tab
+from pickytui.tui.cells import line
+from pickytui.tui.dialogs.export import ExportDialog, Exported
+from pickytui.tui.panes.found import HitsPane, ReportPane
+from pickytui.tui.screens.views import CrawlScreen
+
+
+class SearchScreen(CrawlScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+t", "case", priority=True),
+        Binding("6", "app.focus('phrase')"),
+    ]
+
+    def body(self) -> Iterable[Widget]:
+        self._phrase = Input(placeholder="an exact phrase", compact=True, id="phrase")
+        self._switch, self._hits, self._case, self._asked = Steady(id="case"), HitsPane(self.session, "hits"), False, ""
+        return Horizontal(self._phrase, self._switch, id="asking"), self._hits
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._phrase.focus)
+        self._show_case()
+
+    def hints(self) -> str:
+        return "esc back, tab phrase or pages, enter open, e export, w why, / filter, y copy"
+
+    def _show_case(self) -> None:
+        self._switch.show(line(("ctrl+t ", "accent"), "case matters" if self._case else "case ignored"))
+
+    def action_case(self) -> None:
+        self._case = not self._case
+        self._show_case()
+        self._search()
+
+    @on(Input.Submitted, "#phrase")
+    def _search(self) -> None:
+        if phrase := self._phrase.value.strip():
+            self._asked, crawl, case = phrase, self.session.crawl, self._case
+            self._hits.find(
+                f"Pages with “{phrase}”", lambda progress: search.search(crawl, phrase, case=case, progress=progress)
+            )
+            self._hits.focus()
+
+    def action_export(self) -> None:
+        crawl, phrase, case = self.session.crawl, self._asked, self._case
+
+        def write(path: Path, format_: str, progress: Progress) -> str:
+            hits = search.search(crawl, phrase, case=case, progress=progress)
+            with replacing(path) as out:
+                WRITERS[format_]((hit.record() for hit in hits), search.FIELDS, out)
+            return "the pages"
+
+        what = Exported(f"all pages with “{phrase}”", "hits.csv", RECORD_FORMATS, write)
+        self.app.push_screen(ExportDialog(self.session, what), self._exported)
+
+
+class ReportsScreen(CrawlScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "step(1)"),
+        Binding("left", "step(-1)"),
+        Binding("7", "step(0)"),
+    ]
+
+    def body(self) -> Iterable[Widget]:
+        self._kinds, self._report = Steady(id="kinds"), ReportPane(self.session, "report")
+        return self._kinds, self._report
+
+    def on_mount(self) -> None:
+        self.action_step(0)
+
+    def hints(self) -> str:
+        return "esc back, ←→ report, enter open, e export, 7 refresh, w why, / filter, s sort, y copy"
+
+    def action_step(self, steps: int) -> None:
+        kinds = list(REPORTS)
+        self.action_report(kinds[(kinds.index(self._report.kind) + steps) % len(kinds)])
+
+    def action_report(self, kind: str) -> None:
+        self._report.show(kind)
+        self._kinds.show(Content(" ").join(tab("", name, f"report('{name}')", name == kind) for name in REPORTS))
+
+    def action_export(self) -> None:
+        crawl, kind = self.session.crawl, self._report.kind
+
+        def write(path: Path, format_: str, progress: Progress) -> str:
+            rows, _ = write_report(crawl, "html" if format_ == "html" else kind, path, format_, "", progress)
+            return "all reports" if format_ == "html" else plural(rows, "row")
+
+        what = Exported(f"the whole {kind} report; as .html, all reports with charts", f"{kind}.csv", FORMATS, write)
+        self.app.push_screen(ExportDialog(self.session, what), self._exported)
