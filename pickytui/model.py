@@ -77,7 +77,7 @@ class Mark:
     SITEMAP: Final = 32
     ANY_HOST: Final = 64  # A sitemap that a site keeps on another host.
     GUESSED: Final = 128  # Made up by the crawler: a seed's https://, or /sitemap.xml.
-    SETS_COOKIE: Final = 256  # A redirect that changed a cookie.
+    SETS_COOKIE: Final = 256  # A redirect that set a cookie.
     GATE: Final = 512  # A redirect that sets a cookie and leads back.
     EMBEDDED: Final = 1024  # Found as an image, script or style. Without LINKED, it is nothing more.
     REVISIT: Final = 2048  # Queued again by a recrawl.

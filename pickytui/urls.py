@@ -22,9 +22,11 @@ _NOISE_NAMES = (
     "|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok"
     "|phpsessid|jsessionid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid"
 )
-# These names also serve as real keys (a story id, a conference session), so the value must look random.
+# These names also serve as real keys (a story id, a conference session), so the value must look random,
+# and not be the 24 hex digits of a database's object id.
 _NOISE = re.compile(
-    rf"(?:{_NOISE_NAMES})(?:=.*)?|(?:sid|sess|sessid|session|session_?id)=(?=.*\d)[0-9a-z]{{16,}}", re.I
+    rf"(?:{_NOISE_NAMES})(?:=.*)?|(?:sid|sess|sessid|session|session_?id)=(?=.*\d)(?![0-9a-f]{{24}}$)[0-9a-z]{{16,}}",
+    re.I,
 )
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.I)
 _ESCAPE = re.compile("%[0-9A-Fa-f]{2}")

@@ -65,6 +65,8 @@ async def _run(crawl: Crawl, quiet: bool) -> Ending:
         say("robots.txt is ignored (--ignore-robots)")
     if status.paused:
         say(f"this crawl is paused, and waits for: pickytui resume --db {quoted(crawl)}")
+    for host in crawl.paused_hosts().first(5):
+        say(f"{host.name} is paused, and waits for: pickytui resume --host {host.name} --db {quoted(crawl)}")
     reporter = _Reporter(crawl, printer)
     watching = None if quiet else asyncio.create_task(reporter.watch())
     ending = Ending.ERROR
@@ -114,9 +116,11 @@ def _conclude(crawl: Crawl, ending: Ending) -> int:
         say(f"  {line}")
     if ending is Ending.INTERRUPTED:
         code = 130
-    elif not status.fetched and _no_seed_could_be_fetched(crawl, ending):
+    elif not any(row[0] == "fetched" and row[2] < 300 for row in crawl.outcomes()) and _no_seed_could_be_fetched(
+        crawl, ending
+    ):
         code = 1
-        seed = crawl.urls("!state:queued !reason:no-https,no-sitemap").first(1)
+        seed = crawl.urls("state:failed,skipped !reason:no-https,no-sitemap").first(1)
         say("no seed could be fetched" + "".join(printable(f": {row.url}: {row.cause}") for row in seed))
     else:
         code = 3 if ending is Ending.HELD else 0

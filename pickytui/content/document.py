@@ -19,7 +19,7 @@ class Source(NamedTuple):
     robots_tags: tuple[str, ...] = ()
     refresh: str | None = None
     sitemap: bool = False
-    combination: bool = False  # See `rules.families.is_combination`.
+    by_word: bool | None = None  # How to take its `wording`; None if that is of no use.
     token: str = ""
     max_links: int = 10_000
     assets: bool = False

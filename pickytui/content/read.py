@@ -70,7 +70,7 @@ def read(body: bytes, source: Source) -> Reading:
         packed_text=pack(document.text.encode(errors="replace")) if document.text else None,
         packed_body=pack(body) if source.keep_body else None,
         digest=int.from_bytes(sha1(body, usedforsecurity=False).digest()[:8], signed=True) if body else None,
-        wording=wording(title, document.text, by_word=source.combination),
+        wording=frozenset() if source.by_word is None else wording(title, document.text, by_word=source.by_word),
         shortfall=document.shortfall,
     )
     refreshes = filter(None, map(refresh_target, (source.refresh, document.refresh)))

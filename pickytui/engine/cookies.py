@@ -13,11 +13,24 @@ from pickytui.urls import domain_of, host_of
 
 _JARS_KEPT = 2000
 _LONGEST = 8192
+_ATTRIBUTE = re.compile(r"\s*(?:(?:domain|path|expires|max-age)\s*=[^\"]*|secure\s*)$", re.I)
 _MAX_AGE = re.compile(r"(;\s*max-age\s*=\s*)(\d{1,15})", re.I)
 
 
+def _give(jar: CookieJar, header: str, url: str) -> None:
+    """The jar would unquote the value, and a browser returns it as it came. So the jar gets it in hex."""
+    pair, *rest = header.split(";")
+    name, _, value = pair.partition("=")
+    known = [part for part in rest if _ATTRIBUTE.match(part)]  # It would take any other for a further cookie.
+    jar.update_cookies_from_headers(
+        [";".join([f"{name}={value.strip().encode().hex()}", *known])], URL(url, encoded=True)
+    )
+
+
 def _header(jar: CookieJar, url: URL) -> str:
-    return "; ".join(f"{name}={morsel.coded_value}" for name, morsel in jar.filter_cookies(url).items())
+    return "; ".join(
+        f"{name}={bytes.fromhex(morsel.value).decode()}" for name, morsel in jar.filter_cookies(url).items()
+    )
 
 
 def _aged(cookie: Cookie, now: float) -> str:
@@ -44,20 +57,18 @@ class Cookies:
             return self._jars[site]
         if len(self._jars) >= _JARS_KEPT:
             self._jars.popitem(last=False)
-        # By default aiohttp drops the cookies of IP addresses, and quotes values that the server did not.
-        jar = self._jars[site] = CookieJar(unsafe=True, quote_cookie=False)
+        jar = self._jars[site] = CookieJar(unsafe=True)  # By default it drops the cookies of IP addresses.
         for cookie in [*self._backlog.cookies(site), *(c for c in self.unsaved if c.site == site)]:
-            jar.update_cookies_from_headers([_aged(cookie, now)], URL(cookie.url, encoded=True))
+            _give(jar, _aged(cookie, now), cookie.url)
         return jar
 
     def header(self, url: str, now: float) -> str:
         return _header(self._jar(url, now), URL(url, encoded=True)) if self._any else ""
 
-    def take(self, url: str, headers: Sequence[str], now: float) -> bool:
-        """Take a response's Set-Cookie headers. Returns whether they changed anything."""
+    def take(self, url: str, headers: Sequence[str], now: float) -> None:
+        """Take a response's Set-Cookie headers."""
         self._any = True
-        jar, headers = self._jar(url, now), [h for h in headers if len(h) <= _LONGEST and h.isprintable()]
-        before = {(m["domain"], m["path"], m.key, m.value) for m in jar}
-        jar.update_cookies_from_headers(headers, URL(url, encoded=True))
-        self.unsaved += [Cookie.of(url, header, now) for header in headers]
-        return before != {(m["domain"], m["path"], m.key, m.value) for m in jar}
+        for header in (header.replace("\t", " ") for header in headers):
+            if len(header) <= _LONGEST and header.isprintable() and "=" in header.partition(";")[0]:
+                _give(self._jar(url, now), header, url)
+                self.unsaved.append(Cookie.of(url, header, now))

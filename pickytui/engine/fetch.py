@@ -154,7 +154,8 @@ class Fetcher:
         if response.status >= 300 and "Retry-After" in headers:
             answer.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
         if self._cookies and "Set-Cookie" in headers:
-            answer.set_cookie = self._cookies.take(ask.url, headers.getall("Set-Cookie"), self._now())
+            answer.set_cookie = True
+            self._cookies.take(ask.url, headers.getall("Set-Cookie"), self._now())
 
 
 def _plain(value: str | None) -> str | None:

@@ -11,6 +11,7 @@ from typing import Any
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 
+from pickytui.engine.mending import Mending
 from pickytui.errors import UsageError
 from pickytui.logins import ProxyAddress
 from pickytui.rules.addresses import is_local_name, is_private
@@ -126,7 +127,7 @@ class Sessions:
                 connector = _socks_connector(socks, options)
             else:
                 resolver = Resolver(guarded=True) if guarded else self.open_resolver
-                connector = aiohttp.TCPConnector(resolver=resolver, ttl_dns_cache=300, **options)
+                connector = Mending(resolver=resolver, ttl_dns_cache=300, **options)
             self._sessions[key] = aiohttp.ClientSession(
                 connector=connector,
                 cookie_jar=aiohttp.DummyCookieJar(),
@@ -147,7 +148,10 @@ class Sessions:
 def _socks_connector(proxy: ProxyAddress, options: dict[str, Any]) -> aiohttp.TCPConnector:
     from aiohttp_socks import ProxyConnector, ProxyType
 
+    class Socks(Mending, ProxyConnector):
+        pass
+
     kind = ProxyType.SOCKS5 if proxy.scheme.startswith("socks5") else ProxyType.SOCKS4
     # Names are left to the proxy, except by plain SOCKS4, which cannot carry them.
     remote_dns = proxy.scheme != "socks4"
-    return ProxyConnector(proxy.host, proxy.port, kind, proxy.user, proxy.password, remote_dns, **options)
+    return Socks(proxy.host, proxy.port, kind, proxy.user, proxy.password, remote_dns, **options)

@@ -32,6 +32,7 @@ from pickytui.urls import resolve, split
 
 _DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
 _PASSING = (408, 425, 429)
+_MUCH = 25
 _LATENCIES_KEPT = 30
 
 
@@ -187,7 +188,9 @@ class Pipeline:
 
     def _fail(self, turn: Turn, result: Result, cause: Cause) -> None:
         job, result.cause = result.job, cause
-        down = result.status is None or result.status in _DOWN
+        # A 500 is usually one URL's fault, so it tells against the host only while much else is at stake.
+        much_at_stake = self.settings.retries > 0 and turn.lane.host.queued >= _MUCH
+        down = result.status is None or result.status in _DOWN or (result.status == 500 and much_at_stake)
         excused = down and self.health.failed(turn, job.id, not job.attempts, cause, result.at)
         if excused or (job.attempts < self.settings.retries and result.status not in (501, 505)):
             result.state = State.QUEUED
@@ -206,7 +209,7 @@ class Pipeline:
             answer.robots_tags,
             answer.refresh,
             answer.sitemap,
-            job.family is not None and is_combination(job.url, job.family),
+            None if job.family is None else not job.marks & Mark.VOUCHED and is_combination(job.url, job.family),
             robots.agent_token(settings.user_agent),
             settings.max_links,
             settings.collects_assets,

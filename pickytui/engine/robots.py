@@ -151,6 +151,10 @@ class RobotsDesk:
             self._frontier.load(self._backlog.origins_beside([lane_id]))
         lane = self._frontier.lanes[lane_id]
         lane.errands += (errand,)
+        if lane.host.paused and lane is not errand.owner:
+            words = f"its robots.txt redirects to {lane.host.name}, which is paused"
+            with self._ledger.transaction():
+                self._ledger.save_origin(errand.owner.id, trouble=words, trouble_reason=Reason.ROBOTS)
         self._frontier.wake(lane)
 
     async def _unreachable(self, turn: Turn, lane: Lane, cause: Cause, answer: Answer) -> None:
@@ -175,7 +179,8 @@ class RobotsDesk:
             self._health.answered(lane)
         with self._ledger.transaction():
             self._ledger.save_robots(lane.id, pack(body), private)
-            self._ledger.save_origin(lane.id, robots_at=lane.robots_at, robots_note=note)
+            cleared = {} if lane.holds else {"trouble": None, "trouble_reason": None}
+            self._ledger.save_origin(lane.id, robots_at=lane.robots_at, robots_note=note, **cleared)
             self._ledger.log("robots", lane.origin, note)
         if self._frontier.settings.sitemaps and not lane.mapped:
             self.queue_sitemaps(lane)

@@ -35,11 +35,14 @@ def family_of(url: str) -> Family | None:
     origin, target = split(url)
     if not _VARIES.search(target):
         return None
-    path, mark, _ = target.partition("?")
+    path, mark, query = target.partition("?")
     if _DATED.search(path):
         path = _DATE_WORD.sub("*", path)
     path = "/".join("*" if _FACET.search(segment) else segment for segment in path.split("/"))
-    return _named(origin_host(origin) + _RUN.sub("*", _VARIABLE.sub("*", path)) + (mark and "?*"))
+    # A lone parameter often names the kind of page, as in index.php?list=2 and index.php?item=2.
+    name = query.partition("=")[0] if "=" in query and "&" not in query else ""
+    query = f"?{name}=*" if name.isalpha() and len(name) < 40 else mark and "?*"
+    return _named(origin_host(origin) + _RUN.sub("*", _VARIABLE.sub("*", path)) + query)
 
 
 def _segments(url: str) -> list[str]:

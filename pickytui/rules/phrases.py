@@ -1,11 +1,12 @@
 """What it means for a text to hold a phrase, and the words by which an index can narrow the search.
 
-Wherever `pattern` matches, the phrase's `words` occur in a row among the text's, the last perhaps as the
+Wherever `find` succeeds, the phrase's `words` occur in a row among the text's, the last perhaps as the
 beginning of one. So the index misses nothing.
 """
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 # Scripts that put no spaces between words, or join particles to them. Each character counts as a word.
 _UNSPACED = (
@@ -37,7 +38,7 @@ def ends_word(found: re.Match[str]) -> bool:
 
 
 def pattern(phrase: str, *, case: bool) -> re.Pattern[str]:
-    """Matches a tidy phrase from the start of a word, with any white space for its spaces."""
+    """Matches a tidy phrase, with any white space for its spaces."""
     phrase = " ".join(phrase.split())
     pieces = re.findall("." if case else "(?i)ss|.", phrase)
     parts = []
@@ -46,6 +47,15 @@ def pattern(phrase: str, *, case: bool) -> re.Pattern[str]:
         parts.append(r"\s+" if piece == " " else "(?:ss|ß)" if sharp else _EITHER.get(piece, re.escape(piece)))
         if _IS_UNSPACED(piece) and _IS_UNSPACED(following):
             parts.append(r"[ \n]?")  # Lines are wrapped anywhere in such a script.
-    if _IS_LETTER(phrase):  # Looking back after the first letter, and not before it, is several times faster.
-        parts.insert(*((0, f"(?<!{_LETTER})") if parts[0][0] == "(" else (1, f"(?<!{_LETTER}.)")))
     return re.compile("".join(parts), re.NOFLAG if case else re.IGNORECASE)
+
+
+def find(phrase: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """The matches that do not begin in the middle of a word."""
+    position = 0
+    while found := phrase.search(text, position):
+        start = found.start()
+        inside = start and _IS_LETTER(text, start) and _IS_LETTER(text, start - 1)
+        position = start + 1 if inside else found.end()
+        if not inside:
+            yield found

@@ -133,6 +133,8 @@ class Ledger:
         if target and result.job.marks & Mark.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, via)
         ids, queued = self.intake.offer_links(result.reading, via)
+        if target and target != result.location:  # Without the session id, the server might only redirect again.
+            self.file.run("UPDATE url SET fetch_as = ? WHERE id = ? AND state = 'queued'", result.location, ids[0])
         self._pages.store(result, host_id, ids)
         return queued
 

@@ -170,6 +170,9 @@ class Lists:
         troubled = "h.id IN (SELECT host_id FROM origin WHERE trouble IS NOT NULL)"
         return self.hosts().where(f"h.queued AND ({troubled} OR h.not_before > ?)", now)
 
+    def paused_hosts(self) -> Listing[HostRow]:
+        return self.hosts().where("h.paused != 0 AND h.queued > 0")
+
     def full_hosts(self, limit: int | None) -> Listing[HostRow]:
         return self.hosts().where("h.queued AND h.fetched + h.failed >= ifnull(h.own_limit, ?)", limit)
 

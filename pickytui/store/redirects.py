@@ -11,6 +11,7 @@ from pickytui.urls import url_key
 
 #: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.
 _PASSES = 3
+_GATE_TAKES = 0.2
 
 
 class _Hop(NamedTuple):
@@ -47,12 +48,17 @@ def untangle(intake: Intake, result: Result) -> None:
     if result.set_cookie:
         intake.improve([(job.key, job.depth, Mark.SETS_COOKIE)])
     if not closed:
-        # This request set out before the gate that it meets gave its cookie.
-        if job.attempts == 0 and any(hop.marks & Mark.GATE for hop in hops):
-            result.state = State.QUEUED
+        # It meets a gate whose cookie it did not have yet, or has no longer. Then the gate is asked again first.
+        sql = "SELECT id FROM url WHERE key IN (SELECT value FROM json_each(?)) AND marks & ? != 0"
+        ahead = among(map(url_key, [target, *(hop.redirect_to for hop in hops)]))
+        if may_repeat and (gate := intake.file.value(sql, ahead, Mark.GATE)):
+            result.state, result.retry_at = State.QUEUED, result.at + _GATE_TAKES
+            intake.requeue(
+                "id = ? AND state != 'queued' AND fetched_at < ?", gate, result.at - result.seconds, afresh=False
+            )
     elif not hops and may_repeat and (result.set_cookie or result.location != (job.fetch_as or job.url)):
         result.state = State.QUEUED  # To itself, with a cookie, a session id or another spelling.
-    elif hops and hops[0].attempts < _PASSES and _sets_cookie(result, hops):
+    elif hops and hops[0].attempts <= _PASSES and _sets_cookie(result, hops):
         intake.improve([(job.key, job.depth, Mark.GATE)])
         turned_away = [hops[0].id, *sources_of(intake.file, job.id)]
         intake.requeue(

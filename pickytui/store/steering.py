@@ -152,7 +152,9 @@ class Steering(Contents):
         seeds = [parse_seed(url) for url in urls]
         if any(seed.login for seed in seeds):
             self.configure({}, seeds)
-        return self.add_typed(seeds)
+        said = self.add_typed(seeds)
+        refused = self.urls_at([seed.url for seed in seeds]).filtered("state:skipped").first(3)
+        return said + "".join(f"; but {row.url} is skipped: {row.cause}" for row in refused)
 
     def add_typed(self, seeds: Iterable[Typed]) -> str:
         added, seeds, intake = 0, iter(seeds), Intake(self.file)
@@ -183,7 +185,7 @@ class Steering(Contents):
         with self._command() as command:
             row = self.known(url)
             if row.state != State.QUEUED:
-                raise UsageError(f"{row.url} is {row.state}, not queued")
+                raise UsageError(f"{row.url} is {row.state}, not queued" + (f": {row.cause}" if row.cause else ""))
             front = min(self.file.value("SELECT min(priority) FROM url WHERE state = 'queued'"), -1) - 1
             undo.apply(self.file, ("place", front, 0, row.id))
             command.said = f"moved {row.url} to the front"

@@ -8,6 +8,7 @@ from pickytui.model import Mark
 from pickytui.rules.admission import RULE_SETTINGS
 from pickytui.store import schema
 from pickytui.store.file import CrawlFile
+from pickytui.urls import url_key
 
 #: A name, then the values for its statements. Steps are stored, so a name keeps its meaning for good.
 Step = Sequence[Any]
@@ -44,8 +45,19 @@ def apply(file: CrawlFile, step: Step) -> None:
         if RULE_SETTINGS & values[0].keys():
             file.run(_REVIEW)
         return
+    if name == "seed":
+        _withdraw_redirects(file, values[1])
     for statement in _STATEMENTS[name]:
         file.run(statement, *(values if "?" in statement else ()))
+
+
+def _withdraw_redirects(file: CrawlFile, key: int) -> None:
+    """A seed that redirects takes the scope along, so withdrawing it takes that back too."""
+    sql = "SELECT redirect_to FROM page JOIN url ON url.id = url_id WHERE key = ?"
+    passed = {key}
+    while (target := file.value(sql, key)) and (key := url_key(target)) not in passed:
+        passed.add(key)
+        file.run("DELETE FROM seed WHERE url = ? AND typed = 0", target)
 
 
 def remember(file: CrawlFile, label: str, inverse: list[Step]) -> None:

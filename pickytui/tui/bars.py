@@ -13,6 +13,7 @@ from pickytui.tui.session import Session
 from pickytui.units import show_bytes, show_seconds, sparkline
 
 _RATE_SECONDS = 5
+_ROOMY = 100
 _BADGES = {"running": "$success", "paused": "$warning", "died": "$error", "failed": "$error", "finished": "$primary"}
 
 
@@ -72,26 +73,33 @@ class TopBar(Steady):
         ]
         if width >= 110:
             counts += ["  ", (f"{status.skipped:,}", "strong"), (" skipped  ", "dim"), show_bytes(status.bytes)]
+        if width < _ROOMY:  # The tabs fill the line below.
+            counts.append((self._eta(session), "dim"))
         badges = _badge(state.upper(), _BADGES.get(state, "$panel"))
         if session.frozen:
             badges += " " + _badge("FROZEN", "$accent")
         name = "demo" if session.temporary else status.name
-        room = width - line(*counts).cell_length - badges.cell_length - 12
-        title = line(("pickytui ", "accent"), (fit(name, max(min(room, len(name)), 0)), "strong"), " ")
+        room = width - line(*counts).cell_length - badges.cell_length - 3
+        brand = "pickytui " if room >= len(name) + 9 else ""
+        title = line((brand, "accent"), (fit(name, max(min(room, len(name)), 0)), "strong"), " ")
         return _spread(title + badges, line(*counts), width)
 
     def _views(self, session: Session, view: str, width: int) -> Content:
-        gap = Content("  " if width >= 100 else " ")
+        gap = Content("  " if width >= _ROOMY else " ")
         tabs = gap.join(tab(f"{one.key} ", one.name, one.action, f"'{view}'" in one.action) for one in VIEWS)
-        status = session.status
-        rate = sum(session.rates[-_RATE_SECONDS:]) / min(max(status.elapsed, 1), _RATE_SECONDS)
-        running = status.state == "running"
-        left = max(status.remaining / rate if rate else 0, session.longest_queue)
-        eta = f" ETA {show_seconds(max(round(left), 1))}" if running and left else ""
+        rate, eta = self._rate(session), self._eta(session).ljust(10) if width >= _ROOMY else ""
         speed = f"{rate:,.{1 if rate < 100 else 0}f}/s "
-        room = min(width - tabs.cell_length - len(speed) - max(len(eta), 9) - 2, len(session.rates))
+        room = min(width - tabs.cell_length - len(speed) - len(eta) - 2, len(session.rates))
         spark = sparkline(list(session.rates[-room:])) if room > 2 else ""
-        return _spread(tabs, line((speed, "strong"), (spark, "good"), (eta.ljust(9), "dim")), width)
+        return _spread(tabs, line((speed, "strong"), (spark, "good"), (eta, "dim")), width)
+
+    def _rate(self, session: Session) -> float:
+        return sum(session.rates[-_RATE_SECONDS:]) / min(max(session.status.elapsed, 1), _RATE_SECONDS)
+
+    def _eta(self, session: Session) -> str:
+        status, rate = session.status, self._rate(session)
+        left = max(status.remaining / rate if rate else 0, session.longest_queue)
+        return f"  ETA {show_seconds(max(round(left), 1))}" if status.state == "running" and left else ""
 
 
 class Banner(Steady):

@@ -63,7 +63,7 @@ def fit(text: str, width: int, *, right: bool = False, keep_end: bool = False) -
     if spare >= 0:
         return " " * spare + text if right else text + " " * spare
     if keep_end and width > 12 and text.isascii():
-        head = min(width * 2 // 5, text.find("/") + 1 or width)
+        head = min(width * 2 // 5, text.find("/", 1) + 1 or width)
         return f"{text[:head]}…{text[head - width + 1 :]}"
     return set_cell_size(text, width - 1) + "…" if width else ""
 

@@ -65,4 +65,5 @@ GROUPS = {
 }
 ACTIONS = [action for group in GROUPS.values() for action in group]
 VIEWS = [action for action in ACTIONS if action.action.startswith("app.view")]
-BINDINGS: list[BindingType] = [Binding(action.key, action.action, action.name, show=False) for action in ACTIONS]
+# With priority a key is acted on before the next is read, so what follows "/" in one burst reaches the field.
+BINDINGS: list[BindingType] = [Binding(one.key, one.action, one.name, show=False, priority=True) for one in ACTIONS]

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 from pickytui.launch import EngineProcess, Plan
 from pickytui.model import Ending
 from pickytui.store.crawl import Crawl
+from pickytui.urls import WEB, host_of, split, without_scheme
 
 T = TypeVar("T")
 
@@ -86,6 +87,13 @@ class Session:
     @property
     def complaint(self) -> str | None:
         return self._engine.complaint() if self._engine and not self.status.alive else None
+
+    def short(self, url: str) -> str:
+        """A URL for a narrow column: without its scheme, and without its host while the crawl has only that one."""
+        alone = (
+            self.status.hosts == 1 and url.startswith(WEB) and url.count("/") > 2 and host_of(url) == self.status.name
+        )
+        return split(url)[1] if alone else without_scheme(url)
 
     def start_engine(self) -> None:
         if not (self.crawl.is_running() or (self._engine and self._engine.is_alive())):

@@ -31,12 +31,12 @@ class Table(Widget, Generic[Row], can_focus=True):
     empty = ""
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"table--{name}" for name in (*filter(None, TONES), "head", "cursor")}
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k", "move(-1)"),
-        Binding("down,j", "move(1)"),
-        Binding("pageup", "page(-1)"),
-        Binding("pagedown", "page(1)"),
-        Binding("home,g", "home"),
-        Binding("end,G", "end"),
+        Binding("up,k", "move(-1)", priority=True),
+        Binding("down,j", "move(1)", priority=True),
+        Binding("pageup", "page(-1)", priority=True),
+        Binding("pagedown", "page(1)", priority=True),
+        Binding("home,g", "home", priority=True),
+        Binding("end,G", "end", priority=True),
     ]
 
     class Opened(Message):

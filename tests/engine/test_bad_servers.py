@@ -7,6 +7,7 @@ import zlib
 import brotli
 import pytest
 
+from pickytui.engine.mending import _Response
 from pickytui.packing import pack
 from tests.support.running import closed_port
 from tests.support.web import HANG_UP, Answer, html, one_by_one, served, status, wire, words
@@ -118,3 +119,29 @@ def test_retries_back_off_and_then_give_up(picky, web):
 def test_a_seed_that_cannot_be_reached_is_an_error(picky, host, cause):
     said = picky.crawl(f"http://{host}:{closed_port()}/", "--retries", 0, code=1).err
     assert cause in said and "no seed could be fetched" in said
+
+
+def test_heads_that_a_browser_tolerates_are_read(picky, web):
+    body = b"<title>Whole</title>"
+    faults = [
+        b"Content-Length: 20\r\nContent-Length: 20\r\n\r\n" + body,
+        b"Content-Length: 20, 20\r\n\r\n" + body,
+        b"Content-Length: soon\r\n\r\n" + body,
+        b"no colon\r\nX Bad: 1\r\nX-Spaced : 1\r\nX-Folded: a\r\n b\r\nX-Nul: \0\r\n\r\n" + body,
+        b"Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n14\r\n" + body + b"\r\n0\r\n\r\n",
+        b"Content-Length: 20\n\n" + body + b"and then some",
+    ]
+    start = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+    pages = {fault: wire(start + fault) for fault in faults}
+    pages["hints"] = wire(b"\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + start + faults[0])
+    pages["disagreeing"] = wire(start + b"Content-Length: 20\r\nContent-Length: 9\r\n\r\n" + body)
+    titles = {name: row["title"] for name, row in crawl_of(picky, web, pages).items()}
+    assert titles == dict.fromkeys(pages, "Whole") | {"disagreeing": None}
+
+
+def test_a_head_may_arrive_a_byte_at_a_time():
+    parsed, response = [], b"HTTP/1.1 100 Go\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 3\r\n\r\n a "
+    receive = _Response(parsed.append, lambda: None)
+    for byte in response + b"extra":
+        receive(bytes([byte]))
+    assert b"".join(parsed) == response

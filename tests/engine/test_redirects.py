@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.web import branching, html, moved, status, text, wire
 
 
@@ -52,3 +54,41 @@ def test_cookies_survive_a_restart_and_stay_with_their_site(picky, web):
     picky.crawl("--max-pages", 9)
     assert site.visit("/a").headers["cookie"] == "token=a=b/c"
     assert "cookie" not in other.visit("/b").headers
+
+
+@pytest.mark.parametrize("gate", ["/gate?next={}", "/gate"])
+def test_a_gate_is_passed_again_when_its_cookie_runs_out(picky, web, gate):
+    pages = branching(20)
+
+    def answer(visit):
+        ticket = f"t={len({v.path for v in site.log if v.path in pages}) // 9}"
+        if visit.path.startswith("/gate"):
+            return moved(visit.path.partition("=")[2] or "/", set_cookie=ticket)
+        return pages[visit.path] if visit.headers.get("cookie") == ticket else moved(gate.format(visit.path))
+
+    site = web.site({"/robots.txt": status(404)}, default=answer)
+    picky.crawl(site.url)
+    assert [path for path, row in picky.rows(site).items() if path in pages and not row["title"]] == []
+
+
+def test_a_session_id_that_a_redirect_hands_out_is_used(picky, web):
+    site = web.site({"/": moved("/home?PHPSESSID=a1"), "/home": moved("/"), "/home?PHPSESSID=a1": html(title="In")})
+    picky.crawl(site.url)
+    assert picky.rows(site)["/home"]["title"] == "In"
+
+
+def test_a_cookie_goes_back_as_it_came(picky, web):
+    site = web.site({"/": html("/a", set_cookie='k="a b==";\tPath=/; Priority=High'), "/a": html()})
+    picky.crawl(site.url)
+    assert site.visit("/a").headers["cookie"] == 'k="a b=="'
+
+
+def test_a_seed_that_redirects_to_nothing_is_an_error(picky, web):
+    assert "404" in picky.crawl(web.site({"/": moved("/gone")}).url, code=1).err
+
+
+def test_undoing_a_seed_takes_back_where_it_redirected(picky, web):
+    picky.crawl(web.site({"/": html()}).url)
+    picky.crawl(web.site({"/": moved(web.site(branching(9)).url)}).url)
+    picky("undo")
+    assert "out of scope" in picky("why", "http://site2.localhost/unseen").out

@@ -1,3 +1,4 @@
+import random
 import re
 from urllib.parse import parse_qsl, urlencode
 
@@ -28,13 +29,20 @@ def filters(path):
     return html(*links, text=f"Shirts in {' and '.join(chosen.values())}")
 
 
-@pytest.mark.parametrize("trap", [calendar, filters])
+def noisy_pager(path):
+    chance = random.Random(path)
+    tags = " ".join(chance.sample(words("tags", 6).split(), 3))
+    noise = f"Request {chance.randbytes(8).hex()} took {chance.random():.4f} s"
+    return html(f"/find?page={number_in(path) + 1}", text=f"No results. {tags} {noise}")
+
+
+@pytest.mark.parametrize("trap", [calendar, filters, noisy_pager])
 def test_a_family_that_brings_nothing_new_is_held(picky, web, trap):
     site = dynamic(web, trap)
     assert "trap:" in picky.crawl(site.url, *FAST).err
-    (held,) = picky.status()["traps"]
-    assert held["count"] == picky.status()["skipped"] > 0
-    assert held["example"].startswith(site.url)
+    held = picky.status()["traps"]
+    assert sum(trap["count"] for trap in held) == picky.status()["skipped"] > 0
+    assert held[0]["example"].startswith(site.url)
     assert len(site.log) < 300
 
 
@@ -46,23 +54,33 @@ def test_a_released_family_is_crawled_after_all(picky, web):
     assert len(site.asked()) == 300
 
 
-def test_a_long_real_list_is_crawled_whole(picky, web):
+@pytest.mark.parametrize(("address", "text"), [("/list?page={}", words), ("/rates/day/{}", "1 EUR is 1.{} USD".format)])
+def test_a_long_real_list_is_crawled_whole(picky, web, address, text):
     def listing(path):
         number = number_in(path)
-        return html(*([f"/list?page={number + 1}"] if number < 599 else []), text=words(number, 10))
+        return html(*([address.format(number + 1)] if number < 599 else []), text=text(number))
 
     site = dynamic(web, listing)
     picky.crawl(site.url, *FAST)
     assert len(site.asked()) == 600
 
 
-def test_a_templated_catalogue_is_crawled_whole(picky, web):
+@pytest.mark.parametrize(
+    ("page", "item"),
+    [
+        ("/list/{}", "/item/{}"),
+        ("/?list={}", "/?item={}"),
+        ("/list?by=name&dir=up&page={}", "/item?cat=a&lang=en&id={}"),
+    ],
+)
+def test_a_templated_catalogue_is_crawled_whole(picky, web, page, item):
     def catalogue(path):
         number = number_in(path)
-        if path.startswith("/item"):
-            return html(title=f"Bolt {number}", text=f"In stock: {number}")
-        items = [f"/item/{4 * number + n}" for n in range(4)]
-        return html(*items, *([f"/list/{number + 1}"] if number < 129 else []), text="Our bolts")
+        if "item" in path:
+            name = " ".join(random.Random(number).sample(words("names", 40).split(), 3)) * ("cat" in item)
+            return html(title=f"Bolt {number} {name}", text=f"In stock: {number}")
+        items = [item.format(4 * number + n) for n in range(4)]
+        return html(*items, *([page.format(number + 1)] if number < 129 else []), text="Our bolts")
 
     site = dynamic(web, catalogue)
     picky.crawl(site.url, *FAST)

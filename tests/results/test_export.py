@@ -1,12 +1,20 @@
 import csv
+import gzip
 import io
 import os
+import re
+import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
+import openpyxl
 import pytest
+import warcio.cli
+from pyarrow import parquet
 
+from pickytui.results.formats import sitemap
 from tests.support.running import DB
-from tests.support.web import html, moved
+from tests.support.web import html, moved, served
 
 CONTRACT = "url state status reason depth parent content_type size title language redirect_to fetched_at"
 
@@ -42,3 +50,73 @@ def test_a_failed_export_leaves_the_old_file_whole(picky, site):
 
 def test_the_crawl_file_is_never_the_target(picky, site):
     assert "is a crawl file" in picky("export", "-o", DB, "--format", "csv", code=2).err
+
+
+def test_a_workbook_holds_text_as_text_and_numbers_as_numbers(picky, site):
+    picky("export", "-o", "pages.xlsx")
+    head, first, *_ = openpyxl.load_workbook("pages.xlsx").active.rows
+    cells = {name.value: (cell.value, cell.data_type) for name, cell in zip(head, first, strict=True)}
+    assert (cells["title"], cells["status"]) == (("=SUM(1,2)", "s"), (200, "n"))
+
+
+def test_parquet_holds_the_same_as_jsonl(picky, site):
+    picky("export", "-o", "pages.parquet", "--text")
+    rows = [{name: row[name] for name in row if name != "links"} for row in picky("export", "--text").records]
+    assert parquet.read_table("pages.parquet").to_pylist() == rows
+
+
+def test_a_missing_writer_names_its_install_command(picky, site, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xlsxwriter", None)
+    assert "pip install '.[xlsx]'" in picky("export", "-o", "pages.xlsx", code=1).err
+    assert os.listdir() == [DB]
+
+
+def test_the_link_graph(picky, site):
+    edges = {(site / a, site / b) for a, b in (("", "old"), ("", "gone"), ("old", "new"))}
+    picky("export", "-o", "site.links.csv")
+    assert {
+        (row["source"], row["target"]) for row in csv.DictReader(io.StringIO(Path("site.links.csv").read_text()))
+    } == edges
+    graph = ElementTree.fromstring(picky("export", "--format", "graphml", "--where", "!gone").out)
+    urls = {node.get("id"): node[0].text for node in graph.iterfind(".//{*}node")}
+    drawn = {(urls[edge.get("source")], urls[edge.get("target")]) for edge in graph.iterfind(".//{*}edge")}
+    assert drawn == {edge for edge in edges if "gone" not in edge[1]}
+
+
+def test_a_sitemap_lists_what_should_be_indexed_and_splits_at_its_limit(picky, web, monkeypatch):
+    pages = {"/a?x&y": html(), "/hidden": html(x_robots_tag="noindex"), "/old": moved("/")}
+    site = web.site({"/": html(*pages, "/gone", "/print"), "/print": html(head="<link rel=canonical href=/>"), **pages})
+    picky.crawl(site.url)
+
+    def listed(name):
+        return [loc.text for loc in ElementTree.parse(name).iterfind(".//{*}loc")]
+
+    picky("export", "-o", "sitemap.xml")
+    assert listed("sitemap.xml") == [site / "", site / "a?x&y"]
+    monkeypatch.setattr(sitemap, "MAX_URLS", 1)
+    picky("export", "-o", "sitemap.xml")
+    assert (listed("sitemap.xml")[1], listed("sitemap-2.xml")) == (site / "sitemap-2.xml", [site / "a?x&y"])
+
+
+@pytest.mark.parametrize(("flags", "heading"), [([], "\nOwls\n"), (["--keep-bodies"], "\n## Owls\n")])
+def test_markdown_is_a_file_a_page_in_which_markup_stays_text(picky, web, flags, heading):
+    body = '<h2>Owls</h2>&lt;script&gt; [a](b) <a href="javascript:go()">x</a>'
+    picky.crawl(web.site({"/": html(text=body, title='a: "b"')}).url, *flags)
+    picky("export", "-o", "corpus/")
+    (written,) = [path.read_text() for path in Path("corpus").rglob("*") if path.is_file()]
+    assert heading in written and 'title: "a: \\"b\\""' in written
+    assert not re.search(r"(?<!\\)<script|(?<!\\)\[a\]|javascript:", written)
+
+
+def test_warc_needs_kept_bodies_and_passes_warcio_check(picky, web):
+    body = html("/old", text="kept").body
+    site = web.site({"/": served(gzip.compress(body), "text/html", content_encoding="gzip"), "/old": moved("/")})
+    picky.crawl(site.url)
+    assert "--keep-bodies" in picky("export", "-o", "site.warc.gz", code=2).err
+    picky("recrawl", "--keep-bodies")
+    picky("export", "-o", "site.warc.gz")
+    with pytest.raises(SystemExit, match="0"):
+        warcio.cli.main(["check", "site.warc.gz"])
+    with open("site.warc.gz", "rb") as file:
+        bodies = [record.content_stream().read() for record in warcio.ArchiveIterator(file)]
+    assert bodies[1:] == [body, b""]

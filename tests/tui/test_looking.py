@@ -3,6 +3,7 @@
 import csv
 
 import pytest
+from textual.events import Key
 
 from pickytui.demo.server import demo_crawl
 from pickytui.tui.keys import ACTIONS
@@ -129,3 +130,31 @@ async def test_the_demo_fills_every_pane(dashboard, tmp_path):
         async with dashboard(size=(160, 48)) as person:
             await person.press("p")
             await person.sees("2s Crawl-delay", "Retry-After", "Disallow: /admin/", "404 Not Found", "DEPTH")
+
+
+async def test_keys_that_arrive_in_one_burst_reach_the_field_that_the_first_opens(dashboard, site):
+    async with dashboard() as person:
+        await person.sees("FINISHED")
+        for key in ["2", "slash", *"gone", "enter", "e", *"q.csv", "enter"]:
+            person.app.post_message(Key(key, key if len(key) == 1 else None))
+        await person.sees("wrote 1 URL to q.csv")
+
+
+async def test_search_reports_and_recrawl(dashboard, site):
+    async with dashboard(size=(80, 24)) as person:
+        await person.press("6", *"home", "enter")
+        await person.sees("Pages with “home” (1)")
+        await person.press("ctrl+t")
+        await person.sees("No page holds exactly")
+        await person.press("7")
+        await person.points_at("404 Not Found")
+        await person.press("s", "e")
+        await person.types("all.html")
+        await person.sees("wrote all reports")
+        site.pages["/gone"] = html()
+        await person.press("C", "enter")
+        await person.until(lambda: person.crawl.changed().count())
+        await person.press("left")
+        await person.points_at("new")
+        await person.press("enter")
+        await person.sees("Headers")

@@ -44,6 +44,8 @@ def show_value(name: str, value: object) -> str:
         return "yes" if value else ""
     if not isinstance(value, int | float):
         return printable(str(value))
+    if name.endswith(("delay", "gap")):
+        return f"{value:.3f} s"
     return show_bytes(value) if name == "bytes" else f"{value:.1%}" if name == "share" else f"{value:,}"
 
 

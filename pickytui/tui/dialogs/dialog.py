@@ -37,6 +37,11 @@ class Dialog(ModalScreen[str | None]):
         box.border_title, box.border_subtitle = line(self.heading), line(self.hint)
         yield box
 
+    def on_mount(self) -> None:
+        self.set_focus(
+            next(iter(self.query("Input, Button")), None)
+        )  # At once, for keys that are already on their way.
+
     def complain(self, words: str | None) -> None:
         self._problem.display = bool(words)
         self._problem.update(line(f"✗ {words}"))

@@ -10,7 +10,6 @@ from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource, Loaded
 from pickytui.units import show_seconds
-from pickytui.urls import without_scheme
 
 _MOST_LINES = 20_000
 
@@ -143,6 +142,6 @@ class LinksOutPane(Pane[LinkOut]):
     def columns(self) -> list[Column[LinkOut]]:
         return [
             Column("STATUS", self._outcome, 7),
-            Column("URL", lambda link: without_scheme(link.url), 12, 2, "url", keep_end=True),
+            Column("URL", lambda link: self.session.short(link.url), 12, 2, "url", keep_end=True),
             Column("TEXT", lambda link: link.text, 10, 1, "text", needs=60),
         ]

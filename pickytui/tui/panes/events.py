@@ -5,7 +5,7 @@ from pickytui.store.listing import Listing
 from pickytui.tui.cells import Cell, Column, Tone
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.units import show_clock
-from pickytui.urls import WEB, origin_host, without_scheme
+from pickytui.urls import WEB, origin_host
 
 _TONES: dict[str, Tone] = {
     **dict.fromkeys(("error", "held", "disallowed"), "bad"),
@@ -34,7 +34,7 @@ class LogPane(Pane[Event]):
         return [
             Column("TIME", lambda event: (show_clock(event.at), "dim"), 8, 0, "time"),
             Column("EVENT", lambda event: (event.kind, _TONES.get(event.kind, "dim")), 10, 0, "kind"),
-            Column("ABOUT", lambda event: without_scheme(event.subject), 10, 2, "subject", keep_end=True),
+            Column("ABOUT", lambda event: self.session.short(event.subject), 10, 2, "subject", keep_end=True),
             Column("WHAT", lambda event: event.message, 10, 3, "message"),
         ]
 
@@ -52,7 +52,7 @@ class RobotsPane(LogPane):
         return [
             Column("", lambda event: (_SIGNS[event.kind], _TONES[event.kind]), 1, 0, "kind"),
             Column("TIME", lambda event: (show_clock(event.at), "dim"), 8, 0, "time", needs=100),
-            Column("URL", lambda event: without_scheme(event.subject), 10, 1, "subject", keep_end=True),
+            Column("URL", lambda event: self.session.short(event.subject), 10, 1, "subject", keep_end=True),
             Column("DECIDED BY", _decision, 10, 1, "message"),
         ]
 

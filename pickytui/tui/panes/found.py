@@ -16,7 +16,7 @@ from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource
 from pickytui.units import progress_bar
-from pickytui.urls import WEB, without_scheme
+from pickytui.urls import WEB
 
 
 @dataclass
@@ -89,7 +89,7 @@ class HitsPane(FoundPane[Hit]):
 
     def columns(self) -> list[Column[Hit]]:
         return [
-            Column("URL", lambda hit: without_scheme(hit.url), 12, 2, "url", keep_end=True),
+            Column("URL", lambda hit: self.session.short(hit.url), 12, 2, "url", keep_end=True),
             Column("TITLE", lambda hit: hit.title or "", 12, 1, needs=120),
             Column("N", lambda hit: str(hit.matches), 3, 0, "matches", right=True),
             Column("PHRASE", self._phrase, 20, 3),
@@ -136,16 +136,20 @@ class ReportPane(FoundPane[ReportRow]):
     def columns(self) -> list[Column[ReportRow]]:
         return [self._column(name, REPORTS[self.kind].fields[name]) for name in REPORTS[self.kind].shown.split()]
 
-    @staticmethod
-    def _column(name: str, kind: type) -> Column[ReportRow]:
+    def _column(self, name: str, kind: type) -> Column[ReportRow]:
         def cell(row: ReportRow) -> str:
             text = show_value(name, row.record[name])
-            return without_scheme(text) if text.startswith(WEB) else text
+            return self.session.short(text) if text.startswith(WEB) else text
 
         title = name.upper().replace("_", " ")
         if kind is not str or name in ("kind", "change", "state"):
             return Column(
-                title, cell, max(len(title) + 1, 9 if name == "bytes" else 7), 0, name, right=kind in (int, float)
+                title,
+                cell,
+                max(len(title) + 1, 9 if name in ("bytes", "delay") else 7),
+                0,
+                name,
+                right=kind in (int, float),
             )
         is_url = name not in ("reason", "text", "title")
         return Column(

@@ -10,7 +10,6 @@ from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import Loaded
 from pickytui.units import show_countdown
-from pickytui.urls import without_scheme
 
 _ACTIVE_SHOWN = 3
 
@@ -52,7 +51,7 @@ class QueuePane(Pane[UrlRow]):
 
     def columns(self) -> list[Column[UrlRow]]:
         return [
-            Column("URL", lambda row: without_scheme(row.url), 12, 1, "url", keep_end=True),
+            Column("URL", lambda row: self.session.short(row.url), 12, 1, "url", keep_end=True),
             Column("DEPTH", lambda row: str(row.depth), 6, 0, "depth", right=True, needs=50),
             Column("WHEN", self._when, 9, right=True),
         ]

@@ -43,7 +43,7 @@ class UrlsPane(Pane[UrlRow]):
         return Selection.of_url(row.url)
 
     def _address(self, row: UrlRow) -> str:
-        return split(row.url)[1] if self._one_host and row.url.startswith(WEB) else without_scheme(row.url)
+        return split(row.url)[1] if self._one_host and row.url.startswith(WEB) else self.session.short(row.url)
 
     def columns(self) -> list[Column[UrlRow]]:
         return [

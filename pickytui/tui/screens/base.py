@@ -1,11 +1,12 @@
 """What every screen of a crawl has: the bars, its panes, and the keys for looking at them."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
@@ -23,7 +24,7 @@ _WIDE = 140
 
 
 class PanedScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.BINDINGS, Binding("enter", "keep_filter", priority=True)]
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]  # noqa: RUF012
     AUTO_FOCUS = None
 
@@ -44,6 +45,9 @@ class PanedScreen(Screen[None]):
     def first_pane(self) -> Pane[Any]:
         return self.panes[0]
 
+    def first_focus(self) -> Widget:
+        return self.pane
+
     def hints(self) -> str:
         """For the key bar, the most useful first."""
         raise NotImplementedError
@@ -58,7 +62,8 @@ class PanedScreen(Screen[None]):
     def on_mount(self) -> None:
         self.panes = list(self.query(Pane))
         self.pane = self.first_pane()
-        self.pane.add_class("current").focus()
+        self.pane.add_class("current")
+        self.set_focus(self.first_focus())
         self.pulse()
 
     def pulse(self) -> None:
@@ -82,6 +87,11 @@ class PanedScreen(Screen[None]):
             for pane in self.panes:
                 pane.set_class(pane is self.pane, "current")
             self.pulse()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "keep_filter":
+            return self.focused is self._filter
+        return action == "back" or not isinstance(self.focused, Input)
 
     def selection(self) -> Selection:
         return self.pane.selection()
@@ -112,12 +122,14 @@ class PanedScreen(Screen[None]):
         except PickyError:  # Half a term is no mistake yet.
             return
 
-    @on(Input.Submitted, "#filter")
-    def _keep_filter(self, event: Input.Submitted) -> None:
+    async def action_keep_filter(self) -> None:
         def keep() -> None:
-            self.pane.set_filter(event.value)
+            self.pane.set_filter(self._filter.value)
             self.set_focus(self.pane)
 
+        typed = asyncio.Event()
+        self._filter.call_later(typed.set)  # After the keys that it has yet to take.
+        await typed.wait()
         self.attempt(keep)
 
     def action_sort(self) -> None:

@@ -28,7 +28,7 @@ from pickytui.tui.screens.views import CrawlScreen
 class SearchScreen(CrawlScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+t", "case", priority=True),
-        Binding("6", "app.focus('phrase')"),
+        Binding("6", "ask", priority=True),
     ]
 
     def body(self) -> Iterable[Widget]:
@@ -37,14 +37,22 @@ class SearchScreen(CrawlScreen):
         return Horizontal(self._phrase, self._switch, id="asking"), self._hits
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._phrase.focus)
         self._show_case()
+
+    def first_focus(self) -> Widget:
+        return self._phrase
 
     def hints(self) -> str:
         return "esc back, tab phrase or pages, enter open, e export, w why, / filter, y copy"
 
     def _show_case(self) -> None:
         self._switch.show(line(("ctrl+t ", "accent"), "case matters" if self._case else "case ignored"))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "case" or super().check_action(action, parameters)
+
+    def action_ask(self) -> None:
+        self.set_focus(self._phrase)
 
     def action_case(self) -> None:
         self._case = not self._case
@@ -60,7 +68,7 @@ class SearchScreen(CrawlScreen):
             )
             self._hits.focus()
 
-    def action_export(self) -> None:
+    async def action_export(self) -> None:
         crawl, phrase, case = self.session.crawl, self._asked, self._case
 
         def write(path: Path, format_: str, progress: Progress) -> str:
@@ -70,14 +78,14 @@ class SearchScreen(CrawlScreen):
             return "the pages"
 
         what = Exported(f"all pages with “{phrase}”", "hits.csv", RECORD_FORMATS, write)
-        self.app.push_screen(ExportDialog(self.session, what), self._exported)
+        await self.app.push_screen(ExportDialog(self.session, what), self._exported)
 
 
 class ReportsScreen(CrawlScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "step(1)"),
         Binding("left", "step(-1)"),
-        Binding("7", "step(0)"),
+        Binding("7", "step(0)", priority=True),
     ]
 
     def body(self) -> Iterable[Widget]:
@@ -98,7 +106,7 @@ class ReportsScreen(CrawlScreen):
         self._report.show(kind)
         self._kinds.show(Content(" ").join(tab("", name, f"report('{name}')", name == kind) for name in REPORTS))
 
-    def action_export(self) -> None:
+    async def action_export(self) -> None:
         crawl, kind = self.session.crawl, self._report.kind
 
         def write(path: Path, format_: str, progress: Progress) -> str:
@@ -106,4 +114,4 @@ class ReportsScreen(CrawlScreen):
             return "all reports" if format_ == "html" else plural(rows, "row")
 
         what = Exported(f"the whole {kind} report; as .html, all reports with charts", f"{kind}.csv", FORMATS, write)
-        self.app.push_screen(ExportDialog(self.session, what), self._exported)
+        await self.app.push_screen(ExportDialog(self.session, what), self._exported)

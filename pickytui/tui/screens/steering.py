@@ -67,19 +67,19 @@ class SteeringScreen(PanedScreen):
     def action_undo(self) -> None:
         self.steer(self.session.crawl.undo)
 
-    def action_add(self) -> None:
-        self.app.push_screen(AddDialog(self.session), self._steered)
+    async def action_add(self) -> None:
+        await self.app.push_screen(AddDialog(self.session), self._steered)
 
-    def action_recrawl(self) -> None:
-        self.app.push_screen(RecrawlDialog(self.session), self._recrawling)
+    async def action_recrawl(self) -> None:
+        await self.app.push_screen(RecrawlDialog(self.session), self._recrawling)
 
     async def _recrawling(self, said: str | None) -> None:
         await self._steered(said)
         if said and self.session.status.queued:
             self.attempt(self.session.start_engine)
 
-    def action_settings(self) -> None:
-        self.app.push_screen(SettingsDialog(self.session), self._steered)
+    async def action_settings(self) -> None:
+        await self.app.push_screen(SettingsDialog(self.session), self._steered)
 
     def action_pause_host(self) -> None:
         crawl = self.session.crawl
@@ -120,10 +120,10 @@ class SteeringScreen(PanedScreen):
         else:
             self.tell("first put the cursor on a queued URL")
 
-    def action_exclude(self) -> None:
+    async def action_exclude(self) -> None:
         chosen = self.selection()
         patterns = propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None)
-        self.app.push_screen(ExcludeDialog(self.session, patterns), self._steered)
+        await self.app.push_screen(ExcludeDialog(self.session, patterns), self._steered)
 
     def action_retry(self) -> None:
         crawl, chosen = self.session.crawl, self.selection()
@@ -149,10 +149,10 @@ class SteeringScreen(PanedScreen):
     def action_retry_all(self) -> None:
         self.steer(self.session.crawl.retry)
 
-    def action_export(self) -> None:
+    async def action_export(self) -> None:
         name, urls = self.pane.exported()
         what = exported_urls(self.session.crawl, name, urls, self.pane.filter)
-        self.app.push_screen(ExportDialog(self.session, what), self._exported)
+        await self.app.push_screen(ExportDialog(self.session, what), self._exported)
 
     def _exported(self, said: str | None) -> None:
         if said:

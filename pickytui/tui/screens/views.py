@@ -58,12 +58,12 @@ class CrawlScreen(SteeringScreen):
             return
         self.app.push_screen(screen)
 
-    def action_why(self) -> None:
+    async def action_why(self) -> None:
         chosen = self.selection()
-        self.app.push_screen(WhyDialog(self.session, chosen.url, chosen.host))
+        await self.app.push_screen(WhyDialog(self.session, chosen.url, chosen.host))
 
-    def action_why_any(self) -> None:
-        self.app.push_screen(WhyDialog(self.session))
+    async def action_why_any(self) -> None:
+        await self.app.push_screen(WhyDialog(self.session))
 
 
 class Overview(CrawlScreen):

@@ -1,0 +1,70 @@
+"""The first 20 hits on 100,000 indexed pages of 600 words and 10 links each."""
+
+import random
+import statistics
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+from pickytui.content.document import Source
+from pickytui.content.read import read
+from pickytui.model import Mark, Result, State
+from pickytui.results.search import search
+from pickytui.store.backlog import Backlog
+from pickytui.store.crawl import Crawl
+from pickytui.store.intake import Via
+from pickytui.store.ledger import Ledger
+from tests.benchmarks.sites import Prose
+
+PAGES = 100_000
+
+
+def fill(crawl, prose):
+    """Store pages as the engine does, without the network."""
+    crawl.set(traps=False)
+    crawl.add("http://site.localhost/0")
+    ledger, backlog = Ledger(crawl.file), Backlog(crawl.file)
+    while jobs := backlog.fresh(1, [], 500):
+        with ledger.transaction():
+            for job in jobs:
+                number = int(job.url.rpartition("/")[2])
+                chance = random.Random(number)
+                targets = [(5 * number + n) % PAGES for n in range(1, 6)] + chance.sample(range(PAGES), 5)
+                links = "".join(f"<a href=/{target}></a>" for target in targets)
+                body = f"<title>{prose(chance, 5)}</title><p>{prose(chance, 600)}</p>{links}".encode()
+                reading = read(body, Source(job.url, "text/html"))
+                result = Result(job, State.FETCHED, status=200, size=len(body), reading=reading)
+                ledger.settle(result, 1, Via(job.depth + 1, Mark.TRUSTED | Mark.FOLLOW | Mark.LINKED, job.id))
+
+
+def timed(work):
+    started = time.perf_counter()
+    outcome = work()
+    return time.perf_counter() - started, outcome
+
+
+def main():
+    prose = Prose()
+    word = prose.words
+    with tempfile.TemporaryDirectory() as folder, Crawl(Path(folder, "c.db"), create=True) as crawl:
+        fill(crawl, prose)
+        print(f"indexing {timed(crawl.update_index)[0]:.0f} s, ranking {timed(crawl.update_ranks)[0]:.1f} s")
+        phrases = {
+            "a rare word": word[25_000],
+            "a common word": word[300],
+            "the commonest word": word[0],
+            "two common words": f"{word[30]} {word[20]}",
+            "the two commonest words": f"{word[0]} {word[1]}",
+            "six words from one page": " ".join(crawl.text(crawl.url(777)).split()[50:56]),
+            "a word on no page": "zyzzyva",
+        }
+        for name, phrase in phrases.items():
+            runs = [timed(lambda: list(islice(search(crawl, phrase), 20))) for _ in range(5)]  # noqa: B023
+            print(
+                f"{name:<24} {statistics.median(seconds for seconds, _ in runs) * 1000:4.0f} ms  {len(runs[0][1])} hits"
+            )
+
+
+if __name__ == "__main__":
+    main()

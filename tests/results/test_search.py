@@ -1,0 +1,81 @@
+import random
+
+import pytest
+
+from pickytui.results.search import search
+from pickytui.rules import phrases
+from pickytui.store import index
+from tests.support.running import wait_for
+from tests.support.web import branching, html, text
+
+TEXTS = {
+    "/call": "Call <code>asyncio.<b>run</b>()</code> once, don’t loop",
+    "/apart": "asyncio can run once; concatenate C and C#",
+    "/plus": 'C++ and x->y, or "NEAR" 100%',
+    "/tokyo": "東京都の天\n気予報です",
+    "/street": "Die Straße am Cafe\u0301, Sil\xadben",
+}
+FOUND = {
+    "asyncio.run()": {"/call"},
+    "ASYNCIO   can\nrun": {"/apart"},
+    "don't": {"/call"},
+    "c++": {"/plus"},
+    "->": {"/plus"},
+    '"NEAR"': {"/plus"},
+    "%": {"/plus"},
+    "天気": {"/tokyo"},
+    "京": {"/tokyo"},
+    "STRASSE am café, silben": {"/street"},
+    "once; concat": {"/apart"},
+    "wrapped line": {"/plain"},
+    "catenate": set(),
+    "run asyncio": set(),
+    "secret": set(),
+    "a* OR (b": set(),
+}
+
+
+def found(picky, site, *arguments):
+    return [hit["url"].removeprefix(site.url) for hit in picky("search", *arguments, "--format", "jsonl").records]
+
+
+def test_exactly_the_phrase_is_found(picky, web):
+    pages = {path: html(text=words) for path, words in TEXTS.items()}
+    pages |= {"/plain": text("a wrapped\r\n  line"), "/hidden": html(text="secret", x_robots_tag="noindex")}
+    site = web.site({"/": html(*pages), **pages})
+    picky.crawl(site.url)
+    assert {phrase: set(found(picky, site, phrase)) for phrase in FOUND} == FOUND
+    assert (found(picky, site, "call", "--case"), found(picky, site, "Call", "--case")) == ([], ["/call"])
+    assert "Call **asyncio.run()** once" in picky("search", "asyncio.run()").out
+    assert "give a phrase" in picky("search", " ", code=2).err
+
+
+@pytest.mark.parametrize("few", [2000, 1])
+def test_the_best_pages_come_first(picky, web, monkeypatch, few):
+    monkeypatch.setattr(index, "_FEW", few)
+    pages = {"/longer": html("/linked", text="owlet"), "/plain": html("/linked", text="owl")}
+    pages |= {"/linked": html(text="owl"), "/titled": html(title="Owl")}
+    site = web.site({"/": html(*pages), **pages})
+    picky.crawl(site.url)
+    assert found(picky, site, "owl") == ["/titled", "/linked", "/plain", "/longer"]
+    assert found(picky, site, "owl", "--limit", 1, "--where", "!titled") == ["/linked"]
+
+
+def test_an_idle_engine_indexes_and_a_search_works_beside_it(picky, web):
+    site = web.site(branching(50))
+    picky.start(site.url, delay=0.5)
+    wait_for(site.asked)
+    with picky.open() as crawl:
+        wait_for(lambda: crawl.file.value("SELECT indexed FROM derived"))
+        assert [hit.url for hit in search(crawl, "page 0")] == [site / ""]
+
+
+def test_the_index_never_misses_what_the_text_confirms():
+    chance, alphabet = random.Random(3), [*"aAsSkK1 _-.'\nßİıΣσςéж東の기ก\u0301\u212a\u017f\u0e34", "ss"]
+    for _ in range(3000):
+        whole = phrases.tidy("".join(chance.choices(alphabet, k=12)))
+        start = chance.randrange(len(whole))
+        phrase = phrases.tidy(chance.choice([str, str.upper, str.lower])(whole[start : start + 5])).strip()
+        if phrase and any(phrases.find(phrases.pattern(phrase, case=False), whole)):
+            wanted, held = (" " + " ".join(phrases.words(part).split()) for part in (phrase, whole))
+            assert wanted in held, (phrase, whole)
