@@ -9,10 +9,11 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from pickytui import __version__, logins, media, selectors
+from pickytui import logins, media, selectors
 from pickytui.errors import UsageError
 from pickytui.text import printable
 from pickytui.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
+from pickytui.version import __version__
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,7 @@ class Settings:
     )
 
     scope: str = _scope("host", _choice("host", "prefix", "domain", "all"), "how far from the seeds to go")
+    www: bool = _scope(True, SWITCH, "count a host and its www. twin as one site")
     include: tuple[str, ...] = _scope((), PATTERN, "fetch only URLs that match one of these")
     exclude: tuple[str, ...] = _scope((), PATTERN, "skip URLs that match")
     order: str = _scope("breadth", _ORDER, "what goes first: the nearest, the most linked-to, or rare languages")
@@ -187,6 +189,10 @@ class Settings:
     insecure: bool = _network(False, SWITCH, "accept bad certificates")
     allow_private: bool = _network(False, SWITCH, "let public pages lead to loopback and private addresses")
 
+    # Only a record of what the crawl is run with. Code is never loaded from here.
+    hooks: str | None = None
+    parsed: tuple[str, ...] = ()  # The content types that the hooks read.
+
     @property
     def agent(self) -> str:
         """The User-Agent header."""
@@ -204,6 +210,8 @@ class Settings:
 
     def downloads(self, media_type: str | None, path: str) -> bool:
         """Whether a binary file is wanted."""
+        if self.parsed and media.is_among(self.parsed, media_type, path):
+            return True
         return media.is_among(self.types, media_type, path) if self.types else self.binary or bool(self.save)
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
@@ -216,7 +224,7 @@ class Settings:
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
         values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
-        return cls(**{name: value for name, value in values.items() if name in SETTINGS})
+        return cls(**{name: value for name, value in values.items() if name in cls.__dataclass_fields__})
 
     def __repr__(self) -> str:
         values = ((spec, getattr(self, name)) for name, spec in SETTINGS.items())
@@ -265,7 +273,9 @@ class Spec:
         return ", ".join(map(self.kind.show, value)) if self.many else self.kind.show(value)
 
 
-SETTINGS = {f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(Settings)}
+SETTINGS = {
+    f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(Settings) if f.metadata
+}
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -2,17 +2,23 @@
 
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pickytui.errors import PickyError, UsageError, os_words
+from pickytui.logins import names_its_host
 from pickytui.model import Cookie
 from pickytui.processes import python_command
+from pickytui.seedlists import SeedList
+from pickytui.store.contents import Progress, no_progress
 from pickytui.store.crawl import Crawl
 from pickytui.text import printable
-from pickytui.urls import Typed, host_of
+from pickytui.urls import Typed, host_of, split
+
+_MOST_SITES_A_LOGIN = 1000
 
 
 @dataclass
@@ -22,16 +28,52 @@ class Plan:
     seeds: Sequence[Typed] = ()
     changes: Mapping[str, Any] = field(default_factory=dict)
     cookies: Sequence[Cookie] = ()
+    lists: Sequence[SeedList] = ()
+    hosts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    hooks: Path | None = None
+    drop_hooks: bool = False
+
+    def __post_init__(self) -> None:
+        self._login_seeds = list(self.seeds)
+        if self.lists and not all(
+            map(names_its_host, (*self.changes.get("header", ()), *self.changes.get("auth", ())))
+        ):
+            by_origin: dict[str, Typed] = {}
+            for seed in chain(*self.lists):
+                by_origin.setdefault(split(seed.url)[0], seed)
+                if len(by_origin) > _MOST_SITES_A_LOGIN:
+                    raise UsageError(
+                        "for so many sites, say whom --header or --auth is for: HOST= before it, or *= for all"
+                    )
+            self._login_seeds += by_origin.values()
+
+    @property
+    def has_seeds(self) -> bool:
+        return bool(self.seeds or self.lists)
 
     def default_path(self) -> Path:
-        return Path(host_of(self.seeds[0].url).strip("[]").replace(":", "_") + ".sqlite")
+        first = self.seeds[0] if self.seeds else self.lists[0].first
+        return Path(host_of(first.url).strip("[]").replace(":", "_") + ".sqlite")
 
-    def apply(self, crawl: Crawl) -> None:
+    def apply(self, crawl: Crawl, progress: Progress = no_progress) -> None:
+        if self.drop_hooks:
+            crawl.use_hooks(None, drop=True)
         if self.changes or any(seed.login for seed in self.seeds):
-            crawl.configure(self.changes, self.seeds)
+            crawl.configure(self.changes, self._login_seeds)
         if self.cookies:
             crawl.add_cookies(self.cookies)
-        crawl.add_typed(self.seeds)
+        if self.hosts:
+            crawl.prepare_hosts(self.hosts)
+        with_logins: list[Typed] = []
+
+        def listed() -> Iterator[Typed]:
+            for seed in chain(*self.lists):
+                with_logins.extend([seed] if seed.login else ())
+                yield seed
+
+        crawl.add_typed(chain(self.seeds, listed()), progress)
+        if with_logins:
+            crawl.configure({}, with_logins)
         if not crawl.seeds(1):
             raise UsageError(f"{crawl.path} has no seed yet; give a URL to start from")
 
@@ -39,11 +81,11 @@ class Plan:
 class EngineProcess:
     """An engine in a session of its own, so that it survives the terminal, unless it is `tied` to us."""
 
-    def __init__(self, path: Path, *, tied: bool = False) -> None:
+    def __init__(self, path: Path, hooks: Path | None, *, tied: bool = False) -> None:
         try:
             self._errors = tempfile.TemporaryFile()  # noqa: SIM115
             self.process = subprocess.Popen(
-                python_command("pickytui.engine.child", str(path.absolute()), *(["tied"] if tied else [])),
+                python_command("pickytui.engine.child", str(path.absolute()), str(hooks or ""), "tied" * tied),
                 stdin=subprocess.PIPE if tied else subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._errors,

@@ -12,7 +12,7 @@ from pickytui.model import Cookie
 from pickytui.text import read_lines
 from pickytui.urls import host_of, origin_host, parse_host, parse_typed, split, without_www
 
-_FOR_HOST = re.compile(r"((?:https?://)?(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?)/?=(.*:.*)", re.I | re.S)
+_FOR_HOST = re.compile(r"((?:https?://)?(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?|\*)/?=(.*:.*)", re.I | re.S)
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*([^\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]*)")
 _OWN_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "proxy-authorization")
 _FLAGS = {"TRUE": "yes", "FALSE": ""}
@@ -27,8 +27,8 @@ def _target(entry: str) -> tuple[str | None, str]:
 def _addressed(entry: str) -> tuple[str, str]:
     """The entry's `HOST=` prefix in its stored spelling, and the rest."""
     target, rest = _target(entry)
-    if target is None:
-        return "", rest
+    if target is None or target == "*":
+        return "*=" if target else "", rest
     whole_origin = re.search(r"://|:\d+$", target)
     return (split(parse_typed(target).url)[0] if whole_origin else parse_host(target)) + "=", rest
 
@@ -50,12 +50,16 @@ def check_auth(entry: object) -> str:
     return prefix + rest
 
 
+def names_its_host(entry: str) -> bool:
+    return _target(entry)[0] is not None
+
+
 def bind(entries: Iterable[str], origins: Iterable[str]) -> tuple[str, ...]:
     """Tie entries that name no host to these origins, so that seeds added later do not receive them."""
     origins = list(dict.fromkeys(origins))
     bound: list[str] = []
     for entry in entries:
-        bound += [entry] if _target(entry)[0] else [f"{origin}={entry}" for origin in origins]
+        bound += [entry] if names_its_host(entry) else [f"{origin}={entry}" for origin in origins]
     return tuple(dict.fromkeys(bound))
 
 
@@ -84,7 +88,7 @@ class Logins:
             return {}
         host = without_www(origin_host(origin))
         origin = origin.replace("//www.", "//")
-        targets = [host, f"http://{host}", origin] if origin == f"https://{host}" else [host, origin]
+        targets = ["*", host, f"http://{host}", origin] if origin == f"https://{host}" else ["*", host, origin]
         return {name: value for target in targets for name, value in self._by_target.get(target, {}).items()}
 
 

@@ -81,6 +81,7 @@ class Mark:
     GATE: Final = 512  # A redirect that sets a cookie and leads back.
     EMBEDDED: Final = 1024  # Found as an image, script or style. Without LINKED, it is nothing more.
     REVISIT: Final = 2048  # Queued again by a recrawl.
+    VETOED: Final = 4096  # The user's should_visit said no. That holds until a link says LINKED.
 
 
 class Verdict(NamedTuple):
@@ -143,6 +144,7 @@ class Reading:
     links: list[str] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
     embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
+    vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
     language: str | None = None
     columns: dict[str, str | None] | None = None  # From --extract.
     canonical: str | None = None
@@ -202,3 +204,4 @@ class Event(NamedTuple):
     message: str
     at: float
     id: int | None = None
+    data: str | None = None  # JSON, for the HTTP API.

@@ -19,6 +19,7 @@ class Reason(StrEnum):
     DROPPED = "dropped"
     WITHDRAWN = "withdrawn"
     NOFOLLOW = "nofollow"
+    VETOED = "vetoed"
     REDIRECTS = "redirects"
     DEPTH = "depth"
     TRAP = "trap"
@@ -43,6 +44,7 @@ class Reason(StrEnum):
     BAD_REDIRECT = "bad-redirect"
     LOOP = "loop"
     UNREADABLE = "unreadable"
+    HOOK = "hook"
     # Fetched, but not all of it was used.
     TOO_LARGE = "too-large"
     TOO_MANY_LINKS = "too-many-links"
@@ -62,6 +64,7 @@ _WORDS = {
     Reason.DROPPED: "host dropped",
     Reason.WITHDRAWN: "seed withdrawn",
     Reason.NOFOLLOW: "linked only from nofollow pages",
+    Reason.VETOED: "refused by should_visit",
     Reason.REDIRECTS: "too many redirects",
     Reason.DEPTH: "past the depth limit",
     Reason.TRAP: "held as a trap",
@@ -84,6 +87,7 @@ _WORDS = {
     Reason.BAD_REDIRECT: "redirect leads nowhere",
     Reason.LOOP: "redirect loop",
     Reason.UNREADABLE: "could not be read",
+    Reason.HOOK: "a hook failed",
     Reason.TOO_LARGE: "cut at the size limit",
     Reason.TOO_MANY_LINKS: "cut at the link limit",
     Reason.TANGLED: "markup too tangled for a tree, read as a stream",

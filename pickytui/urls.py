@@ -43,6 +43,7 @@ class Typed(NamedTuple):
     url: str
     login: str | None = None
     guessed_https: bool = False
+    trusted: bool = True  # Whether it may be a private address.
 
 
 def resolve(href: str, base: str = "about:blank") -> str | None:

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
-from pickytui import __version__
 from pickytui.config import SETTINGS, SWITCH, Spec, did_you_mean
 from pickytui.errors import UsageError
+from pickytui.version import __version__
 
 
 class Parser(argparse.ArgumentParser):
@@ -70,8 +70,12 @@ def _json(parser: Parser) -> None:
 
 
 def _start(parser: Parser) -> None:
-    parser.add_argument("targets", nargs="*", metavar="URL", help="where to start; or a crawl file to go on with")
+    targets = "where to start; or a list of seeds, a configuration file, or a crawl file to go on with"
+    parser.add_argument("targets", nargs="*", metavar="URL", help=targets)
     parser.add_argument("--db", metavar="FILE", help="the crawl file [<first host>.sqlite]")
+    parser.add_argument("--config", metavar="FILE", help="settings in TOML, JSON or .properties; flags win over it")
+    parser.add_argument("--seeds-file", "--seeds", metavar="FILE", help="a list or CSV of seeds; - for standard input")
+    parser.add_argument("--hooks", metavar="FILE.py", help="run its should_visit, visit and parsers; none drops them")
 
 
 def _dashboard(parser: Parser) -> None:
@@ -143,6 +147,32 @@ def _recrawl(parser: Parser) -> None:
     parser.add_argument("--older-than", metavar="TIME", default="0", help="only pages fetched at least this long ago")
 
 
+def _serve(parser: Parser) -> None:
+    parser.add_argument("--port", type=int, default=8080, help="[8080]")
+    parser.add_argument("--dir", metavar="DIR", default=".", help="where the registry and the crawls are kept [.]")
+    parser.add_argument("--host", metavar="ADDRESS", default="127.0.0.1", help="any other needs a token [127.0.0.1]")
+    parser.add_argument("--token", metavar="TEXT", help="what clients must send [PICKYTUI_TOKEN]")
+    parser.add_argument(
+        "--allow-host", metavar="NAME", action="append", default=[], help="a name that it is reached by"
+    )
+
+
+def _verify(parser: Parser) -> None:
+    parser.add_argument(
+        "source", nargs="+", metavar="ADDRESS_OR_LOG", help="an IP address, or access logs; - for standard input"
+    )
+    parser.add_argument("--agent", metavar="TEXT", help="the User-Agent that the address sent")
+    parser.add_argument("--bot", metavar="NAME=DOMAIN,...", action="append", default=[], help="know another bot")
+    parser.add_argument("--dns", metavar="ADDRESS[:PORT]", help="ask this DNS server [the system's]")
+    parser.add_argument("--timeout", dest="patience", metavar="TIME", default="5", help="for each lookup [5s]")
+    parser.add_argument("--format", help="table, jsonl or csv [table]")
+    parser.add_argument("--fail", action="store_true", help="exit with 1 if there is a fake")
+
+
+def _completion(parser: Parser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"))
+
+
 class Command(NamedTuple):
     about: str
     handler: str
@@ -168,7 +198,10 @@ COMMANDS = {
     "export": Command("write the results", "results.export", (_db, _export, _where)),
     "report": Command("broken links, redirects, duplicates and more", "results.report", (_report, _db, _where)),
     "search": Command("find the pages that hold exactly a phrase", "results.search", (_search, _db, _where)),
-    "recrawl": Command("ask every page whether it has changed", "crawl.recrawl", (_recrawl, _db, _crawl, _settings)),
+    "recrawl": Command("ask every page whether it has changed", "crawl.recrawl", (_recrawl, _start, _crawl, _settings)),
+    "serve": Command("the HTTP API, with live events", "serve.serve", (_serve, _settings)),
+    "verify-bot": Command("check whether a visitor is the bot that it claims to be", "bots.verify_bot", (_verify,)),
+    "completion": Command("print a completion script for the shell", "completion.completion", (_completion,)),
 }  # fmt: skip
 
 
@@ -176,10 +209,10 @@ def parser_for(name: str) -> Parser:
     command = COMMANDS[name]
     description, usage = command.about[0].upper() + command.about[1:].removesuffix(".") + ".", None
     if not name:
-        usage = "pickytui [URL... | CRAWL] [options]\n       pickytui COMMAND [options]"
-        description += "\n\ncommands:" + "".join(f"\n  {n:<11}{c.about}" for n, c in COMMANDS.items() if n)
+        usage = "pickytui [URL... | CRAWL | CONFIG] [options]\n       pickytui COMMAND [options]"
+        description += "\n\ncommands:" + "".join(f"\n  {n:<12}{c.about}" for n, c in COMMANDS.items() if n)
     elif _settings in command.arguments:
-        usage = f"pickytui {name} {'[URL... | CRAWL] ' if _start in command.arguments else ''}[options]"
+        usage = f"pickytui {name} {'[URL... | CRAWL | CONFIG] ' if _start in command.arguments else ''}[options]"
     parser = Parser(
         f"pickytui {name}".strip(),
         usage,

@@ -1,16 +1,23 @@
 """Which crawl the arguments mean, and what they ask of it."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from pickytui import config, logins
+from pickytui import config, configfile, logins
 from pickytui.cli.arguments import COMMANDS
+from pickytui.cli.terminal import progress_line, say
+from pickytui.configfile import Configuration, read_configuration
 from pickytui.errors import UsageError
 from pickytui.launch import Plan
+from pickytui.seedlists import SeedList
 from pickytui.store.crawl import Crawl
 from pickytui.store.file import SUFFIXES, crawls_in, is_crawl
+from pickytui.text import plural, printable
 from pickytui.urls import parse_seed
+
+_LISTS = (".txt", ".csv", ".tsv")
 
 
 def the_only_crawl() -> Path:
@@ -35,23 +42,80 @@ def given_settings(options: Namespace) -> dict[str, Any]:
     return given
 
 
-def _names_a_file(target: str) -> bool:
+def _kind_of(target: str) -> str:
     if "://" in target or len(target) > 1000:
-        return False
-    path = Path(target).expanduser()
-    return path.suffix.lower() in SUFFIXES or is_crawl(path) or path.is_file()
+        return "url"
+    path = Path(os.path.expanduser(target))
+    suffix, exists = path.suffix.lower(), os.path.exists(path) and not path.is_dir()
+    if not exists and "." in target.partition("/")[0].strip(".") and "/" in target and not os.path.isdir(path.parent):
+        return "url"  # Such as example.com/robots.txt.
+    if suffix in SUFFIXES or is_crawl(path):
+        return "crawl"
+    return (
+        "config" if suffix in configfile.SUFFIXES else "list" if exists or target == "-" or suffix in _LISTS else "url"
+    )
 
 
-def read_plan(options: Namespace) -> tuple[Path | None, Plan]:
+def _unnamed_configuration(db: str | None) -> Configuration | None:
+    if name := os.environ.get("CRAWLER_CONFIG"):
+        found = read_configuration(Path(name))
+    elif os.path.isfile("config.json"):
+        found = read_configuration(Path("config.json"))
+        if "hooks" in found.files:
+            raise UsageError("config.json names hooks, which are code; to run them, give config.json as an argument")
+    else:
+        return None
+    if db and found.seeds and is_crawl(Path(db)):
+        with Crawl(db) as crawl:
+            if crawl.seeds(1) and not any(crawl.find(seed) for seed in found.seeds):
+                say(printable(f"{found.path} is about other sites than {db}, so it is not used"))
+                return None
+    say(printable(f"using {found.path}"))
+    return found
+
+
+def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Path | None, Plan]:
     """The crawl file, if the arguments name or imply one, and the seeds and settings to give it."""
-    files = [target for target in options.targets if _names_a_file(target)]
-    files += [options.db] if options.db is not None else []
-    urls = [target for target in options.targets if target not in files]
-    if len(files) > 1:
-        raise UsageError(f"give one crawl file, not {' and '.join(files)}")
-    for url in urls:
+    named: dict[str, list[str]] = {"url": [], "crawl": [], "config": [], "list": []}
+    for target in options.targets:
+        named[_kind_of(target)].append(target)
+    named["crawl"] += [options.db] if options.db is not None else []
+    named["config"] += [options.config] if options.config else []
+    for kind, what in (("crawl", "crawl file"), ("config", "configuration file")):
+        if len(named[kind]) > 1:
+            raise UsageError(f"give one {what}, not {' and '.join(named[kind])}")
+    for url in named["url"]:
         if url.isalpha() and (hint := config.did_you_mean(url, [name for name in COMMANDS if name])):
             raise UsageError(f'"{url}" is no command, file or URL{hint}')
-    cookies = logins.read_cookie_file(options.cookies) if options.cookies else ()
-    plan = Plan([parse_seed(url) for url in urls], config.check(given_settings(options)), cookies)
-    return Path(files[0]) if files else plan.default_path() if urls else None, plan
+
+    file = read_configuration(Path(named["config"][0])) if named["config"] else None
+    if look_around and not (file or options.targets or options.seeds_file):
+        file = _unnamed_configuration(options.db)
+    file = file or Configuration(Path())
+    if not (named["url"] or named["list"] or options.seeds_file):
+        named["url"], options.seeds_file = file.seeds, file.files.get("seeds_file")
+    changes = file.changes | config.check(given_settings(options))
+    if "proxy_list" in file.files and not (options.proxy_list or hasattr(options, "proxy")):
+        changes["proxy"] = (*changes.get("proxy", ()), *logins.read_proxy_list(file.files["proxy_list"]))
+    cookies, hooks = (getattr(options, name) or file.files.get(name) for name in ("cookies", "hooks"))
+    plan = Plan(
+        [parse_seed(url) for url in named["url"]],
+        changes,
+        logins.read_cookie_file(cookies) if cookies else (),
+        [SeedList(name) for name in (*named["list"], *filter(None, [options.seeds_file]))],
+        file.hosts,
+        Path(hooks).expanduser().absolute() if hooks and hooks.lower() != "none" else None,
+        drop_hooks=(hooks or "").lower() == "none",
+    )
+    db = named["crawl"][0] if named["crawl"] else file.files.get("db")
+    return Path(db) if db is not None else plan.default_path() if plan.has_seeds else None, plan
+
+
+def apply_plan(plan: Plan, crawl: Crawl) -> None:
+    with progress_line(to_file=True) as progress:
+        plan.apply(crawl, progress)
+    for listed in plan.lists:
+        for complaint in listed.complaints:
+            say(printable(f"passed over {complaint}"))
+        if listed.bad_lines > len(listed.complaints):
+            say(f"and {plural(listed.bad_lines - len(listed.complaints), 'more line')} like those")

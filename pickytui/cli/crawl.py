@@ -1,16 +1,20 @@
 """`pickytui crawl`: the engine in this process, with pages on stdout and everything else on stderr."""
 
 import asyncio
+import shlex
 import signal
 import time
 from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
 
-from pickytui.cli.choosing import read_plan, the_only_crawl
+from pickytui.cli.choosing import apply_plan, read_plan, the_only_crawl
 from pickytui.cli.terminal import Printer, say
 from pickytui.config import SETTINGS
+from pickytui.hooks.file import HookFile
+from pickytui.launch import Plan
 from pickytui.model import Ending, Result, State
-from pickytui.reasons import UNREACHED
-from pickytui.results.summary import notes, quoted, totals_line
+from pickytui.results.summary import notes, quoted, seed_trouble, totals_line
 from pickytui.store.crawl import Crawl
 from pickytui.text import plural, printable
 from pickytui.units import progress_bar
@@ -20,26 +24,26 @@ _LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command")
 _RATE_SECONDS = 5
 
 
-def crawl(options: Namespace) -> int:
-    path, plan = read_plan(options)
-    with Crawl(path or the_only_crawl(), create=bool(plan.seeds)) as crawl:
+def _drive(options: Namespace, path: Path | None, plan: Plan, begin: Callable[[Crawl], None]) -> int:
+    hooks = HookFile(plan.hooks) if plan.hooks else None
+    with Crawl(path or the_only_crawl(), create=plan.has_seeds) as crawl:
         with crawl.file.claimed():
-            plan.apply(crawl)
-            ending = asyncio.run(_run(crawl, options.quiet))
+            crawl.use_hooks(
+                hooks.hooks.name if hooks else None, hooks.hooks.parsers if hooks else (), drop=plan.drop_hooks
+            )
+            apply_plan(plan, crawl)
+            begin(crawl)
+            ending = asyncio.run(_run(crawl, hooks, options.quiet))
         return _conclude(crawl, ending)
 
 
+def crawl(options: Namespace) -> int:
+    return _drive(options, *read_plan(options), lambda _crawl: None)
+
+
 def recrawl(options: Namespace) -> int:
-    options.targets, age = [], SETTINGS["delay"].parse(options.older_than, "--older-than")
-    path, plan = read_plan(options)
-    with Crawl(path or the_only_crawl()) as crawl:
-        with crawl.file.claimed():
-            plan.apply(crawl)
-            say(crawl.recrawl(age))
-            ending = asyncio.run(_run(crawl, options.quiet))
-        code = _conclude(crawl, ending)
-        say(f"{plural(crawl.changed().count(), 'change')}: pickytui report changes --db {quoted(crawl)}")
-        return code
+    age = SETTINGS["delay"].parse(options.older_than, "--older-than")
+    return _drive(options, *read_plan(options, look_around=False), lambda crawl: say(crawl.recrawl(age)))
 
 
 def _lines(result: Result) -> str:
@@ -48,7 +52,7 @@ def _lines(result: Result) -> str:
     return result.job.url + "\n" + "".join([f"  {url}\n" for url in result.reading.links if url.startswith(WEB)])
 
 
-async def _run(crawl: Crawl, quiet: bool) -> Ending:
+async def _run(crawl: Crawl, hooks: HookFile | None, quiet: bool) -> Ending:
     from pickytui.engine.runner import Engine
 
     loop, status = asyncio.get_running_loop(), crawl.status()
@@ -57,6 +61,7 @@ async def _run(crawl: Crawl, quiet: bool) -> Ending:
         crawl.file,
         on_results=lambda results: None if quiet else printer.out("".join(map(_lines, results))),
         is_ready=printer.is_ready,
+        deliver=hooks.deliver if hooks else None,
     )
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
@@ -116,24 +121,17 @@ def _conclude(crawl: Crawl, ending: Ending) -> int:
         say(f"  {line}")
     if ending is Ending.INTERRUPTED:
         code = 130
-    elif not any(row[0] == "fetched" and row[2] < 300 for row in crawl.outcomes()) and _no_seed_could_be_fetched(
-        crawl, ending
-    ):
+    elif trouble := seed_trouble(crawl, ending):
         code = 1
-        seed = crawl.urls("state:failed,skipped !reason:no-https,no-sitemap").first(1)
-        say("no seed could be fetched" + "".join(printable(f": {row.url}: {row.cause}") for row in seed))
+        say(trouble)
     else:
         code = 3 if ending is Ending.HELD else 0
     if status.queued:
+        hooks = f" --hooks {shlex.quote(status.settings.hooks)}" if status.settings.hooks else ""
         raised = " with a higher limit" if ending is Ending.LIMIT else ""
-        say(f"to go on, run this{raised}: pickytui crawl --db {quoted(crawl)}")
+        say(f"to go on, run this{raised}: pickytui crawl --db {quoted(crawl)}{hooks}")
+    elif changes := crawl.changed().count():
+        say(f"{plural(changes, 'change')}: pickytui report changes --db {quoted(crawl)}")
     elif status.fetched:
         say(f"to see the results: pickytui {quoted(crawl)}")
     return code
-
-
-def _no_seed_could_be_fetched(crawl: Crawl, ending: Ending) -> bool:
-    if ending is Ending.HELD:  # A site that answered badly is held; one that was never reached is this.
-        held = [group for group in crawl.errors().first(100) if group.kind == "held"]
-        return bool(held) and all(group.reason in UNREACHED for group in held)
-    return ending is Ending.FINISHED

@@ -7,8 +7,9 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from pickytui.cli.choosing import read_plan
+from pickytui.cli.choosing import apply_plan, read_plan
 from pickytui.errors import PickyError, UsageError
+from pickytui.hooks.file import compiled
 from pickytui.launch import Plan
 from pickytui.results.summary import quoted, totals_line
 from pickytui.store.crawl import Crawl
@@ -44,10 +45,14 @@ def _await_stop(crawl: Crawl) -> None:
 
 def dashboard(options: Namespace) -> None:
     path, plan = read_plan(options)
-    if path and not plan.seeds:
+    if plan.hooks:
+        compiled(plan.hooks)
+    if path and not plan.has_seeds:
         Crawl(path).close()  # A wrong file is the better complaint, terminal or not.
+    if any(listed.name == "standard input" for listed in plan.lists) and sys.stdout.isatty():
+        os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), sys.stdin.fileno())  # The keys come next.
     _need_terminal()
-    if (session := _show(Session.opening(path, plan) if path else None, plan)) is None:
+    if (session := _show(Session.opening(path, plan, apply_plan) if path else None, plan)) is None:
         return
     with session.crawl as crawl:
         if session.stopping:

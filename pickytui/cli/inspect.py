@@ -3,67 +3,24 @@
 import time
 from argparse import Namespace
 from dataclasses import asdict
-from typing import Any
 
 from pickytui.cli.choosing import open_crawl
 from pickytui.results.activity import activity_of
 from pickytui.results.formats.tables import json_line
-from pickytui.results.summary import notes, totals_line
-from pickytui.store.rows import HostRow, Status
+from pickytui.results.summary import notes, status_record, totals_line
 from pickytui.text import plural, printable
-from pickytui.units import iso_time, show_seconds
+from pickytui.units import show_seconds
 
 _HOSTS_PRINTED = 15
-_HOSTS_IN_JSON = 100
-_COUNTS = ("queued", "fetched", "skipped", "failed", "bytes")
-
-
-def _host_record(host: HostRow, status: Status, now: float) -> dict[str, Any]:
-    activity = activity_of(host, status, now)
-    return {
-        "host": host.name,
-        "state": activity.state,
-        "why": activity.words,
-        "until": iso_time(activity.until),
-        "delay": activity.delay.seconds,
-        "delay_source": activity.delay.source,
-        "max_pages": host.limit(status.settings),
-        "proxy": host.proxy,
-        **{name: getattr(host, name) for name in _COUNTS},
-    }
 
 
 def status(options: Namespace) -> None:
     with open_crawl(options) as crawl:
-        status, now = crawl.status(), time.time()
-        most = _HOSTS_IN_JSON if options.json else _HOSTS_PRINTED
-        hosts = [crawl.host(options.host)] if options.host else crawl.hosts().first(most)
         if options.json:
-            names = (
-                "name",
-                "state",
-                "paused",
-                "message",
-                *_COUNTS,
-                "hosts",
-                "held_hosts",
-                "held_urls",
-                "elapsed",
-            )
-            record = {name: getattr(status, name) for name in names}
-            record["ignore_robots"] = status.settings.ignore_robots
-            record["host_states"] = [_host_record(host, status, now) for host in hosts]
-            record["traps"] = [
-                {
-                    "pattern": trap.pattern,
-                    "example": trap.example,
-                    "count": trap.urls,
-                    "released": bool(trap.released),
-                }
-                for trap in crawl.traps().first(most)
-            ]
-            print(json_line(record), end="")
+            print(json_line(status_record(crawl, options.host)), end="")
             return
+        status, now = crawl.status(), time.time()
+        hosts = [crawl.host(options.host)] if options.host else crawl.hosts().first(_HOSTS_PRINTED)
         why = [
             status.message if status.state == "stopped" else "",
             "paused" if status.paused and not status.alive else "",

@@ -54,7 +54,10 @@ def _directives(tags: Iterable[str], metas: Iterable[tuple[str, str]], token: st
 
 
 def read(body: bytes, source: Source) -> Reading:
-    document = _document(body, source)
+    return reading_of(_document(body, source), body, source)
+
+
+def reading_of(document: Document, body: bytes, source: Source) -> Reading:
     base = resolve(document.base, source.url) if document.base is not None else None
     base = base if base and base.startswith(WEB) else source.url
     directives = _directives(source.robots_tags, document.metas, source.token)

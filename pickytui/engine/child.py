@@ -4,28 +4,33 @@ import asyncio
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from pickytui.errors import PickyError
-from pickytui.store.file import CrawlFile
+from pickytui.hooks.file import HookFile
+from pickytui.store.crawl import Crawl
 
 
-async def _run(file: CrawlFile) -> None:
+async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
     from pickytui.engine.runner import Engine
 
-    engine = Engine(file, patient=True)
+    engine = Engine(crawl.file, patient=True, deliver=hooks.deliver if hooks else None)
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, engine.interrupt)
-    if "tied" in sys.argv[2:]:  # Standard input closes when the parent dies, however it does.
+    if tied:  # Standard input closes when the parent dies, however it does.
         asyncio.get_running_loop().add_reader(sys.stdin, engine.interrupt)
     await engine.run()
 
 
 def main() -> int:
     try:
-        file = CrawlFile(sys.argv[1])
-        with file.claimed():
-            asyncio.run(_run(file))
-            file.close()
+        path, hook_file, tied = sys.argv[1:]
+        crawl = Crawl(path)
+        with crawl.file.claimed():
+            hooks = HookFile(Path(hook_file)) if hook_file else None
+            crawl.use_hooks(hooks.hooks.name if hooks else None, hooks.hooks.parsers if hooks else ())
+            asyncio.run(_run(crawl, hooks, bool(tied)))
+            crawl.close()
     except Exception as error:
         with suppress(OSError):  # Whoever started it may be gone.
             print(error if isinstance(error, PickyError) else f"internal error: {error!r}", file=sys.stderr)

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -55,7 +55,8 @@ class Answer:
     status: int | None = None
     cause: Cause | None = None
     refused: bool = False
-    headers: str | None = None
+    headers: str | None = None  # As they are stored, without secrets.
+    all_headers: Mapping[str, str] | None = None
     media_type: str | None = None
     charset: str | None = None
     location: str | None = None
@@ -134,6 +135,7 @@ class Fetcher:
 
     def _read_headers(self, response: aiohttp.ClientResponse, ask: Ask, answer: Answer) -> None:
         headers, answer.status = response.headers, response.status
+        answer.all_headers = headers
         answer.headers = (
             "\n".join(
                 f"{name}: {'***' if _SECRET_HEADERS.search(name) else printable(value, 2000)}"

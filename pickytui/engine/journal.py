@@ -8,6 +8,7 @@ from pickytui.engine.cookies import Cookies
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import Health
 from pickytui.engine.hosts import Host, Lane
+from pickytui.engine.narrator import Narrator
 from pickytui.engine.traps import Traps
 from pickytui.model import Attempt, Mark, Result, State
 from pickytui.rules.admission import is_only_embedded
@@ -32,6 +33,7 @@ class Journal:
         self._ledger, self._frontier, self._cookies = ledger, frontier, cookies
         self._health, self._now = health, now
         self._traps = Traps()
+        self.narrator: Narrator | None = None
         self._entries: list[Entry] = []
         self._attempts: list[Attempt] = []
         self._hosts: set[Host] = set()
@@ -92,6 +94,8 @@ class Journal:
                 ledger.refuse(result.job, result.cause)
                 continue
             queued = ledger.settle(result, lane.host.id, self._via(result, fresh))
+            if self.narrator and result.state is State.FETCHED:
+                self.narrator.stored(result, queued)
             barren = result.state is State.FETCHED and not (fresh or result.location)
             if barren and self._frontier.settings.traps and (family := self._traps.note_barren(result.job, queued)):
                 ledger.hold_family(family, result.job.url)

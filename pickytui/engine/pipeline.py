@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from pickytui.engine.proxies import Proxies
 from pickytui.engine.readers import Readers
 from pickytui.engine.robots import RobotsDesk
 from pickytui.engine.saving import is_saved, save
+from pickytui.hooks.page import Page
+from pickytui.hooks.running import Delivery
 from pickytui.media import VAGUE_TYPES, is_text_type
 from pickytui.model import Attempt, Job, Mark, Reading, Result, State
 from pickytui.reasons import UNREACHED, Cause, Reason, status_cause
@@ -55,6 +58,8 @@ class Pipeline:
     health: Health
     journal: Journal
     now: Callable[[], float]
+    deliver: Callable[[Delivery], None] | None = None
+    _delivering: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(4))
     _strained_at: dict[int, float] = field(default_factory=dict)
 
     async def run(self, turn: Turn) -> None:
@@ -218,7 +223,8 @@ class Pipeline:
         )
         if settings.save and body.cut_at is None and is_saved(settings, job.url, source.media_type):
             result.saved_as = await asyncio.to_thread(save, Path(settings.save), job.url, source.media_type, body)
-        reading = await self.readers.read(source, body)
+        parsed_by_hook = self.deliver and source.media_type in settings.parsed and not source.sitemap
+        reading = Reading() if parsed_by_hook else await self.readers.read(source, body)
         if isinstance(reading, str) and body.cut_at is not None:
             reading = Reading()  # Half a PDF says nothing, and the size limit is the reason.
         if isinstance(reading, str):
@@ -228,6 +234,14 @@ class Pipeline:
         result.reading, result.cause = reading, reading.shortfall
         if body.cut_at is not None:
             result.cause, reading.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at)), None
+        if self.deliver:
+            async with self._delivering:  # The others wait with their bodies on disk, and hold their slots.
+                headers, status = answer.all_headers or {}, answer.status or 0
+                page = Page(
+                    job.url, status, source.media_type, job.depth, headers, body.read(), answer.charset, reading
+                )
+                self.deliver(delivery := Delivery(page, source, result, Future()))
+                await asyncio.wrap_future(delivery.done)
         await self.journal.add_page(turn.lane, result)
 
 

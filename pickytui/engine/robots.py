@@ -10,6 +10,7 @@ from pickytui.engine.fetch import Answer
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import Health
 from pickytui.engine.hosts import Lane, RobotsErrand, Turn
+from pickytui.engine.narrator import Narrator
 from pickytui.model import Job, Mark, Verdict
 from pickytui.packing import pack
 from pickytui.reasons import Cause, Reason, status_cause
@@ -40,6 +41,7 @@ class RobotsDesk:
         self._frontier, self._backlog, self._ledger = frontier, backlog, ledger
         self._health, self._spawn, self._now = health, spawn, now
         self._cache: OrderedDict[int, tuple[Robots, int]] = OrderedDict()
+        self.narrator: Narrator | None = None
         self._cached_bytes = 0
         self._verdicts: dict[int, dict[int, Verdict]] = {}  # For large files: by lane, then by job.
         self._one_large = asyncio.Lock()  # Parsing one takes tens of megabytes.
@@ -181,7 +183,9 @@ class RobotsDesk:
             self._ledger.save_robots(lane.id, pack(body), private)
             cleared = {} if lane.holds else {"trouble": None, "trouble_reason": None}
             self._ledger.save_origin(lane.id, robots_at=lane.robots_at, robots_note=note, **cleared)
-            self._ledger.log("robots", lane.origin, note)
+            self._ledger.log(
+                "robots", lane.origin, note, self.narrator.about_robots(lane, parsed) if self.narrator else None
+            )
         if self._frontier.settings.sitemaps and not lane.mapped:
             self.queue_sitemaps(lane)
 

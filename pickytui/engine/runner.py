@@ -16,6 +16,7 @@ from pickytui.engine.health import Health
 from pickytui.engine.hosts import Host, Turn
 from pickytui.engine.idle import IdleIndexer
 from pickytui.engine.journal import Journal
+from pickytui.engine.narrator import Narrator
 from pickytui.engine.network import look_up
 from pickytui.engine.order import ByLanguage, ByLinks, Chooser
 from pickytui.engine.picker import Picker
@@ -24,6 +25,7 @@ from pickytui.engine.proxies import Proxies
 from pickytui.engine.readers import Readers
 from pickytui.engine.robots import RobotsDesk
 from pickytui.errors import PickyError
+from pickytui.hooks.running import Delivery
 from pickytui.model import Ending, Result, State, Wanted
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store.backlog import Backlog
@@ -35,6 +37,7 @@ from pickytui.urls import is_address
 TICK = 0.2
 COMMIT_AFTER = 0.07
 GRACE = 2.0  # How long requests in flight may take to finish when the crawl is told to end.
+_IDLE_BEAT = 3.0
 _HUNGRY_COMMIT_AFTER = 0.004
 
 
@@ -42,7 +45,8 @@ class Engine:
     """Create it inside a running loop, while holding the crawl's lock, and run it once.
 
     `on_results` gets results after their commit. No request starts while `is_ready` says no.
-    With `patient`, held hosts are waited for instead of ending the run.
+    `deliver` is handed each page before its commit, and must not block.
+    With `patient`, held hosts are waited for instead of ending the run. Many engines can share `readers`.
     """
 
     def __init__(
@@ -51,12 +55,15 @@ class Engine:
         *,
         on_results: Callable[[list[Result]], None] = lambda _results: None,
         is_ready: Callable[[], bool] = lambda: True,
+        deliver: Callable[[Delivery], None] | None = None,
         patient: bool = False,
+        readers: Readers | None = None,
+        narrate: bool = False,
     ) -> None:
         self._on_results, self._is_ready, self._patient = on_results, is_ready, patient
         self._clock = Clock()
         now = self._now = self._clock.now
-        ledger = self._ledger = Ledger(file)
+        ledger = self._ledger = Ledger(file, 2000 if readers else 32_000)
         backlog = self._backlog = Backlog(file)
         settings = self._settings = ledger.intake.rules.settings
         frontier = self._frontier = Frontier(settings, now)
@@ -66,7 +73,11 @@ class Engine:
         robots = self._robots = RobotsDesk(frontier, backlog, ledger, health, self._spawn, now)
         picker = self._picker = Picker(frontier, backlog, ledger.intake, self._budget, robots, journal.add)
         fetcher, proxies = Fetcher(settings, self._cookies, now), Proxies(settings.proxy)
-        self._pipeline = Pipeline(settings, fetcher, proxies, Readers(), robots, picker, health, journal, now)
+        self._pipeline = Pipeline(
+            settings, fetcher, proxies, readers or Readers(), robots, picker, health, journal, now, deliver
+        )
+        self._owns_readers = readers is None
+        self._narrator = journal.narrator = robots.narrator = Narrator(ledger, backlog, frontier) if narrate else None
         self._tasks: set[asyncio.Task[None]] = set()
         self._turns: set[Turn] = set()
         self._stir = asyncio.Event()
@@ -103,7 +114,8 @@ class Engine:
             raise
         finally:
             await self._cancel_tasks()
-            self._pipeline.readers.close()
+            if self._owns_readers:
+                self._pipeline.readers.close()
             await self._pipeline.fetcher.close()
 
     def _begin(self) -> None:
@@ -153,6 +165,8 @@ class Engine:
         while len(self._tasks) < self._budget.slots() and self._budget.has_bytes():
             if turn := self._frontier.take(self._picker):
                 self._turns.add(turn)
+                if self._narrator:
+                    self._narrator.starting(turn)
                 self._spawn(self._play(turn))
             elif self._frontier.unplaced:
                 self._spawn(self._place(self._frontier.unplaced.pop()))
@@ -229,7 +243,9 @@ class Engine:
         if not self._pipeline.readers.are_busy:
             self._indexer.tick()
         self._ledger.steered()
-        beat = self._turns or self._shown_active or abs(now - self._beaten_at) >= 1
+        beat = (
+            self._turns or self._shown_active or self._ledger.intake.events or abs(now - self._beaten_at) >= _IDLE_BEAT
+        )
         if beat or self._ledger.unheeded or self._ledger.reviewing:
             self._commit()
         if self._ending is None and self._ledger.wanted is Wanted.STOP:
@@ -259,6 +275,8 @@ class Engine:
                 frontier.wake(lane)
         if ledger.unheeded:
             self._obey()
+        if self._narrator:
+            self._narrator.resting((lane for host in hosts for lane in host.lanes), self._now())
         if entries:
             self._on_results([entry.result for entry in entries])
 

@@ -1,17 +1,21 @@
-"""A crawl's standing in words, for the end of a run, `status` and the dashboard's farewell."""
+"""A crawl's standing in words and as a record, for the end of a run, `status` and the dashboard's farewell."""
 
 import shlex
 import time
 from collections import Counter
+from typing import Any
 
-from pickytui.reasons import Cause, Reason, status_cause
+from pickytui.model import Ending
+from pickytui.reasons import UNREACHED, Cause, Reason, status_cause
 from pickytui.results.activity import activity_of
 from pickytui.store.crawl import Crawl
-from pickytui.store.rows import Status
+from pickytui.store.rows import HostRow, Status
 from pickytui.text import plural, printable
-from pickytui.units import show_bytes, show_seconds
+from pickytui.units import iso_time, show_bytes, show_seconds
 
 _LISTED = 5
+_IN_RECORD = 100
+_COUNTS = ("queued", "fetched", "skipped", "failed", "bytes")
 
 
 def quoted(crawl: Crawl) -> str:
@@ -58,3 +62,50 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
         if not trap.released:
             lines.append(f"trap: {trap.pattern} holds {plural(trap.urls, 'URL')}, like {trap.example}")
     return list(map(printable, lines))
+
+
+def seed_trouble(crawl: Crawl, ending: Ending) -> str | None:
+    """Why no seed could be fetched, if the run came to that. A site that answers badly is only held."""
+    for state, reason, status, _ in crawl.outcomes():
+        if (state == "fetched" and status < 300) or reason == Reason.HOOK:
+            return None
+    held = [group for group in crawl.errors().first(100) if group.kind == "held"]
+    if ending is Ending.HELD and held and all(group.reason in UNREACHED for group in held):
+        return printable(f"no seed could be fetched: {held[0].host}: {held[0].example}")
+    if ending is not Ending.FINISHED:
+        return None
+    rows = crawl.urls("state:failed,skipped !reason:no-https,no-sitemap").first(1)
+    return "no seed could be fetched" + "".join(printable(f": {row.url}: {row.cause}") for row in rows)
+
+
+def counts_record(status: Status) -> dict[str, Any]:
+    names = ("name", "state", "paused", "message", *_COUNTS, "hosts", "held_hosts", "held_urls", "elapsed")
+    return {name: getattr(status, name) for name in names} | {"ignore_robots": status.settings.ignore_robots}
+
+
+def host_record(host: HostRow, status: Status, now: float) -> dict[str, Any]:
+    activity = activity_of(host, status, now)
+    return {
+        "host": host.name,
+        "state": activity.state,
+        "why": activity.words,
+        "until": iso_time(activity.until),
+        "delay": activity.delay.seconds,
+        "delay_source": activity.delay.source,
+        "max_pages": host.limit(status.settings),
+        "proxy": host.proxy,
+        **{name: getattr(host, name) for name in _COUNTS},
+    }
+
+
+def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
+    """The totals, with the first hosts and traps."""
+    status, now = crawl.status(), time.time()
+    hosts = [crawl.host(host)] if host else crawl.hosts().first(_IN_RECORD)
+    return counts_record(status) | {
+        "host_states": [host_record(row, status, now) for row in hosts],
+        "traps": [
+            {"pattern": trap.pattern, "example": trap.example, "count": trap.urls, "released": bool(trap.released)}
+            for trap in crawl.traps().first(_IN_RECORD)
+        ],
+    }

@@ -27,6 +27,7 @@ _REMEDIES = {
     Reason.EMBEDDED: "--check-assets tests such files, and --types downloads them",
     Reason.REPEATING: "--no-traps lets such paths through",
     Reason.DROPPED: "resume the host",
+    Reason.VETOED: "add it as a seed, or change the hooks and recrawl",
     Reason.REDIRECTS: "raise --max-redirects",
     Reason.DEPTH: "raise --max-depth",
     Reason.TRAP: "release the trap",

@@ -19,6 +19,7 @@ INVALID = "invalid:"
 RULE_SETTINGS = frozenset(
     {"scope", "include", "exclude", "binary", "traps", "max_depth", "max_url_length", "max_redirects"}
     | {"ignore_robots", "user_agent", "allow_private", "types", "save", "check_external", "check_assets", "order"}
+    | {"www", "hooks", "parsed"}
 )
 
 
@@ -95,6 +96,8 @@ class Rules:
             return Cause(Reason.WITHDRAWN)
         if not (marks & Mark.FOLLOW or settings.ignore_robots):
             return Cause(Reason.NOFOLLOW)
+        if marks & (Mark.VETOED | Mark.LINKED) == Mark.VETOED and settings.hooks:
+            return Cause(Reason.VETOED)
         if hops > settings.max_redirects and not marks & Mark.LINKED:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")
         if settings.max_depth is not None and depth > settings.max_depth:

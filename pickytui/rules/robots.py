@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
@@ -146,6 +147,11 @@ class Robots:
         for rule in _rules(number, self._lines[number - 1]):
             prefix, *parts = map(unquote_to_bytes, rule.pattern.removesuffix(b"$").split(b"*"))
             self._by_prefix.setdefault(prefix, []).append((max(parts, key=len, default=b""), number))
+
+    def disallowed(self, most: int) -> list[str]:
+        """The first patterns that our group refuses."""
+        directives = (_directive(self._lines[number - 1]) for number in self.group_lines)
+        return list(islice((_escaped(value) for kind, value in directives if kind == "disallow" and value), most))
 
     def check(self, url: str) -> Verdict:
         if not self._by_prefix:

@@ -1,6 +1,10 @@
 """Which URLs belong to a crawl, given its seeds."""
 
+from collections.abc import Callable, Iterable
+
 from pickytui.urls import domain_of, origin_host, split, without_www
+
+_REMEMBERED = 50_000
 
 
 def _folder(path: str) -> str:
@@ -11,30 +15,54 @@ def _folder(path: str) -> str:
     return folder + "/" if is_file or not name else path + "/"
 
 
+def site_key(host: str) -> str:
+    """Sorts the hosts of a domain together: docs.example.com is "com.example.docs."."""
+    return ".".join(reversed(host.split("."))) + "."
+
+
+#: Gives the seeds whose site keys lie in a range.
+Seeds = Callable[[str, str], Iterable[str]]
+
+
 class Scope:
-    def __init__(self, kind: str) -> None:
-        self.kind = kind
-        self._folders: dict[str, set[str]] = {}
+    """Seeds are looked up when their site is first met, so there may be any number of them."""
+
+    def __init__(self, kind: str, www: bool, seeds: Seeds) -> None:
+        self.kind, self._www, self._seeds = kind, www, seeds
+        self._known: dict[str, set[str]] = {}
 
     def _site(self, origin: str) -> str:
         host = origin_host(origin)
-        return domain_of(host) if self.kind == "domain" else without_www(host)
+        return domain_of(host) if self.kind == "domain" else without_www(host) if self._www else host
+
+    def _folders(self, origin: str) -> set[str]:
+        if (folders := self._known.get(site := self._site(origin))) is None:
+            if len(self._known) > _REMEMBERED:
+                self._known.clear()
+            folders = self._known[site] = set()
+            keys = [site_key(site), site_key(f"www.{site}")]
+            ranges = [(keys[0], keys[0] + "~")] if self.kind == "domain" else [(key, key) for key in keys]
+            for seed in (seed for low, high in ranges for seed in self._seeds(low, high)):
+                self.add(seed)
+                if "/" in folders:
+                    break
+        return folders
 
     def add(self, seed: str) -> None:
-        if self.kind != "all":
-            origin, path = split(seed)
-            folder = _folder(path) if self.kind == "prefix" else "/"
-            self._folders.setdefault(self._site(origin), set()).add(folder)
+        """Call this when a seed has been stored."""
+        origin, path = split(seed)
+        if self.kind != "all" and (folders := self._known.get(self._site(origin))) is not None:
+            folders.add(_folder(path) if self.kind == "prefix" else "/")
 
     def reaches(self, origin: str) -> bool:
         """Whether any part of the origin is in scope."""
-        return self.kind == "all" or self._site(origin) in self._folders
+        return self.kind == "all" or bool(self._folders(origin))
 
     def holds(self, origin: str, path: str) -> bool:
         if self.kind == "all":
             return True
-        folders = self._folders.get(self._site(origin))
-        if folders is None or "/" in folders:
-            return folders is not None
+        folders = self._folders(origin)
+        if not folders or "/" in folders:
+            return bool(folders)
         path = path.partition("?")[0] + "/"
         return any(path[: cut + 1] in folders for cut, character in enumerate(path) if character == "/")

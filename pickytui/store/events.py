@@ -8,11 +8,12 @@ from pickytui.store.file import CrawlFile
 
 KEPT = 20_000
 #: Pages and refusals come by the thousand; pruning them must not take the rare events along.
-ROUTINE = ("allowed", "disallowed", "saved", "skipped", "error")
+ROUTINE = ("allowed", "disallowed", "saved", "skipped", "error", "waiting", "fetching", "links_found")
 
 
 def append(file: CrawlFile, events: Iterable[Event]) -> None:
-    file.run_many("INSERT INTO event (kind, subject, message, at) VALUES (?, ?, ?, ?)", (e[:4] for e in events))
+    sql = "INSERT INTO event (kind, subject, message, at, data) VALUES (?, ?, ?, ?, ?)"
+    file.run_many(sql, [(*event[:4], event.data) for event in events])
 
 
 def note(file: CrawlFile, kind: str, subject: str, message: str) -> None:

@@ -125,11 +125,11 @@ class CrawlFile:
                 row.execute(self.db)
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self, patience: float = 0.5) -> Iterator[None]:
         """Be the crawl's one engine. A stop that was meant for an earlier one is forgotten."""
         with ExitStack() as held:
             with self.writing():  # No new stop can come between the two.
-                held.enter_context(engine_lock(self.path))
+                held.enter_context(engine_lock(self.path, patience))
                 self.run("UPDATE control SET wanted = 'run' WHERE wanted = 'stop'")
             yield
 

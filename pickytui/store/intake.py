@@ -5,7 +5,7 @@ Every method here runs inside the caller's transaction.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pickytui.model import Event, Mark, Reading, State, Verdict
@@ -13,9 +13,9 @@ from pickytui.packing import unpack_json
 from pickytui.reasons import BY_RULE, Cause, Reason
 from pickytui.rules.admission import Rules
 from pickytui.rules.families import family_of, grows_from
-from pickytui.rules.scope import Scope
+from pickytui.rules.scope import Scope, site_key
 from pickytui.store.file import CrawlFile, among
-from pickytui.urls import WEB, origin_host, split, url_key
+from pickytui.urls import WEB, host_of, origin_host, split, url_key
 
 _REMEMBERED = 100_000
 _REVIEW_STEP = 2000
@@ -46,12 +46,14 @@ class Via(NamedTuple):
 
 
 def load_rules(file: CrawlFile) -> Rules:
+    def seeds(low: str, high: str) -> Iterator[str]:
+        sql = "SELECT url FROM seed WHERE site BETWEEN ? AND ?"
+        if first := file.value(sql + " LIMIT 1", low, high):  # Most often that one settles it.
+            yield first
+            yield from (url for (url,) in file.rows(sql, low, high))
+
     settings = file.settings()
-    scope = Scope(settings.scope)
-    if settings.scope != "all":
-        with file.reading():
-            for (url,) in file.db.execute_sql("SELECT url FROM seed"):
-                scope.add(url)
+    scope = Scope(settings.scope, settings.www, seeds)
     dropped = {name for (name,) in file.rows("SELECT name FROM host WHERE dropped")}
     return Rules(settings, scope, dropped, dict(file.rows("SELECT id, pattern FROM trap WHERE NOT released")))
 
@@ -101,14 +103,18 @@ class Intake:
         return known
 
     def offer_links(self, reading: Reading, via: Via, part: slice = slice(None)) -> tuple[list[int], list[str]]:
-        """Take in a page's links, or a part of them. Those that it only embeds are marked so."""
+        """Take in a page's links, or a part of them. Those that it only embeds, or that were vetoed, are marked so."""
         urls, keys = reading.links[part], reading.keys[part]
-        if not reading.embedded:
+        if not (reading.embedded or reading.vetoed):
             return self.offer(urls, keys, via)
-        cut = sum(key not in reading.embedded for key in keys)
-        ids, queued = self.offer(urls[:cut], keys[:cut], via)
-        embedded = via._replace(marks=via.marks & ~Mark.LINKED | Mark.EMBEDDED)
-        return ids + self.offer(urls[cut:], keys[cut:], embedded)[0], queued
+        groups: dict[int, dict[int, str]] = {}
+        for url, key in zip(urls, keys, strict=True):
+            marks = Mark.VETOED if key in reading.vetoed else Mark.EMBEDDED if key in reading.embedded else 0
+            groups.setdefault(via.marks & ~Mark.LINKED | marks if marks else via.marks, {})[key] = url
+        offered = [
+            self.offer(list(group.values()), list(group), via._replace(marks=marks)) for marks, group in groups.items()
+        ]
+        return [id_ for ids, _ in offered for id_ in ids], [url for _, queued in offered for url in queued]
 
     def offer(self, urls: Sequence[str], keys: Sequence[int], via: Via) -> tuple[list[int], list[str]]:
         """Take in distinct URLs. Returns their ids, and those among them that are newly queued."""
@@ -244,9 +250,9 @@ class Intake:
         urls, keys = list(distinct.values())[::-1], list(distinct)[::-1]
         added, widened = 0, False
         for url in urls:
-            sql = "INSERT INTO seed (url, typed) VALUES (?, ?) ON CONFLICT DO NOTHING"
-            added += self.file.run(sql, url, via.parent_id is None)
             widened = widened or not self.rules.scope.holds(*split(url))
+            sql = "INSERT INTO seed (url, site, typed) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+            added += self.file.run(sql, url, site_key(host_of(url)), int(via.parent_id is None))
             self.rules.scope.add(url)
         if widened and self.file.value("SELECT sum(count) FROM tally WHERE state = 'skipped' AND host_id = 0"):
             self.ask_review()

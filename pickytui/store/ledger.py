@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from pickytui.model import Attempt, Cookie, Ending, Event, Job, Mark, Result, State, Wanted
@@ -16,15 +16,15 @@ from pickytui.urls import WEB, split, url_key
 
 
 class Ledger:
-    def __init__(self, file: CrawlFile) -> None:
+    def __init__(self, file: CrawlFile, cache_kib: int = 32_000) -> None:
         self.file = file
-        file.run("PRAGMA cache_size = -32000")
+        file.run(f"PRAGMA cache_size = -{cache_kib}")
         self.intake = Intake(file)
         self.revision, self.wanted, self.reviewing = -1, Wanted.RUN, False
         self.recrawl_at: float | None = None
         self.unheeded = False  # A command has come that the engine has yet to act on.
         self._pages = PageWriter(self.intake)
-        self._unpruned = events.KEPT
+        self._unpruned, self.prunes = events.KEPT, True
 
     def steered(self) -> None:
         """Read what the user wants. Inside a transaction, this makes its URLs meet the latest rules."""
@@ -44,12 +44,12 @@ class Ledger:
             events.append(self.file, self.intake.events)
             self._unpruned += len(self.intake.events)
             self.intake.events.clear()
-            if self._unpruned >= events.KEPT // 4:
+            if self.prunes and self._unpruned >= events.KEPT // 4:
                 self._unpruned = 0
                 events.prune(self.file)
 
-    def log(self, kind: str, subject: str, message: str) -> None:
-        self.intake.events.append(Event(kind, subject, message, time.time()))
+    def log(self, kind: str, subject: str, message: str, data: Mapping[str, object] | None = None) -> None:
+        self.intake.events.append(Event(kind, subject, message, time.time(), None, json.dumps(data) if data else None))
 
     # The run
 
@@ -149,11 +149,11 @@ class Ledger:
         """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""
         rows = self.file.rows(
             """UPDATE url SET state = 'skipped', reason = ?
-            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 AND marks & ?3 = ?3 RETURNING url""",
+            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 AND marks & ?3 = ?3 RETURNING url, marks""",
             *(Reason.NO_HTTPS.value, origin_id, Mark.SEED | Mark.GUESSED),
         )
-        for (url,) in rows:
-            self.intake.add_seeds(["http" + url[5:]], Via(0, Mark.TRUSTED | Mark.LINKED))
+        for url, marks in rows:
+            self.intake.add_seeds(["http" + url[5:]], Via(0, marks & Mark.TRUSTED | Mark.LINKED))
             self.log("scope", url, "nothing answers on HTTPS, so plain HTTP is used")
         return bool(rows)
 

@@ -125,6 +125,7 @@ class RobotsFile(Table):
 
 class Seed(Table):
     url = TextField(unique=True)
+    site = TextField(index=True)  # See `rules.scope.site_key`.
     typed = _count()  # Otherwise a seed redirected here.
 
 
@@ -255,6 +256,7 @@ class Event(Table):
     subject = TextField()
     message = TextField()
     at = FloatField()
+    data = TextField(null=True)
 
 
 class Undo(Table):

@@ -6,7 +6,7 @@ Each returns a sentence that says what it did.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 from pickytui import logins
@@ -15,7 +15,7 @@ from pickytui.errors import UsageError
 from pickytui.model import Cookie, Mark, State, Wanted
 from pickytui.rules.politeness import crawl_delay_floor
 from pickytui.store import events, revisits, undo
-from pickytui.store.contents import Contents
+from pickytui.store.contents import Contents, Progress, no_progress
 from pickytui.store.file import among
 from pickytui.store.intake import Intake, Via
 from pickytui.store.ledger import save_cookies
@@ -38,7 +38,7 @@ class _Command:
 
 class Steering(Contents):
     @contextmanager
-    def _command(self) -> Iterator[_Command]:
+    def _command(self, *, review: bool = True) -> Iterator[_Command]:
         command = _Command()
         with self.file.writing():
             yield command
@@ -47,7 +47,8 @@ class Steering(Contents):
                 events.note(self.file, "command", "", command.said)
             if command.inverse:
                 undo.remember(self.file, command.said, command.inverse)
-        self._review()
+        if review:
+            self._review()
 
     def _review(self) -> None:
         """Apply changed rules to what is stored. A running engine does the rest of a long review itself."""
@@ -139,7 +140,7 @@ class Steering(Contents):
             names = [name for name in SETTINGS if getattr(old, name) != getattr(new, name)]
             undo.apply(self.file, ("settings", {name: getattr(new, name) for name in names}))
             command.said = ", ".join(_change_words(name, old, new) for name in names)
-            if names and self.file.value("SELECT 1 FROM seed"):
+            if names and self.file.value("SELECT 1 FROM seed LIMIT 1"):
                 command.inverse = [("settings", {name: getattr(old, name) for name in names})]
         return command.said or "nothing changed"
 
@@ -156,21 +157,43 @@ class Steering(Contents):
         refused = self.urls_at([seed.url for seed in seeds]).filtered("state:skipped").first(3)
         return said + "".join(f"; but {row.url} is skipped: {row.cause}" for row in refused)
 
-    def add_typed(self, seeds: Iterable[Typed]) -> str:
-        added, seeds, intake = 0, iter(seeds), Intake(self.file)
-        first = not self.file.value("SELECT 1 FROM seed")
+    def add_typed(self, seeds: Iterable[Typed], progress: Progress = no_progress) -> str:
+        added, read, seeds, intake = 0, 0, iter(seeds), Intake(self.file)
+        first = not self.file.value("SELECT 1 FROM seed LIMIT 1")
         while part := list(islice(seeds, _SEEDS_AT_ONCE)):
-            with self._command() as command:
-                newest = self.file.value("SELECT ifnull(max(id), 0) FROM seed")
-                for guessed in (False, True):
-                    marks = Mark.TRUSTED | Mark.LINKED | (Mark.GUESSED if guessed else 0)
-                    added += intake.add_seeds([s.url for s in part if s.guessed_https == guessed], Via(0, marks))
+            with self._command(review=False) as command:
+                newest = self.file.value("SELECT coalesce(max(id), 0) FROM seed")
+                for (guessed, trusted), alike in groupby(part, lambda seed: (seed.guessed_https, seed.trusted)):
+                    marks = Mark.LINKED | Mark.TRUSTED * trusted | Mark.GUESSED * guessed
+                    added += intake.add_seeds([seed.url for seed in alike], Via(0, marks))
                 events.append(self.file, intake.events)
                 intake.events.clear()
+                intake.woken.clear()
                 if new := [url for (url,) in self.file.rows("SELECT url FROM seed WHERE id > ?", newest)]:
                     command.said = f"added {new[0] if len(new) == 1 else plural(len(new), 'seed')}"
                     command.inverse = [] if first else [("seed", url, url_key(url)) for url in new]
+            progress("seeds read:", read := read + len(part), 0)
+        self._review()
         return f"added {plural(added, 'seed')}" if added else "already a seed"
+
+    def prepare_hosts(self, hosts: Mapping[str, Mapping[str, Any]]) -> None:
+        """Set the `delay` and `max_pages` of hosts that need not have been met yet. A higher Crawl-delay still wins."""
+        with self._command():
+            for name, values in hosts.items():
+                for setting, column in (("delay", "own_delay"), ("max_pages", "own_limit")):
+                    if setting in values:
+                        self.file.run("INSERT INTO host (name) VALUES (?) ON CONFLICT DO NOTHING", name)
+                        self.file.run(f"UPDATE host SET {column} = ? WHERE name = ?", values[setting], name)
+
+    def use_hooks(self, name: str | None, parsed: Iterable[str] = (), *, drop: bool = False) -> None:
+        """Note the hooks that the crawl runs with. Going on without them is refused, unless they are to be dropped."""
+        old = self.settings()
+        if old.hooks and not (name or drop):
+            how = f"--hooks {old.hooks}" if old.hooks.endswith(".py") else "the hooks of its Python program"
+            raise UsageError(f"this crawl was started with hooks; resume it with {how}, or drop them with --hooks none")
+        if (old.hooks, old.parsed) != (name, parsed := tuple(parsed)):
+            with self._command():
+                undo.apply(self.file, ("settings", {"hooks": name, "parsed": parsed}))
 
     def add_cookies(self, cookies: Sequence[Cookie]) -> None:
         """Bring in cookies from a file. One that the site has since replaced is not put back."""

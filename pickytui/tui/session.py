@@ -19,8 +19,8 @@ _ENDING_TAKES = 4
 
 
 class Session:
-    def __init__(self, crawl: Crawl, *, temporary: bool = False) -> None:
-        self.crawl, self.temporary = crawl, temporary
+    def __init__(self, crawl: Crawl, hooks: Path | None = None, *, temporary: bool = False) -> None:
+        self.crawl, self._hooks, self.temporary = crawl, hooks, temporary
         self.status, self.stamp, self.now = crawl.status(), crawl.stamp(), time.time()
         self.rates = [0] * HISTORY
         self.frozen = self.stopping = self.closed = False
@@ -34,12 +34,12 @@ class Session:
         self._pulse = ThreadPoolExecutor(1, "pulse")
 
     @classmethod
-    def opening(cls, path: Path, plan: Plan) -> Self:
+    def opening(cls, path: Path, plan: Plan, apply: Callable[[Plan, Crawl], None] = Plan.apply) -> Self:
         """Open a crawl and give it the plan. Only seeds start an engine: merely looking sends nothing."""
-        crawl = Crawl(path, create=bool(plan.seeds))
-        plan.apply(crawl)
-        session = cls(crawl)
-        if plan.seeds:
+        crawl = Crawl(path, create=plan.has_seeds)
+        apply(plan, crawl)
+        session = cls(crawl, plan.hooks)
+        if plan.has_seeds:
             session.start_engine()
         return session
 
@@ -97,7 +97,7 @@ class Session:
 
     def start_engine(self) -> None:
         if not (self.crawl.is_running() or (self._engine and self._engine.is_alive())):
-            self._engine = EngineProcess(self.crawl.path, tied=self.temporary)
+            self._engine = EngineProcess(self.crawl.path, self._hooks, tied=self.temporary)
 
     def stop_engine(self) -> str:
         while self._engine and self._engine.is_alive() and not self.crawl.is_running():

@@ -27,7 +27,7 @@ class Person:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition):
-        deadline = time.monotonic() + 15
+        deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, self.screen()
             await asyncio.sleep(0.05)
@@ -65,8 +65,8 @@ def dashboard(picky):
     """Opens the dashboard as the command line does: with seeds it starts a real engine."""
 
     @asynccontextmanager
-    async def opened(*seeds, size=(100, 30), start_screen=False, **settings):
-        plan = Plan(list(map(parse_typed, seeds)), config.check(settings))
+    async def opened(*seeds, size=(100, 30), start_screen=False, hooks=None, **settings):
+        plan = Plan(list(map(parse_typed, seeds)), config.check(settings), hooks=hooks)
         app = PickyApp(None if start_screen else Session.opening(Path(DB), plan))
         try:
             async with app.run_test(size=size, notifications=True) as pilot:

@@ -139,3 +139,13 @@ async def test_the_start_screen_starts_a_crawl_and_reopens_it(dashboard, web):
         await person.sees(f"{site.host}.sqlite", "1 queued")
         await person.press("tab", "enter")
         await person.sees("Hosts and delays")
+
+
+async def test_the_dashboard_runs_hooks_and_will_not_resume_without_them(dashboard, web):
+    site = web.site(branching(900))
+    Path("hooks.py").write_text("def visit(page):\n    open('visited', 'w').write(page.url)")
+    async with dashboard(site.url, delay=0.1, hooks=Path("hooks.py").absolute()) as person:
+        await person.until(Path("visited").exists)
+    async with dashboard() as person:
+        await person.press("p")
+        await person.sees("was started with hooks")

@@ -4,13 +4,13 @@ import io
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from pickytui import __version__
 from pickytui.errors import UsageError
 from pickytui.extras import need
 from pickytui.reasons import Reason, status_cause
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import UrlRow
 from pickytui.units import iso_time
+from pickytui.version import __version__
 
 _OF_THE_WIRE = ("content-encoding", "transfer-encoding", "content-length")
 

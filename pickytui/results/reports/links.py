@@ -41,7 +41,7 @@ class _Targets:
         return self._known
 
     def _trouble(self, row: UrlRow) -> str | None:
-        if row.reason == Reason.UNREADABLE:
+        if row.reason in (Reason.UNREADABLE, Reason.HOOK):
             return None  # The link works, whatever the file is worth.
         if row.state == "failed" or row.reason in (Reason.INVALID, Reason.REDIRECTS):
             return str(row.cause)
@@ -68,7 +68,7 @@ def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
         if seed.trouble and seed.shown:
             yield record(None, url, "", seed, seed.trouble)
     total = crawl.status().fetched
-    for done, page in enumerate(crawl.urls("state:fetched")):
+    for done, page in enumerate(crawl.urls("state:fetched,failed")):
         progress("reading links", done, total)
         anchors = [] if page.redirect_to else crawl.anchors(page)
         known, reported = targets.of({anchor.url for anchor in anchors}), set()

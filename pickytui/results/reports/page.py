@@ -8,7 +8,6 @@ from importlib.resources import files
 from itertools import islice
 from typing import BinaryIO
 
-from pickytui import __version__
 from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
 from pickytui.results.reports.kinds import REPORTS
@@ -17,6 +16,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.text import plural
 from pickytui.units import show_bytes, show_seconds
 from pickytui.urls import WEB, without_scheme
+from pickytui.version import __version__
 
 _MOST_ROWS = 500
 _MOST_BARS = 8

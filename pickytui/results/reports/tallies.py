@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pickytui.results.activity import activity_of
 from pickytui.results.records import Record
+from pickytui.results.summary import host_record
 from pickytui.store.contents import Progress
 from pickytui.store.crawl import Crawl
 
@@ -16,10 +16,7 @@ _ROUNDING = 0.001
 def hosts(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
     status, now = crawl.status(), time.time()
     for host in crawl.hosts().filtered(where).sorted_by("fetched", descending=True):
-        activity = activity_of(host, status, now)
-        counts = {name: getattr(host, name) for name in COUNTS}
-        delay = {"delay": activity.delay.seconds, "delay_source": activity.delay.source}
-        yield {"host": host.name, "state": activity.state, **counts, **delay, "why": activity.words}
+        yield host_record(host, status, now)
 
 
 def languages(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:

@@ -28,7 +28,7 @@ def write_report(
         for record in REPORTS[name].rows(crawl, where, progress):
             count += 1
             problems += (kind != "html" or name == "broken") and REPORTS[name].is_problem(record)
-            yield record
+            yield {field: record[field] for field in REPORTS[name].fields}
 
     report = None if kind == "html" else report_named(kind)
     with replacing(target) if isinstance(target, Path) else nullcontext(target) as out:

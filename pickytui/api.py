@@ -1,0 +1,188 @@
+"""Crawling from Python. The engine gets a thread of its own, and the user's code stays on the user's."""
+
+import asyncio
+import logging
+import os
+import queue
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import Future, InvalidStateError
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pickytui import config
+from pickytui.errors import PickyError, UsageError
+from pickytui.hooks.page import Page
+from pickytui.hooks.running import Delivery, Hooks, Parser, ShouldVisit, Visit
+from pickytui.launch import Plan
+from pickytui.model import Ending, Result
+from pickytui.reasons import Reason
+from pickytui.results.summary import notes, seed_trouble
+from pickytui.store.crawl import Crawl
+from pickytui.urls import parse_seed
+
+if TYPE_CHECKING:
+    from pickytui.engine.runner import Engine
+
+_log = logging.getLogger("pickytui")
+
+
+def _log_hook_failures(results: list[Result]) -> None:
+    for result in results:
+        if result.cause and result.cause.reason is Reason.HOOK:
+            _log.warning("%s: %s", result.job.url, result.cause)
+
+
+class _EngineThread:
+    """Posts each page as a delivery, and then None."""
+
+    def __init__(self, run: "Run", post: Callable[[Delivery | None], object]) -> None:
+        self.ended: Future[None] = Future()
+        self.ended.set_running_or_notify_cancel()
+        self._post, self._lock, self._left = post, threading.Lock(), False
+        self._out: set[Future[None]] = set()
+        self._engine: Engine | None = None
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._main, args=(run,), daemon=True).start()
+
+    def _main(self, run: "Run") -> None:
+        try:
+            with ExitStack() as stack:
+                db = run.db or Path(
+                    stack.enter_context(tempfile.TemporaryDirectory(prefix="pickytui-")), "crawl.sqlite"
+                )
+                stack.callback(self._loop.close)
+                crawl = stack.enter_context(Crawl(db, create=bool(run.plan.seeds)))
+                with crawl.file.claimed():
+                    crawl.use_hooks(run.hooks.name if run.hooks else None, run.hooks.parsers)
+                    run.plan.apply(crawl)
+                    ending = self._loop.run_until_complete(self._crawl(crawl))
+                if trouble := seed_trouble(crawl, ending):
+                    raise PickyError(trouble)
+                if ending is Ending.HELD:
+                    _log.warning("; ".join([crawl.status().message, *notes(crawl, crawl.status())]))
+        except BaseException as error:
+            self.ended.set_exception(error)
+        else:
+            self.ended.set_result(None)
+        with suppress(RuntimeError):  # The consumer's loop may be gone.
+            self._post(None)
+
+    async def _crawl(self, crawl: Crawl) -> Ending:
+        from pickytui.engine.runner import Engine
+
+        with self._lock:
+            self._engine = Engine(crawl.file, deliver=self._deliver, on_results=_log_hook_failures)
+            if self._left:
+                self._engine.interrupt()
+        return await self._engine.run()
+
+    def _deliver(self, delivery: Delivery) -> None:
+        with self._lock:
+            self._out = {done for done in self._out if not done.done()} | {delivery.done}
+            delivery.done.cancel() if self._left else self._post(delivery)
+
+    async def wait(self, awaitable: Awaitable[Any]) -> Any:
+        """Block until an async hook is done, for a consumer that has no loop to run it on."""
+
+        async def awaited() -> Any:
+            return await awaitable
+
+        return asyncio.run_coroutine_threadsafe(awaited(), _hook_loop()).result()
+
+    def leave(self) -> None:
+        """Pages that the consumer has not had stay queued."""
+        with self._lock, suppress(RuntimeError):  # The engine may have ended by itself.
+            self._left = True
+            for done in self._out:
+                done.cancel()
+            if self._engine:
+                self._loop.call_soon_threadsafe(self._engine.interrupt)
+
+
+@cache
+def _hook_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+class Run:
+    """A crawl that starts when it is iterated, with `for` or `async for`, or is awaited, or by `run`."""
+
+    def __init__(self, plan: Plan, db: str | os.PathLike[str] | None, hooks: Hooks) -> None:
+        self.plan, self.db, self.hooks = plan, db, hooks
+
+    def __iter__(self) -> Iterator[Page]:
+        mail: queue.SimpleQueue[Delivery | None] = queue.SimpleQueue()
+        engine = _EngineThread(self, mail.put)
+        try:
+            while delivery := mail.get():
+                with suppress(StopIteration):  # With this `wait` it never suspends, so one step runs it all.
+                    self.hooks.run(delivery, engine.wait).send(None)
+                try:
+                    yield from [delivery.page] * delivery.is_page
+                finally:
+                    _confirm(delivery)
+        finally:
+            engine.leave()
+            engine.ended.exception()
+        engine.ended.result()
+
+    async def __aiter__(self) -> AsyncIterator[Page]:
+        mail, loop = asyncio.Queue[Delivery | None](), asyncio.get_running_loop()
+        engine = _EngineThread(self, lambda delivery: loop.call_soon_threadsafe(mail.put_nowait, delivery))
+        try:
+            while delivery := await mail.get():
+                await self.hooks.run(delivery)
+                try:
+                    if delivery.is_page:
+                        yield delivery.page
+                finally:
+                    _confirm(delivery)
+        finally:
+            engine.leave()
+            await asyncio.to_thread(engine.ended.exception)
+        engine.ended.result()
+
+    def run(self) -> int:
+        """Crawl to the end, for the sake of the hooks or the crawl file. Returns the number of pages."""
+        return sum(1 for _ in self)
+
+    def __await__(self) -> Generator[Any, None, int]:
+        async def count() -> int:
+            return sum([1 async for _ in self])
+
+        return count().__await__()
+
+
+def _confirm(delivery: Delivery) -> None:
+    with suppress(InvalidStateError):  # The engine was stopped meanwhile, and the page will come again.
+        delivery.done.set_result(None)
+
+
+def crawl(
+    *seeds: str | Iterable[str],
+    db: str | os.PathLike[str] | None = None,
+    should_visit: ShouldVisit | None = None,
+    visit: Visit | None = None,
+    parsers: Mapping[str, Parser] | None = None,
+    **settings: Any,
+) -> Run:
+    """Crawl from the seeds, politely, and give each page that is fetched.
+
+        for page in pickytui.crawl("https://example.com", max_pages=100):
+            print(page.url, page.title)
+
+    With `db` the crawl is kept in that file, and the same call resumes it. `should_visit(page, url)` says whether to
+    follow a link, `visit(page)` receives each page, and `parsers` read further content types; each may be async.
+    Any other keyword is a setting, named as its flag is: `delay=0.5`, `scope="domain"`, `exclude=["/tag/"]`.
+    """
+    urls = [url for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)]
+    if not urls and db is None:
+        raise UsageError("give a URL to start from, or the db of a crawl to resume")
+    plan = Plan([parse_seed(str(url)) for url in urls], config.check(settings))
+    return Run(plan, db, Hooks("a Python program", should_visit, visit, parsers or {}))

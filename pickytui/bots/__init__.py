@@ -1,0 +1,1 @@
+"""For site owners: whether a visitor is the crawler that it claims to be."""

@@ -1,0 +1,36 @@
+"""`pickytui completion`: a script for the shell, from the same declarations as --help."""
+
+import argparse
+
+import shtab
+
+from pickytui.cli.arguments import COMMANDS, Parser, parser_for
+from pickytui.results.export import FORMATS
+from pickytui.results.reports.kinds import REPORTS
+from pickytui.results.reports.writing import FORMATS as REPORT_FORMATS
+
+
+def _annotated(name: str) -> Parser:
+    parser = parser_for(name)
+    formats = {"export": FORMATS, "report": REPORT_FORMATS}.get(name, ["table", "jsonl", "csv"])
+    for action in parser._actions:
+        metavar = str(action.metavar)
+        if metavar.startswith(("FILE", "DIR")) or action.dest in ("targets", "source"):
+            action.complete = shtab.DIRECTORY if metavar == "DIR" else shtab.FILE  # type: ignore[attr-defined]
+        elif "|" in metavar:
+            action.choices = metavar.split("|")
+        elif action.dest in ("kind", "format"):
+            action.choices = [*REPORTS, "html"] if action.dest == "kind" else list(formats)
+    return parser
+
+
+def completion(options: argparse.Namespace) -> None:
+    parser = argparse.ArgumentParser("pickytui")
+    for action in _annotated("")._actions:
+        if action.option_strings and action.dest != "help":
+            parser._add_action(action)
+    commands = parser.add_subparsers()
+    for name, command in COMMANDS.items():
+        if name:
+            commands.add_parser(name, help=command.about, parents=[_annotated(name)], add_help=False)
+    print(shtab.complete(parser, options.shell))

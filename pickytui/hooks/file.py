@@ -1,0 +1,63 @@
+"""The hooks of --hooks FILE.py. They load and run in one thread, so what the file opens can be used by its hooks."""
+
+import asyncio
+import sys
+import threading
+import types
+from concurrent.futures import Future
+from pathlib import Path
+
+from pickytui.errors import UsageError
+from pickytui.hooks.running import Delivery, Hooks, describe
+from pickytui.text import read_bytes
+
+_LARGEST = 8 << 20
+
+
+def compiled(path: Path) -> types.CodeType:
+    """Reads and checks the file, and runs none of it."""
+    try:
+        return compile(read_bytes(path, _LARGEST), str(path), "exec")
+    except (SyntaxError, ValueError) as error:
+        raise UsageError(f"{path} is not valid Python: {error}") from None
+
+
+def _load(path: Path) -> Hooks:
+    code, module = compiled(path), types.ModuleType("pickytui_hooks")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    sys.path.append(str(path.parent))  # It may import its neighbours.
+    try:
+        exec(code, vars(module))
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"{path} failed to load: {describe(error, str(path))}") from None
+    found = vars(module)
+    if not (hooks := Hooks(str(path), found.get("should_visit"), found.get("visit"), found.get("parsers", {}))):
+        raise UsageError(f"{path} defines none of should_visit(page, url), visit(page) and parsers")
+    return hooks
+
+
+class HookFile:
+    def __init__(self, path: Path) -> None:
+        self._deliveries: asyncio.Queue[Delivery] = asyncio.Queue()
+        self._loop, loaded = asyncio.new_event_loop(), Future[Hooks]()
+        threading.Thread(target=self._serve, args=(path, loaded), daemon=True).start()
+        self.hooks = loaded.result()
+
+    def _serve(self, path: Path, loaded: Future[Hooks]) -> None:
+        asyncio.set_event_loop(self._loop)
+        try:
+            loaded.set_result(hooks := _load(path))
+        except UsageError as error:
+            self._loop.close()
+            loaded.set_exception(error)
+            return
+        self._loop.run_until_complete(self._take(hooks))
+
+    async def _take(self, hooks: Hooks) -> None:
+        while delivery := await self._deliveries.get():
+            if delivery.done.set_running_or_notify_cancel():
+                await hooks.run(delivery)
+                delivery.done.set_result(None)
+
+    def deliver(self, delivery: Delivery) -> None:
+        self._loop.call_soon_threadsafe(self._deliveries.put_nowait, delivery)

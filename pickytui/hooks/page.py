@@ -1,0 +1,66 @@
+"""What hooks receive and return."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from pickytui.model import Reading
+from pickytui.packing import unpack
+from pickytui.urls import WEB
+
+if TYPE_CHECKING:
+    from parsel import Selector
+
+
+class Parsed(NamedTuple):
+    """What a parser found in a body. Links may be relative."""
+
+    text: str = ""
+    title: str | None = None
+    links: Iterable[str] = ()
+
+
+@dataclass(eq=False)
+class Page:
+    """A page or file that was fetched. The names of its headers ignore case."""
+
+    url: str
+    status: int
+    content_type: str
+    depth: int = field(repr=False)
+    headers: Mapping[str, str] = field(repr=False)
+    body: bytes = field(repr=False)
+    _charset: str | None = field(repr=False)
+    _reading: Reading = field(repr=False)
+
+    @property
+    def title(self) -> str | None:
+        return self._reading.title
+
+    @property
+    def language(self) -> str | None:
+        return self._reading.language
+
+    @property
+    def noindex(self) -> bool:
+        return self._reading.noindex
+
+    @property
+    def text(self) -> str:
+        """The readable text, without markup."""
+        return unpack(self._reading.packed_text).decode()
+
+    @property
+    def links(self) -> list[str]:
+        """The distinct web addresses that it links to, made absolute."""
+        return [url for url in self._reading.links if url.startswith(WEB)]
+
+    @cached_property
+    def selector(self) -> "Selector":
+        from parsel import Selector
+
+        from pickytui.content.charsets import decode
+
+        is_xml = self.content_type.endswith("xml") and "html" not in self.content_type
+        return Selector(text=decode(self.body, self._charset, html=True)[0], type="xml" if is_xml else "html")

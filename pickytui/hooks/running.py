@@ -1,0 +1,102 @@
+"""Running the hooks on one page. An exception in them is that page's trouble."""
+
+import inspect
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pickytui.content.document import Document, Source
+from pickytui.errors import UsageError
+from pickytui.hooks.page import Page, Parsed
+from pickytui.model import Result, State
+from pickytui.reasons import Cause, Reason
+from pickytui.text import printable
+from pickytui.urls import WEB
+
+ShouldVisit = Callable[[Page, str], object]
+Visit = Callable[[Page], object]
+Parser = Callable[[Page], Parsed | Awaitable[Parsed]]
+Wait = Callable[[Awaitable[Any]], Awaitable[Any]]
+
+
+class Delivery(NamedTuple):
+    """A page on its way to the user. The engine commits it only once `done` is set, and not if that is cancelled."""
+
+    page: Page
+    source: Source
+    result: Result
+    done: Future[None]
+
+    @property
+    def is_page(self) -> bool:
+        return not self.source.sitemap
+
+
+def describe(error: BaseException, in_file: str | None = None) -> str:
+    """The error, and the last line of the user's code that it passed."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = str(Path(__file__).parent.parent)
+    theirs = [f for f in frames if f.filename == in_file] or [f for f in frames if not f.filename.startswith(ours)][:1]
+    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    return printable(f"{type(error).__name__}: {error}".removesuffix(": "), 300) + place
+
+
+@dataclass(frozen=True)
+class Hooks:
+    name: str  # Where they come from, for whoever resumes the crawl.
+    should_visit: ShouldVisit | None = None
+    visit: Visit | None = None
+    parsers: Mapping[str, Parser] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.parsers, Mapping) or not all("/" in str(kind) for kind in self.parsers):
+            raise UsageError('parsers must map content types to functions, as in {"text/csv": read_csv}')
+        object.__setattr__(self, "parsers", {kind.strip().lower(): parse for kind, parse in self.parsers.items()})
+        expected = [("should_visit", self.should_visit, ("page", "url")), ("visit", self.visit, ("page",))]
+        for name, hook, arguments in [*expected, *(("a parser", parse, ("page",)) for parse in self.parsers.values())]:
+            try:
+                hook is None or inspect.signature(hook).bind(*arguments)
+            except TypeError:
+                raise UsageError(f"{name} must be a function of ({', '.join(arguments)})") from None
+            except ValueError:  # Some built-in functions have no signature to check.
+                continue
+
+    def __bool__(self) -> bool:
+        return bool(self.should_visit or self.visit or self.parsers)
+
+    async def run(self, delivery: Delivery, wait: Wait = lambda awaitable: awaitable) -> None:
+        """`wait` is given whatever an async hook returns."""
+        page, source, result, _ = delivery
+
+        async def call(name: str, hook: Callable[..., Any], *arguments: object) -> Any:
+            try:
+                value = hook(*arguments)
+                return await wait(value) if inspect.isawaitable(value) else value
+            except (Exception, SystemExit) as error:
+                if result.state is not State.FAILED:
+                    words = describe(error, getattr(getattr(hook, "__code__", None), "co_filename", None))
+                    result.state, result.cause = State.FAILED, Cause(Reason.HOOK, f"{name}: {words}")
+                return None
+
+        if delivery.is_page and (parse := self.parsers.get(page.content_type)):
+            parsed = await call("parser", parse, page)
+            await call("parser", _adopt, parsed, source, page, result)
+        if self.should_visit:
+            pairs = zip(result.reading.links, result.reading.keys, strict=True)
+            asked = [(url, key) for url, key in pairs if url.startswith(WEB)]
+            vetoed = [key for url, key in asked if not await call("should_visit", self.should_visit, page, url)]
+            result.reading.vetoed = frozenset(vetoed)
+        if self.visit and delivery.is_page:
+            await call("visit", self.visit, page)
+
+
+def _adopt(parsed: object, source: Source, page: Page, result: Result) -> None:
+    from pickytui.content.read import reading_of
+
+    if not isinstance(parsed, Parsed):
+        raise TypeError("a parser must return a pickytui.Parsed")
+    document = Document(parsed.title, parsed.text, [(link, "") for link in parsed.links])
+    page._reading = result.reading = reading_of(document, page.body, source)

@@ -1,0 +1,92 @@
+"""Server-Sent Events. Each listener reads the crawl's log at its own pace, so a stalled one holds up nobody."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from aiohttp import web
+
+from pickytui.model import Event
+from pickytui.store.crawl import Crawl
+
+KEEPALIVE = 5.0
+_POLL = 0.1
+_AT_ONCE = 500
+
+
+def frame(name: str, data: dict[str, object], id_: int | None = None) -> bytes:
+    return (
+        f"{'' if id_ is None else f'id: {id_}' + chr(10)}data: {json.dumps({'event': name, 'data': data})}\n\n".encode()
+    )
+
+
+def _told(event: Event) -> bytes:
+    kind, url, message, _, id_, stored = event
+    data = json.loads(stored) if stored else {}
+    if kind in ("waiting", "fetching", "links_found"):
+        return frame(kind, {"url": url, **data}, id_)
+    if kind == "robots" and data:
+        return frame(kind, data, id_)
+    if kind == "saved":
+        status, _, content_type = message.partition(" ")
+        return frame(
+            kind,
+            {"url": url, "status": int(status), "content_type": content_type if "/" in content_type else None},
+            id_,
+        )
+    if kind in ("skipped", "disallowed"):
+        return frame(
+            "skipped", {"url": url, "reason": "disallowed by robots.txt: " * (kind == "disallowed") + message}, id_
+        )
+    if kind in ("error", "held"):
+        return frame("error", {"url": url, "msg": message}, id_)
+    # An engine's end is only news here. Whether it is the crawl's end is known when the log runs out.
+    return (
+        b""
+        if kind == "allowed"
+        else frame("status", {"msg": f"{url}: {message}" if url and kind != "done" else message}, id_)
+    )
+
+
+class Feed:
+    """One crawl's log, for all its listeners. Those at the same place share one read."""
+
+    def __init__(self, path: Path, is_starting: Callable[[], bool]) -> None:
+        self._crawl, self._is_starting = Crawl(path), is_starting
+        self._batch = lru_cache(16)(self._read)
+        self._looked_at, self._newest, self._ended = 0.0, 0, False
+        self.listeners = 0
+
+    def _look(self, *, now: bool = False) -> None:
+        if now or time.monotonic() >= self._looked_at + _POLL / 2:
+            self._looked_at = time.monotonic()
+            self._ended = not (self._is_starting() or self._crawl.is_running())  # First, so no last event is missed.
+            self._newest = next((event.id or 0 for _, event in self._crawl.events().before(None, 1)), 0)
+
+    def _read(self, after: int, _newest: int) -> tuple[int, bytes]:
+        events = [event for _, event in self._crawl.events().after((after, after), _AT_ONCE)]
+        return events[-1].id or 0, b"".join(map(_told, events))
+
+    async def stream(self, response: web.StreamResponse, domain: str, after: int) -> None:
+        self._look(now=True)
+        after, wrote_at = min(after, self._newest), time.monotonic()
+        with suppress(ConnectionError):
+            await response.write(frame("connected", {"domain": domain}))
+            while after < self._newest or not self._ended:
+                if after < self._newest:
+                    after, data = self._batch(after, min(self._newest, after + _AT_ONCE))
+                    await response.write(data)
+                    wrote_at = time.monotonic()
+                elif time.monotonic() > wrote_at + KEEPALIVE:
+                    await response.write(b": keepalive\n\n")
+                    wrote_at = time.monotonic()
+                await asyncio.sleep(0 if after < self._newest else _POLL - time.monotonic() % _POLL)
+                self._look()
+            await response.write(frame("done", {"domain": domain, "msg": self._crawl.status().message}, after))
+
+    def close(self) -> None:
+        self._crawl.close()

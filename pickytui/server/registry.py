@@ -1,0 +1,80 @@
+"""The domains of a folder, and the request that adds one."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pickytui.config import SETTINGS
+from pickytui.errors import StoreError, UsageError
+from pickytui.launch import Plan
+from pickytui.results.output import replacing
+from pickytui.store.crawl import Crawl
+from pickytui.text import decode_saved
+from pickytui.urls import Typed, host_of, parse_seed, without_www
+
+DEFAULT_DELAY = 60.0
+_LONGEST_DELAY = 86_400
+_NAME = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,229}")
+
+
+class Domain(NamedTuple):
+    name: str
+    url: str
+    interval: float
+
+    @property
+    def db_file(self) -> str:
+        return f"{self.name}.sqlite"
+
+    def record(self) -> dict[str, object]:
+        interval = int(self.interval) if self.interval == int(self.interval) else self.interval
+        return {"domain": self.name, "interval": interval, "db_file": self.db_file, "sse": f"/api/sse/{self.name}"}
+
+
+def name_of(host: str) -> str:
+    return without_www(host.lower()).strip("[]").replace(":", "_")
+
+
+def read_request(body: object, default_delay: float) -> tuple[Domain, Typed]:
+    fields = {key.lower().replace("_", "-"): value for key, value in body.items()} if isinstance(body, dict) else {}
+    given, delay = fields.get("domain"), fields.get("crawl-delay")
+    if not isinstance(given, str) or not given.strip():
+        raise UsageError('the body must be a JSON object with a "domain", such as {"domain": "example.com"}')
+    seed = parse_seed(given)
+    if not _NAME.fullmatch(name := name_of(host_of(seed.url))) or len(seed.url) > 2000:
+        raise UsageError("the domain is too long, or starts with a dash")
+    interval = default_delay if delay in (None, "") else SETTINGS["delay"].parse(delay, "Crawl-delay")
+    if interval > _LONGEST_DELAY:
+        raise UsageError(f"Crawl-delay must be at most {_LONGEST_DELAY:,} seconds")
+    return Domain(name, seed.url, interval), seed
+
+
+class Registry:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / "domains.json"
+        try:
+            entries = json.loads(decode_saved(self.path.read_bytes())) if self.path.exists() else []
+            self.domains = {
+                entry["name"]: Domain(entry["name"], entry["url"], float(entry["interval"])) for entry in entries
+            }
+            if not all(map(_NAME.fullmatch, self.domains)):
+                raise ValueError
+        except (OSError, ValueError, TypeError, KeyError):
+            raise StoreError(f"{self.path} is not a registry of domains; it was left untouched") from None
+
+    def path_of(self, domain: Domain) -> Path:
+        return self.folder / domain.db_file
+
+    def add(self, domain: Domain, seed: Typed, plan: Plan) -> None:
+        """The crawl is made first, so that whatever the registry lists is there."""
+        if self.path_of(domain).is_symlink():
+            raise UsageError(f"{domain.db_file} is a link, which could lead out of the folder")
+        own: Mapping[str, Any] = {"delay": domain.interval, "jitter": True, "scope": "host"}
+        with Crawl(self.path_of(domain), create=True) as crawl:
+            Plan([seed], {"max_crawl_delay": _LONGEST_DELAY, **plan.changes, **own}, plan.cookies).apply(crawl)
+        domains = {**self.domains, domain.name: domain}
+        with replacing(self.path) as file:
+            file.write(json.dumps([one._asdict() for one in domains.values()], indent=1).encode())
+        self.domains = domains

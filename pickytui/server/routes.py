@@ -1,0 +1,187 @@
+"""The routes. Each is a thin call on a `Crawl`."""
+
+import asyncio
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, TypeVar, cast
+
+from aiohttp import web
+
+from pickytui.config import SETTINGS
+from pickytui.engine.network import look_up
+from pickytui.errors import PickyError, UsageError
+from pickytui.launch import Plan
+from pickytui.results import export as exports
+from pickytui.results.search import search
+from pickytui.results.summary import counts_record, status_record
+from pickytui.rules.addresses import is_private, is_private_host
+from pickytui.server.engines import Engines
+from pickytui.server.events import Feed
+from pickytui.server.registry import DEFAULT_DELAY, Domain, Registry, name_of, read_request
+from pickytui.store.crawl import Crawl
+from pickytui.text import decode_saved
+from pickytui.urls import host_of, is_address
+
+T = TypeVar("T")
+_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv", "links": "text/csv", "sitemap": "application/xml"}
+_MOST_HITS = 1000
+_PAGE_POLICY = "default-src 'self'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; frame-ancestors 'none'"
+
+
+async def _is_private(host: str) -> bool:
+    """A name that gives no answer now passes; the engine's own guard judges it when it connects."""
+    if is_private_host(host) or is_address(host):
+        return is_private_host(host)
+    with suppress(OSError, TimeoutError):
+        async with asyncio.timeout(2):
+            return all(map(is_private, await look_up(host)))
+    return False
+
+
+def _switch(request: web.Request, name: str) -> bool:
+    return name in request.query and bool(SETTINGS["jitter"].parse(request.query[name] or True, name))
+
+
+class Routes:
+    def __init__(self, registry: Registry, engines: Engines, plan: Plan, static: Path) -> None:
+        self._registry, self._engines, self._plan, self._static = registry, engines, plan, static
+        self._adding, self._feeds = asyncio.Lock(), dict[str, Feed]()
+
+    def table(self) -> list[web.RouteDef]:
+        return [
+            web.post("/api/add_domain", self.add),
+            web.get("/api/sse/{domain}", self.listen, allow_head=False),
+            web.get("/api/domains", self.list_),
+            web.get("/api/domains/{domain}", self.inspect),
+            web.post("/api/domains/{domain}/pause", self.pause),
+            web.post("/api/domains/{domain}/resume", self.resume),
+            web.get("/api/domains/{domain}/search", self.search),
+            web.get("/api/domains/{domain}/export", self.export, allow_head=False),
+            web.get("/{path:(?!api/).*}", self.page),
+        ]
+
+    def _domain(self, request: web.Request) -> Domain:
+        given, domains = request.match_info["domain"], self._registry.domains
+        with suppress(UnicodeError):
+            if domain := domains.get(given) or domains.get(name_of(given.encode("idna").decode())):
+                return domain
+        raise web.HTTPNotFound(text="no such domain has been added")
+
+    async def _on(self, domain: Domain, work: Callable[[Crawl], T]) -> T:
+        def run() -> T:
+            with Crawl(self._registry.path_of(domain)) as crawl:
+                return work(crawl)
+
+        return await asyncio.to_thread(run)
+
+    async def add(self, request: web.Request) -> web.Response:
+        try:
+            body = json.loads(decode_saved(await request.read()))
+        except (ValueError, RecursionError, web.RequestPayloadError):
+            raise UsageError("the body is not valid JSON") from None
+        domain, seed = read_request(body, self._plan.changes.get("delay", DEFAULT_DELAY))
+        if not self._plan.changes.get("allow_private"):
+            seed = seed._replace(trusted=False)
+            if await _is_private(host_of(seed.url)):
+                raise web.HTTPForbidden(text=f"{host_of(seed.url)} is private; the server needs --allow-private for it")
+        async with self._adding:
+            if known := self._registry.domains.get(domain.name):
+                return web.json_response({"message": "domain already added", **known.record()})
+            await asyncio.to_thread(self._registry.add, domain, seed, self._plan)
+            self._engines.start(self._registry.path_of(domain))
+        return web.json_response({"message": "domain added, crawler started", **domain.record()}, status=201)
+
+    async def listen(self, request: web.Request) -> web.StreamResponse:
+        domain, last = self._domain(request), request.headers.get("Last-Event-ID", "").strip() or "0"
+        if not re.fullmatch("[0-9]{1,18}", last):
+            raise UsageError("Last-Event-ID must be the id of an event")
+        if domain.name not in self._feeds:
+            path = self._registry.path_of(domain)
+            self._feeds[domain.name] = Feed(path, lambda: self._engines.is_running(path))
+        feed = self._feeds[domain.name]
+        response = web.StreamResponse(
+            headers={"Content-Type": "text/event-stream", "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+        )
+        feed.listeners += 1
+        try:
+            await response.prepare(request)
+            await feed.stream(response, domain.name, int(last))
+        finally:
+            feed.listeners -= 1
+            if not feed.listeners:
+                self._feeds.pop(domain.name).close()
+        return response
+
+    async def list_(self, _request: web.Request) -> web.Response:
+        records = []
+        for domain in list(self._registry.domains.values()):
+            try:
+                records.append(domain.record() | await self._on(domain, lambda crawl: counts_record(crawl.status())))
+            except PickyError as error:
+                records.append(domain.record() | {"state": "stopped", "message": str(error)})
+        return web.json_response({"domains": records})
+
+    async def inspect(self, request: web.Request) -> web.Response:
+        domain = self._domain(request)
+        return web.json_response(domain.record() | await self._on(domain, status_record))
+
+    async def pause(self, request: web.Request) -> web.Response:
+        return web.json_response({"message": await self._on(self._domain(request), Crawl.pause)})
+
+    async def resume(self, request: web.Request) -> web.Response:
+        domain = self._domain(request)
+        said, queued = await self._on(domain, lambda crawl: (crawl.resume(), crawl.status().queued))
+        if queued:
+            self._engines.start(self._registry.path_of(domain))
+        return web.json_response({"message": said})
+
+    async def search(self, request: web.Request) -> web.Response:
+        phrase, where, case = request.query.get("q", ""), request.query.get("where", ""), _switch(request, "case")
+        limit = min(SETTINGS["retries"].parse(request.query.get("limit", 20), "limit"), _MOST_HITS)
+
+        def hits(crawl: Crawl) -> list[dict[str, object]]:
+            return [hit.record() for hit in islice(search(crawl, phrase, case=case, where=where), limit)]
+
+        return web.json_response({"hits": await self._on(self._domain(request), hits)})
+
+    async def export(self, request: web.Request) -> web.StreamResponse:
+        """It is written to a temporary file first, so that a failure is an error and not a short download."""
+        domain, where, text = self._domain(request), request.query.get("where", ""), _switch(request, "text")
+        format_ = exports.format_for(
+            None, request.query.get("format"), {k: v for k, v in exports.FORMATS.items() if v[0] != "/"}
+        )
+        with tempfile.TemporaryFile() as file:
+            out = cast(BinaryIO, file)
+            await self._on(domain, lambda crawl: exports.export(crawl, out, format_, crawl.urls(where), text=text))
+            response = web.StreamResponse(
+                headers={
+                    "Content-Type": _TYPES.get(format_, "application/octet-stream"),
+                    "Content-Disposition": f'attachment; filename="{domain.name}{exports.FORMATS[format_][0]}"',
+                    "Content-Length": str(file.seek(0, 2)),
+                }
+            )
+            file.seek(0)
+            await response.prepare(request)
+            while chunk := file.read(1 << 18):
+                await response.write(chunk)
+        return response
+
+    async def page(self, request: web.Request) -> web.StreamResponse:
+        name = request.match_info["path"]
+        if self._static.is_dir():
+            with suppress(OSError, ValueError):
+                root = self._static.resolve()
+                path = (root / name).resolve()
+                path = (path / "index.html").resolve() if path.is_dir() else path
+                if path.is_file() and not any(part.startswith(".") for part in path.relative_to(root).parts):
+                    return web.FileResponse(path)
+        if name:
+            raise web.HTTPNotFound(text="no such file")
+        page = (files(__package__) / "page.html").read_text("utf-8")
+        return web.Response(text=page, content_type="text/html", headers={"Content-Security-Policy": _PAGE_POLICY})

@@ -1,0 +1,143 @@
+import asyncio
+import contextlib
+import re
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from aiohttp import ClientSession
+
+import pickytui
+from tests.manual import DOCS
+from tests.support.running import DB, closed_port
+from tests.support.web import branching, html, served, text
+
+
+def crawl(*seeds, **options):
+    return pickytui.crawl(*seeds, delay=0, **options)
+
+
+def test_a_page_offers_what_was_fetched_and_nothing_is_left_behind(picky, web):
+    site = web.site({"/": html("/gone", "mailto:a@b.test", title="Café", text="<b>Hi</b>", x_mood="calm")})
+    (page,) = crawl(site.url)
+    assert (page.url, page.status, page.title, page.links) == (site / "", 200, "Café", [site / "gone"])
+    assert (page.headers["x-MOOD"], page.body, page.text[:2]) == ("calm", site.pages["/"].body, "Hi")
+    assert page.selector.css("b::text").get() == "Hi"
+    assert list(Path().iterdir()) == []
+
+
+async def test_both_forms_work_inside_a_running_loop_with_either_kind_of_hook(web):
+    site, places = web.site(branching(5)), set()
+
+    async def should_visit(_page, url):
+        await asyncio.sleep(0)
+        return not url.endswith("1")
+
+    hooks = {"should_visit": should_visit, "visit": lambda _page: places.add(threading.current_thread())}
+    wanted = [site / path for path in ("", "page-2", "page-3")]
+    assert [page.url async for page in crawl(site.url, **hooks)] == wanted
+    assert [page.url for page in crawl(site.url, **hooks)] == wanted
+    assert (await crawl(site.url), places) == (5, {threading.current_thread()})
+
+
+def test_a_slow_consumer_slows_the_crawl_and_times_nothing_out(web):
+    site = web.site({"/": html(*(f"/{n}" for n in range(60)))}, default=html())
+    pages = iter(crawl(site.url, per_host=4, timeout=0.5, retries=0))
+    next(pages), next(pages)
+    time.sleep(0.8)
+    assert len(site.asked()) <= 6
+    assert len(list(pages)) == 59
+
+
+@pytest.mark.parametrize("form", ["sync", "async"])
+async def test_leaving_the_loop_loses_and_repeats_no_page(picky, web, form):
+    site, had = web.site(branching(30)), []
+    for goal in (4, 11, None):
+        run = crawl(site.url, db=DB, per_host=8)
+        if form == "sync":
+            for page in run:
+                had.append(page.url)
+                if len(had) == goal:
+                    break
+        else:
+            async with contextlib.aclosing(aiter(run)) as pages:
+                async for page in pages:
+                    had.append(page.url)
+                    if len(had) == goal:
+                        break
+        assert set(picky.rows(where="state:fetched")) == set(had)
+    assert len(had) == len(set(had)) == 30
+
+
+def test_an_exception_in_a_hook_is_recorded_against_its_url(picky, web, caplog):
+    site = web.site(branching(6))
+    assert crawl(site.url, db=DB, visit=lambda page: 1 / (page.title != "Page 1")).run() == 6
+    assert picky.reasons(site) == {"/page-1": "hook"}
+    assert re.search(r"visit: ZeroDivisionError.*test_api.py, line \d+", picky.rows(site)["/page-1"]["reason"])
+    assert "ZeroDivisionError" in caplog.text
+    with pytest.raises(pickytui.UsageError, match="started with hooks"):
+        crawl(db=DB).run()
+
+
+def test_mistakes_are_raised_at_once_and_a_dead_seed_when_it_is_known():
+    for options, words in (({"max_pagse": 1}, "max_pages"), ({"should_visit": lambda url: 1}, r"\(page, url\)")):
+        with pytest.raises(pickytui.UsageError, match=words):
+            crawl("a.localhost", **options)
+    with pytest.raises(pickytui.PickyError, match="connection refused"):
+        crawl(f"127.0.0.1:{closed_port()}", retries=0).run()
+
+
+HOOKS = """
+import sqlite3
+open("loaded", "a").write("x")
+seen = sqlite3.connect("seen.db", isolation_level=None)
+seen.execute("CREATE TABLE IF NOT EXISTS page (url)")
+
+def should_visit(page, url):
+    return not url.endswith("2")
+
+async def visit(page):
+    seen.execute("INSERT INTO page VALUES (?)", [page.url])
+"""
+
+
+def test_a_file_of_hooks_must_be_given_again_and_is_never_loaded_unasked(picky, web):
+    site = web.site(branching(4))
+    Path("hooks.py").write_text(HOOKS)
+    assert "--hooks" in picky.crawl(site.url, "--hooks", "hooks.py", "--max-pages", 2).err
+    assert "resume it with --hooks" in picky.crawl("--max-pages", 9, code=2).err
+    assert (picky.reasons(site), Path("loaded").read_text()) == ({"/page-2": "vetoed"}, "x")
+    picky.crawl("--hooks", "hooks.py", "--max-pages", 9)
+    assert site.asked() == ["/", "/page-1", "/page-3"]
+    picky.crawl("--hooks", "none")
+    assert site.asked()[3:] == ["/page-2"]
+
+
+@pytest.mark.parametrize(
+    ("code", "words"), [("def (", "not valid Python"), ("\nimport nope", "line 2"), ("", "none of")]
+)
+def test_a_bad_file_of_hooks_is_refused(picky, code, words):
+    Path("hooks.py").write_text(code)
+    assert words in picky.crawl("a.localhost", "--hooks", "hooks.py", code=2).err
+    assert not Path(DB).exists()
+
+
+def test_the_manuals_examples_run(picky, web, monkeypatch, capfd):
+    feed = '{"title": "News", "description": "", "items": [{"url": "/gallery"}]}'
+    pages = {"/": html("/gallery", "/gone", title="Home"), "/gallery": html(text="<img src=/a.png>", title="Gallery")}
+    site = web.site(pages | {"/a.png": served("dot", "image/png"), "/feed.json": served(feed, "application/feed+json")})
+    other, sent, real, post = web.site(host="127.0.0.1", default=text("")), [], pickytui.crawl, ClientSession.post
+    monkeypatch.setattr(pickytui, "crawl", lambda *seeds, **options: real(*seeds, delay=0, **options))
+    monkeypatch.setattr(ClientSession, "post", lambda self, url, json: sent.append(json["url"]) or post(self, url))
+
+    printed = []
+    for page in (DOCS / "python.md", DOCS.parent.parent / "README.md"):
+        for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):
+            exec(example.replace("https://example.com", site.url).replace("http://localhost:9200", other.url), {})
+            printed.append(capfd.readouterr().out.replace(site.url, ""))
+            Path("site.sqlite").unlink(missing_ok=True)
+    first, feed = "/ Home\n/gallery Gallery\n", "/feed.json News\n/gallery Gallery\n"
+    assert printed == [first, "", "", feed, "finished\n/gone HTTP 404 Not Found\n", first]
+    assert [path.read_text() for path in Path().glob("*.png")] == ["dot"]
+    assert sent == [site / "", site / "gallery"] and len(other.asked("POST")) == 2
