@@ -55,10 +55,11 @@ def _properties(text: str) -> dict[str, Any]:
 
     table: dict[str, Any] = {}
     for key, value in javaproperties.loads(text, object_pairs_hook=list):
+        value = re.sub(r'^"([^"]*)"$', r"\1", value.strip())  # Java would keep the quotes, but nobody means them.
         if of_host := _HOST_KEY.fullmatch(key):
-            _put(table.setdefault("hosts", {}).setdefault(of_host[1], {}), of_host[2], value.strip())
+            _put(table.setdefault("hosts", {}).setdefault(of_host[1], {}), of_host[2], value)
         else:
-            _put(table, key, value.strip())
+            _put(table, key, value)
     return table
 
 

@@ -16,6 +16,8 @@ from pickytui.errors import UsageError
 from pickytui.text import as_typed, printable
 
 WEB = ("http://", "https://")
+#: Stands before a link that no browser could follow, in place of a scheme.
+INVALID = "invalid:"
 
 _NOISE_NAMES = (
     "utm_[a-z_]+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid"

@@ -1,9 +1,16 @@
+import compileall
 import socket
 
 import pytest
 
+import pickytui
 from tests.support.running import Picky
 from tests.support.web import Web
+
+
+def pytest_configure():
+    """Hundreds of processes will import the package, and where writing bytecode is off each would compile it."""
+    compileall.compile_dir(pickytui.__path__[0], quiet=2)
 
 
 @pytest.fixture

@@ -5,12 +5,16 @@ import shlex
 import signal
 import time
 from argparse import Namespace
+from collections import deque
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from pickytui.cli.choosing import apply_plan, read_plan, the_only_crawl
 from pickytui.cli.terminal import Printer, say
 from pickytui.config import SETTINGS
+from pickytui.engine.readers import Readers
+from pickytui.engine.startup import take_over_process
 from pickytui.hooks.file import HookFile
 from pickytui.launch import Plan
 from pickytui.model import Ending, Result, State
@@ -21,7 +25,7 @@ from pickytui.units import progress_bar
 from pickytui.urls import WEB
 
 _LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command")
-_RATE_SECONDS = 5
+_RATE_MARKS = 20
 
 
 def _drive(options: Namespace, path: Path | None, plan: Plan, begin: Callable[[Crawl], None]) -> int:
@@ -33,7 +37,8 @@ def _drive(options: Namespace, path: Path | None, plan: Plan, begin: Callable[[C
             )
             apply_plan(plan, crawl)
             begin(crawl)
-            ending = asyncio.run(_run(crawl, hooks, options.quiet))
+            with closing(take_over_process(with_hooks=bool(hooks))) as readers:
+                ending = asyncio.run(_run(crawl, hooks, readers, options.quiet))
         return _conclude(crawl, ending)
 
 
@@ -49,10 +54,10 @@ def recrawl(options: Namespace) -> int:
 def _lines(result: Result) -> str:
     if result.state is not State.FETCHED:
         return ""
-    return result.job.url + "\n" + "".join([f"  {url}\n" for url in result.reading.links if url.startswith(WEB)])
+    return "\n  ".join([result.job.url, *[url for url in result.reading.links if url.startswith(WEB)]]) + "\n"
 
 
-async def _run(crawl: Crawl, hooks: HookFile | None, quiet: bool) -> Ending:
+async def _run(crawl: Crawl, hooks: HookFile | None, readers: Readers, quiet: bool) -> Ending:
     from pickytui.engine.runner import Engine
 
     loop, status = asyncio.get_running_loop(), crawl.status()
@@ -61,6 +66,7 @@ async def _run(crawl: Crawl, hooks: HookFile | None, quiet: bool) -> Ending:
         crawl.file,
         on_results=lambda results: None if quiet else printer.out("".join(map(_lines, results))),
         is_ready=printer.is_ready,
+        readers=readers,
         deliver=hooks.deliver if hooks else None,
     )
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -102,12 +108,14 @@ class _Reporter:
         self._seen = newest[0][0] if newest else None
 
     async def watch(self) -> None:
+        marks = deque([(time.monotonic(), self._crawl.status().done)], _RATE_MARKS)
         while True:
             await asyncio.sleep(0.3)
             self.log_news()
             status = self._crawl.status()
-            rates = self._crawl.recent_rates(time.time(), _RATE_SECONDS)
-            pace = "paused" if status.paused else f"{sum(rates) / max(min(status.elapsed, _RATE_SECONDS), 1):.1f}/s"
+            marks.append((time.monotonic(), status.done))
+            rate = max(status.done - marks[0][1], 0) / (marks[-1][0] - marks[0][0])
+            pace = "paused" if status.paused else f"{rate:.1f}/s"
             self._printer.progress(
                 f"{progress_bar(status.done, status.done + status.remaining)} {status.fetched:,} fetched  "
                 f"{status.queued:,} queued  {status.failed:,} failed  {pace}"

@@ -1,5 +1,7 @@
 """The entry point: finding the command, and turning whatever goes wrong into one line and an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,9 @@ def _complain(words: str, code: int) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # The process is ours. Most of what it allocates from here on, it keeps.
+        gc.set_threshold(20_000, 20, 20)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

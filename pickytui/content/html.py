@@ -18,8 +18,23 @@ _MOST_TAGS = 200_000
 _EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link")
 _EMBEDDING_LINKS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
-# turbohtml would pad tables into a grid and run the rest together, so all these are read as plain blocks.
-_BLOCKS = ("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "button", "option", "center", "legend")
+# turbohtml would number lists, pad tables into a grid and run the rest together, so these are read as plain blocks.
+_BLOCKS = {
+    "ol",
+    "table",
+    "caption",
+    "thead",
+    "tbody",
+    "tfoot",
+    "tr",
+    "td",
+    "th",
+    "button",
+    "option",
+    "center",
+    "legend",
+}
+_SOUGHT = (*_TAGS, *_BLOCKS, "template")
 
 Attribute = Callable[[str], str | None]
 
@@ -59,8 +74,6 @@ def main_content(tree: turbohtml.Document) -> list[turbohtml.Element]:
 
 
 def _text(tree: turbohtml.Document) -> str:
-    for element in list(tree.iter_elements(_BLOCKS)):
-        element.tag = "div"
     return "\n\n".join(main.to_text(_PLAIN) for main in main_content(tree)).strip() or tree.to_text(_PLAIN)
 
 
@@ -75,19 +88,28 @@ def read_html(body: bytes, source: Source) -> Document:
     if source.flat or (len(body) > 3 * _MOST_TAGS and body.count(b"<") > _MOST_TAGS):
         return _read_stream(body, source)
     tree = parse(body, source.charset)
-    tree.remove("template")  # A browser neither shows nor follows what these hold.
+    elements = list(tree.iter_elements(_SOUGHT))
+    tags = [element.tag for element in elements]
+    if "template" in tags:  # A browser neither shows nor follows what these hold.
+        tree.remove("template")
+        elements = list(tree.iter_elements(_SOUGHT))
+        tags = [element.tag for element in elements]
     document = Document(encoding=tree.encoding or "utf-8")
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
     links = document.links
-    for element in tree.iter_elements(_TAGS):
-        tag = element.tag
-        if tag in _LINKS:
-            href = element.attr(_LINKS[tag])
-            if href is None and tag == "a" and element.namespace is turbohtml.Namespace.SVG:
+    for tag, element in zip(tags, elements, strict=True):
+        if tag == "a":
+            href = element.attr("href")
+            if href is None and element.namespace is turbohtml.Namespace.SVG:
                 href = element.attr("xlink:href")
             if href is not None:
-                links.append((href, element.text if tag == "a" else element.attr("alt") or ""))
+                links.append((href, element.text))
+        elif tag in _BLOCKS:
+            element.tag = "div"
+        elif tag in _LINKS:
+            if (href := element.attr(_LINKS[tag])) is not None:
+                links.append((href, element.attr("alt") or ""))
         elif element.namespace is not turbohtml.Namespace.HTML:
             continue
         elif tag != "title":

@@ -4,7 +4,7 @@ import pycld2
 
 from pickytui.text import printable
 
-_SAMPLE = 900
+_SAMPLE = 600
 _MODERN = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr"}
 
 

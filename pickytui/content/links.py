@@ -6,15 +6,15 @@ from functools import lru_cache
 from pickytui.content.charsets import encode_query
 from pickytui.content.document import Document
 from pickytui.model import Reading
-from pickytui.packing import pack_json
+from pickytui.packing import Links, distinct, pack_links
 from pickytui.reasons import Cause, Reason
-from pickytui.rules.admission import INVALID
 from pickytui.text import printable
-from pickytui.urls import WEB, normalise, resolve, split, url_key
+from pickytui.urls import INVALID, WEB, normalise, resolve, split, url_key
 
 _NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
 _SPACE = "".join(map(chr, range(33)))
 _LONGEST = 32_769  # One more than --max-url-length may be, so a cut URL is always refused.
+_ANCHORS_A_LINK = 4
 _REFRESH = re.compile(r"\s*[\d.]+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.I | re.S)
 
 
@@ -34,22 +34,26 @@ def _target(href: str, base: str) -> tuple[str, int] | None:
     return url[:_LONGEST], url_key(url)
 
 
-# A site repeats its links from page to page, and most of them resolve alike across a whole folder.
-_remembered_target = lru_cache(30_000)(_target)
+@lru_cache(30_000)
+def _remembered_target(href: str, base: str) -> tuple[str, int] | None:
+    """A site repeats its links from page to page, and most of them resolve alike across a whole folder."""
+    return _target(href, base)
 
 
 def add_links(reading: Reading, document: Document, base: str, most: int) -> None:
     """Fill in the reading's links, and pack them with each anchor's text and fragment, and the page's ids."""
     origin, path = split(base)
     root, folder = origin + "/", origin + path.partition("?")[0].rpartition("/")[0] + "/"
+    anchors = document.links + document.assets
+    hrefs, texts = map(list, zip(*anchors, strict=True)) if anchors else ([], [])
+    last_linked = len(distinct(hrefs[: len(document.links)])) if document.assets else -1
     numbers: dict[int, int] = {}
-    anchors: dict[tuple[int, str], str] = {}
-    linked = most
-    for written, text in (*document.links, (None, ""), *document.assets):
-        if written is None:
+    places: list[int | None] = []
+    links, linked = reading.links, most
+    for place, written in enumerate(distinct(hrefs)):
+        if place == last_linked:
             linked = len(numbers)
-            continue
-        href, _, fragment = written.strip(_SPACE).partition("#")
+        href = written.strip(_SPACE)
         if not href.isascii():
             href = encode_query(href, document.encoding)
         if len(href) > 300:
@@ -59,18 +63,18 @@ def add_links(reading: Reading, document: Document, base: str, most: int) -> Non
         else:
             target = _remembered_target(href, base if href[:1] in "?" or ":" in href else folder)
         if target is None:
+            places.append(None)
             continue
         number = numbers.get(target[1])
         if number is None:
-            if len(numbers) == most:
+            if len(links) == most:
                 reading.shortfall = Cause(Reason.TOO_MANY_LINKS, f"--max-links {most}")
                 break
-            number = numbers[target[1]] = len(numbers)
-            reading.links.append(target[0])
-        if len(anchors) < 2 * most and not anchors.get((number, fragment)):
-            anchors[number, fragment] = text[:200]
+            number = numbers[target[1]] = len(links)
+            links.append(target[0])
+        places.append(number)
     reading.keys = list(numbers)
     reading.embedded = frozenset(reading.keys[linked:])
-    if numbers or document.ids is not None:
-        rows = [(number, fragment[:200], text) for (number, fragment), text in anchors.items()]
-        reading.packed_links = pack_json({"urls": reading.links, "anchors": rows, "ids": document.ids})
+    if links or document.ids is not None:
+        kept = _ANCHORS_A_LINK * most
+        reading.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], places, document.ids))

@@ -1,9 +1,12 @@
 """A process that reads bodies for the engine, so that no page can hang, bloat or crash it.
 
-The engine sends a frame header, a pickled `Source` and the body; the answer is a length and a pickled
+The engine sends a frame header, the pickled fields of a `Source` and the body; the answer is a length and a pickled
 `Reading`, or the text of an error. The process ends when its socket closes or a body takes too long.
 """
 
+import gc
+import itertools
+import os
 import pickle
 import resource
 import signal
@@ -36,14 +39,20 @@ def _limit_memory(room: int) -> None:
 
 
 def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
-    from pickytui.content.document import UnreadableError
+    from pickytui.content.document import Source, UnreadableError
     from pickytui.content.read import read
 
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    gc.enable()
+    allowed, count = 0, itertools.count()
     while len(header := incoming.read(REQUEST.size)) == REQUEST.size:
         source_size, body_size = REQUEST.unpack(header)
-        source = pickle.loads(incoming.read(source_size))
+        source = Source._make(pickle.loads(incoming.read(source_size)))
         plain = source.media_type == "text/html" and not source.extract  # The others load a library first.
-        _limit_memory((_MEMORY if plain else 2 * _MEMORY) + _MEMORY_PER_BYTE * body_size)
+        room = (_MEMORY if plain else 2 * _MEMORY) + _MEMORY_PER_BYTE * max(body_size, 1 << 18)
+        if room != allowed or not next(count) % 64:  # Measuring for every small page would cost a tenth of reading it.
+            _limit_memory(allowed := room)
         body = incoming.read(body_size)
         # Counts CPU time, so a busy machine fails no page. Its signal ends the process, even inside C code.
         signal.setitimer(signal.ITIMER_PROF, _SECONDS + _SECONDS_PER_MIB * (body_size >> 20))
@@ -63,6 +72,10 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
 
 
 def main() -> None:
+    gc.disable()
+    with suppress(OSError, AttributeError):  # The engine and the dashboard go first, and waking us displaces neither.
+        os.nice(3)
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     with socket.socket(fileno=int(sys.argv[1])) as engine, suppress(OSError, EOFError, pickle.PickleError):
         engine.setblocking(True)
-        serve(engine.makefile("rb"), engine)
+        serve(open(engine.fileno(), "rb", 1 << 18, closefd=False), engine)  # noqa: SIM115

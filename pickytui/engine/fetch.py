@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
 
@@ -32,7 +33,7 @@ REDIRECTS = (301, 302, 303, 307, 308)
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w.+-]{1,80}/[\w.+-]{1,120})")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]{1,40})")
-_SECRET_HEADERS = re.compile(r"cookie|token|authorization|authentication|api-?key|secret|session", re.I)
+_is_secret = lru_cache(500)(re.compile(r"(?i)cookie|token|authorization|authentication|api-?key|secret|session").search)
 _PRINTABLE = bytes(range(32, 127))
 _DRAINED = 64 << 10  # A short body that is not wanted is still read, to keep the connection.
 
@@ -138,8 +139,7 @@ class Fetcher:
         answer.all_headers = headers
         answer.headers = (
             "\n".join(
-                f"{name}: {'***' if _SECRET_HEADERS.search(name) else printable(value, 2000)}"
-                for name, value in headers.items()
+                f"{name}: {'***' if _is_secret(name) else printable(value, 2000)}" for name, value in headers.items()
             )[:16_000]
             .encode(errors="replace")
             .decode()

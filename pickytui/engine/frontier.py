@@ -62,6 +62,16 @@ class Frontier:
         self.place(host)
         return host
 
+    def forget(self, host: Host) -> None:
+        """All that matters of it is in the file."""
+        gate, host.gate = host.gate, None
+        del self.hosts[host.id]
+        for lane in host.lanes:
+            del self.lanes[lane.id]
+            if gate and lane.listed:
+                gate.lanes.remove(lane)
+            lane.listed, lane.timer = False, None
+
     def place(self, host: Host) -> None:
         """Give a host its gate."""
         share = self.settings.share_delay
@@ -175,6 +185,7 @@ class Frontier:
         if (work := pick(lane, now)) is None:
             return None
         gate.busy += 1
+        host.turns += 1
         gate.last = host
         self.wake(lane)
         return Turn(lane, gate, work, now, delay_for(self.settings, host.pace).seconds)

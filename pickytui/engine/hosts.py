@@ -39,6 +39,13 @@ class Host:
     language: str | None = None
     latencies: str = ""  # The latest, in milliseconds, separated by spaces.
 
+    turns: int = 0  # Since it was loaded.
+
+    @property
+    def is_at_rest(self) -> bool:
+        busy = any(lane.out or lane.errands or lane.awaits_robots for lane in self.lanes)
+        return not busy and self.gate is not None and not self.gate.busy
+
     def adopt_crawl_delay(self) -> None:
         """A host's origins may ask for different delays. The longest holds for all of them."""
         asked = [lane.crawl_delay for lane in self.lanes if lane.crawl_delay is not None]

@@ -36,12 +36,12 @@ class Journal:
         self.narrator: Narrator | None = None
         self._entries: list[Entry] = []
         self._attempts: list[Attempt] = []
-        self._hosts: set[Host] = set()
+        self.hosts: set[Host] = set()
         self.since: float | None = None  # When the oldest uncommitted thing happened.
 
     def touch(self, host: Host, attempt: Attempt | None = None) -> None:
         self.since = self.since or self._now()
-        self._hosts.add(host)
+        self.hosts.add(host)
         if attempt:
             self._attempts.append(attempt)
 
@@ -88,7 +88,7 @@ class Journal:
 
     def write(self) -> tuple[list[Entry], set[Host]]:
         """Write everything, inside the caller's transaction. Returns it, with the hosts that it touched."""
-        ledger, entries, hosts = self._ledger, self._entries, self._hosts
+        ledger, entries, hosts = self._ledger, self._entries, self.hosts
         for lane, result, fresh in entries:
             if not result.requested:
                 ledger.refuse(result.job, result.cause)
@@ -105,7 +105,7 @@ class Journal:
             save_cookies(ledger.file, self._cookies.unsaved)
         ledger.save_attempts(self._attempts)
         ledger.save_hosts(map(self._row, hosts))
-        self._entries, self._attempts, self._hosts, self.since = [], [], set(), None
+        self._entries, self._attempts, self.hosts, self.since = [], [], set(), None
         self._cookies.unsaved, self._health.given_back = [], []
         return entries, hosts
 

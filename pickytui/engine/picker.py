@@ -12,7 +12,7 @@ from pickytui.reasons import Cause, Reason
 from pickytui.store.backlog import Backlog
 from pickytui.store.intake import Intake
 
-_BUFFERED = 4096  # Jobs held in memory, over all lanes.
+_BUFFERED = 20_000  # Jobs held in memory, over all lanes.
 _REFUSALS_AT_ONCE = 100
 
 

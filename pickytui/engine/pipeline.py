@@ -62,7 +62,8 @@ class Pipeline:
     _delivering: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(4))
     _strained_at: dict[int, float] = field(default_factory=dict)
 
-    async def run(self, turn: Turn) -> None:
+    async def run(self, turn: Turn, release: Callable[[], None]) -> None:
+        """`release` ends the turn early, so that the host's next request need not wait for this page to be read."""
         work = turn.work
         if isinstance(work, RobotsErrand):
             last_try = work.owner.misses >= self.settings.retries
@@ -78,7 +79,7 @@ class Pipeline:
             elif ask.method == "HEAD":
                 self._after_head(turn, work, ask, answer)
             else:
-                await self._after_get(turn, work, answer)
+                await self._after_get(turn, work, answer, release)
         finally:
             if answer and answer.body:
                 answer.body.close()
@@ -159,7 +160,7 @@ class Pipeline:
             job.asked_type = True
             self.picker.put_back(turn.lane, job)
 
-    async def _after_get(self, turn: Turn, job: Job, answer: Answer) -> None:
+    async def _after_get(self, turn: Turn, job: Job, answer: Answer, release: Callable[[], None]) -> None:
         lane, result, status = turn.lane, self._result(turn, job, answer), answer.status or 0
         if answer.cause and answer.cause.reason is Reason.PRIVATE:
             lane.private = answer.cause.detail
@@ -185,6 +186,9 @@ class Pipeline:
             elif answer.body is None:
                 result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, answer.media_type or "")
             elif answer.sitemap or not _is_guessed_sitemap(job):
+                # One at a time, pages keep their exact order; and a hook that is slow must slow the crawl.
+                if self.settings.per_host > 1 and not self.deliver:
+                    release()
                 await self._read(turn, result, answer)
                 return
             if _is_guessed_sitemap(job) and not result.location:

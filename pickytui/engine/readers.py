@@ -7,7 +7,8 @@ import socket
 import subprocess
 import time
 from collections import deque
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from enum import Enum
 
 from pickytui.content.document import Source
 from pickytui.content.worker import ANSWER, REQUEST
@@ -17,8 +18,18 @@ from pickytui.model import Reading
 from pickytui.processes import python_command
 
 _LARGE = 1 << 20  # Such bodies are read one at a time, which bounds the memory of the whole pool.
+_LIGHT = 384 << 10  # HTML up to this size may queue inside a reader, which then never waits for the engine.
+_DEPTH = 32
 _STUCK_AFTER = 0.4
 _SPARES = 4
+
+
+class _Lost(Enum):
+    DIED = "the reader died on this body"
+    BEHIND = "this body was behind one that is stuck or fatal"
+
+
+_Answer = Reading | str | _Lost
 
 
 class _Reader:
@@ -34,44 +45,95 @@ class _Reader:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
-        self.warm = False
+        self._socket.setblocking(False)
+        with suppress(OSError):
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._unsent, self._received = deque[memoryview](), bytearray()
+        self.jobs: deque[asyncio.Future[_Answer]] = deque()
+        self.warm = self.shared = self.ended = False
+        self.progress_at = 0.0
 
-    async def read(self, source: Source, body: Body) -> Reading | str:
-        self._streams = self._streams or await asyncio.open_unix_connection(sock=self._socket, limit=1 << 20)
-        incoming, outgoing = self._streams
-        packed = pickle.dumps(source)
-        start = REQUEST.pack(len(packed), body.size) + packed
-        for chunk in body.chunks():
-            outgoing.write(start + chunk)
-            start = b""
-            await outgoing.drain()
-        (size,) = ANSWER.unpack(await incoming.readexactly(ANSWER.size))
-        answer: Reading | str = pickle.loads(await incoming.readexactly(size))
-        self.warm = True
-        return answer
+    def give(self, source: Source, body: Body) -> asyncio.Future[_Answer]:
+        if self._loop is None:
+            self._loop = asyncio.get_running_loop()
+            self._loop.add_reader(self._socket, self._receive)
+        if not self.jobs:
+            self.progress_at = time.monotonic()
+        self.jobs.append(self._loop.create_future())
+        packed = pickle.dumps(tuple(source))
+        self._unsent += [memoryview(REQUEST.pack(len(packed), body.size) + packed), memoryview(body.read())]
+        if len(self._unsent) == 2:
+            self._send(waited=False)
+        return self.jobs[-1]
 
-    def end(self) -> int:
-        self.process.kill()
-        if self._streams:
-            self._streams[1].transport.abort()
-        else:
+    def _send(self, waited: bool = True) -> None:
+        assert self._loop is not None
+        try:
+            sent = self._socket.sendmsg(self._unsent)
+        except OSError as error:  # If it has died, `_receive` hears of that.
+            sent = 0 if isinstance(error, BlockingIOError) else sum(map(len, self._unsent))
+        while self._unsent and sent >= len(self._unsent[0]):
+            sent -= len(self._unsent.popleft())
+        if self._unsent:
+            self._unsent[0] = self._unsent[0][sent:]
+        if self._unsent and not waited:
+            self._loop.add_writer(self._socket, self._send)
+        elif waited and not self._unsent:
+            self._loop.remove_writer(self._socket)
+
+    def _receive(self) -> None:
+        try:
+            data = self._socket.recv(1 << 17)
+        except OSError as error:
+            if isinstance(error, BlockingIOError):
+                return
+            data = b""
+        if not data:
+            self.end()
+        received = self._received
+        received += data
+        while len(received) >= ANSWER.size and len(received) >= (end := ANSWER.size + ANSWER.unpack_from(received)[0]):
+            self.warm, self.progress_at = True, time.monotonic()
+            _settle(self.jobs.popleft(), pickle.loads(received[ANSWER.size : end]))
+            del received[:end]
+
+    def turn_away_followers(self) -> None:
+        self.shared = False
+        for job in list(self.jobs)[1:]:
+            _settle(job, _Lost.BEHIND)
+
+    def end(self) -> None:
+        if not self.ended:
+            self.ended = True
+            if self._loop and not self._loop.is_closed():
+                self._loop.remove_reader(self._socket)
+                self._loop.remove_writer(self._socket)
             self._socket.close()
-        return self.process.wait()
+            self.process.kill()
+            self.process.wait()
+            self.turn_away_followers()
+            for job in self.jobs:
+                _settle(job, _Lost.DIED)
+
+
+def _settle(job: asyncio.Future[_Answer], answer: _Answer) -> None:
+    if not job.done():
+        job.set_result(answer)
 
 
 class Readers:
+    """The first reader starts at once, and needs no loop for that."""
+
     def __init__(self) -> None:
         self._usual = min(os.cpu_count() or 1, 8)
         self._all = [_Reader()]
-        self._idle = list(self._all)
-        self._waiting: deque[asyncio.Future[_Reader]] = deque()
+        self._waiting: deque[asyncio.Future[None]] = deque()
         self._one_large = asyncio.Lock()
-        self._progress_at = time.monotonic()
 
     @property
     def are_busy(self) -> bool:
-        return len(self._idle) < len(self._all)
+        return any(reader.jobs for reader in self._all)
 
     async def read(self, source: Source, body: Body) -> Reading | str:
         """What the body says, or why it cannot be read."""
@@ -82,56 +144,54 @@ class Readers:
         return answer
 
     async def _read(self, source: Source, body: Body) -> Reading | str:
-        reader = await self._acquire()
-        try:
-            answer = await reader.read(source, body)
-        except (OSError, asyncio.IncompleteReadError):
-            if self._replace(reader) > 0 and not reader.warm:
-                raise PickyError("the process that reads pages could not start; reinstall pickytui") from None
-            return "it takes too much time or memory"
-        if isinstance(answer, str) or body.size > _LARGE:
-            self._replace(reader)  # That gives its memory back.
-        else:
-            self._release(reader)
-        return answer
+        light = body.size <= _LIGHT and source.media_type == "text/html"
+        while True:
+            while (reader := self._choose(light)) is None:
+                self._waiting.append(asyncio.get_running_loop().create_future())
+                await self._waiting[-1]
+            reader.shared = light
+            answer = await reader.give(source, body)
+            if isinstance(answer, str) or (body.size > _LARGE and not reader.jobs):
+                reader.end()  # That gives its memory back.
+            self._wake()
+            if answer is not _Lost.BEHIND:
+                break
+        if answer is _Lost.DIED and reader.process.returncode > 0 and not reader.warm:
+            raise PickyError("the process that reads pages could not start; reinstall pickytui")
+        return "it takes too much time or memory" if isinstance(answer, _Lost) else answer
 
-    async def _acquire(self) -> _Reader:
-        if self._idle:
-            self._progress_at = time.monotonic()
-            return self._idle.pop()
-        future = asyncio.get_running_loop().create_future()
-        self._waiting.append(future)
-        if len(self._all) < self._usual and self._all[0].warm:
-            self._add()
-        reader: _Reader = await future
-        return reader
+    def _choose(self, light: bool) -> _Reader | None:
+        self._all = [reader for reader in self._all if not reader.ended]
+        able = [r for r in self._all if not r.jobs or (light and r.shared and len(r.jobs) < _DEPTH)]
+        best = min(able, key=lambda reader: len(reader.jobs) + (0 if reader.warm else _DEPTH // 2), default=None)
+        behind = best is None or len(best.jobs) >= _DEPTH // 4
+        if behind and len(self._all) < self._usual and all(reader.warm for reader in self._all):
+            self._all.append(_Reader())
+            return best or self._all[-1]
+        return best
 
-    def _add(self) -> None:
-        self._all.append(_Reader())
-        self._release(self._all[-1])
-
-    def _release(self, reader: _Reader) -> None:
-        self._progress_at = time.monotonic()
+    def _wake(self) -> None:
         while self._waiting:
-            if not (future := self._waiting.popleft()).done():
-                future.set_result(reader)
-                return
-        self._idle.append(reader)
-
-    def _replace(self, reader: _Reader) -> int:
-        self._all.remove(reader)
-        code = reader.end()
-        if not self._all or (self._waiting and len(self._all) < self._usual):
-            self._add()
-        return code
+            if not (waiter := self._waiting.popleft()).done():
+                waiter.set_result(None)
 
     def tend(self) -> None:
-        """Call this now and then: it adds a spare when every reader is stuck, and ends idle spares."""
-        stuck = self._waiting and time.monotonic() - self._progress_at > _STUCK_AFTER
-        if stuck and len(self._all) < self._usual + _SPARES:
-            self._add()
-        elif len(self._idle) > self._usual:
-            self._replace(self._idle.pop(0))
+        """Call this now and then: it clears the way past a reader that is stuck, and ends idle spares."""
+        alive, now = [reader for reader in self._all if not reader.ended], time.monotonic()
+        stuck = [
+            reader
+            for reader in alive
+            if reader.jobs and now > reader.progress_at + _STUCK_AFTER * (1 if reader.warm else 10)
+        ]
+        idle = [reader for reader in alive if not reader.jobs]
+        held_up = self._waiting or any(reader.shared and len(reader.jobs) > 1 for reader in stuck)
+        for reader in stuck:
+            reader.turn_away_followers()
+        if held_up and len(stuck) == len(alive) < self._usual + _SPARES:
+            self._all.append(_Reader())
+        elif len(idle) > self._usual:
+            idle[-1].end()
+        self._wake()
 
     def close(self) -> None:
         for reader in self._all:

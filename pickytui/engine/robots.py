@@ -57,8 +57,8 @@ class RobotsDesk:
         cached = self._cache.get(lane_id)
         if cached is None or cached[1] > _LARGE or self._frontier.settings.ignore_robots:
             return None
-        fresh = self._now() - self._frontier.lanes[lane_id].robots_at < robots.MAX_AGE
-        return cached[0].check(url) if fresh else None
+        lane = self._frontier.lanes.get(lane_id)
+        return cached[0].check(url) if lane and self._now() - lane.robots_at < robots.MAX_AGE else None
 
     def judge(self, lane: Lane, job: Job, now: float) -> bool:
         """Give the job its verdict, if that needs no waiting. Otherwise call `prepare`."""

@@ -24,6 +24,7 @@ from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.proxies import Proxies
 from pickytui.engine.readers import Readers
 from pickytui.engine.robots import RobotsDesk
+from pickytui.engine.roster import Roster
 from pickytui.errors import PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model import Ending, Result, State, Wanted
@@ -46,7 +47,7 @@ class Engine:
 
     `on_results` gets results after their commit. No request starts while `is_ready` says no.
     `deliver` is handed each page before its commit, and must not block.
-    With `patient`, held hosts are waited for instead of ending the run. Many engines can share `readers`.
+    With `patient`, held hosts are waited for instead of ending the run. Given `readers` are left open.
     """
 
     def __init__(
@@ -63,12 +64,13 @@ class Engine:
         self._on_results, self._is_ready, self._patient = on_results, is_ready, patient
         self._clock = Clock()
         now = self._now = self._clock.now
-        ledger = self._ledger = Ledger(file, 2000 if readers else 32_000)
+        ledger = self._ledger = Ledger(file, 2000 if narrate else 32_000)
         backlog = self._backlog = Backlog(file)
         settings = self._settings = ledger.intake.rules.settings
         frontier = self._frontier = Frontier(settings, now)
         health, self._cookies = Health(ledger), Cookies(backlog)
         self._budget = Budget(settings, backlog.totals())
+        self._roster = Roster(frontier, backlog, self._budget)
         journal = self._journal = Journal(ledger, frontier, self._cookies, health, now)
         robots = self._robots = RobotsDesk(frontier, backlog, ledger, health, self._spawn, now)
         picker = self._picker = Picker(frontier, backlog, ledger.intake, self._budget, robots, journal.add)
@@ -193,16 +195,21 @@ class Engine:
         self._stir.set()
 
     async def _play(self, turn: Turn) -> None:
+        def release() -> None:
+            if turn in self._turns:
+                self._turns.remove(turn)
+                self._frontier.release(turn)
+                self._stir.set()
+
         try:
-            await self._pipeline.run(turn)
+            await self._pipeline.run(turn, release)
         except asyncio.CancelledError:  # The request may have gone out, so the next run must wait.
             host = turn.lane.host
             host.pace = host.pace._replace(last_end=self._now())
             self._journal.touch(host)
             raise
         finally:
-            self._turns.discard(turn)
-            self._frontier.release(turn)
+            release()
 
     async def _place(self, host: Host) -> None:
         """Look up the address whose delay the host will share. A name that has none shares with nobody."""
@@ -240,6 +247,7 @@ class Engine:
             self._must_regroup = True
         self._ticked_at = self._now()
         self._pipeline.readers.tend()
+        self._roster.tend(now, self._journal.hosts)
         if not self._pipeline.readers.are_busy:
             self._indexer.tick()
         self._ledger.steered()
@@ -285,8 +293,8 @@ class Engine:
         frontier, intake = self._frontier, self._ledger.intake
         lane_ids, intake.woken = lane_ids | intake.woken, set()
         if unknown := lane_ids - frontier.lanes.keys():
-            frontier.load(self._backlog.origins_beside(unknown))
-        lanes = [frontier.lanes[id_] for id_ in lane_ids]
+            self._roster.welcome(unknown)
+        lanes = [frontier.lanes[id_] for id_ in lane_ids if id_ in frontier.lanes]
         host_ids = {host.id for host in hosts} | {lane.host.id for lane in lanes}
         for id_, counts in self._backlog.host_counts(host_ids).items():
             host = frontier.hosts[id_]
@@ -314,7 +322,8 @@ class Engine:
         for lane in self._frontier.lanes.values():
             lane.jobs.clear()
         self._budget.totals = self._backlog.totals()
-        self._frontier.load(self._backlog.origins_with_work(new.sitemaps, self._frontier.hosts))
+        self._roster.reload()
+        self._roster.tend(self._now(), self._journal.hosts)
 
     # Ending
 
@@ -328,7 +337,9 @@ class Engine:
         if queued or unmapped:
             if ledger.wanted is not Wanted.RUN:
                 return
-            if not limit and (frontier.unplaced or frontier.next_due(with_holds=self._patient) is not None):
+            if not limit and (
+                self._roster.has_more or frontier.unplaced or frontier.next_due(with_holds=self._patient) is not None
+            ):
                 return
         ledger.steered()
         if ledger.unheeded or ledger.reviewing or ledger.intake.woken:
@@ -338,17 +349,12 @@ class Engine:
             self._end(Ending.LIMIT, f"stopped at {limit}")
         elif not queued:
             self._end(Ending.FINISHED, "finished")
-        elif not any(
-            host.paused and (host.queued or any(x.errands for x in host.lanes)) for host in frontier.hosts.values()
-        ):
-            self._end(*self._stalled())
-
-    def _stalled(self) -> tuple[Ending, str]:
-        hosts = [host for host in self._frontier.hosts.values() if host.queued]
-        full = [host for host in hosts if (most := self._budget.host_limit(host)) is not None and host.done >= most]
-        if len(full) < len(hosts):
-            return Ending.HELD, f"ended with {plural(len(hosts) - len(full), 'host')} held"
-        return Ending.LIMIT, f"stopped at --max-pages-per-host on {plural(len(full), 'host')}"
+        elif not any(host.paused and lane.errands for host in frontier.hosts.values() for lane in host.lanes):
+            waiting, paused, full = self._backlog.waiting_hosts(self._settings.max_pages_per_host)
+            if full < waiting and not paused:
+                self._end(Ending.HELD, f"ended with {plural(waiting - full, 'host')} held")
+            elif not paused:
+                self._end(Ending.LIMIT, f"stopped at --max-pages-per-host on {plural(full, 'host')}")
 
 
 def _allow_many_sockets() -> None:

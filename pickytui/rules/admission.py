@@ -11,10 +11,8 @@ from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
 from pickytui.rules.scope import Scope
 from pickytui.text import printable
-from pickytui.urls import WEB, origin_host, split
+from pickytui.urls import INVALID, WEB, origin_host, split
 
-#: Stands before a link that no browser could follow, in place of a scheme.
-INVALID = "invalid:"
 #: The settings that these rules, or robots.txt, depend on.
 RULE_SETTINGS = frozenset(
     {"scope", "include", "exclude", "binary", "traps", "max_depth", "max_url_length", "max_redirects"}

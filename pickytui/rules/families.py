@@ -1,6 +1,7 @@
 """Grouping URLs that one template produces, so that a trap can be held as a whole."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pickytui.urls import hash64, origin_host, split
@@ -18,6 +19,7 @@ _DATE_WORD = re.compile(rf"(?<![a-z])(?:{_MONTHS}|(?<!^/)(?:day|week|month|year)
 _VARIABLE = re.compile(r"(?=[a-z_]*\d)\w{16,}|-?\d+", re.I)
 _RUN = re.compile(r"\*(?:[-_./]*\*)+")
 _FACET = re.compile(r"[&,;+|]|%2C|%7C", re.I)
+_FEWER_DIGITS = str.maketrans("123456789", "220000000")  # Paths then repeat, and a year still looks like one.
 _VARIES = re.compile(r"[\d?,;+|]")
 
 
@@ -26,6 +28,7 @@ class Family(NamedTuple):
     pattern: str
 
 
+@lru_cache(4096)
 def _named(pattern: str) -> Family:
     return Family(hash64(pattern.encode()), pattern)
 
@@ -36,13 +39,18 @@ def family_of(url: str) -> Family | None:
     if not _VARIES.search(target):
         return None
     path, mark, query = target.partition("?")
-    if _DATED.search(path):
-        path = _DATE_WORD.sub("*", path)
-    path = "/".join("*" if _FACET.search(segment) else segment for segment in path.split("/"))
     # A lone parameter often names the kind of page, as in index.php?list=2 and index.php?item=2.
     name = query.partition("=")[0] if "=" in query and "&" not in query else ""
     query = f"?{name}=*" if name.isalpha() and len(name) < 40 else mark and "?*"
-    return _named(origin_host(origin) + _RUN.sub("*", _VARIABLE.sub("*", path)) + query)
+    return _named(origin_host(origin) + _shape(path if "%" in path else path.translate(_FEWER_DIGITS)) + query)
+
+
+@lru_cache(4096)
+def _shape(path: str) -> str:
+    if _DATED.search(path):
+        path = _DATE_WORD.sub("*", path)
+    path = "/".join("*" if _FACET.search(segment) else segment for segment in path.split("/"))
+    return _RUN.sub("*", _VARIABLE.sub("*", path))
 
 
 def _segments(url: str) -> list[str]:

@@ -7,18 +7,32 @@ beginning of one. So the index misses nothing.
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 
 # Scripts that put no spaces between words, or join particles to them. Each character counts as a word.
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3040-\u30ff\u3100-\u9fff\uac00-\ud7af"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
-_LETTER = f"[^\\W_{_UNSPACED}]"
-_IS_LETTER, _IS_UNSPACED = re.compile(_LETTER).match, re.compile(f"[{_UNSPACED}]").match
-_WORD = re.compile(rf"{_LETTER}+|[^\W_]")
+_WORD = rf"[^\W_{_UNSPACED}]+|[^\W_]"
 _ASCII_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 _EITHER = {"'": "['’]", "’": "['’]"}
+
+
+@cache
+def _compiled(expression: str) -> re.Pattern[str]:
+    """Only on first use: a class this large takes 7 ms to compile."""
+    return re.compile(expression)
+
+
+def _is_letter(text: str, position: int) -> bool:
+    character = text[position : position + 1]
+    return character.isalnum() and not _is_unspaced(character)
+
+
+def _is_unspaced(character: str) -> bool:
+    return not character.isascii() and bool(_compiled(f"[{_UNSPACED}]").match(character))
 
 
 def tidy(text: str) -> str:
@@ -30,11 +44,11 @@ def words(text: str) -> str:
     """The words of a tidy text, without case and with spaces between."""
     if text.isascii():
         return text.lower().translate(_ASCII_BREAKS)
-    return " ".join(_WORD.findall(text.replace("İ", "i").replace("ı", "i"))).casefold()
+    return " ".join(_compiled(_WORD).findall(text.replace("İ", "i").replace("ı", "i"))).casefold()
 
 
 def ends_word(found: re.Match[str]) -> bool:
-    return not (_IS_LETTER(found[0][-1]) and _IS_LETTER(found.string, found.end()))
+    return not (_is_letter(found.string, found.end() - 1) and _is_letter(found.string, found.end()))
 
 
 def pattern(phrase: str, *, case: bool) -> re.Pattern[str]:
@@ -45,7 +59,7 @@ def pattern(phrase: str, *, case: bool) -> re.Pattern[str]:
     for piece, following in zip(pieces, [*pieces[1:], ""], strict=True):
         sharp = not case and piece.casefold() == "ss"
         parts.append(r"\s+" if piece == " " else "(?:ss|ß)" if sharp else _EITHER.get(piece, re.escape(piece)))
-        if _IS_UNSPACED(piece) and _IS_UNSPACED(following):
+        if _is_unspaced(piece) and _is_unspaced(following):
             parts.append(r"[ \n]?")  # Lines are wrapped anywhere in such a script.
     return re.compile("".join(parts), re.NOFLAG if case else re.IGNORECASE)
 
@@ -55,7 +69,7 @@ def find(phrase: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
     position = 0
     while found := phrase.search(text, position):
         start = found.start()
-        inside = start and _IS_LETTER(text, start) and _IS_LETTER(text, start - 1)
+        inside = start and _is_letter(text, start) and _is_letter(text, start - 1)
         position = start + 1 if inside else found.end()
         if not inside:
             yield found

@@ -61,12 +61,28 @@ class Backlog:
         )
         return list(map(OriginRow._make, rows))
 
-    def origins_with_work(self, unmapped: bool, loaded: Collection[int]) -> list[OriginRow]:
-        """Every origin of the hosts that have URLs queued, sitemaps to look for, or are `loaded`."""
-        where = "queued OR h.id IN (SELECT value FROM json_each(?))"
-        if unmapped:
-            where += " OR h.id IN (SELECT host_id FROM origin WHERE NOT mapped AND robots_at)"
-        return self._origins(where, among(loaded))
+    def hosts_with_work(self, after: int, limit: int, *, unmapped: bool) -> list[int]:
+        """Those that have URLs queued, or sitemaps to look for, in the order of their ids."""
+        maps = " OR EXISTS (SELECT 1 FROM origin WHERE host_id = host.id AND mapped = 0 AND robots_at > 0)" * unmapped
+        sql = f"SELECT id FROM host WHERE id > ? AND (queued > 0{maps}) ORDER BY id LIMIT ?"
+        return [id_ for (id_,) in self._file.rows(sql, after, limit)]
+
+    def urgent_hosts(self) -> list[int]:
+        """Those of the latest seeds, and of URLs that were moved to the front."""
+        sql = "SELECT host_id FROM url WHERE state = 'queued' AND priority {} LIMIT 100"
+        rows = self._file.rows(sql.format("= 0 ORDER BY id DESC")) + self._file.rows(
+            sql.format("< 0 ORDER BY priority")
+        )
+        return [id_ for (id_,) in rows]
+
+    def origins_of(self, host_ids: Collection[int]) -> list[OriginRow]:
+        return self._origins("h.id IN (SELECT value FROM json_each(?))", among(host_ids)) if host_ids else []
+
+    def waiting_hosts(self, limit: int | None) -> tuple[int, int, int]:
+        """Of the hosts with URLs queued: how many there are, are paused, and are at their page limit."""
+        sql = """SELECT count(*), count(*) FILTER (WHERE paused != 0),
+            count(*) FILTER (WHERE fetched + failed >= coalesce(own_limit, ?)) FROM host WHERE queued > 0"""
+        return tuple(self._file.rows(sql, limit)[0])
 
     def origins_beside(self, origin_ids: Collection[int]) -> list[OriginRow]:
         """These origins, and the others of their hosts."""

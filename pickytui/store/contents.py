@@ -8,10 +8,11 @@ from itertools import islice
 from typing import Any
 
 from pickytui.model import Attempt
-from pickytui.packing import unpack, unpack_json
+from pickytui.packing import distinct, unpack, unpack_links
 from pickytui.store import index, ranks
 from pickytui.store.facts import Facts
 from pickytui.store.file import among
+from pickytui.store.links import ids_in
 from pickytui.store.listing import Listing
 from pickytui.store.rows import Anchor, UrlRow
 
@@ -44,20 +45,25 @@ class Contents(Facts):
 
     def links_from(self, rows: Iterable[UrlRow]) -> dict[int | None, list[str]]:
         """The distinct links of each page, by its `page_id`."""
-        return {id_: unpack_json(links)["urls"] for id_, links in self._content("links", rows)}
+        return {id_: unpack_links(links).urls for id_, links in self._content("links", rows)}
 
     def columns_of(self, rows: Iterable[UrlRow]) -> dict[int | None, dict[str, str | None]]:
         """What --extract took from each page, by its `page_id`."""
         return {id_: json.loads(columns) for id_, columns in self._content("columns", rows)}
 
     def anchors(self, row: UrlRow) -> list[Anchor]:
-        links = unpack_json(self._one("links", row))
-        return [Anchor(links["urls"][n], fragment, text) for n, fragment, text in links["anchors"]] if links else []
+        """Each distinct link and fragment, with the first text that it has."""
+        links, texts = unpack_links(self._one("links", row)), dict[tuple[int, str], str]()
+        numbers = dict(zip(distinct(links.hrefs), links.numbers, strict=False))
+        for written, text in zip(links.hrefs, links.texts, strict=True):
+            href, _, fragment = written.partition("#")
+            if (number := numbers.get(href)) is not None and not texts.get((number, fragment.strip())):
+                texts[number, fragment.strip()] = text.strip()[:200]
+        return [Anchor(links.urls[number], fragment[:200], text) for (number, fragment), text in texts.items()]
 
     def fragment_names(self, row: UrlRow) -> list[str] | None:
         """What a #fragment can name in the page. None where that is not known."""
-        links = unpack_json(self._one("links", row))
-        return links["ids"] if links and not row.reason else None
+        return None if row.reason else unpack_links(self._one("links", row)).ids
 
     def has_bodies(self) -> bool:
         return bool(self.file.value("SELECT 1 FROM content WHERE body IS NOT NULL LIMIT 1"))
@@ -68,11 +74,10 @@ class Contents(Facts):
 
     def edges(self) -> Iterator[tuple[int, int]]:
         """Every link, as the ids of its source and its target."""
-        sql = """SELECT era, target_id, source_id FROM link WHERE (era, target_id, source_id) > (?, ?, ?)
-            ORDER BY era, target_id, source_id LIMIT 20000"""
-        rows = [(-1, 0, 0)]
-        while rows := self.file.rows(sql, *rows[-1]):
-            yield from ((source, target) for _, target, source in rows)
+        sql = "SELECT era, target_id, sources FROM link WHERE (era, target_id) > (?, ?) ORDER BY 1, 2 LIMIT 2000"
+        rows = [(-1, 0, "")]
+        while rows := self.file.rows(sql, *rows[-1][:2]):
+            yield from ((source, target) for _, target, sources in rows for source in ids_in(sources))
 
     def languages(self, urls: Listing[UrlRow]) -> list[tuple[str | None, int, int]]:
         """Each language with its numbers of pages and of hosts, the commonest first."""

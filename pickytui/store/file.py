@@ -25,6 +25,8 @@ _PRAGMAS = {
     "wal_autocheckpoint": 10_000,
     "journal_size_limit": 64 << 20,
     "trusted_schema": 0,
+    "temp_store": "memory",  # Triggers make each statement keep a journal of its own, which must not be a file.
+    "secure_delete": 0,
 }
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
 
@@ -154,14 +156,14 @@ class CrawlFile:
 
     def run(self, sql: str, *values: object) -> int:
         """Execute a statement and count the rows that it changed."""
-        return int(self.db.execute_sql(sql, values).rowcount)
+        return int(self.db.connection().execute(sql, values).rowcount)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self.db.cursor().executemany(sql, rows)
+        self.db.connection().executemany(sql, rows)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         try:
-            return list(self.db.execute_sql(sql, values).fetchall())
+            return list(self.db.connection().execute(sql, values))
         except _DATABASE_ERRORS as error:
             raise _worded(self.path, error) from error
 

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pickytui.model import Event, Mark, Reading, State, Verdict
-from pickytui.packing import unpack_json
+from pickytui.packing import unpack_links
 from pickytui.reasons import BY_RULE, Cause, Reason
 from pickytui.rules.admission import Rules
 from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import Scope, site_key
+from pickytui.store.counts import count_new
 from pickytui.store.file import CrawlFile, among
 from pickytui.urls import WEB, host_of, origin_host, split, url_key
 
@@ -118,20 +119,21 @@ class Intake:
 
     def offer(self, urls: Sequence[str], keys: Sequence[int], via: Via) -> tuple[list[int], list[str]]:
         """Take in distinct URLs. Returns their ids, and those among them that are newly queued."""
-        known = self.recall(keys)
-        ids, new, improved = [], [], []
+        found = list(map(self._known.get, keys))
+        if None in found:
+            found = list(map(self.recall(keys).get, keys))
         depth, marks, kin, kin_marks = via.depth, via.marks, via.family, via.marks & ~Mark.VOUCHED
-        for url, key in zip(urls, keys, strict=True):
-            was = known.get(key)
-            if was is None:
-                new.append((url, key))
-                continue
-            ids.append(was[0])
-            gained = (kin_marks if was[3] == kin else marks) & ~was[2]
-            if gained or depth < was[1]:
-                improved.append((key, depth, gained))
-        queued = self._insert(new, via) if new else []
-        ids += [known[key].id for _, key in new]
+        ids = [was[0] for was in found if was]
+        improved = [
+            (key, depth, gained)
+            for key, was in zip(keys, found, strict=True)
+            if was and ((gained := (kin_marks if was[3] == kin else marks) & ~was[2]) or depth < was[1])
+        ]
+        queued: list[str] = []
+        if len(ids) < len(keys):
+            new = [(url, key) for url, key, was in zip(urls, keys, found, strict=True) if was is None]
+            queued = self._insert(new, via)
+            ids += [self._known[key].id for _, key in new]
         if improved:
             self.improve(improved)
         return ids, queued
@@ -160,6 +162,7 @@ class Intake:
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             rows,
         )
+        count_new(self.file, [(row[0], row[3], row[6], row[14]) for row in rows])
         return queued
 
     @staticmethod
@@ -209,7 +212,7 @@ class Intake:
         return [
             (url_key(url), depths[id_] + (redirect is None), 0)
             for id_, redirect, links in rows
-            for url in unpack_json(links)["urls"]
+            for url in unpack_links(links).urls
         ]
 
     def rejudge(self, where: str, *values: object) -> int:

@@ -59,6 +59,7 @@ class Ledger:
         now = time.time()
         schema.Run.update(ending=None, message=None, active=None, started_at=now, seen_at=now).execute(self.file.db)
         self.file.run("UPDATE origin SET held_until = 0, holds = 0 WHERE held_until")  # A new run tries again.
+        self._pages.links.catch_up()
         self.log("status", "", "engine started")
         return started is not None and ending in (None, Ending.ERROR), seen_at or 0, elapsed
 
@@ -68,6 +69,8 @@ class Ledger:
 
     def end(self, ending: Ending, message: str) -> None:
         schema.Run.update(ending=ending, message=message, active=None).execute(self.file.db)
+        if ending is not Ending.ERROR:  # After an error, some of those links may belong to a commit that failed.
+            self._pages.links.write()
         self.log("done", ending, message)
 
     def postpone_all(self, now: float) -> None:
@@ -85,7 +88,7 @@ class Ledger:
         """Store a result with its page and its links. Returns the URLs that it newly queued."""
         job, cause = result.job, result.cause
         if result.location and result.reading.links:
-            redirects.untangle(self.intake, result)
+            redirects.untangle(self.intake, self._pages.links, result)
             cause = result.cause
         again = result.state is State.QUEUED
         unchanged = result.status == 304 and result.state is State.FETCHED
@@ -187,7 +190,8 @@ class Ledger:
         )
 
     def save_origin(self, origin_id: int, **values: object) -> None:
-        schema.Origin.update(**values).where(schema.Origin.id == origin_id).execute(self.file.db)
+        columns = ", ".join(f"{name} = ?" for name in values)
+        self.file.run(f"UPDATE origin SET {columns} WHERE id = ?", *values.values(), origin_id)
 
     def save_robots(self, origin_id: int, body: bytes, private: bool) -> None:
         """Keep a robots.txt. If it has changed, what the old one refused gets another chance."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pickytui.model import Event
 from pickytui.reasons import Reason, reasons_saying
 from pickytui.store.file import CrawlFile, among
-from pickytui.store.links import ERAS
+from pickytui.store.links import sources_of
 from pickytui.store.listing import Listing, Test, between, contains, equals
 from pickytui.store.rows import Branch, ErrorGroup, HostRow, TrapRow, UrlRow
 from pickytui.urls import url_key
@@ -137,8 +137,7 @@ class Lists:
         return urls.where("u.reason = ? AND ifnull(u.status, 0) = ?", group.reason, group.status)
 
     def links_to(self, url_id: int) -> Listing[UrlRow]:
-        sources = f"SELECT source_id FROM link WHERE era IN ({ERAS}) AND target_id = ?"
-        return self.urls().where(f"u.id IN ({sources})", url_id)
+        return self.urls().where("u.id IN (SELECT value FROM json_each(?))", among(sources_of(self.file, url_id)))
 
     def hosts(self) -> Listing[HostRow]:
         """Hosts with work first, each in the order found."""

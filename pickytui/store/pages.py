@@ -5,10 +5,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from pickytui.model import Mark, Result, State
-from pickytui.packing import unpack_json
+from pickytui.packing import unpack_links
 from pickytui.store.intake import Intake
 from pickytui.store.links import LinkWriter
-from pickytui.urls import url_key
 
 _NOT_FINAL = (408, 425, 429)
 
@@ -28,7 +27,7 @@ class _Old(NamedTuple):
 
     @property
     def urls(self) -> list[str]:
-        return list(unpack_json(self.links)["urls"]) if self.links else []
+        return unpack_links(self.links).urls
 
 
 def redirect_of(result: Result) -> str | None:
@@ -53,7 +52,7 @@ def _change(old: _Old | None, result: Result) -> str | None:
 class PageWriter:
     def __init__(self, intake: Intake) -> None:
         self._intake, self._file = intake, intake.file
-        self._links = LinkWriter(intake)
+        self.links = LinkWriter(intake)
         self._bytes: Counter[int] = Counter()
         self.recrawling = False
 
@@ -96,12 +95,10 @@ class PageWriter:
             *(result.headers, reading.packed_links, reading.packed_text, reading.packed_body),
         )
         self._bytes[host_id] += result.size
-        self._links.add(page_id, job.id, target_ids)
+        self.links.add(page_id, job.id, target_ids)
 
     def _drop(self, old: _Old, url_id: int) -> None:
-        keys = list(map(url_key, old.urls))
-        known = self._intake.recall(keys)
-        self._links.remove(old.id, url_id, [known[key].id for key in keys if key in known])
+        self.links.remove(old.id, url_id, self.links.targets_of(old.links))
         self._file.run("DELETE FROM page WHERE id = ?", old.id)
         self._file.run("DELETE FROM content WHERE id = ?", old.id)
         if old.digest is not None:  # Its copies now follow the first of themselves.
@@ -110,7 +107,8 @@ class PageWriter:
             self._file.run(sql, first, old.digest, url_id)
 
     def flush(self) -> None:
-        self._links.flush()
+        if self.links.is_due:
+            self.links.write()
         if self._bytes:
             sql = "UPDATE host SET bytes = bytes + ? WHERE id = ?"
             self._file.run_many(sql, [(size, host) for host, size in self._bytes.items()])

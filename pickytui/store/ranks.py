@@ -18,7 +18,7 @@ Progress = Callable[[int, int], None]
 
 def are_stale(file: CrawlFile, *, running: bool) -> bool:
     """While a crawl runs, ranks may lag by a tenth of its pages."""
-    ranked, newest = file.rows("SELECT ranked, coalesce((SELECT max(id) FROM page), 0) FROM derived")[0]
+    ranked, newest = file.rows("SELECT ranked, linked FROM derived")[0]
     return bool(newest > ranked * (1.1 if running else 1))
 
 
@@ -26,12 +26,13 @@ def _spill(file: CrawlFile, size: int, spill: IO[bytes], progress: Progress) -> 
     import numpy as np
 
     eras = (file.value("SELECT max(era) FROM link") or 0) + 1
-    sql = "SELECT group_concat(target_id), group_concat(source_id) FROM link WHERE era = ? AND target_id < ?"
     for era in range(eras):
-        ((targets, sources),) = file.rows(sql, era, size)
-        if targets:
-            pairs = np.column_stack([np.fromstring(ids, np.uint32, sep=",") for ids in (targets, sources)])
-            spill.write(pairs[pairs[:, 1] < size].tobytes())
+        if rows := file.rows("SELECT target_id, sources FROM link WHERE era = ? AND target_id < ?", era, size):
+            targets = np.repeat(
+                np.array([target for target, _ in rows], np.uint32), [ids.count(",") for _, ids in rows]
+            )
+            sources = np.fromstring("".join(ids for _, ids in rows)[:-1], np.uint32, sep=",")
+            spill.write(np.column_stack([targets, sources])[sources < size].tobytes())
         progress(30 * era // eras, 100)
 
 
@@ -63,7 +64,7 @@ def _iterate(size: int, spill: IO[bytes], progress: Progress) -> Any:
 
 def compute(file: CrawlFile, progress: Progress) -> None:
     """Give every URL its rank. The ranks add up to 1."""
-    newest, last = file.rows("SELECT (SELECT max(id) FROM page), (SELECT max(id) FROM url)")[0]
+    newest, last = file.rows("SELECT linked, (SELECT max(id) FROM url) FROM derived")[0]
     try:
         with tempfile.TemporaryFile() as spill:
             _spill(file, last + 1, spill, progress)

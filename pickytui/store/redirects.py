@@ -6,7 +6,7 @@ from pickytui.model import Mark, Result, State
 from pickytui.reasons import Cause, Reason
 from pickytui.store.file import among
 from pickytui.store.intake import Intake
-from pickytui.store.links import sources_of
+from pickytui.store.links import LinkWriter, sources_of
 from pickytui.urls import url_key
 
 #: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.
@@ -40,7 +40,7 @@ def _chain(intake: Intake, start: str, end: int) -> tuple[list[_Hop], bool]:
     return hops, False
 
 
-def untangle(intake: Intake, result: Result) -> None:
+def untangle(intake: Intake, links: LinkWriter, result: Result) -> None:
     """Before a redirect is stored: change the result if it must be asked again, or closes a loop."""
     job, target = result.job, result.reading.links[0]
     hops, closed = _chain(intake, target, job.key)
@@ -60,6 +60,7 @@ def untangle(intake: Intake, result: Result) -> None:
         result.state = State.QUEUED  # To itself, with a cookie, a session id or another spelling.
     elif hops and hops[0].attempts <= _PASSES and _sets_cookie(result, hops):
         intake.improve([(job.key, job.depth, Mark.GATE)])
+        links.write()
         turned_away = [hops[0].id, *sources_of(intake.file, job.id)]
         intake.requeue(
             """id IN (SELECT url_id FROM page WHERE url_id IN (SELECT value FROM json_each(?))

@@ -1,7 +1,7 @@
 """The tables of a crawl file.
 
 The models are bound to no database, so that one process can open several crawls: each query names its own.
-Counters are kept by triggers, and so agree with the rows whoever wrote them.
+A trigger keeps the counters in step with every change to a URL; `counts.py` counts new ones.
 """
 
 from typing import Any, ClassVar
@@ -51,8 +51,9 @@ class Control(Table):
 
 
 class Derived(Table):
-    """One row: the newest page that the index of words, and the ranks, take into account."""
+    """One row: the newest page that each of these takes into account: `Link`, the index of words, the ranks."""
 
+    linked = _count()
     indexed = _count()
     ranked = _count()
 
@@ -197,10 +198,10 @@ class Link(Table):
 
     era = IntegerField()
     target_id = IntegerField()
-    source_id = IntegerField()
+    sources = TextField()  # Their ids, each followed by a comma.
 
     class Meta:
-        primary_key = CompositeKey("era", "target_id", "source_id")
+        primary_key = CompositeKey("era", "target_id")
         without_rowid = True
 
 
@@ -303,11 +304,6 @@ _TALLY_NEW = """
         WHERE NEW.state != 'queued' ON CONFLICT DO UPDATE SET count = count + 1, example_id = NEW.id;
     UPDATE trap SET count = count + 1 WHERE NEW.reason = 'trap' AND id = NEW.family;"""
 _TRIGGERS = (
-    f"""CREATE TRIGGER url_added AFTER INSERT ON url BEGIN
-        UPDATE totals SET {_counting(_NEW)};
-        UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id;
-        {_TALLY_NEW}
-    END""",
     f"""CREATE TRIGGER url_changed AFTER UPDATE OF state, reason, status, attempts, host_id ON url BEGIN
         UPDATE totals SET {_counting(_NEW, _OLD)};
         UPDATE host SET {_counting(_OLD)} WHERE id = OLD.host_id;

@@ -1,10 +1,10 @@
-"""Large crawl files, made through the store as an engine would have left them."""
+"""Large crawl files, with many URLs queued."""
 
 import shutil
 
 from pickytui.model import Mark
 from pickytui.store.crawl import Crawl
-from pickytui.store.intake import Intake, Via
+from pickytui.store.intake import Intake
 from pickytui.urls import url_key
 from tests.benchmarks.sites import CACHE
 
@@ -13,16 +13,26 @@ PORT = 28_311
 
 
 def _make(path, urls, hosts):
-    marks = Mark.TRUSTED | Mark.FOLLOW | Mark.LINKED | Mark.VOUCHED
+    """Each host has /0.html, /1.html and so on queued."""
+    marks, each = Mark.TRUSTED | Mark.FOLLOW | Mark.LINKED | Mark.VOUCHED, urls // hosts
     with Crawl(path, create=True) as crawl:
-        crawl.set(scope="all", delay=0, max_pages_per_host=None, traps=False)
+        crawl.set(scope="all", delay=0, max_pages_per_host=None)
+        file, intake = crawl.file, Intake(crawl.file)
+        file.run("PRAGMA cache_size = -3000000")
+        file.value("PRAGMA journal_mode = off")
+        with file.writing():
+            places = {
+                origin: intake.place(origin) for origin in (f"http://h{n}.localhost:{PORT}" for n in range(hosts))
+            }
+            found = ((f"{origin}/{page}.html", place, page) for origin, place in places.items() for page in range(each))
+            file.run_many(
+                f"""INSERT INTO url (key, url, host_id, origin_id, state, depth, priority, marks, found_at)
+                VALUES (?, ?, ?, ?, 'queued', ?5, ?5, {marks}, 0)""",
+                ((url_key(url), url, *place, min(page, 1)) for url, place, page in found),
+            )
+            file.run("UPDATE host SET queued = ?", each)
+            file.run("UPDATE totals SET queued = ?", each * hosts)
         crawl.add(f"http://h0.localhost:{PORT}/0.html")
-        crawl.file.run("PRAGMA cache_size = -1000000")
-        intake = Intake(crawl.file)
-        for page in range(urls // hosts):
-            batch = [f"http://h{host}.localhost:{PORT}/{page}.html" for host in range(hosts)]
-            with crawl.file.writing():
-                intake.offer(batch, list(map(url_key, batch)), Via(1 + page // 30, marks, 1, 1))
 
 
 def large_crawl(folder, urls, hosts):

@@ -66,7 +66,7 @@ def dashboard(path):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, nginx(generated_site(), port=PORT) as server:
+    with tempfile.TemporaryDirectory() as folder, nginx(generated_site(100), port=PORT) as server:
         path = large_crawl(Path(folder), 1_000_000, 10_000)
         started = time.monotonic()
         with dashboard(path) as terminal:

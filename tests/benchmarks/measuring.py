@@ -1,5 +1,6 @@
 """Measuring whole processes, with their children."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -8,6 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
+
+import pickytui
+
+compileall.compile_dir(pickytui.__path__[0], quiet=2)  # As pip does on installing, and has done for the peers.
 
 PICKYTUI = [sys.executable, "-m", "pickytui"]
 

@@ -17,12 +17,12 @@ POSTGRES_MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
 CACHE = Path(tempfile.gettempdir()) / "pickytui-benchmarks"
 
 _NGINX = """
-daemon off; master_process off; pid {folder}/pid; error_log {folder}/errors; worker_rlimit_nofile 20000;
+{modules} daemon off; master_process off; pid {folder}/pid; error_log {folder}/errors; worker_rlimit_nofile 20000;
 events {{ worker_connections 8192; }}
 http {{
     types {{ text/html html; text/css css; text/plain txt py; text/javascript js; image/png png; image/svg+xml svg; }}
     default_type application/octet-stream;
-    log_format brief '$msec $host $status $request_uri';
+    log_format brief '$msec $request_time $host $status $request_uri';
     access_log {folder}/log brief;
     sendfile on; tcp_nopush on; keepalive_requests 1000000;
     client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder};
@@ -32,7 +32,8 @@ http {{
 
 
 class Served(NamedTuple):
-    at: float
+    at: float  # When it ended.
+    seconds: float
     host: str
     status: int
     path: str
@@ -46,23 +47,37 @@ class Nginx(NamedTuple):
         """What was served since the last call."""
         lines = self.log_path.read_text().splitlines()
         self.log_path.write_text("")
-        return [Served(float(at), host, int(status), path) for at, host, status, path in map(str.split, lines)]
+        return [Served(float(f[0]), float(f[1]), f[2], int(f[3]), f[4]) for f in map(str.split, lines) if len(f) == 5]
 
 
 @contextmanager
-def nginx(root, rules="", port=None):
+def nginx(root, port=None, latency=0):
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     if not program or not root.is_dir():
         raise SystemExit("this needs Debian's nginx-light, python3.11-doc and postgresql-doc-15")
     port = port or unused_port()
+    modules = "load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;" if latency else ""
+    rules = f"location / {{ echo_sleep {latency}; echo_exec @file; }} location @file {{ }}" if latency else ""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "conf").write_text(_NGINX.format(folder=folder, port=port, root=root, rules=rules))
+        Path(folder, "conf").write_text(
+            _NGINX.format(folder=folder, port=port, root=root, rules=rules, modules=modules)
+        )
         with subprocess.Popen([program, "-e", f"{folder}/errors", "-c", f"{folder}/conf"]) as process:
             try:
                 wait_for(lambda: is_listening(port))
                 yield Nginx(port, Path(folder, "log"))
             finally:
                 process.terminate()
+
+
+def smallest_gap(log):
+    """The shortest time from a host's answer to its next request. nginx keeps time to the millisecond."""
+    ends, gaps = {}, []
+    for line in log:
+        if line.host in ends:
+            gaps.append(line.at - line.seconds - ends[line.host])
+        ends[line.host] = line.at
+    return min(gaps)
 
 
 class Prose:
@@ -78,17 +93,20 @@ class Prose:
         return " ".join(chance.choices(self.words, cum_weights=self._weights, k=count))
 
 
-def generated_site(size=10_000):
-    """A folder of pages of about 25 KB with 50 links each, all reachable from /0.html."""
-    root = CACHE / f"site-{size}"
+def generated_site(size=10_000, *, small=False):
+    """Pages of about 25 KB with 50 links each, or small ones of 2 KB with 5, all reachable from /0.html."""
+    root = CACHE / f"{'small' if small else 'site'}-{size}"
+    children, others, paragraphs = (2, 3, 3) if small else (10, 40, 42)
     if not (root / f"{size - 1}.html").exists():
         root.mkdir(parents=True, exist_ok=True)
         prose = Prose()
         for number in range(size):
             chance = random.Random(number)
-            targets = [(10 * number + n) % size for n in range(1, 11)] + chance.sample(range(size), 40)
+            targets = [(children * number + n + 1) % size for n in range(children)] + chance.sample(range(size), others)
             links = "".join(f'<li><a href="/{target}.html">{prose(chance, 2)}</a></li>\n' for target in targets)
-            text = "".join(f'<p class="text">{prose(chance, 80)} <em>{prose(chance, 3)}</em>.</p>\n' for _ in range(42))
+            text = "".join(
+                f'<p class="text">{prose(chance, 80)} <em>{prose(chance, 3)}</em>.</p>\n' for _ in range(paragraphs)
+            )
             (root / f"{number}.html").write_text(
                 f'<!doctype html><html><head><meta charset="utf-8"><title>{prose(chance, 5)}</title></head>'
                 f"<body><nav><ul>{links}</ul></nav><main>{text}</main></body></html>"

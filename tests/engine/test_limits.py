@@ -1,6 +1,7 @@
 """Stop conditions are exact, and raising one carries on from there."""
 
-from tests.support.web import branching, html, one_by_one, status
+from pickytui.engine import roster
+from tests.support.web import branching, html, one_by_one, smallest_gap, status
 
 
 def test_the_page_limit_is_exact_under_concurrency(picky, web):
@@ -52,3 +53,14 @@ def test_the_time_limit_counts_over_all_runs(picky, web):
     assert len(site.log) == asked <= 7
     picky.crawl("--max-time", "1h")
     assert len(site.asked()) == 100
+
+
+def test_more_hosts_than_fit_in_memory_take_turns_and_keep_their_delays(picky, web, monkeypatch):
+    monkeypatch.setattr(roster, "MOST_HOSTS", 4)
+    monkeypatch.setattr(roster, "FEWEST_HOSTS", 2)
+    monkeypatch.setattr(roster, "_TURNS_A_STAY", 2)
+    sites = [web.site(branching(5)) for _ in range(6)]
+    held = [web.site(default=status(503)) for _ in range(4)]
+    said = picky.crawl(*(site.url for site in held + sites), "--retries", 0, delay=0.15, code=3).err
+    assert "4 hosts held" in said
+    assert all(site.asked() == list(site.pages) and smallest_gap(site) >= 0.15 for site in sites)

@@ -1,0 +1,111 @@
+"""Many hosts, many URLs and long runs: python -m tests.benchmarks.scale [MEASURE ...]"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import nullcontext
+from pathlib import Path
+from threading import Thread
+
+from tests.benchmarks.crawls import PORT, large_crawl
+from tests.benchmarks.dashboard import dashboard
+from tests.benchmarks.measuring import PICKYTUI, megabytes, run, running, share_of_a_core
+from tests.benchmarks.sites import generated_site, nginx, smallest_gap
+from tests.support.running import wait_for
+
+CRAWL = [*PICKYTUI, "crawl", "--quiet"]
+
+
+def _seeds(folder, port, count):
+    (folder / "seeds.txt").write_text("".join(f"http://h{n}.localhost:{port}/0.html\n" for n in range(count)))
+    return [folder / "seeds.txt", "--db", folder / "c.db"]
+
+
+def _rate(log, after):
+    """Pages a second, once the crawl has run for a while."""
+    times = [line.at for line in log if line.status == 200 and line.at > log[0].at + after]
+    return len(times) / (times[-1] - times[0])
+
+
+def hosts(folder):
+    for small in (True, False):
+        with nginx(generated_site(100, small=small), latency=0.1) as server:
+            run([*CRAWL, *_seeds(folder, server.port, 2000), "--concurrency", 400, "--max-time", 20])
+            log = server.take_log()
+        (folder / "c.db").unlink()
+        size = "2 KB" if small else "25 KB"
+        print(f"2,000 hosts, {size} pages: {_rate(log, 5):.0f} pages/s, smallest gap {smallest_gap(log):.3f} s")
+
+
+def known_urls(folder):
+    with nginx(generated_site(100), port=PORT) as server:
+        for urls in (100_000, 10_000_000):
+            path = large_crawl(folder, urls, urls // 100)
+            os.sync()
+            cost = run([*CRAWL, "--db", path, "--max-time", 25])
+            print(f"{urls:,} URLs: {_rate(server.take_log(), 5):.0f} pages/s, {cost.megabytes:.0f} MB")
+        with running([*CRAWL, "--db", path, "--max-time", "none"]) as process:
+            wait_for(server.take_log)
+            process.kill()
+        server.take_log()
+        started = time.time()
+        with running([*CRAWL, "--db", path]):
+            print(f"first request after kill -9: {wait_for(server.take_log)[0].at - started:.2f} s")
+        print(f"status: {statistics.median(run([*PICKYTUI, 'status', '--db', path]).seconds for _ in range(5)):.2f} s")
+
+
+def long_run(folder):
+    samples = []
+
+    def watch(pid):
+        wal = folder / "c.db-wal"
+        samples.append((megabytes(pid), wal.stat().st_size / 1e6 if wal.exists() else 0))
+
+    with nginx(generated_site()) as server:
+        cost = run([*CRAWL, *_seeds(folder, server.port, 10), "--delay", 0, "--per-host", 2], watch)
+        print(f"{sum(line.status == 200 for line in server.take_log()):,} pages in {cost.seconds:.0f} s; by fifths:")
+    fifths = [samples[n * len(samples) // 5 : (n + 1) * len(samples) // 5] for n in range(5)]
+    for column, name in enumerate(("memory", "WAL")):
+        print(f"  {name}", *(f"{max(sample[column] for sample in fifth):.0f}" for fifth in fifths), "MB")
+
+
+def waiting(folder):
+    with (
+        nginx(generated_site(100)) as server,
+        running([*CRAWL, *_seeds(folder, server.port, 2000), "--delay", 600]) as process,
+    ):
+        time.sleep(8)
+        print(f"2,000 hosts waiting: {share_of_a_core(process.pid, 10):.1%} of a core")
+
+
+def attached(folder):
+    rates = {False: [], True: []}
+    with nginx(generated_site()) as server:
+        for number, watched in enumerate([False, True] * 3):
+            command = [*CRAWL, f"127.0.0.1:{server.port}/0.html", "--db", folder / f"{number}.db", "--delay", 0]
+            run([*command, "--max-pages", 0])
+            with dashboard(folder / f"{number}.db") if watched else nullcontext() as terminal:
+                if terminal:
+                    terminal.drain(2)
+                crawl = Thread(target=run, args=([*command, "--max-pages", 6000, "--per-host", 16],))
+                crawl.start()
+                while crawl.is_alive():
+                    terminal.drain(0.2) if terminal else crawl.join()
+            rates[watched].append(_rate(server.take_log(), 0))
+    alone, watched = map(statistics.median, rates.values())
+    print(f"{alone:.0f} pages/s alone, {watched:.0f} with a dashboard: {1 - watched / alone:.0%} less")
+
+
+def seed_list(folder):
+    cost = run([*CRAWL, *_seeds(folder, PORT, 1_000_000), "--max-pages", 0])
+    print(f"1,000,000 seeds on as many hosts: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB")
+
+
+MEASURES = {measure.__name__: measure for measure in (hosts, known_urls, long_run, waiting, attached, seed_list)}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or MEASURES:
+        with tempfile.TemporaryDirectory() as scratch:
+            MEASURES[name](Path(scratch))
