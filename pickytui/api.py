@@ -25,7 +25,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.urls import parse_seed
 
 if TYPE_CHECKING:
-    from pickytui.engine.runner import Engine
+    from pickytui.engine.supervisor import Supervisor
 
 _log = logging.getLogger("pickytui")
 
@@ -44,7 +44,7 @@ class _EngineThread:
         self.ended.set_running_or_notify_cancel()
         self._post, self._lock, self._left = post, threading.Lock(), False
         self._out: set[Future[None]] = set()
-        self._engine: Engine | None = None
+        self._engine: Supervisor | None = None
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._main, args=(run,), daemon=True).start()
 
@@ -72,10 +72,10 @@ class _EngineThread:
             self._post(None)
 
     async def _crawl(self, crawl: Crawl) -> Ending:
-        from pickytui.engine.runner import Engine
+        from pickytui.engine.supervisor import Supervisor
 
         with self._lock:
-            self._engine = Engine(crawl.file, deliver=self._deliver, on_results=_log_hook_failures)
+            self._engine = Supervisor(crawl.file, _log.warning, deliver=self._deliver, on_results=_log_hook_failures)
             if self._left:
                 self._engine.interrupt()
         return await self._engine.run()
@@ -177,8 +177,9 @@ def crawl(
         for page in pickytui.crawl("https://example.com", max_pages=100):
             print(page.url, page.title)
 
-    With `db` the crawl is kept in that file, and the same call resumes it. `should_visit(page, url)` says whether to
-    follow a link, `visit(page)` receives each page, and `parsers` read further content types; each may be async.
+    With `db`, a file or a postgresql:// URL, the crawl is kept and the same call resumes it.
+    `should_visit(page, url)` says whether to follow a link, `visit(page)` receives each page, and `parsers` read
+    further content types; each may be async.
     Any other keyword is a setting, named as its flag is: `delay=0.5`, `scope="domain"`, `exclude=["/tag/"]`.
     """
     urls = [url for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)]

@@ -13,6 +13,10 @@ class StoreError(PickyError):
     """The crawl file cannot be read or written."""
 
 
+class LostError(StoreError):
+    """The database went away, or let go of this worker. It may come back."""
+
+
 class AlreadyRunningError(PickyError):
     """Another engine holds the crawl."""
 

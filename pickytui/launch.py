@@ -1,5 +1,7 @@
 """Starting a crawl: preparing its file, and running an engine on it in another process."""
 
+import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +12,7 @@ from typing import Any
 
 from pickytui.errors import PickyError, UsageError, os_words
 from pickytui.logins import names_its_host
-from pickytui.model import Cookie
+from pickytui.model import Cluster, Cookie
 from pickytui.processes import python_command
 from pickytui.seedlists import SeedList
 from pickytui.store.contents import Progress, no_progress
@@ -32,6 +34,7 @@ class Plan:
     hosts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     hooks: Path | None = None
     drop_hooks: bool = False
+    cluster: Cluster | None = None
 
     def __post_init__(self) -> None:
         self._login_seeds = list(self.seeds)
@@ -75,17 +78,19 @@ class Plan:
         if with_logins:
             crawl.configure({}, with_logins)
         if not crawl.seeds(1):
-            raise UsageError(f"{crawl.path} has no seed yet; give a URL to start from")
+            raise UsageError(f"{crawl.file.name} has no seed yet; give a URL to start from")
 
 
 class EngineProcess:
     """An engine in a session of its own, so that it survives the terminal, unless it is `tied` to us."""
 
-    def __init__(self, path: Path, hooks: Path | None, *, tied: bool = False) -> None:
+    def __init__(self, address: str, plan: Plan, *, tied: bool = False) -> None:
+        orders = json.dumps([address, plan.hooks and str(plan.hooks), tied, plan.cluster])
         try:
             self._errors = tempfile.TemporaryFile()  # noqa: SIM115
             self.process = subprocess.Popen(
-                python_command("pickytui.engine.child", str(path.absolute()), str(hooks or ""), "tied" * tied),
+                python_command("pickytui.engine.child"),
+                env=os.environ | {"PICKYTUI_ENGINE": orders},
                 stdin=subprocess.PIPE if tied else subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=self._errors,

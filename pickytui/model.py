@@ -110,7 +110,7 @@ class Cookie(NamedTuple):
         given = {k.lower(): v.strip() for k, v in re.findall(r";\s*(domain|path)\s*=([^;]*)", header, re.I)}
         domain = given.get("domain", "").lstrip(".").lower() or host
         path = given.get("path") or path.rpartition("/")[0] or "/"
-        return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}", url, header, now)
+        return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}"[:500], url, header, now)
 
 
 @dataclass(slots=True)
@@ -205,3 +205,10 @@ class Event(NamedTuple):
     at: float
     id: int | None = None
     data: str | None = None  # JSON, for the HTTP API.
+
+
+class Cluster(NamedTuple):
+    """Where Dask is to run the workers: a scheduler's address or "local". With 0, each of its workers runs one."""
+
+    scheduler: str
+    workers: int = 0

@@ -1,9 +1,20 @@
-"""Starting another Python process that runs this same pickytui."""
+"""Processes: starting another that runs this same pickytui, and lifting this one's limit on sockets."""
 
+import resource
 import sys
+from contextlib import suppress
 
 
 def python_command(module: str, *arguments: str) -> list[str]:
     """A command that calls the module's `main`. It imports as we do, never from the working folder."""
     start = f"import sys; sys.path[:] = {sys.path!r}; from {module} import main; sys.exit(main())"
     return [sys.executable, "-P", "-c", start, *arguments]
+
+
+def allow_many_sockets() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in (65_536, 10_240):  # macOS refuses more than the second.
+        with suppress(ValueError, OSError):
+            most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+            return

@@ -1,10 +1,13 @@
 import compileall
+import os
 import socket
+import uuid
 
 import pytest
 
 import pickytui
-from tests.support.running import Picky
+from tests.support.postgres import Postgres
+from tests.support.running import DB, Picky
 from tests.support.web import Web
 
 
@@ -20,12 +23,40 @@ def web():
     web.close()
 
 
+def pytest_generate_tests(metafunc):
+    """The contract suite is the tests with that mark. PICKYTUI_TEST_STORE=postgres runs all others there instead."""
+    if metafunc.definition.get_closest_marker("contract"):
+        metafunc.parametrize("store", ["sqlite", "postgres"])
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests mostly wait, so they start first."""
+    items.sort(key=lambda item: "test_workers" not in item.nodeid)
+
+
 @pytest.fixture
-def picky(tmp_path, monkeypatch, capfd):
+def store():
+    return os.environ.get("PICKYTUI_TEST_STORE", "sqlite")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.url(f"crawl_{uuid.uuid4().hex}")
+
+
+@pytest.fixture
+def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
     monkeypatch.delenv("CRAWLER_CONFIG", raising=False)
-    picky = Picky(capfd)
+    picky = Picky(capfd, request.getfixturevalue("postgres_url") if store == "postgres" else DB)
     yield picky
     picky.close()
 

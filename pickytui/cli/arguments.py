@@ -54,7 +54,9 @@ def _settings(parser: Parser) -> None:
 
 
 def _db(parser: Parser) -> None:
-    parser.add_argument("--db", metavar="FILE", help="the crawl file [the only one in this folder]")
+    parser.add_argument(
+        "--db", metavar="FILE", help="the crawl's file or postgresql:// URL [the only file in this folder]"
+    )
 
 
 def _host(parser: Parser) -> None:
@@ -72,10 +74,12 @@ def _json(parser: Parser) -> None:
 def _start(parser: Parser) -> None:
     targets = "where to start; or a list of seeds, a configuration file, or a crawl file to go on with"
     parser.add_argument("targets", nargs="*", metavar="URL", help=targets)
-    parser.add_argument("--db", metavar="FILE", help="the crawl file [<first host>.sqlite]")
+    parser.add_argument("--db", metavar="FILE", help="the crawl's file or postgresql:// URL [<first host>.sqlite]")
     parser.add_argument("--config", metavar="FILE", help="settings in TOML, JSON or .properties; flags win over it")
     parser.add_argument("--seeds-file", "--seeds", metavar="FILE", help="a list or CSV of seeds; - for standard input")
     parser.add_argument("--hooks", metavar="FILE.py", help="run its should_visit, visit and parsers; none drops them")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="run the workers on this Dask scheduler, or on local")
+    parser.add_argument("--workers", metavar="N", help="how many [one for each Dask worker; 2 on local]")
 
 
 def _dashboard(parser: Parser) -> None:
@@ -147,6 +151,11 @@ def _recrawl(parser: Parser) -> None:
     parser.add_argument("--older-than", metavar="TIME", default="0", help="only pages fetched at least this long ago")
 
 
+def _copy(parser: Parser) -> None:
+    parser.add_argument("source", metavar="FROM", help="a crawl file, or a postgresql:// URL")
+    parser.add_argument("target", metavar="TO", help="the same; it must hold no crawl yet")
+
+
 def _serve(parser: Parser) -> None:
     parser.add_argument("--port", type=int, default=8080, help="[8080]")
     parser.add_argument("--dir", metavar="DIR", default=".", help="where the registry and the crawls are kept [.]")
@@ -199,6 +208,7 @@ COMMANDS = {
     "report": Command("broken links, redirects, duplicates and more", "results.report", (_report, _db, _where)),
     "search": Command("find the pages that hold exactly a phrase", "results.search", (_search, _db, _where)),
     "recrawl": Command("ask every page whether it has changed", "crawl.recrawl", (_recrawl, _start, _crawl, _settings)),
+    "copy": Command("copy a whole crawl between a file and PostgreSQL", "results.copy", (_copy,)),
     "serve": Command("the HTTP API, with live events", "serve.serve", (_serve, _settings)),
     "verify-bot": Command("check whether a visitor is the bot that it claims to be", "bots.verify_bot", (_verify,)),
     "completion": Command("print a completion script for the shell", "completion.completion", (_completion,)),

@@ -11,8 +11,10 @@ from pickytui.cli.terminal import progress_line, say
 from pickytui.configfile import Configuration, read_configuration
 from pickytui.errors import UsageError
 from pickytui.launch import Plan
+from pickytui.model import Cluster
 from pickytui.seedlists import SeedList
 from pickytui.store.crawl import Crawl
+from pickytui.store.database import Address, is_database_url
 from pickytui.store.file import SUFFIXES, crawls_in, is_crawl
 from pickytui.text import plural, printable
 from pickytui.urls import parse_seed
@@ -43,6 +45,8 @@ def given_settings(options: Namespace) -> dict[str, Any]:
 
 
 def _kind_of(target: str) -> str:
+    if is_database_url(target):
+        return "crawl"
     if "://" in target or len(target) > 1000:
         return "url"
     path = Path(os.path.expanduser(target))
@@ -65,16 +69,27 @@ def _unnamed_configuration(db: str | None) -> Configuration | None:
             raise UsageError("config.json names hooks, which are code; to run them, give config.json as an argument")
     else:
         return None
-    if db and found.seeds and is_crawl(Path(db)):
-        with Crawl(db) as crawl:
+    if db and found.seeds and (is_crawl(Path(db)) or is_database_url(db)):
+        with Crawl(db, create=True) as crawl:
             if crawl.seeds(1) and not any(crawl.find(seed) for seed in found.seeds):
-                say(printable(f"{found.path} is about other sites than {db}, so it is not used"))
+                say(printable(f"{found.path} is about other sites than {crawl.file.name}, so it is not used"))
                 return None
     say(printable(f"using {found.path}"))
     return found
 
 
-def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Path | None, Plan]:
+def _cluster(options: Namespace) -> Cluster | None:
+    if options.workers is not None and not options.cluster:
+        raise UsageError("--workers needs --cluster: a Dask scheduler's address, or local")
+    workers = 0 if options.workers is None else config.SETTINGS["per_host"].parse(options.workers, "--workers")
+    return (
+        Cluster("local" if options.cluster.lower() == "local" else options.cluster, workers)
+        if options.cluster
+        else None
+    )
+
+
+def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Address | None, Plan]:
     """The crawl file, if the arguments name or imply one, and the seeds and settings to give it."""
     named: dict[str, list[str]] = {"url": [], "crawl": [], "config": [], "list": []}
     for target in options.targets:
@@ -106,9 +121,12 @@ def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Path | N
         file.hosts,
         Path(hooks).expanduser().absolute() if hooks and hooks.lower() != "none" else None,
         drop_hooks=(hooks or "").lower() == "none",
+        cluster=_cluster(options),
     )
     db = named["crawl"][0] if named["crawl"] else file.files.get("db")
-    return Path(db) if db is not None else plan.default_path() if plan.has_seeds else None, plan
+    if plan.cluster and not is_database_url(db or ""):
+        raise UsageError("workers share a crawl through PostgreSQL, so --cluster needs --db postgresql://…")
+    return db if db is not None else plan.default_path() if plan.has_seeds else None, plan
 
 
 def apply_plan(plan: Plan, crawl: Crawl) -> None:

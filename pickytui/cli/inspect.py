@@ -1,6 +1,5 @@
 """`status` and `why`."""
 
-import time
 from argparse import Namespace
 from dataclasses import asdict
 
@@ -19,7 +18,7 @@ def status(options: Namespace) -> None:
         if options.json:
             print(json_line(status_record(crawl, options.host)), end="")
             return
-        status, now = crawl.status(), time.time()
+        status, now = crawl.status(), crawl.now()
         hosts = [crawl.host(options.host)] if options.host else crawl.hosts().first(_HOSTS_PRINTED)
         why = [
             status.message if status.state == "stopped" else "",

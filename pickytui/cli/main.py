@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +13,8 @@ from importlib import import_module
 from pickytui.cli.arguments import COMMANDS, parser_for
 from pickytui.errors import PickyError, UsageError, os_words
 from pickytui.text import printable
+
+_PASSWORD = re.compile(r"(?<=password=)[^&\s\"]+|(?<=://)[^\s/:@]*:\S*(?=@)")  # In any URL that a complaint repeats.
 
 
 def _run(arguments: list[str]) -> int:
@@ -31,7 +34,7 @@ def _run(arguments: list[str]) -> int:
 
 def _complain(words: str, code: int) -> int:
     with suppress(OSError):
-        print(f"pickytui: {printable(words)}", file=sys.stderr)
+        print(f"pickytui: {printable(_PASSWORD.sub('***', words))}", file=sys.stderr)
     return code
 
 

@@ -1,4 +1,4 @@
-"""`export`, `report` and `search`."""
+"""`export`, `report`, `search` and `copy`."""
 
 import os
 import sys
@@ -16,6 +16,8 @@ from pickytui.errors import UsageError
 from pickytui.results import export as exports
 from pickytui.results import search as searches
 from pickytui.results.output import replacing
+from pickytui.results.summary import totals_line
+from pickytui.store.crawl import Crawl
 from pickytui.text import plural, printable
 
 _HITS_SHOWN = 20
@@ -54,7 +56,7 @@ def report(options: Namespace) -> int:
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
         if kind in ("", "html"):
             kind = "html"
-            target = Path(f"{crawl.path.stem}.html") if options.output is None and sys.stdout.isatty() else target
+            target = Path(f"{crawl.file.stem}.html") if options.output is None and sys.stdout.isatty() else target
         rows, problems = write_report(crawl, kind, target, format_, options.where, progress)
         queued = crawl.status().queued
     sys.stdout.flush()
@@ -101,3 +103,12 @@ def search(options: Namespace) -> None:
     _wrote(plural(count, "page"), target)
     if format_ == "table" and not isinstance(target, Path):
         say(f"the best {plural(count, 'page')}; --limit 0 gives all" if more else f"found on {plural(count, 'page')}")
+
+
+def copy(options: Namespace) -> None:
+    from pickytui.store.copying import copy
+
+    with Crawl(options.source) as source, Crawl(options.target, create=True) as target:
+        with progress_line(to_file=True) as progress:
+            copy(source.file, target.file, progress)
+        say(printable(f"copied to {target.file.name}: {totals_line(target.status())}"))

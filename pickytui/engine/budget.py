@@ -11,6 +11,7 @@ class Budget:
     def __init__(self, settings: Settings, totals: Counts) -> None:
         self.settings, self.totals = settings, totals
         self.fresh_out = self.retries_out = 0
+        self.allowance: int | None = None  # Of new pages under way, where other workers share the limit.
 
     def host_limit(self, host: Host) -> int | None:
         return self.settings.max_pages_per_host if host.own_limit is None else host.own_limit
@@ -20,6 +21,8 @@ class Budget:
         most, host_most, totals = self.settings.max_pages, self.host_limit(host), self.totals
         if retry:
             used, host_used = totals.done + self.retries_out, host.done + host.retries_out
+        elif most is not None and self.allowance is not None and self.fresh_out >= self.allowance:
+            return False
         else:
             used = totals.done + totals.retrying + self.fresh_out
             host_used = host.done + host.retrying + host.fresh_out

@@ -73,9 +73,15 @@ class Answer:
 
 
 class Fetcher:
-    def __init__(self, settings: Settings, cookies: Cookies | None, now: Callable[[], float]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        cookies: Cookies | None,
+        now: Callable[[], float],
+        may_send: Callable[[], bool] = lambda: True,
+    ) -> None:
         self._cookies, self._now = cookies, now
-        self._sessions = Sessions()
+        self._sessions = Sessions(may_send)
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:

@@ -24,6 +24,7 @@ class Frontier:
         self.unplaced: list[Host] = []  # Waiting for their address to be looked up.
         self.pages_by_language: Counter[str] = Counter()
         self.chooser: Chooser | None = None  # Holds the gates that are due, unless the order is breadth-first.
+        self.on_forget: Callable[[Lane], None] = lambda _lane: None
         self._now = now
         self._shared: dict[str, Gate] = {}
         self._order = itertools.count()
@@ -68,6 +69,7 @@ class Frontier:
         del self.hosts[host.id]
         for lane in host.lanes:
             del self.lanes[lane.id]
+            self.on_forget(lane)
             if gate and lane.listed:
                 gate.lanes.remove(lane)
             lane.listed, lane.timer = False, None
@@ -100,7 +102,7 @@ class Frontier:
     def wake(self, lane: Lane) -> None:
         """The lane may have work: line it up at its gate."""
         host, gate = lane.host, lane.host.gate
-        if gate is None or host.paused:
+        if gate is None or host.paused or host.leaving:
             return
         if not lane.listed:
             unmapped = self.settings.sitemaps and not lane.mapped
@@ -179,7 +181,7 @@ class Frontier:
         lane = gate.lanes.pop(0)
         lane.listed, host = False, lane.host
         resting = not lane.errands and max(lane.rest_until, lane.held_until) > now
-        if host.paused or resting or host.pace.not_before > now:
+        if host.paused or host.leaving or resting or host.pace.not_before > now:
             self.wake(lane)
             return None
         if (work := pick(lane, now)) is None:

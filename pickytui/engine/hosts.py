@@ -39,6 +39,7 @@ class Host:
     language: str | None = None
     latencies: str = ""  # The latest, in milliseconds, separated by spaces.
 
+    leaving: bool = False  # It gets no more turns here, so that another worker can have it.
     turns: int = 0  # Since it was loaded.
 
     @property

@@ -3,14 +3,14 @@
 import time
 
 from pickytui.store import index
-from pickytui.store.file import CrawlFile
+from pickytui.store.database import Database
 
 _BUSY = 0.2  # The share of a core above which the engine has no time to spare.
 _SLICE = 0.03
 
 
 class IdleIndexer:
-    def __init__(self, file: CrawlFile) -> None:
+    def __init__(self, file: Database) -> None:
         self._file = file
         self._wall, self._cpu = time.monotonic(), time.thread_time()
 

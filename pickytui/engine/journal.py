@@ -13,8 +13,9 @@ from pickytui.engine.traps import Traps
 from pickytui.model import Attempt, Mark, Result, State
 from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import growing_family
+from pickytui.store.cookies import save_cookies
 from pickytui.store.intake import Via
-from pickytui.store.ledger import Ledger, save_cookies
+from pickytui.store.ledger import Ledger
 
 _LINKS_AT_ONCE = 1000
 _KEPT_BY_REDIRECT = Mark.FOLLOW | Mark.VOUCHED | Mark.SITEMAP | Mark.ANY_HOST
@@ -89,6 +90,8 @@ class Journal:
     def write(self) -> tuple[list[Entry], set[Host]]:
         """Write everything, inside the caller's transaction. Returns it, with the hosts that it touched."""
         ledger, entries, hosts = self._ledger, self._entries, self.hosts
+        if entries:
+            ledger.look_ahead([entry.result for entry in entries])
         for lane, result, fresh in entries:
             if not result.requested:
                 ledger.refuse(result.job, result.cause)

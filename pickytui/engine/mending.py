@@ -6,6 +6,8 @@ from typing import Any
 
 import aiohttp
 
+from pickytui.errors import LostError
+
 _END = re.compile(rb"\n\r?\n")
 _FIELD = rb"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 _SOUND = re.compile(rb"HTTP/1\.[01] \d{3}[^\r\n]*\r\n(?:%s:[^\r\n\0]*\r\n)*\r\n" % _FIELD)
@@ -66,8 +68,13 @@ class _Response:
 
 
 class Mending(aiohttp.TCPConnector):
+    may_send: Callable[[], bool]
+
     async def connect(self, *arguments: Any, **options: Any) -> Any:
         connection = await super().connect(*arguments, **options)
+        if not self.may_send():  # The last moment: the process may have been frozen since the turn began.
+            connection.close()
+            raise LostError("this worker was silent for so long that its hosts may be another's")
         protocol: Any = connection.protocol
         protocol.data_received = _Response(type(protocol).data_received.__get__(protocol), protocol.force_close)
         return connection

@@ -4,6 +4,7 @@ import asyncio
 import socket
 import ssl
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -111,7 +112,8 @@ async def _never_resend(request: aiohttp.ClientRequest, send: aiohttp.ClientHand
 class Sessions:
     """Guarded and unguarded requests never share a connection or a DNS cache."""
 
-    def __init__(self) -> None:
+    def __init__(self, may_send: Callable[[], bool]) -> None:
+        self._may_send = may_send
         self.open_resolver = Resolver(guarded=False)
         self._sessions: dict[tuple[ProxyAddress | None, bool, bool], aiohttp.ClientSession] = {}
 
@@ -128,6 +130,7 @@ class Sessions:
             else:
                 resolver = Resolver(guarded=True) if guarded else self.open_resolver
                 connector = Mending(resolver=resolver, ttl_dns_cache=300, **options)
+            connector.may_send = self._may_send
             self._sessions[key] = aiohttp.ClientSession(
                 connector=connector,
                 cookie_jar=aiohttp.DummyCookieJar(),
@@ -145,7 +148,7 @@ class Sessions:
         await asyncio.gather(*(session.close() for session in self._sessions.values()))
 
 
-def _socks_connector(proxy: ProxyAddress, options: dict[str, Any]) -> aiohttp.TCPConnector:
+def _socks_connector(proxy: ProxyAddress, options: dict[str, Any]) -> Mending:
     from aiohttp_socks import ProxyConnector, ProxyType
 
     class Socks(Mending, ProxyConnector):

@@ -36,14 +36,15 @@ class _Reader:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
-            # In a session of its own, Ctrl-C does not reach it; it ends when our end of the socket closes.
+            # In a group of its own, Ctrl-C does not reach it; it ends when our end of the socket closes.
+            # A session of its own would have Linux give it an equal share of the processor, however nice it is.
             self.process = subprocess.Popen(
                 python_command("pickytui.content.worker", str(theirs.fileno())),
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                process_group=0,
             )
         self._socket.setblocking(False)
         with suppress(OSError):

@@ -24,6 +24,7 @@ from pickytui.urls import WEB, normalise, resolve, split, url_key
 
 _LARGE = 32 << 10  # A larger file is parsed and consulted in a thread, so that other hosts go on.
 _CACHED_BYTES = 4 << 20
+_LONGEST_DEFERRED = 30
 _MOST_SITEMAPS = 1000
 _ASSUMED_ABSENT_FOR = 3600
 
@@ -37,7 +38,10 @@ class RobotsDesk:
         health: Health,
         spawn: Callable[[Coroutine[Any, Any, None]], None],
         now: Callable[[], float],
+        borrow: Callable[[int], bool],
     ) -> None:
+        self._borrow, frontier.on_forget = borrow, self._drop
+        self._deferred: dict[RobotsErrand, float] = {}  # They wait for another worker to let go of a host.
         self._frontier, self._backlog, self._ledger = frontier, backlog, ledger
         self._health, self._spawn, self._now = health, spawn, now
         self._cache: OrderedDict[int, tuple[Robots, int]] = OrderedDict()
@@ -52,6 +56,22 @@ class RobotsDesk:
         self._cache.clear()
         self._verdicts.clear()
         self._cached_bytes = 0
+
+    def _drop(self, lane: Lane) -> None:
+        if old := self._cache.pop(lane.id, None):
+            self._cached_bytes -= old[1] + 100
+        self._verdicts.pop(lane.id, None)
+
+    def tend(self) -> None:
+        """Two workers may each be waiting for a host of the other's, so after a while one gives up and starts over."""
+        for errand, since in list(self._deferred.items()):
+            if self._now() < since + _LONGEST_DEFERRED:
+                self.send(errand)
+            elif self._ledger.crew:
+                del self._deferred[errand]
+                with self._ledger.transaction():
+                    self._ledger.crew.stop_asking()
+                self._resume(errand.owner)
 
     def _verdict_at_hand(self, lane_id: int, url: str) -> Verdict | None:
         cached = self._cache.get(lane_id)
@@ -111,12 +131,10 @@ class RobotsDesk:
             self._cached_bytes -= self._cache.popitem(last=False)[1][1] + 100
 
     def _keep(self, lane: Lane, parsed: Robots, size: int) -> None:
-        if old := self._cache.pop(lane.id, None):
-            self._cached_bytes -= old[1] + 100
+        self._drop(lane)
         self._make_room(size)
         self._cache[lane.id] = parsed, size
         self._cached_bytes += size + 100
-        self._verdicts.pop(lane.id, None)
         if parsed.crawl_delay != lane.crawl_delay:
             lane.crawl_delay = parsed.crawl_delay
             lane.host.adopt_crawl_delay()
@@ -148,9 +166,11 @@ class RobotsDesk:
     def send(self, errand: RobotsErrand) -> None:
         """Have the request made in the next turn of the origin that it goes to."""
         with self._ledger.transaction():
-            _, lane_id = self._ledger.intake.place(split(errand.url)[0])
-        if lane_id not in self._frontier.lanes:
-            self._frontier.load(self._backlog.origins_beside([lane_id]))
+            host_id, lane_id = self._ledger.intake.place(split(errand.url)[0])
+        if not self._borrow(host_id):
+            self._deferred.setdefault(errand, self._now())
+            return
+        self._deferred.pop(errand, None)
         lane = self._frontier.lanes[lane_id]
         lane.errands += (errand,)
         if lane.host.paused and lane is not errand.owner:

@@ -9,7 +9,7 @@ from pickytui.store.backlog import Backlog
 
 FEWEST_HOSTS = 1000
 MOST_HOSTS = 20_000
-_TURNS_A_STAY = 20
+TURNS_A_STAY = 20
 _SWEEP_EVERY = 0.5
 
 
@@ -37,6 +37,11 @@ class Roster:
         frontier.load(row for row in self._backlog.origins_beside(lane_ids) if room or row.host_id in frontier.hosts)
         self._unvisited = self._unvisited or not room
 
+    def borrow(self, host_id: int) -> bool:
+        """Bring in a host that a robots.txt redirects to. Returns False if that has to wait."""
+        self._frontier.load(self._backlog.origins_of([host_id]))
+        return True
+
     def tend(self, now: float, unsaved: Collection[Host]) -> None:
         """Go on through the hosts that have work, and let go of those that have had their stay."""
         frontier = self._frontier
@@ -49,8 +54,7 @@ class Roster:
             ]:
                 frontier.forget(host)
                 self._unvisited = self._unvisited or (host.turns > 0 and host.queued > 0)
-        starved = (frontier.next_due(with_holds=False) or now + 1) > now
-        room = min((MOST_HOSTS if starved else FEWEST_HOSTS) - len(frontier.hosts), FEWEST_HOSTS)
+        room = min(self._most(now) - len(frontier.hosts), FEWEST_HOSTS)
         if room > 0:
             if not self._passing:
                 self._after, self._unvisited = 0, False
@@ -58,8 +62,12 @@ class Roster:
             frontier.load(self._backlog.origins_of([id_ for id_ in ids if id_ not in frontier.hosts]))
             self._after, self._passing = ids[-1] if ids else 0, len(ids) == room
 
+    def _most(self, now: float) -> int:
+        starved = (self._frontier.next_due(with_holds=False) or now + 1) > now
+        return MOST_HOSTS if starved else FEWEST_HOSTS
+
     def _may_leave(self, host: Host, now: float) -> bool:
-        if host.turns < _TURNS_A_STAY and host.queued and not host.paused:
+        if host.turns < TURNS_A_STAY and host.queued and not host.paused:
             most = self._budget.host_limit(host)
             held = all(lane.holds and lane.held_until > now for lane in host.lanes)
             if not (held or (most is not None and host.done >= most)):

@@ -1,7 +1,6 @@
 """The engine's loop: hand out turns, commit what they bring, obey commands, and know when to end."""
 
 import asyncio
-import resource
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import Any
 from pickytui.engine.budget import Budget
 from pickytui.engine.clock import Clock
 from pickytui.engine.cookies import Cookies
+from pickytui.engine.ending import ending_of
 from pickytui.engine.fetch import Fetcher
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import Health
@@ -25,20 +25,21 @@ from pickytui.engine.proxies import Proxies
 from pickytui.engine.readers import Readers
 from pickytui.engine.robots import RobotsDesk
 from pickytui.engine.roster import Roster
-from pickytui.errors import PickyError
+from pickytui.engine.sharing import SharedRoster
+from pickytui.errors import LostError, PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model import Ending, Result, State, Wanted
+from pickytui.processes import allow_many_sockets
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store.backlog import Backlog
-from pickytui.store.file import CrawlFile
+from pickytui.store.database import Database
 from pickytui.store.ledger import Ledger
-from pickytui.text import plural
 from pickytui.urls import is_address
 
 TICK = 0.2
 COMMIT_AFTER = 0.07
 GRACE = 2.0  # How long requests in flight may take to finish when the crawl is told to end.
-_IDLE_BEAT = 3.0
+_IDLE_BEAT, _SHARED_BEAT = 3.0, 1.0
 _HUNGRY_COMMIT_AFTER = 0.004
 
 
@@ -52,7 +53,7 @@ class Engine:
 
     def __init__(
         self,
-        file: CrawlFile,
+        file: Database,
         *,
         on_results: Callable[[list[Result]], None] = lambda _results: None,
         is_ready: Callable[[], bool] = lambda: True,
@@ -62,7 +63,7 @@ class Engine:
         narrate: bool = False,
     ) -> None:
         self._on_results, self._is_ready, self._patient = on_results, is_ready, patient
-        self._clock = Clock()
+        self._clock = Clock(file.now)
         now = self._now = self._clock.now
         ledger = self._ledger = Ledger(file, 2000 if narrate else 32_000)
         backlog = self._backlog = Backlog(file)
@@ -71,10 +72,14 @@ class Engine:
         health, self._cookies = Health(ledger), Cookies(backlog)
         self._budget = Budget(settings, backlog.totals())
         self._roster = Roster(frontier, backlog, self._budget)
+        self._may_send: Callable[[], bool] = lambda: True
+        if crew := ledger.crew:
+            self._roster = SharedRoster(frontier, backlog, self._budget, ledger, crew, self._cookies.forget)
+            self._budget.allowance, self._may_send = 0, crew.may_send
         journal = self._journal = Journal(ledger, frontier, self._cookies, health, now)
-        robots = self._robots = RobotsDesk(frontier, backlog, ledger, health, self._spawn, now)
+        robots = self._robots = RobotsDesk(frontier, backlog, ledger, health, self._spawn, now, self._roster.borrow)
         picker = self._picker = Picker(frontier, backlog, ledger.intake, self._budget, robots, journal.add)
-        fetcher, proxies = Fetcher(settings, self._cookies, now), Proxies(settings.proxy)
+        fetcher, proxies = Fetcher(settings, self._cookies, now, self._may_send), Proxies(settings.proxy)
         self._pipeline = Pipeline(
             settings, fetcher, proxies, readers or Readers(), robots, picker, health, journal, now, deliver
         )
@@ -102,7 +107,7 @@ class Engine:
         self._give_up_at = min(self._give_up_at, self._now() + GRACE)
 
     async def run(self) -> Ending:
-        _allow_many_sockets()
+        allow_many_sockets()
         try:
             self._begin()
             await self._loop()
@@ -110,6 +115,8 @@ class Engine:
             assert self._ending is not None
             self._commit(self._ending)
             return self._ending[0]
+        except LostError:
+            raise
         except PickyError as error:
             with suppress(PickyError), self._ledger.file.writing():
                 self._ledger.end(Ending.ERROR, str(error))
@@ -162,7 +169,7 @@ class Engine:
             self._frontier.regroup(self._chooser())
         if self._ending or self._must_regroup or self._ledger.wanted is not Wanted.RUN or not self._is_ready():
             return False
-        if self._budget.reached(self._elapsed + self._now() - self._ticked_at):
+        if not self._may_send() or self._budget.reached(self._elapsed + self._now() - self._ticked_at):
             return False
         while len(self._tasks) < self._budget.slots() and self._budget.has_bytes():
             if turn := self._frontier.take(self._picker):
@@ -247,14 +254,22 @@ class Engine:
             self._must_regroup = True
         self._ticked_at = self._now()
         self._pipeline.readers.tend()
-        self._roster.tend(now, self._journal.hosts)
+        if self._ending is None:
+            self._roster.tend(now, self._journal.hosts)
+            self._robots.tend()
         if not self._pipeline.readers.are_busy:
             self._indexer.tick()
         self._ledger.steered()
-        beat = (
-            self._turns or self._shown_active or self._ledger.intake.events or abs(now - self._beaten_at) >= _IDLE_BEAT
-        )
-        if beat or self._ledger.unheeded or self._ledger.reviewing:
+        starved = self._ledger.crew and self._picker.over_budget
+        beat = starved or abs(now - self._beaten_at) >= (_SHARED_BEAT if self._ledger.crew else _IDLE_BEAT)
+        if (
+            beat
+            or self._turns
+            or self._shown_active
+            or self._ledger.intake.events
+            or self._ledger.unheeded
+            or self._ledger.reviewing
+        ):
             self._commit()
         if self._ending is None and self._ledger.wanted is Wanted.STOP:
             self._end(Ending.STOPPED, "stopped on request")
@@ -270,19 +285,27 @@ class Engine:
                 ledger.reviewing = ledger.intake.review_step()
             while self._pipeline.proxies.news:
                 ledger.log("proxy", *self._pipeline.proxies.news.pop(0))
-            ledger.beat(self._elapsed, [(turn.work.url, turn.started) for turn in self._turns][:200])
+            requested = [entry.result for entry in entries if entry.result.requested]
+            ledger.beat(self._elapsed, len(requested), [(turn.work.url, turn.started) for turn in self._turns][:200])
+            if ledger.crew and (most := ledger.intake.rules.settings.max_pages) is not None:
+                out = self._budget.fresh_out - sum(not result.job.attempts for result in requested)
+                self._budget.allowance = ledger.crew.allowance(most, out, self._budget.slots() * bool(frontier.hosts))
             if ending:
                 ledger.end(*ending)
         self._beaten_at, self._shown_active, picker.hungry = self._now(), bool(self._turns), False
         for lane, result, _ in entries:
             picker.done_with(lane, result.job, reserved=result.requested)
         self._refresh({lane.id for lane, _, _ in entries}, hosts)
-        if any(result.state in (State.SKIPPED, State.QUEUED) or result.location for _, result, _ in entries):
+        if ledger.crew or any(
+            result.state in (State.SKIPPED, State.QUEUED) or result.location for _, result, _ in entries
+        ):
             over_budget, picker.over_budget = picker.over_budget, set()
             for lane in over_budget:
                 frontier.wake(lane)
         if ledger.unheeded:
             self._obey()
+        elif ledger.crew and entries and not self._ending:  # New hosts are claimed without waiting for a tick.
+            self._roster.tend(self._now(), self._journal.hosts)
         if self._narrator:
             self._narrator.resting((lane for host in hosts for lane in host.lanes), self._now())
         if entries:
@@ -325,42 +348,14 @@ class Engine:
         self._roster.reload()
         self._roster.tend(self._now(), self._journal.hosts)
 
-    # Ending
-
     def _consider_ending(self) -> None:
         """Nothing is in flight and all is committed: end, unless something is still to come."""
-        ledger, frontier, queued = self._ledger, self._frontier, self._budget.totals.queued
-        unmapped = self._settings.sitemaps and any(
-            lane.robots_at and not lane.mapped and not lane.host.paused for lane in frontier.lanes.values()
-        )
-        limit = self._budget.reached(self._elapsed) if queued or unmapped else None
-        if queued or unmapped:
-            if ledger.wanted is not Wanted.RUN:
-                return
-            if not limit and (
-                self._roster.has_more or frontier.unplaced or frontier.next_due(with_holds=self._patient) is not None
-            ):
-                return
-        ledger.steered()
-        if ledger.unheeded or ledger.reviewing or ledger.intake.woken:
-            self._commit()
-            self._stir.set()
-        elif limit:
-            self._end(Ending.LIMIT, f"stopped at {limit}")
-        elif not queued:
-            self._end(Ending.FINISHED, "finished")
-        elif not any(host.paused and lane.errands for host in frontier.hosts.values() for lane in host.lanes):
-            waiting, paused, full = self._backlog.waiting_hosts(self._settings.max_pages_per_host)
-            if full < waiting and not paused:
-                self._end(Ending.HELD, f"ended with {plural(waiting - full, 'host')} held")
-            elif not paused:
-                self._end(Ending.LIMIT, f"stopped at --max-pages-per-host on {plural(full, 'host')}")
-
-
-def _allow_many_sockets() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (65_536, 10_240):  # macOS refuses more than the second.
-        with suppress(ValueError, OSError):
-            most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
-            return
+        ledger, parts = self._ledger, (self._frontier, self._roster, self._budget, self._backlog)
+        if ending_of(*parts, ledger.wanted, self._elapsed, patient=self._patient):
+            ledger.steered()  # A command, or another worker, may have brought work since the last commit.
+            self._budget.totals = self._backlog.totals()
+            if ledger.unheeded or ledger.reviewing or ledger.intake.woken:
+                self._commit()
+                self._stir.set()
+            elif ending := ending_of(*parts, ledger.wanted, self._elapsed, patient=self._patient):
+                self._end(*ending)

@@ -2,7 +2,10 @@
 
 import gc
 import os
+import signal
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from pickytui.engine.readers import Readers
 
@@ -23,3 +26,15 @@ def take_over_process(*, with_hooks: bool) -> Readers:
         gc.set_threshold(20_000, 20, 20)
         gc.enable()
     return readers
+
+
+@contextmanager
+def interrupts() -> Iterator[Callable[[], bool]]:
+    """Turns Ctrl-C and SIGTERM into a question that can be asked."""
+    heard: list[int] = []
+    before = {n: signal.signal(n, lambda number, _frame: heard.append(number)) for n in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: bool(heard)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -4,26 +4,28 @@ import asyncio
 import sys
 import threading
 import types
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
 from pickytui.errors import UsageError
 from pickytui.hooks.running import Delivery, Hooks, describe
+from pickytui.store.crawl import Crawl
 from pickytui.text import read_bytes
 
 _LARGEST = 8 << 20
 
 
-def compiled(path: Path) -> types.CodeType:
+def compiled(path: Path, source: bytes | None = None) -> types.CodeType:
     """Reads and checks the file, and runs none of it."""
     try:
-        return compile(read_bytes(path, _LARGEST), str(path), "exec")
+        return compile(read_bytes(path, _LARGEST) if source is None else source, str(path), "exec")
     except (SyntaxError, ValueError) as error:
         raise UsageError(f"{path} is not valid Python: {error}") from None
 
 
-def _load(path: Path) -> Hooks:
-    code, module = compiled(path), types.ModuleType("pickytui_hooks")
+def _load(path: Path, source: bytes | None) -> Hooks:
+    code, module = compiled(path, source), types.ModuleType("pickytui_hooks")
     module.__file__, sys.modules[module.__name__] = str(path), module
     sys.path.append(str(path.parent))  # It may import its neighbours.
     try:
@@ -37,16 +39,16 @@ def _load(path: Path) -> Hooks:
 
 
 class HookFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, source: bytes | None = None) -> None:
         self._deliveries: asyncio.Queue[Delivery] = asyncio.Queue()
         self._loop, loaded = asyncio.new_event_loop(), Future[Hooks]()
-        threading.Thread(target=self._serve, args=(path, loaded), daemon=True).start()
+        threading.Thread(target=self._serve, args=(path, source, loaded), daemon=True).start()
         self.hooks = loaded.result()
 
-    def _serve(self, path: Path, loaded: Future[Hooks]) -> None:
+    def _serve(self, path: Path, source: bytes | None, loaded: Future[Hooks]) -> None:
         asyncio.set_event_loop(self._loop)
         try:
-            loaded.set_result(hooks := _load(path))
+            loaded.set_result(hooks := _load(path, source))
         except UsageError as error:
             self._loop.close()
             loaded.set_exception(error)
@@ -58,6 +60,12 @@ class HookFile:
             if delivery.done.set_running_or_notify_cancel():
                 await hooks.run(delivery)
                 delivery.done.set_result(None)
+
+    @staticmethod
+    def for_crawl(crawl: Crawl, hooks: "HookFile | None", *, drop: bool = False) -> Callable[[Delivery], None] | None:
+        """Tell the crawl which hooks it runs with, if any. Returns what the engine is to deliver pages to."""
+        crawl.use_hooks(hooks.hooks.name if hooks else None, hooks.hooks.parsers if hooks else (), drop=drop)
+        return hooks.deliver if hooks else None
 
     def deliver(self, delivery: Delivery) -> None:
         self._loop.call_soon_threadsafe(self._deliveries.put_nowait, delivery)

@@ -1,7 +1,6 @@
 """A crawl's standing in words and as a record, for the end of a run, `status` and the dashboard's farewell."""
 
 import shlex
-import time
 from collections import Counter
 from typing import Any
 
@@ -20,7 +19,7 @@ _COUNTS = ("queued", "fetched", "skipped", "failed", "bytes")
 
 def quoted(crawl: Crawl) -> str:
     """The crawl's name as it would be typed in a shell."""
-    return shlex.quote(printable(str(crawl.path)))
+    return shlex.quote(printable(crawl.file.name))
 
 
 def outcome_words(reason: str, status: int) -> str:
@@ -37,7 +36,7 @@ def totals_line(status: Status) -> str:
 
 def notes(crawl: Crawl, status: Status) -> list[str]:
     """What went wrong, what was left out, and what is being held back."""
-    lines, now, outcomes = [], time.time(), crawl.outcomes()
+    lines, now, outcomes = [], crawl.now(), crawl.outcomes()
     if status.settings.ignore_robots:
         lines.append("robots.txt is ignored (--ignore-robots)")
     if status.settings.insecure:
@@ -58,6 +57,10 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
             lines.append(f"{label}: {host.name}, {host.queued:,} queued: {why}")
         if len(rows) > _LISTED:
             lines.append(f"{label}: and {plural(hosts.count() - _LISTED, 'more host')}")
+    for worker in crawl.workers():
+        lines.append(
+            f"worker {worker.name}: {worker.state}, {plural(worker.hosts, 'host')}, {plural(worker.pages, 'page')}"
+        )
     for trap in crawl.traps().first(4 * _LISTED):
         if not trap.released:
             lines.append(f"trap: {trap.pattern} holds {plural(trap.urls, 'URL')}, like {trap.example}")
@@ -100,10 +103,13 @@ def host_record(host: HostRow, status: Status, now: float) -> dict[str, Any]:
 
 def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
     """The totals, with the first hosts and traps."""
-    status, now = crawl.status(), time.time()
+    status, now = crawl.status(), crawl.now()
     hosts = [crawl.host(host)] if host else crawl.hosts().first(_IN_RECORD)
     return counts_record(status) | {
         "host_states": [host_record(row, status, now) for row in hosts],
+        "workers": [
+            {name: getattr(row, name) for name in ("name", "state", "hosts", "pages")} for row in crawl.workers()
+        ],
         "traps": [
             {"pattern": trap.pattern, "example": trap.example, "count": trap.urls, "released": bool(trap.released)}
             for trap in crawl.traps().first(_IN_RECORD)

@@ -1,6 +1,5 @@
 """Why a URL is as it is: the verdict, the rule behind it, each attempt, and the way from the seed."""
 
-import time
 from dataclasses import dataclass, field
 
 from pickytui.model import Attempt, Mark, State
@@ -92,7 +91,7 @@ def explain(crawl: Crawl, url: str) -> Explanation:
 
 def _verdict(crawl: Crawl, row: UrlRow) -> str:
     if row.state == State.QUEUED:
-        now, (host,) = time.time(), crawl.hosts_by_id([row.host_id or 0]).first(1)
+        now, (host,) = crawl.now(), crawl.hosts_by_id([row.host_id or 0]).first(1)
         again = f", to be tried again from {show_clock(row.not_before)}" if row.not_before > now else ""
         waits = activity_of(host, crawl.status(), now).sentence(now)
         return f"queued at depth {row.depth}{again}; {host.name}: {waits}"

@@ -29,7 +29,7 @@ async def _resume(registry: Registry, engines: Engines, log: Callable[[str], Non
         try:
             with Crawl(registry.path_of(domain)) as crawl:
                 if crawl.status().state != "finished":
-                    engines.start(crawl.path)
+                    engines.start(registry.path_of(domain))
         except PickyError as error:
             log(str(error))
 

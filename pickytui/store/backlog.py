@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pickytui.model import Cookie, Job
 from pickytui.packing import unpack
-from pickytui.store.file import CrawlFile, among
+from pickytui.store.database import Database, among
 
 _JOBS = """SELECT u.id, u.key, u.url, u.fetch_as, u.depth, u.hops, u.marks, u.family, u.attempts, u.not_before,
         u.referrer_id, r.url, r.family
@@ -48,7 +48,7 @@ class OriginRow(NamedTuple):
 
 
 class Backlog:
-    def __init__(self, file: CrawlFile) -> None:
+    def __init__(self, file: Database) -> None:
         self._file = file
 
     def _origins(self, where: str, *values: object) -> list[OriginRow]:
@@ -94,7 +94,7 @@ class Backlog:
 
     def count_fresh(self, origin_id: int, most: int) -> int:
         sql = """SELECT count(*) FROM (SELECT 1 FROM url INDEXED BY url_fresh
-            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 LIMIT ?)"""
+            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 LIMIT ?) AS some_of"""
         return int(self._file.value(sql, origin_id, most))
 
     def next_retry(self, origin_id: int, busy: Collection[int]) -> Job | None:
@@ -133,5 +133,5 @@ class Backlog:
         return bool(self._file.value("SELECT 1 FROM cookie LIMIT 1"))
 
     def cookies(self, site: str) -> list[Cookie]:
-        sql = "SELECT site, slot, url, header, set_at FROM cookie WHERE site = ? ORDER BY rowid"
+        sql = "SELECT site, slot, url, header, set_at FROM cookie WHERE site = ? ORDER BY id"
         return list(map(Cookie._make, self._file.rows(sql, site)))

@@ -1,7 +1,6 @@
 """What pages hold, and what is worked out from that: the index of words and the ranks."""
 
 import json
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -10,8 +9,8 @@ from typing import Any
 from pickytui.model import Attempt
 from pickytui.packing import distinct, unpack, unpack_links
 from pickytui.store import index, ranks
+from pickytui.store.database import among
 from pickytui.store.facts import Facts
-from pickytui.store.file import among
 from pickytui.store.links import ids_in
 from pickytui.store.listing import Listing
 from pickytui.store.rows import Anchor, UrlRow
@@ -79,25 +78,28 @@ class Contents(Facts):
         while rows := self.file.rows(sql, *rows[-1][:2]):
             yield from ((source, target) for _, target, sources in rows for source in ids_in(sources))
 
+    def pages_after(self, page_id: int | None) -> list[UrlRow]:
+        """The next pages in the order of their commits, or with None the latest one."""
+        sql = "ORDER BY id DESC LIMIT 1" if page_id is None else f"WHERE id > {page_id:d} ORDER BY id LIMIT 500"
+        rows = self.with_pages(self.urls(), [id_ for (id_,) in self.file.rows(f"SELECT id FROM page {sql}")])
+        return sorted(rows, key=lambda row: row.page_id or 0)
+
     def languages(self, urls: Listing[UrlRow]) -> list[tuple[str | None, int, int]]:
         """Each language with its numbers of pages and of hosts, the commonest first."""
         pages = urls.where("u.state = 'fetched' AND p.size > 0")
-        return pages.grouped("p.language, count(*), count(DISTINCT u.host_id)", "2 DESC, 1")
+        return pages.grouped("p.language, count(*), count(DISTINCT u.host_id)", "2 DESC, 1 NULLS LAST")
 
     def depths(self) -> list[tuple[int, int]]:
         return self.urls("state:fetched").grouped("u.depth, count(*)", "1")
 
-    def _can_write(self) -> bool:
-        return os.access(self.file.path, os.W_OK)
-
     def update_ranks(self, progress: Progress = no_progress) -> None:
-        if self._can_write() and ranks.are_stale(self.file, running=self.is_running()):
+        if self.file.can_write() and ranks.are_stale(self.file, running=self.is_running()):
             ranks.compute(self.file, lambda done, total: progress("ranking", done, total))
             progress("ranking", 1, 1)
 
     def update_index(self, progress: Progress = no_progress) -> None:
         """Index the pages that are there now. Beside an engine it takes turns, so as not to hold that up."""
-        total = index.unindexed(self.file) if self._can_write() else 0
+        total = index.unindexed(self.file) if self.file.can_write() else 0
         goal = total + self.file.value("SELECT indexed FROM derived")
         while total and (left := goal - self.file.value("SELECT indexed FROM derived")) > 0:
             progress("indexing", total - left, total)

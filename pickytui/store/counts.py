@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from pickytui.store.file import CrawlFile
+from pickytui.store.database import Database
 
 
-def count_new(file: CrawlFile, rows: Sequence[Sequence[Any]]) -> None:
+def count_new(file: Database, rows: Sequence[Sequence[Any]]) -> None:
     """Each row is a URL's id, host id, reason and family. One with no reason is queued."""
     queued, skipped, examples, trapped = Counter[int](), Counter[tuple[int, str]](), {}, []
     for id_, host_id, reason, family in rows:

@@ -1,22 +1,32 @@
 """The one object that every front end opens."""
 
 import os
-from pathlib import Path
+import re
 from typing import Self
 
+from pickytui.errors import UsageError
+from pickytui.extras import need
+from pickytui.store.database import Address, Database, is_database_url
 from pickytui.store.file import CrawlFile
 from pickytui.store.steering import Steering
 
 
+def open_database(address: Address, *, create: bool = False) -> Database:
+    if is_database_url(address):
+        need("psycopg", "postgres")
+        from pickytui.store.postgres import PostgresCrawl
+
+        return PostgresCrawl(os.fspath(address), create=create)
+    if scheme := re.match(r"([\w+]+)://", os.fspath(address)):
+        raise UsageError(f"a crawl is kept in a file or at postgresql://, not at {scheme[0]}")
+    return CrawlFile(address, create=create)
+
+
 class Crawl(Steering):
-    """A crawl file with all its queries and commands. It reads alike whether or not an engine runs."""
+    """A crawl, in a file or in PostgreSQL, with all its queries and commands. An engine need not be running."""
 
-    def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
-        self.file = CrawlFile(path, create=create)
-
-    @property
-    def path(self) -> Path:
-        return self.file.path
+    def __init__(self, db: Address, *, create: bool = False) -> None:
+        self.file = open_database(db, create=create)
 
     def close(self) -> None:
         self.file.close()

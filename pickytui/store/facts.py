@@ -9,20 +9,42 @@ from pickytui.errors import UsageError
 from pickytui.model import Attempt, Ending, Wanted
 from pickytui.packing import unpack
 from pickytui.store import schema
-from pickytui.store.file import among
+from pickytui.store.database import SharedDatabase, among
 from pickytui.store.lists import Lists
-from pickytui.store.lock import is_locked
-from pickytui.store.rows import HostRow, RobotsFile, Status, UrlRow
+from pickytui.store.rows import HostRow, RobotsFile, Status, UrlRow, WorkerRow
 from pickytui.text import printable
 from pickytui.urls import hide_login, host_of, parse_host, parse_typed, url_key
 
+_SILENT = 4
 _LONGEST_PATH = 10_000
 
 
 class Facts(Lists):
     def is_running(self) -> bool:
         """Whether an engine holds the crawl now, paused or not."""
-        return is_locked(self.file.path)
+        return self.file.is_running()
+
+    def now(self) -> float:
+        """The time by which the crawl's own times are kept."""
+        return self.file.now()
+
+    @property
+    def is_shared(self) -> bool:
+        return isinstance(self.file, SharedDatabase)
+
+    def workers(self) -> list[WorkerRow]:
+        if not isinstance(self.file, SharedDatabase):
+            return []
+        sql = """SELECT id, name, started_at, seen_at, pages, (SELECT count(*) FROM host WHERE worker = w.id)
+            FROM worker w ORDER BY id"""
+        rows, live, now = self.file.rows(sql), self.file.live_workers(), self.now()
+
+        def state(id_: int, seen_at: float, hosts: int) -> str:
+            return (
+                "dead" if id_ not in live else "silent" if now > seen_at + _SILENT else "working" if hosts else "idle"
+            )
+
+        return [WorkerRow._make([*row, state(row[0], row[3], row[5])]) for row in rows]
 
     def settings(self) -> Settings:
         return self.file.settings()
@@ -32,8 +54,8 @@ class Facts(Lists):
         (settings, wanted, review, ending, message, started, elapsed, active, seed, *counts) = self.file.rows(
             """SELECT settings, wanted, review_after, ending, message, started_at, elapsed, active,
                 (SELECT url FROM seed ORDER BY id LIMIT 1), queued, fetched, skipped, failed, bytes, hosts,
-                (SELECT count(DISTINCT host_id) FROM origin WHERE trouble IS NOT NULL AND holds),
-                (SELECT ifnull(sum(count), 0) FROM trap)
+                (SELECT count(DISTINCT host_id) FROM origin WHERE trouble IS NOT NULL AND holds > 0),
+                (SELECT coalesce(sum(count), 0) FROM trap)
             FROM control, run, totals"""
         )[0]
         paused = wanted == Wanted.PAUSE
@@ -48,21 +70,24 @@ class Facts(Lists):
         else:
             state, ending = "stopped", Ending(ending)
         in_flight = dict(json.loads(active)) if alive and active else {}
-        name = host_of(seed) if seed else self.file.path.stem
+        for (theirs,) in self.file.rows("SELECT active FROM worker") if alive and self.is_shared else ():
+            in_flight.update(json.loads(theirs or "[]"))
+        name = host_of(seed) if seed else self.file.stem
         stored = Settings.from_stored(json.loads(settings))
         return Status(name, state, paused, ending, message, *counts, elapsed, in_flight, stored)  # type: ignore[call-arg]
 
     def stamp(self) -> tuple[object, ...]:
         """Something cheap that changes whenever the lists may have."""
         sql = """SELECT revision, review_after, (SELECT max(id) FROM event), (SELECT max(id) FROM request),
-            (SELECT max(id) FROM url), active FROM control, run"""
+            (SELECT max(id) FROM url),
+            active, CASE WHEN EXISTS (SELECT 1 FROM worker) THEN seen_at END FROM control, run"""
         return tuple(self.file.rows(sql)[0])
 
     def recent_rates(self, now: float, seconds: int) -> list[int]:
         """Requests that ended in each of the last whole seconds, oldest first."""
         rates, start = [0] * seconds, int(now) - seconds
-        sql = """SELECT CAST(started + seconds AS INTEGER), count(*) FROM request
-            WHERE id > (SELECT max(id) FROM request) - 100000 AND id > ifnull(
+        sql = """SELECT CAST(started + seconds AS BIGINT), count(*) FROM request
+            WHERE id > (SELECT max(id) FROM request) - 100000 AND id > coalesce(
                 (SELECT id FROM request WHERE started + seconds < ? ORDER BY id DESC LIMIT 1), 0) GROUP BY 1"""
         for second, count in self.file.rows(sql, start - 1):
             if 0 <= second - start < seconds:
@@ -72,14 +97,14 @@ class Facts(Lists):
     def longest_queue(self, status: Status) -> float:
         """The seconds that the slowest host's delays alone will take, for what it has queued now."""
         settings = status.settings
-        sql = """SELECT max(min(queued, ?1) * max(ifnull(own_delay, ?2), min(ifnull(crawl_delay, 0), ?3)))
-            FROM host WHERE queued AND NOT paused"""
+        sql = """SELECT max(min(queued, ?1) * max(coalesce(own_delay, ?2), min(coalesce(crawl_delay, 0), ?3)))
+            FROM host WHERE queued > 0 AND paused = 0"""
         obeyed = 0 if settings.ignore_robots else settings.max_crawl_delay
         return float(self.file.value(sql, status.remaining, settings.delay, obeyed) or 0)
 
     def seeds(self, limit: int = 1000) -> list[str]:
         """The seeds that the user gave."""
-        query = schema.Seed.select(schema.Seed.url).where(schema.Seed.typed).order_by(schema.Seed.id).limit(limit)
+        query = schema.Seed.select(schema.Seed.url).where(schema.Seed.typed == 1).order_by(schema.Seed.id).limit(limit)
         return [url for (url,) in self.file.select(query.tuples())]
 
     def host(self, name: str) -> HostRow:
@@ -97,7 +122,8 @@ class Facts(Lists):
     def outcomes(self, host_id: int | None = None) -> list[tuple[str, str, int, int]]:
         """How URLs ended, as (state, reason, status, count), for one host or all. The commonest come first."""
         sql = """SELECT state, reason, status, sum(count) FROM tally
-            WHERE state IN ('fetched', 'failed', 'skipped') AND count > 0 {} GROUP BY 1, 2, 3 ORDER BY 4 DESC"""
+            WHERE state IN ('fetched', 'failed', 'skipped') AND count > 0 {}
+            GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3"""
         if host_id is None:
             return self.file.rows(sql.format(""))
         return self.file.rows(sql.format("AND host_id = ?"), host_id)

@@ -1,9 +1,8 @@
-"""Opening a crawl file: checking what it is, creating it, and wording its errors."""
+"""A crawl in a SQLite file: checking what it is, creating it, and wording its errors."""
 
 import json
 import os
 import sqlite3
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -11,11 +10,10 @@ from typing import Any
 
 import peewee
 
-from pickytui.config import Settings
 from pickytui.errors import StoreError, os_words
-from pickytui.model import Wanted
 from pickytui.store import schema
-from pickytui.store.lock import engine_lock
+from pickytui.store.database import Address, Database
+from pickytui.store.lock import engine_lock, is_locked
 
 SUFFIXES = (".sqlite", ".sqlite3", ".db")
 _PRAGMAS = {
@@ -28,6 +26,12 @@ _PRAGMAS = {
     "temp_store": "memory",  # Triggers make each statement keep a journal of its own, which must not be a file.
     "secure_delete": 0,
 }
+_OWN_OBJECTS = (
+    "CREATE VIRTUAL TABLE words USING fts5 (title, text, content = '', columnsize = 0, tokenize = ascii)",
+    *(f"CREATE TRIGGER {name} {when} BEGIN {body} END" for name, (when, body) in schema.TRIGGERS.items()),
+    f"PRAGMA application_id = {schema.APPLICATION_ID}",
+    f"PRAGMA user_version = {schema.FORMAT}",
+)
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
 
 
@@ -80,18 +84,17 @@ def _worded(path: Path, error: BaseException) -> StoreError:
     return StoreError(f"cannot use {path}: {error}")
 
 
-class CrawlFile:
-    """A checked, open crawl file. Each thread that uses it gets a connection of its own."""
-
-    def __init__(self, path: str | os.PathLike[str], *, create: bool = False) -> None:
+class CrawlFile(Database):
+    def __init__(self, path: Address, *, create: bool = False) -> None:
         self.path = Path(path).expanduser()
+        self.address, self.name, self.stem = str(self.path.absolute()), str(self.path), self.path.stem
         self._check(create)
-        self.db = peewee.SqliteDatabase(str(self.path.absolute()), pragmas=_PRAGMAS, timeout=30)
-        self.db.register_function(lambda text: text and text.casefold(), "casefold", 1)
+        self.db = db = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=30)
+        db.register_function(lambda text: text and text.casefold(), "casefold", 1)
         with self.reading():
             if not self.value("PRAGMA application_id"):
                 self._create()
-            if self.value("PRAGMA journal_mode") != "wal" and os.access(self.path, os.W_OK):
+            if self.value("PRAGMA journal_mode") != "wal" and self.can_write():
                 self.value("PRAGMA journal_mode = wal")
 
     def _check(self, create: bool) -> None:
@@ -109,22 +112,22 @@ class CrawlFile:
             raise StoreError(f"cannot {'create' if create else 'open'} {self.path}: {os_words(error)}") from None
         if application != schema.APPLICATION_ID:
             raise StoreError(f"{self.path} is not a pickytui crawl; it was left untouched")
-        if version > schema.FORMAT:
-            raise StoreError(
-                f"{self.path} is in format {version}, and this pickytui reads up to format {schema.FORMAT}; "
-                "upgrade to a newer pickytui to open it"
-            )
+        self._check_format(version)
 
     def _create(self) -> None:
         with self.writing():
-            if self.value("PRAGMA application_id"):
-                return
-            schema.create(self.db)
-            control = schema.Control.insert(
-                settings=json.dumps(Settings().stored()), wanted=Wanted.RUN, created_at=time.time()
-            )
-            for row in (control, *(table.insert(id=1) for table in (schema.Run, schema.Totals, schema.Derived))):
-                row.execute(self.db)
+            if not self.value("PRAGMA application_id"):
+                schema.create(self.db, _OWN_OBJECTS)
+                self._add_first_rows()
+
+    def is_running(self) -> bool:
+        return is_locked(self.path)
+
+    def can_write(self) -> bool:
+        return os.access(self.path, os.W_OK)
+
+    def use_cache(self, kib: int) -> None:
+        self.run(f"PRAGMA cache_size = -{kib}")
 
     @contextmanager
     def claimed(self, patience: float = 0.5) -> Iterator[None]:
@@ -154,8 +157,10 @@ class CrawlFile:
         with self.reading(), self.db.atomic("IMMEDIATE"):
             yield
 
-    def run(self, sql: str, *values: object) -> int:
-        """Execute a statement and count the rows that it changed."""
+    def run(self, sql: str, *values: object) -> None:
+        self.db.connection().execute(sql, values)
+
+    def changed(self, sql: str, *values: object) -> int:
         return int(self.db.connection().execute(sql, values).rowcount)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
@@ -167,24 +172,13 @@ class CrawlFile:
         except _DATABASE_ERRORS as error:
             raise _worded(self.path, error) from error
 
-    def value(self, sql: str, *values: object) -> Any:
-        rows = self.rows(sql, *values)
-        return rows[0][0] if rows else None
+    def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:
+        self.run_many("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", pages)
 
-    def select(self, query: Any) -> list[Any]:
-        """Run a peewee query on this file."""
-        with self.reading():
-            return list(query.execute(self.db))
-
-    def settings(self) -> Settings:
-        return Settings.from_stored(json.loads(self.value("SELECT settings FROM control")))
+    def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
+        query = "title : " * in_title + f'"{" ".join(words)}"' + " *" * open_ended
+        return set(json.loads(self.value("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", query)))
 
     def close(self) -> None:
-        """Close the calling thread's connection."""
         with suppress(*_DATABASE_ERRORS):
             self.db.close()
-
-
-def among(values: Iterable[object]) -> str:
-    """The argument for `IN (SELECT value FROM json_each(?))`, which has no limit on its length."""
-    return json.dumps(list(values))

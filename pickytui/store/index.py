@@ -3,13 +3,12 @@
 It holds no text of its own. The entry of a page that was replaced stays behind, and leads nowhere.
 """
 
-import json
 import time
 from collections.abc import Iterator
 
 from pickytui.packing import unpack
 from pickytui.rules import phrases
-from pickytui.store.file import CrawlFile, among
+from pickytui.store.database import Database, among
 
 _SEARCHED = "p.noindex = 0 AND u.state != 'skipped'"
 _PAGES = "page p JOIN url u ON u.id = p.url_id"
@@ -17,11 +16,11 @@ _FEW = 2000  # Up to this many matches are sorted. For more, it is quicker to wa
 _MOST_WORDS = 30
 
 
-def unindexed(file: CrawlFile) -> int:
+def unindexed(file: Database) -> int:
     return int(file.value("SELECT coalesce((SELECT max(id) FROM page), 0) - indexed FROM derived"))
 
 
-def index_some(file: CrawlFile, seconds: float) -> bool:
+def index_some(file: Database, seconds: float) -> bool:
     """Index pages for about this long. Returns whether more remain."""
     after = last = file.value("SELECT indexed FROM derived")
     rows, deadline = [], time.monotonic() + seconds / 2
@@ -29,23 +28,20 @@ def index_some(file: CrawlFile, seconds: float) -> bool:
     while (last == after or time.monotonic() < deadline) and (pages := file.rows(sql, last)):
         for last, noindex, title, text in pages:
             if not noindex and (title or text):
-                rows.append(
-                    (last, *(phrases.words(phrases.tidy(part)) for part in (title or "", unpack(text).decode())))
-                )
+                in_title, in_text = (phrases.words(phrases.tidy(part)) for part in (title or "", unpack(text).decode()))
+                rows.append((last, in_title, in_text))
             if time.monotonic() > deadline:
                 break
     if last != after:
         with file.writing():
-            if file.run("UPDATE derived SET indexed = ? WHERE indexed = ?", last, after):  # Unless another was first.
-                file.run_many("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", rows)
+            if file.changed(
+                "UPDATE derived SET indexed = ? WHERE indexed = ?", last, after
+            ):  # Unless another was first.
+                file.index_words(rows)
     return unindexed(file) > 0
 
 
-def _matching(file: CrawlFile, query: str) -> set[int]:
-    return set(json.loads(file.value("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", query)))
-
-
-def _by_rank(file: CrawlFile, ids: set[int]) -> Iterator[int]:
+def _by_rank(file: Database, ids: set[int]) -> Iterator[int]:
     """Ranked pages from the highest down, then the others."""
     left = set(ids)
     if len(ids) > _FEW:
@@ -61,15 +57,15 @@ def _by_rank(file: CrawlFile, ids: set[int]) -> Iterator[int]:
     yield from (id_ for (id_,) in file.rows(sql, among(left)))
 
 
-def candidates(file: CrawlFile, words: list[str], open_ended: bool) -> Iterator[Iterator[int]]:
+def candidates(file: Database, words: list[str], open_ended: bool) -> Iterator[Iterator[int]]:
     """The ids of all pages that may hold these words in a row, in groups that are worked out only when reached.
 
     First come the pages with them in the title, then in the text, then those where the last word goes on.
     """
     indexed = file.value("SELECT indexed FROM derived") if words else 0
-    phrase, seen = f'"{" ".join(words[:_MOST_WORDS])}"', set[int]()
-    for query in [f"title : {phrase}", phrase, *([f"{phrase} *"] if open_ended else [])] if words else ():
-        found = _matching(file, query) - seen
+    seen = set[int]()
+    for in_title, goes_on in [(True, False), (False, False), (False, True)][: 2 + open_ended] if words else ():
+        found = file.pages_with_words(words[:_MOST_WORDS], in_title=in_title, open_ended=goes_on) - seen
         yield _by_rank(file, found)
         seen |= found
     yield _by_rank(file, {id_ for (id_,) in file.rows("SELECT id FROM page WHERE id > ?", indexed)} - seen)

@@ -4,7 +4,6 @@ The engine and the steering commands share this, so a URL meets the same rules w
 Every method here runs inside the caller's transaction.
 """
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from pickytui.rules.admission import Rules
 from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import Scope, site_key
 from pickytui.store.counts import count_new
-from pickytui.store.file import CrawlFile, among
+from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.urls import WEB, host_of, origin_host, split, url_key
 
 _REMEMBERED = 100_000
@@ -46,7 +45,7 @@ class Via(NamedTuple):
     language: str | None = None
 
 
-def load_rules(file: CrawlFile) -> Rules:
+def load_rules(file: Database) -> Rules:
     def seeds(low: str, high: str) -> Iterator[str]:
         sql = "SELECT url FROM seed WHERE site BETWEEN ? AND ?"
         if first := file.value(sql + " LIMIT 1", low, high):  # Most often that one settles it.
@@ -55,12 +54,12 @@ def load_rules(file: CrawlFile) -> Rules:
 
     settings = file.settings()
     scope = Scope(settings.scope, settings.www, seeds)
-    dropped = {name for (name,) in file.rows("SELECT name FROM host WHERE dropped")}
-    return Rules(settings, scope, dropped, dict(file.rows("SELECT id, pattern FROM trap WHERE NOT released")))
+    dropped = {name for (name,) in file.rows("SELECT name FROM host WHERE dropped != 0")}
+    return Rules(settings, scope, dropped, dict(file.rows("SELECT id, pattern FROM trap WHERE released = 0")))
 
 
 class Intake:
-    def __init__(self, file: CrawlFile) -> None:
+    def __init__(self, file: Database) -> None:
         self.file = file
         self.rules = load_rules(file)
         self.recipe = self.rules.settings.recipe
@@ -69,6 +68,8 @@ class Intake:
         self.woken: set[int] = set()  # Origins whose queue grew.
         self.events: list[Event] = []
         self._known: dict[int, Known] = {}
+        self._absent: set[int] = set()
+        self._next_id: int | None = None
         self._places: dict[str, tuple[int, int]] = {}
 
     def forget(self) -> None:
@@ -96,12 +97,26 @@ class Intake:
         known = self._known
         if len(known) > _REMEMBERED:
             known.clear()
-        if missing := [key for key in keys if key not in known]:
-            sql = """SELECT url.key, url.id, depth, marks, family
-                FROM json_each(?) CROSS JOIN url ON url.key = value"""
+        if missing := [key for key in keys if key not in known and key not in self._absent]:
+            sql = "SELECT key, id, depth, marks, family FROM url WHERE key IN (SELECT value FROM json_each(?))"
             for key, *rest in self.file.rows(sql, among(missing)):
                 known[key] = Known(*rest)
         return known
+
+    def look_ahead(self, keys: Sequence[int]) -> None:
+        """Ask for all that a transaction will meet in one query, instead of one for each page."""
+        known = self.recall(keys)
+        self._absent = {key for key in keys if key not in known}
+        self._next_id = self._newest_id() + 1 if self._absent else None
+
+    def end_transaction(self) -> None:
+        """From here on, others may write."""
+        self._absent, self._next_id = set(), None
+        if isinstance(self.file, SharedDatabase):
+            self._known.clear()
+
+    def _newest_id(self) -> int:
+        return int(self.file.value("SELECT max(id) FROM url") or 0)
 
     def offer_links(self, reading: Reading, via: Via, part: slice = slice(None)) -> tuple[list[int], list[str]]:
         """Take in a page's links, or a part of them. Those that it only embeds, or that were vetoed, are marked so."""
@@ -139,8 +154,10 @@ class Intake:
         return ids, queued
 
     def _insert(self, new: list[tuple[str, int]], via: Via) -> list[str]:
-        next_id = (self.file.value("SELECT max(id) FROM url") or 0) + 1
-        now, rows, queued = time.time(), [], []
+        next_id = self._next_id or self._newest_id() + 1
+        self._next_id = self._next_id and next_id + len(new)
+        self._absent.difference_update(key for _, key in new)
+        now, rows, queued = self.file.now(), [], []
         priority = -1 if via.first else via.depth
         longest = self.rules.settings.max_url_length
         for id_, (url, key) in enumerate(new, next_id):
@@ -181,7 +198,7 @@ class Intake:
         place = self.place(split(url)[0], language)
         if cause is None and (verdict := self.robots(place[1], url)) and not verdict.allowed:
             cause = Cause(Reason.ROBOTS, str(verdict))
-            self.events.append(Event("disallowed", url, cause.detail, time.time()))
+            self.events.append(Event("disallowed", url, cause.detail, self.file.now()))
         if cause is None:
             self.woken.add(place[1])
         return cause, place
@@ -255,7 +272,7 @@ class Intake:
         for url in urls:
             widened = widened or not self.rules.scope.holds(*split(url))
             sql = "INSERT INTO seed (url, site, typed) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-            added += self.file.run(sql, url, site_key(host_of(url)), int(via.parent_id is None))
+            added += self.file.changed(sql, url, site_key(host_of(url)), int(via.parent_id is None))
             self.rules.scope.add(url)
         if widened and self.file.value("SELECT sum(count) FROM tally WHERE state = 'skipped' AND host_id = 0"):
             self.ask_review()

@@ -1,24 +1,25 @@
 """The engine's writes. Whatever belongs together goes into one transaction."""
 
 import json
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from pickytui.model import Attempt, Cookie, Ending, Event, Job, Mark, Result, State, Wanted
+from pickytui.model import Attempt, Ending, Event, Job, Mark, Result, State, Wanted
 from pickytui.reasons import Cause, Reason
 from pickytui.rules.families import Family
 from pickytui.store import events, redirects, schema
-from pickytui.store.file import CrawlFile, among
+from pickytui.store.crew import Crew
+from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.store.intake import Intake, Via
 from pickytui.store.pages import PageWriter, redirect_of
 from pickytui.urls import WEB, split, url_key
 
 
 class Ledger:
-    def __init__(self, file: CrawlFile, cache_kib: int = 32_000) -> None:
+    def __init__(self, file: Database, cache_kib: int = 32_000) -> None:
         self.file = file
-        file.run(f"PRAGMA cache_size = -{cache_kib}")
+        file.use_cache(cache_kib)
+        self.crew = Crew(file) if isinstance(file, SharedDatabase) else None
         self.intake = Intake(file)
         self.revision, self.wanted, self.reviewing = -1, Wanted.RUN, False
         self.recrawl_at: float | None = None
@@ -39,7 +40,10 @@ class Ledger:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self.file.writing():
+            if self.crew:
+                self.crew.check()
             yield
+            self.intake.end_transaction()
             self._pages.flush()
             events.append(self.file, self.intake.events)
             self._unpruned += len(self.intake.events)
@@ -49,35 +53,58 @@ class Ledger:
                 events.prune(self.file)
 
     def log(self, kind: str, subject: str, message: str, data: Mapping[str, object] | None = None) -> None:
-        self.intake.events.append(Event(kind, subject, message, time.time(), None, json.dumps(data) if data else None))
+        self.intake.events.append(
+            Event(kind, subject, message, self.file.now(), None, json.dumps(data) if data else None)
+        )
 
     # The run
 
     def begin(self) -> tuple[bool, float, float]:
         """Note a new engine. Returns whether the last one crashed, when it was last seen, and time spent."""
         started, ending, seen_at, elapsed = self.file.rows("SELECT started_at, ending, seen_at, elapsed FROM run")[0]
-        now = time.time()
+        if self.crew:
+            self.crew.join()
+            if not self.crew.is_alone():
+                return False, 0, elapsed
+        now = self.file.now()
         schema.Run.update(ending=None, message=None, active=None, started_at=now, seen_at=now).execute(self.file.db)
-        self.file.run("UPDATE origin SET held_until = 0, holds = 0 WHERE held_until")  # A new run tries again.
+        self.file.run("UPDATE origin SET held_until = 0, holds = 0 WHERE held_until > 0")  # A new run tries again.
         self._pages.links.catch_up()
         self.log("status", "", "engine started")
         return started is not None and ending in (None, Ending.ERROR), seen_at or 0, elapsed
 
-    def beat(self, elapsed: float, active: Sequence[tuple[str, float]]) -> None:
-        sql = "UPDATE run SET seen_at = ?, elapsed = ?, active = ?"
-        self.file.run(sql, time.time(), elapsed, json.dumps(active))
+    def beat(self, elapsed: float, pages: int, active: Sequence[tuple[str, float]]) -> None:
+        elapsed *= not self.unheeded  # The command may have set it back.
+        sql = "UPDATE run SET seen_at = ?, elapsed = max(elapsed, ?), active = ?"
+        self.file.run(sql, self.file.now(), elapsed, None if self.crew else json.dumps(active))
+        if self.crew:
+            self.crew.beat(pages, active)
 
     def end(self, ending: Ending, message: str) -> None:
-        schema.Run.update(ending=ending, message=message, active=None).execute(self.file.db)
         if ending is not Ending.ERROR:  # After an error, some of those links may belong to a commit that failed.
             self._pages.links.write()
-        self.log("done", ending, message)
+        if self.crew and ending is not Ending.ERROR:  # Otherwise it is found dead, and its hosts wait a full delay.
+            self.crew.leave()
+        if self.crew is None or self.crew.is_alone():
+            schema.Run.update(ending=ending.value, message=message, active=None).execute(self.file.db)
+            self.log("done", ending, message)
+
+    def _changed_rules(self) -> None:
+        """Other workers must hear of it."""
+        if self.crew:
+            self.file.run("UPDATE control SET revision = revision + 1")
 
     def postpone_all(self, now: float) -> None:
         """Count every host's delay from now, since its last request may not have been recorded."""
-        self.file.run("UPDATE host SET last_end = ? WHERE queued OR last_end > ?", now, now - 86_400)
+        self.file.run("UPDATE host SET last_end = ? WHERE queued > 0 OR last_end > ?", now, now - 86_400)
 
     # URLs
+
+    def look_ahead(self, results: Sequence[Result]) -> None:
+        """Call this before settling these, in the same transaction."""
+        self._pages.look_ahead([result.job.id for result in results])
+        if self.crew:  # Over a network, it is the number of queries that costs.
+            self.intake.look_ahead([key for result in results for key in (result.job.key, *result.reading.keys)])
 
     def current(self, job: Job) -> Job:
         """The job with whatever shorter way or new marks its URL has gained since it was handed out."""
@@ -146,13 +173,15 @@ class Ledger:
             self.intake.offer([target], [url_key(target)], via._replace(marks=via.marks | Mark.SEED))
         else:
             self.intake.add_seeds([target], via)
+            self._changed_rules()
             self.log("scope", job.url, f"the seed redirects to {target}, so the scope follows it there")
 
     def fall_back_to_http(self, origin_id: int) -> bool:
         """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""
         rows = self.file.rows(
             """UPDATE url SET state = 'skipped', reason = ?
-            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 AND marks & ?3 = ?3 RETURNING url, marks""",
+            WHERE origin_id = ? AND state = 'queued' AND attempts = 0 AND marks & ?3 = ?3
+            RETURNING url, marks""",
             *(Reason.NO_HTTPS.value, origin_id, Mark.SEED | Mark.GUESSED),
         )
         for url, marks in rows:
@@ -163,8 +192,9 @@ class Ledger:
     def fail_queued(self, origin_id: int, cause: Cause, busy: Iterable[int]) -> None:
         """Fail all that an origin has queued, except what is being fetched."""
         sql = """UPDATE url SET state = 'failed', reason = ?, detail = ?, fetched_at = ?
-            WHERE origin_id = ? AND state = 'queued' AND id NOT IN (SELECT value FROM json_each(?)) RETURNING url"""
-        for (url,) in self.file.rows(sql, cause.reason.value, cause.detail, time.time(), origin_id, among(busy)):
+            WHERE origin_id = ? AND state = 'queued' AND id NOT IN (SELECT value FROM json_each(?))
+            RETURNING url"""
+        for (url,) in self.file.rows(sql, cause.reason.value, cause.detail, self.file.now(), origin_id, among(busy)):
             self.log("error", url, str(cause))
         self.intake.woken.add(origin_id)
 
@@ -175,8 +205,9 @@ class Ledger:
 
     def hold_family(self, family: Family, example: str) -> None:
         """Hold a family, unless the user has released it before."""
-        row = schema.Trap.insert(id=family.key, pattern=family.pattern, example=example, held_at=time.time())
-        if row.on_conflict_ignore().as_rowcount().execute(self.file.db):
+        sql = "INSERT INTO trap (id, pattern, example, held_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+        if self.file.changed(sql, family.key, family.pattern, example, self.file.now()):
+            self._changed_rules()
             self.intake.rules.held_families[family.key] = family.pattern
             self.log("trap", family.pattern, f"held as a trap: its pages bring nothing new, such as {example}")
 
@@ -185,7 +216,8 @@ class Ledger:
     def save_hosts(self, rows: Iterable[Sequence[object]]) -> None:
         self.file.run_many(
             """UPDATE host SET crawl_delay = ?, strain = ?, last_end = ?, stretch = ?, not_before = ?,
-                shared_due = ?, address = ?, proxy = ?, language = ?, latencies = ifnull(?, latencies) WHERE id = ?""",
+                shared_due = ?, address = ?, proxy = ?, language = ?, latencies = coalesce(?, latencies)
+            WHERE id = ?""",
             rows,
         )
 
@@ -196,7 +228,8 @@ class Ledger:
     def save_robots(self, origin_id: int, body: bytes, private: bool) -> None:
         """Keep a robots.txt. If it has changed, what the old one refused gets another chance."""
         old = self.file.value("SELECT body FROM robots_file WHERE id = ?", origin_id)
-        self.file.run("REPLACE INTO robots_file (id, body, private) VALUES (?, ?, ?)", origin_id, body, private)
+        self.file.run("DELETE FROM robots_file WHERE id = ?", origin_id)
+        self.file.run("INSERT INTO robots_file (id, body, private) VALUES (?, ?, ?)", origin_id, body, private)
         if old not in (None, body):
             self.intake.requeue(
                 """host_id = (SELECT host_id FROM origin WHERE id = ?1)
@@ -207,14 +240,3 @@ class Ledger:
     def save_attempts(self, attempts: Iterable[Attempt]) -> None:
         sql = f"INSERT INTO request ({', '.join(Attempt._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         self.file.run_many(sql, attempts)
-
-
-def save_cookies(file: CrawlFile, cookies: Sequence[Cookie]) -> None:
-    """Store cookies, keeping the latest 200 of each site."""
-    file.keep_private()
-    file.run_many("REPLACE INTO cookie (site, slot, url, header, set_at) VALUES (?, ?, ?, ?, ?)", cookies)
-    file.run_many(
-        """DELETE FROM cookie WHERE rowid IN (
-            SELECT rowid FROM cookie WHERE site = ? ORDER BY rowid DESC LIMIT -1 OFFSET 200)""",
-        {(cookie.site,) for cookie in cookies},
-    )

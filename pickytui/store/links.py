@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 
 from pickytui.packing import unpack_links
-from pickytui.store.file import CrawlFile, among
+from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.store.intake import Intake
 from pickytui.store.schema import ERA_SHIFT
 from pickytui.urls import url_key
@@ -20,7 +20,7 @@ def ids_in(sources: str) -> list[int]:
     return [int(id_) for id_ in sources.split(",") if id_]
 
 
-def sources_of(file: CrawlFile, target_id: int) -> list[int]:
+def sources_of(file: Database, target_id: int) -> list[int]:
     return [id_ for (sources,) in file.rows(_SOURCES, target_id) for id_ in ids_in(sources)]
 
 
@@ -73,7 +73,7 @@ class LinkWriter:
     def is_due(self) -> bool:
         if self._since is None:
             return False
-        needed_now = self._intake.rules.settings.order == "links"
+        needed_now = self._intake.rules.settings.order == "links" or isinstance(self._file, SharedDatabase)
         return needed_now or self._count > _MOST_PENDING or time.monotonic() > self._since + _LONGEST_PENDING
 
     def write(self) -> None:

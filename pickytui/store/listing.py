@@ -6,7 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from pickytui.errors import UsageError
 from pickytui.filters import number_range, parse_filter
-from pickytui.store.file import CrawlFile
+from pickytui.store.database import Database
 
 Row = TypeVar("Row")
 #: A row's place in a list: its sort value, then its id.
@@ -20,7 +20,7 @@ def contains(*columns: str) -> Test:
 
     def test(value: str) -> tuple[str, Sequence[object]]:
         fold = "lower" if value.isascii() else "casefold"
-        return " OR ".join(f"instr({fold}({c}), ?)" for c in columns), [value.casefold()] * len(columns)
+        return " OR ".join(f"instr({fold}({c}), ?) > 0" for c in columns), [value.casefold()] * len(columns)
 
     return test
 
@@ -35,7 +35,7 @@ def between(name: str, column: str) -> Test:
 
 @dataclass(frozen=True)
 class Listing(Generic[Row]):
-    file: CrawlFile
+    file: Database
     columns: str
     source: str
     id: str
@@ -58,7 +58,7 @@ class Listing(Generic[Row]):
                 raise UsageError(f"this list has no {term.field}: to filter by; use text or {fields}")
             parts = [self.tests[term.field](value) for value in term.values]
             condition = " OR ".join(f"({sql})" for sql, _ in parts)
-            condition = f"NOT ifnull({condition}, 0)" if term.negated else condition
+            condition = f"NOT coalesce({condition}, FALSE)" if term.negated else condition
             listing = listing.where(condition, *(value for _, values in parts for value in values))
         return listing
 
@@ -83,7 +83,7 @@ class Listing(Generic[Row]):
 
     def _beyond(self, key: Key | None, backwards: bool, limit: int, inclusive: bool) -> list[tuple[Key, Row]]:
         if key is None:
-            return self._read("1", (), backwards, limit)
+            return self._read("TRUE", (), backwards, limit)
         sign, sort = "<" if backwards != self.descending else ">", self._sort()
         past = f"{self.id} {sign}{'=' if inclusive else ''} ?"
         if sort == self.id:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from pickytui.filters import number_range
 from pickytui.model import Event
 from pickytui.reasons import Reason, reasons_saying
-from pickytui.store.file import CrawlFile, among
+from pickytui.store.database import Database, among
 from pickytui.store.links import sources_of
 from pickytui.store.listing import Listing, Test, between, contains, equals
 from pickytui.store.rows import Branch, ErrorGroup, HostRow, TrapRow, UrlRow
@@ -15,7 +16,7 @@ _URL_COLUMNS = ", ".join(
     "p.id" if name == "page_id" else f"{'p' if name in _PAGE_FIELDS else 'u'}.{name}" for name in UrlRow._fields
 )
 _TROUBLED = "(SELECT {} FROM origin WHERE host_id = h.id AND trouble IS NOT NULL ORDER BY holds DESC LIMIT 1)"
-_RETRY_AT = """CASE WHEN h.retrying THEN (
+_RETRY_AT = """CASE WHEN h.retrying > 0 THEN (
     SELECT min((SELECT min(not_before) FROM url WHERE origin_id = o.id AND state = 'queued' AND attempts > 0))
     FROM origin o WHERE o.host_id = h.id) END"""
 _HOST_COLUMNS = ", ".join(
@@ -29,7 +30,7 @@ _ERROR_GROUPS = """(
     SELECT 'failed' AS kind, 2 AS urgency, host_id, reason, status, count, example_id, NULL AS words, 0 AS until,
         0 AS part FROM tally WHERE state = 'failed' AND count > 0
     UNION ALL
-    SELECT 'retry', 1, host_id, reason, ifnull(status, 0), count(*), id, NULL, min(not_before), 0
+    SELECT 'retry', 1, host_id, reason, coalesce(status, 0), count(*), min(id), NULL, min(not_before), 0
         FROM url INDEXED BY url_retry WHERE state = 'queued' AND attempts > 0 AND reason IS NOT NULL
         GROUP BY host_id, reason, status
     UNION ALL
@@ -37,17 +38,18 @@ _ERROR_GROUPS = """(
         FROM origin WHERE trouble IS NOT NULL
 ) g JOIN host h ON h.id = g.host_id"""
 _ERROR_ID = "g.kind || ' ' || g.host_id || ' ' || g.reason || ' ' || g.status || ' ' || g.part"
-_ERROR_EXAMPLE = "ifnull(g.words, (SELECT url FROM url WHERE id = g.example_id))"
+_ERROR_EXAMPLE = "coalesce(g.words, (SELECT url FROM url WHERE id = g.example_id))"
 _BRANCHES = """(
-    SELECT ?1 || CASE WHEN instr(name, '/') THEN substr(name, 1, instr(name, '/')) ELSE rest END AS path,
-        count(*) AS urls, sum(state = 'fetched') AS fetched, sum(state = 'queued') AS queued,
-        sum(state = 'failed') AS failed, min(url) AS url
+    SELECT ?1 || CASE WHEN instr(name, '/') > 0 THEN substr(name, 1, instr(name, '/')) ELSE rest END AS path,
+        count(*) AS urls, count(*) FILTER (WHERE state = 'fetched') AS fetched,
+        count(*) FILTER (WHERE state = 'queued') AS queued, count(*) FILTER (WHERE state = 'failed') AS failed,
+        min(url) AS url
     FROM (
         SELECT *, substr(rest, 1, instr(rest || '?', '?') - 1) AS name FROM (
             SELECT state, url, substr(url, instr(url, '//') + 2 + length(?1)) AS rest FROM url
             WHERE host_id = ?2 AND substr(url, instr(url, '//') + 2, length(?1)) = ?1
-        )
-    ) GROUP BY 1
+        ) AS below
+    ) AS named GROUP BY 1
 ) b"""
 
 
@@ -57,7 +59,7 @@ def _host_part(url: str) -> str:
     return f"substr({rest}, 1, instr({rest} || '/', '/') - 1)"
 
 
-def _host_test(file: CrawlFile, name: str, partly: Test) -> Test:
+def _host_test(file: Database, name: str, partly: Test) -> Test:
     """A host's whole name means that host alone; anything else matches part of a name."""
 
     def test(value: str) -> tuple[str, Sequence[object]]:
@@ -82,7 +84,7 @@ def _reason_test(reason: str, detail: str) -> Test:
 
 
 class Lists:
-    file: CrawlFile
+    file: Database
 
     def urls(self, where: str = "") -> Listing[UrlRow]:
         """Every URL that the crawl has met, in the order found, narrowed by a filter such as `status:4xx`."""
@@ -90,9 +92,9 @@ class Lists:
             "found": "u.id",
             "turn": "u.priority",
             **{name: f"u.{name}" for name in ("url", "state", "depth", "inlinks")},
-            **{name: f"ifnull(u.{name}, 0)" for name in ("status", "rank", "fetched_at")},
-            **{name: f"ifnull(p.{name}, '')" for name in ("title", "content_type", "language")},
-            "size": "ifnull(p.size, 0)",
+            **{name: f"coalesce(u.{name}, 0)" for name in ("status", "rank", "fetched_at")},
+            **{name: f"coalesce(p.{name}, '')" for name in ("title", "content_type", "language")},
+            "size": "coalesce(p.size, 0)",
         }
         by_name = "u.host_id = (SELECT id FROM host WHERE name = ?)"
         tests = {
@@ -134,7 +136,7 @@ class Lists:
         urls = self.urls_of_host(group.host_id).where("u.state = ?", "failed" if group.kind == "failed" else "queued")
         if group.kind == "held":
             return urls
-        return urls.where("u.reason = ? AND ifnull(u.status, 0) = ?", group.reason, group.status)
+        return urls.where("u.reason = ? AND coalesce(u.status, 0) = ?", group.reason, group.status)
 
     def links_to(self, url_id: int) -> Listing[UrlRow]:
         return self.urls().where("u.id IN (SELECT value FROM json_each(?))", among(sources_of(self.file, url_id)))
@@ -142,9 +144,9 @@ class Lists:
     def hosts(self) -> Listing[HostRow]:
         """Hosts with work first, each in the order found."""
         orders = {
-            "work": "(h.queued = 0)",
+            "work": "CASE WHEN h.queued = 0 THEN 1 ELSE 0 END",
             **{name: f"h.{name}" for name in ("name", "queued", "fetched", "failed", "skipped", "bytes")},
-            "delay": "max(ifnull(h.own_delay, 0), ifnull(h.crawl_delay, 0)) + h.strain / 1000",
+            "delay": "max(coalesce(h.own_delay, 0), coalesce(h.crawl_delay, 0)) + h.strain / 1000",
         }
         tallied = "h.id IN (SELECT host_id FROM tally WHERE count > 0 AND ({}))"
 
@@ -167,26 +169,26 @@ class Lists:
 
     def held_hosts(self, now: float) -> Listing[HostRow]:
         troubled = "h.id IN (SELECT host_id FROM origin WHERE trouble IS NOT NULL)"
-        return self.hosts().where(f"h.queued AND ({troubled} OR h.not_before > ?)", now)
+        return self.hosts().where(f"h.queued > 0 AND ({troubled} OR h.not_before > ?)", now)
 
     def paused_hosts(self) -> Listing[HostRow]:
         return self.hosts().where("h.paused != 0 AND h.queued > 0")
 
     def full_hosts(self, limit: int | None) -> Listing[HostRow]:
-        return self.hosts().where("h.queued AND h.fetched + h.failed >= ifnull(h.own_limit, ?)", limit)
+        return self.hosts().where("h.queued > 0 AND h.fetched + h.failed >= coalesce(h.own_limit, ?)", limit)
 
     def errors(self) -> Listing[ErrorGroup]:
         """Trouble by cause and host: what holds a host first, then retries, then failures by number."""
         columns = f"""{_ERROR_ID}, g.kind, g.host_id, h.name, g.reason, g.status,
             CASE g.kind WHEN 'held' THEN h.queued ELSE g.count END, {_ERROR_EXAMPLE}, max(g.until, h.not_before)"""
         orders = {
-            "urgency": "g.urgency * 1e12 - g.count",
+            "urgency": "g.urgency * 1000000000000 - g.count",
             "urls": "g.count",
             "host": "h.name",
             "cause": "g.reason || g.status",
         }
         tests = {
-            "text": contains("h.name", "g.reason", "g.status", _ERROR_EXAMPLE),
+            "text": contains("h.name", "g.reason", "CAST(g.status AS TEXT)", _ERROR_EXAMPLE),
             "host": _host_test(self.file, "h.name = ?", contains("h.name")),
             "status": between("status", "g.status"),
             "reason": _reason_test("g.reason", "g.words"),
@@ -196,12 +198,16 @@ class Lists:
     def events(self, *kinds: str) -> Listing[Event]:
         """The log, oldest first: all of it, or some kinds of event."""
         orders = {"time": "id", "kind": "kind", "subject": "subject", "message": "message"}
-        status = "CAST(CASE WHEN message LIKE 'HTTP %' THEN substr(message, 6) ELSE message END AS INTEGER)"
+
+        def status(value: str) -> tuple[str, Sequence[object]]:
+            bounds = [f"{min(max(bound, 0), 999):03} " for bound in number_range("status", value)]
+            return "substr(replace(message, 'HTTP ', '') || ' ', 1, 4) BETWEEN ? AND ?", bounds
+
         tests = {
             "text": contains("subject", "message", "kind"),
             "host": contains(_host_part("subject")),
             "url": contains("subject"),
-            "status": between("status", status),
+            "status": status,
             "reason": contains("message", "kind"),
         }
         listing = Listing(self.file, ", ".join(Event._fields), "event", "id", Event._make, orders, tests)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pickytui.model import Mark, Result, State
 from pickytui.packing import unpack_links
+from pickytui.store.database import among
 from pickytui.store.intake import Intake
 from pickytui.store.links import LinkWriter
 
@@ -54,12 +55,15 @@ class PageWriter:
         self._intake, self._file = intake, intake.file
         self.links = LinkWriter(intake)
         self._bytes: Counter[int] = Counter()
-        self.recrawling = False
+        self._olds: dict[int, _Old] = {}
+        self.recrawling, self._page_id = False, 0
 
-    def _old(self, url_id: int) -> _Old | None:
-        sql = """SELECT id, status, digest, title, redirect_to, text, links FROM page JOIN content USING (id)
-            WHERE url_id = ?"""
-        return next(map(_Old._make, self._file.rows(sql, url_id)), None)
+    def look_ahead(self, url_ids: list[int]) -> None:
+        """Call this in each transaction, with the URLs whose pages it may store."""
+        sql = """SELECT url_id, id, status, digest, title, redirect_to, text, links FROM page JOIN content USING (id)
+            WHERE url_id IN (SELECT value FROM json_each(?))"""
+        self._olds = {row[0]: _Old._make(row[1:]) for row in self._file.rows(sql, among(url_ids))}
+        self._page_id = self._file.value("SELECT max(id) FROM page") or 0
 
     def keep(self, result: Result) -> bool:
         """Whether the stored page stands: the server says it has not changed, or failed without saying it is gone."""
@@ -67,14 +71,14 @@ class PageWriter:
             return False
         status = result.status or 0
         if result.state is State.FETCHED and status == 304:
-            result.status = self._file.value("SELECT status FROM page WHERE url_id = ?", result.job.id)
+            result.status = old.status if (old := self._olds.get(result.job.id)) else status
             return True
         return result.state is State.FAILED and (not 400 <= status < 500 or status in _NOT_FINAL)
 
     def store(self, result: Result, host_id: int, target_ids: list[int]) -> None:
         job, reading, file = result.job, result.reading, self._file
-        page_id = (file.value("SELECT max(id) FROM page") or 0) + 1  # An id is never used twice; search relies on it.
-        old = self._old(job.id)
+        page_id = self._page_id = self._page_id + 1  # An id is never used twice; search relies on that.
+        old = self._olds.pop(job.id, None)
         if self.recrawling and (change := _change(old, result)):
             file.run("UPDATE url SET change = ? WHERE id = ?", change, job.id)
         if old:
@@ -82,7 +86,8 @@ class PageWriter:
         file.run(
             """INSERT INTO page (id, url_id, status, content_type, size, seconds, title, language, redirect_to,
                 canonical, noindex, nofollow, saved_as, recipe, digest, duplicate_of)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT url_id FROM page WHERE digest = ? LIMIT 1))""",
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+                (SELECT url_id FROM page WHERE digest = ? ORDER BY id LIMIT 1))""",
             *(page_id, job.id, result.status if result.state is State.FETCHED else None, result.content_type),
             *(result.size, result.seconds, reading.title, reading.language, redirect_of(result), reading.canonical),
             *(int(reading.noindex), int(reading.nofollow), result.saved_as, self._intake.recipe),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from pickytui.errors import StoreError, os_words
-from pickytui.store.file import CrawlFile
+from pickytui.store.database import Database
 
 _DAMPING = 0.85
 _MOST_ROUNDS = 60
@@ -16,13 +16,13 @@ _WRITTEN_AT_ONCE = 20_000
 Progress = Callable[[int, int], None]
 
 
-def are_stale(file: CrawlFile, *, running: bool) -> bool:
+def are_stale(file: Database, *, running: bool) -> bool:
     """While a crawl runs, ranks may lag by a tenth of its pages."""
     ranked, newest = file.rows("SELECT ranked, linked FROM derived")[0]
     return bool(newest > ranked * (1.1 if running else 1))
 
 
-def _spill(file: CrawlFile, size: int, spill: IO[bytes], progress: Progress) -> None:
+def _spill(file: Database, size: int, spill: IO[bytes], progress: Progress) -> None:
     import numpy as np
 
     eras = (file.value("SELECT max(era) FROM link") or 0) + 1
@@ -62,7 +62,7 @@ def _iterate(size: int, spill: IO[bytes], progress: Progress) -> Any:
     return rank
 
 
-def compute(file: CrawlFile, progress: Progress) -> None:
+def compute(file: Database, progress: Progress) -> None:
     """Give every URL its rank. The ranks add up to 1."""
     newest, last = file.rows("SELECT linked, (SELECT max(id) FROM url) FROM derived")[0]
     try:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pickytui.model import Mark, Result, State
 from pickytui.reasons import Cause, Reason
-from pickytui.store.file import among
+from pickytui.store.database import among
 from pickytui.store.intake import Intake
 from pickytui.store.links import LinkWriter, sources_of
 from pickytui.urls import url_key

@@ -162,3 +162,13 @@ class Anchor(NamedTuple):
     url: str
     fragment: str
     text: str
+
+
+class WorkerRow(NamedTuple):
+    id: int
+    name: str
+    started_at: float
+    seen_at: float
+    pages: int
+    hosts: int
+    state: str  # working, idle, silent or dead

@@ -1,9 +1,10 @@
-"""The tables of a crawl file.
+"""The tables of a crawl.
 
 The models are bound to no database, so that one process can open several crawls: each query names its own.
 A trigger keeps the counters in step with every change to a URL; `counts.py` counts new ones.
 """
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from peewee import (
@@ -69,6 +70,17 @@ class Run(Table):
     active = TextField(null=True)
 
 
+class Worker(Table):
+    """Only a shared crawl has these."""
+
+    name = TextField()
+    started_at = FloatField()
+    seen_at = FloatField()
+    pages = _count()
+    allowance = _count()  # Its part of what is left of --max-pages.
+    active = TextField(null=True)
+
+
 class Counted(Table):
     queued = _count()
     fetched = _count()
@@ -100,6 +112,8 @@ class Host(Counted):
     proxy = TextField(null=True)
     latencies = TextField(null=True)
     language = TextField(null=True)  # Of its latest page, or until it has one, of the page that led to it.
+    worker = IntegerField(null=True)  # Its owner, in a shared crawl.
+    wanted_by = IntegerField(null=True)  # A worker that a robots.txt has redirected here.
 
 
 class Origin(Table):
@@ -242,6 +256,8 @@ class Request(Table):
 
 
 class Cookie(Table):
+    """Ids rise with each Set-Cookie."""
+
     site = TextField()
     slot = TextField()
     url = TextField()
@@ -249,7 +265,7 @@ class Cookie(Table):
     set_at = FloatField()
 
     class Meta:
-        primary_key = CompositeKey("site", "slot")
+        indexes = ((("site", "slot"), True),)
 
 
 class Event(Table):
@@ -268,22 +284,22 @@ class Undo(Table):
 
 
 TABLES = (
-    *(Control, Derived, Run, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
+    *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
     *(Link, Tally, Trap, Request, Cookie, Event, Undo),
 )
 
 _INDEXES = (
-    "CREATE INDEX url_fresh ON url (origin_id, priority) WHERE state = 'queued' AND attempts = 0",
+    "CREATE INDEX url_fresh ON url (origin_id, priority, id) WHERE state = 'queued' AND attempts = 0",
     "CREATE INDEX url_retry ON url (origin_id, not_before) WHERE state = 'queued' AND attempts > 0",
-    "CREATE INDEX url_queued ON url (priority) WHERE state = 'queued'",
-    "CREATE INDEX url_host ON url (host_id) WHERE host_id IS NOT NULL",
+    "CREATE INDEX url_queued ON url (priority, id) WHERE state = 'queued'",
+    "CREATE INDEX url_host ON url (host_id, id) WHERE host_id IS NOT NULL",
     "CREATE INDEX origin_troubled ON origin (host_id) WHERE trouble IS NOT NULL",
     "CREATE INDEX url_trapped ON url (family) WHERE reason = 'trap'",
-    "CREATE INDEX page_digest ON page (digest) WHERE digest IS NOT NULL",
+    "CREATE INDEX page_digest ON page (digest, id) WHERE digest IS NOT NULL",
     "CREATE INDEX event_kind ON event (kind)",
     "CREATE INDEX url_rank ON url (rank, id) WHERE rank IS NOT NULL",
     "CREATE INDEX url_change ON url (id) WHERE change IS NOT NULL",
-    "CREATE VIRTUAL TABLE words USING fts5 (title, text, content = '', columnsize = 0, tokenize = ascii)",
+    "CREATE INDEX host_worker ON host (worker) WHERE worker IS NOT NULL",
 )
 
 
@@ -292,36 +308,37 @@ def _counting(*rows: tuple[str, str]) -> str:
     tests = {state: f"{{0}}.state = '{state}'" for state in ("queued", "fetched", "skipped", "failed")}
     tests["retrying"] = "{0}.state = 'queued' AND {0}.attempts > 0"
     return ", ".join(
-        f"{name} = {name}" + "".join(f" {sign} ({test.format(row)})" for sign, row in rows)
+        f"{name} = {name}" + "".join(f" {sign} CASE WHEN {test.format(row)} THEN 1 ELSE 0 END" for sign, row in rows)
         for name, test in tests.items()
     )
 
 
 _NEW, _OLD = ("+", "NEW"), ("-", "OLD")
-_TALLY_NEW = """
-    INSERT INTO tally (state, host_id, reason, status, count, example_id)
-        SELECT NEW.state, ifnull(NEW.host_id, 0), ifnull(NEW.reason, ''), ifnull(NEW.status, 0), 1, NEW.id
-        WHERE NEW.state != 'queued' ON CONFLICT DO UPDATE SET count = count + 1, example_id = NEW.id;
-    UPDATE trap SET count = count + 1 WHERE NEW.reason = 'trap' AND id = NEW.family;"""
-_TRIGGERS = (
-    f"""CREATE TRIGGER url_changed AFTER UPDATE OF state, reason, status, attempts, host_id ON url BEGIN
-        UPDATE totals SET {_counting(_NEW, _OLD)};
-        UPDATE host SET {_counting(_OLD)} WHERE id = OLD.host_id;
-        UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id;
+#: Each trigger with its occasion and its statements.
+TRIGGERS = {
+    "url_changed": (
+        "AFTER UPDATE OF state, reason, status, attempts, host_id ON url",
+        f"""UPDATE totals SET {_counting(_NEW, _OLD)};
+        UPDATE host SET {_counting(_NEW, _OLD)} WHERE id = NEW.host_id AND OLD.host_id = NEW.host_id;
+        UPDATE host SET {_counting(_OLD)} WHERE id = OLD.host_id AND NEW.host_id IS NULL;
+        UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id AND OLD.host_id IS NULL;
         UPDATE tally SET count = count - 1 WHERE OLD.state != 'queued' AND state = OLD.state
-            AND host_id = ifnull(OLD.host_id, 0) AND reason = ifnull(OLD.reason, '')
-            AND status = ifnull(OLD.status, 0);
+            AND host_id = coalesce(OLD.host_id, 0) AND reason = coalesce(OLD.reason, '')
+            AND status = coalesce(OLD.status, 0);
+        INSERT INTO tally (state, host_id, reason, status, count, example_id)
+            SELECT NEW.state, coalesce(NEW.host_id, 0), coalesce(NEW.reason, ''), coalesce(NEW.status, 0), 1, NEW.id
+            WHERE NEW.state != 'queued'
+            ON CONFLICT (state, host_id, reason, status) DO UPDATE SET count = tally.count + 1, example_id = NEW.id;
         UPDATE trap SET count = count - 1 WHERE OLD.reason = 'trap' AND id = OLD.family;
-        {_TALLY_NEW}
-    END""",
-    "CREATE TRIGGER host_added AFTER INSERT ON host BEGIN UPDATE totals SET hosts = hosts + 1; END",
-)
+        UPDATE trap SET count = count + 1 WHERE NEW.reason = 'trap' AND id = NEW.family;""",
+    ),
+    "host_added": ("AFTER INSERT ON host", "UPDATE totals SET hosts = hosts + 1;"),
+}
 
 
-def create(db: Database) -> None:
+def create(db: Database, own_objects: Iterable[str]) -> None:
+    """`own_objects` are the statements by which a store adds the triggers, the index of words and the format."""
     for table in TABLES:
         SchemaManager(table, db).create_all()
-    for statement in (*_INDEXES, *_TRIGGERS):
+    for statement in (*_INDEXES, *own_objects):
         db.execute_sql(statement)
-    db.execute_sql(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute_sql(f"PRAGMA user_version = {FORMAT}")

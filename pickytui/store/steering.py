@@ -16,9 +16,9 @@ from pickytui.model import Cookie, Mark, State, Wanted
 from pickytui.rules.politeness import crawl_delay_floor
 from pickytui.store import events, revisits, undo
 from pickytui.store.contents import Contents, Progress, no_progress
-from pickytui.store.file import among
+from pickytui.store.cookies import save_cookies
+from pickytui.store.database import among
 from pickytui.store.intake import Intake, Via
-from pickytui.store.ledger import save_cookies
 from pickytui.store.listing import Listing
 from pickytui.store.rows import HostRow, UrlRow
 from pickytui.text import plural, printable
@@ -97,7 +97,11 @@ class Steering(Contents):
 
     def stop(self) -> str:
         """Have the engine finish its requests and end."""
-        return self._want(Wanted.STOP, "stopping") if self.is_running() else "no engine is running"
+        return self.stop_all() if self.is_running() else "no engine is running"
+
+    def stop_all(self) -> str:
+        """Also the workers that a cluster has yet to start."""
+        return self._want(Wanted.STOP, "stopping")
 
     def drop(self, host: str) -> str:
         """Skip what a host has queued, and whatever else is found on it."""
@@ -171,7 +175,7 @@ class Steering(Contents):
                 intake.woken.clear()
                 if new := [url for (url,) in self.file.rows("SELECT url FROM seed WHERE id > ?", newest)]:
                     command.said = f"added {new[0] if len(new) == 1 else plural(len(new), 'seed')}"
-                    command.inverse = [] if first else [("seed", url, url_key(url)) for url in new]
+                    command.inverse = [] if first else [("seed", url) for url in new]
             progress("seeds read:", read := read + len(part), 0)
         self._review()
         return f"added {plural(added, 'seed')}" if added else "already a seed"
@@ -232,7 +236,7 @@ class Steering(Contents):
         """Try a held host now, or all of them. What Retry-After asked for is still kept."""
         only = None if host is None else self.host(host)
         with self._command() as command:
-            where = "trouble IS NOT NULL AND (?1 IS NULL OR host_id = ?1)"
+            where = "trouble IS NOT NULL AND host_id = coalesce(?, host_id)"
             held = self.file.rows(f"SELECT holds, held_until, trouble, id FROM origin WHERE {where}", only and only.id)
             for *_, id_ in held:
                 undo.apply(self.file, ("hold", 0, 0, None, id_))

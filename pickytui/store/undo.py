@@ -7,7 +7,7 @@ from typing import Any
 from pickytui.model import Mark
 from pickytui.rules.admission import RULE_SETTINGS
 from pickytui.store import schema
-from pickytui.store.file import CrawlFile
+from pickytui.store.database import Database
 from pickytui.urls import url_key
 
 #: A name, then the values for its statements. Steps are stored, so a name keeps its meaning for good.
@@ -29,16 +29,15 @@ _STATEMENTS = {
         """UPDATE url SET state = 'failed', reason = ?, detail = ?, status = ?, attempts = ?
         WHERE id = ? AND state = 'queued' AND attempts = 0"""
     ],
-    "seed": [
-        "DELETE FROM seed WHERE url = ?1 AND ?2",
+    "seed": ["DELETE FROM seed WHERE url = ?", _REVIEW],
+    "unmark": [
         f"""UPDATE url SET marks = CASE WHEN parent_id IS NULL THEN {Mark.TRUSTED} ELSE marks & ~{Mark.SEED} END
-        WHERE key = ?2""",
-        _REVIEW,
+        WHERE key = ?"""
     ],
 }
 
 
-def apply(file: CrawlFile, step: Step) -> None:
+def apply(file: Database, step: Step) -> None:
     name, *values = step
     if name == "settings":
         file.run("UPDATE control SET settings = ?", json.dumps(file.settings().stored() | values[0]))
@@ -46,12 +45,13 @@ def apply(file: CrawlFile, step: Step) -> None:
             file.run(_REVIEW)
         return
     if name == "seed":
-        _withdraw_redirects(file, values[1])
+        apply(file, ("unmark", key := url_key(values[0])))
+        _withdraw_redirects(file, key)
     for statement in _STATEMENTS[name]:
         file.run(statement, *(values if "?" in statement else ()))
 
 
-def _withdraw_redirects(file: CrawlFile, key: int) -> None:
+def _withdraw_redirects(file: Database, key: int) -> None:
     """A seed that redirects takes the scope along, so withdrawing it takes that back too."""
     sql = "SELECT redirect_to FROM page JOIN url ON url.id = url_id WHERE key = ?"
     passed = {key}
@@ -60,12 +60,12 @@ def _withdraw_redirects(file: CrawlFile, key: int) -> None:
         file.run("DELETE FROM seed WHERE url = ? AND typed = 0", target)
 
 
-def remember(file: CrawlFile, label: str, inverse: list[Step]) -> None:
-    newest = schema.Undo.insert(label=label, inverse=json.dumps(inverse)).execute(file.db)
+def remember(file: Database, label: str, inverse: list[Step]) -> None:
+    newest = file.value("INSERT INTO undo (label, inverse) VALUES (?, ?) RETURNING id", label, json.dumps(inverse))
     schema.Undo.delete().where(schema.Undo.id <= newest - _KEPT).execute(file.db)
 
 
-def take_back(file: CrawlFile) -> str | None:
+def take_back(file: Database) -> str | None:
     """Undo the latest command, and return what it had said."""
     for latest in file.select(schema.Undo.select().order_by(schema.Undo.id.desc()).limit(1)):
         for step in json.loads(latest.inverse):

@@ -1,6 +1,7 @@
 """The application: it owns the session and the pulse, and moves between screens."""
 
 import os
+import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
@@ -70,6 +71,7 @@ class PickyApp(App[None]):
         self.theme = (_LIGHT if _terminal_is_light() else _DARK).name
 
     def on_mount(self) -> None:
+        sys.setswitchinterval(0.001)  # A key must not wait on the threads that read lists.
         if self.opened:
             self._show(self.opened)
         else:

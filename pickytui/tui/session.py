@@ -4,12 +4,12 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Self, TypeVar
 
 from pickytui.launch import EngineProcess, Plan
 from pickytui.model import Ending
 from pickytui.store.crawl import Crawl
+from pickytui.store.database import Address
 from pickytui.urls import WEB, host_of, split, without_scheme
 
 T = TypeVar("T")
@@ -19,9 +19,9 @@ _ENDING_TAKES = 4
 
 
 class Session:
-    def __init__(self, crawl: Crawl, hooks: Path | None = None, *, temporary: bool = False) -> None:
-        self.crawl, self._hooks, self.temporary = crawl, hooks, temporary
-        self.status, self.stamp, self.now = crawl.status(), crawl.stamp(), time.time()
+    def __init__(self, crawl: Crawl, plan: Plan | None = None, *, temporary: bool = False) -> None:
+        self.crawl, self._plan, self.temporary = crawl, plan or Plan(), temporary
+        self.status, self.stamp, self.now = crawl.status(), crawl.stamp(), crawl.now()
         self.rates = [0] * HISTORY
         self.frozen = self.stopping = self.closed = False
         self.longest_queue = 0.0
@@ -34,11 +34,11 @@ class Session:
         self._pulse = ThreadPoolExecutor(1, "pulse")
 
     @classmethod
-    def opening(cls, path: Path, plan: Plan, apply: Callable[[Plan, Crawl], None] = Plan.apply) -> Self:
+    def opening(cls, path: Address, plan: Plan, apply: Callable[[Plan, Crawl], None] = Plan.apply) -> Self:
         """Open a crawl and give it the plan. Only seeds start an engine: merely looking sends nothing."""
         crawl = Crawl(path, create=plan.has_seeds)
         apply(plan, crawl)
-        session = cls(crawl, plan.hooks)
+        session = cls(crawl, plan)
         if plan.has_seeds:
             session.start_engine()
         return session
@@ -58,7 +58,7 @@ class Session:
         await asyncio.wrap_future(self._pulse.submit(self._refresh))
 
     def _refresh(self) -> None:
-        now = time.time()
+        now = self.crawl.now()
         if passed := min(int(now) - self._rated_at, HISTORY):
             fresh = self.crawl.recent_rates(now, min(max(passed, 1) + 1, HISTORY))
             self.rates = (self.rates[passed : HISTORY - 1] + fresh if passed > 0 else [0] * HISTORY + fresh)[-HISTORY:]
@@ -72,7 +72,7 @@ class Session:
 
     def expect_work(self) -> None:
         """A command may have given work to an engine that has run out of it, or is ending just now."""
-        self._revive_until = time.time() + _ENDING_TAKES
+        self._revive_until = self.crawl.now() + _ENDING_TAKES
 
     @property
     def starting(self) -> bool:
@@ -96,8 +96,8 @@ class Session:
         return split(url)[1] if alone else without_scheme(url)
 
     def start_engine(self) -> None:
-        if not (self.crawl.is_running() or (self._engine and self._engine.is_alive())):
-            self._engine = EngineProcess(self.crawl.path, self._hooks, tied=self.temporary)
+        if not ((self.crawl.is_running() and not self._plan.cluster) or (self._engine and self._engine.is_alive())):
+            self._engine = EngineProcess(self.crawl.file.address, self._plan, tied=self.temporary)
 
     def stop_engine(self) -> str:
         while self._engine and self._engine.is_alive() and not self.crawl.is_running():

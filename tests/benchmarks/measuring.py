@@ -63,7 +63,8 @@ def run(command, watch=lambda _pid: None, **options):
 
 @contextmanager
 def running(command, **options):
-    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+    """In a session of its own, as from another terminal."""
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True, **options}
     with subprocess.Popen(list(map(str, command)), **options) as process:
         try:
             yield process

@@ -47,6 +47,7 @@ def test_several_crawls_in_a_folder_are_listed(picky, web):
     assert "a.db, b.db" in picky.run("status", code=2).err
 
 
+@pytest.mark.contract
 def test_why_gives_the_rule_the_attempts_and_the_path(picky, web):
     rules = text("# hello\nUser-agent: *\nAllow: /page\nDisallow: /sec*t\n")
     site = web.site(branching(5) | {"/robots.txt": rules, "/page-4": one_by_one(status(500), html("/secret"))})

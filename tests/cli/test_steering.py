@@ -60,12 +60,14 @@ def test_a_delay_below_the_sites_own_is_refused(picky, begun):
     assert picky.status()["host_states"][0]["delay"] == 2
 
 
+@pytest.mark.contract
 def test_a_url_moves_to_the_front(picky, begun):
     picky("add", "--front", begun / "page-3")
     picky.crawl()
     assert begun.asked()[1] == "/page-3"
 
 
+@pytest.mark.contract
 def test_undo_takes_commands_back_one_by_one(picky, begun):
     states = []
     for command in (["set", "--also-exclude", "page-[12]"], ["add", "other.localhost"], ["drop", "--host", begun.host]):
@@ -77,6 +79,7 @@ def test_undo_takes_commands_back_one_by_one(picky, begun):
         assert set(picky.rows(where="state:queued")) == states.pop()
 
 
+@pytest.mark.contract
 def test_retry_takes_a_filter(picky, web):
     site = web.site({"/": html("/gone", "/odd"), "/odd": status(501)})
     picky.crawl(site.url)

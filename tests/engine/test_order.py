@@ -36,6 +36,7 @@ def test_the_preset_is_a_search_engines_crawl(picky):
     assert chosen == ("all", 10, True, "language", "allow")
 
 
+@pytest.mark.contract
 def test_ranks_are_pagerank(picky, web):
     site = web.site({"/": html("/a", "/b"), "/a": html("/b"), "/b": html("/")})
     picky.crawl(site.url)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.running import wait_for
 from tests.support.web import branching, html, status, words
 
@@ -14,6 +16,7 @@ def changes(picky, site):
     return {row["url"].removeprefix(site.url): row["change"] for row in rows}
 
 
+@pytest.mark.contract
 def test_a_recrawl_asks_what_changed(picky, web):
     pages = {"/same": conditional(html("/deep", text="still here")), "/deep": html(), "/edit": conditional(html())}
     pages |= {"/gone": html(text="farewell"), "/down": html(text="kept safe"), "/token": html(head="<!-- 1 -->")}
@@ -59,7 +62,7 @@ def test_a_killed_recrawl_goes_on_where_it_stopped(picky, web):
     picky.crawl(site.url)
     site.pages["/page-1"] = html(text=words("other"))
     site.log.clear()
-    process = picky.spawn("recrawl", "--delay", 0.03)
+    process = picky.spawn("recrawl", "--db", picky.db, "--delay", 0.03)
     wait_for(lambda: len(site.asked()) > 20)
     process.kill()
     process.wait()

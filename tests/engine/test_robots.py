@@ -58,6 +58,7 @@ def test_an_unreachable_file_holds_the_host(picky, web, answer):
     assert (site.asked(), picky.rows(site)["/"]["state"]) == ([], "queued")
 
 
+@pytest.mark.contract
 def test_an_unreachable_file_is_tried_again(picky, web):
     site = web.site({"/robots.txt": one_by_one(status(500), RULES), **PAGES})
     picky.crawl(site.url)

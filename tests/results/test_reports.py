@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tests.support.browser import browser_page
 from tests.support.languages import SENTENCES
 from tests.support.running import closed_port
@@ -13,6 +15,7 @@ def report(picky, kind, *fields, site=None):
     return [tuple(short(row[name]) for name in fields) for row in picky("report", kind, "--format", "jsonl").records]
 
 
+@pytest.mark.contract
 def test_broken_links_name_each_source_also_through_redirects_and_fragments(picky, web):
     good = [
         "/doc#here",
@@ -84,6 +87,7 @@ def test_duplicates_are_exact_or_near(picky, web):
     ]
 
 
+@pytest.mark.contract
 def test_hosts_languages_skipped_and_politeness(picky, web):
     slow = web.site(
         {"/robots.txt": text("User-agent: *\nCrawl-delay: 0.2"), "/": html("/a.zip", text=SENTENCES["de"] * 3)}

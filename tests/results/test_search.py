@@ -39,6 +39,7 @@ def found(picky, site, *arguments):
     return [hit["url"].removeprefix(site.url) for hit in picky("search", *arguments, "--format", "jsonl").records]
 
 
+@pytest.mark.contract
 def test_exactly_the_phrase_is_found(picky, web):
     pages = {path: html(text=words) for path, words in TEXTS.items()}
     pages |= {"/plain": text("a wrapped\r\n  line"), "/hidden": html(text="secret", x_robots_tag="noindex")}

@@ -15,6 +15,7 @@ def crawl(picky, web):
         yield crawl
 
 
+@pytest.mark.contract
 def test_filters_select_by_text_and_by_field(crawl):
     expected = {
         "host:docs status:4xx": ["gone"],
@@ -32,6 +33,7 @@ def test_filters_select_by_text_and_by_field(crawl):
         crawl.urls("stauts:404")
 
 
+@pytest.mark.contract
 def test_windows_tile_every_order_in_both_directions(crawl):
     for whole in (crawl.urls(), crawl.hosts(), crawl.errors(), crawl.events()):
         for order in whole.orders:

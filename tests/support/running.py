@@ -51,10 +51,10 @@ def is_listening(port):
 
 
 class Picky:
-    """The command line, in a folder of its own. Except through `run`, commands act on one crawl file."""
+    """The command line, in a folder of its own. Except through `run`, commands act on one crawl."""
 
-    def __init__(self, capture):
-        self._capture, self._processes = capture, []
+    def __init__(self, capture, db):
+        self._capture, self._processes, self.db = capture, [], db
 
     def run(self, *arguments, code=0):
         self._capture.readouterr()
@@ -63,7 +63,7 @@ class Picky:
         return outcome
 
     def __call__(self, command, *arguments, code=0):
-        return self.run(command, *arguments, "--db", DB, code=code)
+        return self.run(command, *arguments, "--db", self.db, code=code)
 
     def crawl(self, *arguments, delay=0, code=0):
         return self("crawl", *arguments, "--delay", delay, code=code)
@@ -75,10 +75,10 @@ class Picky:
         return self._processes[-1]
 
     def start(self, *arguments, delay=0, **options):
-        return self.spawn("crawl", *arguments, "--db", DB, "--delay", delay, **options)
+        return self.spawn("crawl", *arguments, "--db", self.db, "--delay", delay, **options)
 
     def open(self):
-        return Crawl(DB)
+        return Crawl(self.db)
 
     def rows(self, site=None, where=""):
         """Exported rows by URL; those of `site` by path."""

@@ -1,7 +1,6 @@
 import asyncio
 import time
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,6 @@ from pickytui.launch import Plan
 from pickytui.tui.app import PickyApp
 from pickytui.tui.session import Session
 from pickytui.urls import parse_typed
-from tests.support.running import DB
 
 
 class Person:
@@ -67,7 +65,7 @@ def dashboard(picky):
     @asynccontextmanager
     async def opened(*seeds, size=(100, 30), start_screen=False, hooks=None, **settings):
         plan = Plan(list(map(parse_typed, seeds)), config.check(settings), hooks=hooks)
-        app = PickyApp(None if start_screen else Session.opening(Path(DB), plan))
+        app = PickyApp(None if start_screen else Session.opening(picky.db, plan))
         try:
             async with app.run_test(size=size, notifications=True) as pilot:
                 yield Person(pilot)

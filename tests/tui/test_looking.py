@@ -67,6 +67,7 @@ async def test_lists_filter_sort_copy_and_export(dashboard, site):
         assert [row["status"] for row in csv.DictReader(file)] == ["404", "404"]
 
 
+@pytest.mark.contract
 async def test_the_other_views_zoom_theme_and_mouse(dashboard, site):
     async with dashboard() as person:
         await person.press("3")
@@ -126,7 +127,7 @@ async def test_ignoring_robots_is_plain_to_see(dashboard, site):
 
 async def test_the_demo_fills_every_pane(dashboard, tmp_path):
     with demo_crawl(tmp_path) as crawl:
-        (tmp_path / DB).symlink_to(crawl.path)
+        (tmp_path / DB).symlink_to(crawl.file.address)
         async with dashboard(size=(160, 48)) as person:
             await person.press("p")
             await person.sees("2s Crawl-delay", "Retry-After", "Disallow: /admin/", "404 Not Found", "DEPTH")
@@ -158,3 +159,11 @@ async def test_search_reports_and_recrawl(dashboard, site):
         await person.points_at("new")
         await person.press("enter")
         await person.sees("Headers")
+
+
+async def test_the_workers_of_a_shared_crawl_are_shown(dashboard, picky, web, postgres_url):
+    picky.db = postgres_url
+    async with dashboard(web.site(branching(900)).url) as person:
+        await person.sees("8 Workers", "1s --delay")
+        await person.press("8")
+        await person.points_at("working")

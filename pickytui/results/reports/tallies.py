@@ -1,6 +1,5 @@
 """Reports that list or count what is stored."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,7 +13,7 @@ _ROUNDING = 0.001
 
 
 def hosts(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
-    status, now = crawl.status(), time.time()
+    status, now = crawl.status(), crawl.now()
     for host in crawl.hosts().filtered(where).sorted_by("fetched", descending=True):
         yield host_record(host, status, now)
 

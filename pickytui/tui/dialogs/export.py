@@ -34,7 +34,7 @@ def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) ->
     urls = urls.filtered(where)
     return Exported(
         f"{name}, filtered by {where}" if where else name,
-        f"{crawl.path.stem}.csv",
+        f"{crawl.file.stem}.csv",
         exports.FORMATS,
         lambda path, format_, progress: exports.export(crawl, path, format_, urls, progress=progress),
         urls.count,

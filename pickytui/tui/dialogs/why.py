@@ -1,6 +1,5 @@
 """Why: for the selected URL or host, or for any URL that is typed."""
 
-import time
 from collections.abc import Iterable
 from typing import ClassVar
 
@@ -50,7 +49,7 @@ class WhyDialog(Dialog):
         self._answer.scroll_relative(y=rows, animate=False)
 
     def _sections(self, url: str | None) -> Sections:
-        crawl, now = self.session.crawl, time.time()
+        crawl, now = self.session.crawl, self.session.crawl.now()
         if url:
             explanation = explain(crawl, url)
             return [("URL", [explanation.url]), *explanation.sections()]

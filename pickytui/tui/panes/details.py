@@ -1,6 +1,5 @@
 """The lists inside a host's and a URL's screens: robots.txt, headers, and links out."""
 
-import time
 from typing import NamedTuple
 
 from pickytui.rules.robots import Robots, agent_token, lines_of
@@ -32,7 +31,7 @@ class RobotsFilePane(Pane[RobotsLine]):
     def heading(self) -> str:
         if not self._fetched_at:
             return "robots.txt"
-        age = show_seconds(max(round(time.time() - self._fetched_at), 1))
+        age = show_seconds(max(round(self.session.now - self._fetched_at), 1))
         use = "IGNORED" if self.session.status.settings.ignore_robots else "▌ marks our group"
         return f"robots.txt, {age} old; {use}"
 

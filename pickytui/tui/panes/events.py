@@ -9,7 +9,7 @@ from pickytui.urls import WEB, origin_host
 
 _TONES: dict[str, Tone] = {
     **dict.fromkeys(("error", "held", "disallowed"), "bad"),
-    **dict.fromkeys(("trap", "proxy", "scope"), "warn"),
+    **dict.fromkeys(("trap", "proxy", "scope", "worker"), "warn"),
     **dict.fromkeys(("command", "status", "done", "robots"), "accent"),
     **dict.fromkeys(("saved", "allowed"), "good"),
 }
@@ -28,7 +28,11 @@ class LogPane(Pane[Event]):
     def select(self, row: Event) -> Selection:
         if row.subject.startswith(WEB) and row.subject.count("/") == 2:
             return Selection(host=origin_host(row.subject) if row.kind != "proxy" else None, text=row.subject)
-        return Selection.of_url(row.subject) if ":" in row.subject else Selection(text=row.message)
+        return (
+            Selection.of_url(row.subject)
+            if ":" in row.subject and row.kind != "worker"
+            else Selection(text=row.message)
+        )
 
     def columns(self) -> list[Column[Event]]:
         return [

@@ -17,6 +17,7 @@ from pickytui.tui.panes.queue import QueuePane
 from pickytui.tui.panes.traps import TrapsPane
 from pickytui.tui.panes.tree import TreePane
 from pickytui.tui.panes.urls import UrlsPane
+from pickytui.tui.panes.workers import WorkersPane
 from pickytui.tui.screens.steering import SteeringScreen
 from pickytui.tui.session import Session
 
@@ -29,6 +30,7 @@ _HINTS: dict[type, str] = {
     ErrorsPane: "p pause, enter open, r retry, R retry all, w why, / filter, e export, z zoom",
     TreePane: "enter open or close, x exclude, w why, / filter, s sort, y copy",
     TrapsPane: "r release, enter open, x exclude, w why, u undo, / filter",
+    WorkersPane: "p pause, S stop, s sort, / filter, y copy",
     LogPane: "/ filter, f freeze, enter open, w why, y copy",
 }
 
@@ -144,5 +146,5 @@ class UrlScreen(_SubjectScreen):
 def view_screen(session: Session, view: str) -> CrawlScreen:
     if view == "pages":
         return ListScreen(session, view, UrlsPane(session, "All URLs", session.crawl.urls()))
-    panes: dict[str, type[Pane[Any]]] = {"tree": TreePane, "traps": TrapsPane, "log": LogPane}
+    panes: dict[str, type[Pane[Any]]] = {"tree": TreePane, "traps": TrapsPane, "log": LogPane, "workers": WorkersPane}
     return ListScreen(session, view, panes[view](session))

@@ -1,0 +1,65 @@
+"""What a headless crawl says while it runs."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+
+from pickytui.cli.terminal import Printer
+from pickytui.errors import LostError
+from pickytui.store.crawl import Crawl
+from pickytui.text import printable
+from pickytui.units import progress_bar
+from pickytui.urls import WEB
+
+_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker")
+_RATE_MARKS = 20
+
+
+def page_lines(url: str, links: Iterable[str]) -> str:
+    return "\n  ".join([url, *[link for link in links if link.startswith(WEB)]]) + "\n"
+
+
+class Reporter:
+    """`with_pages` is for when the pages are fetched in other processes, and have to be read back."""
+
+    def __init__(self, crawl: Crawl, printer: Printer, *, with_pages: bool = False) -> None:
+        self._crawl, self._printer, self._with_pages = crawl, printer, with_pages
+        self._seen = next((key for key, _ in crawl.events().before(None, 1)), None)
+        self._page_id = next((row.page_id or 0 for row in crawl.pages_after(None)), 0)
+        self._marks = deque([(time.monotonic(), crawl.status().done)], _RATE_MARKS)
+
+    def report(self) -> None:
+        with suppress(LostError):  # Whoever runs the engine says so.
+            self._log_news()
+            self._print_pages()
+            self._show_progress()
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(0.3)
+            self.report()
+
+    def _log_news(self) -> None:
+        for newest, _ in self._crawl.events().before(None, 1):
+            for key, event in self._crawl.events(*_LOGGED).after(self._seen, 1000):
+                self._printer.log(printable(": ".join(filter(None, (event.kind, event.subject, event.message))), 600))
+                newest = max(newest, key)
+            self._seen = newest
+
+    def _print_pages(self) -> None:
+        while self._with_pages and self._printer.is_ready() and (rows := self._crawl.pages_after(self._page_id)):
+            links, self._page_id = self._crawl.links_from(rows), rows[-1].page_id or 0
+            self._printer.out(
+                "".join(page_lines(r.url, links.get(r.page_id, ())) for r in rows if r.state == "fetched")
+            )
+
+    def _show_progress(self) -> None:
+        status, marks = self._crawl.status(), self._marks
+        marks.append((time.monotonic(), status.done))
+        rate = max(status.done - marks[0][1], 0) / (marks[-1][0] - marks[0][0])
+        self._printer.progress(
+            f"{progress_bar(status.done, status.done + status.remaining)} {status.fetched:,} fetched  "
+            f"{status.queued:,} queued  {status.failed:,} failed  {'paused' if status.paused else f'{rate:.1f}/s'}"
+        )

@@ -1,0 +1,143 @@
+"""Several workers on one crawl in PostgreSQL."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from pickytui.errors import StoreError
+from tests.engine.test_durability import assert_sound, facts
+from tests.support.postgres import Postgres
+from tests.support.running import is_listening, unused_port, wait_for
+from tests.support.web import branching, html, moved, smallest_gap, text
+
+
+@pytest.fixture
+def shared(picky, postgres_url):
+    picky.db = postgres_url
+    return picky
+
+
+def workers(picky):
+    """The process ids of the workers that own hosts."""
+    with suppress(StoreError), picky.open() as crawl:
+        return [int(worker.name.rpartition(":")[2]) for worker in crawl.workers() if worker.state == "working"]
+    return []
+
+
+def requests(sites):
+    return sum(len(site.log) for site in sites)
+
+
+def test_a_kill_a_freeze_and_a_restart_lose_no_page_and_break_no_delay(picky, web):
+    sites = [web.site(branching(4)) for _ in range(200)]
+    for site, following in zip(sites, sites[1:] + sites[:1], strict=True):
+        site.pages["/page-3"] = html(following / "page-2", "/gone")
+    Path("seeds.txt").write_text("\n".join(site.url for site in sites))
+    picky.crawl("seeds.txt", "--quiet")
+    alone = facts(picky("export").records)
+    for site in sites:
+        site.log.clear()
+
+    server = Postgres()
+    try:
+        picky.db = server.url()
+        picky.crawl("seeds.txt", "--max-pages", 0)
+        picky("set", "--max-pages", "none", "--delay", 2)
+        killed, frozen, steady = (picky.spawn("crawl", "--quiet", "--db", picky.db) for _ in range(3))
+        wait_for(lambda: len(workers(picky)) == 3 and requests(sites) > 250)
+        killed.kill()
+        frozen.send_signal(signal.SIGSTOP)
+        with picky.open() as crawl:
+            wait_for(lambda: len(crawl.workers()) == 1)
+            assert crawl.status().queued
+        frozen.send_signal(signal.SIGCONT)
+        wait_for(lambda: frozen.pid in workers(picky))
+        server.stop()
+        time.sleep(1)
+        server.start()
+        assert (frozen.wait(), steady.wait()) == (0, 0), steady.stderr.read()
+        assert "waiting to join again" in steady.stderr.read()
+        assert facts(picky("export").records) == alone
+        assert picky.status()["state"] == "finished"
+        assert_sound(picky)
+    finally:
+        server.close()
+    assert min(map(smallest_gap, sites)) >= 2
+
+
+def test_the_page_limit_is_exact_and_steering_reaches_every_worker(shared, web):
+    sites = [web.site(branching(60, after=0.02)) for _ in range(9)]
+    sites[0].pages["/robots.txt"] = moved(sites[-1] / "rules")
+    sites[-1].pages["/rules"] = text("User-agent: *\nDisallow: /page-1")
+    shared.crawl(*(site.url for site in sites), "--max-pages", 0)
+    shared("pause")
+    processes = [shared.start("--max-pages", 97, delay=0.05) for _ in range(3)]
+    wait_for(lambda: len(workers(shared)) == 3)
+    assert requests(sites) == 0
+    shared("resume")
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    assert sum(len(site.asked()) for site in sites) == 97 + 1
+    assert "/page-1" not in sites[0].asked() and sites[0].asked()
+    assert min(map(smallest_gap, sites)) >= 0.05
+
+    processes = [shared.start("--max-pages", "none", delay=5) for _ in range(2)]
+    wait_for(lambda: len(workers(shared)) == 2)
+    shared("stop")
+    assert [process.wait() for process in processes] == [0, 0]
+    assert shared.status()["message"] == "stopped on request"
+
+
+HOOKS = """
+import os
+
+def visit(page):
+    with open(os.path.join({folder!r}, f"seen-{{os.getpid()}}"), "a") as file:
+        print(page.url, file=file)
+"""
+
+
+def test_dask_runs_the_workers_with_their_hooks_and_reruns_one_that_dies(shared, web):
+    sites, port = [web.site(branching(12)) for _ in range(4)], unused_port()
+    Path("hooks.py").write_text(HOOKS.format(folder=os.getcwd()))
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
+    dask, on_loopback = (
+        [sys.executable, "-m", "dask"],
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
+    cluster = [
+        subprocess.Popen([*dask, "scheduler", "--port", str(port), *on_loopback], **quiet),
+        subprocess.Popen(
+            [*dask, "worker", f"tcp://127.0.0.1:{port}", "--nworkers", "2", "--nthreads", "1", *on_loopback], **quiet
+        ),
+    ]
+    try:
+        wait_for(lambda: is_listening(port))
+        flags = ("--cluster", f"tcp://127.0.0.1:{port}", "--workers", 2, "--hooks", "hooks.py")
+        process = shared.start(*(site.url for site in sites), *flags, delay=600, stdout=subprocess.PIPE)
+        first = wait_for(lambda: len(found := workers(shared)) == 2 and found, 90)
+        os.kill(first[0], signal.SIGKILL)
+        wait_for(lambda: len(found := workers(shared)) == 2 and found != first, 90)
+        shared("set", "--delay", 0.05)
+        printed = process.communicate()[0].split("\n")
+    finally:
+        for member in cluster:
+            os.killpg(member.pid, signal.SIGKILL)
+            member.wait()
+    pages = {site.url + path for site in sites for path in site.pages}
+    seen = [path.read_text().split() for path in Path().glob("seen-*")]
+    assert (process.returncode, len(seen), {url for urls in seen for url in urls}) == (0, 2, pages)
+    assert {line for line in printed if line.startswith("http")} == pages
+
+
+def test_a_local_cluster_needs_only_postgres(shared, web):
+    site = web.site(branching(5))
+    assert "needs --db postgresql" in shared.run("crawl", site.url, "--cluster", "local", code=2).err
+    process = shared.start(site.url, "--cluster", "local", "--workers", 1)
+    assert process.wait() == 0, process.stderr.read()
+    assert site.asked() == list(site.pages)

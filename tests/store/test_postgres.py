@@ -1,0 +1,56 @@
+"""What is particular to PostgreSQL. Tests marked `contract` run on both stores."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import pickytui
+from tests.support.postgres import PASSWORD
+from tests.support.running import DB, closed_port
+from tests.support.web import branching, html, moved
+
+
+def test_a_crawl_is_copied_there_and_back_whole_and_goes_on(picky, web, postgres_url):
+    pages = {"/page-1": html("/gone", "/old", "/a.zip", text="barn owl", set_cookie="k=v"), "/old": moved("/")}
+    site = web.site(branching(12) | pages)
+    picky.crawl(site.url, "--max-pages", 7, "--keep-bodies")
+    before = picky("export", "--text").out
+    picky.run("copy", DB, postgres_url)
+    picky.run("copy", postgres_url, "back.sqlite")
+    for db in (postgres_url, "back.sqlite"):
+        assert picky.run("export", "--text", "--db", db).out == before
+        assert site / "page-1" in picky.run("search", "barn owl", "--db", db).out
+        picky.run("crawl", db, "--max-pages", "none")
+        assert picky.run("status", "--json", "--db", db).records[0]["fetched"] == 10
+    assert (site.counts()["/"], site.log[-1].headers["cookie"]) == (1, "k=v")
+    assert "already holds a crawl" in picky.run("copy", DB, postgres_url, code=2).err
+
+
+def test_the_password_is_never_shown(picky, web, postgres, postgres_url):
+    said = [*picky.run("crawl", web.site(branching(3)).url, "--db", postgres_url, "--delay", 0, "--max-pages", 1)[1:]]
+    dead = postgres_url.replace(str(postgres.port), str(closed_port()))
+    by_query = postgres_url.replace(f":{PASSWORD}", "") + f"&password={PASSWORD}"
+    mistakes = (dead, postgres_url.replace("/postgres?", "/none?"), postgres_url + "x", postgres_url + "&no=1")
+    for arguments in (*(["--db", url] for url in (*mistakes, by_query)), [postgres_url]):
+        said += picky.run("resume", *arguments, code=None)[1:]
+    assert PASSWORD not in "".join(said)
+    assert all(words in "".join(said) for words in ("picky@127.0.0.1", "cannot reach", "there is no crawl", "resumed"))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [("UPDATE {}.pickytui_format SET version = 99", "newer"), ("DROP TABLE {}.pickytui_format", "not a")],
+)
+def test_a_newer_or_foreign_schema_is_refused(picky, postgres, postgres_url, change, words):
+    pickytui.Crawl(postgres_url, create=True).close()
+    postgres.execute(change.format(postgres_url.rpartition("=")[2]))
+    assert words in picky.run("crawl", "a.localhost", "--db", postgres_url, code=1).err
+
+
+def test_python_and_configuration_files_take_the_url(picky, web, postgres_url):
+    site = web.site(branching(5))
+    assert len(list(pickytui.crawl(site.url, db=postgres_url, delay=0, max_pages=2))) == 2
+    Path("c.json").write_text(json.dumps({"db": postgres_url, "max_pages": None}))
+    picky.run("crawl", "c.json")
+    assert site.asked() == list(site.pages)
