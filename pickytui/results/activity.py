@@ -6,7 +6,6 @@ from pickytui.rules.politeness import LONG_WAIT, Delay, delay_for, next_turn
 from pickytui.store.rows import HostRow, Status
 from pickytui.text import plural
 from pickytui.units import show_clock, show_countdown, show_seconds
-from pickytui.urls import host_of
 
 
 class Activity(NamedTuple):
@@ -27,7 +26,7 @@ def activity_of(host: HostRow, status: Status, now: float) -> Activity:
     delay, limit = delay_for(settings, pace), host.limit(settings)
     if host.dropped:
         return Activity("dropped", "dropped by you, so its URLs are skipped", delay)
-    if any(host_of(url) == host.name for url in status.active):
+    if host.name in status.active_hosts:
         return Activity("fetching", "a request is under way", delay)
     if host.paused:
         return Activity("paused", "paused by you, until you resume it", delay)

@@ -1,12 +1,14 @@
 """What front ends read from a crawl."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from pickytui.config import Settings
 from pickytui.model import Ending
 from pickytui.reasons import Cause, stored_cause
 from pickytui.rules.politeness import Pace
+from pickytui.urls import host_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Status:
     @property
     def alive(self) -> bool:
         return self.state in ("running", "paused")
+
+    @cached_property
+    def active_hosts(self) -> set[str]:
+        return set(map(host_of, self.active))
 
     @property
     def done(self) -> int:

@@ -2,6 +2,7 @@
 
 import textwrap
 import time
+from itertools import zip_longest
 from typing import ClassVar, Generic
 
 from rich.cells import cell_len
@@ -9,6 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -52,6 +54,7 @@ class Table(Widget, Generic[Row], can_focus=True):
         self._columns = self.columns()
         self._widths: list[tuple[Column[Row], int]] = []
         self._lines: list[_Line] = []
+        self._looks: dict[tuple[str, Tone], Style] = {}
         self._titles = ("", "")
         self._trouble: str | None = None
         self._stamp: object = None
@@ -152,9 +155,10 @@ class Table(Widget, Generic[Row], can_focus=True):
         visible = enumerate(window.rows[window.top : window.top + self.height_in_rows], window.top)
         rows = [self._row_line(row, marked and number == window.cursor) for number, (_, row) in visible]
         drawn = [self._head(), *rows] if rows else self._notice()
-        if drawn != self._lines:
-            self._lines = drawn
-            self.refresh()
+        changed = [y for y, (new, old) in enumerate(zip_longest(drawn, self._lines)) if new != old]
+        self._lines = drawn
+        if changed:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
         above = window.top > 0 or window.more_before
         below = window.top + self.height_in_rows < len(window.rows) or window.more_after
         more = "↕ more" if above and below else "↑ more" if above else "↓ more" if below else ""
@@ -165,13 +169,20 @@ class Table(Widget, Generic[Row], can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         parts, kind = self._lines[y] if y < len(self._lines) else ((), "")
-        base = self.get_component_rich_style(f"table--{kind}") if kind else self.rich_style
-        segments = [Segment(text, base + self._tone(tone) if tone else base) for text, tone in parts]
-        return Strip(segments).adjust_cell_length(self.size.width, base)
+        segments = [Segment(text, self._look(kind, tone)) for text, tone in parts]
+        return Strip(segments).adjust_cell_length(self.size.width, self._look(kind, ""))
 
-    def _tone(self, tone: Tone) -> Style:
-        style = self.get_component_rich_style(f"table--{tone}")
-        return Style(color=style.color, bold=style.bold)
+    def _look(self, kind: str, tone: Tone) -> Style:
+        """Working a style out costs more than drawing a line with it."""
+        if (kind, tone) not in self._looks:
+            style = self.get_component_rich_style(f"table--{kind}") if kind else self.rich_style
+            own = self.get_component_rich_style(f"table--{tone}") if tone else Style()
+            self._looks[kind, tone] = style + Style(color=own.color, bold=own.bold)
+        return self._looks[kind, tone]
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._looks.clear()
 
     # Moving, sorting and filtering
 

@@ -21,6 +21,7 @@ from pickytui.tui.session import Session
 from pickytui.tui.table import Table
 
 _WIDE = 140
+_STAGGER = 0.06
 
 
 class PanedScreen(Screen[None]):
@@ -71,8 +72,10 @@ class PanedScreen(Screen[None]):
             self._top.pulse(self.session, self.view)
             self._banner.pulse(self.session)
             self._keys.offer(self.hints(), self.app.size.width - 2)
-            for pane in self.panes:
-                pane.pulse()
+            self.pane.pulse()
+            # One after another, so that a key never waits for the whole screen to be drawn.
+            for place, pane in enumerate((pane for pane in self.panes if pane is not self.pane), 1):
+                pane.set_timer(place * _STAGGER, pane.pulse) if pane.window.rows else pane.pulse()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.pulse)
@@ -85,7 +88,7 @@ class PanedScreen(Screen[None]):
             self.pane = event.widget
             self._filter.display, self._keys.display = False, True
             for pane in self.panes:
-                pane.set_class(pane is self.pane, "current")
+                pane.set_class(pane is self.pane, "current").redraw()
             self.pulse()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
