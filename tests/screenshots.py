@@ -21,7 +21,8 @@ SCENES = {
     "url": ["2", "down", "up", "enter"],
     "why": ["2", "slash", *"draft", "enter", "w"],
     "exclude": ["tab", "tab", "down", "down", "down", "x"],
-    "tree": ["3"],
+    "search": ["6", *"kestrel", "enter"],
+    "broken": ["7"],
     "light": ["t", "2"],
 }
 
