@@ -1,9 +1,11 @@
 """Crawling from Python. The engine gets a thread of its own, and the user's code stays on the user's."""
 
 import asyncio
+import atexit
 import logging
 import os
 import queue
+import sys
 import tempfile
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterable, Iterator, Mapping
@@ -47,6 +49,7 @@ class _EngineThread:
         self._engine: Supervisor | None = None
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._main, args=(run,), daemon=True).start()
+        atexit.register(self.close)
 
     def _main(self, run: "Run") -> None:
         try:
@@ -93,6 +96,11 @@ class _EngineThread:
 
         return asyncio.run_coroutine_threadsafe(awaited(), _hook_loop()).result()
 
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self.leave()
+        self.ended.exception()
+
     def leave(self) -> None:
         """Pages that the consumer has not had stay queued."""
         with self._lock, suppress(RuntimeError):  # The engine may have ended by itself.
@@ -128,8 +136,8 @@ class Run:
                 finally:
                     _confirm(delivery)
         finally:
-            engine.leave()
-            engine.ended.exception()
+            if not sys.is_finalizing():  # By then `close` has run, and no other thread runs any more.
+                engine.close()
         engine.ended.result()
 
     async def __aiter__(self) -> AsyncIterator[Page]:
@@ -145,7 +153,7 @@ class Run:
                     _confirm(delivery)
         finally:
             engine.leave()
-            await asyncio.to_thread(engine.ended.exception)
+            await asyncio.to_thread(engine.close)
         engine.ended.result()
 
     def run(self) -> int:

@@ -81,7 +81,7 @@ class Mark:
     GATE: Final = 512  # A redirect that sets a cookie and leads back.
     EMBEDDED: Final = 1024  # Found as an image, script or style. Without LINKED, it is nothing more.
     REVISIT: Final = 2048  # Queued again by a recrawl.
-    VETOED: Final = 4096  # The user's should_visit said no. That holds until a link says LINKED.
+    VETOED: Final = 4096  # The user's should_visit said no. That holds until it is LINKED or EMBEDDED.
 
 
 class Verdict(NamedTuple):

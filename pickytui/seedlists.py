@@ -26,7 +26,8 @@ _LOOKS_LIKE_URL = re.compile(
     r"(https?://\S)|(?:localhost|\[|(?:[^\s.@/]+\.)+[^\W\d_]{2,}|\d+(?:\.\d+){3})(?:[:/?]|$)", re.I
 )
 _ONLY_URLS = re.compile(r"\s*(?:https?://)?[^\s/,;|]+/[^\s\"]*(?: +https?://\S+)*\s*", re.I)
-_COMMENT = re.compile(r"^\s*#.*|\s#(?:\s.*|$)")
+_COMMENT = re.compile(r"\s#.*")
+_OPEN_CELL = re.compile(r'[,;\t|]"[^"]*$')
 
 
 def _encoding(head: bytes) -> str:
@@ -45,18 +46,29 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _layout(lines: list[str]) -> tuple[str, int] | None:
     """For a table, its delimiter and the column of its URLs. URLs may hold commas too, so most lines must agree."""
+    lines = [_COMMENT.sub("", line) for line in lines]
     for delimiter in "\t;,|":
         rows = [row for line in lines if len(row := _cells(line, delimiter)) > 1]
+        scores = [0] * max(map(len, rows), default=0)
+        for number, cell in (pair for row in rows for pair in enumerate(row)):
+            scores[number] += (2 if match[1] else 1) if (match := _LOOKS_LIKE_URL.match(cell)) else 0
         for row in rows[:5]:
             if headed := [number for number, cell in enumerate(row) if _URL_HEADING.fullmatch(cell)]:
-                return delimiter, next((number for number in headed if "url" in row[number].lower()), headed[0])
+                return delimiter, max(headed, key=lambda number: ("url" in row[number].lower(), scores[number]))
         bare = [line for line in lines if not _ONLY_URLS.fullmatch(line)]
         if len(rows) > len(lines) / 2 and len(bare) > len(lines) / 2:
-            scores = [0] * max(map(len, rows))
-            for number, cell in (pair for row in rows for pair in enumerate(row)):
-                scores[number] += (2 if match[1] else 1) if (match := _LOOKS_LIKE_URL.match(cell)) else 0
             return delimiter, scores.index(max(scores))
     return None
+
+
+def _whole_rows(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A quoted cell may run over a few lines."""
+    for number, line in lines:
+        for _ in range(20):
+            if not (line.count('"') % 2 and _OPEN_CELL.search(line)):
+                break
+            line += " " + next(lines, (0, '"'))[1]
+        yield number, line
 
 
 class SeedList:
@@ -93,7 +105,7 @@ class SeedList:
                     yield number, line
 
     def __iter__(self) -> Iterator[Typed]:
-        lines, self.bad_lines, self.complaints = self._lines(), 0, []
+        lines, self.bad_lines, self.complaints = _whole_rows(self._lines()), 0, []
         sample = list(islice(lines, _SAMPLED))
         layout = _layout([line for _, line in sample])
         for number, line in chain(sample, lines):
@@ -103,7 +115,7 @@ class SeedList:
                 entry = _COMMENT.sub("", line).strip().rstrip(",;")
                 entry = re.sub(r"[,;] ?(?=https?://)", " ", entry)
                 entries = entry.split() if all(map(_LOOKS_LIKE_URL.match, entry.split())) else [entry]
-            for entry in entries:
+            for entry in entries or [line]:
                 if entry and not _URL_HEADING.fullmatch(entry):
                     try:
                         yield parse_seed(entry)

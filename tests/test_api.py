@@ -1,6 +1,8 @@
 import asyncio
 import contextlib
 import re
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -141,3 +143,9 @@ def test_the_manuals_examples_run(picky, web, monkeypatch, capfd):
     assert printed == [first, "", "", feed, "finished\n/gone HTTP 404 Not Found\n", first]
     assert [path.read_text() for path in Path().glob("*.png")] == ["dot"]
     assert sent == [site / "", site / "gallery"] and len(other.asked("POST")) == 2
+
+
+def test_a_program_that_leaves_a_crawl_half_read_still_exits(picky, web):
+    url = web.site(branching(9)).url
+    code = f"import pickytui; pages = iter(pickytui.crawl('{url}', delay=0)); print(next(pages).title)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60).stdout == "Page 0\n"

@@ -110,6 +110,8 @@ def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Address 
     if not (named["url"] or named["list"] or options.seeds_file):
         named["url"], options.seeds_file = file.seeds, file.files.get("seeds_file")
     changes = file.changes | config.check(given_settings(options))
+    if of_hosts := tuple(filter(logins.names_its_host, file.changes.get("header", ()))):
+        changes["header"] = tuple(dict.fromkeys(of_hosts + changes["header"]))  # A flag does not undo a host's section.
     if "proxy_list" in file.files and not (options.proxy_list or hasattr(options, "proxy")):
         changes["proxy"] = (*changes.get("proxy", ()), *logins.read_proxy_list(file.files["proxy_list"]))
     cookies, hooks = (getattr(options, name) or file.files.get(name) for name in ("cookies", "hooks"))

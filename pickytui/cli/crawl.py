@@ -14,6 +14,7 @@ from pickytui.cli.terminal import Printer, say
 from pickytui.config import SETTINGS
 from pickytui.engine.readers import Readers
 from pickytui.engine.startup import interrupts, take_over_process
+from pickytui.errors import LostError
 from pickytui.hooks.file import HookFile, compiled
 from pickytui.hooks.running import Delivery
 from pickytui.launch import Plan
@@ -39,7 +40,12 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             else:
                 with closing(take_over_process(with_hooks=bool(hooks))) as readers:
                     ending = asyncio.run(_run(crawl, deliver, readers, options.quiet))
-        return _conclude(crawl, ending)
+        try:
+            return _conclude(crawl, ending)
+        except LostError:
+            if ending is Ending.INTERRUPTED:
+                return 130
+            raise
 
 
 def crawl(options: Namespace) -> int:

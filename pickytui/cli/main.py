@@ -23,8 +23,10 @@ def _run(arguments: list[str]) -> int:
     place = 2 if arguments[:1] == ["--db"] else 0
     name = arguments.pop(place) if arguments[place : place + 1] and arguments[place] in COMMANDS else ""
     parser = parser_for(name)
-    if name == "search" and "--" not in arguments:  # A phrase such as "->" or "-O2" is no flag.
-        arguments = [f" {word}" if parser.is_unknown_flag(word) else word for word in arguments]
+    if name == "search":  # A phrase such as "->" or "-O2" is no flag, and nor is anything after "--".
+        cut = arguments.index("--") if "--" in arguments else len(arguments)
+        flags = [f" {word}" if parser.is_unknown_flag(word) else word for word in arguments[:cut]]
+        arguments = [*flags, *(f" {word}" for word in arguments[cut + 1 :])]
     options = parser.parse_intermixed_args(arguments)
     module, function = COMMANDS[name].handler.split(".")
     code: int | None = getattr(import_module(f"pickytui.cli.{module}"), function)(options)

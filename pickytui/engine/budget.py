@@ -13,15 +13,22 @@ class Budget:
         self.fresh_out = self.retries_out = 0
         self.allowance: int | None = None  # Of new pages under way, where other workers share the limit.
 
+    @property
+    def is_limited(self) -> bool:
+        return self.settings.max_pages is not None or self.allowance is not None
+
     def host_limit(self, host: Host) -> int | None:
         return self.settings.max_pages_per_host if host.own_limit is None else host.own_limit
+
+    def is_full(self, host: Host) -> bool:
+        return (most := self.host_limit(host)) is not None and host.done >= most
 
     def allows(self, host: Host, *, retry: bool) -> bool:
         """A URL that awaits a retry keeps its place, so the pages requested are the pages counted."""
         most, host_most, totals = self.settings.max_pages, self.host_limit(host), self.totals
         if retry:
             used, host_used = totals.done + self.retries_out, host.done + host.retries_out
-        elif most is not None and self.allowance is not None and self.fresh_out >= self.allowance:
+        elif self.allowance is not None and self.fresh_out >= self.allowance:
             return False
         else:
             used = totals.done + totals.retrying + self.fresh_out

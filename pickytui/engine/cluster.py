@@ -17,6 +17,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.text import printable, read_bytes
 
 _CONNECT_TIMEOUT = 10
+_OPENING_TRIES = 60
 
 
 class _Job(NamedTuple):
@@ -28,14 +29,23 @@ class _Job(NamedTuple):
         return "a pickytui worker"  # Dask logs arguments, and the address may hold a password.
 
 
-def _work(job: _Job) -> Ending | PickyError:
+def _crawl(job: _Job, hooks: HookFile | None) -> Ending:
     from pickytui.engine.supervisor import Supervisor
+
+    with Crawl(job.address) as crawl:
+        deliver = HookFile.for_crawl(crawl, hooks)
+        return asyncio.run(Supervisor(crawl.file, deliver=deliver, patient=job.patient).run())
+
+
+def _work(job: _Job) -> Ending | PickyError:
 
     try:
         hooks = HookFile(*job.hooks) if job.hooks else None
-        with Crawl(job.address) as crawl:
-            deliver = HookFile.for_crawl(crawl, hooks)
-            return asyncio.run(Supervisor(crawl.file, deliver=deliver, patient=job.patient).run())
+        for _ in range(_OPENING_TRIES):  # It may be placed just as the database restarts.
+            with suppress(LostError):
+                return _crawl(job, hooks)
+            time.sleep(1)
+        return _crawl(job, hooks)
     except PickyError as error:
         return error
 
@@ -80,7 +90,7 @@ def run_on(
         futures, endings = [submit() for _ in range(cluster.workers or present or 1)], list[Ending]()
         while futures:
             if is_interrupted():
-                _stop(crawl)
+                _stop(crawl, log)
                 return Ending.INTERRUPTED
             time.sleep(0.1)
             for future in [future for future in futures if future.done()]:
@@ -101,9 +111,12 @@ def run_on(
     return endings[-1]
 
 
-def _stop(crawl: Crawl) -> None:
+def _stop(crawl: Crawl, log: Callable[[str], None]) -> None:
     deadline = time.monotonic() + 10
-    with suppress(LostError):
-        crawl.stop_all()
-        while crawl.is_running() and time.monotonic() < deadline:
-            time.sleep(0.05)
+    while time.monotonic() < deadline:
+        with suppress(LostError):
+            crawl.stop_all()
+            if not crawl.is_running():
+                return
+        time.sleep(0.2)
+    log('some workers may not have stopped; see "pickytui status", and use "pickytui stop"')

@@ -16,6 +16,7 @@ from pickytui.engine.mending import Mending
 from pickytui.errors import UsageError
 from pickytui.logins import ProxyAddress
 from pickytui.rules.addresses import is_local_name, is_private
+from pickytui.urls import is_address
 
 MAX_HEADER_BYTES = 64 << 10
 MAX_HEADERS = 256
@@ -52,6 +53,15 @@ async def look_up(host: str) -> list[str]:
 
     threading.Thread(target=ask, daemon=True).start()
     return await future
+
+
+async def address_of(host: str, timeout: float) -> str:
+    """The address by which a host shares its delay. A name that has none shares with nobody."""
+    if not is_address(host):
+        with suppress(OSError, TimeoutError):
+            async with asyncio.timeout(timeout):
+                return min(await look_up(host), key=lambda address: (":" in address, address))
+    return host.strip("[]")
 
 
 class Resolver(AbstractResolver):

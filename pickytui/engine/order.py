@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from pickytui.engine.hosts import Gate, Lane
+from pickytui.store.backlog import Backlog
 
 _OLDEST_EVERY = 5
 
@@ -77,3 +78,11 @@ class ByLanguage:
 
     def __len__(self) -> int:
         return len(self._waiting)
+
+
+def chooser_for(order: str, backlog: Backlog, pages_by_language: Counter[str]) -> Chooser | None:
+    if order == "language":
+        pages_by_language.clear()
+        pages_by_language.update(backlog.pages_by_language())
+        return ByLanguage(pages_by_language)
+    return ByLinks(lambda lane: backlog.best_priority(lane.id)) if order == "links" else None

@@ -97,7 +97,7 @@ class Picker:
     def _affords(self, lane: Lane, *, retry: bool) -> bool:
         if self._budget.allows(lane.host, retry=retry):
             return True
-        if self._budget.settings.max_pages is not None or lane.host.fresh_out or lane.host.retrying:
+        if self._budget.is_limited or lane.host.fresh_out or lane.host.retrying:
             self.over_budget.add(lane)  # A reserved place may yet come free.
         return False
 

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from collections import deque
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from enum import Enum
 
@@ -56,9 +57,10 @@ class _Reader:
         self.progress_at = 0.0
 
     def give(self, source: Source, body: Body) -> asyncio.Future[_Answer]:
-        if self._loop is None:
+        if self._loop is not asyncio.get_running_loop():
             self._loop = asyncio.get_running_loop()
             self._loop.add_reader(self._socket, self._receive)
+        assert self._loop is not None
         if not self.jobs:
             self.progress_at = time.monotonic()
         self.jobs.append(self._loop.create_future())
@@ -91,7 +93,7 @@ class _Reader:
                 return
             data = b""
         if not data:
-            self.end()
+            self.end(_Lost.DIED)
         received = self._received
         received += data
         while len(received) >= ANSWER.size and len(received) >= (end := ANSWER.size + ANSWER.unpack_from(received)[0]):
@@ -104,7 +106,7 @@ class _Reader:
         for job in list(self.jobs)[1:]:
             _settle(job, _Lost.BEHIND)
 
-    def end(self) -> None:
+    def end(self, first: _Lost = _Lost.BEHIND) -> None:
         if not self.ended:
             self.ended = True
             if self._loop and not self._loop.is_closed():
@@ -115,7 +117,7 @@ class _Reader:
             self.process.wait()
             self.turn_away_followers()
             for job in self.jobs:
-                _settle(job, _Lost.DIED)
+                _settle(job, first)
 
 
 def _settle(job: asyncio.Future[_Answer], answer: _Answer) -> None:
@@ -126,9 +128,9 @@ def _settle(job: asyncio.Future[_Answer], answer: _Answer) -> None:
 class Readers:
     """The first reader starts at once, and needs no loop for that."""
 
-    def __init__(self) -> None:
+    def __init__(self, started: Sequence[_Reader] = ()) -> None:
         self._usual = min(os.cpu_count() or 1, 8)
-        self._all = [_Reader()]
+        self._all = list(started) or [_Reader()]
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._one_large = asyncio.Lock()
 

@@ -24,7 +24,7 @@ from pickytui.urls import WEB, normalise, resolve, split, url_key
 
 _LARGE = 32 << 10  # A larger file is parsed and consulted in a thread, so that other hosts go on.
 _CACHED_BYTES = 4 << 20
-_LONGEST_DEFERRED = 30
+_LONGEST_DEFERRED = 15
 _MOST_SITEMAPS = 1000
 _ASSUMED_ABSENT_FOR = 3600
 
@@ -63,7 +63,7 @@ class RobotsDesk:
         self._verdicts.pop(lane.id, None)
 
     def tend(self) -> None:
-        """Two workers may each be waiting for a host of the other's, so after a while one gives up and starts over."""
+        """Two workers may each be waiting for a host of the other's, so after a while one gives its own up."""
         for errand, since in list(self._deferred.items()):
             if self._now() < since + _LONGEST_DEFERRED:
                 self.send(errand)
@@ -71,6 +71,7 @@ class RobotsDesk:
                 del self._deferred[errand]
                 with self._ledger.transaction():
                     self._ledger.crew.stop_asking()
+                errand.owner.host.leaving = True
                 self._resume(errand.owner)
 
     def _verdict_at_hand(self, lane_id: int, url: str) -> Verdict | None:
@@ -153,7 +154,7 @@ class RobotsDesk:
             lane.private = answer.cause.detail
         elif answer.cause or status == 429 or not 200 <= status < 500:
             await self._unreachable(turn, lane, answer.cause or status_cause(status), answer)
-        elif target and target.startswith(WEB) and errand.hops < robots.MAX_REDIRECTS:
+        elif target and target.startswith(WEB) and len(split(target)[0]) < 300 and errand.hops < robots.MAX_REDIRECTS:
             self.send(RobotsErrand(lane, target, answer.private, errand.hops + 1))
             return
         elif status >= 300:

@@ -68,8 +68,7 @@ class Roster:
 
     def _may_leave(self, host: Host, now: float) -> bool:
         if host.turns < TURNS_A_STAY and host.queued and not host.paused:
-            most = self._budget.host_limit(host)
             held = all(lane.holds and lane.held_until > now for lane in host.lanes)
-            if not (held or (most is not None and host.done >= most)):
+            if not (held or self._budget.is_full(host)):
                 return False
         return host.is_at_rest

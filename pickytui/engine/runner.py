@@ -1,7 +1,6 @@
 """The engine's loop: hand out turns, commit what they bring, obey commands, and know when to end."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -17,8 +16,8 @@ from pickytui.engine.hosts import Host, Turn
 from pickytui.engine.idle import IdleIndexer
 from pickytui.engine.journal import Journal
 from pickytui.engine.narrator import Narrator
-from pickytui.engine.network import look_up
-from pickytui.engine.order import ByLanguage, ByLinks, Chooser
+from pickytui.engine.network import address_of
+from pickytui.engine.order import chooser_for
 from pickytui.engine.picker import Picker
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.proxies import Proxies
@@ -34,7 +33,6 @@ from pickytui.rules.robots import MAX_AGE
 from pickytui.store.backlog import Backlog
 from pickytui.store.database import Database
 from pickytui.store.ledger import Ledger
-from pickytui.urls import is_address
 
 TICK = 0.2
 COMMIT_AFTER = 0.07
@@ -166,7 +164,7 @@ class Engine:
         """Start every turn that is due. Returns whether another could start, were it due."""
         if self._must_regroup and not self._turns:
             self._must_regroup = False
-            self._frontier.regroup(self._chooser())
+            self._frontier.regroup(chooser_for(self._settings.order, self._backlog, self._frontier.pages_by_language))
         if self._ending or self._must_regroup or self._ledger.wanted is not Wanted.RUN or not self._is_ready():
             return False
         if not self._may_send() or self._budget.reached(self._elapsed + self._now() - self._ticked_at):
@@ -182,14 +180,6 @@ class Engine:
             else:
                 return True
         return False
-
-    def _chooser(self) -> Chooser | None:
-        if self._settings.order == "language":
-            self._frontier.pages_by_language = Counter(self._backlog.pages_by_language())
-            return ByLanguage(self._frontier.pages_by_language)
-        if self._settings.order == "links":
-            return ByLinks(lambda lane: self._backlog.best_priority(lane.id))
-        return None
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -219,12 +209,7 @@ class Engine:
             release()
 
     async def _place(self, host: Host) -> None:
-        """Look up the address whose delay the host will share. A name that has none shares with nobody."""
-        host.address = host.name.strip("[]")
-        if not is_address(host.name):
-            with suppress(OSError, TimeoutError):
-                async with asyncio.timeout(self._settings.timeout):
-                    host.address = min(await look_up(host.name), key=lambda address: (":" in address, address))
+        host.address = await address_of(host.name, self._settings.timeout)
         self._frontier.place(host)
         for lane in host.lanes:
             self._frontier.wake(lane)
@@ -260,7 +245,7 @@ class Engine:
         if not self._pipeline.readers.are_busy:
             self._indexer.tick()
         self._ledger.steered()
-        starved = self._ledger.crew and self._picker.over_budget
+        starved = self._ledger.crew and any(not self._budget.is_full(lane.host) for lane in self._picker.over_budget)
         beat = starved or abs(now - self._beaten_at) >= (_SHARED_BEAT if self._ledger.crew else _IDLE_BEAT)
         if (
             beat
@@ -287,9 +272,12 @@ class Engine:
                 ledger.log("proxy", *self._pipeline.proxies.news.pop(0))
             requested = [entry.result for entry in entries if entry.result.requested]
             ledger.beat(self._elapsed, len(requested), [(turn.work.url, turn.started) for turn in self._turns][:200])
-            if ledger.crew and (most := ledger.intake.rules.settings.max_pages) is not None:
+            if ledger.crew:
+                most = ledger.intake.rules.settings.max_pages
                 out = self._budget.fresh_out - sum(not result.job.attempts for result in requested)
-                self._budget.allowance = ledger.crew.allowance(most, out, self._budget.slots() * bool(frontier.hosts))
+                self._budget.allowance = ledger.crew.allowance(
+                    most, out, 2 * self._budget.slots() * bool(frontier.hosts)
+                )
             if ending:
                 ledger.end(*ending)
         self._beaten_at, self._shown_active, picker.hungry = self._now(), bool(self._turns), False

@@ -21,6 +21,9 @@ RULE_SETTINGS = frozenset(
 )
 
 
+_LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
+
+
 def is_only_embedded(marks: int) -> bool:
     return marks & (Mark.EMBEDDED | Mark.LINKED) == Mark.EMBEDDED
 
@@ -41,6 +44,8 @@ class Rules:
             if url.startswith(INVALID):
                 return Cause(Reason.INVALID)
             return Cause(Reason.SCHEME, url.partition(":")[0][:40])
+        if url.index("/", 8) > _LONGEST_ORIGIN:
+            return Cause(Reason.INVALID, "its host name is too long")
         tested = self.only_tests(url, marks)
         return self._by_address(url, marks, tested) or self._by_route(0 if tested else depth, hops, marks, family)
 
@@ -94,7 +99,7 @@ class Rules:
             return Cause(Reason.WITHDRAWN)
         if not (marks & Mark.FOLLOW or settings.ignore_robots):
             return Cause(Reason.NOFOLLOW)
-        if marks & (Mark.VETOED | Mark.LINKED) == Mark.VETOED and settings.hooks:
+        if marks & (Mark.VETOED | Mark.LINKED | Mark.EMBEDDED) == Mark.VETOED and settings.hooks:
             return Cause(Reason.VETOED)
         if hops > settings.max_redirects and not marks & Mark.LINKED:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")

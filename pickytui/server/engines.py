@@ -4,13 +4,13 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from pickytui.engine.readers import Readers
 from pickytui.engine.runner import Engine
 from pickytui.errors import AlreadyRunningError, PickyError
-from pickytui.store.file import CrawlFile
+from pickytui.store.crawl import Crawl
 
 
 class Engines:
@@ -33,8 +33,9 @@ class Engines:
 
     async def _run(self, path: Path) -> None:
         try:
-            with closing(CrawlFile(path)) as file, suppress(AlreadyRunningError), file.claimed(patience=0.05):
-                engine = Engine(file, patient=True, readers=self._readers, narrate=True)
+            with Crawl(path) as crawl, suppress(AlreadyRunningError), crawl.file.claimed(patience=0.05):
+                crawl.use_hooks(None)
+                engine = Engine(crawl.file, patient=True, readers=self._readers, narrate=True)
                 self._engines.add(engine)
                 if self._closing:
                     engine.interrupt()

@@ -73,6 +73,7 @@ class Registry:
             raise UsageError(f"{domain.db_file} is a link, which could lead out of the folder")
         own: Mapping[str, Any] = {"delay": domain.interval, "jitter": True, "scope": "host"}
         with Crawl(self.path_of(domain), create=True) as crawl:
+            crawl.use_hooks(None)
             Plan([seed], {"max_crawl_delay": _LONGEST_DELAY, **plan.changes, **own}, plan.cookies).apply(crawl)
         domains = {**self.domains, domain.name: domain}
         with replacing(self.path) as file:

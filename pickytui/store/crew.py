@@ -15,9 +15,9 @@ from pickytui.store.database import SharedDatabase, among
 from pickytui.text import plural
 
 #: A worker sends requests for this long after a pulse. It is well short of the silence that has it cut off.
-LEASE = 8.0
+LEASE = 5.0
 SILENCE = 12.0
-_SETTLING = 3.0  # One that has lost its connection learns of that, and stops, well within this.
+_SETTLING = LEASE + 1.5  # Even one whose lock is gone may have a lease left.
 
 _HELD = "o.host_id = host.id AND o.holds > 0 AND o.held_until > ?1"
 _QUEUES = "EXISTS (SELECT 1 FROM url WHERE origin_id = o.id AND state = 'queued' AND attempts {})"
@@ -27,6 +27,11 @@ _RUNNABLE = f"""paused = 0 AND not_before < ?1 + {LONG_WAIT} AND (
         OR EXISTS (SELECT 1 FROM origin o WHERE o.host_id = host.id AND NOT ({_HELD})
             AND ({_QUEUES.format("= 0")} OR {_QUEUES.format("> 0")})))
     OR ?4 = 1 AND EXISTS (SELECT 1 FROM origin o WHERE o.host_id = host.id AND mapped = 0 AND robots_at > 0))"""
+
+
+def _uptime() -> float:
+    """Unlike `time.monotonic`, this goes on while the machine sleeps."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
 class Survey(NamedTuple):
@@ -62,16 +67,18 @@ class Crew:
     def beat(self, pages: int, active: Sequence[tuple[str, float]]) -> None:
         sql = "UPDATE worker SET seen_at = ?, pages = pages + ?, active = ? WHERE id = ?"
         self._file.run(sql, self._file.now(), pages, json.dumps(active), self.id)
-        self._lease_until = time.monotonic() + LEASE
+        self._lease_until = _uptime() + LEASE
 
-    def allowance(self, max_pages: int, out: int, wanted: int) -> int:
+    def allowance(self, max_pages: int | None, out: int, wanted: int) -> int:
         """How many new pages we may have under way: the `out` that we have, and a part of those that nobody has."""
         sql = """SELECT fetched + failed + retrying, (SELECT count(*) FROM worker),
             (SELECT coalesce(sum(allowance), 0) FROM worker WHERE id != ?) FROM totals"""
-        used, workers, theirs = self._file.rows(sql, self.id)[0]
-        allowance = out + min(wanted, max(-(-(max_pages - used - theirs - out) // workers), 0))
+        if max_pages is not None:  # It is stored in any case, since a limit may be set while we are busy.
+            used, workers, theirs = self._file.rows(sql, self.id)[0]
+            wanted = min(wanted, max(-(-(max_pages - used - theirs - out) // workers), 0))
+        allowance = out + wanted
         self._file.run("UPDATE worker SET allowance = ? WHERE id = ?", allowance, self.id)
-        return int(allowance)
+        return allowance
 
     def leave(self) -> None:
         self._dismiss(self.id, "left")
@@ -107,7 +114,7 @@ class Crew:
     # Outside one
 
     def may_send(self) -> bool:
-        return time.monotonic() < self._lease_until
+        return _uptime() < self._lease_until
 
     def _terms(self, settings: Settings) -> tuple[object, ...]:
         most, used = settings.max_pages, self._file.value("SELECT fetched + failed + retrying FROM totals")

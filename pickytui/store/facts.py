@@ -10,6 +10,7 @@ from pickytui.model import Attempt, Ending, Wanted
 from pickytui.packing import unpack
 from pickytui.store import schema
 from pickytui.store.database import SharedDatabase, among
+from pickytui.store.listing import Listing
 from pickytui.store.lists import Lists
 from pickytui.store.rows import HostRow, RobotsFile, Status, UrlRow, WorkerRow
 from pickytui.text import printable
@@ -106,6 +107,9 @@ class Facts(Lists):
         """The seeds that the user gave."""
         query = schema.Seed.select(schema.Seed.url).where(schema.Seed.typed == 1).order_by(schema.Seed.id).limit(limit)
         return [url for (url,) in self.file.select(query.tuples())]
+
+    def all_seeds(self) -> Listing[str]:
+        return Listing(self.file, "url", "seed", "id", lambda row: str(row[0]), {"id": "id"}, {}).where("typed = 1")
 
     def host(self, name: str) -> HostRow:
         name = parse_host(name)

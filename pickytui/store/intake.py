@@ -15,6 +15,7 @@ from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import Scope, site_key
 from pickytui.store.counts import count_new
 from pickytui.store.database import Database, SharedDatabase, among
+from pickytui.store.verdicts import stored_verdicts
 from pickytui.urls import WEB, host_of, origin_host, split, url_key
 
 _REMEMBERED = 100_000
@@ -64,7 +65,7 @@ class Intake:
         self.rules = load_rules(file)
         self.recipe = self.rules.settings.recipe
         #: The verdict for a URL of an origin, if it can be had at once.
-        self.robots: Callable[[int, str], Verdict | None] = lambda _origin, _url: None
+        self.robots: Callable[[int, str], Verdict | None] = stored_verdicts(file)
         self.woken: set[int] = set()  # Origins whose queue grew.
         self.events: list[Event] = []
         self._known: dict[int, Known] = {}

@@ -14,6 +14,8 @@ from pickytui.store.intake import Intake, Via
 from pickytui.store.pages import PageWriter, redirect_of
 from pickytui.urls import WEB, split, url_key
 
+_LONGEST_SEED = 2048  # PostgreSQL indexes little more.
+
 
 class Ledger:
     def __init__(self, file: Database, cache_kib: int = 32_000) -> None:
@@ -85,6 +87,8 @@ class Ledger:
             self._pages.links.write()
         if self.crew and ending is not Ending.ERROR:  # Otherwise it is found dead, and its hosts wait a full delay.
             self.crew.leave()
+            if self.intake.rules.settings.share_delay != "host":  # The next worker does not know whose turn it was.
+                self.postpone_all(self.file.now())
         if self.crew is None or self.crew.is_alone():
             schema.Run.update(ending=ending.value, message=message, active=None).execute(self.file.db)
             self.log("done", ending, message)
@@ -172,6 +176,8 @@ class Ledger:
         if self.intake.rules.scope.holds(*split(target)):
             self.intake.offer([target], [url_key(target)], via._replace(marks=via.marks | Mark.SEED))
         else:
+            if len(target) > _LONGEST_SEED:
+                target = split(target)[0][:_LONGEST_SEED] + "/"
             self.intake.add_seeds([target], via)
             self._changed_rules()
             self.log("scope", job.url, f"the seed redirects to {target}, so the scope follows it there")

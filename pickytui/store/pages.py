@@ -78,6 +78,7 @@ class PageWriter:
     def store(self, result: Result, host_id: int, target_ids: list[int]) -> None:
         job, reading, file = result.job, result.reading, self._file
         page_id = self._page_id = self._page_id + 1  # An id is never used twice; search relies on that.
+        recipe = 0 if result.cause else self._intake.recipe  # What was cut short is fetched whole next time.
         old = self._olds.pop(job.id, None)
         if self.recrawling and (change := _change(old, result)):
             file.run("UPDATE url SET change = ? WHERE id = ?", change, job.id)
@@ -90,7 +91,7 @@ class PageWriter:
                 (SELECT url_id FROM page WHERE digest = ? ORDER BY id LIMIT 1))""",
             *(page_id, job.id, result.status if result.state is State.FETCHED else None, result.content_type),
             *(result.size, result.seconds, reading.title, reading.language, redirect_of(result), reading.canonical),
-            *(int(reading.noindex), int(reading.nofollow), result.saved_as, self._intake.recipe),
+            *(int(reading.noindex), int(reading.nofollow), result.saved_as, recipe),
             *(reading.digest, reading.digest),
         )
         file.run(

@@ -19,6 +19,8 @@ from pickytui.store.database import Among, SharedDatabase
 from pickytui.text import printable
 
 _URL = re.compile(r"\s*postgres(?:ql)?://(?:([^:@/]*)(?::(.*))?@)?([^@?]*)(?:\?(.*?))?\s*", re.I | re.S)
+# With no login before the host, an "@" belongs to the query. Otherwise it ends a password, which may hold anything.
+_PLAIN_URL = re.compile(r"\s*postgres(?:ql)?://()()([^:@?/]*(?::\d+)?(?:/[^@?]*)?)(?:\?(.*?))?\s*", re.I | re.S)
 _FIELD_TYPES = {"INT": "BIGINT", "AUTO": "BIGSERIAL", "FLOAT": "DOUBLE PRECISION", "TEXT": 'TEXT COLLATE "C"'}
 _SESSION = (
     "SET lock_timeout = '1s'",
@@ -114,7 +116,7 @@ class _Peewee(peewee.PostgresqlDatabase):
 
 class PostgresCrawl(SharedDatabase):
     def __init__(self, url: str, *, create: bool = False) -> None:
-        if not (match := _URL.fullmatch(url)):
+        if not (match := _PLAIN_URL.fullmatch(url) or _URL.fullmatch(url)):
             raise UsageError("a database's URL looks like postgresql://user:password@host/database")
         user, password, place, query = match.groups("")
         options = dict(parse_qsl(query))
@@ -132,9 +134,9 @@ class PostgresCrawl(SharedDatabase):
         self._key, self._offset = 0, 0.0
         try:
             self._open(create)
-        except StoreError as error:
+        except StoreError:
             self.close()
-            raise StoreError(str(error)) from None  # Only a connection that once worked is waited for.
+            raise
 
     def _open(self, create: bool) -> None:
         self._set_clock(self.value("SELECT extract(epoch FROM clock_timestamp())::float8"))
@@ -172,7 +174,8 @@ class PostgresCrawl(SharedDatabase):
             words = " ".join(str(error).split("\n")[0].split())
             for secret in self._secrets:
                 words = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", words)
-            if self.db.is_closed() or self.db.connection().closed:
+            going_down = str(getattr(getattr(error, "orig", error), "sqlstate", "")).startswith(("57P", "08"))
+            if going_down or self.db.is_closed() or self.db.connection().closed:
                 self.close()
                 raise LostError(f"cannot reach {self.name}: {printable(words.rpartition('failed: ')[2])}") from None
             raise StoreError(f"cannot use {self.name}: {printable(words)}") from None

@@ -8,12 +8,24 @@ from pickytui.store.database import Database
 _WAITS_FOR_HELD = 6 * 3600
 
 
+def _is_at_limit(file: Database) -> bool:
+    settings = file.settings()
+    used = file.rows("SELECT fetched + failed, bytes, elapsed FROM totals, run")[0]
+    limits = (settings.max_pages, settings.max_bytes, settings.max_time)
+    if any(most is not None and amount >= most for amount, most in zip(used, limits, strict=True)):
+        return True
+    sql = "SELECT 1 FROM host WHERE queued > 0 AND NOT coalesce(fetched + failed >= coalesce(own_limit, ?), FALSE)"
+    return not file.value(sql + " LIMIT 1", settings.max_pages_per_host)
+
+
 def are_unfinished(file: Database) -> bool:
     began, ending, queued = file.rows("SELECT recrawl_at, ending, queued FROM control, run, totals")[0]
     if began is None or not queued:
         return False
     if ending == Ending.HELD:
         return bool(file.now() - began < _WAITS_FOR_HELD)
+    if ending == Ending.LIMIT and _is_at_limit(file):
+        return False
     waiting = "SELECT 1 FROM url WHERE state = 'queued' AND marks & ? != 0 LIMIT 1"
     return ending != Ending.LIMIT or bool(file.value(waiting, Mark.REVISIT))
 

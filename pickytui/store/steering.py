@@ -23,7 +23,7 @@ from pickytui.store.listing import Listing
 from pickytui.store.rows import HostRow, UrlRow
 from pickytui.text import plural, printable
 from pickytui.units import show_seconds
-from pickytui.urls import Typed, parse_seed, split, url_key
+from pickytui.urls import Typed, is_address, parse_seed, split, url_key
 
 _SEEDS_AT_ONCE = 2000
 _REVIEW_STEPS_BESIDE_ENGINE = 3
@@ -182,8 +182,12 @@ class Steering(Contents):
 
     def prepare_hosts(self, hosts: Mapping[str, Mapping[str, Any]]) -> None:
         """Set the `delay` and `max_pages` of hosts that need not have been met yet. A higher Crawl-delay still wins."""
+        twins = {name[4:] if name.startswith("www.") else f"www.{name}": values for name, values in hosts.items()}
+        twins = {
+            name: values for name, values in twins.items() if "." in name and not is_address(name.removeprefix("www."))
+        }
         with self._command():
-            for name, values in hosts.items():
+            for name, values in {**(twins if self.settings().www else {}), **hosts}.items():
                 for setting, column in (("delay", "own_delay"), ("max_pages", "own_limit")):
                     if setting in values:
                         self.file.run("INSERT INTO host (name) VALUES (?) ON CONFLICT DO NOTHING", name)

@@ -90,7 +90,11 @@ def test_a_hosts_section_applies_to_it_alone(picky, web):
     Path("c.toml").write_text(f"seeds = ['{one.url}', '{two.url}']\n{section}")
     picky.crawl("c.toml")
     assert [(len(site.asked()), site.visit("/").headers.get("x-key")) for site in (one, two)] == [(2, "k"), (5, None)]
-    assert [host["delay"] for host in picky.status()["host_states"]] == [0.05, 0]
+    assert {host["host"]: host["delay"] for host in picky.status()["host_states"]} == {
+        one.host: 0.05,
+        f"www.{one.host}": 0.05,
+        two.host: 0,
+    }
 
 
 @pytest.mark.parametrize(
@@ -101,6 +105,8 @@ def test_a_hosts_section_applies_to_it_alone(picky, web):
         'Name,Home page,URL\n"Ann, Inc.",c.test,"a.test/x,y"\nBo,,b.test\n',
         "Sites of 2026\n\nrank;site\n1;a.test/x,y\n2;b.test\n;\n",
         "1\thttps://a.test/x,y\tann@c.test\r2\tb.test\tx",
+        'name,address,website\nAnn,"1 High St\nTown","a.test/x,y"\nBo,2 Low St,b.test\n',
+        "a.test/x,y #old\nb.test\t#todo",
         'url\n"https://a.test/x,y"\nb.test,\n',
     ],
 )

@@ -98,3 +98,10 @@ def test_selectors_add_columns(picky, web):
 )
 def test_a_wrong_choice_is_refused_before_any_request(picky, flag, value, words):
     assert words in picky.crawl("a.localhost", flag, value, code=2).err
+
+
+def test_an_unreadable_file_takes_no_other_with_it(picky, web):
+    files = {f"/{n}.pdf": served(b"%PDF-no" if n % 3 == 0 else pdf("fine"), "application/pdf") for n in range(9)}
+    site = web.site({"/": html(*files), **files})
+    picky.crawl(site.url, "--binary", "--per-host", 9)
+    assert list(picky.reasons(site)) == ["/0.pdf", "/3.pdf", "/6.pdf"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pickytui.engine import network, runner
+from pickytui.engine import network
 from tests.support.web import html, moved
 
 
@@ -16,7 +16,6 @@ def public(web, dns, monkeypatch):
 
     monkeypatch.setattr(network, "look_up", look_up)
     monkeypatch.setattr(network, "is_private", lambda address: address != "127.0.0.1")
-    monkeypatch.setattr(runner, "look_up", look_up)
     dns["127.1"] = "127.0.0.1"
     return web.site(host="public.test")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.running import wait_for
-from tests.support.web import branching, html, status, words
+from tests.support.web import branching, html, moved, status, words
 
 DATE = "Tue, 01 Dec 2026 10:00:00 GMT"
 
@@ -69,3 +69,12 @@ def test_a_killed_recrawl_goes_on_where_it_stopped(picky, web):
     picky("recrawl", "--delay", 0)
     assert len(set(site.asked())) == 60 and site.counts()["/"] == 1
     assert changes(picky, site) == {"/page-1": "changed"}
+
+
+def test_a_recrawl_that_a_limit_cut_short_does_not_block_the_next(picky, web):
+    site = web.site(branching(3))
+    picky.crawl(site.url, "--max-pages", 3)
+    site.pages |= {"/page-1": moved("/new"), "/new": html()}
+    picky("recrawl")
+    picky("recrawl")
+    assert site.counts()["/"] == 3

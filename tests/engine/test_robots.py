@@ -84,3 +84,13 @@ def test_only_the_first_3_mib_count(picky, web):
     site = web.site({"/robots.txt": text(rules), **PAGES})
     picky.crawl(site.url)
     assert picky.reasons(site) == {"/secret": "robots"}
+
+
+@pytest.mark.contract
+def test_changing_another_rule_leaves_what_robots_txt_refused(picky, web):
+    site = web.site({"/robots.txt": RULES, **PAGES})
+    picky.crawl(site.url)
+    picky("set", "--exclude", "other")
+    assert picky.status()["state"] == "finished"
+    picky.crawl("--ignore-robots")
+    assert site.asked()[-1] == "/secret"

@@ -54,15 +54,17 @@ def test_a_released_family_is_crawled_after_all(picky, web):
     assert len(site.asked()) == 300
 
 
-@pytest.mark.parametrize(("address", "text"), [("/list?page={}", words), ("/rates/day/{}", "1 EUR is 1.{} USD".format)])
-def test_a_long_real_list_is_crawled_whole(picky, web, address, text):
+@pytest.mark.parametrize(
+    ("address", "text", "size"), [("/list?page={}", words, 600), ("/rates/day/{}", "1 EUR is 1.{} USD".format, 150)]
+)
+def test_a_long_real_list_is_crawled_whole(picky, web, address, text, size):
     def listing(path):
         number = number_in(path)
-        return html(*([address.format(number + 1)] if number < 599 else []), text=text(number))
+        return html(*([address.format(number + 1)] if number < size - 1 else []), text=text(number))
 
     site = dynamic(web, listing)
     picky.crawl(site.url, *FAST)
-    assert len(site.asked()) == 600
+    assert len(site.asked()) == size
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def test_exactly_the_phrase_is_found(picky, web):
     assert {phrase: set(found(picky, site, phrase)) for phrase in FOUND} == FOUND
     assert (found(picky, site, "call", "--case"), found(picky, site, "Call", "--case")) == ([], ["/call"])
     assert "Call **asyncio.run()** once" in picky("search", "asyncio.run()").out
+    assert site / "plus" in picky.run("search", "--db", picky.db, "--", "->y").out
     assert "give a phrase" in picky("search", " ", code=2).err
 
 

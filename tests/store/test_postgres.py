@@ -1,6 +1,7 @@
 """What is particular to PostgreSQL. Tests marked `contract` run on both stores."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,7 @@ def test_the_password_is_never_shown(picky, web, postgres, postgres_url):
     said = [*picky.run("crawl", web.site(branching(3)).url, "--db", postgres_url, "--delay", 0, "--max-pages", 1)[1:]]
     dead = postgres_url.replace(str(postgres.port), str(closed_port()))
     by_query = postgres_url.replace(f":{PASSWORD}", "") + f"&password={PASSWORD}"
+    by_query += "&application_name=a@b"
     mistakes = (dead, postgres_url.replace("/postgres?", "/none?"), postgres_url + "x", postgres_url + "&no=1")
     for arguments in (*(["--db", url] for url in (*mistakes, by_query)), [postgres_url]):
         said += picky.run("resume", *arguments, code=None)[1:]
@@ -54,3 +56,12 @@ def test_python_and_configuration_files_take_the_url(picky, web, postgres_url):
     Path("c.json").write_text(json.dumps({"db": postgres_url, "max_pages": None}))
     picky.run("crawl", "c.json")
     assert site.asked() == list(site.pages)
+
+
+def test_addresses_too_long_for_an_index_stop_nothing(picky, web, postgres_url):
+    long = random.Random(0).randbytes(3000).hex()
+    other = web.site({"/": html(f"http://{long}.localhost/")})
+    site = web.site({"/": moved(other / f"?ticket={long}")})
+    picky.db = postgres_url
+    picky.crawl(site.url, "--scope", "domain")
+    assert sorted(picky.reasons().values()) == ["invalid", "too-long"]

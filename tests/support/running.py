@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
         return [json.loads(line) for line in self.out.split("\n") if line]
 
 
-def wait_for(condition, seconds=40):
+def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"

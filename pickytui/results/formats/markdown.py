@@ -29,8 +29,11 @@ def _from_html(body: bytes, headers: str, url: str) -> str:
     tree = parse(body, charset and charset[1])
     tree.remove("template, noscript, iframe")
 
+    declared = tree.select_one("base[href]")
+    base = (resolve(declared.attr("href") or "", url) if declared else None) or url
+
     def absolute(href: str) -> str:
-        target = resolve(href, url)
+        target = resolve(href, base)
         return target if target and target.startswith(WEB) else ""
 
     tree.rewrite_links(absolute)

@@ -57,16 +57,18 @@ class _Targets:
 
 
 def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
-    targets, seeds = _Targets(crawl, where), crawl.seeds()
+    targets = _Targets(crawl, where)
 
     def record(source: str | None, url: str, text: str, target: _Target, reason: str) -> Record:
         final = target.row.url if target.row.url != url.partition("#")[0] else None
         values = (source, printable(url), one_line(text), target.row.status, reason, final)
         return dict(zip(("source", "url", "text", "status", "reason", "final_url"), values, strict=True))
 
-    for url, seed in targets.of(set(seeds)).items():
-        if seed.trouble and seed.shown:
-            yield record(None, url, "", seed, seed.trouble)
+    for seeds in crawl.all_seeds().batches():
+        known = targets.of(set(seeds))
+        for url in seeds:
+            if (seed := known.get(url)) and seed.trouble and seed.shown:
+                yield record(None, url, "", seed, seed.trouble)
     total = crawl.status().fetched
     for done, page in enumerate(crawl.urls("state:fetched,failed")):
         progress("reading links", done, total)
