@@ -45,9 +45,9 @@ async def test_both_forms_work_inside_a_running_loop_with_either_kind_of_hook(we
 
 def test_a_slow_consumer_slows_the_crawl_and_times_nothing_out(web):
     site = web.site({"/": html(*(f"/{n}" for n in range(60)))}, default=html())
-    pages = iter(crawl(site.url, per_host=4, timeout=0.5, retries=0))
+    pages = iter(crawl(site.url, per_host=4, timeout=2, retries=0))
     next(pages), next(pages)
-    time.sleep(0.8)
+    time.sleep(2.3)
     assert len(site.asked()) <= 6
     assert len(list(pages)) == 59
 

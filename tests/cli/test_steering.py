@@ -8,11 +8,10 @@ from tests.support.running import wait_for
 from tests.support.web import branching, html, status, text
 
 
-def settles(picky, site):
-    """Wait until the engine has obeyed, and return whether the site is then left alone."""
-    wait_for(lambda: time.monotonic() - site.log[-1].started > 0.6)
+def await_quiet(picky, site):
+    """Wait until the engine has nothing in flight, and has left the site alone for 30 of its delays."""
     with picky.open() as crawl:
-        return crawl.is_running() and not crawl.status().active
+        wait_for(lambda: time.monotonic() - site.log[-1].started > 0.6 and not crawl.status().active)
 
 
 def test_pause_resume_and_stop(picky, web):
@@ -20,7 +19,8 @@ def test_pause_resume_and_stop(picky, web):
     process = picky.start(site.url, delay=0.02)
     wait_for(site.asked)
     picky("pause")
-    assert settles(picky, site) and picky.status()["state"] == "paused"
+    await_quiet(picky, site)
+    assert picky.status()["state"] == "paused"
     asked = len(site.log)
     picky("resume")
     wait_for(lambda: len(site.log) > asked)

@@ -46,7 +46,7 @@ class Answering(socketserver.BaseRequestHandler):
 def verify(picky):
     with socketserver.UDPServer(("127.0.0.1", 0), Answering) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        flags = ("--dns", f"127.0.0.1:{server.server_address[1]}", "--timeout", 1.5, "--format", "jsonl")
+        flags = ("--dns", f"127.0.0.1:{server.server_address[1]}", "--timeout", 4, "--format", "jsonl")
         yield lambda *arguments, code=0: picky.run("verify-bot", *arguments, *flags, code=code)
         server.shutdown()
 

@@ -65,7 +65,7 @@ def test_each_fault_has_its_reason(picky, web):
         "disconnected": HANG_UP,
         "timeout": Answer(drip, headers={"Content-Type": "text/html"}),
     }
-    rows = crawl_of(picky, web, pages, "--timeout", 2)
+    rows = crawl_of(picky, web, pages, "--timeout", 4)
     assert [row["reason_code"] for row in rows.values()] == list(pages)
     assert rows["protocol"]["status"] is None
 

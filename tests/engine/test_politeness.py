@@ -58,7 +58,7 @@ def test_a_waiting_host_holds_no_slot(picky, web):
     ("flags", "most"), [([], 1), (["--per-host", 3], 3), (["--per-host", 9, "--concurrency", 2], 2)]
 )
 def test_requests_at_once_are_limited(picky, web, flags, most):
-    site = web.site({"/": html(*(f"/{n}" for n in range(9)))}, default=html(after=0.2))
+    site = web.site({"/": html(*(f"/{n}" for n in range(9)))}, default=html(after=0.4))
     picky.crawl(site.url, *flags)
     assert max(sum(o.started <= v.started < o.ended for o in site.log) for v in site.log) == most
 
