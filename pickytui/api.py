@@ -104,6 +104,8 @@ class _EngineThread:
     def leave(self) -> None:
         """Pages that the consumer has not had stay queued."""
         with self._lock, suppress(RuntimeError):  # The engine may have ended by itself.
+            if self._left:  # A second interrupt would end it at once, before the last page is committed.
+                return
             self._left = True
             for done in self._out:
                 done.cancel()
