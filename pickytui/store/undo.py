@@ -62,7 +62,7 @@ def _withdraw_redirects(file: Database, key: int) -> None:
 
 def remember(file: Database, label: str, inverse: list[Step]) -> None:
     newest = file.value("INSERT INTO undo (label, inverse) VALUES (?, ?) RETURNING id", label, json.dumps(inverse))
-    schema.Undo.delete().where(schema.Undo.id <= newest - _KEPT).execute(file.db)
+    file.run("DELETE FROM undo WHERE id <= ?", newest - _KEPT)
 
 
 def take_back(file: Database) -> str | None:
@@ -70,6 +70,6 @@ def take_back(file: Database) -> str | None:
     for latest in file.select(schema.Undo.select().order_by(schema.Undo.id.desc()).limit(1)):
         for step in json.loads(latest.inverse):
             apply(file, step)
-        schema.Undo.delete().where(schema.Undo.id == latest.id).execute(file.db)
+        file.run("DELETE FROM undo WHERE id = ?", latest.id)
         return str(latest.label)
     return None
