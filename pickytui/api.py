@@ -15,19 +15,19 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pickytui import config
+from pickytui.config.settings import check_settings
 from pickytui.errors import PickyError, UsageError
 from pickytui.hooks.page import Page
 from pickytui.hooks.running import Delivery, Hooks, Parser, ShouldVisit, Visit
 from pickytui.launch import Plan
-from pickytui.model import Ending, Result
-from pickytui.reasons import Reason
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import parse_seed
+from pickytui.model.values import Ending, Result
 from pickytui.results.summary import notes, seed_trouble
 from pickytui.store.crawl import Crawl
-from pickytui.urls import parse_seed
 
 if TYPE_CHECKING:
-    from pickytui.engine.supervisor import Supervisor
+    from pickytui.engine.run.supervisor import Supervisor
 
 _log = logging.getLogger("pickytui")
 
@@ -75,7 +75,7 @@ class _EngineThread:
             self._post(None)
 
     async def _crawl(self, crawl: Crawl) -> Ending:
-        from pickytui.engine.supervisor import Supervisor
+        from pickytui.engine.run.supervisor import Supervisor
 
         with self._lock:
             self._engine = Supervisor(crawl.file, _log.warning, deliver=self._deliver, on_results=_log_hook_failures)
@@ -195,5 +195,5 @@ def crawl(
     urls = [url for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)]
     if not urls and db is None:
         raise UsageError("give a URL to start from, or the db of a crawl to resume")
-    plan = Plan([parse_seed(str(url)) for url in urls], config.check(settings))
+    plan = Plan([parse_seed(str(url)) for url in urls], check_settings(settings))
     return Run(plan, db, Hooks("a Python program", should_visit, visit, parsers or {}))

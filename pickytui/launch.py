@@ -10,15 +10,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from pickytui.config.credentials import names_its_host
+from pickytui.config.seeds import SeedList
 from pickytui.errors import PickyError, UsageError, os_words
-from pickytui.logins import names_its_host
-from pickytui.model import Cluster, Cookie
-from pickytui.processes import python_command
-from pickytui.seedlists import SeedList
+from pickytui.model.urls import SeedUrl, host_of, split
+from pickytui.model.values import Cluster, Cookie
 from pickytui.store.contents import Progress, no_progress
 from pickytui.store.crawl import Crawl
-from pickytui.text import printable
-from pickytui.urls import Typed, host_of, split
+from pickytui.util.processes import python_command
+from pickytui.util.text import printable
 
 _MOST_SITES_A_LOGIN = 1000
 
@@ -27,7 +27,7 @@ _MOST_SITES_A_LOGIN = 1000
 class Plan:
     """What the user asked for, already checked, so that a mistake leaves no file behind."""
 
-    seeds: Sequence[Typed] = ()
+    seeds: Sequence[SeedUrl] = ()
     changes: Mapping[str, Any] = field(default_factory=dict)
     cookies: Sequence[Cookie] = ()
     lists: Sequence[SeedList] = ()
@@ -41,7 +41,7 @@ class Plan:
         if self.lists and not all(
             map(names_its_host, (*self.changes.get("header", ()), *self.changes.get("auth", ())))
         ):
-            by_origin: dict[str, Typed] = {}
+            by_origin: dict[str, SeedUrl] = {}
             for seed in chain(*self.lists):
                 by_origin.setdefault(split(seed.url)[0], seed)
                 if len(by_origin) > _MOST_SITES_A_LOGIN:
@@ -67,9 +67,9 @@ class Plan:
             crawl.add_cookies(self.cookies)
         if self.hosts:
             crawl.prepare_hosts(self.hosts)
-        with_logins: list[Typed] = []
+        with_logins: list[SeedUrl] = []
 
-        def listed() -> Iterator[Typed]:
+        def listed() -> Iterator[SeedUrl]:
             for seed in chain(*self.lists):
                 with_logins.extend([seed] if seed.login else ())
                 yield seed
@@ -89,7 +89,7 @@ class EngineProcess:
         try:
             self._errors = tempfile.TemporaryFile()  # noqa: SIM115
             self.process = subprocess.Popen(
-                python_command("pickytui.engine.child"),
+                python_command("pickytui.engine.run.child"),
                 env=os.environ | {"PICKYTUI_ENGINE": orders},
                 stdin=subprocess.PIPE if tied else subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -102,7 +102,7 @@ class EngineProcess:
     def is_alive(self) -> bool:
         return self.process.poll() is None
 
-    def complaint(self) -> str | None:
+    def engine_error(self) -> str | None:
         """What it said as it failed. A full disk keeps it from saying so in the crawl file."""
         if self.process.poll() != 1:
             return None

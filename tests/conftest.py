@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 import pickytui
-from pickytui.engine.readers import Readers
+from pickytui.content.pool import ParserPool
 from tests.support.postgres import Postgres
 from tests.support.running import DB, Picky
 from tests.support.web import Web
@@ -52,24 +52,24 @@ def postgres_url(postgres):
     return postgres.url(f"crawl_{uuid.uuid4().hex}")
 
 
-class KeptReaders(Readers):
+class KeptParserPool(ParserPool):
     """Starting a reader costs more than most tests' crawls, so an idle one is passed on to the next."""
 
     kept = ()
 
     def __init__(self, **_options):
-        super().__init__(KeptReaders.kept)
+        super().__init__(KeptParserPool.kept)
 
     def close(self):
-        KeptReaders.kept = [reader for reader in self._all if not (reader.jobs or reader.ended)][:1]
-        for reader in set(self._all) - set(KeptReaders.kept):
+        KeptParserPool.kept = [reader for reader in self._all if not (reader.jobs or reader.ended)][:1]
+        for reader in set(self._all) - set(KeptParserPool.kept):
             reader.end()
 
 
 @pytest.fixture
 def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("pickytui.cli.crawl.take_over_process", KeptReaders)
+    monkeypatch.setattr("pickytui.cli.crawl.take_over_process", KeptParserPool)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
     monkeypatch.delenv("CRAWLER_CONFIG", raising=False)
     picky = Picky(capfd, request.getfixturevalue("postgres_url") if store == "postgres" else DB)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from pickytui.config import SETTINGS, SWITCH
+from pickytui.config.settings import SETTINGS, SWITCH
 from pickytui.tui.keys import GROUPS
 
 DOCS = Path(__file__).parent.parent / "pickytui" / "docs"

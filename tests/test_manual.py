@@ -1,7 +1,7 @@
 import re
 
 from pickytui.cli.arguments import COMMANDS, parser_for
-from pickytui.reasons import Reason
+from pickytui.model.reasons import Reason
 from pickytui.tui.screens.help import manual_pages
 from tests.manual import DOCS, rewritten
 

@@ -2,10 +2,10 @@ import codecs
 
 import pytest
 
-from pickytui import logins
-from pickytui.config import Settings
+from pickytui.config import credentials
+from pickytui.config.settings import Settings
 from pickytui.errors import UsageError
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 
 def test_values_take_units():
@@ -41,18 +41,18 @@ def test_a_wrong_value_is_named(name, value, words):
     ],
 )
 def test_proxies_are_read_as_they_are_listed(entry, url):
-    assert logins.parse_proxy(entry).url == url
+    assert credentials.parse_proxy(entry).url == url
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_saved_files_are_read_in_any_usual_encoding(tmp_path, encoding):
     (tmp_path / "list").write_bytes(codecs.encode("# café\r\n\r\n a.test:1 # first\rb.test:2", encoding))
-    assert logins.read_proxy_list(tmp_path / "list") == ["http://a.test:1", "http://b.test:2"]
+    assert credentials.read_proxy_list(tmp_path / "list") == ["http://a.test:1", "http://b.test:2"]
 
 
 def test_a_wrong_line_is_named_without_its_secret(tmp_path):
     (tmp_path / "list").write_text("a.test:1\nftp://ann:s3cret@b.test\n")
-    for read in (logins.read_proxy_list, logins.read_cookie_file):
+    for read in (credentials.read_proxy_list, credentials.read_cookie_file):
         with pytest.raises(UsageError, match=r"list, line \d") as raised:
             read(tmp_path / "list")
         assert "s3cret" not in str(raised.value)

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from pickytui.errors import UsageError
-from pickytui.urls import domain_of, normalise, parse_seed, parse_typed, resolve, url_key
+from pickytui.model.urls import domain_of, normalise, parse_seed, parse_typed, resolve, url_key
 
 BASE = "http://a.test/b/c?d"
 

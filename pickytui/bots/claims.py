@@ -11,7 +11,7 @@ from ipaddress import IPv6Address, ip_address
 from typing import IO, NamedTuple
 
 from pickytui.errors import UsageError
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 # The address is the third field before the time, so a virtual host may stand before it. The agent is the third quote.
 _QUOTED = rb'"[^"\\]*(?:\\.[^"\\]*)*"'

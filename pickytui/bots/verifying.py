@@ -13,7 +13,7 @@ import dns.reversename
 from pickytui.bots.claims import Bot, parse_address
 from pickytui.errors import PickyError, UsageError
 from pickytui.rules.addresses import is_private
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 _AT_ONCE = 32
 _MOST_NAMES = 10

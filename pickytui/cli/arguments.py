@@ -4,8 +4,9 @@ import argparse
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
-from pickytui.config import SETTINGS, SWITCH, Spec, did_you_mean
+from pickytui.config.settings import SETTINGS, SWITCH, Spec
 from pickytui.errors import UsageError
+from pickytui.util.text import did_you_mean
 from pickytui.version import __version__
 
 

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from pickytui.bots.claims import KNOWN, Bot, claimed_by, parse_address, parse_bot, read_log
 from pickytui.bots.verifying import Finding, Verifier
 from pickytui.cli.terminal import progress_line, say
-from pickytui.config import SETTINGS
+from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError, os_words
 from pickytui.results.export import format_for
 from pickytui.results.formats.tables import write_csv, write_jsonl, write_table
 from pickytui.results.records import Record
-from pickytui.text import plural
+from pickytui.util.text import plural
 
 _FIELDS: dict[str, type] = {"verdict": str, "bot": str, "address": str, "requests": int, "host": str, "reason": str}
 _WRITERS = {"table": write_table, "jsonl": write_jsonl, "csv": write_csv}

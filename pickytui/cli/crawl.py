@@ -8,21 +8,21 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from pickytui.cli.choosing import apply_plan, read_plan, the_only_crawl
 from pickytui.cli.reporter import Reporter, page_lines
+from pickytui.cli.targets import apply_plan, read_plan, the_only_crawl
 from pickytui.cli.terminal import Printer, say
-from pickytui.config import SETTINGS
-from pickytui.engine.readers import Readers
-from pickytui.engine.startup import interrupts, take_over_process
+from pickytui.config.settings import SETTINGS
+from pickytui.content.pool import ParserPool
+from pickytui.engine.run.process import interrupts, take_over_process
 from pickytui.errors import LostError
 from pickytui.hooks.file import HookFile, compiled
 from pickytui.hooks.running import Delivery
 from pickytui.launch import Plan
-from pickytui.model import Cluster, Ending, Result, State
+from pickytui.model.values import Cluster, Ending, Result, State
 from pickytui.results.summary import notes, quoted, seed_trouble, totals_line
 from pickytui.store.crawl import Crawl
 from pickytui.store.database import Address
-from pickytui.text import plural
+from pickytui.util.text import plural
 
 
 def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[Crawl], None]) -> int:
@@ -67,12 +67,12 @@ def _warn(crawl: Crawl) -> None:
         say(f"{host.name} is paused, and waits for: pickytui resume --host {host.name} --db {quoted(crawl)}")
 
 
-async def _run(crawl: Crawl, deliver: Callable[[Delivery], None] | None, readers: Readers, quiet: bool) -> Ending:
-    from pickytui.engine.supervisor import Supervisor
+async def _run(crawl: Crawl, deliver: Callable[[Delivery], None] | None, readers: ParserPool, quiet: bool) -> Ending:
+    from pickytui.engine.run.supervisor import Supervisor
 
     def print_pages(results: list[Result]) -> None:
         if not quiet:
-            printer.out("".join(page_lines(r.job.url, r.reading.links) for r in results if r.state is State.FETCHED))
+            printer.out("".join(page_lines(r.job.url, r.page.links) for r in results if r.state is State.FETCHED))
 
     loop = asyncio.get_running_loop()
     printer = Printer(lambda: loop.is_closed() or loop.call_soon_threadsafe(engine.interrupt))
@@ -100,7 +100,7 @@ async def _run(crawl: Crawl, deliver: Callable[[Delivery], None] | None, readers
 
 
 def _run_cluster(crawl: Crawl, cluster: Cluster, hooks: Path | None, quiet: bool) -> Ending:
-    from pickytui.engine.cluster import run_on
+    from pickytui.engine.run.cluster import run_on
 
     printer = Printer(lambda: None)
     reporter = None if quiet else Reporter(crawl, printer, with_pages=True)

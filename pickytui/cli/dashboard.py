@@ -7,7 +7,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from pickytui.cli.choosing import apply_plan, read_plan
+from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.errors import PickyError, UsageError
 from pickytui.hooks.file import compiled
 from pickytui.launch import Plan

@@ -3,12 +3,12 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from pickytui.cli.choosing import open_crawl
+from pickytui.cli.targets import open_crawl
 from pickytui.results.activity import activity_of
 from pickytui.results.formats.tables import json_line
 from pickytui.results.summary import notes, status_record, totals_line
-from pickytui.text import plural, printable
-from pickytui.units import show_seconds
+from pickytui.util.text import plural, printable
+from pickytui.util.units import show_seconds
 
 _HOSTS_PRINTED = 15
 

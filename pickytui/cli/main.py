@@ -12,7 +12,7 @@ from importlib import import_module
 
 from pickytui.cli.arguments import COMMANDS, parser_for
 from pickytui.errors import PickyError, UsageError, os_words
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 _PASSWORD = re.compile(r"(?<=password=)[^&\s\"]+|(?<=://)[^\s/:@]*:\S*(?=@)")  # In any URL that a complaint repeats.
 

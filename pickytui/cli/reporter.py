@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from pickytui.cli.terminal import Printer
 from pickytui.errors import LostError
+from pickytui.model.urls import WEB
 from pickytui.store.crawl import Crawl
-from pickytui.text import printable
-from pickytui.units import progress_bar
-from pickytui.urls import WEB
+from pickytui.util.text import printable
+from pickytui.util.units import progress_bar
 
 _LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker")
 _RATE_MARKS = 20

@@ -9,16 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from pickytui.cli.choosing import open_crawl
+from pickytui.cli.targets import open_crawl
 from pickytui.cli.terminal import progress_line, say
-from pickytui.config import SETTINGS
+from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
 from pickytui.results import export as exports
 from pickytui.results import search as searches
 from pickytui.results.output import replacing
 from pickytui.results.summary import totals_line
 from pickytui.store.crawl import Crawl
-from pickytui.text import plural, printable
+from pickytui.util.text import plural, printable
 
 _HITS_SHOWN = 20
 

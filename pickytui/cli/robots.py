@@ -7,23 +7,23 @@ from argparse import Namespace
 from pathlib import Path
 
 from pickytui.cli.terminal import say
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 from pickytui.errors import PickyError, UsageError
-from pickytui.reasons import status_cause
+from pickytui.model.reasons import status_cause
+from pickytui.model.urls import WEB, hide_login, parse_typed, resolve, split
 from pickytui.results.formats.tables import json_line
 from pickytui.rules.robots import MAX_BYTES, MAX_REDIRECTS, Robots, agent_token
-from pickytui.text import as_typed, printable, read_bytes
-from pickytui.urls import WEB, hide_login, parse_typed, resolve, split
+from pickytui.util.text import as_typed, printable, read_bytes
 
 
 async def _fetch(url: str, settings: Settings) -> bytes:
-    from pickytui.engine.fetch import Ask, Fetcher
+    from pickytui.engine.http.client import HttpClient, Request
 
-    fetcher, trusted = Fetcher(settings, None, time.time), True
+    fetcher, trusted = HttpClient(settings, None, time.time), True
     try:
         for hop in range(MAX_REDIRECTS + 1):
             await asyncio.sleep(settings.delay if hop else 0)
-            answer = await fetcher.fetch(Ask(url, MAX_BYTES + 1, trusted=trusted), None)
+            answer = await fetcher.fetch(Request(url, MAX_BYTES + 1, trusted=trusted), None)
             status = answer.status or 0
             if answer.cause or status == 429 or status >= 500:
                 raise PickyError(f"{url}: {answer.cause or status_cause(status)}; a crawl would hold this host")

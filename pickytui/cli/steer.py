@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-from pickytui import logins
-from pickytui.cli.choosing import given_settings, open_crawl
+from pickytui.cli.targets import given_settings, open_crawl
 from pickytui.cli.terminal import say
-from pickytui.config import SETTINGS
+from pickytui.config import credentials
+from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
 from pickytui.results.summary import quoted
 from pickytui.store.crawl import Crawl
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 
 def _report(crawl: Crawl, said: str) -> None:
@@ -73,7 +73,7 @@ def set_(options: Namespace) -> None:
         if options.also_exclude:
             changes["exclude"] = [*changes.get("exclude", crawl.settings().exclude), *options.also_exclude]
         if options.cookies:
-            crawl.add_cookies(logins.read_cookie_file(options.cookies))
+            crawl.add_cookies(credentials.read_cookie_file(options.cookies))
             print(f"took the cookies of {printable(options.cookies)}")
         if options.host and not changes:
             raise UsageError("say what to set for the host: --delay or --max-pages")

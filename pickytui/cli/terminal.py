@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from pickytui.units import progress_bar
+from pickytui.util.units import progress_bar
 
 _CLEAR = "\r\x1b[K"
 _BACKLOG = 50

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import turbohtml
 
-from pickytui.text import wide_encoding
+from pickytui.util.text import wide_encoding
 
 # The WHATWG encodings that Python lacks under that name, or reads more narrowly.
 _PYTHON_NAMES = {

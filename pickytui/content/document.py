@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pickytui.reasons import Cause
+from pickytui.model.reasons import Cause
 
 
 class UnreadableError(Exception):
@@ -19,7 +19,7 @@ class Source(NamedTuple):
     robots_tags: tuple[str, ...] = ()
     refresh: str | None = None
     sitemap: bool = False
-    by_word: bool | None = None  # How to take its `wording`; None if that is of no use.
+    by_word: bool | None = None  # How to take its `fingerprints`; None if that is of no use.
     token: str = ""
     max_links: int = 10_000
     assets: bool = False

@@ -2,8 +2,8 @@
 
 import re
 
-from pickytui import media
 from pickytui.content.document import Document, Source
+from pickytui.model import media
 
 _STRING = re.compile(rb"[\x20-\x7e]{4,}")
 MOST_CHARACTERS = 4_000_000

@@ -9,7 +9,7 @@ from turbohtml import PlainText, TokenType
 
 from pickytui.content.charsets import decode
 from pickytui.content.document import Document, Source
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
 
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")

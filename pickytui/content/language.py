@@ -2,7 +2,7 @@
 
 import pycld2
 
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 _SAMPLE = 600
 _MODERN = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr"}

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from pickytui.content.charsets import encode_query
 from pickytui.content.document import Document
-from pickytui.model import Reading
-from pickytui.packing import Links, distinct, pack_links
-from pickytui.reasons import Cause, Reason
-from pickytui.text import printable
-from pickytui.urls import INVALID, WEB, normalise, resolve, split, url_key
+from pickytui.model.packing import Links, distinct, pack_links
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import INVALID, WEB, normalise, resolve, split, url_key
+from pickytui.model.values import ParsedPage
+from pickytui.util.text import printable
 
 _NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
 _SPACE = "".join(map(chr, range(33)))
@@ -40,8 +40,8 @@ def _remembered_target(href: str, base: str) -> tuple[str, int] | None:
     return _target(href, base)
 
 
-def add_links(reading: Reading, document: Document, base: str, most: int) -> None:
-    """Fill in the reading's links, and pack them with each anchor's text and fragment, and the page's ids."""
+def add_links(page: ParsedPage, document: Document, base: str, most: int) -> None:
+    """Fill in the page's links, and pack them with each anchor's text and fragment, and the page's ids."""
     origin, path = split(base)
     root, folder = origin + "/", origin + path.partition("?")[0].rpartition("/")[0] + "/"
     anchors = document.links + document.assets
@@ -49,7 +49,7 @@ def add_links(reading: Reading, document: Document, base: str, most: int) -> Non
     last_linked = len(distinct(hrefs[: len(document.links)])) if document.assets else -1
     numbers: dict[int, int] = {}
     places: list[int | None] = []
-    links, linked = reading.links, most
+    links, linked = page.links, most
     for place, written in enumerate(distinct(hrefs)):
         if place == last_linked:
             linked = len(numbers)
@@ -68,13 +68,13 @@ def add_links(reading: Reading, document: Document, base: str, most: int) -> Non
         number = numbers.get(target[1])
         if number is None:
             if len(links) == most:
-                reading.shortfall = Cause(Reason.TOO_MANY_LINKS, f"--max-links {most}")
+                page.shortfall = Cause(Reason.TOO_MANY_LINKS, f"--max-links {most}")
                 break
             number = numbers[target[1]] = len(links)
             links.append(target[0])
         places.append(number)
-    reading.keys = list(numbers)
-    reading.embedded = frozenset(reading.keys[linked:])
+    page.keys = list(numbers)
+    page.embedded = frozenset(page.keys[linked:])
     if links or document.ids is not None:
         kept = _ANCHORS_A_LINK * most
-        reading.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], places, document.ids))
+        page.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], places, document.ids))

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from pickytui.content.document import Document, UnreadableError
 from pickytui.content.files import MOST_CHARACTERS
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
 
 #: The part that holds the text, with the part that holds the title.
 _PARTS = {"word/document.xml": "docProps/core.xml", "content.xml": "meta.xml"}

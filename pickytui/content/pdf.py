@@ -11,7 +11,7 @@ from pypdfium2 import raw
 
 from pickytui.content.document import Document, UnreadableError
 from pickytui.content.files import MOST_CHARACTERS
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile("[\x02\ufffe]")  # What PDFium puts for a hyphen at the end of a line.

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from pickytui.content.document import Document
-from pickytui.reasons import Cause, Reason
-from pickytui.text import decode_saved, wide_encoding
+from pickytui.model.reasons import Cause, Reason
+from pickytui.util.text import decode_saved, wide_encoding
 
 MAX_BYTES = 50 << 20
 MAX_URLS = 50_000

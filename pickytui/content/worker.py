@@ -1,7 +1,7 @@
 """A process that reads bodies for the engine, so that no page can hang, bloat or crash it.
 
 The engine sends a frame header, the pickled fields of a `Source` and the body; the answer is a length and a pickled
-`Reading`, or the text of an error. The process ends when its socket closes or a body takes too long.
+`ParsedPage`, or the text of an error. The process ends when its socket closes or a body takes too long.
 """
 
 import gc
@@ -40,7 +40,7 @@ def _limit_memory(room: int) -> None:
 
 def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
     from pickytui.content.document import Source, UnreadableError
-    from pickytui.content.read import read
+    from pickytui.content.parse import parse
 
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
@@ -58,7 +58,7 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
         signal.setitimer(signal.ITIMER_PROF, _SECONDS + _SECONDS_PER_MIB * (body_size >> 20))
         answer: object
         try:
-            answer = read(body, source)
+            answer = parse(body, source)
         except MemoryError:
             answer = "it needs too much memory"
         except UnreadableError as error:

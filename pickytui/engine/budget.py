@@ -1,10 +1,10 @@
 """The page and byte limits. Each request reserves its share first, so none is passed by concurrency."""
 
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 from pickytui.engine.hosts import Host
-from pickytui.model import Job
+from pickytui.model.values import Job
 from pickytui.store.backlog import Counts
-from pickytui.units import show_bytes
+from pickytui.util.units import show_bytes
 
 
 class Budget:

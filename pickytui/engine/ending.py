@@ -3,9 +3,9 @@
 from pickytui.engine.budget import Budget
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.roster import Roster
-from pickytui.model import Ending, Wanted
+from pickytui.model.values import Ending, Wanted
 from pickytui.store.backlog import Backlog
-from pickytui.text import plural
+from pickytui.util.text import plural
 
 
 def ending_of(

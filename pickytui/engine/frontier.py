@@ -5,13 +5,13 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 from pickytui.engine.hosts import Gate, Host, Lane, RobotsErrand, Turn
 from pickytui.engine.order import Chooser
-from pickytui.model import Job
+from pickytui.model.urls import domain_of
+from pickytui.model.values import Job
 from pickytui.rules.politeness import LONG_WAIT, Pace, delay_for, next_turn
 from pickytui.store.backlog import OriginRow
-from pickytui.urls import domain_of
 
 Pick = Callable[[Lane, float], Job | RobotsErrand | None]
 

@@ -3,10 +3,10 @@
 import random
 
 from pickytui.engine.hosts import Lane, Turn
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
 from pickytui.rules.politeness import hold_time, retry_wait
 from pickytui.store.ledger import Ledger
-from pickytui.units import show_seconds
+from pickytui.util.units import show_seconds
 
 # After three URLs fail in a row, three more are tried from these places in the queue. Broken URLs
 # come in runs; a host is taken to be down only if those fail too.

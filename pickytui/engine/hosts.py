@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from pickytui.model import Job
+from pickytui.model.values import Job
 from pickytui.rules.politeness import Pace
 
 

@@ -4,21 +4,21 @@ import asyncio
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pickytui.engine.cookies import Cookies
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import Health
 from pickytui.engine.hosts import Host, Lane
+from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.narrator import Narrator
-from pickytui.engine.traps import Traps
-from pickytui.model import Attempt, Mark, Result, State
+from pickytui.model.values import Attempt, Result, State, UrlFlag
 from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import growing_family
+from pickytui.rules.traps import TrapDetector
 from pickytui.store.cookies import save_cookies
 from pickytui.store.intake import Via
 from pickytui.store.ledger import Ledger
 
 _LINKS_AT_ONCE = 1000
-_KEPT_BY_REDIRECT = Mark.FOLLOW | Mark.VOUCHED | Mark.SITEMAP | Mark.ANY_HOST
+_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
 
 
 class Entry(NamedTuple):
@@ -33,7 +33,7 @@ class Journal:
     ) -> None:
         self._ledger, self._frontier, self._cookies = ledger, frontier, cookies
         self._health, self._now = health, now
-        self._traps = Traps()
+        self._traps = TrapDetector()
         self.narrator: Narrator | None = None
         self._entries: list[Entry] = []
         self._attempts: list[Attempt] = []
@@ -52,10 +52,10 @@ class Journal:
 
     async def add_page(self, lane: Lane, result: Result) -> None:
         """Add a page that was read. Very many links go in ahead, by parts, so that no commit is long."""
-        reading = result.reading
+        reading = result.page
         lane.host.language = reading.language
         self._frontier.pages_by_language[reading.language or ""] += 1
-        fresh = bool(reading.lists) or self._traps.is_fresh(result.job, reading.wording)
+        fresh = bool(reading.lists) or self._traps.is_fresh(result.job, reading.fingerprints)
         if len(reading.links) > _LINKS_AT_ONCE:
             for start in range(0, len(reading.links), _LINKS_AT_ONCE // 2):
                 part = slice(start, start + _LINKS_AT_ONCE // 2)
@@ -68,21 +68,21 @@ class Journal:
 
     def _via(self, result: Result, fresh: bool) -> Via:
         """How the result's links were found."""
-        job, reading = self._ledger.current(result.job), result.reading
-        trust = Mark.TRUSTED if result.private else 0
+        job, reading = self._ledger.current(result.job), result.page
+        trust = UrlFlag.TRUSTED if result.private else 0
         if result.location:
             marks = job.marks & _KEPT_BY_REDIRECT | trust
-            if job.marks & Mark.SITEMAP:
-                marks |= job.marks & Mark.GUESSED
-            marks |= Mark.EMBEDDED if is_only_embedded(job.marks) else 0
+            if job.marks & UrlFlag.SITEMAP:
+                marks |= job.marks & UrlFlag.GUESSED
+            marks |= UrlFlag.EMBEDDED if is_only_embedded(job.marks) else 0
             return Via(job.depth, marks, job.id, job.referrer_id, job.hops + 1, first=True)
-        marks = Mark.LINKED | trust | (0 if reading.nofollow else Mark.FOLLOW)
+        marks = UrlFlag.LINKED | trust | (0 if reading.nofollow else UrlFlag.FOLLOW)
         if reading.lists == "sitemaps":
             # An index may list further indexes, so each level counts as a hop towards the redirect limit.
-            marks = marks & ~Mark.LINKED | Mark.SITEMAP | Mark.VOUCHED
+            marks = marks & ~UrlFlag.LINKED | UrlFlag.SITEMAP | UrlFlag.VOUCHED
             return Via(job.depth, marks, job.id, job.id, job.hops + 1)
         held = job.family in self._ledger.intake.rules.held_families
-        marks |= Mark.VOUCHED if fresh or not held else 0
+        marks |= UrlFlag.VOUCHED if fresh or not held else 0
         kin = None if reading.lists or (fresh and held) else job.family
         growing = job.url, growing_family(job.url).key
         return Via(job.depth + 1, marks, job.id, job.id, family=kin, growing=growing, language=reading.language)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.hosts import Lane, Turn
-from pickytui.model import Job, Result
+from pickytui.model.values import Job, Result
 from pickytui.rules.politeness import delay_for, next_turn
 from pickytui.rules.robots import Robots
 from pickytui.store.backlog import Backlog
 from pickytui.store.ledger import Ledger
-from pickytui.text import plural
-from pickytui.units import show_seconds
+from pickytui.util.text import plural
+from pickytui.util.units import show_seconds
 
 
 class Narrator:
@@ -37,7 +37,7 @@ class Narrator:
             self._ledger.log("fetching", turn.work.url, "")
 
     def stored(self, result: Result, queued: list[str]) -> None:
-        found = len(result.reading.links)
+        found = len(result.page.links)
         data = {"found": found, "new": len(queued), "queue_len": self._backlog.totals().queued}
         self._ledger.log("links_found", result.job.url, f"{plural(found, 'link')}, {len(queued):,} new", data)
 

@@ -7,8 +7,8 @@ from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import sample_position
 from pickytui.engine.hosts import Lane, RobotsErrand
 from pickytui.engine.robots import RobotsDesk
-from pickytui.model import Job, Mark, Result, State
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.values import Job, Result, State, UrlFlag
 from pickytui.store.backlog import Backlog
 from pickytui.store.intake import Intake
 
@@ -54,8 +54,8 @@ class Picker:
             lane.out.append(job.id)
             if cause is None:
                 job.only_test = self._intake.rules.only_tests(job.url, job.marks)
-                if job.marks & Mark.REVISIT:
-                    job.validators = self._backlog.validators(job.id, self._intake.recipe)
+                if job.marks & UrlFlag.REVISIT:
+                    job.validators = self._backlog.validators(job.id, self._intake.parse_fingerprint)
                 self._budget.reserve(lane.host, job)
                 return job
             self._record(lane, Result(job, State.SKIPPED, cause, requested=False))
@@ -64,7 +64,7 @@ class Picker:
 
     def _refusal(self, lane: Lane, job: Job) -> Cause | None:
         rules = self._intake.rules
-        if lane.private and not (job.marks & Mark.TRUSTED or rules.settings.allow_private):
+        if lane.private and not (job.marks & UrlFlag.TRUSTED or rules.settings.allow_private):
             return Cause(Reason.PRIVATE, lane.private)
         return rules.refusal(job.url, job.depth, job.hops, job.marks, job.family)
 

@@ -8,30 +8,30 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 from pickytui.content.document import Document, Source
 from pickytui.content.links import add_links
-from pickytui.engine.fetch import REDIRECTS, Answer, Ask, Fetcher
+from pickytui.content.pool import ParserPool
 from pickytui.engine.health import Health
 from pickytui.engine.hosts import RobotsErrand, Turn
+from pickytui.engine.http.client import REDIRECTS, HttpClient, Request, Response
+from pickytui.engine.http.proxies import Proxies
 from pickytui.engine.journal import Journal
 from pickytui.engine.picker import Picker
-from pickytui.engine.proxies import Proxies
-from pickytui.engine.readers import Readers
 from pickytui.engine.robots import RobotsDesk
 from pickytui.engine.saving import is_saved, save
 from pickytui.hooks.page import Page
 from pickytui.hooks.running import Delivery
-from pickytui.media import VAGUE_TYPES, is_text_type
-from pickytui.model import Attempt, Job, Mark, Reading, Result, State
-from pickytui.reasons import UNREACHED, Cause, Reason, status_cause
+from pickytui.model.media import VAGUE_TYPES, is_text_type
+from pickytui.model.reasons import UNREACHED, Cause, Reason, status_cause
+from pickytui.model.urls import resolve, split
+from pickytui.model.values import Attempt, Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules import robots
 from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import is_combination
 from pickytui.rules.politeness import Signal, after_request, retry_wait
-from pickytui.text import printable
-from pickytui.units import show_bytes
-from pickytui.urls import resolve, split
+from pickytui.util.text import printable
+from pickytui.util.units import show_bytes
 
 _DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
 _PASSING = (408, 425, 429)
@@ -39,7 +39,7 @@ _MUCH = 25
 _LATENCIES_KEPT = 30
 
 
-def _signal(answer: Answer, again: bool) -> Signal:
+def _signal(answer: Response, again: bool) -> Signal:
     if answer.status == 429:
         return Signal.STRAINED_AGAIN if again else Signal.TOO_FAST
     if answer.status == 503 or (answer.cause and answer.cause.reason is Reason.TIMEOUT):
@@ -50,9 +50,9 @@ def _signal(answer: Answer, again: bool) -> Signal:
 @dataclass
 class Pipeline:
     settings: Settings
-    fetcher: Fetcher
+    fetcher: HttpClient
     proxies: Proxies
-    readers: Readers
+    readers: ParserPool
     robots: RobotsDesk
     picker: Picker
     health: Health
@@ -67,7 +67,7 @@ class Pipeline:
         work = turn.work
         if isinstance(work, RobotsErrand):
             last_try = work.owner.misses >= self.settings.retries
-            answer = await self._request(turn, Ask(work.url, robots.MAX_BYTES + 1, trusted=work.trusted), last_try)
+            answer = await self._request(turn, Request(work.url, robots.MAX_BYTES + 1, trusted=work.trusted), last_try)
         else:
             ask = self._ask(work)
             answer = await self._request(turn, ask, ask.method == "GET" and work.attempts >= self.settings.retries)
@@ -94,20 +94,20 @@ class Pipeline:
             settings.types or not is_text_type(media_type)
         )
 
-    def _ask(self, job: Job) -> Ask:
+    def _ask(self, job: Job) -> Request:
         head = self.settings.head and not (job.asked_type or job.attempts or job.only_test or job.validators)
-        return Ask(
+        return Request(
             job.fetch_as or job.url,
             self.settings.max_size,
-            "HEAD" if head and not job.marks & Mark.SITEMAP else "GET",
-            None if job.marks & Mark.REVISIT else job.referrer,
-            bool(job.marks & Mark.TRUSTED),
+            "HEAD" if head and not job.marks & UrlFlag.SITEMAP else "GET",
+            None if job.marks & UrlFlag.REVISIT else job.referrer,
+            bool(job.marks & UrlFlag.TRUSTED),
             partial(self._wants, job),
-            bool(job.marks & (Mark.SEED | Mark.SITEMAP)),
+            bool(job.marks & (UrlFlag.SEED | UrlFlag.SITEMAP)),
             job.validators,
         )
 
-    async def _request(self, turn: Turn, ask: Ask, last_try: bool) -> Answer | None:
+    async def _request(self, turn: Turn, ask: Request, last_try: bool) -> Response | None:
         """Make the request and start the host's wait. None means that it must be made by another proxy."""
         host, proxies = turn.lane.host, self.proxies
         proxy = proxies.choose(host, ask.url, turn.started)
@@ -134,7 +134,7 @@ class Pipeline:
         self.journal.touch(host, attempt)
         return None if again else answer
 
-    def _result(self, turn: Turn, job: Job, answer: Answer) -> Result:
+    def _result(self, turn: Turn, job: Job, answer: Response) -> Result:
         now = self.now()
         return Result(
             job,
@@ -150,7 +150,7 @@ class Pipeline:
             modified=answer.modified,
         )
 
-    def _after_head(self, turn: Turn, job: Job, ask: Ask, answer: Answer) -> None:
+    def _after_head(self, turn: Turn, job: Job, ask: Request, answer: Response) -> None:
         known = answer.status == 200 and answer.media_type not in VAGUE_TYPES and not ask.maybe_sitemap
         if known and not ask.wants(answer.media_type or ""):
             result = self._result(turn, job, answer)
@@ -160,7 +160,7 @@ class Pipeline:
             job.asked_type = True
             self.picker.put_back(turn.lane, job)
 
-    async def _after_get(self, turn: Turn, job: Job, answer: Answer, release: Callable[[], None]) -> None:
+    async def _after_get(self, turn: Turn, job: Job, answer: Response, release: Callable[[], None]) -> None:
         lane, result, status = turn.lane, self._result(turn, job, answer), answer.status or 0
         if answer.cause and answer.cause.reason is Reason.PRIVATE:
             lane.private = answer.cause.detail
@@ -207,7 +207,7 @@ class Pipeline:
         else:
             result.state = State.FAILED
 
-    async def _read(self, turn: Turn, result: Result, answer: Answer) -> None:
+    async def _read(self, turn: Turn, result: Result, answer: Response) -> None:
         job, body, settings = result.job, answer.body, self.settings
         assert body is not None
         result.size = body.size
@@ -218,7 +218,7 @@ class Pipeline:
             answer.robots_tags,
             answer.refresh,
             answer.sitemap,
-            None if job.family is None else not job.marks & Mark.VOUCHED and is_combination(job.url, job.family),
+            None if job.family is None else not job.marks & UrlFlag.VOUCHED and is_combination(job.url, job.family),
             robots.agent_token(settings.user_agent),
             settings.max_links,
             settings.collects_assets,
@@ -228,14 +228,14 @@ class Pipeline:
         if settings.save and body.cut_at is None and is_saved(settings, job.url, source.media_type):
             result.saved_as = await asyncio.to_thread(save, Path(settings.save), job.url, source.media_type, body)
         parsed_by_hook = self.deliver and source.media_type in settings.parsed and not source.sitemap
-        reading = Reading() if parsed_by_hook else await self.readers.read(source, body)
+        reading = ParsedPage() if parsed_by_hook else await self.readers.read(source, body)
         if isinstance(reading, str) and body.cut_at is not None:
-            reading = Reading()  # Half a PDF says nothing, and the size limit is the reason.
+            reading = ParsedPage()  # Half a PDF says nothing, and the size limit is the reason.
         if isinstance(reading, str):
             result.state, result.cause = State.FAILED, Cause(Reason.UNREADABLE, printable(reading, 200))
             self.journal.add(turn.lane, result)
             return
-        result.reading, result.cause = reading, reading.shortfall
+        result.page, result.cause = reading, reading.shortfall
         if body.cut_at is not None:
             result.cause, reading.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at)), None
         if self.deliver:
@@ -250,16 +250,16 @@ class Pipeline:
 
 
 def _is_guessed_sitemap(job: Job) -> bool:
-    return bool(job.marks & Mark.SITEMAP and job.marks & Mark.GUESSED and not job.marks & Mark.SEED)
+    return bool(job.marks & UrlFlag.SITEMAP and job.marks & UrlFlag.GUESSED and not job.marks & UrlFlag.SEED)
 
 
-def _redirect(result: Result, answer: Answer) -> None:
+def _redirect(result: Result, answer: Response) -> None:
     """A Location is just another link."""
     url = result.job.url
     target = resolve(answer.location, url) if answer.location is not None else None
     if target:
-        add_links(result.reading, Document(links=[(target, "")]), url, 1)
-    if result.reading.links:
+        add_links(result.page, Document(links=[(target, "")]), url, 1)
+    if result.page.links:
         result.location = target
     else:
         detail = "no Location header" if answer.location is None else printable(answer.location, 200)

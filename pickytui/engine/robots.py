@@ -6,21 +6,21 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from pickytui.engine.aside import aside
-from pickytui.engine.fetch import Answer
 from pickytui.engine.frontier import Frontier
 from pickytui.engine.health import Health
 from pickytui.engine.hosts import Lane, RobotsErrand, Turn
+from pickytui.engine.http.client import Response
 from pickytui.engine.narrator import Narrator
-from pickytui.model import Job, Mark, Verdict
-from pickytui.packing import pack
-from pickytui.reasons import Cause, Reason, status_cause
+from pickytui.model.packing import pack
+from pickytui.model.reasons import Cause, Reason, status_cause
+from pickytui.model.urls import WEB, normalise, resolve, split, url_key
+from pickytui.model.values import Job, UrlFlag, Verdict
 from pickytui.rules import robots
 from pickytui.rules.robots import Robots, agent_token
 from pickytui.store.backlog import Backlog
 from pickytui.store.intake import Via
 from pickytui.store.ledger import Ledger
-from pickytui.text import plural
-from pickytui.urls import WEB, normalise, resolve, split, url_key
+from pickytui.util.text import plural
 
 _LARGE = 32 << 10  # A larger file is parsed and consulted in a thread, so that other hosts go on.
 _CACHED_BYTES = 4 << 20
@@ -105,7 +105,7 @@ class RobotsDesk:
         """Set the lane aside until its robots.txt can answer. Returns the request, if one is needed."""
         lane.awaits_robots = True
         if now - lane.robots_at >= robots.MAX_AGE:
-            return RobotsErrand(lane, lane.origin + "/robots.txt", bool(job.marks & Mark.TRUSTED))
+            return RobotsErrand(lane, lane.origin + "/robots.txt", bool(job.marks & UrlFlag.TRUSTED))
         self._spawn(self._judge_ahead(lane, [job, *lane.jobs]))
         return None
 
@@ -146,7 +146,7 @@ class RobotsDesk:
         lane.awaits_robots = False
         self._frontier.wake(lane)
 
-    async def receive(self, turn: Turn, errand: RobotsErrand, answer: Answer) -> None:
+    async def receive(self, turn: Turn, errand: RobotsErrand, answer: Response) -> None:
         """Act on the answer to a request for robots.txt, as RFC 9309 says."""
         lane, status = errand.owner, answer.status or 0
         target = resolve(answer.location, errand.url) if answer.location else None
@@ -180,7 +180,7 @@ class RobotsDesk:
                 self._ledger.save_origin(errand.owner.id, trouble=words, trouble_reason=Reason.ROBOTS)
         self._frontier.wake(lane)
 
-    async def _unreachable(self, turn: Turn, lane: Lane, cause: Cause, answer: Answer) -> None:
+    async def _unreachable(self, turn: Turn, lane: Lane, cause: Cause, answer: Response) -> None:
         if answer.refused and lane.origin.startswith("https:") and turn.lane is lane:
             with self._ledger.transaction():
                 replaced = self._ledger.fall_back_to_http(lane.id)
@@ -215,10 +215,10 @@ class RobotsDesk:
         body, private = self._backlog.robots_file(lane.id)
         named = (resolve(line, lane.origin + "/") for line in robots.sitemaps_in(body)[:_MOST_SITEMAPS])
         urls = {url_key(url): url for url in map(normalise, filter(None, named)) if url.startswith(WEB)}
-        marks = Mark.SITEMAP | Mark.ANY_HOST | Mark.FOLLOW | Mark.LINKED | Mark.VOUCHED
-        marks |= Mark.TRUSTED if private else 0
+        marks = UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.FOLLOW | UrlFlag.LINKED | UrlFlag.VOUCHED
+        marks |= UrlFlag.TRUSTED if private else 0
         if not urls:
-            urls, marks = {url_key(url := lane.origin + "/sitemap.xml"): url}, marks | Mark.GUESSED
+            urls, marks = {url_key(url := lane.origin + "/sitemap.xml"): url}, marks | UrlFlag.GUESSED
         lane.mapped = True
         with self._ledger.transaction():
             self._ledger.save_origin(lane.id, mapped=True)

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pickytui.config import Settings
-from pickytui.engine.body import Body
+from pickytui.config.settings import Settings
 from pickytui.errors import StoreError, os_words
-from pickytui.filenames import file_name
-from pickytui.media import is_among, is_text_type, suffix_for
-from pickytui.urls import split
+from pickytui.model.body import Body
+from pickytui.model.filenames import file_name
+from pickytui.model.media import is_among, is_text_type, suffix_for
+from pickytui.model.urls import split
 
 
 def is_saved(settings: Settings, url: str, media_type: str) -> bool:
@@ -29,5 +29,5 @@ def save(folder: Path, url: str, media_type: str, body: Body) -> str:
             file.writelines(body.chunks())
         partial.replace(folder / name)
     except OSError as error:
-        raise StoreError(f"cannot save into {folder}: {os_words(error)}; mend that and run the crawl again") from None
+        raise StoreError(f"cannot save into {folder}: {os_words(error)}; fix that and run the crawl again") from None
     return str(name)

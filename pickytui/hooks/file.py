@@ -11,7 +11,7 @@ from pathlib import Path
 from pickytui.errors import UsageError
 from pickytui.hooks.running import Delivery, Hooks, describe
 from pickytui.store.crawl import Crawl
-from pickytui.text import read_bytes
+from pickytui.util.text import read_bytes
 
 _LARGEST = 8 << 20
 

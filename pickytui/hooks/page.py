@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from pickytui.model import Reading
-from pickytui.packing import unpack
-from pickytui.urls import WEB
+from pickytui.model.packing import unpack
+from pickytui.model.urls import WEB
+from pickytui.model.values import ParsedPage
 
 if TYPE_CHECKING:
     from parsel import Selector
@@ -32,29 +32,29 @@ class Page:
     headers: Mapping[str, str] = field(repr=False)
     body: bytes = field(repr=False)
     _charset: str | None = field(repr=False)
-    _reading: Reading = field(repr=False)
+    _parsed: ParsedPage = field(repr=False)
 
     @property
     def title(self) -> str | None:
-        return self._reading.title
+        return self._parsed.title
 
     @property
     def language(self) -> str | None:
-        return self._reading.language
+        return self._parsed.language
 
     @property
     def noindex(self) -> bool:
-        return self._reading.noindex
+        return self._parsed.noindex
 
     @property
     def text(self) -> str:
         """The readable text, without markup."""
-        return unpack(self._reading.packed_text).decode()
+        return unpack(self._parsed.packed_text).decode()
 
     @property
     def links(self) -> list[str]:
         """The distinct web addresses that it links to, made absolute."""
-        return [url for url in self._reading.links if url.startswith(WEB)]
+        return [url for url in self._parsed.links if url.startswith(WEB)]
 
     @cached_property
     def selector(self) -> "Selector":

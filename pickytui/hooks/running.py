@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from pickytui.content.document import Document, Source
 from pickytui.errors import UsageError
 from pickytui.hooks.page import Page, Parsed
-from pickytui.model import Result, State
-from pickytui.reasons import Cause, Reason
-from pickytui.text import printable
-from pickytui.urls import WEB
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import WEB
+from pickytui.model.values import Result, State
+from pickytui.util.text import printable
 
 ShouldVisit = Callable[[Page, str], object]
 Visit = Callable[[Page], object]
@@ -85,18 +85,18 @@ class Hooks:
             parsed = await call("parser", parse, page)
             await call("parser", _adopt, parsed, source, page, result)
         if self.should_visit:
-            pairs = zip(result.reading.links, result.reading.keys, strict=True)
+            pairs = zip(result.page.links, result.page.keys, strict=True)
             asked = [(url, key) for url, key in pairs if url.startswith(WEB)]
             vetoed = [key for url, key in asked if not await call("should_visit", self.should_visit, page, url)]
-            result.reading.vetoed = frozenset(vetoed)
+            result.page.vetoed = frozenset(vetoed)
         if self.visit and delivery.is_page:
             await call("visit", self.visit, page)
 
 
 def _adopt(parsed: object, source: Source, page: Page, result: Result) -> None:
-    from pickytui.content.read import reading_of
+    from pickytui.content.parse import parsed_page
 
     if not isinstance(parsed, Parsed):
         raise TypeError("a parser must return a pickytui.Parsed")
     document = Document(parsed.title, parsed.text, [(link, "") for link in parsed.links])
-    page._reading = result.reading = reading_of(document, page.body, source)
+    page._parsed = result.page = parsed_page(document, page.body, source)

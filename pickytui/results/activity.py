@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from pickytui.rules.politeness import LONG_WAIT, Delay, delay_for, next_turn
 from pickytui.store.rows import HostRow, Status
-from pickytui.text import plural
-from pickytui.units import show_clock, show_countdown, show_seconds
+from pickytui.util.text import plural
+from pickytui.util.units import show_clock, show_countdown, show_seconds
 
 
 class Activity(NamedTuple):

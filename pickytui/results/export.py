@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
-from pickytui.config import did_you_mean
 from pickytui.errors import UsageError
 from pickytui.results.formats import graph, markdown, sheets, sitemap, tables, warc
 from pickytui.results.output import replacing
@@ -13,7 +12,7 @@ from pickytui.store.contents import Progress, no_progress
 from pickytui.store.crawl import Crawl
 from pickytui.store.listing import Listing
 from pickytui.store.rows import UrlRow
-from pickytui.text import plural
+from pickytui.util.text import did_you_mean, plural
 
 Formats = Mapping[str, tuple[str, ...]]
 

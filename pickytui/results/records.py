@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from pickytui.model import FIELDS
-from pickytui.selectors import names_in
+from pickytui.config.selectors import names_in
+from pickytui.model.urls import WEB
+from pickytui.model.values import FIELDS
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import UrlRow
-from pickytui.text import printable_lines
-from pickytui.units import iso_time
-from pickytui.urls import WEB
+from pickytui.util.text import printable_lines
+from pickytui.util.units import iso_time
 
 Record = dict[str, Any]
 

@@ -11,7 +11,7 @@ from pickytui.rules import phrases
 from pickytui.store.contents import Progress, no_progress
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import UrlRow
-from pickytui.text import as_typed, printable
+from pickytui.util.text import as_typed, printable
 
 FIELDS: dict[str, type] = {"url": str, "title": str, "snippet": str, "matches": int, "rank": float}
 _LONGEST = 1000

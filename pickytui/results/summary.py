@@ -4,13 +4,13 @@ import shlex
 from collections import Counter
 from typing import Any
 
-from pickytui.model import Ending
-from pickytui.reasons import UNREACHED, Cause, Reason, status_cause
+from pickytui.model.reasons import UNREACHED, Cause, Reason, status_cause
+from pickytui.model.values import Ending
 from pickytui.results.activity import activity_of
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import HostRow, Status
-from pickytui.text import plural, printable
-from pickytui.units import iso_time, show_bytes, show_seconds
+from pickytui.util.text import plural, printable
+from pickytui.util.units import iso_time, show_bytes, show_seconds
 
 _LISTED = 5
 _IN_RECORD = 100

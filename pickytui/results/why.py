@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from pickytui.model import Attempt, Mark, State
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import host_of, parse_typed, split
+from pickytui.model.values import Attempt, State, UrlFlag
 from pickytui.results.activity import activity_of
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import family_of
@@ -11,9 +12,8 @@ from pickytui.rules.robots import Robots, agent_token
 from pickytui.store.crawl import Crawl
 from pickytui.store.intake import load_rules
 from pickytui.store.rows import UrlRow
-from pickytui.text import printable
-from pickytui.units import show_bytes, show_clock, show_seconds
-from pickytui.urls import host_of, parse_typed, split
+from pickytui.util.text import printable
+from pickytui.util.units import show_bytes, show_clock, show_seconds
 
 _PATH_ENDS = 15
 _REMEDIES = {
@@ -84,7 +84,7 @@ def explain(crawl: Crawl, url: str) -> Explanation:
     for step in crawl.path_to(row):
         note = " (redirects)" if step.redirect_to and step.id != row.id else ""
         if step.parent_id is None:
-            note += " (seed)" if step.marks & Mark.SEED else " (sitemap)" if step.marks & Mark.SITEMAP else ""
+            note += " (seed)" if step.marks & UrlFlag.SEED else " (sitemap)" if step.marks & UrlFlag.SITEMAP else ""
         explanation.path.append(step.url + note)
     return explanation
 
@@ -126,7 +126,7 @@ def _predict(crawl: Crawl, url: str) -> Explanation:
     """Judge a URL as if a page of the crawl linked to it now."""
     family = family_of(url)
     private = any(is_private_host(host_of(seed)) for seed in crawl.seeds())
-    marks = Mark.FOLLOW | Mark.LINKED | (Mark.TRUSTED if private else 0)
+    marks = UrlFlag.FOLLOW | UrlFlag.LINKED | (UrlFlag.TRUSTED if private else 0)
     cause = load_rules(crawl.file).refusal(url, 0, 0, marks, family and family.key)
     robots = None
     if cause is None:

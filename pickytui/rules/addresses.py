@@ -3,7 +3,7 @@
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
-from pickytui.urls import is_address
+from pickytui.model.urls import is_address
 
 # IPv6 ranges whose last 32 bits are an IPv4 address: mapped, translated, compatible and NAT64.
 _WRAPPERS = [IPv6Network(net) for net in ("::ffff:0:0/96", "::ffff:0:0:0/96", "::/96", "64:ff9b::/96")]

@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
-from pickytui.config import Settings
-from pickytui.media import binary_suffix, is_among
-from pickytui.model import Mark
-from pickytui.reasons import Cause, Reason
+from pickytui.config.settings import Settings
+from pickytui.model.media import binary_suffix, is_among
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import INVALID, WEB, origin_host, split
+from pickytui.model.values import UrlFlag
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
 from pickytui.rules.scope import Scope
-from pickytui.text import printable
-from pickytui.urls import INVALID, WEB, origin_host, split
+from pickytui.util.text import printable
 
 #: The settings that these rules, or robots.txt, depend on.
 RULE_SETTINGS = frozenset(
@@ -25,7 +25,7 @@ _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
 
 
 def is_only_embedded(marks: int) -> bool:
-    return marks & (Mark.EMBEDDED | Mark.LINKED) == Mark.EMBEDDED
+    return marks & (UrlFlag.EMBEDDED | UrlFlag.LINKED) == UrlFlag.EMBEDDED
 
 
 @dataclass
@@ -55,10 +55,12 @@ class Rules:
         if not (settings.check_external or settings.check_assets):
             return False
         origin, path = split(url)
-        if not (marks & Mark.ANY_HOST or self.scope.holds(origin, path)):
-            asset = settings.check_assets and bool(marks & Mark.EMBEDDED)
+        if not (marks & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
+            asset = settings.check_assets and bool(marks & UrlFlag.EMBEDDED)
             return asset or (settings.check_external and not is_only_embedded(marks))
-        return settings.check_assets and not marks & (Mark.SEED | Mark.SITEMAP) and bool(self._by_kind(path, marks))
+        return (
+            settings.check_assets and not marks & (UrlFlag.SEED | UrlFlag.SITEMAP) and bool(self._by_kind(path, marks))
+        )
 
     def _by_kind(self, path: str, marks: int) -> Cause | None:
         settings, suffix = self.settings, binary_suffix(path)
@@ -72,14 +74,14 @@ class Rules:
     def _by_address(self, url: str, marks: int, tested: bool) -> Cause | None:
         settings = self.settings
         origin, path = split(url)
-        if not (tested or marks & Mark.ANY_HOST or self.scope.holds(origin, path)):
+        if not (tested or marks & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
             return Cause(Reason.SCOPE, f"--scope {settings.scope}")
         if len(url) > settings.max_url_length:
             return Cause(Reason.TOO_LONG, f"--max-url-length {settings.max_url_length}")
         for pattern in self._exclude:
             if pattern.search(url):
                 return Cause(Reason.EXCLUDED, pattern.pattern)
-        if not (tested or marks & (Mark.SEED | Mark.SITEMAP)):
+        if not (tested or marks & (UrlFlag.SEED | UrlFlag.SITEMAP)):
             if self._include and not any(pattern.search(url) for pattern in self._include):
                 return Cause(Reason.NOT_INCLUDED, printable(", ".join(settings.include), 200))
             if cause := self._by_kind(path, marks):
@@ -89,22 +91,22 @@ class Rules:
         host = origin_host(origin)
         if host in self.dropped_hosts:
             return Cause(Reason.DROPPED, host)
-        if not (marks & Mark.TRUSTED or settings.allow_private) and is_private_host(host):
+        if not (marks & UrlFlag.TRUSTED or settings.allow_private) and is_private_host(host):
             return Cause(Reason.PRIVATE, host)
         return None
 
     def _by_route(self, depth: int, hops: int, marks: int, family: int | None) -> Cause | None:
         settings = self.settings
-        if marks == Mark.TRUSTED:  # All that is left of a seed once adding it is undone.
+        if marks == UrlFlag.TRUSTED:  # All that is left of a seed once adding it is undone.
             return Cause(Reason.WITHDRAWN)
-        if not (marks & Mark.FOLLOW or settings.ignore_robots):
+        if not (marks & UrlFlag.FOLLOW or settings.ignore_robots):
             return Cause(Reason.NOFOLLOW)
-        if marks & (Mark.VETOED | Mark.LINKED | Mark.EMBEDDED) == Mark.VETOED and settings.hooks:
+        if marks & (UrlFlag.VETOED | UrlFlag.LINKED | UrlFlag.EMBEDDED) == UrlFlag.VETOED and settings.hooks:
             return Cause(Reason.VETOED)
-        if hops > settings.max_redirects and not marks & Mark.LINKED:
+        if hops > settings.max_redirects and not marks & UrlFlag.LINKED:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")
         if settings.max_depth is not None and depth > settings.max_depth:
             return Cause(Reason.DEPTH, f"--max-depth {settings.max_depth}")
-        if family in self.held_families and settings.traps and not marks & Mark.VOUCHED:
+        if family in self.held_families and settings.traps and not marks & UrlFlag.VOUCHED:
             return Cause(Reason.TRAP, self.held_families[family])
         return None

@@ -4,7 +4,7 @@ from email.utils import mktime_tz, parsedate_tz
 from enum import Enum
 from typing import NamedTuple
 
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 
 LONGEST_BACKOFF = 60.0
 LONGEST_RETRY_AFTER = 86_400.0

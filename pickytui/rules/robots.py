@@ -14,8 +14,8 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from protego import Protego
 
-from pickytui.model import Verdict
-from pickytui.text import printable, wide_encoding
+from pickytui.model.values import Verdict
+from pickytui.util.text import printable, wide_encoding
 
 MAX_BYTES = 3 << 20
 MAX_AGE = 24 * 3600.0

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from pickytui.urls import domain_of, origin_host, split, without_www
+from pickytui.model.urls import domain_of, origin_host, split, without_www
 
 _REMEMBERED = 50_000
 

@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
-from pickytui.engine.readers import Readers
-from pickytui.engine.runner import Engine
+from pickytui.content.pool import ParserPool
+from pickytui.engine.engine import Engine
 from pickytui.errors import AlreadyRunningError, PickyError
 from pickytui.store.crawl import Crawl
 
@@ -17,7 +17,7 @@ class Engines:
     def __init__(self, log: Callable[[str], None]) -> None:
         self._log, self._closing = log, False
         self._loop = asyncio.new_event_loop()
-        self._readers = Readers()
+        self._readers = ParserPool()
         self._runs: dict[Path, Future[None]] = {}
         self._engines: set[Engine] = set()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from pickytui.model import Event
+from pickytui.model.values import Event
 from pickytui.store.crawl import Crawl
 
 KEEPALIVE = 5.0

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pickytui.config import SETTINGS
+from pickytui.config.settings import SETTINGS
 from pickytui.errors import StoreError, UsageError
 from pickytui.launch import Plan
+from pickytui.model.urls import SeedUrl, host_of, parse_seed, without_www
 from pickytui.results.output import replacing
 from pickytui.store.crawl import Crawl
-from pickytui.text import decode_saved
-from pickytui.urls import Typed, host_of, parse_seed, without_www
+from pickytui.util.text import decode_saved
 
 DEFAULT_DELAY = 60.0
 _LONGEST_DELAY = 86_400
@@ -37,7 +37,7 @@ def name_of(host: str) -> str:
     return without_www(host.lower()).strip("[]").replace(":", "_")
 
 
-def read_request(body: object, default_delay: float) -> tuple[Domain, Typed]:
+def read_request(body: object, default_delay: float) -> tuple[Domain, SeedUrl]:
     fields = {key.lower().replace("_", "-"): value for key, value in body.items()} if isinstance(body, dict) else {}
     given, delay = fields.get("domain"), fields.get("crawl-delay")
     if not isinstance(given, str) or not given.strip():
@@ -67,7 +67,7 @@ class Registry:
     def path_of(self, domain: Domain) -> Path:
         return self.folder / domain.db_file
 
-    def add(self, domain: Domain, seed: Typed, plan: Plan) -> None:
+    def add(self, domain: Domain, seed: SeedUrl, plan: Plan) -> None:
         """The crawl is made first, so that whatever the registry lists is there."""
         if self.path_of(domain).is_symlink():
             raise UsageError(f"{domain.db_file} is a link, which could lead out of the folder")

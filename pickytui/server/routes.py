@@ -13,10 +13,11 @@ from typing import BinaryIO, TypeVar, cast
 
 from aiohttp import web
 
-from pickytui.config import SETTINGS
-from pickytui.engine.network import look_up
+from pickytui.config.settings import SETTINGS
+from pickytui.engine.http.connections import look_up
 from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
+from pickytui.model.urls import host_of, is_address
 from pickytui.results import export as exports
 from pickytui.results.search import search
 from pickytui.results.summary import counts_record, status_record
@@ -25,8 +26,7 @@ from pickytui.server.engines import Engines
 from pickytui.server.events import Feed
 from pickytui.server.registry import DEFAULT_DELAY, Domain, Registry, name_of, read_request
 from pickytui.store.crawl import Crawl
-from pickytui.text import decode_saved
-from pickytui.urls import host_of, is_address
+from pickytui.util.text import decode_saved
 
 T = TypeVar("T")
 _TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv", "links": "text/csv", "sitemap": "application/xml"}

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from pickytui.model import Cookie, Job
-from pickytui.packing import unpack
+from pickytui.model.packing import unpack
+from pickytui.model.values import Cookie, Job
 from pickytui.store.database import Database, among
 
 _JOBS = """SELECT u.id, u.key, u.url, u.fetch_as, u.depth, u.hops, u.marks, u.family, u.attempts, u.not_before,

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from pickytui.model import Attempt
-from pickytui.packing import distinct, unpack, unpack_links
+from pickytui.model.packing import distinct, unpack, unpack_links
+from pickytui.model.values import Attempt
 from pickytui.store import index, ranks
 from pickytui.store.database import among
 from pickytui.store.facts import Facts

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pickytui.model import Cookie
+from pickytui.model.values import Cookie
 from pickytui.store.database import Database
 
 _KEPT_A_SITE = 200

@@ -5,10 +5,10 @@ import re
 from typing import Self
 
 from pickytui.errors import UsageError
-from pickytui.extras import need
 from pickytui.store.database import Address, Database, is_database_url
 from pickytui.store.file import CrawlFile
 from pickytui.store.steering import Steering
+from pickytui.util.extras import need
 
 
 def open_database(address: Address, *, create: bool = False) -> Database:

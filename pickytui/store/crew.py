@@ -7,12 +7,12 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 from pickytui.errors import LostError
 from pickytui.rules.politeness import LONG_WAIT
 from pickytui.store import events
 from pickytui.store.database import SharedDatabase, among
-from pickytui.text import plural
+from pickytui.util.text import plural
 
 #: A worker sends requests for this long after a pulse. It is well short of the silence that has it cut off.
 LEASE = 5.0

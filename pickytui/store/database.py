@@ -14,9 +14,9 @@ from typing import Any
 
 import peewee
 
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 from pickytui.errors import StoreError
-from pickytui.model import Wanted
+from pickytui.model.values import Wanted
 from pickytui.store import schema
 
 #: A file's path, or a database's URL.

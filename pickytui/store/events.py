@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pickytui.model import Event
+from pickytui.model.values import Event
 from pickytui.store.database import Database
 
 KEPT = 20_000

@@ -4,17 +4,17 @@ import json
 import re
 from collections.abc import Collection, Iterable
 
-from pickytui.config import SETTINGS, Settings, did_you_mean
+from pickytui.config.settings import SETTINGS, Settings
 from pickytui.errors import UsageError
-from pickytui.model import Attempt, Ending, Wanted
-from pickytui.packing import unpack
+from pickytui.model.packing import unpack
+from pickytui.model.urls import hide_login, host_of, parse_host, parse_typed, url_key
+from pickytui.model.values import Attempt, Ending, Wanted
 from pickytui.store import schema
 from pickytui.store.database import SharedDatabase, among
 from pickytui.store.listing import Listing
 from pickytui.store.lists import Lists
 from pickytui.store.rows import HostRow, RobotsFile, Status, UrlRow, WorkerRow
-from pickytui.text import printable
-from pickytui.urls import hide_login, host_of, parse_host, parse_typed, url_key
+from pickytui.util.text import did_you_mean, printable
 
 _SILENT = 4
 _LONGEST_PATH = 10_000

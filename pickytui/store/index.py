@@ -6,7 +6,7 @@ It holds no text of its own. The entry of a page that was replaced stays behind,
 import time
 from collections.abc import Iterator
 
-from pickytui.packing import unpack
+from pickytui.model.packing import unpack
 from pickytui.rules import phrases
 from pickytui.store.database import Database, among
 

@@ -7,16 +7,16 @@ Every method here runs inside the caller's transaction.
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pickytui.model import Event, Mark, Reading, State, Verdict
-from pickytui.packing import unpack_links
-from pickytui.reasons import BY_RULE, Cause, Reason
+from pickytui.model.packing import unpack_links
+from pickytui.model.reasons import BY_RULE, Cause, Reason
+from pickytui.model.urls import WEB, host_of, origin_host, split, url_key
+from pickytui.model.values import Event, ParsedPage, State, UrlFlag, Verdict
 from pickytui.rules.admission import Rules
 from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import Scope, site_key
 from pickytui.store.counts import count_new
 from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.store.verdicts import stored_verdicts
-from pickytui.urls import WEB, host_of, origin_host, split, url_key
 
 _REMEMBERED = 100_000
 _REVIEW_STEP = 2000
@@ -63,7 +63,7 @@ class Intake:
     def __init__(self, file: Database) -> None:
         self.file = file
         self.rules = load_rules(file)
-        self.recipe = self.rules.settings.recipe
+        self.parse_fingerprint = self.rules.settings.parse_fingerprint
         #: The verdict for a URL of an origin, if it can be had at once.
         self.robots: Callable[[int, str], Verdict | None] = stored_verdicts(file)
         self.woken: set[int] = set()  # Origins whose queue grew.
@@ -76,7 +76,7 @@ class Intake:
     def forget(self) -> None:
         """Another process has steered the crawl, so read everything afresh."""
         self.rules = load_rules(self.file)
-        self.recipe = self.rules.settings.recipe
+        self.parse_fingerprint = self.rules.settings.parse_fingerprint
         self._known.clear()
 
     def place(self, origin: str, language: str | None = None) -> tuple[int, int]:
@@ -119,15 +119,15 @@ class Intake:
     def _newest_id(self) -> int:
         return int(self.file.value("SELECT max(id) FROM url") or 0)
 
-    def offer_links(self, reading: Reading, via: Via, part: slice = slice(None)) -> tuple[list[int], list[str]]:
+    def offer_links(self, reading: ParsedPage, via: Via, part: slice = slice(None)) -> tuple[list[int], list[str]]:
         """Take in a page's links, or a part of them. Those that it only embeds, or that were vetoed, are marked so."""
         urls, keys = reading.links[part], reading.keys[part]
         if not (reading.embedded or reading.vetoed):
             return self.offer(urls, keys, via)
         groups: dict[int, dict[int, str]] = {}
         for url, key in zip(urls, keys, strict=True):
-            marks = Mark.VETOED if key in reading.vetoed else Mark.EMBEDDED if key in reading.embedded else 0
-            groups.setdefault(via.marks & ~Mark.LINKED | marks if marks else via.marks, {})[key] = url
+            marks = UrlFlag.VETOED if key in reading.vetoed else UrlFlag.EMBEDDED if key in reading.embedded else 0
+            groups.setdefault(via.marks & ~UrlFlag.LINKED | marks if marks else via.marks, {})[key] = url
         offered = [
             self.offer(list(group.values()), list(group), via._replace(marks=marks)) for marks, group in groups.items()
         ]
@@ -138,7 +138,7 @@ class Intake:
         found = list(map(self._known.get, keys))
         if None in found:
             found = list(map(self.recall(keys).get, keys))
-        depth, marks, kin, kin_marks = via.depth, via.marks, via.family, via.marks & ~Mark.VOUCHED
+        depth, marks, kin, kin_marks = via.depth, via.marks, via.family, via.marks & ~UrlFlag.VOUCHED
         ids = [was[0] for was in found if was]
         improved = [
             (key, depth, gained)
@@ -163,8 +163,8 @@ class Intake:
         longest = self.rules.settings.max_url_length
         for id_, (url, key) in enumerate(new, next_id):
             family = self._family(url, via) if url.startswith(WEB) else None
-            marks = via.marks & ~Mark.VOUCHED if family == via.family else via.marks
-            marks |= Mark.VOUCHED if family is None else 0
+            marks = via.marks & ~UrlFlag.VOUCHED if family == via.family else via.marks
+            marks |= UrlFlag.VOUCHED if family is None else 0
             cause, place = self._judge(url, via.depth, via.hops, marks, family, via.language)
             if cause is None:
                 queued.append(url)
@@ -277,7 +277,7 @@ class Intake:
             self.rules.scope.add(url)
         if widened and self.file.value("SELECT sum(count) FROM tally WHERE state = 'skipped' AND host_id = 0"):
             self.ask_review()
-        self.offer(urls, keys, via._replace(marks=via.marks | Mark.SEED | Mark.FOLLOW | Mark.VOUCHED))
+        self.offer(urls, keys, via._replace(marks=via.marks | UrlFlag.SEED | UrlFlag.FOLLOW | UrlFlag.VOUCHED))
         return added
 
     def ask_review(self) -> None:

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from pickytui.model import Attempt, Ending, Event, Job, Mark, Result, State, Wanted
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import WEB, split, url_key
+from pickytui.model.values import Attempt, Ending, Event, Job, Result, State, UrlFlag, Wanted
 from pickytui.rules.families import Family
 from pickytui.store import events, redirects, schema
 from pickytui.store.crew import Crew
 from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.store.intake import Intake, Via
 from pickytui.store.pages import PageWriter, redirect_of
-from pickytui.urls import WEB, split, url_key
 
 _LONGEST_SEED = 2048  # PostgreSQL indexes little more.
 
@@ -108,7 +108,7 @@ class Ledger:
         """Call this before settling these, in the same transaction."""
         self._pages.look_ahead([result.job.id for result in results])
         if self.crew:  # Over a network, it is the number of queries that costs.
-            self.intake.look_ahead([key for result in results for key in (result.job.key, *result.reading.keys)])
+            self.intake.look_ahead([key for result in results for key in (result.job.key, *result.page.keys)])
 
     def current(self, job: Job) -> Job:
         """The job with whatever shorter way or new marks its URL has gained since it was handed out."""
@@ -118,7 +118,7 @@ class Ledger:
     def settle(self, result: Result, host_id: int, via: Via) -> list[str]:
         """Store a result with its page and its links. Returns the URLs that it newly queued."""
         job, cause = result.job, result.cause
-        if result.location and result.reading.links:
+        if result.location and result.page.links:
             redirects.untangle(self.intake, self._pages.links, result)
             cause = result.cause
         again = result.state is State.QUEUED
@@ -132,7 +132,7 @@ class Ledger:
             result.status,
             str(job.verdict) if job.verdict and job.verdict.line else None,
             result.retry_at,
-            result.location if again and result.reading.keys == [job.key] else job.fetch_as,
+            result.location if again and result.page.keys == [job.key] else job.fetch_as,
             None if again else result.at,
             job.id,
         )
@@ -164,9 +164,9 @@ class Ledger:
 
     def _store_page(self, result: Result, host_id: int, via: Via) -> list[str]:
         target = redirect_of(result)
-        if target and result.job.marks & Mark.SEED and target.startswith(WEB):
+        if target and result.job.marks & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, via)
-        ids, queued = self.intake.offer_links(result.reading, via)
+        ids, queued = self.intake.offer_links(result.page, via)
         if target and target != result.location:  # Without the session id, the server might only redirect again.
             self.file.run("UPDATE url SET fetch_as = ? WHERE id = ? AND state = 'queued'", result.location, ids[0])
         self._pages.store(result, host_id, ids)
@@ -174,7 +174,7 @@ class Ledger:
 
     def _follow_seed(self, job: Job, target: str, via: Via) -> None:
         if self.intake.rules.scope.holds(*split(target)):
-            self.intake.offer([target], [url_key(target)], via._replace(marks=via.marks | Mark.SEED))
+            self.intake.offer([target], [url_key(target)], via._replace(marks=via.marks | UrlFlag.SEED))
         else:
             if len(target) > _LONGEST_SEED:
                 target = split(target)[0][:_LONGEST_SEED] + "/"
@@ -188,10 +188,10 @@ class Ledger:
             """UPDATE url SET state = 'skipped', reason = ?
             WHERE origin_id = ? AND state = 'queued' AND attempts = 0 AND marks & ?3 = ?3
             RETURNING url, marks""",
-            *(Reason.NO_HTTPS.value, origin_id, Mark.SEED | Mark.GUESSED),
+            *(Reason.NO_HTTPS.value, origin_id, UrlFlag.SEED | UrlFlag.GUESSED),
         )
         for url, marks in rows:
-            self.intake.add_seeds(["http" + url[5:]], Via(0, marks & Mark.TRUSTED | Mark.LINKED))
+            self.intake.add_seeds(["http" + url[5:]], Via(0, marks & UrlFlag.TRUSTED | UrlFlag.LINKED))
             self.log("scope", url, "nothing answers on HTTPS, so plain HTTP is used")
         return bool(rows)
 

@@ -3,11 +3,11 @@
 import time
 from collections import defaultdict
 
-from pickytui.packing import unpack_links
+from pickytui.model.packing import unpack_links
+from pickytui.model.urls import url_key
 from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.store.intake import Intake
 from pickytui.store.schema import ERA_SHIFT
-from pickytui.urls import url_key
 
 _SOURCES = f"""WITH RECURSIVE eras (n) AS (
     SELECT 0 UNION ALL SELECT n + 1 FROM eras WHERE n < (SELECT max(id) FROM page) >> {ERA_SHIFT}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, Self, TypeVar
 
 from pickytui.errors import UsageError
-from pickytui.filters import number_range, parse_filter
+from pickytui.model.filters import number_range, parse_filter
 from pickytui.store.database import Database
 
 Row = TypeVar("Row")

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from pickytui.filters import number_range
-from pickytui.model import Event
-from pickytui.reasons import Reason, reasons_saying
+from pickytui.model.filters import number_range
+from pickytui.model.reasons import Reason, reasons_saying
+from pickytui.model.urls import url_key
+from pickytui.model.values import Event
 from pickytui.store.database import Database, among
 from pickytui.store.links import sources_of
 from pickytui.store.listing import Listing, Test, between, contains, equals
 from pickytui.store.rows import Branch, ErrorGroup, HostRow, TrapRow, UrlRow
-from pickytui.urls import url_key
 
 _PAGE_FIELDS = UrlRow._fields[UrlRow._fields.index("page_id") + 1 :]
 _URL_COLUMNS = ", ".join(

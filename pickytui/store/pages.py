@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from typing import NamedTuple
 
-from pickytui.model import Mark, Result, State
-from pickytui.packing import unpack_links
+from pickytui.model.packing import unpack_links
+from pickytui.model.values import Result, State, UrlFlag
 from pickytui.store.database import among
 from pickytui.store.intake import Intake
 from pickytui.store.links import LinkWriter
@@ -32,7 +32,7 @@ class _Old(NamedTuple):
 
 
 def redirect_of(result: Result) -> str | None:
-    return result.reading.links[0] if result.location and result.reading.links else None
+    return result.page.links[0] if result.location and result.page.links else None
 
 
 def _change(old: _Old | None, result: Result) -> str | None:
@@ -40,7 +40,7 @@ def _change(old: _Old | None, result: Result) -> str | None:
         return "gone" if old and old.was_there and result.state is State.FAILED else None
     if old is None or not old.was_there:
         return "new"
-    reading = result.reading
+    reading = result.page
     if old.redirect_to != redirect_of(result):
         return "changed"
     if reading.digest is not None and reading.digest == old.digest:
@@ -67,7 +67,7 @@ class PageWriter:
 
     def keep(self, result: Result) -> bool:
         """Whether the stored page stands: the server says it has not changed, or failed without saying it is gone."""
-        if not result.job.marks & Mark.REVISIT:
+        if not result.job.marks & UrlFlag.REVISIT:
             return False
         status = result.status or 0
         if result.state is State.FETCHED and status == 304:
@@ -76,9 +76,9 @@ class PageWriter:
         return result.state is State.FAILED and (not 400 <= status < 500 or status in _NOT_FINAL)
 
     def store(self, result: Result, host_id: int, target_ids: list[int]) -> None:
-        job, reading, file = result.job, result.reading, self._file
+        job, reading, file = result.job, result.page, self._file
         page_id = self._page_id = self._page_id + 1  # An id is never used twice; search relies on that.
-        recipe = 0 if result.cause else self._intake.recipe  # What was cut short is fetched whole next time.
+        recipe = 0 if result.cause else self._intake.parse_fingerprint  # What was cut short is fetched whole next time.
         old = self._olds.pop(job.id, None)
         if self.recrawling and (change := _change(old, result)):
             file.run("UPDATE url SET change = ? WHERE id = ?", change, job.id)

@@ -16,7 +16,7 @@ from psycopg.types.numeric import FloatLoader
 from pickytui.errors import LostError, StoreError, UsageError
 from pickytui.store import schema
 from pickytui.store.database import Among, SharedDatabase
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 _URL = re.compile(r"\s*postgres(?:ql)?://(?:([^:@/]*)(?::(.*))?@)?([^@?]*)(?:\?(.*?))?\s*", re.I | re.S)
 # With no login before the host, an "@" belongs to the query. Otherwise it ends a password, which may hold anything.

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from pickytui.model import Mark, Result, State
-from pickytui.reasons import Cause, Reason
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import url_key
+from pickytui.model.values import Result, State, UrlFlag
 from pickytui.store.database import among
 from pickytui.store.intake import Intake
 from pickytui.store.links import LinkWriter, sources_of
-from pickytui.urls import url_key
 
 #: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.
 _PASSES = 3
@@ -42,16 +42,16 @@ def _chain(intake: Intake, start: str, end: int) -> tuple[list[_Hop], bool]:
 
 def untangle(intake: Intake, links: LinkWriter, result: Result) -> None:
     """Before a redirect is stored: change the result if it must be asked again, or closes a loop."""
-    job, target = result.job, result.reading.links[0]
+    job, target = result.job, result.page.links[0]
     hops, closed = _chain(intake, target, job.key)
     may_repeat = job.attempts + 1 < _PASSES
     if result.set_cookie:
-        intake.improve([(job.key, job.depth, Mark.SETS_COOKIE)])
+        intake.improve([(job.key, job.depth, UrlFlag.SETS_COOKIE)])
     if not closed:
         # It meets a gate whose cookie it did not have yet, or has no longer. Then the gate is asked again first.
         sql = "SELECT id FROM url WHERE key IN (SELECT value FROM json_each(?)) AND marks & ? != 0"
         ahead = among(map(url_key, [target, *(hop.redirect_to for hop in hops)]))
-        if may_repeat and (gate := intake.file.value(sql, ahead, Mark.GATE)):
+        if may_repeat and (gate := intake.file.value(sql, ahead, UrlFlag.GATE)):
             result.state, result.retry_at = State.QUEUED, result.at + _GATE_TAKES
             intake.requeue(
                 "id = ? AND state != 'queued' AND fetched_at < ?", gate, result.at - result.seconds, afresh=False
@@ -59,7 +59,7 @@ def untangle(intake: Intake, links: LinkWriter, result: Result) -> None:
     elif not hops and may_repeat and (result.set_cookie or result.location != (job.fetch_as or job.url)):
         result.state = State.QUEUED  # To itself, with a cookie, a session id or another spelling.
     elif hops and hops[0].attempts <= _PASSES and _sets_cookie(result, hops):
-        intake.improve([(job.key, job.depth, Mark.GATE)])
+        intake.improve([(job.key, job.depth, UrlFlag.GATE)])
         links.write()
         turned_away = [hops[0].id, *sources_of(intake.file, job.id)]
         intake.requeue(
@@ -77,4 +77,4 @@ def untangle(intake: Intake, links: LinkWriter, result: Result) -> None:
 
 
 def _sets_cookie(result: Result, hops: list[_Hop]) -> bool:
-    return result.set_cookie or any(hop.marks & Mark.SETS_COOKIE for hop in hops)
+    return result.set_cookie or any(hop.marks & UrlFlag.SETS_COOKIE for hop in hops)

@@ -1,6 +1,6 @@
 """Starting a recrawl. From then on it is a crawl like any other, and resumes like one."""
 
-from pickytui.model import Ending, Mark
+from pickytui.model.values import Ending, UrlFlag
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store.database import Database
 
@@ -27,7 +27,7 @@ def are_unfinished(file: Database) -> bool:
     if ending == Ending.LIMIT and _is_at_limit(file):
         return False
     waiting = "SELECT 1 FROM url WHERE state = 'queued' AND marks & ? != 0 LIMIT 1"
-    return ending != Ending.LIMIT or bool(file.value(waiting, Mark.REVISIT))
+    return ending != Ending.LIMIT or bool(file.value(waiting, UrlFlag.REVISIT))
 
 
 def begin(file: Database, older_than: float) -> int:
@@ -43,6 +43,6 @@ def begin(file: Database, older_than: float) -> int:
         """UPDATE url SET state = 'queued', reason = NULL, detail = NULL, status = NULL, attempts = 0, not_before = 0,
             priority = 0, marks = marks | ?
         WHERE (state IN ('fetched', 'failed') OR reason IN ('tested', 'no-sitemap')) AND fetched_at <= ?""",
-        Mark.REVISIT | Mark.VOUCHED,
+        UrlFlag.REVISIT | UrlFlag.VOUCHED,
         now - older_than,
     )

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pickytui.config import Settings
-from pickytui.model import Ending
-from pickytui.reasons import Cause, stored_cause
+from pickytui.config.settings import Settings
+from pickytui.model.reasons import Cause, stored_cause
+from pickytui.model.urls import host_of
+from pickytui.model.values import Ending
 from pickytui.rules.politeness import Pace
-from pickytui.urls import host_of
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import Any
 
-from pickytui import logins
-from pickytui.config import SETTINGS, Settings
+from pickytui.config import credentials
+from pickytui.config.settings import SETTINGS, Settings
 from pickytui.errors import UsageError
-from pickytui.model import Cookie, Mark, State, Wanted
+from pickytui.model.urls import SeedUrl, is_address, parse_seed, split, url_key
+from pickytui.model.values import Cookie, State, UrlFlag, Wanted
 from pickytui.rules.politeness import crawl_delay_floor
 from pickytui.store import events, revisits, undo
 from pickytui.store.contents import Contents, Progress, no_progress
@@ -21,9 +22,8 @@ from pickytui.store.database import among
 from pickytui.store.intake import Intake, Via
 from pickytui.store.listing import Listing
 from pickytui.store.rows import HostRow, UrlRow
-from pickytui.text import plural, printable
-from pickytui.units import show_seconds
-from pickytui.urls import Typed, is_address, parse_seed, split, url_key
+from pickytui.util.text import plural, printable
+from pickytui.util.units import show_seconds
 
 _SEEDS_AT_ONCE = 2000
 _REVIEW_STEPS_BESIDE_ENGINE = 3
@@ -133,7 +133,7 @@ class Steering(Contents):
         """Change settings by name. Stored URLs meet changed rules again, so what they now allow comes back."""
         return self.configure(changes, [])
 
-    def configure(self, changes: Mapping[str, Any], seeds: Sequence[Typed]) -> str:
+    def configure(self, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]) -> str:
         """Like `set`. Logins that name no host are meant for these seeds, or else for the crawl's own."""
         with self._command() as command:
             old = self.settings()
@@ -161,14 +161,14 @@ class Steering(Contents):
         refused = self.urls_at([seed.url for seed in seeds]).filtered("state:skipped").first(3)
         return said + "".join(f"; but {row.url} is skipped: {row.cause}" for row in refused)
 
-    def add_typed(self, seeds: Iterable[Typed], progress: Progress = no_progress) -> str:
+    def add_typed(self, seeds: Iterable[SeedUrl], progress: Progress = no_progress) -> str:
         added, read, seeds, intake = 0, 0, iter(seeds), Intake(self.file)
         first = not self.file.value("SELECT 1 FROM seed LIMIT 1")
         while part := list(islice(seeds, _SEEDS_AT_ONCE)):
             with self._command(review=False) as command:
                 newest = self.file.value("SELECT coalesce(max(id), 0) FROM seed")
                 for (guessed, trusted), alike in groupby(part, lambda seed: (seed.guessed_https, seed.trusted)):
-                    marks = Mark.LINKED | Mark.TRUSTED * trusted | Mark.GUESSED * guessed
+                    marks = UrlFlag.LINKED | UrlFlag.TRUSTED * trusted | UrlFlag.GUESSED * guessed
                     added += intake.add_seeds([seed.url for seed in alike], Via(0, marks))
                 events.append(self.file, intake.events)
                 intake.events.clear()
@@ -279,11 +279,11 @@ class Steering(Contents):
         return command.said or "nothing to undo"
 
 
-def _with_logins(settings: Settings, origins: list[str], seeds: Sequence[Typed]) -> Settings:
+def _with_logins(settings: Settings, origins: list[str], seeds: Sequence[SeedUrl]) -> Settings:
     typed = {split(seed.url)[0]: seed.login for seed in seeds if seed.login}
-    kept = [entry for entry in logins.bind(settings.auth, origins) if entry.partition("=")[0] not in typed]
+    kept = [entry for entry in credentials.bind(settings.auth, origins) if entry.partition("=")[0] not in typed]
     auth = [*kept, *(f"{origin}={login}" for origin, login in typed.items())]
-    return settings.changed({"auth": auth, "header": logins.bind(settings.header, origins)})
+    return settings.changed({"auth": auth, "header": credentials.bind(settings.header, origins)})
 
 
 def _change_words(name: str, old: Settings, new: Settings) -> str:

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from pickytui.model import Mark
+from pickytui.model.urls import url_key
+from pickytui.model.values import UrlFlag
 from pickytui.rules.admission import RULE_SETTINGS
 from pickytui.store import schema
 from pickytui.store.database import Database
-from pickytui.urls import url_key
 
 #: A name, then the values for its statements. Steps are stored, so a name keeps its meaning for good.
 Step = Sequence[Any]
@@ -31,7 +31,7 @@ _STATEMENTS = {
     ],
     "seed": ["DELETE FROM seed WHERE url = ?", _REVIEW],
     "unmark": [
-        f"""UPDATE url SET marks = CASE WHEN parent_id IS NULL THEN {Mark.TRUSTED} ELSE marks & ~{Mark.SEED} END
+        f"""UPDATE url SET marks = CASE WHEN parent_id IS NULL THEN {UrlFlag.TRUSTED} ELSE marks & ~{UrlFlag.SEED} END
         WHERE key = ?"""
     ],
 }

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from pickytui.model import Verdict
-from pickytui.packing import unpack
+from pickytui.model.packing import unpack
+from pickytui.model.values import Verdict
 from pickytui.rules.robots import Robots, agent_token
 from pickytui.store.database import Database
 

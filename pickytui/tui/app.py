@@ -13,11 +13,11 @@ from textual.theme import Theme
 
 from pickytui.errors import PickyError
 from pickytui.launch import Plan
-from pickytui.text import printable
 from pickytui.tui.dialogs.quit import QuitDialog
 from pickytui.tui.keys import ACTIONS
 from pickytui.tui.screens.views import CrawlScreen, Overview, view_screen
 from pickytui.tui.session import Session
+from pickytui.util.text import printable
 
 PULSE = 0.25
 

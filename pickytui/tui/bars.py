@@ -5,19 +5,19 @@ from textual.content import Content
 from textual.style import Style
 from textual.widgets import Static
 
-from pickytui.model import Ending
-from pickytui.text import plural, printable
+from pickytui.model.values import Ending
 from pickytui.tui.cells import Cell, fit, line, lines
 from pickytui.tui.keys import ACTIONS, VIEWS
 from pickytui.tui.session import Session
-from pickytui.units import show_bytes, show_seconds, sparkline
+from pickytui.util.text import plural, printable
+from pickytui.util.units import show_bytes, show_seconds, sparkline
 
 _RATE_SECONDS = 5
 _ROOMY = 100
 _BADGES = {"running": "$success", "paused": "$warning", "died": "$error", "failed": "$error", "finished": "$primary"}
 
 
-class Steady(Static):
+class StableText(Static):
     """Text that is drawn again only when it differs."""
 
     _shown: Content | None = None
@@ -54,12 +54,12 @@ def engine_state(session: Session) -> str:
     status = session.status
     if session.starting:
         return "starting"
-    if status.state == "stopped" and (session.complaint or status.ending is Ending.ERROR):
+    if status.state == "stopped" and (session.engine_error or status.ending is Ending.ERROR):
         return "failed"
     return "died" if status.state == "stopped" and status.message == "the engine died" else status.state
 
 
-class TopBar(Steady):
+class TopBar(StableText):
     def pulse(self, session: Session, view: str) -> None:
         width = self.size.width or self.app.size.width - 2
         self.show(lines([self._totals(session, width), self._views(session, view, width)]))
@@ -103,7 +103,7 @@ class TopBar(Steady):
         return f"  ETA {show_seconds(max(round(left), 1))}" if status.state == "running" and left else ""
 
 
-class Banner(Steady):
+class Banner(StableText):
     """What the user must know of: a crawl that is not running and why, or a safeguard that is off."""
 
     def pulse(self, session: Session) -> None:
@@ -115,7 +115,7 @@ class Banner(Steady):
         if state == "died":
             parts.append(line(("The engine died. Nothing is lost: press p to restart it.", "bad")))
         elif state == "failed":
-            parts.append(line((f"{printable(session.complaint or status.message)}. Press p to try again.", "bad")))
+            parts.append(line((f"{printable(session.engine_error or status.message)}. Press p to try again.", "bad")))
         elif state == "stopped" and status.ending is Ending.LIMIT:
             parts.append(line((f"It {status.message}. Press c to raise the limit.", "warn")))
         elif state == "stopped":
@@ -127,7 +127,7 @@ class Banner(Steady):
         self.show(Content(" ").join(parts))
 
 
-class KeyBar(Steady):
+class KeyBar(StableText):
     """As many hints as fit, in the order given. Help and quit always do."""
 
     def offer(self, hints: str, width: int) -> None:

@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar
 from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
-from pickytui.text import printable
+from pickytui.util.text import printable
 
 Row = TypeVar("Row")
 Tone = Literal["", "good", "warn", "bad", "dim", "accent", "strong", "match"]

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
 from pickytui.launch import EngineProcess, Plan
-from pickytui.model import Ending
+from pickytui.model.urls import WEB, host_of, split, without_scheme
+from pickytui.model.values import Ending
 from pickytui.store.crawl import Crawl
 from pickytui.store.database import Address
-from pickytui.urls import WEB, host_of, split, without_scheme
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ class Session:
     async def read(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._lists.submit(work))
 
-    async def at_length(self, work: Callable[[], T]) -> T:
+    async def run_long(self, work: Callable[[], T]) -> T:
         """For work that may take minutes, such as an export."""
         return await asyncio.wrap_future(self._long.submit(work))
 
@@ -85,8 +85,8 @@ class Session:
         return self.status.ending in (Ending.FINISHED, Ending.LIMIT, Ending.HELD)
 
     @property
-    def complaint(self) -> str | None:
-        return self._engine.complaint() if self._engine and not self.status.alive else None
+    def engine_error(self) -> str | None:
+        return self._engine.engine_error() if self._engine and not self.status.alive else None
 
     def short(self, url: str) -> str:
         """A URL for a narrow column: without its scheme, and without its host while the crawl has only that one."""

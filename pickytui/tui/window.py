@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from pickytui.errors import UsageError
-from pickytui.filters import parse_filter
+from pickytui.model.filters import parse_filter
 from pickytui.store.listing import Key
 
 Row = TypeVar("Row")

@@ -2,10 +2,10 @@
 
 import shutil
 
-from pickytui.model import Mark
+from pickytui.model.urls import url_key
+from pickytui.model.values import UrlFlag
 from pickytui.store.crawl import Crawl
 from pickytui.store.intake import Intake
-from pickytui.urls import url_key
 from tests.benchmarks.sites import CACHE
 
 #: The files name their URLs, so their server always has this port.
@@ -14,7 +14,7 @@ PORT = 28_311
 
 def _make(path, urls, hosts):
     """Each host has /0.html, /1.html and so on queued."""
-    marks, each = Mark.TRUSTED | Mark.FOLLOW | Mark.LINKED | Mark.VOUCHED, urls // hosts
+    marks, each = UrlFlag.TRUSTED | UrlFlag.FOLLOW | UrlFlag.LINKED | UrlFlag.VOUCHED, urls // hosts
     with Crawl(path, create=True) as crawl:
         crawl.set(scope="all", delay=0, max_pages_per_host=None)
         file, intake = crawl.file, Intake(crawl.file)

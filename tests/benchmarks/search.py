@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from pickytui.content.document import Source
-from pickytui.content.read import read
-from pickytui.model import Mark, Result, State
+from pickytui.content.parse import parse
+from pickytui.model.values import Result, State, UrlFlag
 from pickytui.results.search import search
 from pickytui.store.backlog import Backlog
 from pickytui.store.crawl import Crawl
@@ -33,9 +33,9 @@ def fill(crawl, prose):
                 targets = [(5 * number + n) % PAGES for n in range(1, 6)] + chance.sample(range(PAGES), 5)
                 links = "".join(f"<a href=/{target}></a>" for target in targets)
                 body = f"<title>{prose(chance, 5)}</title><p>{prose(chance, 600)}</p>{links}".encode()
-                reading = read(body, Source(job.url, "text/html"))
-                result = Result(job, State.FETCHED, status=200, size=len(body), reading=reading)
-                ledger.settle(result, 1, Via(job.depth + 1, Mark.TRUSTED | Mark.FOLLOW | Mark.LINKED, job.id))
+                reading = parse(body, Source(job.url, "text/html"))
+                result = Result(job, State.FETCHED, status=200, size=len(body), page=reading)
+                ledger.settle(result, 1, Via(job.depth + 1, UrlFlag.TRUSTED | UrlFlag.FOLLOW | UrlFlag.LINKED, job.id))
 
 
 def timed(work):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from pickytui.configfile import read_configuration
+from pickytui.config.file import read_configuration
+from pickytui.config.seeds import SeedList
 from pickytui.errors import UsageError
-from pickytui.seedlists import SeedList
 from tests.manual import DOCS
 from tests.support.web import branching, html
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from pickytui.content.document import Source
-from pickytui.content.read import read
+from pickytui.content.parse import parse
 from pickytui.content.sitemap import is_sitemap
 from pickytui.rules.robots import Robots, sitemaps_in
 
@@ -13,7 +13,7 @@ URL = "http://a.test/dir/page"
 
 
 def reading(body, media_type="text/html", **source):
-    return read(body.encode() if isinstance(body, str) else body, Source(URL, media_type, **source))
+    return parse(body.encode() if isinstance(body, str) else body, Source(URL, media_type, **source))
 
 
 def links(body, *arguments, **source):

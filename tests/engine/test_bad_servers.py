@@ -7,8 +7,8 @@ import zlib
 import brotli
 import pytest
 
-from pickytui.engine.mending import _Response
-from pickytui.packing import pack
+from pickytui.engine.http.lenient_headers import _Response
+from pickytui.model.packing import pack
 from tests.support.running import closed_port
 from tests.support.web import HANG_UP, Answer, html, one_by_one, served, status, wire, words
 

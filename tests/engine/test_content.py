@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pickytui.media import DOCX
+from pickytui.model.media import DOCX
 from tests.support.files import pdf, zipped
 from tests.support.web import html, served
 

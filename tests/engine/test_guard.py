@@ -2,7 +2,7 @@
 
 import pytest
 
-from pickytui.engine import network
+from pickytui.engine.http import connections
 from tests.support.web import html, moved
 
 
@@ -14,8 +14,8 @@ def public(web, dns, monkeypatch):
     async def look_up(host):
         return [addresses[host]]
 
-    monkeypatch.setattr(network, "look_up", look_up)
-    monkeypatch.setattr(network, "is_private", lambda address: address != "127.0.0.1")
+    monkeypatch.setattr(connections, "look_up", look_up)
+    monkeypatch.setattr(connections, "is_private", lambda address: address != "127.0.0.1")
     dns["127.1"] = "127.0.0.1"
     return web.site(host="public.test")
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pickytui.config import Settings
+from pickytui.config.settings import Settings
 from pickytui.rules.politeness import Pace, Signal, after_request, next_turn, parse_retry_after
 
 

@@ -4,11 +4,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from pickytui import config
+from pickytui.config.settings import check_settings
 from pickytui.launch import Plan
+from pickytui.model.urls import parse_typed
 from pickytui.tui.app import PickyApp
 from pickytui.tui.session import Session
-from pickytui.urls import parse_typed
 
 
 class Person:
@@ -64,7 +64,7 @@ def dashboard(picky):
 
     @asynccontextmanager
     async def opened(*seeds, size=(100, 30), start_screen=False, hooks=None, **settings):
-        plan = Plan(list(map(parse_typed, seeds)), config.check(settings), hooks=hooks)
+        plan = Plan(list(map(parse_typed, seeds)), check_settings(settings), hooks=hooks)
         app = PickyApp(None if start_screen else Session.opening(picky.db, plan))
         try:
             async with app.run_test(size=size, notifications=True) as pilot:

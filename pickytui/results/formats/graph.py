@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 from xml.sax.saxutils import escape
 
+from pickytui.model.urls import WEB
 from pickytui.results.formats.tables import write_csv
 from pickytui.results.records import Record
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import UrlRow
-from pickytui.text import one_line
-from pickytui.urls import WEB
+from pickytui.util.text import one_line
 
 _KEYS = {"url": "string", "title": "string", "state": "string", "status": "int", "depth": "int", "rank": "double"}
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from pickytui.filenames import file_name
+from pickytui.model.filenames import file_name
+from pickytui.model.urls import WEB, resolve
 from pickytui.results.output import filling
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import UrlRow
-from pickytui.text import printable_lines
-from pickytui.units import iso_time
-from pickytui.urls import WEB, resolve
+from pickytui.util.text import printable_lines
+from pickytui.util.units import iso_time
 
 _MARKUP = re.compile(r"[\\`*\[<|~]|(?<!\w)_|&(?=#?\w+;)|^[#>=+-]", re.M)
 _MOST_TAGS = 50_000

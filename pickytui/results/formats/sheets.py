@@ -6,9 +6,9 @@ from itertools import islice
 from typing import BinaryIO
 
 from pickytui.errors import PickyError
-from pickytui.extras import need
 from pickytui.results.formats.tables import Fields
 from pickytui.results.records import Record
+from pickytui.util.extras import need
 
 _ROWS_A_SHEET = 1_048_575
 _ROWS_A_GROUP = 20_000

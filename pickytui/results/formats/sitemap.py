@@ -10,9 +10,9 @@ from xml.sax.saxutils import escape
 
 from pickytui.content.sitemap import MAX_BYTES, MAX_URLS
 from pickytui.errors import UsageError
+from pickytui.model.urls import split, url_key
 from pickytui.results.output import replacing
 from pickytui.store.rows import UrlRow
-from pickytui.urls import split, url_key
 
 
 def _is_listed(row: UrlRow) -> bool:

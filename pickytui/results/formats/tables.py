@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from pickytui.results.records import Record
-from pickytui.text import inert_cell, printable
-from pickytui.units import show_bytes
+from pickytui.util.text import inert_cell, printable
+from pickytui.util.units import show_bytes
 
 Fields = Mapping[str, type]
 

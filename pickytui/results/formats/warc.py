@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from pickytui.errors import UsageError
-from pickytui.extras import need
-from pickytui.reasons import Reason, status_cause
+from pickytui.model.reasons import Reason, status_cause
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import UrlRow
-from pickytui.units import iso_time
+from pickytui.util.extras import need
+from pickytui.util.units import iso_time
 from pickytui.version import __version__
 
 _OF_THE_WIRE = ("content-encoding", "transfer-encoding", "content-length")

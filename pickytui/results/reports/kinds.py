@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pickytui.config import did_you_mean
 from pickytui.errors import UsageError
 from pickytui.results.records import Record
 from pickytui.results.reports import duplicates, links, tallies
 from pickytui.store.contents import Progress
 from pickytui.store.crawl import Crawl
-from pickytui.text import printable
+from pickytui.util.text import did_you_mean, printable
 
 
 class Report(NamedTuple):

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pickytui.reasons import UNREACHED, Reason
+from pickytui.model.reasons import UNREACHED, Reason
+from pickytui.model.urls import WEB, split
 from pickytui.results.records import Record
 from pickytui.store.contents import Progress
 from pickytui.store.crawl import Crawl
 from pickytui.store.rows import UrlRow
-from pickytui.text import one_line, printable
-from pickytui.urls import WEB, split
+from pickytui.util.text import one_line, printable
 
 _REMEMBERED = 50_000
 

@@ -8,14 +8,14 @@ from importlib.resources import files
 from itertools import islice
 from typing import BinaryIO
 
+from pickytui.model.urls import WEB, without_scheme
 from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.summary import outcome_words
 from pickytui.store.crawl import Crawl
-from pickytui.text import plural
-from pickytui.units import show_bytes, show_seconds
-from pickytui.urls import WEB, without_scheme
+from pickytui.util.text import plural
+from pickytui.util.units import show_bytes, show_seconds
 from pickytui.version import __version__
 
 _MOST_ROWS = 500

@@ -10,11 +10,11 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from pickytui.errors import PickyError
-from pickytui.text import plural
+from pickytui.model.urls import WEB, split
 from pickytui.tui.cells import fit, line, lines
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session
-from pickytui.urls import WEB, split
+from pickytui.util.text import plural
 
 
 def _literal(text: str) -> str:
@@ -73,7 +73,7 @@ class ExcludeDialog(Dialog):
         while pattern != self._input.value:
             pattern = self._input.value
             try:
-                count, examples = await self.session.at_length(partial(self.session.crawl.would_exclude, pattern))
+                count, examples = await self.session.run_long(partial(self.session.crawl.would_exclude, pattern))
             except PickyError as error:
                 self._preview.update("")
                 self.complain(str(error))

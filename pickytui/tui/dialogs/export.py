@@ -15,11 +15,11 @@ from pickytui.store.contents import Progress
 from pickytui.store.crawl import Crawl
 from pickytui.store.listing import Listing
 from pickytui.store.rows import UrlRow
-from pickytui.text import plural
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session
-from pickytui.units import progress_bar
+from pickytui.util.text import plural
+from pickytui.util.units import progress_bar
 
 
 class Exported(NamedTuple):
@@ -95,7 +95,7 @@ class ExportDialog(Dialog):
         self.complain(None)
         try:
             format_ = exports.format_for(name, None, self._what.formats)
-            what = await self.session.at_length(lambda: self._what.write(Path(name), format_, progress))
+            what = await self.session.run_long(lambda: self._what.write(Path(name), format_, progress))
             self.dismiss(f"wrote {what} to {name}")
         except PickyError as error:
             self.complain(str(error))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from pickytui.config import SETTINGS
+from pickytui.config.settings import SETTINGS
 from pickytui.tui.dialogs.dialog import Dialog
 
 

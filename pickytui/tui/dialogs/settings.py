@@ -13,7 +13,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Label, Static
 
-from pickytui.config import SETTINGS, SWITCH, Settings, Spec
+from pickytui.config.settings import SETTINGS, SWITCH, Settings, Spec
 from pickytui.store.rows import HostRow
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.dialog import Dialog

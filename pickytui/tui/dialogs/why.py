@@ -14,7 +14,7 @@ from pickytui.results.why import explain
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session
-from pickytui.units import show_seconds
+from pickytui.util.units import show_seconds
 
 Sections = list[tuple[str, list[str]]]
 

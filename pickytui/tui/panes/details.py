@@ -8,7 +8,7 @@ from pickytui.tui.cells import STATE_TONES, Cell, Column, status_tone
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource, Loaded
-from pickytui.units import show_seconds
+from pickytui.util.units import show_seconds
 
 _MOST_LINES = 20_000
 

@@ -1,12 +1,12 @@
 """Errors, grouped by cause and host."""
 
+from pickytui.model.urls import split
 from pickytui.results.summary import outcome_words
 from pickytui.store.listing import Listing
 from pickytui.store.rows import ErrorGroup, UrlRow
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.units import show_countdown
-from pickytui.urls import split
+from pickytui.util.units import show_countdown
 
 
 def cause_words(group: ErrorGroup) -> str:

@@ -1,11 +1,11 @@
 """The event log, and the part of it that is robots decisions."""
 
-from pickytui.model import Event
+from pickytui.model.urls import WEB, origin_host
+from pickytui.model.values import Event
 from pickytui.store.listing import Listing
 from pickytui.tui.cells import Cell, Column, Tone
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.units import show_clock
-from pickytui.urls import WEB, origin_host
+from pickytui.util.units import show_clock
 
 _TONES: dict[str, Tone] = {
     **dict.fromkeys(("error", "held", "disallowed"), "bad"),

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Generic, NamedTuple
 
 from pickytui.errors import PickyError
+from pickytui.model.urls import WEB
 from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
 from pickytui.results.reports.kinds import REPORTS
@@ -15,8 +16,7 @@ from pickytui.tui.cells import Cell, Column, Row
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource
-from pickytui.units import progress_bar
-from pickytui.urls import WEB
+from pickytui.util.units import progress_bar
 
 
 @dataclass
@@ -55,7 +55,7 @@ class FoundPane(Pane[Row]):
             work.doing = ""
 
         async def run() -> None:
-            await self.session.at_length(fill)
+            await self.session.run_long(fill)
             if work is self._work:
                 self.empty = work.trouble or self.nothing
                 self.reload()

@@ -6,7 +6,7 @@ from pickytui.store.rows import HostRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
-from pickytui.units import show_bytes, show_countdown, show_seconds
+from pickytui.util.units import show_bytes, show_countdown, show_seconds
 
 _BAR = 4
 

@@ -9,7 +9,7 @@ from pickytui.tui.cells import STATE_TONES, Cell, Column
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import Loaded
-from pickytui.units import show_countdown
+from pickytui.util.units import show_countdown
 
 _ACTIVE_SHOWN = 3
 

@@ -1,11 +1,11 @@
 """Families of URLs that are held as traps."""
 
+from pickytui.model.urls import host_of, without_scheme
 from pickytui.store.listing import Listing
 from pickytui.store.rows import TrapRow
 from pickytui.tui.cells import Column, count
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.units import show_clock
-from pickytui.urls import host_of, without_scheme
+from pickytui.util.units import show_clock
 
 
 class TrapsPane(Pane[TrapRow]):

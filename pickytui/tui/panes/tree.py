@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pickytui.model.urls import host_of
 from pickytui.store.rows import Branch
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource
-from pickytui.urls import host_of
 
 _MOST_HOSTS = 20_000
 _MOST_IN_FOLDER = 5000

@@ -4,7 +4,7 @@ from pickytui.store.rows import WorkerRow
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import ListSource
-from pickytui.units import show_seconds
+from pickytui.util.units import show_seconds
 
 
 class WorkersPane(Pane[WorkerRow]):

@@ -13,12 +13,12 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from pickytui.errors import PickyError
-from pickytui.text import printable
 from pickytui.tui import keys
 from pickytui.tui.bars import Banner, KeyBar, TopBar
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.table import Table
+from pickytui.util.text import printable
 
 _WIDE = 140
 _STAGGER = 0.06

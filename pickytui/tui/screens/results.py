@@ -17,12 +17,12 @@ from pickytui.results.output import replacing
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writing import FORMATS, write_report
 from pickytui.store.contents import Progress
-from pickytui.text import plural
-from pickytui.tui.bars import Steady, tab
+from pickytui.tui.bars import StableText, tab
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.export import ExportDialog, Exported
 from pickytui.tui.panes.found import HitsPane, ReportPane
 from pickytui.tui.screens.views import CrawlScreen
+from pickytui.util.text import plural
 
 
 class SearchScreen(CrawlScreen):
@@ -33,7 +33,12 @@ class SearchScreen(CrawlScreen):
 
     def body(self) -> Iterable[Widget]:
         self._phrase = Input(placeholder="an exact phrase", compact=True, id="phrase")
-        self._switch, self._hits, self._case, self._asked = Steady(id="case"), HitsPane(self.session, "hits"), False, ""
+        self._switch, self._hits, self._case, self._asked = (
+            StableText(id="case"),
+            HitsPane(self.session, "hits"),
+            False,
+            "",
+        )
         return Horizontal(self._phrase, self._switch, id="asking"), self._hits
 
     def on_mount(self) -> None:
@@ -89,7 +94,7 @@ class ReportsScreen(CrawlScreen):
     ]
 
     def body(self) -> Iterable[Widget]:
-        self._kinds, self._report = Steady(id="kinds"), ReportPane(self.session, "report")
+        self._kinds, self._report = StableText(id="kinds"), ReportPane(self.session, "report")
         return self._kinds, self._report
 
     def on_mount(self) -> None:

@@ -12,16 +12,16 @@ from textual.screen import Screen
 from textual.widgets import Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
-from pickytui import config
+from pickytui.config.settings import Settings, check_settings
 from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
+from pickytui.model.urls import parse_seed
 from pickytui.store.crawl import Crawl
 from pickytui.store.file import crawls_in
 from pickytui.tui.cells import Cell, fit, line
 from pickytui.tui.dialogs.prompt import UrlsInput
 from pickytui.tui.dialogs.settings import Form, editable, fields_for
 from pickytui.tui.session import Session
-from pickytui.urls import parse_seed
 
 _ABOUT_URL = "one or more addresses; https:// may be left out"
 
@@ -49,7 +49,7 @@ class StartScreen(Screen[Session]):
         self._about = Static(classes="about")
 
     def compose(self) -> ComposeResult:
-        settings = config.Settings().changed(self._plan.changes)
+        settings = Settings().changed(self._plan.changes)
         form = Form(
             fields_for(settings, editable(["scope", "delay", "max_pages", "max_depth", "sitemaps"])), self._about
         )
@@ -83,7 +83,7 @@ class StartScreen(Screen[Session]):
             seeds = [parse_seed(url) for url in self.query_one("#url", Input).value.split()]
             if not seeds:
                 raise UsageError("type an address to start at")
-            changes = {**self._plan.changes, **config.check(self.query_one(Form).changes())}
+            changes = {**self._plan.changes, **check_settings(self.query_one(Form).changes())}
             plan = replace(self._plan, seeds=seeds, changes=changes)
             self.dismiss(Session.opening(plan.default_path(), plan))
         except PickyError as error:

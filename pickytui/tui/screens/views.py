@@ -10,10 +10,10 @@ from pickytui.tui.dialogs.why import WhyDialog
 from pickytui.tui.panes.details import HeadersPane, LinksOutPane, RobotsFilePane
 from pickytui.tui.panes.errors import ErrorsPane, cause_words
 from pickytui.tui.panes.events import LogPane, RobotsPane
-from pickytui.tui.panes.facts import Facts, HostFacts, UrlFacts
 from pickytui.tui.panes.hosts import HostsPane
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.queue import QueuePane
+from pickytui.tui.panes.summary import HostSummary, Summary, UrlSummary
 from pickytui.tui.panes.traps import TrapsPane
 from pickytui.tui.panes.tree import TreePane
 from pickytui.tui.panes.urls import UrlsPane
@@ -105,8 +105,8 @@ class _SubjectScreen(CrawlScreen):
 
     def pulse(self) -> None:
         super().pulse()
-        for facts in self.query(Facts):
-            facts.pulse()
+        for summary in self.query(Summary):
+            summary.pulse()
 
 
 class HostScreen(_SubjectScreen):
@@ -119,7 +119,7 @@ class HostScreen(_SubjectScreen):
         urls = UrlsPane(
             session, f"URLs of {self._host.name}", session.crawl.urls_of_host(id_), one_host=True, id="urls"
         )
-        return HostFacts(session, id_), RobotsFilePane(session, id_), urls
+        return HostSummary(session, id_), RobotsFilePane(session, id_), urls
 
     def first_pane(self) -> Pane[Any]:
         return self.panes[-1]
@@ -137,7 +137,7 @@ class UrlScreen(_SubjectScreen):
         session, id_ = self.session, self._url_id
         links_in = UrlsPane(session, "Links in", session.crawl.links_to(id_), id="links-in")
         links_in.empty = "No crawled page links here."
-        return UrlFacts(session, id_), HeadersPane(session, id_), links_in, LinksOutPane(session, id_)
+        return UrlSummary(session, id_), HeadersPane(session, id_), links_in, LinksOutPane(session, id_)
 
     def hints(self) -> str:
         return "esc back, w why, tab pane, enter open link, y copy, r retry, n next, x exclude, / filter, z zoom"

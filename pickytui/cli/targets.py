@@ -1,0 +1,141 @@
+"""Which crawl the arguments mean, and what they ask of it."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from pickytui.cli.arguments import COMMANDS
+from pickytui.cli.terminal import progress_line, say
+from pickytui.config import credentials
+from pickytui.config.file import SUFFIXES as CONFIG_SUFFIXES
+from pickytui.config.file import Configuration, read_configuration
+from pickytui.config.seeds import SeedList
+from pickytui.config.settings import SETTINGS, check_settings
+from pickytui.errors import UsageError
+from pickytui.launch import Plan
+from pickytui.model.urls import parse_seed
+from pickytui.model.values import Cluster
+from pickytui.store.crawl import Crawl
+from pickytui.store.database import Address, is_database_url
+from pickytui.store.file import SUFFIXES, crawls_in, is_crawl
+from pickytui.util.text import did_you_mean, plural, printable
+
+_LISTS = (".txt", ".csv", ".tsv")
+
+
+def the_only_crawl() -> Path:
+    found = crawls_in(Path())
+    if not found:
+        raise UsageError("there is no crawl in this folder; name one with --db, or start one with: pickytui URL")
+    if len(found) > 1:
+        raise UsageError(f"this folder has several crawls; choose one with --db: {', '.join(map(str, found))}")
+    return found[0]
+
+
+def open_crawl(options: Namespace) -> Crawl:
+    return Crawl(the_only_crawl() if options.db is None else options.db)
+
+
+def given_settings(options: Namespace) -> dict[str, Any]:
+    given = {name: value for name, value in vars(options).items() if name in SETTINGS}
+    if options.preset:
+        given["preset"] = options.preset
+    if options.proxy_list:
+        given["proxy"] = [*given.get("proxy", ()), *credentials.read_proxy_list(options.proxy_list)]
+    return given
+
+
+def _kind_of(target: str) -> str:
+    if is_database_url(target):
+        return "crawl"
+    if "://" in target or len(target) > 1000:
+        return "url"
+    path = Path(os.path.expanduser(target))
+    suffix, exists = path.suffix.lower(), os.path.exists(path) and not path.is_dir()
+    if not exists and "." in target.partition("/")[0].strip(".") and "/" in target and not os.path.isdir(path.parent):
+        return "url"  # Such as example.com/robots.txt.
+    if suffix in SUFFIXES or is_crawl(path):
+        return "crawl"
+    return "config" if suffix in CONFIG_SUFFIXES else "list" if exists or target == "-" or suffix in _LISTS else "url"
+
+
+def _unnamed_configuration(db: str | None) -> Configuration | None:
+    if name := os.environ.get("CRAWLER_CONFIG"):
+        found = read_configuration(Path(name))
+    elif os.path.isfile("config.json"):
+        found = read_configuration(Path("config.json"))
+        if "hooks" in found.files:
+            raise UsageError("config.json names hooks, which are code; to run them, give config.json as an argument")
+    else:
+        return None
+    if db and found.seeds and (is_crawl(Path(db)) or is_database_url(db)):
+        with Crawl(db, create=True) as crawl:
+            if crawl.seeds(1) and not any(crawl.find(seed) for seed in found.seeds):
+                say(printable(f"{found.path} is about other sites than {crawl.file.name}, so it is not used"))
+                return None
+    say(printable(f"using {found.path}"))
+    return found
+
+
+def _cluster(options: Namespace) -> Cluster | None:
+    if options.workers is not None and not options.cluster:
+        raise UsageError("--workers needs --cluster: a Dask scheduler's address, or local")
+    workers = 0 if options.workers is None else SETTINGS["per_host"].parse(options.workers, "--workers")
+    return (
+        Cluster("local" if options.cluster.lower() == "local" else options.cluster, workers)
+        if options.cluster
+        else None
+    )
+
+
+def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Address | None, Plan]:
+    """The crawl file, if the arguments name or imply one, and the seeds and settings to give it."""
+    named: dict[str, list[str]] = {"url": [], "crawl": [], "config": [], "list": []}
+    for target in options.targets:
+        named[_kind_of(target)].append(target)
+    named["crawl"] += [options.db] if options.db is not None else []
+    named["config"] += [options.config] if options.config else []
+    for kind, what in (("crawl", "crawl file"), ("config", "configuration file")):
+        if len(named[kind]) > 1:
+            raise UsageError(f"give one {what}, not {' and '.join(named[kind])}")
+    for url in named["url"]:
+        if url.isalpha() and (hint := did_you_mean(url, [name for name in COMMANDS if name])):
+            raise UsageError(f'"{url}" is no command, file or URL{hint}')
+
+    file = read_configuration(Path(named["config"][0])) if named["config"] else None
+    if look_around and not (file or options.targets or options.seeds_file):
+        file = _unnamed_configuration(options.db)
+    file = file or Configuration(Path())
+    if not (named["url"] or named["list"] or options.seeds_file):
+        named["url"], options.seeds_file = file.seeds, file.files.get("seeds_file")
+    changes = file.changes | check_settings(given_settings(options))
+    if of_hosts := tuple(filter(credentials.names_its_host, file.changes.get("header", ()))):
+        changes["header"] = tuple(dict.fromkeys(of_hosts + changes["header"]))  # A flag does not undo a host's section.
+    if "proxy_list" in file.files and not (options.proxy_list or hasattr(options, "proxy")):
+        changes["proxy"] = (*changes.get("proxy", ()), *credentials.read_proxy_list(file.files["proxy_list"]))
+    cookies, hooks = (getattr(options, name) or file.files.get(name) for name in ("cookies", "hooks"))
+    plan = Plan(
+        [parse_seed(url) for url in named["url"]],
+        changes,
+        credentials.read_cookie_file(cookies) if cookies else (),
+        [SeedList(name) for name in (*named["list"], *filter(None, [options.seeds_file]))],
+        file.hosts,
+        Path(hooks).expanduser().absolute() if hooks and hooks.lower() != "none" else None,
+        drop_hooks=(hooks or "").lower() == "none",
+        cluster=_cluster(options),
+    )
+    db = named["crawl"][0] if named["crawl"] else file.files.get("db")
+    if plan.cluster and not is_database_url(db or ""):
+        raise UsageError("workers share a crawl through PostgreSQL, so --cluster needs --db postgresql://…")
+    return db if db is not None else plan.default_path() if plan.has_seeds else None, plan
+
+
+def apply_plan(plan: Plan, crawl: Crawl) -> None:
+    with progress_line(to_file=True) as progress:
+        plan.apply(crawl, progress)
+    for listed in plan.lists:
+        for complaint in listed.complaints:
+            say(printable(f"passed over {complaint}"))
+        if listed.bad_lines > len(listed.complaints):
+            say(f"and {plural(listed.bad_lines - len(listed.complaints), 'more line')} like those")

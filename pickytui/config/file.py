@@ -1,0 +1,154 @@
+"""Configuration files: TOML, JSON and Java-style properties."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pickytui.config.settings import SETTINGS, check_settings
+from pickytui.errors import UsageError
+from pickytui.model.urls import parse_host, parse_seed
+from pickytui.util.text import decode_saved, did_you_mean, printable, read_bytes
+
+SUFFIXES = (".toml", ".json", ".properties")
+_LARGEST = 8 << 20
+_ALIASES = {
+    **dict.fromkeys(("seed_url", "seed_urls", "seed", "url", "urls"), "seeds"),
+    "ignore_robots_txt": "ignore_robots",
+    "allow_www_prefix": "www",
+    "do_head_requests": "head",
+    "max_parallel_requests": "concurrency",
+    "headers": "header",
+    "proxies": "proxy",
+    "host": "hosts",
+}
+#: What the command line takes besides settings. Each names a file.
+_FILES = ("db", "seeds_file", "cookies", "proxy_list", "hooks")
+_PATHS = (*_FILES, "save", "ca_file")
+_OF_HOST = ("delay", "max_pages", "header")
+_HOST_KEY = re.compile(r"hosts?\.(.+?)\.(headers?\..+|[^.]+)", re.I)
+_SUBKEY = re.compile(r"(headers?|extract)\.(.+)|(.+)\.\d+", re.I)
+
+
+@dataclass
+class Configuration:
+    path: Path
+    seeds: list[str] = field(default_factory=list)
+    changes: dict[str, Any] = field(default_factory=dict)
+    hosts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+
+
+def _put(table: dict[str, Any], key: str, value: str) -> None:
+    """A dotted key stands for a table, and a repeated or numbered one for a list."""
+    subkey = _SUBKEY.fullmatch(key)
+    if subkey and subkey[1]:
+        key, value = subkey[1], f"{subkey[2]}{'=' if subkey[1].lower() == 'extract' else ': '}{value}"
+    table.setdefault(subkey[3] if subkey and subkey[3] else key, []).append(value)
+
+
+def _properties(text: str) -> dict[str, Any]:
+    import javaproperties
+
+    table: dict[str, Any] = {}
+    for key, value in javaproperties.loads(text, object_pairs_hook=list):
+        value = re.sub(r'^"([^"]*)"$', r"\1", value.strip())  # Java would keep the quotes, but nobody means them.
+        if of_host := _HOST_KEY.fullmatch(key):
+            _put(table.setdefault("hosts", {}).setdefault(of_host[1], {}), of_host[2], value)
+        else:
+            _put(table, key, value)
+    return table
+
+
+def _parse(path: Path) -> Any:
+    data = read_bytes(path, _LARGEST + 1)
+    if len(data) > _LARGEST:
+        raise UsageError(f"larger than {_LARGEST >> 20} MiB; put a long list of seeds into a seeds_file")
+    text, suffix = re.sub("\r\n?", "\n", decode_saved(data)), path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise UsageError(f"the name of a configuration file must end with {', '.join(SUFFIXES)}")
+    try:
+        return (
+            json.loads(text) if suffix == ".json" else tomllib.loads(text) if suffix == ".toml" else _properties(text)
+        )
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"not valid {suffix[1:].upper()}: {error}") from None
+
+
+def _named(table: object, known: tuple[str, ...], what: str) -> dict[str, Any]:
+    """A table by its keys' proper names: max-pages, max.pages and maxPages are all max_pages."""
+    if not isinstance(table, Mapping):
+        raise UsageError(f"{what} must be a table of names and values")
+    named = {}
+    for key, value in table.items():
+        name = re.sub(r"[-. ]|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
+        if _ALIASES.get(name, name) not in known:
+            hint = did_you_mean(name, [*known, *(alias for alias, real in _ALIASES.items() if real in known)])
+            raise UsageError(f'unknown setting "{printable(key, 80)}"{hint or f" in {what}"}')
+        named[_ALIASES.get(name, name)] = value
+    return named
+
+
+def _value(name: str, value: Any) -> Any:
+    spec = SETTINGS.get(name)
+    if isinstance(value, Mapping) and name in ("header", "extract"):
+        return [f"{key}{': ' if name == 'header' else '='}{inner}" for key, inner in value.items()]
+    if isinstance(value, list) and not (name == "seeds" or (spec and spec.many)):
+        value = value[-1] if value else None
+    if isinstance(value, Mapping):
+        raise UsageError(f"{name} must be a value, not a table")
+    return value
+
+
+def _host_sections(sections: object) -> dict[str, Any]:
+    """TOML reads [hosts.example.com], without quotes, as tables within tables."""
+    if not isinstance(sections, Mapping):
+        raise UsageError("hosts must be a table with a section for each host")
+    found: dict[str, Any] = {}
+    for name, section in sections.items():
+        if not isinstance(section, Mapping):
+            raise UsageError(f'the section of host "{printable(name, 80)}" must be a table')
+        deeper = {k: v for k, v in section.items() if isinstance(v, Mapping) and k.lower() not in ("header", "headers")}
+        found |= {f"{name}.{rest}": inner for rest, inner in _host_sections(deeper).items()}
+        if own := {key: value for key, value in section.items() if key not in deeper}:
+            found[name] = own
+    return found
+
+
+def _read(path: Path) -> Configuration:
+    table = _named(_parse(path), (*SETTINGS, *_FILES, "seeds", "hosts", "preset"), "the file")
+    sections, found = table.pop("hosts", {}), Configuration(path)
+    for name, given in table.items():
+        value = _value(name, given)
+        if name in _PATHS and value and str(value).lower() not in ("-", "none") and "://" not in str(value):
+            value = str(path.parent / Path(str(value)).expanduser())
+        if name == "seeds":
+            listed = " ".join(map(str, value if isinstance(value, list) else [value or ""]))
+            found.seeds = re.sub(r",(?=\s|https?://|$)", " ", listed).split()
+            list(map(parse_seed, found.seeds))
+        elif name in _FILES:
+            found.files |= {name: value} if value else {}
+        elif name == "preset":
+            found.changes = check_settings({name: value}) | found.changes
+        elif value is not None or SETTINGS[name].optional:
+            found.changes[name] = SETTINGS[name].parse(value, name)
+    for host, section in _host_sections(sections).items():
+        values = {
+            k: _value(k, v) for k, v in _named(section, _OF_HOST, f"the section of {printable(host, 80)}").items()
+        }
+        checked = {name: SETTINGS[name].parse(value, f"{name} of {host}") for name, value in values.items()}
+        if headers := [f"{parse_host(host)}={header}" for header in checked.pop("header", ())]:
+            found.changes["header"] = (*found.changes.get("header", ()), *headers)
+        found.hosts[parse_host(host)] = checked
+    return found
+
+
+def read_configuration(path: Path) -> Configuration:
+    """Everything is checked here, and a complaint names the file."""
+    try:
+        return _read(path.expanduser())
+    except UsageError as error:
+        raise UsageError(str(error) if str(error).startswith("cannot read") else f"{path}: {error}") from None

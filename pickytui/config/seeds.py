@@ -1,0 +1,126 @@
+"""Lists of seeds, as people save them. They are read as streams, however long."""
+
+import codecs
+import csv
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+from pickytui.errors import UsageError, os_words
+from pickytui.model.urls import SeedUrl, parse_seed
+from pickytui.util.text import wide_encoding
+
+_LONGEST_LINE = 100_000
+_SAMPLED = 50
+_MOST_NAMED = 5
+_URL_HEADING = re.compile(
+    r"\W*(?:seed|start|page|web|site)?[ _]?(?:url|uri|link|address|website|site|domain|host|loc)s?\W*", re.I
+)
+_LOOKS_LIKE_URL = re.compile(
+    r"(https?://\S)|(?:localhost|\[|(?:[^\s.@/]+\.)+[^\W\d_]{2,}|\d+(?:\.\d+){3})(?:[:/?]|$)", re.I
+)
+_ONLY_URLS = re.compile(r"\s*(?:https?://)?[^\s/,;|]+/[^\s\"]*(?: +https?://\S+)*\s*", re.I)
+_COMMENT = re.compile(r"\s#.*")
+_OPEN_CELL = re.compile(r'[,;\t|]"[^"]*$')
+
+
+def _encoding(head: bytes) -> str:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(head)
+    except UnicodeDecodeError:
+        return wide_encoding(head) or "cp1252"
+    return wide_encoding(head) or "utf-8-sig"
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    with suppress(csv.Error):
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    return [line]
+
+
+def _layout(lines: list[str]) -> tuple[str, int] | None:
+    """For a table, its delimiter and the column of its URLs. URLs may hold commas too, so most lines must agree."""
+    lines = [_COMMENT.sub("", line) for line in lines]
+    for delimiter in "\t;,|":
+        rows = [row for line in lines if len(row := _cells(line, delimiter)) > 1]
+        scores = [0] * max(map(len, rows), default=0)
+        for number, cell in (pair for row in rows for pair in enumerate(row)):
+            scores[number] += (2 if match[1] else 1) if (match := _LOOKS_LIKE_URL.match(cell)) else 0
+        for row in rows[:5]:
+            if headed := [number for number, cell in enumerate(row) if _URL_HEADING.fullmatch(cell)]:
+                return delimiter, max(headed, key=lambda number: ("url" in row[number].lower(), scores[number]))
+        bare = [line for line in lines if not _ONLY_URLS.fullmatch(line)]
+        if len(rows) > len(lines) / 2 and len(bare) > len(lines) / 2:
+            return delimiter, scores.index(max(scores))
+    return None
+
+
+def _whole_rows(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A quoted cell may run over a few lines."""
+    for number, line in lines:
+        for _ in range(20):
+            if not (line.count('"') % 2 and _OPEN_CELL.search(line)):
+                break
+            line += " " + next(lines, (0, '"'))[1]
+        yield number, line
+
+
+class SeedList:
+    """A file, or "-" for standard input. Lines that hold no URL are passed over, and counted."""
+
+    def __init__(self, name: str) -> None:
+        self.name = "standard input" if name == "-" else name
+        self.bad_lines, self.complaints = 0, list[str]()
+        self._data: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
+        try:  # A copy, since a pipe can be read only once.
+            with open(
+                sys.stdin.fileno() if name == "-" else Path(name).expanduser(), "rb", closefd=name != "-"
+            ) as file:
+                head = file.read(1 << 16)
+                self._encoding = _encoding(head)
+                if b"\0" in head and not wide_encoding(head):
+                    raise UsageError(f"{self.name} is not a crawl, a configuration or a list of URLs")
+                self._data.write(head)
+                shutil.copyfileobj(file, self._data)
+        except OSError as error:
+            raise UsageError(f"cannot read {self.name}: {os_words(error)}") from None
+        if (first := next(iter(self), None)) is None:
+            raise UsageError(self.complaints[0] if self.complaints else f"{self.name} lists no URL")
+        self.first = first
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        self._data.flush()
+        with open(self._data.fileno(), encoding=self._encoding, errors="replace", closefd=False) as text:
+            text.seek(0)
+            for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
+                if len(line) == _LONGEST_LINE:
+                    raise UsageError(f"{self.name}, line {number}: longer than {_LONGEST_LINE:,} characters")
+                if not (line := line.strip("\n\ufeff")).lstrip().startswith(("#", "```")) and line.strip():
+                    yield number, line
+
+    def __iter__(self) -> Iterator[SeedUrl]:
+        lines, self.bad_lines, self.complaints = _whole_rows(self._lines()), 0, []
+        sample = list(islice(lines, _SAMPLED))
+        layout = _layout([line for _, line in sample])
+        for number, line in chain(sample, lines):
+            if layout:
+                entries = _cells(line, layout[0])[layout[1] : layout[1] + 1]
+            else:
+                entry = _COMMENT.sub("", line).strip().rstrip(",;")
+                entry = re.sub(r"[,;] ?(?=https?://)", " ", entry)
+                entries = entry.split() if all(map(_LOOKS_LIKE_URL.match, entry.split())) else [entry]
+            for entry in entries or [line]:
+                if entry and not _URL_HEADING.fullmatch(entry):
+                    try:
+                        yield parse_seed(entry)
+                    except UsageError as error:
+                        self.bad_lines += 1
+                        self.complaints += [f"{self.name}, line {number}: {error}"][
+                            : _MOST_NAMED - len(self.complaints)
+                        ]

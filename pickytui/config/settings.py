@@ -1,0 +1,303 @@
+"""Every setting, declared once. Flags, the start form and the manual's table follow from this."""
+
+import os
+import re
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+from pickytui.config import credentials, selectors
+from pickytui.errors import UsageError
+from pickytui.model import media
+from pickytui.util.text import did_you_mean, printable
+from pickytui.util.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
+from pickytui.version import __version__
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How a setting's value is read and shown."""
+
+    metavar: str
+    parse: Callable[[Any], Any]
+    show: Callable[[Any], str] = str
+    secret: bool = False
+    commas: bool = False  # Several values may come in one, with commas between.
+
+
+def _switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("must be true or false")
+    return word in ("true", "yes", "on", "1")
+
+
+def _pattern(value: object) -> str:
+    try:
+        return re.compile(str(value)).pattern
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"must be a regular expression ({error})") from None
+
+
+def _line(value: object) -> str:
+    text = str(value).strip()
+    if not text or not text.isprintable():
+        raise ValueError("must be one line of text")
+    return text
+
+
+def _certificates(value: object) -> str:
+    import ssl
+
+    path = Path(str(value)).expanduser().absolute()
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+    except ssl.SSLError:
+        raise ValueError("must be a file of PEM certificates") from None
+    except OSError:
+        raise ValueError("must be a file that can be read") from None
+    return str(path)
+
+
+def _folder(value: object) -> str:
+    path = Path(_line(value)).expanduser().absolute()
+    nearest = next(place for place in (path, *path.parents) if os.path.exists(place))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise ValueError("must be a folder that can be written")
+    return str(path)
+
+
+def _choice(*words: str, **aliases: str) -> Kind:
+    def parse(value: object) -> str:
+        word = str(value).strip().lower()
+        if (word := aliases.get(word.replace("-", "_"), word)) not in words:
+            raise ValueError(f"must be {', '.join(words[:-1])} or {words[-1]}")
+        return word
+
+    return Kind("|".join(words), parse)
+
+
+def _positive(kind: Kind, most: float = float("inf")) -> Kind:
+    def parse(value: object) -> Any:
+        if not 0 < (amount := kind.parse(value)) <= most:
+            raise ValueError("must be more than 0" if amount <= 0 else f"must be at most {kind.show(most)}")
+        return amount
+
+    return replace(kind, parse=parse)
+
+
+SWITCH = Kind("", _switch, lambda on: "on" if on else "off")
+TIME = Kind("TIME", parse_seconds, show_seconds)
+SIZE = Kind("SIZE", parse_bytes, show_bytes)
+COUNT = Kind("N", parse_count, "{:,}".format)
+PATTERN = Kind("REGEX", _pattern)
+_HEADER = Kind("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True)
+_AUTH = Kind("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
+_ORDER = _choice(
+    *("breadth", "links", "language"),
+    **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
+    **dict.fromkeys(("most_linked", "most_linked_to", "inlinks"), "links"),
+)
+_PROXY = Kind("URL", lambda v: credentials.parse_proxy(v).url, lambda v: credentials.parse_proxy(v).label, secret=True)
+
+
+def _setting(group: str, default: Any, kind: Kind, about: str) -> Any:
+    return field(default=default, metadata={"group": group, "kind": kind, "about": about})
+
+
+def _polite(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("politeness", default, kind, about)
+
+
+def _scope(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("scope", default, kind, about)
+
+
+def _content(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("content", default, kind, about)
+
+
+def _limit(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("limits", default, kind, about)
+
+
+def _network(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("network and logins", default, kind, about)
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    delay: float = _polite(1.0, TIME, "wait between one response and the next request to a host")
+    fallback_delay: float | None = _polite(None, TIME, "wait this long where robots.txt gives no Crawl-delay")
+    max_crawl_delay: float = _polite(60.0, TIME, "a higher Crawl-delay counts as this")
+    jitter: bool = _polite(False, SWITCH, "make each wait random, from the delay to twice the delay")
+    share_delay: str = _polite(
+        "host", _choice("host", "domain", "ip"), "share one delay across a registered domain or an IP address"
+    )
+    concurrency: int = _polite(64, _positive(COUNT, 10_000), "requests at once, over all hosts")
+    per_host: int = _polite(1, _positive(COUNT, 1000), "requests at once to a host whose delay is 0")
+    user_agent: str = _polite(
+        f"pickytui/{__version__}", Kind("TEXT", _line), "the User-Agent; its name picks the robots.txt group"
+    )
+    contact: str | None = _polite(None, Kind("URL", _line), "where a site owner can read about the crawl")
+    ignore_robots: bool = _polite(False, SWITCH, "disobey robots.txt, Crawl-delay and nofollow")
+    robots_unreachable: str = _polite(
+        "hold",
+        _choice("hold", "allow"),
+        "when robots.txt cannot be had: hold the host, or treat it as absent",
+    )
+
+    scope: str = _scope("host", _choice("host", "prefix", "domain", "all"), "how far from the seeds to go")
+    www: bool = _scope(True, SWITCH, "count a host and its www. twin as one site")
+    include: tuple[str, ...] = _scope((), PATTERN, "fetch only URLs that match one of these")
+    exclude: tuple[str, ...] = _scope((), PATTERN, "skip URLs that match")
+    order: str = _scope("breadth", _ORDER, "what goes first: the nearest, the most linked-to, or rare languages")
+    check_external: bool = _scope(False, SWITCH, "test each link that leaves the scope, without following it")
+    check_assets: bool = _scope(False, SWITCH, "test each image, script, style and linked file")
+    sitemaps: bool = _scope(False, SWITCH, "read each site's sitemaps")
+    head: bool = _scope(False, SWITCH, "ask for the type with HEAD before each download")
+    traps: bool = _scope(True, SWITCH, "hold families of URLs that bring nothing new")
+
+    binary: bool = _content(False, SWITCH, "download binary files too")
+    types: tuple[str, ...] = _content(
+        (), Kind("TYPE,...", media.parse_type, commas=True), "download only these binary files, such as pdf,image"
+    )
+    save: str | None = _content(None, Kind("DIR", _folder), "write the files of --types, or all binary ones, into DIR")
+    extract: tuple[str, ...] = _content(
+        (), Kind("NAME=SELECTOR", selectors.check_entry), "add a column from a CSS or XPath selector"
+    )
+    keep_bodies: bool = _content(False, SWITCH, "store each body whole, for WARC and fuller Markdown")
+
+    max_pages: int | None = _limit(None, COUNT, "stop after this many URLs fetched or failed")
+    max_pages_per_host: int | None = _limit(10_000, COUNT, "the same, for each host")
+    max_depth: int | None = _limit(None, COUNT, "follow at most this many links from a seed")
+    max_bytes: int | None = _limit(None, SIZE, "stop once the pages add up to this")
+    max_time: float | None = _limit(None, TIME, "stop after crawling this long, over all runs")
+    max_size: int = _limit(4 << 20, _positive(SIZE, 512 << 20), "cut a longer body here, after decoding")
+    max_links: int = _limit(10_000, _positive(COUNT, 1_000_000), "distinct links taken from one page")
+    max_url_length: int = _limit(2048, _positive(COUNT, 32_768), "skip longer URLs")
+    max_redirects: int = _limit(10, COUNT, "redirects followed in a row")
+
+    timeout: float = _network(30.0, _positive(TIME), "for a whole request, DNS included")
+    retries: int = _network(3, COUNT, "further tries after a 5xx, a 429, a timeout or a dropped connection")
+    proxy: tuple[str, ...] = _network((), _PROXY, "send all traffic through these HTTP or SOCKS proxies")
+    header: tuple[str, ...] = _network((), _HEADER, "an extra header, for the seeds' sites or for HOST")
+    auth: tuple[str, ...] = _network((), _AUTH, "a basic login, for the seeds' sites or for HOST")
+    ca_file: str | None = _network(None, Kind("FILE", _certificates), "also trust the certificates in FILE")
+    insecure: bool = _network(False, SWITCH, "accept bad certificates")
+    allow_private: bool = _network(False, SWITCH, "let public pages lead to loopback and private addresses")
+
+    # Only a record of what the crawl is run with. Code is never loaded from here.
+    hooks: str | None = None
+    parsed: tuple[str, ...] = ()  # The content types that the hooks read.
+
+    @property
+    def agent(self) -> str:
+        """The User-Agent header."""
+        return f"{self.user_agent} (+{self.contact})" if self.contact else self.user_agent
+
+    @property
+    def collects_assets(self) -> bool:
+        return bool(self.check_assets or self.save or self.types)
+
+    @property
+    def parse_fingerprint(self) -> int:
+        """Stands for the settings that decide what is taken from a body."""
+        parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
+        return zlib.crc32(repr((*parts, self.max_links)).encode())
+
+    def downloads(self, media_type: str | None, path: str) -> bool:
+        """Whether a binary file is wanted."""
+        if self.parsed and media.is_among(self.parsed, media_type, path):
+            return True
+        return media.is_among(self.types, media_type, path) if self.types else self.binary or bool(self.save)
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """These settings with some replaced. Values may be typed or text, such as "500ms"."""
+        return replace(self, **check_settings(changes))
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+        return cls(**{name: value for name, value in values.items() if name in cls.__dataclass_fields__})
+
+    def __repr__(self) -> str:
+        values = ((spec, getattr(self, name)) for name, spec in SETTINGS.items())
+        return f"Settings({', '.join(f'{s.name}={s.show(v)}' for s, v in values if v != s.default)})"
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    default: Any
+    optional: bool
+    group: str
+    kind: Kind
+    about: str
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def many(self) -> bool:
+        return isinstance(self.default, tuple)
+
+    def parse(self, value: Any, label: str | None = None) -> Any:
+        """`label` stands for the flag in a complaint."""
+        if self.many:
+            given = value if isinstance(value, list | tuple) else [value]
+            if self.kind.commas:
+                given = [part for item in given for part in str(item).replace(",", " ").split()]
+            return tuple(dict.fromkeys(self._one(item, label) for item in given if item not in ("", None)))
+        if self.optional and str(value).strip().lower() in ("none", "off", "unlimited", ""):
+            return None
+        return self._one(value, label)
+
+    def _one(self, value: Any, label: str | None) -> Any:
+        try:
+            return self.kind.parse(value)
+        except ValueError as error:
+            given = "" if self.kind.secret else f', not "{printable(str(value), 80)}"'
+            raise UsageError(f"{label or self.flag} {error}{given}") from None
+
+    def show(self, value: Any) -> str:
+        """The value for a screen or a log, with secrets left out."""
+        if value is None or value == ():
+            return "none"
+        return ", ".join(map(self.kind.show, value)) if self.many else self.kind.show(value)
+
+
+SETTINGS = {
+    f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(Settings) if f.metadata
+}
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "pickybot": {
+        "scope": "all",
+        "delay": 0,
+        "fallback_delay": 10,
+        "binary": True,
+        "order": "language",
+        "robots_unreachable": "allow",
+    }
+}
+
+
+def check_settings(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Parse settings by name, or raise UsageError for the first that is wrong. A `preset` yields to the others."""
+    changes = dict(changes)
+    if preset := str(changes.pop("preset", None) or "").strip().lower():
+        if preset not in PRESETS:
+            raise UsageError(f'unknown preset "{printable(preset, 80)}"; use {", ".join(PRESETS)}')
+        changes = PRESETS[preset] | changes
+    for name in changes:
+        if name not in SETTINGS:
+            raise UsageError(f'unknown setting "{printable(name, 80)}"{did_you_mean(name, list(SETTINGS))}')
+    return {name: SETTINGS[name].parse(value) for name, value in changes.items()}

@@ -1,0 +1,201 @@
+"""The pool of reader processes. It grows while one is stuck, so a hard page delays no other."""
+
+import asyncio
+import os
+import pickle
+import socket
+import subprocess
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from enum import Enum
+
+from pickytui.content.document import Source
+from pickytui.content.worker import ANSWER, REQUEST
+from pickytui.errors import PickyError
+from pickytui.model.body import Body
+from pickytui.model.values import ParsedPage
+from pickytui.util.processes import python_command
+
+_LARGE = 1 << 20  # Such bodies are read one at a time, which bounds the memory of the whole pool.
+_LIGHT = 384 << 10  # HTML up to this size may queue inside a reader, which then never waits for the engine.
+_DEPTH = 32
+_STUCK_AFTER = 0.4
+_SPARES = 4
+
+
+class _Lost(Enum):
+    DIED = "the reader died on this body"
+    BEHIND = "this body was behind one that is stuck or fatal"
+
+
+_Answer = ParsedPage | str | _Lost
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            # In a group of its own, Ctrl-C does not reach it; it ends when our end of the socket closes.
+            # A session of its own would have Linux give it an equal share of the processor, however nice it is.
+            self.process = subprocess.Popen(
+                python_command("pickytui.content.worker", str(theirs.fileno())),
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                process_group=0,
+            )
+        self._socket.setblocking(False)
+        with suppress(OSError):
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._unsent, self._received = deque[memoryview](), bytearray()
+        self.jobs: deque[asyncio.Future[_Answer]] = deque()
+        self.warm = self.shared = self.ended = False
+        self.progress_at = 0.0
+
+    def give(self, source: Source, body: Body) -> asyncio.Future[_Answer]:
+        if self._loop is not asyncio.get_running_loop():
+            self._loop = asyncio.get_running_loop()
+            self._loop.add_reader(self._socket, self._receive)
+        assert self._loop is not None
+        if not self.jobs:
+            self.progress_at = time.monotonic()
+        self.jobs.append(self._loop.create_future())
+        packed = pickle.dumps(tuple(source))
+        self._unsent += [memoryview(REQUEST.pack(len(packed), body.size) + packed), memoryview(body.read())]
+        if len(self._unsent) == 2:
+            self._send(waited=False)
+        return self.jobs[-1]
+
+    def _send(self, waited: bool = True) -> None:
+        assert self._loop is not None
+        try:
+            sent = self._socket.sendmsg(self._unsent)
+        except OSError as error:  # If it has died, `_receive` hears of that.
+            sent = 0 if isinstance(error, BlockingIOError) else sum(map(len, self._unsent))
+        while self._unsent and sent >= len(self._unsent[0]):
+            sent -= len(self._unsent.popleft())
+        if self._unsent:
+            self._unsent[0] = self._unsent[0][sent:]
+        if self._unsent and not waited:
+            self._loop.add_writer(self._socket, self._send)
+        elif waited and not self._unsent:
+            self._loop.remove_writer(self._socket)
+
+    def _receive(self) -> None:
+        try:
+            data = self._socket.recv(1 << 17)
+        except OSError as error:
+            if isinstance(error, BlockingIOError):
+                return
+            data = b""
+        if not data:
+            self.end(_Lost.DIED)
+        received = self._received
+        received += data
+        while len(received) >= ANSWER.size and len(received) >= (end := ANSWER.size + ANSWER.unpack_from(received)[0]):
+            self.warm, self.progress_at = True, time.monotonic()
+            _settle(self.jobs.popleft(), pickle.loads(received[ANSWER.size : end]))
+            del received[:end]
+
+    def turn_away_followers(self) -> None:
+        self.shared = False
+        for job in list(self.jobs)[1:]:
+            _settle(job, _Lost.BEHIND)
+
+    def end(self, first: _Lost = _Lost.BEHIND) -> None:
+        if not self.ended:
+            self.ended = True
+            if self._loop and not self._loop.is_closed():
+                self._loop.remove_reader(self._socket)
+                self._loop.remove_writer(self._socket)
+            self._socket.close()
+            self.process.kill()
+            self.process.wait()
+            self.turn_away_followers()
+            for job in self.jobs:
+                _settle(job, first)
+
+
+def _settle(job: asyncio.Future[_Answer], answer: _Answer) -> None:
+    if not job.done():
+        job.set_result(answer)
+
+
+class ParserPool:
+    """The first reader starts at once, and needs no loop for that."""
+
+    def __init__(self, started: Sequence[_Reader] = ()) -> None:
+        self._usual = min(os.cpu_count() or 1, 8)
+        self._all = list(started) or [_Reader()]
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._one_large = asyncio.Lock()
+
+    @property
+    def are_busy(self) -> bool:
+        return any(reader.jobs for reader in self._all)
+
+    async def read(self, source: Source, body: Body) -> ParsedPage | str:
+        """What the body says, or why it cannot be read."""
+        async with self._one_large if body.size > _LARGE else nullcontext():
+            answer = await self._read(source, body)
+            if isinstance(answer, str) and "html" in source.media_type:
+                answer = await self._read(source._replace(flat=True), body)
+        return answer
+
+    async def _read(self, source: Source, body: Body) -> ParsedPage | str:
+        light = body.size <= _LIGHT and source.media_type == "text/html"
+        while True:
+            while (reader := self._choose(light)) is None:
+                self._waiting.append(asyncio.get_running_loop().create_future())
+                await self._waiting[-1]
+            reader.shared = light
+            answer = await reader.give(source, body)
+            if isinstance(answer, str) or (body.size > _LARGE and not reader.jobs):
+                reader.end()  # That gives its memory back.
+            self._wake()
+            if answer is not _Lost.BEHIND:
+                break
+        if answer is _Lost.DIED and reader.process.returncode > 0 and not reader.warm:
+            raise PickyError("the process that reads pages could not start; reinstall pickytui")
+        return "it takes too much time or memory" if isinstance(answer, _Lost) else answer
+
+    def _choose(self, light: bool) -> _Reader | None:
+        self._all = [reader for reader in self._all if not reader.ended]
+        able = [r for r in self._all if not r.jobs or (light and r.shared and len(r.jobs) < _DEPTH)]
+        best = min(able, key=lambda reader: len(reader.jobs) + (0 if reader.warm else _DEPTH // 2), default=None)
+        behind = best is None or len(best.jobs) >= _DEPTH // 4
+        if behind and len(self._all) < self._usual and all(reader.warm for reader in self._all):
+            self._all.append(_Reader())
+            return best or self._all[-1]
+        return best
+
+    def _wake(self) -> None:
+        while self._waiting:
+            if not (waiter := self._waiting.popleft()).done():
+                waiter.set_result(None)
+
+    def tend(self) -> None:
+        """Call this now and then: it clears the way past a reader that is stuck, and ends idle spares."""
+        alive, now = [reader for reader in self._all if not reader.ended], time.monotonic()
+        stuck = [
+            reader
+            for reader in alive
+            if reader.jobs and now > reader.progress_at + _STUCK_AFTER * (1 if reader.warm else 10)
+        ]
+        idle = [reader for reader in alive if not reader.jobs]
+        held_up = self._waiting or any(reader.shared and len(reader.jobs) > 1 for reader in stuck)
+        for reader in stuck:
+            reader.turn_away_followers()
+        if held_up and len(stuck) == len(alive) < self._usual + _SPARES:
+            self._all.append(_Reader())
+        elif len(idle) > self._usual:
+            idle[-1].end()
+        self._wake()
+
+    def close(self) -> None:
+        for reader in self._all:
+            reader.end()

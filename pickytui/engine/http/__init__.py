@@ -1,0 +1,1 @@
+"""One HTTP request: connections, cookies, proxies and the body."""

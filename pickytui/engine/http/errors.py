@@ -1,0 +1,86 @@
+"""Wording what went wrong with a request. No library's text is passed on, since it may hold a password."""
+
+import asyncio
+import errno
+import os
+import socket
+import ssl
+from collections.abc import Iterator
+
+import aiohttp
+
+from pickytui.config.credentials import ProxyAddress
+from pickytui.engine.http.body import BadBodyError
+from pickytui.engine.http.connections import MAX_HEADER_BYTES, MAX_HEADERS, DroppedError, PrivateAddressError
+from pickytui.model.reasons import Cause, Reason
+from pickytui.util.text import printable
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def is_refusal(error: BaseException) -> bool:
+    """Whether the machine said that nothing listens on the port."""
+    return isinstance(error, aiohttp.ClientConnectorError) and error.errno == errno.ECONNREFUSED
+
+
+def _os_words(error: BaseException) -> str:
+    numbers = [cause.errno for cause in _chain(error) if isinstance(cause, OSError) and cause.errno]
+    return os.strerror(numbers[0]).lower() if numbers and numbers[0] > 0 else "no answer"
+
+
+def _tls(error: BaseException) -> Cause | None:
+    for cause in reversed(list(_chain(error))):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            words = printable(cause.verify_message or "not valid", 200).rstrip(".")
+            return Cause(Reason.TLS, f"bad certificate ({words}); see --ca-file and --insecure")
+        if isinstance(cause, ssl.SSLError):
+            return Cause(Reason.TLS, (cause.reason or "handshake").lower().replace("_", " "))
+    return None
+
+
+def _of_proxy(error: BaseException, proxy: ProxyAddress) -> Cause | None:
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        if error.status in (401, 407):
+            return Cause(Reason.PROXY, f"{proxy.label} refused the login")
+        return Cause(Reason.CONNECT, f"{proxy.label} answered {error.status}")
+    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientConnectorDNSError):
+        return Cause(Reason.PROXY, f"{proxy.label}: {_os_words(error)}")
+    if type(error).__module__.startswith(("aiohttp_socks", "python_socks")) or isinstance(
+        error, asyncio.IncompleteReadError
+    ):
+        if getattr(error, "error_code", None) in (3, 4, 5, 6, 0x5B):  # SOCKS replies about the far end.
+            return Cause(Reason.CONNECT, f"{proxy.label} could not reach the site")
+        login = "auth" in str(error).lower()
+        return Cause(Reason.PROXY, proxy.label + (" refused the login" if login else f": {_os_words(error)}"))
+    return None
+
+
+def cause_of(error: BaseException, timeout: float, proxy: ProxyAddress | None) -> Cause:
+    if isinstance(error, BadBodyError):
+        return error.cause
+    if proxy and (cause := _of_proxy(error, proxy)):
+        return cause
+    if isinstance(error, aiohttp.ClientConnectorError):
+        if isinstance(error.os_error, PrivateAddressError):
+            return Cause(Reason.PRIVATE, error.os_error.strerror or "")
+        if isinstance(error, aiohttp.ClientConnectorDNSError):
+            return Cause(Reason.DNS, error.host)
+        return _tls(error) or Cause(Reason.CONNECT, _os_words(error))
+    if isinstance(error, TimeoutError):
+        return Cause(Reason.TIMEOUT, f"--timeout {timeout:g}s")
+    if isinstance(error, socket.gaierror):
+        return Cause(Reason.DNS)
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return _tls(error) or Cause(Reason.TLS)
+    if isinstance(error, aiohttp.ClientPayloadError):
+        return Cause(Reason.CUT, "the connection ended before the body did")
+    if isinstance(error, DroppedError | aiohttp.ClientConnectionError | OSError):
+        return Cause(Reason.DISCONNECTED)
+    text = str(error).lower()
+    if "more than" in text or "too many headers" in text:
+        return Cause(Reason.PROTOCOL, f"over {MAX_HEADERS} headers, or one over {MAX_HEADER_BYTES >> 10} KiB")
+    return Cause(Reason.PROTOCOL)  # Such errors carry a made-up status of 400, which must not be used.

@@ -1,0 +1,1 @@
+"""Ways to run an engine: supervised, as a child process, or on Dask."""

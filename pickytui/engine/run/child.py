@@ -1,0 +1,47 @@
+"""The engine as a process of its own, as the dashboard starts it. It outlives the terminal."""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+from pickytui.engine.run.process import interrupts, take_over_process
+from pickytui.errors import PickyError
+from pickytui.hooks.file import HookFile
+from pickytui.model.values import Cluster
+from pickytui.store.crawl import Crawl
+
+
+async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
+    deliver = HookFile.for_crawl(crawl, hooks)
+    with closing(take_over_process(with_hooks=bool(hooks))) as readers:
+        from pickytui.engine.run.supervisor import Supervisor
+
+        engine = Supervisor(crawl.file, patient=True, readers=readers, deliver=deliver)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, engine.interrupt)
+        if tied:  # Standard input closes when the parent dies, however it does.
+            asyncio.get_running_loop().add_reader(sys.stdin, engine.interrupt)
+        await engine.run()
+
+
+def main() -> int:
+    """Its orders come in the environment, where other users cannot read a password as they can in arguments."""
+    try:
+        address, hook_file, tied, cluster = json.loads(os.environ.pop("PICKYTUI_ENGINE"))
+        with Crawl(address) as crawl, crawl.file.claimed():
+            if cluster:
+                from pickytui.engine.run.cluster import run_on
+
+                with interrupts() as is_interrupted:
+                    run_on(Cluster(*cluster), crawl, hook_file and Path(hook_file), is_interrupted, patient=True)
+            else:
+                asyncio.run(_run(crawl, HookFile(Path(hook_file)) if hook_file else None, tied))
+    except Exception as error:
+        with suppress(OSError):  # Whoever started it may be gone.
+            print(error if isinstance(error, PickyError) else f"internal error: {error!r}", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,40 @@
+"""Setting up a process whose only job is to run an engine. A library must do none of this to its host."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from pickytui.content.pool import ParserPool
+
+
+def take_over_process(*, with_hooks: bool) -> ParserPool:
+    """Returns the readers, the first of which has been starting while aiohttp loaded."""
+    readers = ParserPool()
+    if "aiohttp" not in sys.modules:
+        gc.disable()
+        # As it loads, aiohttp reads the system's certificates for a context that only a user's hook could come to use.
+        before = os.environ.get("SSL_CERT_FILE")
+        os.environ.update({} if with_hooks else {"SSL_CERT_FILE": os.devnull})
+        import pickytui.engine.engine  # noqa: F401
+
+        os.environ.pop("SSL_CERT_FILE", None)
+        os.environ.update({} if before is None else {"SSL_CERT_FILE": before})
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 20)
+        gc.enable()
+    return readers
+
+
+@contextmanager
+def interrupts() -> Iterator[Callable[[], bool]]:
+    """Turns Ctrl-C and SIGTERM into a question that can be asked."""
+    heard: list[int] = []
+    before = {n: signal.signal(n, lambda number, _frame: heard.append(number)) for n in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: bool(heard)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,181 @@
+"""URL rules: resolving as a browser does, normalising, and the key that makes two spellings one page.
+
+Except for `resolve` and those that parse, these functions take URLs that `resolve` returned.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ada_url import join_url
+
+from pickytui.errors import UsageError
+from pickytui.util.text import as_typed, printable
+
+WEB = ("http://", "https://")
+#: Stands before a link that no browser could follow, in place of a scheme.
+INVALID = "invalid:"
+
+_NOISE_NAMES = (
+    "utm_[a-z_]+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid"
+    "|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok"
+    "|phpsessid|jsessionid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid"
+)
+# These names also serve as real keys (a story id, a conference session), so the value must look random,
+# and not be the 24 hex digits of a database's object id.
+_NOISE = re.compile(
+    rf"(?:{_NOISE_NAMES})(?:=.*)?|(?:sid|sess|sessid|session|session_?id)=(?=.*\d)(?![0-9a-f]{{24}}$)[0-9a-z]{{16,}}",
+    re.I,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.I)
+_ESCAPE = re.compile("%[0-9A-Fa-f]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
+_HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}|\[[0-9a-f:]+\]")
+_NOT_A_HOST = re.compile(r"\.|~|/(?!/\w)|\w+;?//")  # A file's path, or a mistyped scheme.
+_LOGIN = re.compile(r"(^|//)[^/]*@")
+
+
+class SeedUrl(NamedTuple):
+    """An address as a person typed it."""
+
+    url: str
+    login: str | None = None
+    guessed_https: bool = False
+    trusted: bool = True  # Whether it may be a private address.
+
+
+def resolve(href: str, base: str = "about:blank") -> str | None:
+    """The absolute URL that a browser would request, without fragment or login; None if there is none."""
+    try:
+        url = join_url(base, href).partition("#")[0]
+    except ValueError:
+        return None
+    if "@" in url and "://" in url:
+        url = _LOGIN.sub(r"\1", url, count=1) if "@" in url.split("/", 3)[2] else url
+    return url
+
+
+def normalise(url: str) -> str:
+    """Drop session ids and tracking parameters. The rest goes out exactly as it was written."""
+    if not ("?" in url or ";" in url or "(" in url) or not url.startswith(WEB):
+        return url
+    path, mark, query = url.partition("?")
+    start = path.index("/", 8)
+    while (bare := _PATH_SESSION.sub("", path[start:])) != path[start:]:
+        path = resolve(path[:start] + bare) or path[:start] + "/"  # The cut may have bared a "..".
+    pairs = query.split("&")
+    kept = [pair for pair in pairs if not _NOISE.fullmatch(pair)]
+    if len(kept) == len(pairs):
+        return path + mark + query
+    return f"{path}?{'&'.join(kept)}" if any(kept) else path
+
+
+def _plain_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16))
+    return character if _UNRESERVED.match(character) else match[0].upper()
+
+
+def url_key(url: str) -> int:
+    """Equal for spellings of one page: needless escapes, their case, and the order of parameters."""
+    if "%" in url:
+        url = _ESCAPE.sub(_plain_escape, url)
+    if "?" in url:
+        path, _, query = url.partition("?")
+        pairs = sorted(filter(None, query.split("&")), key=lambda pair: pair.partition("=")[0])
+        url = f"{path}?{'&'.join(pairs)}" if pairs else path
+    return hash64(url.encode())
+
+
+def hash64(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+
+
+def split(url: str) -> tuple[str, str]:
+    """The origin, and the path with its query."""
+    cut = url.index("/", 8)
+    return url[:cut], url[cut:]
+
+
+@lru_cache(4096)
+def origin_host(origin: str) -> str:
+    authority = origin.partition("//")[2]
+    name = authority[: authority.index("]") + 1] if authority[0] == "[" else authority.partition(":")[0]
+    return name.removesuffix(".")
+
+
+def host_of(url: str) -> str:
+    return origin_host(split(url)[0])
+
+
+def without_www(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def without_scheme(url: str) -> str:
+    return url.partition("://")[2] if url.startswith(WEB) else url
+
+
+@cache
+def _registered() -> Callable[[str], str]:
+    from tldextract import TLDExtract
+
+    # With these arguments the bundled suffix list is used, and nothing is downloaded or cached.
+    extract = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+    return lambda host: extract(host).top_domain_under_public_suffix
+
+
+def is_address(host: str) -> bool:
+    return host.startswith("[") or host.replace(".", "").isdigit()
+
+
+@lru_cache(4096)
+def domain_of(host: str) -> str:
+    """The registered domain. Under a suffix that the list lacks, the last label counts as the suffix."""
+    if is_address(host):
+        return host
+    return _registered()(host) or ".".join(host.split(".")[-2:])
+
+
+def hide_login(text: str) -> str:
+    """Something the user typed, fit to repeat in a message."""
+    return printable(re.sub(r"(^|//)(?:(?!//).)*@", r"\1***@", text, count=1), 200)
+
+
+def parse_typed(text: str) -> SeedUrl:
+    """Read a seed. With no scheme it is HTTPS, unless it names a port, an address or a local name."""
+    typed = as_typed(text).strip().strip("\ufeff<>\"'")
+    scheme = _SCHEME.match(typed)
+    if scheme and scheme[1].lower() not in ("http", "https"):
+        if "://" in typed or "@" not in typed or scheme[1].lower() == "mailto":
+            raise UsageError(f'"{hide_login(text)}" is not a web address: it must be http or https')
+        scheme = None  # What looked like a scheme is the user name of a login.
+    full = typed if scheme else "http://" + typed.removeprefix("//")
+    url = resolve(full)
+    if url is None or not _HOST_NAME.fullmatch(host_of(url)) or _NOT_A_HOST.match(typed):
+        raise UsageError(f'"{hide_login(text)}" is not a valid URL; write it like https://example.com/')
+    login, at, _ = join_url("about:blank", full).split("/", 3)[2].rpartition("@")
+    host = host_of(url)
+    port = re.search(r":(\d+)$", re.split(r"[/?#]", full[7:])[0])
+    local = is_address(host) or "." not in host or host.endswith(".localhost")
+    secure = not scheme and (port[1] == "443" if port else not local)
+    if secure:
+        url = resolve("https" + full[4:]) or url
+    if at and ":" not in login:
+        login += ":"
+    return SeedUrl(normalise(url), unquote(login) if at else None, secure and not port)
+
+
+def parse_seed(text: str) -> SeedUrl:
+    """Like `parse_typed`, but a bare word is more likely a slip than the name of a host."""
+    if (word := text.strip()).isalpha() and word.lower() != "localhost":
+        raise UsageError(f'"{hide_login(word)}" is not a valid URL; for a host of that name write http://{word[:80]}/')
+    return parse_typed(text)
+
+
+def parse_host(text: str) -> str:
+    """A host name as the crawl stores it, from a name or any URL on it."""
+    return host_of(parse_typed(text).url)

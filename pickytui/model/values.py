@@ -1,0 +1,214 @@
+"""Plain values that pass between the engine, the readers and the store."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Final, NamedTuple, Self
+
+from pickytui.model.reasons import Cause
+from pickytui.model.urls import domain_of, host_of, split
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    FETCHED = "fetched"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+#: What every export holds of a URL, with the types. Any may be None.
+FIELDS: dict[str, type] = {
+    "url": str,
+    "state": str,
+    "status": int,
+    "reason": str,
+    "depth": int,
+    "parent": str,
+    "content_type": str,
+    "size": int,
+    "title": str,
+    "language": str,
+    "redirect_to": str,
+    "fetched_at": str,
+    "reason_code": str,
+    "robots_rule": str,
+    "canonical": str,
+    "duplicate_of": str,
+    "noindex": bool,
+    "inlinks": int,
+    "rank": float,
+    "attempts": int,
+    "seconds": float,
+    "found_at": str,
+    "saved_as": str,
+}
+
+
+class Wanted(StrEnum):
+    """What the user last asked of the engine."""
+
+    RUN = "run"
+    PAUSE = "pause"
+    STOP = "stop"
+
+
+class Ending(StrEnum):
+    """Why an engine ended."""
+
+    FINISHED = "finished"
+    LIMIT = "limit"
+    HELD = "held"
+    STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
+    ERROR = "error"
+
+
+class UrlFlag:
+    """What is known of how a URL was reached. Marks only accumulate; a new one has the URL judged again.
+
+    They are plain bits because every link on every page is tested against them.
+    """
+
+    SEED: Final = 1  # Typed by the user, or where such a URL redirects.
+    TRUSTED: Final = 2  # May be on a private address: typed, or found on a page served from one.
+    FOLLOW: Final = 4  # Found on a page that does not say nofollow.
+    LINKED: Final = 8  # Found by a link, not only at the end of a redirect chain.
+    VOUCHED: Final = 16  # Found outside its own family, so no trap holds it.
+    SITEMAP: Final = 32
+    ANY_HOST: Final = 64  # A sitemap that a site keeps on another host.
+    GUESSED: Final = 128  # Made up by the crawler: a seed's https://, or /sitemap.xml.
+    SETS_COOKIE: Final = 256  # A redirect that set a cookie.
+    GATE: Final = 512  # A redirect that sets a cookie and leads back.
+    EMBEDDED: Final = 1024  # Found as an image, script or style. Without LINKED, it is nothing more.
+    REVISIT: Final = 2048  # Queued again by a recrawl.
+    VETOED: Final = 4096  # The user's should_visit said no. That holds until it is LINKED or EMBEDDED.
+
+
+class Verdict(NamedTuple):
+    """What robots.txt says of a URL. `line` and `rule` are None when no rule matches."""
+
+    allowed: bool
+    line: int | None = None
+    rule: str | None = None
+
+    def __str__(self) -> str:
+        return f"line {self.line} {self.rule}" if self.line else "no rule matches"
+
+
+class Cookie(NamedTuple):
+    """A Set-Cookie header with its context. A later one with the same site and slot replaces it."""
+
+    site: str
+    slot: str
+    url: str
+    header: str
+    set_at: float
+
+    @classmethod
+    def of(cls, url: str, header: str, now: float) -> Self:
+        host, path = host_of(url), split(url)[1].partition("?")[0]
+        given = {k.lower(): v.strip() for k, v in re.findall(r";\s*(domain|path)\s*=([^;]*)", header, re.I)}
+        domain = given.get("domain", "").lstrip(".").lower() or host
+        path = given.get("path") or path.rpartition("/")[0] or "/"
+        return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}"[:500], url, header, now)
+
+
+@dataclass(slots=True)
+class Job:
+    """A queued URL, while the engine has it in memory."""
+
+    id: int
+    key: int
+    url: str
+    fetch_as: str | None
+    depth: int
+    hops: int
+    marks: int
+    family: int | None
+    attempts: int
+    not_before: float
+    referrer_id: int | None
+    referrer: str | None
+    parent_family: int | None
+    verdict: Verdict | None = None
+    asked_type: bool = False
+    only_test: bool = False  # See `Rules.only_tests`.
+    validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
+
+
+@dataclass(slots=True)
+class ParsedPage:
+    """What a body says. `links` and `keys` run in step, one entry for each distinct URL."""
+
+    title: str | None = None
+    links: list[str] = field(default_factory=list)
+    keys: list[int] = field(default_factory=list)
+    embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
+    vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
+    language: str | None = None
+    columns: dict[str, str | None] | None = None  # From --extract.
+    canonical: str | None = None
+    noindex: bool = False
+    nofollow: bool = False
+    lists: str | None = None  # For a sitemap: "pages" or "sitemaps".
+    digest: int | None = None  # Of the body, to find exact duplicates.
+    fingerprints: frozenset[int] = frozenset()  # Of the text, to tell whether it says anything new.
+    packed_links: bytes | None = None
+    packed_text: bytes | None = None
+    packed_body: bytes | None = None
+    shortfall: Cause | None = None
+
+
+@dataclass(slots=True)
+class Result:
+    """What became of a job. With the state QUEUED it is to be tried again at `retry_at`."""
+
+    job: Job
+    state: State
+    cause: Cause | None = None
+    requested: bool = True
+    at: float = 0
+    status: int | None = None
+    content_type: str | None = None
+    size: int = 0
+    seconds: float = 0
+    headers: str | None = None
+    location: str | None = None
+    private: bool = False
+    set_cookie: bool = False
+    retry_at: float = 0
+    etag: str | None = None
+    modified: str | None = None
+    saved_as: str | None = None
+    page: ParsedPage = field(default_factory=ParsedPage)
+
+
+class Attempt(NamedTuple):
+    """One request as it went out. `url_id` is None for robots.txt; `delay` is the gap that was owed."""
+
+    host_id: int
+    url_id: int | None
+    method: str
+    started: float
+    seconds: float
+    status: int | None
+    trouble: str | None
+    delay: float
+
+
+class Event(NamedTuple):
+    """A line of the crawl's log."""
+
+    kind: str
+    subject: str
+    message: str
+    at: float
+    id: int | None = None
+    data: str | None = None  # JSON, for the HTTP API.
+
+
+class Cluster(NamedTuple):
+    """Where Dask is to run the workers: a scheduler's address or "local". With 0, each of its workers runs one."""
+
+    scheduler: str
+    workers: int = 0
