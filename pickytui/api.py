@@ -24,6 +24,7 @@ from pickytui.model.reasons import Reason
 from pickytui.model.urls import parse_seed
 from pickytui.model.values import Ending, Result
 from pickytui.results.summary import notes, seed_trouble
+from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 
 if TYPE_CHECKING:
@@ -59,8 +60,8 @@ class _EngineThread:
                 )
                 stack.callback(self._loop.close)
                 crawl = stack.enter_context(Crawl(db, create=bool(run.plan.seeds)))
-                with crawl.file.claimed():
-                    crawl.use_hooks(run.hooks.name if run.hooks else None, run.hooks.parsers)
+                with crawl.db.claimed():
+                    commands.use_hooks(crawl.db, run.hooks.name if run.hooks else None, run.hooks.parsers)
                     run.plan.apply(crawl)
                     ending = self._loop.run_until_complete(self._crawl(crawl))
                 if trouble := seed_trouble(crawl, ending):
@@ -78,7 +79,7 @@ class _EngineThread:
         from pickytui.engine.run.supervisor import Supervisor
 
         with self._lock:
-            self._engine = Supervisor(crawl.file, _log.warning, deliver=self._deliver, on_results=_log_hook_failures)
+            self._engine = Supervisor(crawl.db, _log.warning, deliver=self._deliver, on_results=_log_hook_failures)
             if self._left:
                 self._engine.interrupt()
         return await self._engine.run()

@@ -15,9 +15,10 @@ from pickytui.config.seeds import SeedList
 from pickytui.errors import PickyError, UsageError, os_words
 from pickytui.model.urls import SeedUrl, host_of, split
 from pickytui.model.values import Cluster, Cookie
-from pickytui.store.contents import Progress, no_progress
+from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.util.processes import python_command
+from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import printable
 
 _MOST_SITES_A_LOGIN = 1000
@@ -60,13 +61,13 @@ class Plan:
 
     def apply(self, crawl: Crawl, progress: Progress = no_progress) -> None:
         if self.drop_hooks:
-            crawl.use_hooks(None, drop=True)
+            commands.use_hooks(crawl.db, None, drop=True)
         if self.changes or any(seed.login for seed in self.seeds):
-            crawl.configure(self.changes, self._login_seeds)
+            commands.configure(crawl.db, self.changes, self._login_seeds)
         if self.cookies:
-            crawl.add_cookies(self.cookies)
+            commands.add_cookies(crawl.db, self.cookies)
         if self.hosts:
-            crawl.prepare_hosts(self.hosts)
+            commands.prepare_hosts(crawl.db, self.hosts)
         with_logins: list[SeedUrl] = []
 
         def listed() -> Iterator[SeedUrl]:
@@ -74,11 +75,11 @@ class Plan:
                 with_logins.extend([seed] if seed.login else ())
                 yield seed
 
-        crawl.add_typed(chain(self.seeds, listed()), progress)
+        commands.add_seeds(crawl.db, chain(self.seeds, listed()), progress)
         if with_logins:
-            crawl.configure({}, with_logins)
+            commands.configure(crawl.db, {}, with_logins)
         if not crawl.seeds(1):
-            raise UsageError(f"{crawl.file.name} has no seed yet; give a URL to start from")
+            raise UsageError(f"{crawl.db.name} has no seed yet; give a URL to start from")
 
 
 class EngineProcess:

@@ -20,8 +20,9 @@ from pickytui.hooks.running import Delivery
 from pickytui.launch import Plan
 from pickytui.model.values import Cluster, Ending, Result, State
 from pickytui.results.summary import notes, quoted, seed_trouble, totals_line
+from pickytui.store import queries
+from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
-from pickytui.store.database import Address
 from pickytui.util.text import plural
 
 
@@ -30,7 +31,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
         compiled(plan.hooks)
     hooks = HookFile(plan.hooks) if plan.hooks and not plan.cluster else None
     with Crawl(db or the_only_crawl(), create=plan.has_seeds) as crawl:
-        with crawl.file.claimed():
+        with crawl.db.claimed():
             deliver = None if plan.cluster and plan.hooks else HookFile.for_crawl(crawl, hooks, drop=plan.drop_hooks)
             apply_plan(plan, crawl)
             begin(crawl)
@@ -63,7 +64,7 @@ def _warn(crawl: Crawl) -> None:
         say("robots.txt is ignored (--ignore-robots)")
     if status.paused:
         say(f"this crawl is paused, and waits for: pickytui resume --db {quoted(crawl)}")
-    for host in crawl.paused_hosts().first(5):
+    for host in queries.paused_hosts(crawl.db).first(5):
         say(f"{host.name} is paused, and waits for: pickytui resume --host {host.name} --db {quoted(crawl)}")
 
 
@@ -77,7 +78,7 @@ async def _run(crawl: Crawl, deliver: Callable[[Delivery], None] | None, readers
     loop = asyncio.get_running_loop()
     printer = Printer(lambda: loop.is_closed() or loop.call_soon_threadsafe(engine.interrupt))
     engine = Supervisor(
-        crawl.file, printer.log, on_results=print_pages, is_ready=printer.is_ready, readers=readers, deliver=deliver
+        crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, readers=readers, deliver=deliver
     )
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
@@ -137,7 +138,7 @@ def _conclude(crawl: Crawl, ending: Ending) -> int:
         hooks = f" --hooks {shlex.quote(status.settings.hooks)}" if status.settings.hooks else ""
         raised = " with a higher limit" if ending is Ending.LIMIT else ""
         say(f"to go on, run this{raised}: pickytui crawl --db {quoted(crawl)}{hooks}")
-    elif changes := crawl.changed().count():
+    elif changes := queries.changed(crawl.db).count():
         say(f"{plural(changes, 'change')}: pickytui report changes --db {quoted(crawl)}")
     elif status.fetched:
         say(f"to see the results: pickytui {quoted(crawl)}")

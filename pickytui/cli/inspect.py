@@ -7,6 +7,7 @@ from pickytui.cli.targets import open_crawl
 from pickytui.results.activity import activity_of
 from pickytui.results.formats.tables import json_line
 from pickytui.results.summary import notes, status_record, totals_line
+from pickytui.store import queries
 from pickytui.util.text import plural, printable
 from pickytui.util.units import show_seconds
 
@@ -18,8 +19,10 @@ def status(options: Namespace) -> None:
         if options.json:
             print(json_line(status_record(crawl, options.host)), end="")
             return
-        status, now = crawl.status(), crawl.now()
-        hosts = [crawl.host(options.host)] if options.host else crawl.hosts().first(_HOSTS_PRINTED)
+        status, now = crawl.status(), crawl.db.now()
+        hosts = (
+            [queries.host(crawl.db, options.host)] if options.host else queries.hosts(crawl.db).first(_HOSTS_PRINTED)
+        )
         why = [
             status.message if status.state == "stopped" else "",
             "paused" if status.paused and not status.alive else "",

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pickytui.cli.terminal import Printer
 from pickytui.errors import LostError
 from pickytui.model.urls import WEB
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import printable
 from pickytui.util.units import progress_bar
@@ -26,8 +27,8 @@ class Reporter:
 
     def __init__(self, crawl: Crawl, printer: Printer, *, with_pages: bool = False) -> None:
         self._crawl, self._printer, self._with_pages = crawl, printer, with_pages
-        self._seen = next((key for key, _ in crawl.events().before(None, 1)), None)
-        self._page_id = next((row.page_id or 0 for row in crawl.pages_after(None)), 0)
+        self._seen = next((key for key, _ in queries.events(crawl.db).before(None, 1)), None)
+        self._page_id = next((row.page_id or 0 for row in queries.pages_after(crawl.db, None)), 0)
         self._marks = deque([(time.monotonic(), crawl.status().done)], _RATE_MARKS)
 
     def report(self) -> None:
@@ -42,15 +43,19 @@ class Reporter:
             self.report()
 
     def _log_news(self) -> None:
-        for newest, _ in self._crawl.events().before(None, 1):
-            for key, event in self._crawl.events(*_LOGGED).after(self._seen, 1000):
+        for newest, _ in queries.events(self._crawl.db).before(None, 1):
+            for key, event in queries.events(self._crawl.db, *_LOGGED).after(self._seen, 1000):
                 self._printer.log(printable(": ".join(filter(None, (event.kind, event.subject, event.message))), 600))
                 newest = max(newest, key)
             self._seen = newest
 
     def _print_pages(self) -> None:
-        while self._with_pages and self._printer.is_ready() and (rows := self._crawl.pages_after(self._page_id)):
-            links, self._page_id = self._crawl.links_from(rows), rows[-1].page_id or 0
+        while (
+            self._with_pages
+            and self._printer.is_ready()
+            and (rows := queries.pages_after(self._crawl.db, self._page_id))
+        ):
+            links, self._page_id = queries.links_from(self._crawl.db, rows), rows[-1].page_id or 0
             self._printer.out(
                 "".join(page_lines(r.url, links.get(r.page_id, ())) for r in rows if r.state == "fetched")
             )

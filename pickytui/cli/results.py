@@ -17,6 +17,7 @@ from pickytui.results import export as exports
 from pickytui.results import search as searches
 from pickytui.results.output import replacing
 from pickytui.results.summary import totals_line
+from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural, printable
 
@@ -56,7 +57,7 @@ def report(options: Namespace) -> int:
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
         if kind in ("", "html"):
             kind = "html"
-            target = Path(f"{crawl.file.stem}.html") if options.output is None and sys.stdout.isatty() else target
+            target = Path(f"{crawl.db.stem}.html") if options.output is None and sys.stdout.isatty() else target
         rows, problems = write_report(crawl, kind, target, format_, options.where, progress)
         queued = crawl.status().queued
     sys.stdout.flush()
@@ -106,9 +107,7 @@ def search(options: Namespace) -> None:
 
 
 def copy(options: Namespace) -> None:
-    from pickytui.store.copying import copy
-
     with Crawl(options.source) as source, Crawl(options.target, create=True) as target:
         with progress_line(to_file=True) as progress:
-            copy(source.file, target.file, progress)
-        say(printable(f"copied to {target.file.name}: {totals_line(target.status())}"))
+            commands.copy(source.db, target.db, progress)
+        say(printable(f"copied to {target.db.name}: {totals_line(target.status())}"))

@@ -8,6 +8,7 @@ from pickytui.config import credentials
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
 from pickytui.results.summary import quoted
+from pickytui.store import commands, queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import printable
 
@@ -58,9 +59,13 @@ def retry(options: Namespace) -> None:
         if options.trap:
             _report(crawl, crawl.release_trap(options.trap))
             return
-        urls = crawl.urls_at([crawl.known(url).url for url in options.urls]) if options.urls else None
+        urls = (
+            queries.urls_at(crawl.db, [queries.known(crawl.db, url).url for url in options.urls])
+            if options.urls
+            else None
+        )
         if options.host:
-            host = crawl.host(options.host)
+            host = queries.host(crawl.db, options.host)
             urls = (urls or crawl.urls()).filtered(f"host:{host.name}")
             if host.trouble:
                 print(crawl.release_host(host.name))
@@ -73,7 +78,7 @@ def set_(options: Namespace) -> None:
         if options.also_exclude:
             changes["exclude"] = [*changes.get("exclude", crawl.settings().exclude), *options.also_exclude]
         if options.cookies:
-            crawl.add_cookies(credentials.read_cookie_file(options.cookies))
+            commands.add_cookies(crawl.db, credentials.read_cookie_file(options.cookies))
             print(f"took the cookies of {printable(options.cookies)}")
         if options.host and not changes:
             raise UsageError("say what to set for the host: --delay or --max-pages")

@@ -16,9 +16,9 @@ from pickytui.errors import UsageError
 from pickytui.launch import Plan
 from pickytui.model.urls import parse_seed
 from pickytui.model.values import Cluster
+from pickytui.store.backends.database import Address, is_database_url
+from pickytui.store.backends.sqlite import SUFFIXES, crawls_in, is_crawl
 from pickytui.store.crawl import Crawl
-from pickytui.store.database import Address, is_database_url
-from pickytui.store.file import SUFFIXES, crawls_in, is_crawl
 from pickytui.util.text import did_you_mean, plural, printable
 
 _LISTS = (".txt", ".csv", ".tsv")
@@ -72,7 +72,7 @@ def _unnamed_configuration(db: str | None) -> Configuration | None:
     if db and found.seeds and (is_crawl(Path(db)) or is_database_url(db)):
         with Crawl(db, create=True) as crawl:
             if crawl.seeds(1) and not any(crawl.find(seed) for seed in found.seeds):
-                say(printable(f"{found.path} is about other sites than {crawl.file.name}, so it is not used"))
+                say(printable(f"{found.path} is about other sites than {crawl.db.name}, so it is not used"))
                 return None
     say(printable(f"using {found.path}"))
     return found

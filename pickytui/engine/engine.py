@@ -29,8 +29,8 @@ from pickytui.errors import LostError, PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model.values import Ending, Result, State, Wanted
 from pickytui.rules.robots import MAX_AGE
+from pickytui.store.backends.database import Database
 from pickytui.store.backlog import Backlog
-from pickytui.store.database import Database
 from pickytui.store.ledger import Ledger
 from pickytui.util.processes import allow_many_sockets
 
@@ -116,7 +116,7 @@ class Engine:
         except LostError:
             raise
         except PickyError as error:
-            with suppress(PickyError), self._ledger.file.writing():
+            with suppress(PickyError), self._ledger.file.transaction():
                 self._ledger.end(Ending.ERROR, str(error))
             raise
         finally:

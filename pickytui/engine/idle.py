@@ -2,8 +2,9 @@
 
 import time
 
-from pickytui.store import index
-from pickytui.store.database import Database
+from pickytui.store.backends.database import Database
+from pickytui.store.queries.links import newest_page_id
+from pickytui.store.search import index
 
 _BUSY = 0.2  # The share of a core above which the engine has no time to spare.
 _SLICE = 0.03
@@ -16,6 +17,6 @@ class IdleIndexer:
 
     def tick(self) -> None:
         spare = time.thread_time() - self._cpu < _BUSY * (time.monotonic() - self._wall)
-        if spare and index.unindexed(self._file):
+        if spare and newest_page_id(self._file) > index.last_indexed(self._file):
             index.index_some(self._file, _SLICE)
         self._wall, self._cpu = time.monotonic(), time.thread_time()

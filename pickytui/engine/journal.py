@@ -13,9 +13,9 @@ from pickytui.model.values import Attempt, Result, State, UrlFlag
 from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import growing_family
 from pickytui.rules.traps import TrapDetector
-from pickytui.store.cookies import save_cookies
 from pickytui.store.intake import Via
 from pickytui.store.ledger import Ledger
+from pickytui.store.writer.cookies import save_cookies
 
 _LINKS_AT_ONCE = 1000
 _KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pickytui.errors import UsageError
 from pickytui.hooks.running import Delivery, Hooks, describe
+from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import read_bytes
 
@@ -64,7 +65,9 @@ class HookFile:
     @staticmethod
     def for_crawl(crawl: Crawl, hooks: "HookFile | None", *, drop: bool = False) -> Callable[[Delivery], None] | None:
         """Tell the crawl which hooks it runs with, if any. Returns what the engine is to deliver pages to."""
-        crawl.use_hooks(hooks.hooks.name if hooks else None, hooks.hooks.parsers if hooks else (), drop=drop)
+        commands.use_hooks(
+            crawl.db, hooks.hooks.name if hooks else None, hooks.hooks.parsers if hooks else (), drop=drop
+        )
         return hooks.deliver if hooks else None
 
     def deliver(self, delivery: Delivery) -> None:

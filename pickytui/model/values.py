@@ -1,6 +1,8 @@
 """Plain values that pass between the engine, the readers and the store."""
 
+import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Final, NamedTuple, Self
@@ -205,6 +207,10 @@ class Event(NamedTuple):
     at: float
     id: int | None = None
     data: str | None = None  # JSON, for the HTTP API.
+
+    @classmethod
+    def of(cls, kind: str, subject: str, message: str, at: float, data: Mapping[str, object] | None = None) -> Self:
+        return cls(kind, subject, message, at, data=json.dumps(data) if data else None)
 
 
 class Cluster(NamedTuple):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pickytui.rules.politeness import LONG_WAIT, Delay, delay_for, next_turn
-from pickytui.store.rows import HostRow, Status
+from pickytui.store.queries.rows import HostRow, Status
 from pickytui.util.text import plural
 from pickytui.util.units import show_clock, show_countdown, show_seconds
 

@@ -8,10 +8,11 @@ from pickytui.errors import UsageError
 from pickytui.results.formats import graph, markdown, sheets, sitemap, tables, warc
 from pickytui.results.output import replacing
 from pickytui.results.records import fields_of, records
-from pickytui.store.contents import Progress, no_progress
 from pickytui.store.crawl import Crawl
-from pickytui.store.listing import Listing
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import UrlRow
+from pickytui.store.search.ranks import update_ranks
+from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import did_you_mean, plural
 
 Formats = Mapping[str, tuple[str, ...]]
@@ -76,7 +77,7 @@ def export(
     def batches() -> Iterator[list[UrlRow]]:
         nonlocal count
         if format_ in (*WRITERS, "graphml"):
-            crawl.update_ranks(progress)
+            update_ranks(crawl.db, progress)
         total = urls.count()
         for batch in urls.batches(200):
             progress("exporting", count, total)

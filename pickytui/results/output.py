@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pickytui.errors import PickyError, UsageError, os_words
-from pickytui.store.file import is_crawl
+from pickytui.store.backends.sqlite import is_crawl
 
 
 @contextmanager

@@ -6,8 +6,9 @@ from typing import Any
 from pickytui.config.selectors import names_in
 from pickytui.model.urls import WEB
 from pickytui.model.values import FIELDS
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import printable_lines
 from pickytui.util.units import iso_time
 
@@ -22,9 +23,9 @@ def fields_of(crawl: Crawl, *, links: bool, text: bool) -> dict[str, type]:
 def records(crawl: Crawl, batches: Iterable[list[UrlRow]], fields: Mapping[str, type]) -> Iterator[Record]:
     extracted = [name for name in fields if name not in (*FIELDS, "text", "links")]
     for batch in batches:
-        named = crawl.addresses(id_ for row in batch for id_ in (row.parent_id, row.duplicate_of))
-        found = crawl.links_from(batch) if "links" in fields else {}
-        columns = crawl.columns_of(batch) if extracted else {}
+        named = queries.addresses(crawl.db, [id_ for row in batch for id_ in (row.parent_id, row.duplicate_of)])
+        found = queries.links_from(crawl.db, batch) if "links" in fields else {}
+        columns = queries.columns_of(crawl.db, batch) if extracted else {}
         for row in batch:
             record = {name: getattr(row, name, None) for name in FIELDS}
             record |= {

@@ -7,8 +7,9 @@ from typing import Any
 from pickytui.model.reasons import UNREACHED, Cause, Reason, status_cause
 from pickytui.model.values import Ending
 from pickytui.results.activity import activity_of
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.rows import HostRow, Status
+from pickytui.store.queries.rows import HostRow, Status
 from pickytui.util.text import plural, printable
 from pickytui.util.units import iso_time, show_bytes, show_seconds
 
@@ -19,7 +20,7 @@ _COUNTS = ("queued", "fetched", "skipped", "failed", "bytes")
 
 def quoted(crawl: Crawl) -> str:
     """The crawl's name as it would be typed in a shell."""
-    return shlex.quote(printable(crawl.file.name))
+    return shlex.quote(printable(crawl.db.name))
 
 
 def outcome_words(reason: str, status: int) -> str:
@@ -36,7 +37,7 @@ def totals_line(status: Status) -> str:
 
 def notes(crawl: Crawl, status: Status) -> list[str]:
     """What went wrong, what was left out, and what is being held back."""
-    lines, now, outcomes = [], crawl.now(), crawl.outcomes()
+    lines, now, outcomes = [], crawl.db.now(), queries.outcomes(crawl.db)
     if status.settings.ignore_robots:
         lines.append("robots.txt is ignored (--ignore-robots)")
     if status.settings.insecure:
@@ -48,8 +49,8 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
         if counts:
             lines.append(f"{label}: " + ", ".join(f"{n:,} {words}" for words, n in counts.most_common(8)))
     for label, hosts in (
-        ("held", crawl.held_hosts(now)),
-        ("full", crawl.full_hosts(status.settings.max_pages_per_host)),
+        ("held", queries.held_hosts(crawl.db, now)),
+        ("full", queries.full_hosts(crawl.db, status.settings.max_pages_per_host)),
     ):
         rows = hosts.first(_LISTED + 1)
         for host in rows[:_LISTED]:
@@ -57,11 +58,11 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
             lines.append(f"{label}: {host.name}, {host.queued:,} queued: {why}")
         if len(rows) > _LISTED:
             lines.append(f"{label}: and {plural(hosts.count() - _LISTED, 'more host')}")
-    for worker in crawl.workers():
+    for worker in queries.workers(crawl.db):
         lines.append(
             f"worker {worker.name}: {worker.state}, {plural(worker.hosts, 'host')}, {plural(worker.pages, 'page')}"
         )
-    for trap in crawl.traps().first(4 * _LISTED):
+    for trap in queries.traps(crawl.db).first(4 * _LISTED):
         if not trap.released:
             lines.append(f"trap: {trap.pattern} holds {plural(trap.urls, 'URL')}, like {trap.example}")
     return list(map(printable, lines))
@@ -69,10 +70,10 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
 
 def seed_trouble(crawl: Crawl, ending: Ending) -> str | None:
     """Why no seed could be fetched, if the run came to that. A site that answers badly is only held."""
-    for state, reason, status, _ in crawl.outcomes():
+    for state, reason, status, _ in queries.outcomes(crawl.db):
         if (state == "fetched" and status < 300) or reason == Reason.HOOK:
             return None
-    held = [group for group in crawl.errors().first(100) if group.kind == "held"]
+    held = [group for group in queries.errors(crawl.db).first(100) if group.kind == "held"]
     if ending is Ending.HELD and held and all(group.reason in UNREACHED for group in held):
         return printable(f"no seed could be fetched: {held[0].host}: {held[0].example}")
     if ending is not Ending.FINISHED:
@@ -103,15 +104,16 @@ def host_record(host: HostRow, status: Status, now: float) -> dict[str, Any]:
 
 def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
     """The totals, with the first hosts and traps."""
-    status, now = crawl.status(), crawl.now()
-    hosts = [crawl.host(host)] if host else crawl.hosts().first(_IN_RECORD)
+    status, now = crawl.status(), crawl.db.now()
+    hosts = [queries.host(crawl.db, host)] if host else queries.hosts(crawl.db).first(_IN_RECORD)
     return counts_record(status) | {
         "host_states": [host_record(row, status, now) for row in hosts],
         "workers": [
-            {name: getattr(row, name) for name in ("name", "state", "hosts", "pages")} for row in crawl.workers()
+            {name: getattr(row, name) for name in ("name", "state", "hosts", "pages")}
+            for row in queries.workers(crawl.db)
         ],
         "traps": [
             {"pattern": trap.pattern, "example": trap.example, "count": trap.urls, "released": bool(trap.released)}
-            for trap in crawl.traps().first(_IN_RECORD)
+            for trap in queries.traps(crawl.db).first(_IN_RECORD)
         ],
     }

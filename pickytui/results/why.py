@@ -9,9 +9,9 @@ from pickytui.results.activity import activity_of
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import family_of
 from pickytui.rules.robots import Robots, agent_token
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.intake import load_rules
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import printable
 from pickytui.util.units import show_bytes, show_clock, show_seconds
 
@@ -80,8 +80,8 @@ def explain(crawl: Crawl, url: str) -> Explanation:
         explanation.robots = f"allowed by {row.rule}"
     elif row.host_id and not (cause and cause.reason is Reason.ROBOTS):
         explanation.robots = _ask_robots(crawl, row.url)[0]
-    explanation.attempts = list(map(attempt_words, crawl.attempts(row.id)))
-    for step in crawl.path_to(row):
+    explanation.attempts = list(map(attempt_words, queries.attempts(crawl.db, row.id)))
+    for step in queries.path_to(crawl.db, row):
         note = " (redirects)" if step.redirect_to and step.id != row.id else ""
         if step.parent_id is None:
             note += " (seed)" if step.marks & UrlFlag.SEED else " (sitemap)" if step.marks & UrlFlag.SITEMAP else ""
@@ -91,7 +91,7 @@ def explain(crawl: Crawl, url: str) -> Explanation:
 
 def _verdict(crawl: Crawl, row: UrlRow) -> str:
     if row.state == State.QUEUED:
-        now, (host,) = crawl.now(), crawl.hosts_by_id([row.host_id or 0]).first(1)
+        now, (host,) = crawl.db.now(), queries.hosts_by_id(crawl.db, [row.host_id or 0]).first(1)
         again = f", to be tried again from {show_clock(row.not_before)}" if row.not_before > now else ""
         waits = activity_of(host, crawl.status(), now).sentence(now)
         return f"queued at depth {row.depth}{again}; {host.name}: {waits}"
@@ -101,7 +101,7 @@ def _verdict(crawl: Crawl, row: UrlRow) -> str:
         return f"fetched: {row.status}, redirects to {row.redirect_to}"
     words = f"fetched: {row.status}, {row.content_type}, {show_bytes(row.size or 0)}, depth {row.depth}"
     if row.duplicate_of:
-        words += f"; the same bytes as {crawl.addresses([row.duplicate_of])[row.duplicate_of]}"
+        words += f"; the same bytes as {queries.addresses(crawl.db, [row.duplicate_of])[row.duplicate_of]}"
     return words + ("; marked noindex" if row.noindex else "")
 
 
@@ -110,8 +110,8 @@ def _ask_robots(crawl: Crawl, url: str) -> tuple[str, Cause | None]:
     settings = crawl.settings()
     if settings.ignore_robots:
         return "ignored (--ignore-robots)", None
-    for host in crawl.hosts_named(host_of(url)).first(1):
-        for file in crawl.robots_files(host.id):
+    for host in queries.hosts_named(crawl.db, host_of(url)).first(1):
+        for file in queries.robots_files(crawl.db, host.id):
             if file.origin == split(url)[0] and file.fetched_at:
                 verdict = Robots(file.body, agent_token(settings.user_agent)).check(url)
                 if not verdict.allowed:
@@ -127,7 +127,7 @@ def _predict(crawl: Crawl, url: str) -> Explanation:
     family = family_of(url)
     private = any(is_private_host(host_of(seed)) for seed in crawl.seeds())
     marks = UrlFlag.FOLLOW | UrlFlag.LINKED | (UrlFlag.TRUSTED if private else 0)
-    cause = load_rules(crawl.file).refusal(url, 0, 0, marks, family and family.key)
+    cause = queries.load_rules(crawl.db).refusal(url, 0, 0, marks, family and family.key)
     robots = None
     if cause is None:
         robots, cause = _ask_robots(crawl, url)

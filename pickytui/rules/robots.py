@@ -18,6 +18,8 @@ from pickytui.model.values import Verdict
 from pickytui.util.text import printable, wide_encoding
 
 MAX_BYTES = 3 << 20
+#: A larger file takes long enough to parse and to ask that it needs a thread of its own.
+QUICK_BYTES = 32 << 10
 MAX_AGE = 24 * 3600.0
 MAX_REDIRECTS = 10
 
@@ -100,7 +102,7 @@ class Robots:
 
     def __init__(self, body: bytes, token: str) -> None:
         self.crawl_delay: float | None = None
-        self.rule_count = 0
+        self.size, self.rule_count = len(body), 0
         self.group = ""  # The name in our group's User-agent line; empty when no group applies.
         self.group_lines: list[int] = []
         self._lines = lines_of(body)

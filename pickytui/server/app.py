@@ -14,8 +14,8 @@ from pickytui.server.engines import Engines
 from pickytui.server.guard import Access, guard
 from pickytui.server.registry import Registry
 from pickytui.server.routes import Routes
+from pickytui.store.backends.lock import engine_lock, is_locked
 from pickytui.store.crawl import Crawl
-from pickytui.store.lock import engine_lock, is_locked
 
 _LARGEST_BODY = 16 << 10
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from pickytui.content.pool import ParserPool
 from pickytui.engine.engine import Engine
 from pickytui.errors import AlreadyRunningError, PickyError
+from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 
 
@@ -33,9 +34,9 @@ class Engines:
 
     async def _run(self, path: Path) -> None:
         try:
-            with Crawl(path) as crawl, suppress(AlreadyRunningError), crawl.file.claimed(patience=0.05):
-                crawl.use_hooks(None)
-                engine = Engine(crawl.file, patient=True, readers=self._readers, narrate=True)
+            with Crawl(path) as crawl, suppress(AlreadyRunningError), crawl.db.claimed(timeout=0.05):
+                commands.use_hooks(crawl.db, None)
+                engine = Engine(crawl.db, patient=True, readers=self._readers, narrate=True)
                 self._engines.add(engine)
                 if self._closing:
                     engine.interrupt()

@@ -11,6 +11,7 @@ from pathlib import Path
 from aiohttp import web
 
 from pickytui.model.values import Event
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 
 KEEPALIVE = 5.0
@@ -65,10 +66,10 @@ class Feed:
         if now or time.monotonic() >= self._looked_at + _POLL / 2:
             self._looked_at = time.monotonic()
             self._ended = not (self._is_starting() or self._crawl.is_running())  # First, so no last event is missed.
-            self._newest = next((event.id or 0 for _, event in self._crawl.events().before(None, 1)), 0)
+            self._newest = next((event.id or 0 for _, event in queries.events(self._crawl.db).before(None, 1)), 0)
 
     def _read(self, after: int, _newest: int) -> tuple[int, bytes]:
-        events = [event for _, event in self._crawl.events().after((after, after), _AT_ONCE)]
+        events = [event for _, event in queries.events(self._crawl.db).after((after, after), _AT_ONCE)]
         return events[-1].id or 0, b"".join(map(_told, events))
 
     async def stream(self, response: web.StreamResponse, domain: str, after: int) -> None:

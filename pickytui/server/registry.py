@@ -11,6 +11,7 @@ from pickytui.errors import StoreError, UsageError
 from pickytui.launch import Plan
 from pickytui.model.urls import SeedUrl, host_of, parse_seed, without_www
 from pickytui.results.output import replacing
+from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import decode_saved
 
@@ -73,7 +74,7 @@ class Registry:
             raise UsageError(f"{domain.db_file} is a link, which could lead out of the folder")
         own: Mapping[str, Any] = {"delay": domain.interval, "jitter": True, "scope": "host"}
         with Crawl(self.path_of(domain), create=True) as crawl:
-            crawl.use_hooks(None)
+            commands.use_hooks(crawl.db, None)
             Plan([seed], {"max_crawl_delay": _LONGEST_DELAY, **plan.changes, **own}, plan.cookies).apply(crawl)
         domains = {**self.domains, domain.name: domain}
         with replacing(self.path) as file:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pickytui.model.packing import unpack
 from pickytui.model.values import Cookie, Job
-from pickytui.store.database import Database, among
+from pickytui.store.backends.database import Database
 
 _JOBS = """SELECT u.id, u.key, u.url, u.fetch_as, u.depth, u.hops, u.marks, u.family, u.attempts, u.not_before,
         u.referrer_id, r.url, r.family
@@ -76,7 +76,7 @@ class Backlog:
         return [id_ for (id_,) in rows]
 
     def origins_of(self, host_ids: Collection[int]) -> list[OriginRow]:
-        return self._origins("h.id IN (SELECT value FROM json_each(?))", among(host_ids)) if host_ids else []
+        return self._origins("h.id IN (SELECT value FROM json_each(?))", list(host_ids)) if host_ids else []
 
     def waiting_hosts(self, limit: int | None) -> tuple[int, int, int]:
         """Of the hosts with URLs queued: how many there are, are paused, and are at their page limit."""
@@ -87,10 +87,10 @@ class Backlog:
     def origins_beside(self, origin_ids: Collection[int]) -> list[OriginRow]:
         """These origins, and the others of their hosts."""
         where = "h.id IN (SELECT host_id FROM origin WHERE id IN (SELECT value FROM json_each(?)))"
-        return self._origins(where, among(origin_ids))
+        return self._origins(where, list(origin_ids))
 
     def fresh(self, origin_id: int, busy: Collection[int], limit: int, skip: int = 0) -> list[Job]:
-        return [Job(*row) for row in self._file.rows(_FRESH, origin_id, among(busy), limit, skip)]
+        return [Job(*row) for row in self._file.rows(_FRESH, origin_id, list(busy), limit, skip)]
 
     def count_fresh(self, origin_id: int, most: int) -> int:
         sql = """SELECT count(*) FROM (SELECT 1 FROM url INDEXED BY url_fresh
@@ -98,7 +98,7 @@ class Backlog:
         return int(self._file.value(sql, origin_id, most))
 
     def next_retry(self, origin_id: int, busy: Collection[int]) -> Job | None:
-        return next((Job(*row) for row in self._file.rows(_RETRIES, origin_id, among(busy))), None)
+        return next((Job(*row) for row in self._file.rows(_RETRIES, origin_id, list(busy))), None)
 
     def best_priority(self, origin_id: int) -> int:
         sql = "SELECT min(priority) FROM url WHERE origin_id = ? AND state = 'queued' AND attempts = 0"
@@ -122,7 +122,7 @@ class Backlog:
     def host_counts(self, host_ids: Collection[int]) -> dict[int, Counts]:
         sql = """SELECT id, queued, fetched + failed, retrying, bytes FROM host
             WHERE id IN (SELECT value FROM json_each(?))"""
-        return {id_: Counts(*counts) for id_, *counts in self._file.rows(sql, among(host_ids))}
+        return {id_: Counts(*counts) for id_, *counts in self._file.rows(sql, list(host_ids))}
 
     def robots_file(self, origin_id: int) -> tuple[bytes, bool]:
         """The stored robots.txt, and whether a private address served it."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from pickytui.store.database import Database
+from pickytui.store.backends.database import Database
 
 
 def count_new(file: Database, rows: Sequence[Sequence[Any]]) -> None:

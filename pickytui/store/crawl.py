@@ -2,37 +2,129 @@
 
 import os
 import re
-from typing import Self
+from typing import Any, Self
 
+from pickytui.config.settings import Settings
 from pickytui.errors import UsageError
-from pickytui.store.database import Address, Database, is_database_url
-from pickytui.store.file import CrawlFile
-from pickytui.store.steering import Steering
+from pickytui.store import commands, queries
+from pickytui.store.backends.database import Address, Database, is_database_url
+from pickytui.store.backends.sqlite import SqliteCrawl
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import Status, UrlRow
 from pickytui.util.extras import need
 
 
-def open_database(address: Address, *, create: bool = False) -> Database:
+def _open_database(address: Address, *, create: bool) -> Database:
     if is_database_url(address):
         need("psycopg", "postgres")
-        from pickytui.store.postgres import PostgresCrawl
+        from pickytui.store.backends.postgres import PostgresCrawl
 
         return PostgresCrawl(os.fspath(address), create=create)
     if scheme := re.match(r"([\w+]+)://", os.fspath(address)):
         raise UsageError(f"a crawl is kept in a file or at postgresql://, not at {scheme[0]}")
-    return CrawlFile(address, create=create)
+    return SqliteCrawl(address, create=create)
 
 
-class Crawl(Steering):
-    """A crawl, in a file or in PostgreSQL, with all its queries and commands. An engine need not be running."""
+class Crawl:
+    """A crawl, in a file or in PostgreSQL. An engine need not be running.
+
+    A command returns a sentence that says what it did. `db` is for pickytui's own front ends, which pass it to the
+    functions of `store.queries` and `store.commands`.
+    """
 
     def __init__(self, db: Address, *, create: bool = False) -> None:
-        self.file = open_database(db, create=create)
+        self.db = _open_database(db, create=create)
 
     def close(self) -> None:
-        self.file.close()
+        self.db.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    # Queries
+
+    def status(self) -> Status:
+        return queries.status(self.db)
+
+    def settings(self) -> Settings:
+        return queries.settings(self.db)
+
+    def seeds(self, limit: int = 1000) -> list[str]:
+        """The seeds that the user gave."""
+        return queries.all_seeds(self.db).first(limit)
+
+    def is_running(self) -> bool:
+        """Whether an engine holds the crawl now, paused or not."""
+        return self.db.is_running()
+
+    def urls(self, where: str = "") -> Listing[UrlRow]:
+        """Every URL that the crawl has met, in the order found, narrowed by a filter such as `status:4xx`."""
+        return queries.urls(self.db, where)
+
+    def find(self, url: str) -> UrlRow | None:
+        """The row of a URL in any spelling. Without a scheme, either scheme will do."""
+        return queries.find(self.db, url)
+
+    def text(self, row: UrlRow) -> str:
+        return queries.text(self.db, row)
+
+    # Commands
+
+    def pause(self, host: str | None = None) -> str:
+        """Start no more requests, to any host or to one."""
+        return commands.pause(self.db) if host is None else commands.pause_host(self.db, host)
+
+    def resume(self, host: str | None = None) -> str:
+        """End a pause. For a host this also takes back `drop`, and ends a hold."""
+        return commands.resume(self.db) if host is None else commands.resume_host(self.db, host)
+
+    def stop(self) -> str:
+        """Have the engine finish its requests and end."""
+        return commands.stop(self.db) if self.is_running() else "no engine is running"
+
+    def drop(self, host: str) -> str:
+        """Skip what a host has queued, and whatever else is found on it."""
+        return commands.drop_host(self.db, host)
+
+    def undo(self) -> str:
+        """Take back the latest command. Requests that it led to cannot be taken back."""
+        return commands.undo(self.db)
+
+    def add(self, *urls: str) -> str:
+        """Add seeds, which also widen the scope. If one is not a URL, none is added."""
+        return commands.add_urls(self.db, urls)
+
+    def move_to_front(self, url: str) -> str:
+        """Make a queued URL its host's next."""
+        return commands.move_to_front(self.db, url)
+
+    def exclude(self, pattern: str) -> str:
+        """Add to the exclude patterns."""
+        return self.set(exclude=[*self.settings().exclude, pattern])
+
+    def set(self, **changes: Any) -> str:
+        """Change settings by name. Stored URLs meet changed rules again, so what they now allow comes back."""
+        return commands.configure(self.db, changes)
+
+    def set_host(self, host: str, **changes: Any) -> str:
+        """Change one host's `delay` or `max_pages`. None returns either to the crawl's setting."""
+        return commands.set_host(self.db, host, changes)
+
+    def retry(self, urls: Listing[UrlRow] | None = None) -> str:
+        """Queue failed URLs again: all of them, or those in a list. All also ends every hold."""
+        return commands.retry(self.db, urls)
+
+    def release_host(self, host: str | None = None) -> str:
+        """Try a held host now, or all of them. What Retry-After asked for is still kept."""
+        return commands.release_host(self.db, host)
+
+    def release_trap(self, pattern: str) -> str:
+        """Crawl a held family after all. It is named by its pattern, or by any URL that it holds."""
+        return commands.release_trap(self.db, pattern)
+
+    def recrawl(self, older_than: float = 0) -> str:
+        """Queue again what was fetched at least this many seconds ago. An unfinished recrawl goes on instead."""
+        return commands.recrawl(self.db, older_than)

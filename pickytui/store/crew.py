@@ -10,8 +10,8 @@ from typing import NamedTuple
 from pickytui.config.settings import Settings
 from pickytui.errors import LostError
 from pickytui.rules.politeness import LONG_WAIT
-from pickytui.store import events
-from pickytui.store.database import SharedDatabase, among
+from pickytui.store.backends.database import SharedDatabase
+from pickytui.store.writer import events
 from pickytui.util.text import plural
 
 #: A worker sends requests for this long after a pulse. It is well short of the silence that has it cut off.
@@ -109,7 +109,7 @@ class Crew:
         self._file.run("UPDATE host SET wanted_by = NULL WHERE wanted_by = ?", self.id)
 
     def release(self, host_ids: Collection[int]) -> None:
-        self._file.run("UPDATE host SET worker = NULL WHERE id IN (SELECT value FROM json_each(?))", among(host_ids))
+        self._file.run("UPDATE host SET worker = NULL WHERE id IN (SELECT value FROM json_each(?))", list(host_ids))
 
     # Outside one
 
@@ -145,7 +145,7 @@ class Crew:
         live = self._file.live_workers()
         for id_, seconds in silent.items():
             if id_ not in live:
-                with self._file.writing():
+                with self._file.transaction():
                     self.check()
                     # Its last request may have gone out just now, unrecorded.
                     self._file.run("UPDATE host SET last_end = ? WHERE worker = ?", self._file.now(), id_)

@@ -14,8 +14,9 @@ from pickytui.model.values import Event, ParsedPage, State, UrlFlag, Verdict
 from pickytui.rules.admission import Rules
 from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import Scope, site_key
+from pickytui.store import queries
+from pickytui.store.backends.database import Database, SharedDatabase
 from pickytui.store.counts import count_new
-from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.store.verdicts import stored_verdicts
 
 _REMEMBERED = 100_000
@@ -53,7 +54,7 @@ def load_rules(file: Database) -> Rules:
             yield first
             yield from (url for (url,) in file.rows(sql, low, high))
 
-    settings = file.settings()
+    settings = queries.settings(file)
     scope = Scope(settings.scope, settings.www, seeds)
     dropped = {name for (name,) in file.rows("SELECT name FROM host WHERE dropped != 0")}
     return Rules(settings, scope, dropped, dict(file.rows("SELECT id, pattern FROM trap WHERE released = 0")))
@@ -100,7 +101,7 @@ class Intake:
             known.clear()
         if missing := [key for key in keys if key not in known and key not in self._absent]:
             sql = "SELECT key, id, depth, marks, family FROM url WHERE key IN (SELECT value FROM json_each(?))"
-            for key, *rest in self.file.rows(sql, among(missing)):
+            for key, *rest in self.file.rows(sql, list(missing)):
                 known[key] = Known(*rest)
         return known
 
@@ -217,7 +218,7 @@ class Intake:
                         shortened[was.id] = depth
             sql = "UPDATE url SET depth = ?, priority = min(priority, ?), marks = ? WHERE id = ?"
             self.file.run_many(sql, changed.values())
-            self.rejudge("state = 'skipped' AND id IN (SELECT value FROM json_each(?))", among(changed))
+            self.rejudge("state = 'skipped' AND id IN (SELECT value FROM json_each(?))", list(changed))
             improved = self._children(shortened) if shortened else []
 
     def _children(self, depths: dict[int, int]) -> list[tuple[int, int, int]]:
@@ -225,7 +226,7 @@ class Intake:
         rows = self.file.rows(
             """SELECT url_id, redirect_to, links FROM page JOIN content USING (id)
             WHERE url_id IN (SELECT value FROM json_each(?)) AND links IS NOT NULL""",
-            among(depths),
+            list(depths),
         )
         return [
             (url_key(url), depths[id_] + (redirect is None), 0)

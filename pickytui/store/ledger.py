@@ -8,11 +8,12 @@ from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import WEB, split, url_key
 from pickytui.model.values import Attempt, Ending, Event, Job, Result, State, UrlFlag, Wanted
 from pickytui.rules.families import Family
-from pickytui.store import events, redirects, schema
+from pickytui.store import redirects, schema
+from pickytui.store.backends.database import Database, SharedDatabase
 from pickytui.store.crew import Crew
-from pickytui.store.database import Database, SharedDatabase, among
 from pickytui.store.intake import Intake, Via
 from pickytui.store.pages import PageWriter, redirect_of
+from pickytui.store.writer import events
 
 _LONGEST_SEED = 2048  # PostgreSQL indexes little more.
 
@@ -41,7 +42,7 @@ class Ledger:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self.file.writing():
+        with self.file.transaction():
             if self.crew:
                 self.crew.check()
             yield
@@ -69,7 +70,7 @@ class Ledger:
             if not self.crew.is_alone():
                 return False, 0, elapsed
         now = self.file.now()
-        schema.Run.update(ending=None, message=None, active=None, started_at=now, seen_at=now).execute(self.file.db)
+        schema.Run.update(ending=None, message=None, active=None, started_at=now, seen_at=now).execute(self.file.peewee)
         self.file.run("UPDATE origin SET held_until = 0, holds = 0 WHERE held_until > 0")  # A new run tries again.
         self._pages.links.catch_up()
         self.log("status", "", "engine started")
@@ -90,7 +91,7 @@ class Ledger:
             if self.intake.rules.settings.share_delay != "host":  # The next worker does not know whose turn it was.
                 self.postpone_all(self.file.now())
         if self.crew is None or self.crew.is_alone():
-            schema.Run.update(ending=ending.value, message=message, active=None).execute(self.file.db)
+            schema.Run.update(ending=ending.value, message=message, active=None).execute(self.file.peewee)
             self.log("done", ending, message)
 
     def _changed_rules(self) -> None:
@@ -200,14 +201,14 @@ class Ledger:
         sql = """UPDATE url SET state = 'failed', reason = ?, detail = ?, fetched_at = ?
             WHERE origin_id = ? AND state = 'queued' AND id NOT IN (SELECT value FROM json_each(?))
             RETURNING url"""
-        for (url,) in self.file.rows(sql, cause.reason.value, cause.detail, self.file.now(), origin_id, among(busy)):
+        for (url,) in self.file.rows(sql, cause.reason.value, cause.detail, self.file.now(), origin_id, list(busy)):
             self.log("error", url, str(cause))
         self.intake.woken.add(origin_id)
 
     def give_back(self, url_ids: Iterable[int]) -> None:
         """Queue again what failed while its host was going down."""
         where = "state = 'failed' AND id IN (SELECT value FROM json_each(?))"
-        self.intake.requeue(where, among(url_ids), afresh=False)
+        self.intake.requeue(where, list(url_ids), afresh=False)
 
     def hold_family(self, family: Family, example: str) -> None:
         """Hold a family, unless the user has released it before."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from pickytui.model.packing import unpack_links
 from pickytui.model.urls import url_key
-from pickytui.store.database import Database, SharedDatabase, among
+from pickytui.store.backends.database import Database, SharedDatabase
 from pickytui.store.intake import Intake
 from pickytui.store.schema import ERA_SHIFT
 
@@ -63,7 +63,7 @@ class LinkWriter:
 
     def remove(self, page_id: int, source_id: int, target_ids: list[int]) -> None:
         self.write()
-        targets = among(target for target in target_ids if target != source_id)
+        targets = [target for target in target_ids if target != source_id]
         sql = """UPDATE link SET sources = substr(replace(',' || sources, ?, ','), 2)
             WHERE era = ? AND target_id IN (SELECT value FROM json_each(?))"""
         self._file.run(sql, f",{source_id},", page_id >> ERA_SHIFT, targets)
@@ -89,9 +89,9 @@ class LinkWriter:
         for target, sources in targets:
             by_count[len(sources)].append(target)
         sql = "UPDATE url SET inlinks = inlinks + ? WHERE id IN (SELECT value FROM json_each(?))"
-        self._file.run_many(sql, [(count, among(ids)) for count, ids in by_count.items()])
+        self._file.run_many(sql, [(count, list(ids)) for count, ids in by_count.items()])
         self._file.run("UPDATE derived SET linked = ?", self._page_id)
         if self._intake.rules.settings.order == "links":
-            self._intake.reorder("id IN (SELECT value FROM json_each(?))", among(self._sources))
+            self._intake.reorder("id IN (SELECT value FROM json_each(?))", list(self._sources))
         self._sources.clear()
         self._count, self._since = 0, None

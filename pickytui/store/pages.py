@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from pickytui.model.packing import unpack_links
 from pickytui.model.values import Result, State, UrlFlag
-from pickytui.store.database import among
 from pickytui.store.intake import Intake
 from pickytui.store.links import LinkWriter
 
@@ -62,7 +61,7 @@ class PageWriter:
         """Call this in each transaction, with the URLs whose pages it may store."""
         sql = """SELECT url_id, id, status, digest, title, redirect_to, text, links FROM page JOIN content USING (id)
             WHERE url_id IN (SELECT value FROM json_each(?))"""
-        self._olds = {row[0]: _Old._make(row[1:]) for row in self._file.rows(sql, among(url_ids))}
+        self._olds = {row[0]: _Old._make(row[1:]) for row in self._file.rows(sql, list(url_ids))}
         self._page_id = self._file.value("SELECT max(id) FROM page") or 0
 
     def keep(self, result: Result) -> bool:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import url_key
 from pickytui.model.values import Result, State, UrlFlag
-from pickytui.store.database import among
 from pickytui.store.intake import Intake
 from pickytui.store.links import LinkWriter, sources_of
 
@@ -50,7 +49,7 @@ def untangle(intake: Intake, links: LinkWriter, result: Result) -> None:
     if not closed:
         # It meets a gate whose cookie it did not have yet, or has no longer. Then the gate is asked again first.
         sql = "SELECT id FROM url WHERE key IN (SELECT value FROM json_each(?)) AND marks & ? != 0"
-        ahead = among(map(url_key, [target, *(hop.redirect_to for hop in hops)]))
+        ahead = list(map(url_key, [target, *(hop.redirect_to for hop in hops)]))
         if may_repeat and (gate := intake.file.value(sql, ahead, UrlFlag.GATE)):
             result.state, result.retry_at = State.QUEUED, result.at + _GATE_TAKES
             intake.requeue(
@@ -65,7 +64,7 @@ def untangle(intake: Intake, links: LinkWriter, result: Result) -> None:
         intake.requeue(
             """id IN (SELECT url_id FROM page WHERE url_id IN (SELECT value FROM json_each(?))
                 AND redirect_to IS NOT NULL) AND (id = ? OR attempts = 1)""",
-            among(turned_away),
+            list(turned_away),
             hops[0].id,
             afresh=False,
         )

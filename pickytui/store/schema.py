@@ -4,8 +4,9 @@ The models are bound to no database, so that one process can open several crawls
 A trigger keeps the counters in step with every change to a URL; `counts.py` counts new ones.
 """
 
+import json
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from peewee import (
     SQL,
@@ -18,6 +19,11 @@ from peewee import (
     SchemaManager,
     TextField,
 )
+
+from pickytui.config.settings import Settings
+from pickytui.errors import StoreError
+from pickytui.model.reasons import Reason
+from pickytui.model.values import State, Wanted
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"pkyt")
@@ -288,18 +294,30 @@ TABLES = (
     *(Link, Tally, Trap, Request, Cookie, Event, Undo),
 )
 
+
+def literal(value: str | int) -> SQL:
+    """A constant of ours, written into the statement. A partial index serves only conditions written so."""
+    return SQL(f"'{value}'" if isinstance(value, str) else f"{value:d}")
+
+
+ZERO = literal(0)
+IS_QUEUED = Url.state == literal(State.QUEUED)
+IS_FRESH = IS_QUEUED & (Url.attempts == ZERO)
+IS_RETRY = IS_QUEUED & (Url.attempts > ZERO)
+IS_TRAPPED = Url.reason == literal(Reason.TRAP)
+
 _INDEXES = (
-    "CREATE INDEX url_fresh ON url (origin_id, priority, id) WHERE state = 'queued' AND attempts = 0",
-    "CREATE INDEX url_retry ON url (origin_id, not_before) WHERE state = 'queued' AND attempts > 0",
-    "CREATE INDEX url_queued ON url (priority, id) WHERE state = 'queued'",
-    "CREATE INDEX url_host ON url (host_id, id) WHERE host_id IS NOT NULL",
-    "CREATE INDEX origin_troubled ON origin (host_id) WHERE trouble IS NOT NULL",
-    "CREATE INDEX url_trapped ON url (family) WHERE reason = 'trap'",
-    "CREATE INDEX page_digest ON page (digest, id) WHERE digest IS NOT NULL",
-    "CREATE INDEX event_kind ON event (kind)",
-    "CREATE INDEX url_rank ON url (rank, id) WHERE rank IS NOT NULL",
-    "CREATE INDEX url_change ON url (id) WHERE change IS NOT NULL",
-    "CREATE INDEX host_worker ON host (worker) WHERE worker IS NOT NULL",
+    Url.index(Url.origin_id, Url.priority, Url.id, name="url_fresh", where=IS_FRESH),
+    Url.index(Url.origin_id, Url.not_before, name="url_retry", where=IS_RETRY),
+    Url.index(Url.priority, Url.id, name="url_queued", where=IS_QUEUED),
+    Url.index(Url.host_id, Url.id, name="url_host", where=Url.host_id.is_null(False)),
+    Origin.index(Origin.host_id, name="origin_troubled", where=Origin.trouble.is_null(False)),
+    Url.index(Url.family, name="url_trapped", where=IS_TRAPPED),
+    Page.index(Page.digest, Page.id, name="page_digest", where=Page.digest.is_null(False)),
+    Event.index(Event.kind, name="event_kind"),
+    Url.index(Url.rank, Url.id, name="url_rank", where=Url.rank.is_null(False)),
+    Url.index(Url.id, name="url_change", where=Url.change.is_null(False)),
+    Host.index(Host.worker, name="host_worker", where=Host.worker.is_null(False)),
 )
 
 
@@ -336,9 +354,36 @@ TRIGGERS = {
 }
 
 
-def create(db: Database, own_objects: Iterable[str]) -> None:
-    """`own_objects` are the statements by which a store adds the triggers, the index of words and the format."""
+def create(db: Database, own_objects: Iterable[str], now: float) -> None:
+    """`own_objects` are the statements by which a backend adds the triggers and the index of words."""
     for table in TABLES:
         SchemaManager(table, db).create_all()
-    for statement in (*_INDEXES, *own_objects):
+    for index in _INDEXES:
+        db.execute(index)
+    for statement in own_objects:
         db.execute_sql(statement)
+    Control.insert(id=1, settings=json.dumps(Settings().stored()), wanted=Wanted.RUN.value, created_at=now).execute(db)
+    for table in (Run, Totals, Derived):
+        table.insert(id=1).execute(db)
+
+
+def refuse_newer(name: str, version: int) -> None:
+    if version > FORMAT:
+        raise StoreError(
+            f"{name} is in format {version}, and this pickytui reads up to format {FORMAT}; "
+            "upgrade to a newer pickytui to open it"
+        )
+
+
+class TableInfo(NamedTuple):
+    model: Any
+    name: str
+    fields: list[Any]
+    key: list[Any]
+    counts_ids: bool
+
+
+def describe(model: Any) -> TableInfo:
+    """The one place that reads peewee's `_meta`."""
+    meta = model._meta
+    return TableInfo(model, meta.table_name, meta.sorted_fields, list(meta.get_primary_keys()), meta.auto_increment)

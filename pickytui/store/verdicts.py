@@ -6,7 +6,8 @@ from functools import lru_cache
 from pickytui.model.packing import unpack
 from pickytui.model.values import Verdict
 from pickytui.rules.robots import Robots, agent_token
-from pickytui.store.database import Database
+from pickytui.store import queries
+from pickytui.store.backends.database import Database
 
 _LARGEST = 16 << 10  # Compressed. A larger file would hold up the command, and is left to the engine.
 
@@ -17,7 +18,7 @@ def stored_verdicts(file: Database) -> Callable[[int, str], Verdict | None]:
     @lru_cache(500)
     def robots_of(origin_id: int) -> Robots | None:
         body = file.value("SELECT body FROM robots_file WHERE id = ? AND length(body) <= ?", origin_id, _LARGEST)
-        if body is None or (settings := file.settings()).ignore_robots:
+        if body is None or (settings := queries.settings(file)).ignore_robots:
             return None
         return Robots(unpack(body), agent_token(settings.user_agent))
 

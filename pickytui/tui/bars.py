@@ -56,7 +56,7 @@ def engine_state(session: Session) -> str:
         return "starting"
     if status.state == "stopped" and (session.engine_error or status.ending is Ending.ERROR):
         return "failed"
-    return "died" if status.state == "stopped" and status.message == "the engine died" else status.state
+    return "died" if status.died else status.state
 
 
 class TopBar(StableText):
@@ -86,7 +86,7 @@ class TopBar(StableText):
 
     def _views(self, session: Session, view: str, width: int) -> Content:
         gap = Content("  " if width >= _ROOMY else " ")
-        views = [one for one in VIEWS if one.name != "Workers" or session.crawl.is_shared or view == "workers"]
+        views = [one for one in VIEWS if one.name != "Workers" or session.crawl.db.is_shared or view == "workers"]
         tabs = gap.join(tab(f"{one.key} ", one.name, one.action, f"'{view}'" in one.action) for one in views)
         rate, eta = self._rate(session), self._eta(session).ljust(10) if width >= _ROOMY else ""
         speed = f"{rate:,.{1 if rate < 100 else 0}f}/s "

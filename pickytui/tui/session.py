@@ -9,8 +9,9 @@ from typing import Self, TypeVar
 from pickytui.launch import EngineProcess, Plan
 from pickytui.model.urls import WEB, host_of, split, without_scheme
 from pickytui.model.values import Ending
+from pickytui.store import queries
+from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
-from pickytui.store.database import Address
 
 T = TypeVar("T")
 
@@ -21,7 +22,7 @@ _ENDING_TAKES = 4
 class Session:
     def __init__(self, crawl: Crawl, plan: Plan | None = None, *, temporary: bool = False) -> None:
         self.crawl, self._plan, self.temporary = crawl, plan or Plan(), temporary
-        self.status, self.stamp, self.now = crawl.status(), crawl.stamp(), crawl.now()
+        self.status, self.stamp, self.now = crawl.status(), queries.stamp(crawl.db), crawl.db.now()
         self.rates = [0] * HISTORY
         self.frozen = self.stopping = self.closed = False
         self.longest_queue = 0.0
@@ -58,13 +59,13 @@ class Session:
         await asyncio.wrap_future(self._pulse.submit(self._refresh))
 
     def _refresh(self) -> None:
-        now = self.crawl.now()
+        now = self.crawl.db.now()
         if passed := min(int(now) - self._rated_at, HISTORY):
-            fresh = self.crawl.recent_rates(now, min(max(passed, 1) + 1, HISTORY))
+            fresh = queries.recent_rates(self.crawl.db, now, min(max(passed, 1) + 1, HISTORY))
             self.rates = (self.rates[passed : HISTORY - 1] + fresh if passed > 0 else [0] * HISTORY + fresh)[-HISTORY:]
             self._rated_at = int(now)
-            self.longest_queue = self.crawl.longest_queue(self.status) if any(fresh) else self.longest_queue
-        self.status, self.stamp, self.now = self.crawl.status(), self.crawl.stamp(), now
+            self.longest_queue = queries.longest_queue(self.crawl.db, self.status) if any(fresh) else self.longest_queue
+        self.status, self.stamp, self.now = self.crawl.status(), queries.stamp(self.crawl.db), now
         revive = now < self._revive_until and self._ran_out and self.status.queued and not self.status.paused
         if revive and not self.starting:
             self._revive_until = 0
@@ -72,7 +73,7 @@ class Session:
 
     def expect_work(self) -> None:
         """A command may have given work to an engine that has run out of it, or is ending just now."""
-        self._revive_until = self.crawl.now() + _ENDING_TAKES
+        self._revive_until = self.crawl.db.now() + _ENDING_TAKES
 
     @property
     def starting(self) -> bool:
@@ -97,7 +98,7 @@ class Session:
 
     def start_engine(self) -> None:
         if not ((self.crawl.is_running() and not self._plan.cluster) or (self._engine and self._engine.is_alive())):
-            self._engine = EngineProcess(self.crawl.file.address, self._plan, tied=self.temporary)
+            self._engine = EngineProcess(self.crawl.db.address, self._plan, tied=self.temporary)
 
     def stop_engine(self) -> str:
         while self._engine and self._engine.is_alive() and not self.crawl.is_running():

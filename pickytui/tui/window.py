@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from pickytui.errors import UsageError
 from pickytui.model.filters import parse_filter
-from pickytui.store.listing import Key
+from pickytui.store.queries.listing import Key
 
 Row = TypeVar("Row")
 

@@ -17,7 +17,7 @@ def _make(path, urls, hosts):
     marks, each = UrlFlag.TRUSTED | UrlFlag.FOLLOW | UrlFlag.LINKED | UrlFlag.VOUCHED, urls // hosts
     with Crawl(path, create=True) as crawl:
         crawl.set(scope="all", delay=0, max_pages_per_host=None)
-        file, intake = crawl.file, Intake(crawl.file)
+        file, intake = crawl.db, Intake(crawl.db)
         file.run("PRAGMA cache_size = -3000000")
         file.value("PRAGMA journal_mode = off")
         with file.writing():

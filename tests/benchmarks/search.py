@@ -11,6 +11,7 @@ from pickytui.content.document import Source
 from pickytui.content.parse import parse
 from pickytui.model.values import Result, State, UrlFlag
 from pickytui.results.search import search
+from pickytui.store import queries
 from pickytui.store.backlog import Backlog
 from pickytui.store.crawl import Crawl
 from pickytui.store.intake import Via
@@ -24,7 +25,7 @@ def fill(crawl, prose):
     """Store pages as the engine does, without the network."""
     crawl.set(traps=False)
     crawl.add("http://site.localhost/0")
-    ledger, backlog = Ledger(crawl.file), Backlog(crawl.file)
+    ledger, backlog = Ledger(crawl.db), Backlog(crawl.db)
     while jobs := backlog.fresh(1, [], 500):
         with ledger.transaction():
             for job in jobs:
@@ -56,7 +57,7 @@ def main():
             "the commonest word": word[0],
             "two common words": f"{word[30]} {word[20]}",
             "the two commonest words": f"{word[0]} {word[1]}",
-            "six words from one page": " ".join(crawl.text(crawl.url(777)).split()[50:56]),
+            "six words from one page": " ".join(crawl.text(queries.url(crawl.db, 777)).split()[50:56]),
             "a word on no page": "zyzzyva",
         }
         for name, phrase in phrases.items():

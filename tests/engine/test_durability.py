@@ -19,7 +19,7 @@ def facts(records):
 
 def assert_sound(picky):
     with picky.open() as crawl:
-        assert crawl.is_shared or crawl.file.value("PRAGMA integrity_check") == "ok"
+        assert crawl.db.is_shared or crawl.db.value("PRAGMA integrity_check") == "ok"
         status = crawl.status()
         for state in ("queued", "fetched", "skipped", "failed"):
             assert getattr(status, state) == crawl.urls(f"state:{state}").count()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import trustme
 
+from pickytui.store import queries
 from tests.support.running import DB
 from tests.support.web import branching, html, moved
 
@@ -68,7 +69,11 @@ def test_secrets_reach_only_their_hosts_and_are_never_shown(picky, web):
     for command in (["export"], ["status"], ["status", "--json"], ["set"], ["why", site.url]):
         shown += picky(*command)[1:]
     with picky.open() as crawl:
-        shown += (str(list(crawl.events())), crawl.headers(crawl.known(site.url)), repr(crawl.status()))
+        shown += (
+            str(list(queries.events(crawl.db))),
+            queries.headers(crawl.db, queries.known(crawl.db, site.url)),
+            repr(crawl.status()),
+        )
     assert "s3cret" not in "".join(shown)
     assert os.stat(DB).st_mode & 0o777 == 0o600
 

@@ -45,7 +45,7 @@ def test_only_old_pages_are_revisited_on_request(picky, web):
     site = web.site(branching(4))
     picky.crawl(site.url)
     with picky.open() as crawl:
-        crawl.file.run("UPDATE url SET fetched_at = fetched_at - 7200 WHERE url = ?", site / "page-2")
+        crawl.db.run("UPDATE url SET fetched_at = fetched_at - 7200 WHERE url = ?", site / "page-2")
     picky("recrawl", "--older-than", "1h")
     assert site.asked()[4:] == ["/page-2"]
 

@@ -36,7 +36,7 @@ def test_the_file_is_kept_for_a_day_across_restarts(picky, web):
         picky.crawl(site.url, "--max-pages", pages)
     assert site.counts()["/robots.txt"] == 1
     with picky.open() as crawl:
-        crawl.file.run("UPDATE origin SET robots_at = ?", time.time() - 86_401)
+        crawl.db.run("UPDATE origin SET robots_at = ?", time.time() - 86_401)
     site.pages["/robots.txt"] = text("")
     picky.crawl(site.url, "--max-pages", "none")
     assert site.counts()["/robots.txt"] == 2

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from pickytui.errors import StoreError
+from pickytui.store import queries
 from tests.engine.test_durability import assert_sound, facts
 from tests.support.postgres import Postgres
 from tests.support.running import is_listening, unused_port, wait_for
@@ -26,7 +27,9 @@ def shared(picky, postgres_url):
 def workers(picky):
     """The process ids of the workers that own hosts."""
     with suppress(StoreError), picky.open() as crawl:
-        return [int(worker.name.rpartition(":")[2]) for worker in crawl.workers() if worker.state == "working"]
+        return [
+            int(worker.name.rpartition(":")[2]) for worker in queries.workers(crawl.db) if worker.state == "working"
+        ]
     return []
 
 
@@ -54,7 +57,7 @@ def test_a_kill_a_freeze_and_a_restart_lose_no_page_and_break_no_delay(picky, we
         killed.kill()
         frozen.send_signal(signal.SIGSTOP)
         with picky.open() as crawl:
-            wait_for(lambda: len(crawl.workers()) == 1)
+            wait_for(lambda: len(queries.workers(crawl.db)) == 1)
             assert crawl.status().queued
         frozen.send_signal(signal.SIGCONT)
         wait_for(lambda: frozen.pid in workers(picky))

@@ -43,7 +43,7 @@ def test_titles_stay_text_in_csv(picky, site):
 def test_a_failed_export_leaves_the_old_file_whole(picky, site):
     Path("pages.csv").write_text("old")
     with picky.open() as crawl:
-        crawl.file.run("DROP TABLE content")
+        crawl.db.run("DROP TABLE content")
     picky("export", "-o", "pages.csv", "--format", "jsonl", code=1)
     assert (Path("pages.csv").read_text(), sorted(os.listdir())) == ("old", [DB, "pages.csv"])
 

@@ -100,7 +100,7 @@ def test_hosts_languages_skipped_and_politeness(picky, web):
     (required, gap, violations), _ = report(picky, "politeness", "required_delay", "smallest_gap", "violations")
     assert (required, violations) == (0.2, 0) and gap >= 0.2
     with picky.open() as crawl:
-        crawl.file.run("UPDATE request SET delay = 99")
+        crawl.db.run("UPDATE request SET delay = 99")
     picky("report", "politeness", "--fail", code=1)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from pickytui.results.search import search
 from pickytui.rules import phrases
-from pickytui.store import index
+from pickytui.store.search import index
 from tests.support.running import wait_for
 from tests.support.web import branching, html, text
 
@@ -68,7 +68,7 @@ def test_an_idle_engine_indexes_and_a_search_works_beside_it(picky, web):
     picky.start(site.url, delay=0.5)
     wait_for(site.asked)
     with picky.open() as crawl:
-        wait_for(lambda: crawl.file.value("SELECT indexed FROM derived"))
+        wait_for(lambda: crawl.db.value("SELECT indexed FROM derived"))
         assert [hit.url for hit in search(crawl, "page 0")] == [site / ""]
 
 

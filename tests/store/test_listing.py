@@ -1,6 +1,7 @@
 import pytest
 
 from pickytui.errors import UsageError
+from pickytui.store import queries
 from tests.support.web import branching, html, status
 
 
@@ -35,7 +36,7 @@ def test_filters_select_by_text_and_by_field(crawl):
 
 @pytest.mark.contract
 def test_windows_tile_every_order_in_both_directions(crawl):
-    for whole in (crawl.urls(), crawl.hosts(), crawl.errors(), crawl.events()):
+    for whole in (crawl.urls(), queries.hosts(crawl.db), queries.errors(crawl.db), queries.events(crawl.db)):
         for order in whole.orders:
             for descending in (False, True):
                 listing = whole.sorted_by(order, descending)

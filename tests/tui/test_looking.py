@@ -6,6 +6,7 @@ import pytest
 from textual.events import Key
 
 from pickytui.demo.server import demo_crawl
+from pickytui.store import queries
 from pickytui.tui.keys import ACTIONS
 from pickytui.tui.screens.help import manual_pages
 from tests.support.running import DB
@@ -127,7 +128,7 @@ async def test_ignoring_robots_is_plain_to_see(dashboard, site):
 
 async def test_the_demo_fills_every_pane(dashboard, tmp_path):
     with demo_crawl(tmp_path) as crawl:
-        (tmp_path / DB).symlink_to(crawl.file.address)
+        (tmp_path / DB).symlink_to(crawl.db.address)
         async with dashboard(size=(160, 48)) as person:
             await person.press("p")
             await person.sees("2s Crawl-delay", "Retry-After", "Disallow: /admin/", "404 Not Found", "DEPTH")
@@ -154,7 +155,7 @@ async def test_search_reports_and_recrawl(dashboard, site):
         await person.sees("wrote all reports")
         site.pages["/gone"] = html()
         await person.press("C", "enter")
-        await person.until(lambda: person.crawl.changed().count())
+        await person.until(lambda: queries.changed(person.crawl.db).count())
         await person.press("left")
         await person.points_at("new")
         await person.press("enter")

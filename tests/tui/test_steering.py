@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pickytui.store import queries
 from tests.support.running import DB, wait_for
 from tests.support.web import branching, html, status, text
 
@@ -63,7 +64,7 @@ async def test_a_host_is_steered_by_keys(dashboard, web):
         await person.points_at("waiting")
         await person.press("h", "down")
         await person.types("7")
-        await person.until(lambda: person.crawl.host(site.host).own_limit == 7)
+        await person.until(lambda: queries.host(person.crawl.db, site.host).own_limit == 7)
         await person.misses("Settings of")
         await person.press("d")
         await person.points_at("dropped")

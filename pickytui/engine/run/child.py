@@ -20,7 +20,7 @@ async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
     with closing(take_over_process(with_hooks=bool(hooks))) as readers:
         from pickytui.engine.run.supervisor import Supervisor
 
-        engine = Supervisor(crawl.file, patient=True, readers=readers, deliver=deliver)
+        engine = Supervisor(crawl.db, patient=True, readers=readers, deliver=deliver)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, engine.interrupt)
         if tied:  # Standard input closes when the parent dies, however it does.
@@ -32,7 +32,7 @@ def main() -> int:
     """Its orders come in the environment, where other users cannot read a password as they can in arguments."""
     try:
         address, hook_file, tied, cluster = json.loads(os.environ.pop("PICKYTUI_ENGINE"))
-        with Crawl(address) as crawl, crawl.file.claimed():
+        with Crawl(address) as crawl, crawl.db.claimed():
             if cluster:
                 from pickytui.engine.run.cluster import run_on
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pickytui.errors import LostError, PickyError
 from pickytui.hooks.file import HookFile
 from pickytui.model.values import Cluster, Ending
+from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.util.extras import need
 from pickytui.util.text import printable, read_bytes
@@ -34,7 +35,7 @@ def _crawl(job: _Job, hooks: HookFile | None) -> Ending:
 
     with Crawl(job.address) as crawl:
         deliver = HookFile.for_crawl(crawl, hooks)
-        return asyncio.run(Supervisor(crawl.file, deliver=deliver, patient=job.patient).run())
+        return asyncio.run(Supervisor(crawl.db, deliver=deliver, patient=job.patient).run())
 
 
 def _work(job: _Job) -> Ending | PickyError:
@@ -78,7 +79,7 @@ def run_on(
     patient: bool = False,
 ) -> Ending:
     """Blocks until the workers have ended. An interrupt stops the crawl, on every worker."""
-    job = _Job(crawl.file.address, (hooks, read_bytes(hooks, 8 << 20)) if hooks else None, patient)
+    job = _Job(crawl.db.address, (hooks, read_bytes(hooks, 8 << 20)) if hooks else None, patient)
     with ExitStack() as stack:
         client, killed = _client(stack, cluster), need("distributed", "cluster").KilledWorker
         if not (present := len(client.nthreads())):
@@ -115,7 +116,7 @@ def _stop(crawl: Crawl, log: Callable[[str], None]) -> None:
     deadline = time.monotonic() + 10
     while time.monotonic() < deadline:
         with suppress(LostError):
-            crawl.stop_all()
+            commands.stop(crawl.db)
             if not crawl.is_running():
                 return
         time.sleep(0.2)

@@ -7,7 +7,7 @@ from typing import Any
 from pickytui.engine.engine import Engine
 from pickytui.errors import LostError
 from pickytui.model.values import Ending
-from pickytui.store.database import Database
+from pickytui.store.backends.database import Database
 
 _RETRY_AFTER = 0.5
 

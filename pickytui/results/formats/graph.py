@@ -7,8 +7,9 @@ from xml.sax.saxutils import escape
 from pickytui.model.urls import WEB
 from pickytui.results.formats.tables import write_csv
 from pickytui.results.records import Record
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import one_line
 
 _KEYS = {"url": "string", "title": "string", "state": "string", "status": "int", "depth": "int", "rank": "double"}
@@ -21,7 +22,7 @@ def write_links(crawl: Crawl, rows: Iterable[UrlRow], out: BinaryIO) -> int:
         nonlocal count
         for row in rows:
             texts: dict[str, str] = {}
-            for anchor in crawl.anchors(row):
+            for anchor in queries.anchors(crawl.db, row):
                 texts[anchor.url] = texts.get(anchor.url) or one_line(anchor.text)
             for url, text in texts.items():
                 if url.startswith(WEB) and url != row.url:
@@ -49,7 +50,7 @@ def write_graphml(crawl: Crawl, rows: Iterable[UrlRow], out: BinaryIO) -> int:
             out.write(f'<node id="n{row.id}">{data}</node>\n'.encode())
             written.extend(bytes(max(row.id + 1 - len(written), 0)))
             written[row.id], count = 1, count + 1
-    for source, target in crawl.edges():
+    for source, target in queries.edges(crawl.db):
         if max(source, target) < len(written) and written[source] and written[target]:
             out.write(b'<edge source="n%d" target="n%d"/>\n' % (source, target))
     out.write(b"</graph>\n</graphml>\n")

@@ -8,8 +8,9 @@ from pathlib import Path
 from pickytui.model.filenames import file_name
 from pickytui.model.urls import WEB, resolve
 from pickytui.results.output import filling
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import printable_lines
 from pickytui.util.units import iso_time
 
@@ -41,9 +42,9 @@ def _from_html(body: bytes, headers: str, url: str) -> str:
 
 
 def _markdown(crawl: Crawl, row: UrlRow, text: str) -> str:
-    body = crawl.body(row) if row.content_type == "text/html" and not row.reason else None
+    body = queries.body(crawl.db, row) if row.content_type == "text/html" and not row.reason else None
     if body and body.count(b"<") < _MOST_TAGS:
-        text = _from_html(body, crawl.headers(row), row.url)
+        text = _from_html(body, queries.headers(crawl.db, row), row.url)
     else:
         text = _escaped("\n".join(line.strip() for line in text.split("\n")))
     facts = {"url": row.url, "title": row.title, "language": row.language, "fetched_at": iso_time(row.fetched_at)}

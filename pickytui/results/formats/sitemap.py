@@ -12,7 +12,7 @@ from pickytui.content.sitemap import MAX_BYTES, MAX_URLS
 from pickytui.errors import UsageError
 from pickytui.model.urls import split, url_key
 from pickytui.results.output import replacing
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.rows import UrlRow
 
 
 def _is_listed(row: UrlRow) -> bool:

@@ -11,8 +11,9 @@ from zlib import crc32
 
 from pickytui.results.records import Record
 from pickytui.rules import phrases
-from pickytui.store.contents import Progress
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
+from pickytui.util.progress import Progress
 
 NEAR = 0.8
 _RUN = 3
@@ -43,7 +44,12 @@ def duplicates(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]
     for done, row in enumerate(pages):
         progress("comparing", done, total)
         if row.duplicate_of:
-            yield {"url": row.url, "kind": "exact", "similarity": 1.0, "duplicate_of": crawl.url(row.duplicate_of).url}
+            yield {
+                "url": row.url,
+                "kind": "exact",
+                "similarity": 1.0,
+                "duplicate_of": queries.url(crawl.db, row.duplicate_of).url,
+            }
         elif len(runs := _runs(crawl.text(row))):
             smallest = (multipliers * runs).min(axis=1) >> np.uint64(24)
             bands += smallest.reshape(_BANDS, _ROWS).sum(axis=1).astype(np.uint32).tobytes()
@@ -53,13 +59,13 @@ def duplicates(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]
         _, first, places = np.unique(band, return_index=True, return_inverse=True)
         band[:] = first[places]
 
-    runs_at = lru_cache(200)(lambda place: _runs(crawl.text(crawl.url(ids[place]))))
+    runs_at = lru_cache(200)(lambda place: _runs(crawl.text(queries.url(crawl.db, ids[place]))))
     for place, others in enumerate(earliest):
         progress("confirming", place, len(ids))
         for other in sorted(set(others.tolist()) - {place}):
             ours, theirs = runs_at(place), runs_at(other)
             shared = len(np.intersect1d(ours, theirs, assume_unique=True))
             if (similarity := shared / max(len(ours) + len(theirs) - shared, 1)) >= NEAR:
-                url, original = (crawl.url(ids[one]).url for one in (place, other))
+                url, original = (queries.url(crawl.db, ids[one]).url for one in (place, other))
                 yield {"url": url, "kind": "near", "similarity": round(similarity, 3), "duplicate_of": original}
                 break

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from pickytui.errors import UsageError
 from pickytui.results.records import Record
 from pickytui.results.reports import duplicates, links, tallies
-from pickytui.store.contents import Progress
 from pickytui.store.crawl import Crawl
+from pickytui.util.progress import Progress
 from pickytui.util.text import did_you_mean, printable
 
 

@@ -5,12 +5,15 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from cachetools import LRUCache
+
 from pickytui.model.reasons import UNREACHED, Reason
 from pickytui.model.urls import WEB, split
 from pickytui.results.records import Record
-from pickytui.store.contents import Progress
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.rows import UrlRow
+from pickytui.util.progress import Progress
 from pickytui.util.text import one_line, printable
 
 _REMEMBERED = 50_000
@@ -27,18 +30,21 @@ class _Target(NamedTuple):
 class _Targets:
     def __init__(self, crawl: Crawl, where: str) -> None:
         self._crawl, self._filtered = crawl, crawl.urls(where) if where else None
-        self._known: dict[str, _Target] = {}
-        self._down = crawl.held_origins(UNREACHED)
-        self._names = lru_cache(1000)(lambda row: None if (n := crawl.fragment_names(row)) is None else set(n))
+        self._known = LRUCache[str, _Target](_REMEMBERED)
+        self._down = queries.held_origins(crawl.db, UNREACHED)
+        self._names = lru_cache(1000)(self._fragment_names)
 
     def of(self, urls: set[str]) -> dict[str, _Target]:
-        if len(self._known) > _REMEMBERED:
-            self._known.clear()
-        for url, row in self._crawl.rows_at(urls - self._known.keys()).items():
-            end = self._crawl.redirects_from(row)[-1]
+        targets = {url: target for url in urls if (target := self._known.get(url))}
+        for url, row in queries.rows_at(self._crawl.db, urls - targets.keys()).items():
+            end = queries.redirects_from(self._crawl.db, row)[-1]
             shown = self._filtered is None or any(self._filtered.find(one.id) for one in (row, end))
-            self._known[url] = _Target(end, self._trouble(end), shown)
-        return self._known
+            targets[url] = self._known[url] = _Target(end, self._trouble(end), shown)
+        return targets
+
+    def _fragment_names(self, row: UrlRow) -> set[str] | None:
+        names = queries.fragment_names(self._crawl.db, row)
+        return None if names is None else set(names)
 
     def _trouble(self, row: UrlRow) -> str | None:
         if row.reason in (Reason.UNREADABLE, Reason.HOOK):
@@ -64,7 +70,7 @@ def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
         values = (source, printable(url), one_line(text), target.row.status, reason, final)
         return dict(zip(("source", "url", "text", "status", "reason", "final_url"), values, strict=True))
 
-    for seeds in crawl.all_seeds().batches():
+    for seeds in queries.all_seeds(crawl.db).batches():
         known = targets.of(set(seeds))
         for url in seeds:
             if (seed := known.get(url)) and seed.trouble and seed.shown:
@@ -72,7 +78,7 @@ def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
     total = crawl.status().fetched
     for done, page in enumerate(crawl.urls("state:fetched,failed")):
         progress("reading links", done, total)
-        anchors = [] if page.redirect_to else crawl.anchors(page)
+        anchors = [] if page.redirect_to else queries.anchors(crawl.db, page)
         known, reported = targets.of({anchor.url for anchor in anchors}), set()
         for url, fragment, text in anchors:
             if (target := known.get(url)) is None:
@@ -88,7 +94,7 @@ def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
 def redirects(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
     for row in crawl.urls("status:3xx").filtered(where):
         if row.redirect_to:
-            chain = crawl.redirects_from(row)
+            chain = queries.redirects_from(crawl.db, row)
             end = chain[-1]
             urls = [hop.url for hop in chain] + ([end.redirect_to] if end.redirect_to else [])
             yield {

@@ -13,6 +13,7 @@ from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.summary import outcome_words
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural
 from pickytui.util.units import show_bytes, show_seconds
@@ -37,16 +38,19 @@ def _chart(title: str, counts: Mapping[str, int], tone: str = "") -> str:
 
 def _charts(crawl: Crawl) -> str:
     outcomes: dict[str, Counter[str]] = {state: Counter() for state in ("fetched", "failed", "skipped")}
-    for state, reason, status, count in crawl.outcomes():
+    for state, reason, status, count in queries.outcomes(crawl.db):
         outcomes[state][outcome_words(reason, status)] += count
-    hosts = crawl.hosts().sorted_by("fetched", descending=True).first(_MOST_BARS)
+    hosts = queries.hosts(crawl.db).sorted_by("fetched", descending=True).first(_MOST_BARS)
     return "".join(
         [
             _chart("Fetched", outcomes["fetched"], "good"),
             _chart("Failed", outcomes["failed"], "bad"),
             _chart("Skipped", outcomes["skipped"], "dim"),
-            _chart("Pages by depth", {str(depth): pages for depth, pages in crawl.depths()}),
-            _chart("Pages by language", {code or "unknown": pages for code, pages, _ in crawl.languages(crawl.urls())}),
+            _chart("Pages by depth", {str(depth): pages for depth, pages in queries.depths(crawl.db)}),
+            _chart(
+                "Pages by language",
+                {code or "unknown": pages for code, pages, _ in queries.languages(crawl.db, crawl.urls())},
+            ),
             _chart("Largest hosts", {host.name: host.fetched for host in hosts}),
         ]
     )

@@ -5,21 +5,22 @@ from dataclasses import dataclass
 
 from pickytui.results.records import Record
 from pickytui.results.summary import host_record
-from pickytui.store.contents import Progress
+from pickytui.store import queries
 from pickytui.store.crawl import Crawl
+from pickytui.util.progress import Progress
 
 COUNTS = ("fetched", "failed", "skipped", "queued", "bytes")
 _ROUNDING = 0.001
 
 
 def hosts(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
-    status, now = crawl.status(), crawl.now()
-    for host in crawl.hosts().filtered(where).sorted_by("fetched", descending=True):
+    status, now = crawl.status(), crawl.db.now()
+    for host in queries.hosts(crawl.db).filtered(where).sorted_by("fetched", descending=True):
         yield host_record(host, status, now)
 
 
 def languages(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
-    counts = crawl.languages(crawl.urls(where))
+    counts = queries.languages(crawl.db, crawl.urls(where))
     total = sum(pages for _, pages, _ in counts)
     for language, pages, host_count in counts:
         yield {"language": language or "unknown", "pages": pages, "share": round(pages / total, 4), "hosts": host_count}
@@ -27,7 +28,7 @@ def languages(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]
 
 def skipped(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
     for batch in crawl.urls("state:skipped").filtered(where).batches():
-        parents = crawl.addresses(row.parent_id for row in batch)
+        parents = queries.addresses(crawl.db, [row.parent_id for row in batch])
         for row in batch:
             yield {
                 "url": row.url,
@@ -38,7 +39,7 @@ def skipped(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
 
 
 def changes(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
-    for row in crawl.changed().filtered(where):
+    for row in queries.changed(crawl.db).filtered(where):
         yield {"url": row.url, "change": row.change, "status": row.status, "title": row.title}
 
 
@@ -53,9 +54,9 @@ class _Gaps:
 
 def politeness(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
     """A gap runs from the end of one request to the start of the next. The delay is that owed at the smallest."""
-    by_host, listed = dict[int, _Gaps](), crawl.hosts().filtered(where)
-    total = crawl.requests().count()
-    for done, request in enumerate(crawl.requests()):
+    by_host, listed = dict[int, _Gaps](), queries.hosts(crawl.db).filtered(where)
+    total = queries.requests(crawl.db).count()
+    for done, request in enumerate(queries.requests(crawl.db)):
         progress("reading requests", done, total)
         gaps = by_host.setdefault(request.host_id, _Gaps(required=request.delay))
         if gaps.requests:

@@ -11,8 +11,8 @@ from pickytui.results.output import replacing
 from pickytui.results.records import Record
 from pickytui.results.reports.kinds import REPORTS, report_named
 from pickytui.results.reports.page import write_page
-from pickytui.store.contents import Progress, no_progress
 from pickytui.store.crawl import Crawl
+from pickytui.util.progress import Progress, no_progress
 
 FORMATS: Formats = {"table": (".txt",), **RECORD_FORMATS, "html": (".html", ".htm")}
 

@@ -11,6 +11,7 @@ from textual.widgets import Input, Static
 
 from pickytui.errors import PickyError
 from pickytui.model.urls import WEB, split
+from pickytui.store import queries
 from pickytui.tui.cells import fit, line, lines
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session
@@ -73,7 +74,9 @@ class ExcludeDialog(Dialog):
         while pattern != self._input.value:
             pattern = self._input.value
             try:
-                count, examples = await self.session.run_long(partial(self.session.crawl.would_exclude, pattern))
+                count, examples = await self.session.run_long(
+                    partial(queries.would_exclude, self.session.crawl.db, pattern)
+                )
             except PickyError as error:
                 self._preview.update("")
                 self.complain(str(error))

@@ -11,13 +11,13 @@ from textual.widgets import Input, Static
 
 from pickytui.errors import PickyError
 from pickytui.results import export as exports
-from pickytui.store.contents import Progress
 from pickytui.store.crawl import Crawl
-from pickytui.store.listing import Listing
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session
+from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 from pickytui.util.units import progress_bar
 
@@ -34,7 +34,7 @@ def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) ->
     urls = urls.filtered(where)
     return Exported(
         f"{name}, filtered by {where}" if where else name,
-        f"{crawl.file.stem}.csv",
+        f"{crawl.db.stem}.csv",
         exports.FORMATS,
         lambda path, format_, progress: exports.export(crawl, path, format_, urls, progress=progress),
         urls.count,

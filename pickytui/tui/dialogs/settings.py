@@ -14,7 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, Static
 
 from pickytui.config.settings import SETTINGS, SWITCH, Settings, Spec
-from pickytui.store.rows import HostRow
+from pickytui.store.queries.rows import HostRow
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session

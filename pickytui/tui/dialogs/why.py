@@ -11,6 +11,7 @@ from textual.widgets import Input, Label, Static
 from pickytui.errors import PickyError
 from pickytui.results.activity import activity_of
 from pickytui.results.why import explain
+from pickytui.store import queries
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session
@@ -49,11 +50,11 @@ class WhyDialog(Dialog):
         self._answer.scroll_relative(y=rows, animate=False)
 
     def _sections(self, url: str | None) -> Sections:
-        crawl, now = self.session.crawl, self.session.crawl.now()
+        crawl, now = self.session.crawl, self.session.crawl.db.now()
         if url:
             explanation = explain(crawl, url)
             return [("URL", [explanation.url]), *explanation.sections()]
-        host = crawl.host(self._host or "")
+        host = queries.host(crawl.db, self._host or "")
         activity = activity_of(host, crawl.status(), now)
         delay = f"{show_seconds(activity.delay.seconds)} ({activity.delay.source})"
         return [("Host", [host.name]), ("Verdict", [f"{activity.state}: {activity.sentence(now)}"]), ("Delay", [delay])]

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from pickytui.rules.robots import Robots, agent_token, lines_of
-from pickytui.store.rows import UrlRow
+from pickytui.store import queries
+from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, status_tone
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
@@ -39,7 +40,7 @@ class RobotsFilePane(Pane[RobotsLine]):
         return ListSource(self._lines_of_files)
 
     def _lines_of_files(self) -> list[RobotsLine]:
-        files = self.session.crawl.robots_files(self._host_id)
+        files = queries.robots_files(self.session.crawl.db, self._host_id)
         token = agent_token(self.session.status.settings.user_agent)
         version = token, [file[:4] for file in files]
         if version != self._read[0]:
@@ -85,7 +86,10 @@ class HeadersPane(Pane[Header]):
     def source(self) -> ListSource[Header]:
         crawl = self.session.crawl
         return ListSource(
-            lambda: [Header(*text.partition(": ")[::2]) for text in crawl.headers(crawl.url(self._url_id)).splitlines()]
+            lambda: [
+                Header(*text.partition(": ")[::2])
+                for text in queries.headers(crawl.db, queries.url(crawl.db, self._url_id)).splitlines()
+            ]
         )
 
     def select(self, row: Header) -> Selection:
@@ -119,15 +123,20 @@ class LinksOutPane(Pane[LinkOut]):
         return ListSource(self._links)
 
     def _links(self) -> list[LinkOut]:
-        row = self.session.crawl.url(self._url_id)
+        row = queries.url(self.session.crawl.db, self._url_id)
         if row.page_id != self._read[0]:
-            texts = {anchor.url: " ".join(anchor.text.split()) for anchor in reversed(self.session.crawl.anchors(row))}
-            urls = self.session.crawl.links_from([row]).get(row.page_id, [])
+            texts = {
+                anchor.url: " ".join(anchor.text.split())
+                for anchor in reversed(queries.anchors(self.session.crawl.db, row))
+            }
+            urls = queries.links_from(self.session.crawl.db, [row]).get(row.page_id, [])
             self._read = row.page_id, [LinkOut(url, texts.get(url, "")) for url in urls]
         return self._read[1]
 
     def complete(self, loaded: Loaded[LinkOut]) -> Loaded[LinkOut]:
-        self._targets = {row.url: row for row in self.session.crawl.urls_at([link.url for _, link in loaded.rows])}
+        self._targets = {
+            row.url: row for row in queries.urls_at(self.session.crawl.db, [link.url for _, link in loaded.rows])
+        }
         return loaded
 
     def select(self, row: LinkOut) -> Selection:

@@ -2,8 +2,9 @@
 
 from pickytui.model.urls import split
 from pickytui.results.summary import outcome_words
-from pickytui.store.listing import Listing
-from pickytui.store.rows import ErrorGroup, UrlRow
+from pickytui.store import queries
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import ErrorGroup, UrlRow
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.util.units import show_countdown
@@ -22,7 +23,7 @@ class ErrorsPane(Pane[ErrorGroup]):
         return f"Errors ({self.session.status.failed:,} failed)"
 
     def source(self) -> Listing[ErrorGroup]:
-        return self.session.crawl.errors()
+        return queries.errors(self.session.crawl.db)
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
         return ("failed URLs", self.session.crawl.urls("state:failed")) if self.filter else super().exported()

@@ -2,7 +2,8 @@
 
 from pickytui.model.urls import WEB, origin_host
 from pickytui.model.values import Event
-from pickytui.store.listing import Listing
+from pickytui.store import queries
+from pickytui.store.queries.listing import Listing
 from pickytui.tui.cells import Cell, Column, Tone
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.util.units import show_clock
@@ -23,7 +24,7 @@ class LogPane(Pane[Event]):
         return "Event log"
 
     def source(self) -> Listing[Event]:
-        return self.session.crawl.events().sorted_by("time", descending=True)
+        return queries.events(self.session.crawl.db).sorted_by("time", descending=True)
 
     def select(self, row: Event) -> Selection:
         if row.subject.startswith(WEB) and row.subject.count("/") == 2:
@@ -50,7 +51,7 @@ class RobotsPane(LogPane):
         return "Robots: IGNORED by --ignore-robots" if self.session.status.settings.ignore_robots else "Robots"
 
     def source(self) -> Listing[Event]:
-        return self.session.crawl.events(*_SIGNS).sorted_by("time", descending=True)
+        return queries.events(self.session.crawl.db, *_SIGNS).sorted_by("time", descending=True)
 
     def columns(self) -> list[Column[Event]]:
         return [

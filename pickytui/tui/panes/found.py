@@ -11,11 +11,11 @@ from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.search import Hit
-from pickytui.store.contents import Progress
 from pickytui.tui.cells import Cell, Column, Row
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource
+from pickytui.util.progress import Progress
 from pickytui.util.units import progress_bar
 
 

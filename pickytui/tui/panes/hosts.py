@@ -1,8 +1,9 @@
 """Hosts and delays."""
 
 from pickytui.results.activity import Activity, activity_of
-from pickytui.store.listing import Listing
-from pickytui.store.rows import HostRow
+from pickytui.store import queries
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import HostRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
@@ -22,7 +23,7 @@ class HostsPane(Pane[HostRow]):
         return f"Hosts and delays ({self.session.status.hosts:,})"
 
     def source(self) -> Listing[HostRow]:
-        return self.session.crawl.hosts()
+        return queries.hosts(self.session.crawl.db)
 
     def select(self, row: HostRow) -> Selection:
         return Selection(host=row.name)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from pickytui.model.urls import WEB, host_of
-from pickytui.store.listing import Listing
-from pickytui.store.rows import Branch, ErrorGroup, TrapRow, UrlRow
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import Branch, ErrorGroup, TrapRow, UrlRow
 from pickytui.tui.cells import Row
 from pickytui.tui.table import Table
 

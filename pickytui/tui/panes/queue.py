@@ -3,8 +3,9 @@
 from collections import Counter
 
 from pickytui.results.activity import activity_of
-from pickytui.store.listing import Listing
-from pickytui.store.rows import HostRow, UrlRow
+from pickytui.store import queries
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
@@ -26,7 +27,7 @@ class QueuePane(Pane[UrlRow]):
         return f"Queue ({self.session.status.queued:,})"
 
     def source(self) -> Listing[UrlRow]:
-        return self.session.crawl.queue()
+        return queries.queue(self.session.crawl.db)
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
         return ("queued URLs", self.source()) if self.filter else super().exported()
@@ -37,11 +38,13 @@ class QueuePane(Pane[UrlRow]):
     def complete(self, loaded: Loaded[UrlRow]) -> Loaded[UrlRow]:
         crawl, plain = self.session.crawl, not (self.filter or self.order or loaded.more_before)
         if plain and self.window.following:  # What is in flight goes on top, wherever it stood.
-            active = crawl.urls_at(list(self.session.status.active)[:_ACTIVE_SHOWN]).filtered("state:queued")
+            active = queries.urls_at(crawl.db, list(self.session.status.active)[:_ACTIVE_SHOWN]).filtered(
+                "state:queued"
+            )
             first = active.sorted_by("turn").after(None, _ACTIVE_SHOWN)
             loaded = loaded._replace(rows=first + [pair for pair in loaded.rows if pair not in first])
         ids = list({row.host_id or 0 for _, row in loaded.rows})
-        self._hosts = {host.id: host for host in crawl.hosts_by_id(ids).first(len(ids))}
+        self._hosts = {host.id: host for host in queries.hosts_by_id(crawl.db, ids).first(len(ids))}
         ahead, places = Counter[int | None](), {}
         for _, row in loaded.rows if plain else ():
             places[row.id] = ahead[row.host_id]

@@ -10,7 +10,8 @@ from pickytui.model.values import Attempt
 from pickytui.results.activity import activity_of
 from pickytui.results.why import attempt_words
 from pickytui.rules.politeness import usual_delay
-from pickytui.store.rows import HostRow, UrlRow
+from pickytui.store import queries
+from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.bars import StableText
 from pickytui.tui.cells import STATE_TONES, Cell, line, lines, status_tone
 from pickytui.tui.session import Session
@@ -61,9 +62,9 @@ class HostSummary(Summary):
 
     def read(self) -> None:
         crawl, codes = self.session.crawl, Counter[int]()
-        for _, _, status, count in crawl.outcomes(self.subject_id):
+        for _, _, status, count in queries.outcomes(crawl.db, self.subject_id):
             codes[status] += count if status else 0
-        (self._host,), self._codes = crawl.hosts_by_id([self.subject_id]).first(1), +codes
+        (self._host,), self._codes = queries.hosts_by_id(crawl.db, [self.subject_id]).first(1), +codes
 
     def describe(self) -> tuple[str, list[Content]]:
         host, status, now = self._host, self.session.status, self.session.now
@@ -99,9 +100,13 @@ class UrlSummary(Summary):
 
     def read(self) -> None:
         crawl = self.session.crawl
-        row = crawl.url(self.subject_id)
-        self._row, self._attempts, self._chain = row, crawl.attempts(row.id), crawl.redirect_chain(row)
-        self._named = crawl.addresses([row.parent_id, row.duplicate_of])
+        row = queries.url(crawl.db, self.subject_id)
+        self._row, self._attempts, self._chain = (
+            row,
+            queries.attempts(crawl.db, row.id),
+            queries.redirect_chain(crawl.db, row),
+        )
+        self._named = queries.addresses(crawl.db, [row.parent_id, row.duplicate_of])
 
     def describe(self) -> tuple[str, list[Content]]:
         row = self._row

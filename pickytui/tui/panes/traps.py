@@ -1,8 +1,9 @@
 """Families of URLs that are held as traps."""
 
 from pickytui.model.urls import host_of, without_scheme
-from pickytui.store.listing import Listing
-from pickytui.store.rows import TrapRow
+from pickytui.store import queries
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import TrapRow
 from pickytui.tui.cells import Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.util.units import show_clock
@@ -18,7 +19,7 @@ class TrapsPane(Pane[TrapRow]):
         return "Held traps"
 
     def source(self) -> Listing[TrapRow]:
-        return self.session.crawl.traps()
+        return queries.traps(self.session.crawl.db)
 
     def select(self, row: TrapRow) -> Selection:
         return Selection(row.example, host_of(row.example), trap=row)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pickytui.model.urls import host_of
-from pickytui.store.rows import Branch
+from pickytui.store import queries
+from pickytui.store.queries.rows import Branch
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
@@ -46,7 +47,7 @@ class TreePane(Pane[Node]):
         order, descending = (self.order.order or "" if self.order else ""), self.descending
         if self._walked is None:
             by_host = {"urls": "fetched", "": "work"}.get(order, order)
-            hosts = self.session.crawl.hosts().sorted_by(by_host, descending).first(_MOST_HOSTS)
+            hosts = queries.hosts(self.session.crawl.db).sorted_by(by_host, descending).first(_MOST_HOSTS)
             if self._open is None and hosts:
                 self._open = {hosts[0].name}
             nodes = []
@@ -61,7 +62,7 @@ class TreePane(Pane[Node]):
     def _below(self, node: Node, folder: str, order: str, descending: bool) -> Iterator[Node]:
         if node.id not in (self._open or ()):
             return
-        branches = self.session.crawl.branches(node.host_id, folder).sorted_by(order, descending)
+        branches = queries.branches(self.session.crawl.db, node.host_id, folder).sorted_by(order, descending)
         found = branches.first(_MOST_IN_FOLDER + 1)
         if not folder and len(found) == 1:  # A host with one port needs no level for it.
             yield from self._below(node, found[0].id, order, descending)

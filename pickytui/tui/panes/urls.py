@@ -1,8 +1,8 @@
 """Any list of URLs: all pages, a host's, an error's, a trap's, or those that link to a page."""
 
 from pickytui.model.urls import WEB, split, without_scheme
-from pickytui.store.listing import Listing
-from pickytui.store.rows import UrlRow
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count, status_tone
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session

@@ -1,6 +1,7 @@
 """The workers of a crawl in PostgreSQL."""
 
-from pickytui.store.rows import WorkerRow
+from pickytui.store import queries
+from pickytui.store.queries.rows import WorkerRow
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import ListSource
@@ -14,7 +15,7 @@ class WorkersPane(Pane[WorkerRow]):
         return "Workers"
 
     def source(self) -> ListSource[WorkerRow]:
-        return ListSource(self.session.crawl.workers)
+        return ListSource(lambda: queries.workers(self.session.crawl.db))
 
     def select(self, row: WorkerRow) -> Selection:
         return Selection(text=row.name)

@@ -16,12 +16,12 @@ from pickytui.results.export import RECORD_FORMATS, WRITERS
 from pickytui.results.output import replacing
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writing import FORMATS, write_report
-from pickytui.store.contents import Progress
 from pickytui.tui.bars import StableText, tab
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.export import ExportDialog, Exported
 from pickytui.tui.panes.found import HitsPane, ReportPane
 from pickytui.tui.screens.views import CrawlScreen
+from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 
 

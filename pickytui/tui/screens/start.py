@@ -16,8 +16,8 @@ from pickytui.config.settings import Settings, check_settings
 from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
 from pickytui.model.urls import parse_seed
+from pickytui.store.backends.sqlite import crawls_in
 from pickytui.store.crawl import Crawl
-from pickytui.store.file import crawls_in
 from pickytui.tui.cells import Cell, fit, line
 from pickytui.tui.dialogs.prompt import UrlsInput
 from pickytui.tui.dialogs.settings import Form, editable, fields_for

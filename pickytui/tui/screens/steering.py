@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from pickytui.errors import PickyError, UsageError
 from pickytui.rules.politeness import crawl_delay_floor, usual_delay
+from pickytui.store import queries
 from pickytui.tui.dialogs.exclude import ExcludeDialog, propose_patterns
 from pickytui.tui.dialogs.export import ExportDialog, exported_urls
 from pickytui.tui.dialogs.prompt import AddDialog
@@ -85,7 +86,7 @@ class SteeringScreen(PanedScreen):
         crawl = self.session.crawl
 
         def toggle(name: str) -> str:
-            host = crawl.host(name)
+            host = queries.host(crawl.db, name)
             return crawl.resume(name) if host.paused or host.dropped else crawl.pause(name)
 
         self._on_host(toggle)
@@ -97,7 +98,7 @@ class SteeringScreen(PanedScreen):
         crawl = self.session.crawl
 
         def step(name: str) -> str:
-            settings, pace = crawl.settings(), crawl.host(name).pace
+            settings, pace = crawl.settings(), queries.host(crawl.db, name).pace
             now, floor = usual_delay(settings, pace).seconds, crawl_delay_floor(settings, pace)
             if direction > 0:
                 return crawl.set_host(name, delay=min((d for d in _DELAYS if d > now), default=now))
@@ -109,7 +110,9 @@ class SteeringScreen(PanedScreen):
     def action_host_settings(self) -> None:
         if name := self.selection().host:
             self.attempt(
-                lambda: self.app.push_screen(HostDialog(self.session, self.session.crawl.host(name)), self._steered)
+                lambda: self.app.push_screen(
+                    HostDialog(self.session, queries.host(self.session.crawl.db, name)), self._steered
+                )
             )
         else:
             self.tell("first put the cursor on a host or a URL")
@@ -132,16 +135,16 @@ class SteeringScreen(PanedScreen):
             if chosen.trap:
                 return crawl.release_trap(chosen.trap.pattern)
             if chosen.group and chosen.group.kind == "failed":
-                return crawl.retry(crawl.urls_of_error(chosen.group))
+                return crawl.retry(queries.urls_of_error(crawl.db, chosen.group))
             row = crawl.find(chosen.url) if chosen.url and not chosen.folder else None
             if row and row.reason == "trap":
                 return crawl.release_trap(row.url)
             if row and row.state == "failed":
-                return crawl.retry(crawl.urls_at([row.url]))
-            if chosen.host and (host := crawl.host(chosen.host)).trouble:
+                return crawl.retry(queries.urls_at(crawl.db, [row.url]))
+            if chosen.host and (host := queries.host(crawl.db, chosen.host)).trouble:
                 return crawl.release_host(host.name)
             if chosen.host and not row:
-                return crawl.retry(crawl.urls_of_host(host.id))
+                return crawl.retry(queries.urls_of_host(crawl.db, host.id))
             raise UsageError("this has not failed and is not held; R retries all that has")
 
         self.steer(retry)

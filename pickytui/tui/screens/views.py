@@ -5,7 +5,8 @@ from typing import Any
 
 from textual.widget import Widget
 
-from pickytui.store.rows import HostRow, UrlRow
+from pickytui.store import queries
+from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.dialogs.why import WhyDialog
 from pickytui.tui.panes.details import HeadersPane, LinksOutPane, RobotsFilePane
 from pickytui.tui.panes.errors import ErrorsPane, cause_words
@@ -48,14 +49,16 @@ class CrawlScreen(SteeringScreen):
         screen: CrawlScreen
         if chosen.group and chosen.group.kind != "held":
             title = f"{cause_words(chosen.group)} on {chosen.group.host}"
-            screen = ListScreen(session, self.view, UrlsPane(session, title, crawl.urls_of_error(chosen.group)))
+            screen = ListScreen(
+                session, self.view, UrlsPane(session, title, queries.urls_of_error(crawl.db, chosen.group))
+            )
         elif chosen.trap:
-            pane = UrlsPane(session, f"Held in {chosen.trap.pattern}", crawl.urls_of_trap(chosen.trap.id))
+            pane = UrlsPane(session, f"Held in {chosen.trap.pattern}", queries.urls_of_trap(crawl.db, chosen.trap.id))
             screen = ListScreen(session, self.view, pane)
         elif chosen.url:
-            screen = UrlScreen(session, self.view, crawl.known(chosen.url))
+            screen = UrlScreen(session, self.view, queries.known(crawl.db, chosen.url))
         elif chosen.host:
-            screen = HostScreen(session, self.view, crawl.host(chosen.host))
+            screen = HostScreen(session, self.view, queries.host(crawl.db, chosen.host))
         else:
             return
         self.app.push_screen(screen)
@@ -117,7 +120,7 @@ class HostScreen(_SubjectScreen):
     def body(self) -> Iterable[Widget]:
         session, id_ = self.session, self._host.id
         urls = UrlsPane(
-            session, f"URLs of {self._host.name}", session.crawl.urls_of_host(id_), one_host=True, id="urls"
+            session, f"URLs of {self._host.name}", queries.urls_of_host(session.crawl.db, id_), one_host=True, id="urls"
         )
         return HostSummary(session, id_), RobotsFilePane(session, id_), urls
 
@@ -135,7 +138,7 @@ class UrlScreen(_SubjectScreen):
 
     def body(self) -> Iterable[Widget]:
         session, id_ = self.session, self._url_id
-        links_in = UrlsPane(session, "Links in", session.crawl.links_to(id_), id="links-in")
+        links_in = UrlsPane(session, "Links in", queries.links_to(session.crawl.db, id_), id="links-in")
         links_in.empty = "No crawled page links here."
         return UrlSummary(session, id_), HeadersPane(session, id_), links_in, LinksOutPane(session, id_)
 

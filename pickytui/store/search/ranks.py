@@ -1,11 +1,14 @@
 """PageRank over the link graph. The links are streamed from a temporary file; memory holds a few numbers a URL."""
 
 import tempfile
-from collections.abc import Callable
 from typing import IO, Any
 
+from peewee import fn
+
 from pickytui.errors import StoreError, os_words
-from pickytui.store.database import Database
+from pickytui.store.backends.database import Database
+from pickytui.store.schema import Derived, Link, Url
+from pickytui.util.progress import Progress, no_progress
 
 _DAMPING = 0.85
 _MOST_ROUNDS = 60
@@ -13,27 +16,19 @@ _CLOSE_ENOUGH = 1e-5
 _LINKS_AT_ONCE = 1 << 21
 _WRITTEN_AT_ONCE = 20_000
 
-Progress = Callable[[int, int], None]
 
-
-def are_stale(file: Database, *, running: bool) -> bool:
-    """While a crawl runs, ranks may lag by a tenth of its pages."""
-    ranked, newest = file.rows("SELECT ranked, linked FROM derived")[0]
-    return bool(newest > ranked * (1.1 if running else 1))
-
-
-def _spill(file: Database, size: int, spill: IO[bytes], progress: Progress) -> None:
+def _spill(db: Database, size: int, spill: IO[bytes], progress: Progress) -> None:
     import numpy as np
 
-    eras = (file.value("SELECT max(era) FROM link") or 0) + 1
+    eras = (db.value(Link.select(fn.max(Link.era))) or 0) + 1
     for era in range(eras):
-        if rows := file.rows("SELECT target_id, sources FROM link WHERE era = ? AND target_id < ?", era, size):
+        if rows := db.rows(Link.select(Link.target_id, Link.sources).where(Link.era == era, Link.target_id < size)):
             targets = np.repeat(
                 np.array([target for target, _ in rows], np.uint32), [ids.count(",") for _, ids in rows]
             )
             sources = np.fromstring("".join(ids for _, ids in rows)[:-1], np.uint32, sep=",")
             spill.write(np.column_stack([targets, sources])[sources < size].tobytes())
-        progress(30 * era // eras, 100)
+        progress("ranking", 30 * era // eras, 100)
 
 
 def _iterate(size: int, spill: IO[bytes], progress: Progress) -> Any:
@@ -56,25 +51,29 @@ def _iterate(size: int, spill: IO[bytes], progress: Progress) -> Any:
         new += (1 - new.sum()) / (size - 1)  # The random jump, and what flows out of pages with no links.
         rank -= new
         moved, rank = np.abs(rank, out=rank)[1:].sum(), new  # No URL has the id 0.
-        progress(30 + 40 * round_ // _MOST_ROUNDS, 100)
+        progress("ranking", 30 + 40 * round_ // _MOST_ROUNDS, 100)
         if moved < _CLOSE_ENOUGH:
             break
     return rank
 
 
-def compute(file: Database, progress: Progress) -> None:
-    """Give every URL its rank. The ranks add up to 1."""
-    newest, last = file.rows("SELECT linked, (SELECT max(id) FROM url) FROM derived")[0]
+def update_ranks(db: Database, progress: Progress = no_progress) -> None:
+    """Give every URL its rank, unless that is up to date. The ranks add up to 1."""
+    ranked, newest, last = db.row(Derived.select(Derived.ranked, Derived.linked, Url.select(fn.max(Url.id))))
+    tolerance = 1.1 if db.is_running() else 1  # While a crawl runs, ranks may lag by a tenth of its pages.
+    if newest <= ranked * tolerance or not db.can_write():
+        return
     try:
         with tempfile.TemporaryFile() as spill:
-            _spill(file, last + 1, spill, progress)
+            _spill(db, last + 1, spill, progress)
             rank = _iterate(last + 1, spill, progress)
     except OSError as error:
         raise StoreError(f"cannot rank the pages in the temporary folder: {os_words(error)}") from None
     for start in range(1, last + 1, _WRITTEN_AT_ONCE):
         rows = [(value, id_) for id_, value in enumerate(rank[start : start + _WRITTEN_AT_ONCE].tolist(), start)]
-        with file.writing():
-            file.run_many("UPDATE url SET rank = ? WHERE id = ?", rows)
-        progress(70 + 30 * start // last, 100)
-    with file.writing():
-        file.run("UPDATE derived SET ranked = ?", newest)
+        with db.transaction():
+            db.execute_many("UPDATE url SET rank = ? WHERE id = ?", rows)
+        progress("ranking", 70 + 30 * start // last, 100)
+    with db.transaction():
+        db.execute(Derived.update(ranked=newest))
+    progress("ranking", 100, 100)

@@ -29,6 +29,7 @@ class Status:
     elapsed: float
     active: dict[str, float]  # The URLs in flight, and when each set out.
     settings: Settings
+    died: bool  # The last engine ended without a word, as after `kill -9`.
 
     @property
     def alive(self) -> bool:

@@ -37,8 +37,8 @@ def _take(name: str) -> int | None:
 
 
 @contextmanager
-def engine_lock(path: Path, patience: float = 0.5) -> Iterator[None]:
-    name, deadline = _lock_path(path), time.monotonic() + patience
+def engine_lock(path: Path, timeout: float = 0.5) -> Iterator[None]:
+    name, deadline = _lock_path(path), time.monotonic() + timeout
     try:
         while (descriptor := _take(name)) is None:  # `is_locked` holds it for an instant, so try again.
             if time.monotonic() > deadline:

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import peewee
+from peewee import SQL, NodeList, fn
 
 from pickytui.errors import StoreError, os_words
 from pickytui.store import schema
-from pickytui.store.database import Address, Database
-from pickytui.store.lock import engine_lock, is_locked
+from pickytui.store.backends.database import Address, Database, Query, Sql, parameter
+from pickytui.store.backends.lock import engine_lock, is_locked
 
 SUFFIXES = (".sqlite", ".sqlite3", ".db")
 _PRAGMAS = {
@@ -30,7 +31,6 @@ _OWN_OBJECTS = (
     "CREATE VIRTUAL TABLE words USING fts5 (title, text, content = '', columnsize = 0, tokenize = ascii)",
     *(f"CREATE TRIGGER {name} {when} BEGIN {body} END" for name, (when, body) in schema.TRIGGERS.items()),
     f"PRAGMA application_id = {schema.APPLICATION_ID}",
-    f"PRAGMA user_version = {schema.FORMAT}",
 )
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
 
@@ -48,7 +48,7 @@ def _identity(path: Path) -> tuple[int, int]:
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname == "SQLITE_NOTADB":
             return 0, 0
-        raise _worded(path, error) from None
+        raise _store_error(path, error) from None
 
 
 def is_crawl(path: Path) -> bool:
@@ -66,7 +66,7 @@ def crawls_in(folder: Path) -> list[Path]:
         return []
 
 
-def _worded(path: Path, error: BaseException) -> StoreError:
+def _store_error(path: Path, error: BaseException) -> StoreError:
     # A failed commit is followed by a failed rollback, whose error would hide the cause.
     causes: list[BaseException] = [error]
     while causes[-1].__context__ is not None:
@@ -84,18 +84,17 @@ def _worded(path: Path, error: BaseException) -> StoreError:
     return StoreError(f"cannot use {path}: {error}")
 
 
-class CrawlFile(Database):
+class SqliteCrawl(Database):
     def __init__(self, path: Address, *, create: bool = False) -> None:
         self.path = Path(path).expanduser()
         self.address, self.name, self.stem = str(self.path.absolute()), str(self.path), self.path.stem
         self._check(create)
-        self.db = db = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=30)
-        db.register_function(lambda text: text and text.casefold(), "casefold", 1)
-        with self.reading():
-            if not self.value("PRAGMA application_id"):
-                self._create()
-            if self.value("PRAGMA journal_mode") != "wal" and self.can_write():
-                self.value("PRAGMA journal_mode = wal")
+        self.peewee = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=30)
+        self.peewee.register_function(lambda text: text and text.casefold(), "casefold", 1)
+        if not self._pragma("application_id"):
+            self._create()
+        if self._pragma("journal_mode") != "wal" and self.can_write():
+            self._pragma("journal_mode = wal")
 
     def _check(self, create: bool) -> None:
         try:
@@ -112,73 +111,116 @@ class CrawlFile(Database):
             raise StoreError(f"cannot {'create' if create else 'open'} {self.path}: {os_words(error)}") from None
         if application != schema.APPLICATION_ID:
             raise StoreError(f"{self.path} is not a pickytui crawl; it was left untouched")
-        self._check_format(version)
+        schema.refuse_newer(self.name, version)
 
     def _create(self) -> None:
-        with self.writing():
-            if not self.value("PRAGMA application_id"):
-                schema.create(self.db, _OWN_OBJECTS)
-                self._add_first_rows()
+        with self.transaction():
+            if not self._pragma("application_id"):  # Another process may have been first.
+                schema.create(self.peewee, _OWN_OBJECTS, self.now())
+                self.set_format(schema.FORMAT)
+
+    def _pragma(self, pragma: str) -> Any:
+        return self.value(Sql(f"PRAGMA {pragma}"))
+
+    def format(self) -> int:
+        return int(self._pragma("user_version"))
+
+    def set_format(self, version: int) -> None:
+        self._pragma(f"user_version = {version:d}")
+
+    # Statements
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            # IMMEDIATE makes a second writer wait, where the default would fail at once.
+            with self.peewee.atomic("IMMEDIATE"):
+                yield
+        except _DATABASE_ERRORS as error:
+            raise _store_error(self.path, error) from error
+
+    def _cursor(self, query: Query) -> Any:
+        text, values = self.compile(query)
+        return self.peewee.connection().execute(text, [json.dumps(v) if type(v) is list else v for v in values])
+
+    def execute(self, query: Query) -> None:
+        self._cursor(query)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self.peewee.connection().executemany(sql, rows)
+
+    def changed(self, query: Any, *values: object) -> int:
+        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+        return int(self._cursor(query).rowcount)
+
+    def rows(self, query: Any, *values: object) -> list[Any]:
+        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+        try:
+            return list(self._cursor(query))
+        except _DATABASE_ERRORS as error:
+            raise _store_error(self.path, error) from error
+
+    def close(self) -> None:
+        with suppress(*_DATABASE_ERRORS):
+            self.peewee.close()
+
+    # Expressions
+
+    def among(self, column: Any, values: Any) -> Any:
+        listed = NodeList((SQL("SELECT value FROM"), fn.json_each(parameter(values))), parens=True)
+        return peewee.Expression(column, peewee.OP.IN, listed)
+
+    def least(self, *values: Any) -> Any:
+        return fn.min(*values)
+
+    def greatest(self, *values: Any) -> Any:
+        return fn.max(*values)
+
+    def position(self, text: Any, part: Any) -> Any:
+        return fn.instr(text, part)
+
+    def casefold(self, text: Any) -> Any:
+        return fn.casefold(text)
+
+    def indexed_by(self, table: Any, index: str) -> Any:
+        return NodeList((table, SQL(f"INDEXED BY {index}")))
+
+    def unindexed(self, column: Any) -> Any:
+        return NodeList((SQL("+"), column), glue="")
+
+    # The index of words
+
+    def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:
+        self.execute_many("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", pages)
+
+    def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
+        column, prefix = "title : " if in_title else "", " *" if open_ended else ""
+        phrase = f'{column}"{" ".join(words)}"{prefix}'
+        return set(
+            json.loads(self.value(Sql("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", [phrase])))
+        )
+
+    # Engines and the file
 
     def is_running(self) -> bool:
         return is_locked(self.path)
+
+    @contextmanager
+    def claimed(self, timeout: float = 0.5) -> Iterator[None]:
+        with ExitStack() as held:
+            with self.transaction():  # No new stop can come between the two.
+                held.enter_context(engine_lock(self.path, timeout))
+                self._forget_stop()
+            yield
 
     def can_write(self) -> bool:
         return os.access(self.path, os.W_OK)
 
     def use_cache(self, kib: int) -> None:
-        self.run(f"PRAGMA cache_size = -{kib}")
-
-    @contextmanager
-    def claimed(self, patience: float = 0.5) -> Iterator[None]:
-        """Be the crawl's one engine. A stop that was meant for an earlier one is forgotten."""
-        with ExitStack() as held:
-            with self.writing():  # No new stop can come between the two.
-                held.enter_context(engine_lock(self.path, patience))
-                self.run("UPDATE control SET wanted = 'run' WHERE wanted = 'stop'")
-            yield
+        self._pragma(f"cache_size = -{kib:d}")
 
     def keep_private(self) -> None:
-        """Make the file its owner's alone, as it is when new. Call this before storing a secret."""
+        """Make the file its owner's alone, as it is when new."""
         for suffix in ("", "-wal", "-shm"):
             with suppress(OSError):
                 os.chmod(os.path.realpath(self.path) + suffix, 0o600)
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        try:
-            yield
-        except _DATABASE_ERRORS as error:
-            raise _worded(self.path, error) from error
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """One transaction. IMMEDIATE makes a second writer wait, where the default would fail at once."""
-        with self.reading(), self.db.atomic("IMMEDIATE"):
-            yield
-
-    def run(self, sql: str, *values: object) -> None:
-        self.db.connection().execute(sql, values)
-
-    def changed(self, sql: str, *values: object) -> int:
-        return int(self.db.connection().execute(sql, values).rowcount)
-
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self.db.connection().executemany(sql, rows)
-
-    def rows(self, sql: str, *values: object) -> list[Any]:
-        try:
-            return list(self.db.connection().execute(sql, values))
-        except _DATABASE_ERRORS as error:
-            raise _worded(self.path, error) from error
-
-    def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:
-        self.run_many("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", pages)
-
-    def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
-        query = "title : " * in_title + f'"{" ".join(words)}"' + " *" * open_ended
-        return set(json.loads(self.value("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", query)))
-
-    def close(self) -> None:
-        with suppress(*_DATABASE_ERRORS):
-            self.db.close()

@@ -1,0 +1,1 @@
+"""SQLite and PostgreSQL, and the few things in which they differ."""

@@ -1,0 +1,231 @@
+"""What the rest of the store needs of a database. `sqlite.py` and `postgres.py` provide it."""
+
+import os
+import re
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import wraps
+from typing import Any, NamedTuple
+
+import peewee
+
+from pickytui.model.values import Wanted
+from pickytui.store.schema import Control, literal
+
+#: A file's path, or a database's URL.
+Address = str | os.PathLike[str]
+
+
+class Sql(NamedTuple):
+    """A statement in one database's dialect. A value that is a list goes with `Database.among`."""
+
+    text: str
+    values: Sequence[object] = ()
+
+
+Query = peewee.Node | Sql
+
+
+def is_database_url(address: Address) -> bool:
+    return isinstance(address, str) and bool(re.match(r"(?i)\s*postgres(?:ql)?://", address))
+
+
+def parameter(value: object) -> Any:
+    """A value that peewee passes on as it is."""
+    return value if isinstance(value, peewee.Node) else peewee.Value(value, converter=False, unpack=False)
+
+
+class _Argument(NamedTuple):
+    position: int
+
+
+def prepared(build: Callable[..., peewee.Node]) -> Callable[..., Sql]:
+    """For a query that runs for every page or commit: peewee takes longer to build one than SQLite to run it.
+
+    `build(db, *arguments)` is called once for each kind of database, with placeholders as its arguments.
+    """
+    compiled: dict[type, Sql] = {}
+
+    @wraps(build)
+    def bind(db: "Database", *arguments: object) -> Sql:
+        if type(db) not in compiled:
+            compiled[type(db)] = db.compile(build(db, *(parameter(_Argument(n)) for n in range(len(arguments)))))
+        text, values = compiled[type(db)]
+        return Sql(text, [arguments[value.position] if isinstance(value, _Argument) else value for value in values])
+
+    return bind
+
+
+class Database(ABC):
+    """An open crawl. Each thread that uses it gets a connection of its own."""
+
+    peewee: peewee.Database
+    address: str  # What opens it again, from any folder. It may hold a password.
+    name: str  # How it is shown.
+    stem: str  # A word to name exports by.
+
+    # Statements. Rows come back as plain tuples, and the driver's errors as StoreError.
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]:
+        """Writers go one at a time, so ids rise in the order of commits."""
+
+    @abstractmethod
+    def execute(self, query: Query) -> None:
+        """It need not have happened until something is read, or the transaction ends."""
+
+    @abstractmethod
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        """Run hand-written SQL, with ? for each value, once for each row. It must suit both databases."""
+
+    @abstractmethod
+    def changed(self, query: Any, *values: object) -> int:
+        """Execute a statement now, and count the rows that it changed."""
+
+    @abstractmethod
+    def rows(self, query: Any, *values: object) -> list[Any]: ...
+
+    def row(self, query: Query) -> Any:
+        return next(iter(self.rows(query)), None)
+
+    def value(self, query: Any, *values: object) -> Any:
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
+    def column(self, query: Query) -> list[Any]:
+        return [row[0] for row in self.rows(query)]
+
+    def exists(self, query: Any) -> bool:
+        return bool(self.rows(query.columns(literal(1)).limit(1)))
+
+    def compile(self, query: Query) -> Sql:
+        return query if isinstance(query, Sql) else Sql(*self.peewee.get_sql_context().sql(query).query())
+
+    @abstractmethod
+    def close(self) -> None:
+        """Close the calling thread's connection."""
+
+    # Expressions that the databases spell differently
+
+    @abstractmethod
+    def among(self, column: Any, values: Any) -> Any:
+        """Whether the column is in a list of any length."""
+
+    @abstractmethod
+    def least(self, *values: Any) -> Any: ...
+
+    @abstractmethod
+    def greatest(self, *values: Any) -> Any: ...
+
+    @abstractmethod
+    def position(self, text: Any, part: Any) -> Any:
+        """Where the part starts, counted from 1. 0 if it is not there."""
+
+    @abstractmethod
+    def casefold(self, text: Any) -> Any: ...
+
+    def indexed_by(self, table: Any, index: str) -> Any:
+        """The table, with a hint for a planner that has no statistics."""
+        return table
+
+    def unindexed(self, column: Any) -> Any:
+        """The column, with a hint not to use its index."""
+        return column
+
+    # The index of words
+
+    @abstractmethod
+    def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:
+        """Each is a page's id, with the words of its title and of its text."""
+
+    @abstractmethod
+    def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
+        """At least the pages that have these words in a row. With `open_ended`, the last may go on."""
+
+    # Engines
+
+    @abstractmethod
+    def claimed(self, timeout: float = 0.5) -> AbstractContextManager[None]:
+        """Get ready to run an engine, or refuse to. A stop that was meant for an earlier one is forgotten."""
+
+    @abstractmethod
+    def is_running(self) -> bool: ...
+
+    @property
+    def is_shared(self) -> bool:
+        return isinstance(self, SharedDatabase)
+
+    def now(self) -> float:
+        """The time by which the crawl's own times are kept."""
+        return time.time()
+
+    def _forget_stop(self) -> None:
+        self.execute(Control.update(wanted=Wanted.RUN.value).where(Control.wanted == Wanted.STOP.value))
+
+    # The format
+
+    @abstractmethod
+    def format(self) -> int: ...
+
+    @abstractmethod
+    def set_format(self, version: int) -> None: ...
+
+    # What only some databases need
+
+    def can_write(self) -> bool:
+        return True
+
+    def keep_private(self) -> None:  # noqa: B027
+        """Call this before storing a secret."""
+
+    def use_cache(self, kib: int) -> None:  # noqa: B027
+        """Let the calling thread's connection use this much memory."""
+
+    def rows_were_copied(self) -> None:  # noqa: B027
+        """Rows have come in with ids of their own."""
+
+    # LEGACY
+    def run(self, sql: str, *values: object) -> None:
+        self.execute(self.translated(sql, values))
+
+    def translated(self, sql: str, values: Sequence[object]) -> Sql:
+        return Sql(sql, values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        for row in rows:
+            self.run(sql, *row)
+
+    # /LEGACY
+
+
+class SharedDatabase(Database):
+    """One that many workers crawl at once. A worker is alive for as long as its connection holds its lock."""
+
+    @abstractmethod
+    def session(self) -> object:
+        """Stands for the calling thread's connection: it differs once that has been lost."""
+
+    @abstractmethod
+    def lock_worker(self, worker_id: int) -> None: ...
+
+    @abstractmethod
+    def unlock_worker(self, worker_id: int) -> None: ...
+
+    @abstractmethod
+    def live_workers(self) -> set[int]: ...
+
+    @abstractmethod
+    def cut_off(self, worker_id: int) -> None:
+        """End a worker's connection, and with it its lock and its power to write."""
+
+    def is_running(self) -> bool:
+        return bool(self.live_workers())
+
+    @contextmanager
+    def claimed(self, timeout: float = 0.5) -> Iterator[None]:
+        with self.transaction():
+            if not self.is_running():
+                self._forget_stop()
+        yield

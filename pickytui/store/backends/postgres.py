@@ -1,0 +1,333 @@
+"""A crawl in PostgreSQL: one schema of a database, reached through peewee and psycopg 3."""
+
+import json
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from enum import Enum
+from functools import lru_cache
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlencode
+
+import peewee
+import psycopg
+from peewee import SQL, NodeList, fn
+from psycopg.types.numeric import FloatLoader
+
+from pickytui.errors import LostError, StoreError, UsageError
+from pickytui.store import schema
+from pickytui.store.backends.database import Query, SharedDatabase, Sql, parameter
+from pickytui.util.text import printable
+
+_URL = re.compile(r"\s*postgres(?:ql)?://(?:([^:@/]*)(?::(.*))?@)?([^@?]*)(?:\?(.*?))?\s*", re.I | re.S)
+# With no login before the host, an "@" belongs to the query. Otherwise it ends a password, which may hold anything.
+_PLAIN_URL = re.compile(r"\s*postgres(?:ql)?://()()([^:@?/]*(?::\d+)?(?:/[^@?]*)?)(?:\?(.*?))?\s*", re.I | re.S)
+_FIELD_TYPES = {"INT": "BIGINT", "AUTO": "BIGSERIAL", "FLOAT": "DOUBLE PRECISION", "TEXT": 'TEXT COLLATE "C"'}
+_SESSION = (
+    "SET lock_timeout = '1s'",
+    "SET jit = off",
+    "SET enable_seqscan = off",  # Plans are kept, and one made while the tables were empty would scan them for good.
+    "SET random_page_cost = 1.1",
+    "SET synchronous_commit = off",  # As in SQLite: a crash of the server may lose the last commits, which are redone.
+)
+_FUNCTION = "CREATE FUNCTION {} RETURNS {} LANGUAGE sql IMMUTABLE AS 'SELECT {}'"
+_OWN_OBJECTS = (
+    _FUNCTION.format("min(anycompatible, anycompatible)", "anycompatible", "least($1, $2)"),
+    _FUNCTION.format("max(anycompatible, anycompatible)", "anycompatible", "greatest($1, $2)"),
+    _FUNCTION.format("instr(text, text)", "integer", "strpos($1, $2)"),
+    _FUNCTION.format("casefold(text)", "text", 'lower($1 COLLATE "default")'),
+    "CREATE TABLE words (id BIGINT PRIMARY KEY, title TSVECTOR, text TSVECTOR)",
+    "CREATE INDEX words_title ON words USING gin (title)",
+    "CREATE INDEX words_text ON words USING gin (text)",
+    *(
+        statement
+        for name, (when, body) in schema.TRIGGERS.items()
+        for statement in (
+            f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body} RETURN NULL; END $$",
+            f"CREATE TRIGGER {name} {when} FOR EACH ROW EXECUTE FUNCTION {name}()",
+        )
+    ),
+    f"CREATE TABLE pickytui_format AS SELECT {schema.FORMAT} AS version",
+)
+# A network that has gone silent must not hold a worker for the quarter of an hour that TCP would allow.
+_CONNECTION: dict[str, Any] = {
+    "application_name": "pickytui",
+    "client_encoding": "utf8",
+    "connect_timeout": 5,
+    "tcp_user_timeout": 15_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 5,
+}
+#: The advisory locks of one crawl. Lock 0 is the right to write; any other belongs to the worker with that id.
+_LOCKS = """FROM pg_locks l JOIN pg_stat_activity a USING (pid) WHERE locktype = 'advisory' AND granted
+    AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND classid::bigint = %s"""
+_STALLED_WRITER = "objid = 0 AND wait_event ^@ 'Client' AND state_change < clock_timestamp() - interval '3 s'"
+_NOW = "SELECT extract(epoch FROM clock_timestamp())::float8"
+_LONGEST_WORD = 100
+# A tsvector holds 1 MB. A page with more gets `_ANY_WORD` instead, which every search asks for.
+_MOST_WORD_BYTES = 900_000
+_ANY_WORD = "*"
+
+
+# LEGACY
+@lru_cache(2000)
+def translate(sql: str) -> str:
+    """From the store's SQL to PostgreSQL's. The functions that SQLite has and PostgreSQL lacks are in the schema."""
+    sql = re.sub(r" INDEXED BY \w+|(?<=[ (])\+(?=[a-z])", "", sql)  # Hints to SQLite's planner.
+    sql = re.sub(r"(NOT )?IN \(SELECT value FROM json_each\(\?\)\)", lambda m: "!= ALL(?)" if m[1] else "= ANY(?)", sql)
+    highest = 0
+
+    def number(match: re.Match[str]) -> str:
+        nonlocal highest
+        if match[0][0] == "'":
+            return match[0]
+        place = int(match[0][1:] or highest + 1)
+        highest = max(highest, place)
+        return f"${place}"
+
+    return re.sub(r"'[^']*'|\?\d*", number, sql)
+
+
+# /LEGACY
+
+
+def _adapted(values: Sequence[object]) -> list[object]:
+    return [value if type(value) in (int, float, bytes, type(None)) else _plain(value) for value in values]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list):
+        return "{" + json.dumps(value)[1:-1] + "}"  # An array as text, which suits a column of any type.
+    if isinstance(value, str):
+        return (value.value if isinstance(value, Enum) else value).replace("\0", "")
+    return int(value) if isinstance(value, bool) else value
+
+
+class _Sums(FloatLoader):
+    """PostgreSQL adds integers up to a numeric, which would come as a Decimal."""
+
+    def load(self, data: Any) -> Any:
+        return int(number) if (number := super().load(data)).is_integer() else number
+
+
+class _Peewee(peewee.PostgresqlDatabase):
+    def __init__(self, url: str, schema_name: str, given: Iterable[str]) -> None:
+        defaults = {name: value for name, value in _CONNECTION.items() if name not in given}
+        super().__init__(url, prefer_psycopg3=True, field_types=_FIELD_TYPES, **defaults)
+        self._schema_name = schema_name
+
+    def execute_sql(self, sql: str, params: Any = None) -> Any:
+        return super().execute_sql(sql.removesuffix(" WITHOUT ROWID"), params)  # type: ignore[no-untyped-call]
+
+    def connect(self, reuse_if_open: bool = False) -> bool:
+        if opened := super().connect(reuse_if_open):
+            connection = self.connection()  # type: ignore[no-untyped-call]
+            connection.adapters.register_loader("numeric", _Sums)
+            connection.execute("; ".join([*_SESSION, f'SET search_path = "{self._schema_name}"']))
+        return bool(opened)
+
+
+class PostgresCrawl(SharedDatabase):
+    def __init__(self, url: str, *, create: bool = False) -> None:
+        if not (match := _PLAIN_URL.fullmatch(url) or _URL.fullmatch(url)):
+            raise UsageError("a database's URL looks like postgresql://user:password@host/database")
+        user, password, place, query = match.groups("")
+        options = dict(parse_qsl(query))
+        self._schema = options.pop("schema", "pickytui")
+        if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", self._schema):
+            raise UsageError("schema= in a database's URL takes lower-case letters, digits and _")
+        self._secrets = [secret for secret in (password, unquote(password), options.get("password")) if secret]
+        shown_query = "&".join(pair for pair in query.split("&") if "password=" not in pair)
+        shown_login = f"{user}@" if user else ""
+        self.name = printable(f"postgresql://{shown_login}{place}?{shown_query}".removesuffix("?"))
+        self.address, self.stem = url, self._schema
+        login = f"{user}:{quote(unquote(password), '')}@" if password else shown_login
+        target = f"postgresql://{login}{place}?{urlencode(options, quote_via=quote)}".removesuffix("?")
+        self.peewee = _Peewee(target, self._schema, options)
+        self._lock_key, self._clock_offset = 0, 0.0
+        try:
+            self._open(create)
+        except StoreError:
+            self.close()
+            raise
+
+    def _open(self, create: bool) -> None:
+        self._set_clock(self.value(Sql(_NOW)))
+        if create and not self._tables():
+            self._create()
+        if not (tables := self._tables()):
+            raise StoreError(f"there is no crawl at {self.name}")
+        if "pickytui_format" not in tables:
+            raise StoreError(f"{self.name} is not a pickytui crawl; it was left untouched")
+        schema.refuse_newer(self.name, self.format())
+        self._lock_key = self._schema_id() % 2_147_483_647
+
+    def _tables(self) -> list[str]:
+        return self.column(Sql("SELECT tablename FROM pg_tables WHERE schemaname = %s", [self._schema]))
+
+    def _schema_id(self) -> Any:
+        return self.value(Sql("SELECT to_regnamespace(%s)::oid::bigint", [self._schema]))
+
+    def _create(self) -> None:
+        with self._store_errors(), self.peewee.connection().transaction():
+            self.execute(Sql("SET LOCAL lock_timeout = 0"))
+            self.execute(peewee.Select(columns=[fn.pg_advisory_xact_lock(fn.hashtext(self._schema))]))
+            if not self._tables():  # Workers may start together.
+                if not self._schema_id():
+                    self.execute(Sql(f'CREATE SCHEMA "{self._schema}"'))
+                schema.create(self.peewee, _OWN_OBJECTS, self.now())
+
+    def format(self) -> int:
+        return int(self.value(Sql("SELECT version FROM pickytui_format")))
+
+    def set_format(self, version: int) -> None:
+        self.execute(Sql("UPDATE pickytui_format SET version = %s", [version]))
+
+    def _set_clock(self, moment: float) -> None:
+        self._clock_offset = moment - time.monotonic()
+
+    def now(self) -> float:
+        """The database's time, whatever this machine's clock says."""
+        return time.monotonic() + self._clock_offset
+
+    # Statements
+
+    @contextmanager
+    def _store_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (psycopg.Error, peewee.PeeweeException) as error:
+            words = " ".join(str(error).split("\n")[0].split())
+            for secret in self._secrets:
+                words = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", words)
+            going_down = str(getattr(getattr(error, "orig", error), "sqlstate", "")).startswith(("57P", "08"))
+            if going_down or self.peewee.is_closed() or self.peewee.connection().closed:
+                self.close()
+                raise LostError(f"cannot reach {self.name}: {printable(words.rpartition('failed: ')[2])}") from None
+            raise StoreError(f"cannot use {self.name}: {printable(words)}") from None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Statements are sent without waiting for their answers, so a commit takes few round trips."""
+        with self._store_errors():
+            connection = self.peewee.connection()
+            while not self._begin():
+                self._terminate(_STALLED_WRITER)
+            try:
+                with connection.pipeline():
+                    yield
+                    self.execute(Sql("COMMIT"))
+            except BaseException:
+                with suppress(psycopg.Error):
+                    connection.execute("ROLLBACK")
+                raise
+
+    def _begin(self) -> bool:
+        """Wait a second for the right to write. Whoever keeps it while saying nothing is frozen, and is cut off."""
+        connection = self.peewee.connection()
+        try:
+            cursor = connection.execute(f"BEGIN; {_NOW} FROM pg_advisory_xact_lock({self._lock_key}, 0)", prepare=False)
+        except psycopg.errors.LockNotAvailable:
+            connection.execute("ROLLBACK")
+            return False
+        cursor.nextset()
+        self._set_clock(cursor.fetchone()[0])
+        return True
+
+    def _cursor(self, query: Query) -> Any:
+        text, values = self.compile(query)
+        if "$1" in text:  # LEGACY
+            return psycopg.RawCursor(self.peewee.connection()).execute(text, _adapted(values))  # LEGACY
+        return self.peewee.connection().execute(text, _adapted(values))
+
+    # LEGACY
+    def translated(self, sql: str, values: Sequence[object]) -> Sql:
+        return Sql(translate(sql), values)
+
+    # /LEGACY
+
+    def execute(self, query: Query) -> None:
+        with self._store_errors():
+            self._cursor(query)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        if adapted := list(map(_adapted, rows)):
+            self.peewee.connection().cursor().executemany(sql.replace("?", "%s"), adapted)
+
+    def changed(self, query: Any, *values: object) -> int:
+        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+        text, bound = self.compile(query)
+        return int(self.value(Sql(f"WITH changed AS ({text} RETURNING 1) SELECT count(*) FROM changed", bound)))
+
+    def rows(self, query: Any, *values: object) -> list[Any]:
+        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+        with self._store_errors():
+            return list(self._cursor(query).fetchall())
+
+    def rows_were_copied(self) -> None:
+        for table in map(schema.describe, schema.TABLES):
+            if table.counts_ids:
+                sequence = fn.pg_get_serial_sequence(table.name, "id")
+                self.execute(table.model.select(fn.setval(sequence, fn.greatest(fn.max(table.model.id), 1))))
+        self.execute(Sql("ANALYZE url, page, content, link, host, origin"))
+
+    def close(self) -> None:
+        with suppress(psycopg.Error, peewee.PeeweeException):
+            self.peewee.close()
+
+    # Expressions
+
+    def among(self, column: Any, values: Any) -> Any:
+        return column == fn.ANY(parameter(values))
+
+    def least(self, *values: Any) -> Any:
+        return fn.least(*values)
+
+    def greatest(self, *values: Any) -> Any:
+        return fn.greatest(*values)
+
+    def position(self, text: Any, part: Any) -> Any:
+        return fn.strpos(text, part)
+
+    def casefold(self, text: Any) -> Any:
+        return fn.lower(NodeList((text, SQL('COLLATE "default"'))))  # Under "C" it would know ASCII only.
+
+    # The index of words
+
+    def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:
+        def distinct(words: str) -> str:
+            joined = " ".join({word[:_LONGEST_WORD] for word in words.split()})
+            return joined if len(joined.encode()) + 4 * joined.count(" ") < _MOST_WORD_BYTES else _ANY_WORD
+
+        vector = "array_to_tsvector(string_to_array(?, ' '))"
+        rows = [(id_, distinct(title), distinct(f"{title} {text}")) for id_, title, text in pages]
+        self.execute_many(f"INSERT INTO words VALUES (?, {vector}, {vector})", rows)
+
+    def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
+        """The order of the words is left to the text to confirm."""
+        every_word = " & ".join(f"'{word[:_LONGEST_WORD]}'" for word in words)
+        query = f"{every_word}{':*' if open_ended else ''} | '{_ANY_WORD}'"
+        column = "title" if in_title else "text"
+        return set(self.column(Sql(f"SELECT id FROM words WHERE {column} @@ %s::tsquery", [query])))
+
+    # Workers
+
+    def session(self) -> object:
+        with self._store_errors():
+            return self.peewee.connection()
+
+    def lock_worker(self, worker_id: int) -> None:
+        self.rows(Sql("SELECT pg_advisory_lock(%s::integer, %s::integer)", [self._lock_key, worker_id]))
+
+    def unlock_worker(self, worker_id: int) -> None:
+        self.rows(Sql("SELECT pg_advisory_unlock(%s::integer, %s::integer)", [self._lock_key, worker_id]))
+
+    def live_workers(self) -> set[int]:
+        return set(self.column(Sql(f"SELECT objid::bigint {_LOCKS} AND objid != 0", [self._lock_key])))
+
+    def cut_off(self, worker_id: int) -> None:
+        self._terminate(f"objid::bigint = {worker_id:d}")
+
+    def _terminate(self, lock: str) -> None:
+        self.rows(Sql(f"SELECT pg_terminate_backend(pid) {_LOCKS} AND {lock}", [self._lock_key]))

@@ -1,0 +1,35 @@
+"""Every change that a front end makes to a crawl.
+
+Each takes the crawl's `db` first, writes the wanted state with or without an engine, is safe to repeat, and returns a
+sentence that says what it did. `Crawl` documents the public ones.
+"""
+
+from pickytui.store.commands.control import pause, resume, stop, undo
+from pickytui.store.commands.copying import copy
+from pickytui.store.commands.hosts import drop_host, pause_host, prepare_hosts, release_host, resume_host, set_host
+from pickytui.store.commands.revisits import recrawl
+from pickytui.store.commands.settings import add_cookies, configure, use_hooks
+from pickytui.store.commands.urls import add_seeds, add_urls, move_to_front, release_trap, retry
+
+__all__ = [
+    "add_cookies",
+    "add_seeds",
+    "add_urls",
+    "configure",
+    "copy",
+    "drop_host",
+    "move_to_front",
+    "pause",
+    "pause_host",
+    "prepare_hosts",
+    "recrawl",
+    "release_host",
+    "release_trap",
+    "resume",
+    "resume_host",
+    "retry",
+    "set_host",
+    "stop",
+    "undo",
+    "use_hooks",
+]

@@ -1,0 +1,73 @@
+"""Starting a recrawl. From then on it is a crawl like any other, and resumes like one."""
+
+from peewee import SQL, fn
+
+from pickytui.model.reasons import Reason
+from pickytui.model.values import Ending, State, UrlFlag
+from pickytui.rules.robots import MAX_AGE
+from pickytui.store import queries
+from pickytui.store.backends.database import Database
+from pickytui.store.commands.transaction import running_command
+from pickytui.store.queries.host_rows import is_full
+from pickytui.store.schema import IS_QUEUED, ZERO, Control, Host, Origin, Run, Totals, Url
+from pickytui.util.text import plural
+
+#: A host that stays down must not keep a nightly recrawl from starting afresh.
+_WAITS_FOR_HELD = 6 * 3600
+
+
+def recrawl(db: Database, older_than: float) -> str:
+    with running_command(db) as command:
+        if not _is_unfinished(db):
+            command.message = f"queued {plural(_begin(db, older_than), 'URL')} for another visit"
+    return command.message or "the last recrawl is unfinished, so that goes on"
+
+
+def _is_unfinished(db: Database) -> bool:
+    began, ending, queued = db.row(
+        Control.select(Control.recrawl_at, Run.ending, Totals.queued).from_(Control, Run, Totals)
+    )
+    if began is None or not queued:
+        return False
+    if ending == Ending.HELD:
+        return bool(db.now() - began < _WAITS_FOR_HELD)
+    if ending == Ending.LIMIT:
+        revisits = Url.select().where(IS_QUEUED, Url.marks.bin_and(UrlFlag.REVISIT) != ZERO)
+        return not _is_at_limit(db) and db.exists(revisits)
+    return True
+
+
+def _is_at_limit(db: Database) -> bool:
+    settings = queries.settings(db)
+    used = db.row(Totals.select(Totals.fetched + Totals.failed, Totals.bytes, Run.elapsed).from_(Totals, Run))
+    limits = (settings.max_pages, settings.max_bytes, settings.max_time)
+    if any(most is not None and amount >= most for amount, most in zip(used, limits, strict=True)):
+        return True
+    has_room = ~fn.coalesce(is_full(settings.max_pages_per_host), SQL("FALSE"))
+    return not db.exists(Host.select().where(Host.queued > ZERO, has_room))
+
+
+def _begin(db: Database, older_than: float) -> int:
+    """Returns how many URLs were queued. The limits on bytes and time count from here."""
+    now = db.now()
+    db.execute(Control.update(recrawl_at=now))
+    db.execute(Url.update(change=None).where(Url.change.is_null(False)))
+    db.execute(Origin.update(mapped=False, robots_at=now - MAX_AGE).where(Origin.robots_at > ZERO))
+    db.execute(Totals.update(bytes=0))
+    db.execute(Host.update(bytes=0))
+    db.execute(Run.update(elapsed=0))
+    db.execute(Run.update(ending=Ending.STOPPED.value).where(Run.ending.is_null(False)))
+    was_requested = Url.state.in_([State.FETCHED.value, State.FAILED.value]) | Url.reason.in_(
+        [Reason.TESTED.value, Reason.NO_SITEMAP.value]
+    )
+    queued = Url.update(
+        state=State.QUEUED.value,
+        reason=None,
+        detail=None,
+        status=None,
+        attempts=0,
+        not_before=0,
+        priority=0,
+        marks=Url.marks.bin_or(UrlFlag.REVISIT | UrlFlag.VOUCHED),
+    )
+    return db.changed(queued.where(was_requested, Url.fetched_at <= now - older_than))

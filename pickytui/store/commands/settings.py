@@ -1,0 +1,64 @@
+"""Commands that change how the crawl runs: settings, hooks and cookies."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pickytui.config import credentials
+from pickytui.config.settings import SETTINGS, Settings
+from pickytui.errors import UsageError
+from pickytui.model.urls import SeedUrl, split, url_key
+from pickytui.model.values import Cookie
+from pickytui.store import queries, schema
+from pickytui.store.backends.database import Database
+from pickytui.store.commands.steps import apply_step
+from pickytui.store.commands.transaction import running_command
+from pickytui.store.writer.cookies import save_cookies
+from pickytui.util.text import printable
+
+
+def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl] = ()) -> str:
+    """Change settings by name. Logins that name no host are meant for these seeds, or else for the crawl's own."""
+    with running_command(db) as command:
+        old = queries.settings(db)
+        origins = [split(url)[0] for url in [seed.url for seed in seeds] or queries.all_seeds(db).first(1000)]
+        new = _with_logins(old.changed(changes), origins, seeds)
+        if new.header or new.auth or new.proxy:
+            db.keep_private()
+        names = [name for name in SETTINGS if getattr(old, name) != getattr(new, name)]
+        apply_step(db, ("settings", {name: getattr(new, name) for name in names}))
+        command.message = ", ".join(_change_words(name, old, new) for name in names)
+        if names and db.exists(schema.Seed.select()):
+            command.inverse = [("settings", {name: getattr(old, name) for name in names})]
+    return command.message or "nothing changed"
+
+
+def _with_logins(settings: Settings, origins: list[str], seeds: Sequence[SeedUrl]) -> Settings:
+    typed = {split(seed.url)[0]: seed.login for seed in seeds if seed.login}
+    kept = [entry for entry in credentials.bind(settings.auth, origins) if entry.partition("=")[0] not in typed]
+    auth = [*kept, *(f"{origin}={login}" for origin, login in typed.items())]
+    return settings.changed({"auth": auth, "header": credentials.bind(settings.header, origins)})
+
+
+def _change_words(name: str, old: Settings, new: Settings) -> str:
+    spec = SETTINGS[name]
+    return printable(f"{spec.flag} {spec.show(getattr(new, name))} (was {spec.show(getattr(old, name))})", 400)
+
+
+def use_hooks(db: Database, name: str | None, parsed: Iterable[str] = (), *, drop: bool = False) -> None:
+    """Note the hooks that the crawl runs with. Going on without them is refused, unless they are to be dropped."""
+    old = queries.settings(db)
+    if old.hooks and not (name or drop):
+        how = f"--hooks {old.hooks}" if old.hooks.endswith(".py") else "the hooks of its Python program"
+        raise UsageError(f"this crawl was started with hooks; resume it with {how}, or drop them with --hooks none")
+    if (old.hooks, old.parsed) != (name, parsed := tuple(parsed)):
+        with running_command(db):
+            apply_step(db, ("settings", {"hooks": name, "parsed": parsed}))
+
+
+def add_cookies(db: Database, cookies: Sequence[Cookie]) -> None:
+    """Bring in cookies from a file, once: one that the site has since replaced is not put back."""
+    digest = str(url_key(" ".join(cookie.slot + cookie.header.partition(";")[0] for cookie in cookies)))
+    receipt = Cookie(site="", slot=digest, url="", header="", set_at=0)
+    with running_command(db):
+        if not db.exists(schema.Cookie.select().where(schema.Cookie.site == "", schema.Cookie.slot == digest)):
+            save_cookies(db, [*cookies, receipt])

@@ -1,0 +1,110 @@
+"""The small writes that commands are made of. A command keeps the steps that would take it back."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from peewee import Case
+
+from pickytui.model.urls import url_key
+from pickytui.model.values import State, UrlFlag
+from pickytui.rules.admission import RULE_SETTINGS
+from pickytui.store import queries
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.schema import IS_FRESH, ZERO, Control, Host, Origin, Page, Seed, Trap, Undo, Url
+from pickytui.store.writer.discovery import ask_for_review
+
+#: The name of one of `_STEPS`, then its arguments. Steps are stored, so a name keeps its meaning for good.
+Step = Sequence[Any]
+
+_KEPT = 100
+
+
+def _set_wanted(db: Database, wanted: str) -> None:
+    db.execute(Control.update(wanted=wanted))
+
+
+def _set_settings(db: Database, changes: dict[str, Any]) -> None:
+    db.execute(Control.update(settings=json.dumps(queries.settings(db).stored() | changes)))
+    if RULE_SETTINGS & changes.keys():
+        ask_for_review(db)
+
+
+def _set_host(column: Any, db: Database, value: object, host_id: int) -> None:
+    db.execute(Host.update({column: value}).where(Host.id == host_id))
+    if column is Host.dropped:
+        ask_for_review(db)
+
+
+def _set_place(db: Database, priority: int, not_before: float, url_id: int) -> None:
+    db.execute(Url.update(priority=priority, not_before=not_before).where(Url.id == url_id))
+
+
+def _set_hold(db: Database, holds: int, held_until: float, trouble: str | None, origin_id: int) -> None:
+    db.execute(Origin.update(holds=holds, held_until=held_until, trouble=trouble).where(Origin.id == origin_id))
+
+
+def _set_trap(db: Database, released: bool, trap_id: int) -> None:
+    db.execute(Trap.update(released=released).where(Trap.id == trap_id))
+
+
+@prepared
+def _failure(_db: Database, reason: str, detail: str, status: int, attempts: int, url_id: int) -> Any:
+    failed = Url.update(state=State.FAILED.value, reason=reason, detail=detail, status=status, attempts=attempts)
+    return failed.where(Url.id == url_id, IS_FRESH)
+
+
+def _restore_failure(db: Database, *values: object) -> None:
+    db.execute(_failure(db, *values))
+
+
+def _withdraw_seed(db: Database, url: str) -> None:
+    key = url_key(url)
+    marks = Case(None, [(Url.parent_id.is_null(), UrlFlag.TRUSTED)], Url.marks.bin_and(~UrlFlag.SEED))
+    db.execute(Url.update(marks=marks).where(Url.key == key))
+    db.execute(Seed.delete().where(Seed.url == url))
+    # A seed that redirects takes the scope along, so withdrawing it takes that back too.
+    redirects, passed = Page.select(Page.redirect_to).join(Url, on=Url.id == Page.url_id), {key}
+    while (target := db.value(redirects.where(Url.key == key))) and (key := url_key(target)) not in passed:
+        passed.add(key)
+        db.execute(Seed.delete().where(Seed.url == target, Seed.typed == ZERO))
+    ask_for_review(db)
+
+
+_STEPS: dict[str, Callable[..., None]] = {
+    "wanted": _set_wanted,
+    "settings": _set_settings,
+    "host.paused": partial(_set_host, Host.paused),
+    "host.own_delay": partial(_set_host, Host.own_delay),
+    "host.own_limit": partial(_set_host, Host.own_limit),
+    "host.dropped": partial(_set_host, Host.dropped),
+    "place": _set_place,
+    "hold": _set_hold,
+    "trap": _set_trap,
+    "review": ask_for_review,
+    "failure": _restore_failure,
+    "seed": _withdraw_seed,
+}
+
+
+def apply_step(db: Database, step: Step) -> None:
+    name, *arguments = step
+    _STEPS[name](db, *arguments)
+
+
+def remember(db: Database, label: str, inverse: list[Step]) -> None:
+    newest = db.value(Undo.insert(label=label, inverse=json.dumps(inverse)).returning(Undo.id))
+    db.execute(Undo.delete().where(Undo.id <= newest - _KEPT))
+
+
+def take_back(db: Database) -> str | None:
+    """Undo the latest command, and return what it had said."""
+    latest = db.row(Undo.select(Undo.id, Undo.label, Undo.inverse).order_by(Undo.id.desc()).limit(1))
+    if latest is None:
+        return None
+    id_, label, inverse = latest
+    for step in json.loads(inverse):
+        apply_step(db, step)
+    db.execute(Undo.delete().where(Undo.id == id_))
+    return str(label)

@@ -1,0 +1,99 @@
+"""Commands on URLs."""
+
+from collections.abc import Iterable
+from itertools import groupby, islice
+
+from peewee import fn
+
+from pickytui.errors import UsageError
+from pickytui.model.urls import SeedUrl, parse_seed
+from pickytui.model.values import State, UrlFlag
+from pickytui.store import queries
+from pickytui.store.backends.database import Database
+from pickytui.store.commands.hosts import release_host
+from pickytui.store.commands.settings import configure
+from pickytui.store.commands.steps import apply_step
+from pickytui.store.commands.transaction import review_urls, running_command
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import UrlRow
+from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, Seed, Trap, Url
+from pickytui.store.writer.discovery import Discovery, UrlWriter
+from pickytui.util.progress import Progress, no_progress
+from pickytui.util.text import plural, printable
+
+_SEEDS_AT_ONCE = 2000
+_UNDOABLE_ROWS = 20_000
+
+
+def add_urls(db: Database, urls: Iterable[str]) -> str:
+    seeds = [parse_seed(url) for url in urls]
+    if any(seed.login for seed in seeds):
+        configure(db, {}, seeds)
+    message = add_seeds(db, seeds)
+    refused = queries.urls_at(db, [seed.url for seed in seeds]).filtered("state:skipped").first(3)
+    return message + "".join(f"; but {row.url} is skipped: {row.cause}" for row in refused)
+
+
+def _seed_flags(seed: SeedUrl) -> int:
+    return UrlFlag.LINKED | (UrlFlag.TRUSTED if seed.trusted else 0) | (UrlFlag.GUESSED if seed.guessed_https else 0)
+
+
+def add_seeds(db: Database, seeds: Iterable[SeedUrl], progress: Progress = no_progress) -> str:
+    added, read, seeds, writer = 0, 0, iter(seeds), UrlWriter(db)
+    is_new_crawl = not db.exists(Seed.select())
+    while part := list(islice(seeds, _SEEDS_AT_ONCE)):
+        with running_command(db, review=False) as command:
+            newest = db.value(Seed.select(fn.max(Seed.id))) or 0
+            for marks, alike in groupby(part, _seed_flags):
+                added += writer.add_seeds([seed.url for seed in alike], Discovery(0, marks))
+            writer.flush()
+            writer.woken.clear()
+            if new := db.column(Seed.select(Seed.url).where(Seed.id > newest)):
+                command.message = f"added {new[0] if len(new) == 1 else plural(len(new), 'seed')}"
+                command.inverse = [] if is_new_crawl else [("seed", url) for url in new]
+        read += len(part)
+        progress("seeds read:", read, 0)
+    review_urls(db)
+    return f"added {plural(added, 'seed')}" if added else "already a seed"
+
+
+def move_to_front(db: Database, url: str) -> str:
+    with running_command(db) as command:
+        row = queries.known(db, url)
+        if row.state != State.QUEUED:
+            raise UsageError(f"{row.url} is {row.state}, not queued" + (f": {row.cause}" if row.cause else ""))
+        front = min(db.value(Url.select(fn.min(Url.priority)).where(IS_QUEUED)), -1) - 1
+        apply_step(db, ("place", front, 0, row.id))
+        command.message = f"moved {row.url} to the front"
+        command.inverse = [("place", row.priority, row.not_before, row.id)]
+    return command.message
+
+
+def retry(db: Database, urls: Listing[UrlRow] | None = None) -> str:
+    count, has_failed = 0, Url.state == State.FAILED.value
+    released = release_host(db) if urls is None and queries.status(db).held_hosts else None
+    for batch in (urls or queries.urls(db)).where(has_failed).batches(_UNDOABLE_ROWS):
+        with running_command(db) as command:
+            count += UrlWriter(db).requeue(has_failed & db.among(Url.id, [row.id for row in batch]))
+            command.message = f"queued {plural(len(batch), 'failed URL')} again"
+            command.inverse = [("failure", row.reason, row.detail, row.status, row.attempts, row.id) for row in batch]
+    message = f"queued {plural(count, 'failed URL')} again" if count else "no URL has failed"
+    return f"{message}; {released}" if released else message
+
+
+def release_trap(db: Database, pattern: str) -> str:
+    trap_id = db.value(Trap.select(Trap.id).where(Trap.pattern == pattern))
+    if trap_id is None and "*" not in pattern and (row := queries.find(db, pattern)):
+        trap_id = db.value(Url.select(Url.family).where(Url.id == row.id))
+    if (found := queries.traps(db).find(trap_id)) is None:
+        raise UsageError(f'no trap is held under "{printable(pattern, 200)}"; "pickytui status" lists them')
+    _, trap = found
+    with running_command(db) as command:
+        if not trap.released:
+            apply_step(db, ("trap", True, trap.id))
+            writer = UrlWriter(db)
+            writer.judge_again(IS_TRAPPED & (Url.family == trap.id))
+            writer.flush()
+            command.message = f"released {trap.pattern} with {plural(trap.urls, 'URL')}"
+            command.inverse = [("trap", False, trap.id), ("review",)]
+    return command.message or f"{trap.pattern} was already released"

@@ -1,0 +1,83 @@
+"""What went wrong or was held back, in groups."""
+
+from typing import Any
+
+from peewee import SQL, Case, Select, fn
+
+from pickytui.model.values import State
+from pickytui.store.backends.database import Database
+from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import ErrorGroup, TrapRow
+from pickytui.store.schema import IS_RETRY, ZERO, Host, Origin, Tally, Trap, Url, literal
+
+_NULL = SQL("NULL")
+
+
+def _named(**columns: Any) -> list[Any]:
+    return [column.alias(name) for name, column in columns.items()]
+
+
+def _error_groups(db: Database) -> Any:
+    """Failed URLs, URLs that await a retry, and origins in trouble, under the same columns."""
+    failed = Tally.select(
+        *_named(kind=literal("failed"), urgency=literal(2), host_id=Tally.host_id, reason=Tally.reason),
+        *_named(status=Tally.status, size=Tally.count, example_id=Tally.example_id, words=_NULL, until=ZERO, part=ZERO),
+    ).where(Tally.state == State.FAILED.value, Tally.count > ZERO)
+    retrying = (
+        Url.select(
+            *(literal("retry"), literal(1), Url.host_id, Url.reason),
+            *(fn.coalesce(Url.status, ZERO), fn.count(SQL("*")), fn.min(Url.id), _NULL, fn.min(Url.not_before), ZERO),
+        )
+        .from_(db.indexed_by(Url, "url_retry"))
+        .where(IS_RETRY, Url.reason.is_null(False))
+        .group_by(Url.host_id, Url.reason, Url.status)
+    )
+    held = Origin.select(
+        *(literal("held"), ZERO, Origin.host_id, Origin.trouble_reason),
+        *(ZERO, Origin.holds, _NULL, Origin.trouble, Origin.held_until, Origin.id),
+    ).where(Origin.trouble.is_null(False))
+    return failed.union_all(retrying).union_all(held).alias("groups")
+
+
+def errors(db: Database) -> Listing[ErrorGroup]:
+    """Trouble by cause and host: what holds a host first, then retries, then failures by number."""
+    groups = _error_groups(db)
+    group, id_ = groups.c, groups.c.kind
+    for part in (group.host_id, group.reason, group.status, group.part):
+        id_ = id_.concat(literal(" ")).concat(part)
+    example = fn.coalesce(group.words, Url.select(Url.url).where(Url.id == group.example_id))
+    urls = Case(group.kind, [(literal("held"), Host.queued)], group.size)
+    until = db.greatest(group.until, Host.not_before)
+    columns = [id_, group.kind, group.host_id, Host.name, group.reason, group.status, urls, example, until]
+    orders = {
+        "urgency": group.urgency * literal(10**12) - group.size,
+        "urls": group.size,
+        "host": Host.name,
+        "cause": group.reason.concat(group.status),
+    }
+    tests = {
+        "text": contains(db, Host.name, group.reason, group.status.cast("TEXT"), example),
+        "host": host_is(db, equals(Host.name), contains(db, Host.name)),
+        "status": between("status", group.status),
+        "reason": reason_is(db, group.reason, group.words),
+    }
+    query = Select([groups, Host]).where(Host.id == group.host_id)
+    return Listing(db, query, columns, id_, ErrorGroup._make, orders, tests)
+
+
+def traps(db: Database) -> Listing[TrapRow]:
+    columns = [Trap.id, Trap.pattern, Trap.example, Trap.count, Trap.released, Trap.held_at]
+    orders = {"time": Trap.held_at, "pattern": Trap.pattern, "urls": Trap.count}
+    tests = {"text": contains(db, Trap.pattern, Trap.example), "host": contains(db, host_in(db, Trap.example))}
+    return Listing(db, Trap.select(), columns, Trap.id, TrapRow._make, orders, tests)
+
+
+def outcomes(db: Database, host_id: int | None = None) -> list[tuple[str, str, int, int]]:
+    """How URLs ended, as (state, reason, status, count), for one host or all. The commonest come first."""
+    outcome, count = (Tally.state, Tally.reason, Tally.status), fn.sum(Tally.count)
+    ended = [State.FETCHED.value, State.FAILED.value, State.SKIPPED.value]  # Named, so that the key serves one host.
+    query = Tally.select(*outcome, count).where(Tally.state.in_(ended), Tally.count > ZERO)
+    if host_id is not None:
+        query = query.where(Tally.host_id == host_id)
+    return db.rows(query.group_by(*outcome).order_by(count.desc(), *outcome))

@@ -1,0 +1,117 @@
+"""The crawl as a whole: its status, settings, seeds, rules and workers."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from peewee import SQL, Case, fn
+
+from pickytui.config.settings import Settings
+from pickytui.model.urls import host_of
+from pickytui.model.values import Ending, Wanted
+from pickytui.rules.admission import Rules
+from pickytui.rules.scope import Scope
+from pickytui.store.backends.database import Database, SharedDatabase, prepared
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import Status, WorkerRow
+from pickytui.store.schema import ZERO, Control, Event, Host, Origin, Request, Run, Seed, Totals, Trap, Url, Worker
+
+_SILENT_AFTER = 4
+
+
+def settings(db: Database) -> Settings:
+    return Settings.from_stored(json.loads(db.value(Control.select(Control.settings))))
+
+
+def all_seeds(db: Database) -> Listing[str]:
+    """The seeds that the user gave."""
+    typed = Seed.select().where(Seed.typed != ZERO)
+    return Listing(db, typed, [Seed.url], Seed.id, lambda row: str(row[0]), {"id": Seed.id}, {})
+
+
+@prepared
+def _seeds_of_sites(_db: Database, low: str, high: str, limit: int) -> Any:
+    return Seed.select(Seed.url).where(Seed.site >= low, Seed.site <= high).limit(limit)
+
+
+def load_rules(db: Database) -> Rules:
+    """The rules as they stand. Their scope reads seeds as it needs them, so use them where the store may be read."""
+
+    def seeds(low: str, high: str) -> Iterator[str]:
+        if first := db.value(_seeds_of_sites(db, low, high, 1)):  # Most often that one settles it.
+            yield first
+            yield from db.column(_seeds_of_sites(db, low, high, 2**62))
+
+    current = settings(db)
+    dropped = db.column(Host.select(Host.name).where(Host.dropped != ZERO))
+    held = db.rows(Trap.select(Trap.id, Trap.pattern).where(Trap.released == ZERO))
+    return Rules(current, Scope(current.scope, current.www, seeds), set(dropped), dict(held))
+
+
+@prepared
+def _status(_db: Database) -> Any:
+    held = Origin.trouble.is_null(False) & (Origin.holds > ZERO)
+    return Control.select(
+        *(Control.settings, Control.wanted, Control.review_after),
+        *(Run.ending, Run.message, Run.started_at, Run.elapsed, Run.active),
+        Seed.select(Seed.url).order_by(Seed.id).limit(1),
+        *(Totals.queued, Totals.fetched, Totals.skipped, Totals.failed, Totals.bytes, Totals.hosts),
+        Origin.select(fn.count(Origin.host_id.distinct())).where(held),
+        Trap.select(fn.coalesce(fn.sum(Trap.count), ZERO)),
+    ).from_(Control, Run, Totals)
+
+
+def status(db: Database) -> Status:
+    alive = db.is_running()  # Asked first: if it ends in between, its last commit is still seen.
+    stored, wanted, review, ending, message, started, elapsed, active, seed, queued, *counts = db.row(_status(db))
+    paused, died = wanted == Wanted.PAUSE, False
+    if alive:
+        state, ending, message = "paused" if paused else "running", None, ""
+    elif seed and not queued and review is None:
+        state, ending, message = "finished", Ending.FINISHED, "finished"
+    elif ending is None:
+        died = started is not None
+        state, message = "stopped", "the engine died" if died else "not started yet"
+    elif ending == Ending.FINISHED:
+        state, ending, message = "stopped", Ending.FINISHED, "more was queued after it finished"
+    else:
+        state, ending = "stopped", Ending(ending)
+    in_flight: dict[str, float] = {}
+    if alive:
+        for listed in db.column(Worker.select(Worker.active)) if db.is_shared else [active]:
+            in_flight.update(json.loads(listed or "[]"))
+    name = host_of(seed) if seed else db.stem
+    current = Settings.from_stored(json.loads(stored))
+    return Status(name, state, paused, ending, message, queued, *counts, elapsed, in_flight, current, died)  # type: ignore[call-arg]
+
+
+@prepared
+def _stamp(_db: Database) -> Any:
+    newest = [table.select(fn.max(table.id)) for table in (Event, Request, Url)]
+    workers_seen = Case(None, [(fn.EXISTS(Worker.select(Worker.id)), Run.seen_at)])
+    return Control.select(Control.revision, Control.review_after, *newest, Run.active, workers_seen).from_(Control, Run)
+
+
+def stamp(db: Database) -> tuple[object, ...]:
+    """Something cheap that changes whenever the lists may have."""
+    return tuple(db.row(_stamp(db)))
+
+
+def workers(db: Database) -> list[WorkerRow]:
+    if not isinstance(db, SharedDatabase):
+        return []
+    owned = Host.select(fn.count(SQL("*"))).where(Host.worker == Worker.id)
+    query = Worker.select(Worker.id, Worker.name, Worker.started_at, Worker.seen_at, Worker.pages, owned)
+    rows, live, now = db.rows(query.order_by(Worker.id)), db.live_workers(), db.now()
+
+    def state(id_: int, seen_at: float, hosts: int) -> str:
+        if id_ not in live:
+            return "dead"
+        if now > seen_at + _SILENT_AFTER:
+            return "silent"
+        return "working" if hosts else "idle"
+
+    return [
+        WorkerRow(id_, name, started_at, seen_at, pages, hosts, state(id_, seen_at, hosts))
+        for id_, name, started_at, seen_at, pages, hosts in rows
+    ]

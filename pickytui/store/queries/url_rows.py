@@ -1,0 +1,210 @@
+"""URLs with their pages: lists of them, single ones, and the ways between them."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from peewee import JOIN, SQL, fn
+
+from pickytui.config.settings import SETTINGS
+from pickytui.errors import UsageError
+from pickytui.model.urls import hide_login, parse_typed, url_key
+from pickytui.model.values import State
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is
+from pickytui.store.queries.links import sources_of
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import ErrorGroup, UrlRow
+from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Host, Page, Url, literal
+from pickytui.util.text import printable
+
+_LONGEST_PATH = 10_000
+_COLUMNS = [
+    Page.id if name == "page_id" else getattr(Url if hasattr(Url, name) else Page, name) for name in UrlRow._fields
+]
+_URLS = Url.select(*_COLUMNS).join(Page, JOIN.LEFT_OUTER, on=Page.url_id == Url.id)
+_ORDERS = {
+    "found": Url.id,
+    "turn": Url.priority,
+    **{name: getattr(Url, name) for name in ("url", "state", "depth", "inlinks")},
+    **{name: fn.coalesce(getattr(Url, name), ZERO) for name in ("status", "rank", "fetched_at")},
+    **{name: fn.coalesce(getattr(Page, name), literal("")) for name in ("title", "content_type", "language")},
+    "size": fn.coalesce(Page.size, ZERO),
+}
+
+# Lists
+
+
+def urls(db: Database, where: str = "") -> Listing[UrlRow]:
+    """Every URL that the crawl has met, in the order found, narrowed by a filter such as `status:4xx`."""
+
+    def on_host(name: str) -> Any:
+        return Url.host_id == Host.select(Host.id).where(Host.name == name)
+
+    tests = {
+        "text": contains(db, Url.url, Page.title),
+        "url": contains(db, Url.url),
+        "title": contains(db, Page.title),
+        "host": host_is(db, on_host, contains(db, host_in(db, Url.url))),
+        "status": between("status", Url.status),
+        "depth": between("depth", Url.depth),
+        "reason": reason_is(db, Url.reason, Url.detail),
+        "state": equals(Url.state),
+        "type": contains(db, Page.content_type),
+        "lang": equals(Page.language),
+    }
+    return Listing(db, _URLS, _COLUMNS, Url.id, UrlRow._make, _ORDERS, tests).filtered(where)
+
+
+def queue(db: Database) -> Listing[UrlRow]:
+    """What waits, nearest to the seeds first."""
+    return urls(db).where(IS_QUEUED).sorted_by("turn")
+
+
+def urls_at(db: Database, addresses: Iterable[str]) -> Listing[UrlRow]:
+    return urls(db).where(db.among(Url.key, list(map(url_key, addresses))))
+
+
+def with_pages(db: Database, listing: Listing[UrlRow], page_ids: list[int]) -> Listing[UrlRow]:
+    pages = Page.alias()
+    return listing.where(Url.id.in_(pages.select(pages.url_id).where(db.among(pages.id, page_ids))))
+
+
+def changed(db: Database) -> Listing[UrlRow]:
+    return urls(db).where(Url.change.is_null(False))
+
+
+def urls_of_host(db: Database, host_id: int) -> Listing[UrlRow]:
+    return urls(db).where(Url.host_id == host_id)
+
+
+def urls_of_trap(db: Database, trap_id: int) -> Listing[UrlRow]:
+    return urls(db).where(IS_TRAPPED, Url.family == trap_id)
+
+
+def urls_of_error(db: Database, group: ErrorGroup) -> Listing[UrlRow]:
+    state = State.FAILED if group.kind == "failed" else State.QUEUED
+    listing = urls_of_host(db, group.host_id).where(Url.state == state.value)
+    if group.kind == "held":
+        return listing
+    return listing.where(Url.reason == group.reason, fn.coalesce(Url.status, ZERO) == group.status)
+
+
+def links_to(db: Database, url_id: int) -> Listing[UrlRow]:
+    return urls(db).where(db.among(Url.id, sources_of(db, url_id)))
+
+
+def pages_after(db: Database, page_id: int | None) -> list[UrlRow]:
+    """The next pages in the order of their commits, or with None the latest one."""
+    if page_id is None:
+        ids = Page.select(Page.id).order_by(Page.id.desc()).limit(1)
+    else:
+        ids = Page.select(Page.id).where(Page.id > page_id).order_by(Page.id).limit(500)
+    return sorted(with_pages(db, urls(db), db.column(ids)), key=lambda row: row.page_id or 0)
+
+
+# Single URLs
+
+
+@prepared
+def _by_id(_db: Database, id_: int) -> Any:
+    return _URLS.where(Url.id == id_)
+
+
+@prepared
+def _by_keys(db: Database, keys: list[int]) -> Any:
+    return _URLS.where(db.among(Url.key, keys))
+
+
+def url(db: Database, id_: int) -> UrlRow:
+    return UrlRow._make(db.row(_by_id(db, id_)))
+
+
+def _row_at(db: Database, address: str) -> UrlRow | None:
+    row = db.row(_by_keys(db, [url_key(address)]))
+    return UrlRow._make(row) if row else None
+
+
+def rows_at(db: Database, addresses: Collection[str]) -> dict[str, UrlRow]:
+    """The rows of URLs, by the spelling given."""
+    keys = {address: url_key(address) for address in addresses}
+    found = map(UrlRow._make, db.rows(_by_keys(db, list(keys.values()))) if keys else ())
+    rows = {url_key(row.url): row for row in found}
+    return {address: rows[key] for address, key in keys.items() if key in rows}
+
+
+def find(db: Database, address: str) -> UrlRow | None:
+    """The row of a URL in any spelling. Without a scheme, either scheme will do."""
+    if row := _row_at(db, printable(address)):
+        return row  # As it is stored, which need not be a web address.
+    typed = parse_typed(address).url
+    if (row := _row_at(db, typed)) or "://" in address:
+        return row
+    scheme, _, rest = typed.partition("://")
+    return _row_at(db, f"{'http' if scheme == 'https' else 'https'}://{rest}")
+
+
+def known(db: Database, address: str) -> UrlRow:
+    if row := find(db, address):
+        return row
+    raise UsageError(f"this crawl has not met {hide_login(address)}")
+
+
+def addresses(db: Database, ids: Iterable[int | None]) -> dict[int | None, str]:
+    return dict(db.rows(Url.select(Url.id, Url.url).where(db.among(Url.id, list(set(ids) - {None})))))
+
+
+# The ways between them
+
+
+def path_to(db: Database, row: UrlRow) -> list[UrlRow]:
+    """The pages by which a URL was first found, from the seed to the URL itself."""
+    path = [row]
+    while len(path) < _LONGEST_PATH and (parent_id := path[-1].parent_id):
+        path.append(url(db, parent_id))
+    return path[::-1]
+
+
+def redirects_from(db: Database, row: UrlRow) -> list[UrlRow]:
+    """A URL, and those that its redirects lead through. A loop is given once."""
+    chain = [row]
+    while (target := chain[-1].redirect_to) and (found := _row_at(db, target)) and found not in chain:
+        chain.append(found)
+    return chain
+
+
+def redirect_chain(db: Database, row: UrlRow) -> list[UrlRow]:
+    """The redirects that first led to a URL, the URL, and those that lead on."""
+    chain = redirects_from(db, row)
+    while chain[0].parent_id and (parent := url(db, chain[0].parent_id)).redirect_to and parent not in chain:
+        chain.insert(0, parent)
+    return chain
+
+
+# Counts
+
+
+def languages(db: Database, listing: Listing[UrlRow]) -> list[tuple[str | None, int, int]]:
+    """Each language with its numbers of pages and of hosts, the commonest first."""
+    pages, count = listing.where(Url.state == State.FETCHED.value, Page.size > ZERO).query, fn.count(SQL("*"))
+    query = pages.columns(Page.language, count, fn.count(Url.host_id.distinct())).group_by(Page.language)
+    return db.rows(query.order_by(count.desc(), Page.language.asc(nulls="last")))
+
+
+def depths(db: Database) -> list[tuple[int, int]]:
+    fetched = Url.select(Url.depth, fn.count(SQL("*"))).where(Url.state == State.FETCHED.value)
+    return db.rows(fetched.group_by(Url.depth).order_by(Url.depth))
+
+
+def would_exclude(db: Database, pattern: str) -> tuple[int, list[str]]:
+    """How many queued URLs a pattern would remove, and the first few."""
+    count, examples, last_id = 0, list[str](), 0
+    if not (patterns := SETTINGS["exclude"].parse(pattern)):
+        return count, examples
+    matches = re.compile(patterns[0]).search
+    queued = Url.select(Url.id, Url.url).where(db.unindexed(Url.state) == literal(State.QUEUED))
+    while rows := db.rows(queued.where(Url.id > last_id).order_by(Url.id).limit(5000)):
+        last_id, found = rows[-1][0], [address for _, address in rows if matches(address)]
+        count += len(found)
+        examples += found[: 5 - len(examples)]
+    return count, examples

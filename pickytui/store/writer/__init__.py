@@ -1,0 +1,1 @@
+"""What the engine reads and commits. Commands use the same code to add and judge URLs."""

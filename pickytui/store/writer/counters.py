@@ -1,0 +1,67 @@
+"""Counting new URLs and stored bytes. A trigger counts URLs that change, but would double the cost of adding one."""
+
+from collections import Counter
+from typing import Any
+
+from pickytui.model.reasons import Cause, Reason
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.schema import Totals
+
+_OUTSIDE = 0  # The host id under which URLs outside the scope are tallied.
+
+
+@prepared
+def _add_to_totals(_db: Database, queued: int, skipped: int, size: int) -> Any:
+    return Totals.update(queued=Totals.queued + queued, skipped=Totals.skipped + skipped, bytes=Totals.bytes + size)
+
+
+class Counters:
+    """Gathers what a transaction adds, so that each counter is written once."""
+
+    def __init__(self) -> None:
+        self._queued, self._skipped, self._bytes = Counter[int](), Counter[int](), Counter[int]()  # By host.
+        self._reasons, self._traps = Counter[tuple[int, str]](), Counter[int | None]()
+        self._examples: dict[tuple[int, str], int] = {}
+
+    @property
+    def queued(self) -> int:
+        return self._queued.total()
+
+    @property
+    def has_outside_urls(self) -> bool:
+        return _OUTSIDE in self._skipped
+
+    def add_url(self, id_: int, host_id: int | None, refusal: Cause | None, family: int | None) -> None:
+        host_id = host_id or _OUTSIDE
+        if refusal is None:
+            self._queued[host_id] += 1
+            return
+        self._skipped[host_id] += 1
+        self._reasons[host_id, refusal.reason.value] += 1
+        self._examples[host_id, refusal.reason.value] = id_
+        if refusal.reason is Reason.TRAP:
+            self._traps[family] += 1
+
+    def add_bytes(self, host_id: int, size: int) -> None:
+        self._bytes[host_id] += size
+
+    def write(self, db: Database) -> None:
+        queued, skipped, sizes = self._queued, self._skipped, self._bytes
+        if not (hosts := {*queued, *skipped, *sizes}):
+            return
+        db.execute(_add_to_totals(db, queued.total(), skipped.total(), sizes.total()))
+        db.execute_many(
+            "UPDATE host SET queued = queued + ?, skipped = skipped + ?, bytes = bytes + ? WHERE id = ?",
+            [(queued[host], skipped[host], sizes[host], host) for host in hosts],
+        )
+        if skipped:
+            db.execute_many(
+                """INSERT INTO tally (state, host_id, reason, status, count, example_id)
+                VALUES ('skipped', ?, ?, 0, ?, ?)
+                ON CONFLICT (state, host_id, reason, status) DO UPDATE SET count = tally.count + excluded.count""",
+                [(*key, count, self._examples[key]) for key, count in self._reasons.items()],
+            )
+            trapped = [(count, family) for family, count in self._traps.items()]
+            db.execute_many("UPDATE trap SET count = count + ? WHERE id = ?", trapped)
+        for gathered in (queued, skipped, sizes, self._reasons, self._traps, self._examples):
+            gathered.clear()

@@ -1,0 +1,374 @@
+"""How URLs enter the store, and how they are judged again when the rules or their route change.
+
+The engine and the commands share this, so a URL meets the same rules whoever brings it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+from peewee import fn
+
+from pickytui.model.packing import unpack_links
+from pickytui.model.reasons import BY_RULE, Cause, Reason
+from pickytui.model.urls import WEB, host_of, origin_host, split, url_key
+from pickytui.model.values import Event, ParsedPage, State, UrlFlag
+from pickytui.rules.families import family_of, grows_from
+from pickytui.rules.scope import site_key
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.queries import load_rules
+from pickytui.store.schema import IS_QUEUED, ZERO, Content, Control, Host, Origin, Page, Seed, Tally, Url, literal
+from pickytui.store.writer import events
+from pickytui.store.writer.counters import Counters
+from pickytui.store.writer.verdicts import StoredRobots
+
+_REMEMBERED = 100_000
+_REVIEW_STEP = 2000
+_OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.
+_FRONT = -1  # The priority of a URL that goes before all others.
+_UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing links to.
+_JUDGED = Url.select(Url.id, Url.url, Url.depth, Url.hops, Url.marks, Url.family, Url.state, Url.reason, Url.detail)
+
+
+class Known(NamedTuple):
+    id: int
+    depth: int
+    marks: int
+    family: int | None
+
+
+class Discovery(NamedTuple):
+    """How a group of URLs was found."""
+
+    depth: int
+    marks: int
+    parent_id: int | None = None
+    referrer_id: int | None = None
+    hops: int = 0
+    first: bool = False  # Go to the front of the queue.
+    family: int | None = None  # Links within this family are not vouched for.
+    growing: tuple[str, int] | None = None  # Paths that grow from this URL join this family.
+    language: str | None = None
+
+
+class Added(NamedTuple):
+    ids: list[int]  # Of all the URLs, new or not.
+    queued: list[str]  # The new ones that were not refused.
+
+
+@prepared
+def _known(db: Database, keys: list[int]) -> Any:
+    return Url.select(Url.key, Url.id, Url.depth, Url.marks, Url.family).where(db.among(Url.key, keys))
+
+
+@prepared
+def _newest_url(_db: Database) -> Any:
+    return Url.select(fn.max(Url.id))
+
+
+@prepared
+def _origin(_db: Database, name: str) -> Any:
+    return Origin.select(Origin.host_id, Origin.id).where(Origin.name == name)
+
+
+@prepared
+def _add_host(_db: Database, name: str, language: str | None) -> Any:
+    return Host.insert(name=name, language=language).on_conflict(action="nothing")
+
+
+@prepared
+def _add_origin(_db: Database, name: str, host: str) -> Any:
+    return Origin.insert(host_id=Host.select(Host.id).where(Host.name == host), name=name).returning(
+        Origin.host_id, Origin.id
+    )
+
+
+@prepared
+def _add_seed(_db: Database, url: str, site: str, typed: bool) -> Any:
+    return Seed.insert(url=url, site=site, typed=typed).on_conflict(action="nothing")
+
+
+@prepared
+def _improve(db: Database, depth: int, priority: int, marks: int, id_: int) -> Any:
+    return Url.update(depth=depth, priority=db.least(Url.priority, priority), marks=marks).where(Url.id == id_)
+
+
+@prepared
+def _skipped(db: Database, ids: list[int]) -> Any:
+    return _JUDGED.where(db.among(Url.id, ids), Url.state == literal(State.SKIPPED))
+
+
+@prepared
+def _links_of(db: Database, url_ids: list[int]) -> Any:
+    pages = Page.select(Page.url_id, Page.redirect_to, Content.links).join(Content, on=Content.id == Page.id)
+    return pages.where(db.among(Page.url_id, url_ids), Content.links.is_null(False))
+
+
+class UrlWriter:
+    """Its methods that write run inside `transaction`. A robots.txt older than `robots_max_age` is not asked."""
+
+    def __init__(self, db: Database, robots_max_age: float = float("inf")) -> None:
+        self.db = db
+        self.rules = load_rules(db)
+        self.robots = StoredRobots(db, robots_max_age)
+        self.counters = Counters()
+        self.events: list[Event] = []
+        self.woken: set[int] = set()  # The origins whose queue has changed.
+        self._known: dict[int, Known] = {}  # By key. A plain dict, since every link of every page is looked up in it.
+        self._absent: set[int] = set()  # Keys that this transaction has looked for in vain.
+        self._next_id: int | None = None
+        self._origins = LRUCache[str, tuple[int, int]](_REMEMBERED // 4)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.db.transaction():
+            yield
+            self.flush()
+
+    def flush(self) -> None:
+        """Write what was gathered. After this, others may write."""
+        self.counters.write(self.db)
+        events.append(self.db, self.events)
+        self.events, self._absent, self._next_id = [], set(), None
+        if self.db.is_shared:
+            self._known.clear()
+            self.robots.forget()
+
+    def reload(self) -> None:
+        """A command has been at the store, so read everything afresh."""
+        self.rules = load_rules(self.db)
+        self._known.clear()
+        self.robots.forget()
+
+    def log(self, kind: str, subject: str, message: str, data: Mapping[str, object] | None = None) -> None:
+        self.events.append(Event.of(kind, subject, message, self.db.now(), data))
+
+    def origin_ids(self, origin: str, language: str | None = None) -> tuple[int, int]:
+        """The ids of an origin's host and of the origin, which are added if they are new."""
+        ids = self._origins.get(origin)
+        if ids is None:
+            db, host = self.db, origin_host(origin)
+            if (ids := db.row(_origin(db, origin))) is None:
+                db.execute(_add_host(db, host, language))
+                ids = db.row(_add_origin(db, origin, host))
+            self._origins[origin] = ids
+        return ids
+
+    def look_up(self, keys: Sequence[int]) -> dict[int, Known]:
+        """A mapping that holds each of these keys that the store has."""
+        known = self._known
+        if len(known) > _REMEMBERED:
+            known.clear()
+        if missing := set(keys).difference(known, self._absent):
+            for key, *rest in self.db.rows(_known(self.db, list(missing))):
+                known[key] = Known(*rest)
+            self._absent |= missing.difference(known)
+        return known
+
+    # Adding URLs
+
+    def add_links(self, page: ParsedPage, discovery: Discovery, part: slice = slice(None)) -> Added:
+        """Add a page's links, or a part of them. Those that it only embeds, or that were vetoed, are flagged so."""
+        urls, keys = page.links[part], page.keys[part]
+        if not (page.embedded or page.vetoed):
+            return self.add(urls, keys, discovery)
+        groups: dict[int, dict[int, str]] = {}
+        for url, key in zip(urls, keys, strict=True):
+            kind = UrlFlag.VETOED if key in page.vetoed else UrlFlag.EMBEDDED if key in page.embedded else None
+            marks = discovery.marks if kind is None else (discovery.marks & ~UrlFlag.LINKED) | kind
+            groups.setdefault(marks, {})[key] = url
+        added = Added([], [])
+        for marks, group in groups.items():
+            ids, queued = self.add(list(group.values()), list(group), discovery._replace(marks=marks))
+            added.ids.extend(ids)
+            added.queued.extend(queued)
+        return added
+
+    def add(self, urls: Sequence[str], keys: Sequence[int], discovery: Discovery) -> Added:
+        """Add distinct URLs. Those that are known may gain a shorter way or new flags."""
+        found = list(map(self._known.get, keys))
+        if None in found:
+            found = list(map(self.look_up(keys).get, keys))
+        depth, family = discovery.depth, discovery.family
+        marks, marks_in_family = discovery.marks, discovery.marks & ~UrlFlag.VOUCHED
+        ids, new, improved = [], [], []
+        for url, key, known in zip(urls, keys, found, strict=True):
+            if known is None:
+                new.append((url, key))
+                continue
+            id_, old_depth, old_marks, its_family = known
+            ids.append(id_)
+            gained = (marks_in_family if its_family == family else marks) & ~old_marks
+            if gained or depth < old_depth:
+                improved.append((key, depth, gained))
+        queued = self._insert(new, discovery) if new else []
+        ids += [self._known[key].id for _, key in new]
+        if improved:
+            self.improve(improved)
+        return Added(ids, queued)
+
+    def add_seeds(self, urls: Sequence[str], discovery: Discovery) -> int:
+        """Queue seeds and widen the scope to them. Returns how many were not seeds before."""
+        db, scope, distinct = self.db, self.rules.scope, dict[int, str]()
+        for url in urls:
+            distinct.setdefault(url_key(url), url)
+        added, widened = 0, False
+        for url in distinct.values():
+            widened = widened or not scope.holds(*split(url))
+            added += db.changed(_add_seed(db, url, site_key(host_of(url)), discovery.parent_id is None))
+            scope.add(url)
+        outside = Tally.select().where(Tally.state == State.SKIPPED.value, Tally.host_id == ZERO, Tally.count > ZERO)
+        if widened and (self.counters.has_outside_urls or db.exists(outside)):
+            ask_for_review(db)
+        marks = discovery.marks | UrlFlag.SEED | UrlFlag.FOLLOW | UrlFlag.VOUCHED
+        self.add(list(distinct.values()), list(distinct), discovery._replace(marks=marks))
+        return added
+
+    def _insert(self, new: list[tuple[str, int]], discovery: Discovery) -> list[str]:
+        first_id = self._next_id or (self.db.value(_newest_url(self.db)) or 0) + 1
+        self._next_id = first_id + len(new)
+        now, rows, queued = self.db.now(), [], []
+        depth, hops = discovery.depth, discovery.hops
+        route = (depth, _FRONT if discovery.first else depth, discovery.parent_id, discovery.referrer_id, hops)
+        for id_, (url, key) in enumerate(new, first_id):
+            family, marks = _family(url, discovery), discovery.marks
+            if family is None:
+                marks |= UrlFlag.VOUCHED
+            elif family == discovery.family:
+                marks &= ~UrlFlag.VOUCHED
+            cause, host_id, origin_id = self._judge(url, depth, hops, marks, family, discovery.language)
+            if cause is None:
+                queued.append(url)
+            elif cause.reason is not Reason.ROBOTS:
+                self.events.append(Event("skipped", url[: self.rules.settings.max_url_length], str(cause), now))
+            rows.append((id_, key, url, host_id, origin_id, *_state(cause), *route, marks, family, now))
+            self.counters.add_url(id_, host_id, cause, family)
+            self._known[key] = Known(id_, depth, marks, family)
+            self._absent.discard(key)
+        self.db.execute_many(
+            """INSERT INTO url (id, key, url, host_id, origin_id, state, reason, detail, depth, priority,
+                parent_id, referrer_id, hops, marks, family, found_at)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            rows,
+        )
+        return queued
+
+    def _judge(
+        self, url: str, depth: int, hops: int, marks: int, family: int | None, language: str | None = None
+    ) -> tuple[Cause | None, int | None, int | None]:
+        """The refusal, if there is one, with the ids of the URL's host and origin."""
+        cause = self.rules.refusal(url, depth, hops, marks, family)
+        if cause and cause.reason in _OUTSIDE:
+            return cause, None, None
+        host_id, origin_id = self.origin_ids(split(url)[0], language)
+        verdict = None if cause else self.robots.verdict(origin_id, url, self.rules.settings)
+        if verdict and not verdict.allowed:
+            cause = Cause(Reason.ROBOTS, str(verdict))
+            self.log("disallowed", url, cause.detail)
+        if cause is None:
+            self.woken.add(origin_id)
+        return cause, host_id, origin_id
+
+    # Changing URLs that are known
+
+    def improve(self, improved: list[tuple[int, int, int]]) -> None:
+        """Record a shorter way or new flags for URLs, given as (key, depth, flags), and what follows from that."""
+        db, by_links = self.db, self.rules.settings.order == "links"
+        while improved:
+            known, changed, shortened = self.look_up([key for key, _, _ in improved]), [], {}
+            for key, depth, marks in improved:
+                old = known.get(key)
+                if old is None or (depth >= old.depth and not marks & ~old.marks):
+                    continue
+                new = known[key] = old._replace(depth=min(depth, old.depth), marks=old.marks | marks)
+                db.execute(_improve(db, new.depth, _UNLINKED if by_links else new.depth, new.marks, old.id))
+                changed.append(old.id)
+                if depth < old.depth:
+                    shortened[old.id] = depth
+            self.judge_skipped_again(changed)
+            improved = self._children(shortened) if shortened else []
+
+    def _children(self, depths: dict[int, int]) -> list[tuple[int, int, int]]:
+        """What pages already fetched link to, each with the depth that the shorter way gives it."""
+        return [
+            (url_key(url), depths[id_] if redirect else depths[id_] + 1, 0)
+            for id_, redirect, links in self.db.rows(_links_of(self.db, list(depths)))
+            for url in unpack_links(links).urls
+        ]
+
+    def judge_skipped_again(self, ids: list[int]) -> None:
+        self._judge_again(self.db.rows(_skipped(self.db, ids)) if ids else [])
+
+    def judge_again(self, condition: Any) -> None:
+        """Let the URLs that meet a peewee condition meet today's rules."""
+        self._judge_again(self.db.rows(_JUDGED.where(condition)))
+
+    def _judge_again(self, rows: list[Any]) -> None:
+        changes = []
+        for id_, url, depth, hops, marks, family, state, reason, detail in rows:
+            if state == State.QUEUED or (state == State.SKIPPED and self._may_come_back(reason, detail, url, marks)):
+                cause, host_id, origin_id = self._judge(url, depth, hops, marks, family)
+                stands = (reason, detail) == cause if state == State.SKIPPED else cause is None
+                if not stands:
+                    changes.append((*_state(cause), host_id, origin_id, id_))
+        if changes:
+            self.counters.write(self.db)  # The trigger takes these URLs out of counters that must hold them by now.
+            self.db.execute_many(
+                """UPDATE url SET state = ?, reason = ?, detail = ?, host_id = ?, origin_id = ?,
+                    attempts = 0, status = NULL WHERE id = ?""",
+                changes,
+            )
+
+    def _may_come_back(self, reason: str, detail: str, url: str, marks: int) -> bool:
+        if reason == Reason.TYPE:
+            return self.rules.settings.downloads(detail, split(url)[1])
+        if reason == Reason.TESTED:
+            return not (self.rules.only_tests(url, marks) or self.rules.refusal(url, 0, 0, marks, None))
+        return reason in BY_RULE
+
+    def reorder(self, condition: Any) -> None:
+        """Give queued URLs the place that --order calls for. Seeds, and what was moved to the front, keep theirs."""
+        place = literal(_UNLINKED) - Url.inlinks if self.rules.settings.order == "links" else Url.depth
+        moved = Url.update(priority=place).where(condition, IS_QUEUED, Url.priority > ZERO, Url.priority != place)
+        self.woken.update(self.db.column(moved.returning(Url.origin_id)))
+
+    def requeue(self, condition: Any, *, reset_attempts: bool = True) -> int:
+        """Queue URLs again. Returns how many."""
+        self.counters.write(self.db)
+        changes: dict[str, object] = {"state": State.QUEUED.value, "reason": None, "detail": None, "status": None}
+        changes |= {"not_before": 0, "attempts": 0} if reset_attempts else {"not_before": 0}
+        query = Url.update(**changes).where(Url.origin_id.is_null(False), condition)
+        origins = self.db.column(query.returning(Url.origin_id))
+        self.woken.update(origins)
+        return len(origins)
+
+    def review_step(self) -> None:
+        """Do a little of the review that `ask_for_review` began, if one is under way."""
+        after = self.db.value(Control.select(Control.review_after))
+        if after is None:
+            return
+        last = after + _REVIEW_STEP
+        step = (Url.id > after) & (Url.id <= last)
+        self.judge_again(step & Url.state.in_([State.QUEUED.value, State.SKIPPED.value]))
+        self.reorder(step)
+        more = self.db.exists(Url.select().where(Url.id > last))
+        self.db.execute(Control.update(review_after=last if more else None))
+
+
+def ask_for_review(db: Database) -> None:
+    """Have every waiting or refused URL judged again. That goes in steps, and outlives a crash."""
+    db.execute(Control.update(review_after=0))
+
+
+def _state(refusal: Cause | None) -> tuple[str, str | None, str | None]:
+    return ("skipped", refusal.reason.value, refusal.detail) if refusal else ("queued", None, None)
+
+
+def _family(url: str, discovery: Discovery) -> int | None:
+    if not url.startswith(WEB):
+        return None
+    if discovery.growing and grows_from(url, discovery.growing[0]):
+        return discovery.growing[1]
+    family = family_of(url)
+    return family.key if family else None
