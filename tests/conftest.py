@@ -25,8 +25,11 @@ def web():
 
 
 def pytest_generate_tests(metafunc):
-    """The contract suite is the tests with that mark. PICKYTUI_TEST_STORE=postgres runs all others there instead."""
-    if metafunc.definition.get_closest_marker("contract"):
+    """A test of the engine or of results runs on both stores, and so does any other with the mark `contract`."""
+    test, names = metafunc.definition, metafunc.fixturenames
+    by_folder = test.path.parent.name in ("engine", "results") and "postgres" not in names
+    wanted = test.get_closest_marker("contract") or (by_folder and not test.get_closest_marker("one_store"))
+    if wanted and "store" in names:
         metafunc.parametrize("store", ["sqlite", "postgres"])
 
 
@@ -37,6 +40,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def store():
+    """For the other tests. PICKYTUI_TEST_STORE=postgres runs them there instead."""
     return os.environ.get("PICKYTUI_TEST_STORE", "sqlite")
 
 

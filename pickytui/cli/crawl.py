@@ -5,7 +5,7 @@ import shlex
 import signal
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from pickytui.cli.reporter import Reporter, page_lines
@@ -39,8 +39,8 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             if plan.cluster:
                 ending = _run_cluster(crawl, plan.cluster, plan.hooks, options.quiet)
             else:
-                with closing(take_over_process(with_hooks=bool(hooks))) as readers:
-                    ending = asyncio.run(_run(crawl, deliver, readers, options.quiet))
+                with closing(take_over_process(with_hooks=bool(hooks))) as parsers:
+                    ending = _run_here(crawl, deliver, parsers, options.quiet)
         try:
             return _conclude(crawl, ending)
         except LostError:
@@ -68,32 +68,32 @@ def _warn(crawl: Crawl) -> None:
         say(f"{host.name} is paused, and waits for: pickytui resume --host {host.name} --db {quoted(crawl)}")
 
 
-async def _run(crawl: Crawl, deliver: Callable[[Delivery], None] | None, readers: ParserPool, quiet: bool) -> Ending:
+def _run_here(crawl: Crawl, deliver: Callable[[Delivery], None] | None, parsers: ParserPool, quiet: bool) -> Ending:
     from pickytui.engine.run.supervisor import Supervisor
 
     def print_pages(results: list[Result]) -> None:
         if not quiet:
             printer.out("".join(page_lines(r.job.url, r.page.links) for r in results if r.state is State.FETCHED))
 
-    loop = asyncio.get_running_loop()
+    async def run() -> Ending:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+                loop.add_signal_handler(number, engine.interrupt)
+        return await engine.run()
+
+    runner, ending = asyncio.Runner(), Ending.ERROR
+    loop = runner.get_loop()
     printer = Printer(lambda: loop.is_closed() or loop.call_soon_threadsafe(engine.interrupt))
     engine = Supervisor(
-        crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, readers=readers, deliver=deliver
+        crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, parsers=parsers, deliver=deliver
     )
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
-            loop.add_signal_handler(number, engine.interrupt)
-    reporter, ending = None if quiet else Reporter(crawl, printer), Ending.ERROR
-    watching = asyncio.create_task(reporter.watch()) if reporter else None
+    reporter = None if quiet else Reporter(crawl, printer)
     try:
-        ending = await engine.run()
+        with reporter.watching() if reporter else nullcontext(), runner:
+            ending = runner.run(run())
         if reporter:
             reporter.report()
     finally:
-        if watching:
-            watching.cancel()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            loop.remove_signal_handler(number)
         printer.finish(1 if ending in (Ending.INTERRUPTED, Ending.ERROR) else None)
     if printer.failure:
         raise printer.failure

@@ -1,13 +1,13 @@
 """What a headless crawl says while it runs."""
 
-import asyncio
+import threading
 import time
 from collections import deque
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from pickytui.cli.terminal import Printer
-from pickytui.errors import LostError
+from pickytui.errors import LostError, StoreError
 from pickytui.model.urls import WEB
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -16,6 +16,8 @@ from pickytui.util.units import progress_bar
 
 _LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker")
 _RATE_MARKS = 20
+_REPORT_EVERY = 0.3
+_LAST_REPORT_TAKES = 1
 
 
 def page_lines(url: str, links: Iterable[str]) -> str:
@@ -37,10 +39,23 @@ class Reporter:
             self._print_pages()
             self._show_progress()
 
-    async def watch(self) -> None:
-        while True:
-            await asyncio.sleep(0.3)
-            self.report()
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Report from a thread, so that reading the store never holds up the engine's loop."""
+        done = threading.Event()
+
+        def watch() -> None:
+            with suppress(StoreError), self._crawl:  # The engine meets the same trouble, and says so.
+                while not done.wait(_REPORT_EVERY):
+                    self.report()
+
+        thread = threading.Thread(target=watch, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join(_LAST_REPORT_TAKES)
 
     def _log_news(self) -> None:
         for newest, _ in queries.events(self._crawl.db).before(None, 1):

@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from pickytui.cli.terminal import say
-from pickytui.config.settings import Settings
+from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.errors import PickyError, UsageError
 from pickytui.model.reasons import status_cause
 from pickytui.model.urls import WEB, hide_login, parse_typed, resolve, split
@@ -19,22 +19,22 @@ from pickytui.util.text import as_typed, printable, read_bytes
 async def _fetch(url: str, settings: Settings) -> bytes:
     from pickytui.engine.http.client import HttpClient, Request
 
-    fetcher, trusted = HttpClient(settings, None, time.time), True
+    client, trusted = HttpClient(SettingsHolder(settings), None, time.time), True
     try:
         for hop in range(MAX_REDIRECTS + 1):
             await asyncio.sleep(settings.delay if hop else 0)
-            answer = await fetcher.fetch(Request(url, MAX_BYTES + 1, trusted=trusted), None)
-            status = answer.status or 0
-            if answer.cause or status == 429 or status >= 500:
-                raise PickyError(f"{url}: {answer.cause or status_cause(status)}; a crawl would hold this host")
-            if answer.body:
-                return answer.body.read()
-            target = resolve(answer.location, url) if answer.location else None
+            response = await client.send(Request(url, MAX_BYTES + 1, trusted=trusted), None)
+            status = response.status or 0
+            if response.cause or status == 429 or status >= 500:
+                raise PickyError(f"{url}: {response.cause or status_cause(status)}; a crawl would hold this host")
+            if response.body:
+                return response.body.read()
+            target = resolve(response.location, url) if response.location else None
             if not (target and target.startswith(WEB)):
                 break
-            url, trusted = target, answer.private
+            url, trusted = target, response.private
     finally:
-        await fetcher.close()
+        await client.close()
     say(f"{url}: {status_cause(status)}, so all is allowed")
     return b""
 

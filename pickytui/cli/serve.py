@@ -8,6 +8,7 @@ from pickytui.cli.targets import given_settings
 from pickytui.cli.terminal import say
 from pickytui.config import credentials
 from pickytui.config.settings import check_settings
+from pickytui.engine.run.process import tune_process
 from pickytui.errors import UsageError
 from pickytui.launch import Plan
 from pickytui.server import app
@@ -23,4 +24,5 @@ def serve(options: Namespace) -> None:
     if not all(map(credentials.names_its_host, (*changes.get("auth", ()), *changes.get("header", ())))):
         raise UsageError("whoever adds a domain would receive that; give --auth and --header with HOST= before them")
     plan = Plan((), changes, credentials.read_cookie_file(options.cookies) if options.cookies else ())
+    tune_process()
     app.serve(Path(options.dir).expanduser(), access, options.port, plan, lambda words: say(printable(words)))

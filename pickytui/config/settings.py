@@ -231,6 +231,13 @@ class Settings:
         return f"Settings({', '.join(f'{s.name}={s.show(v)}' for s, v in values if v != s.default)})"
 
 
+@dataclass
+class SettingsHolder:
+    """The one place where a running engine keeps its settings. Its parts read `current` each time they need one."""
+
+    current: Settings = field(default_factory=Settings)
+
+
 @dataclass(frozen=True)
 class Spec:
     name: str

@@ -1,4 +1,4 @@
-"""The pool of reader processes. It grows while one is stuck, so a hard page delays no other."""
+"""The pool of parser processes. It grows while one is stuck, so a hard page delays no other."""
 
 import asyncio
 import os
@@ -18,22 +18,22 @@ from pickytui.model.body import Body
 from pickytui.model.values import ParsedPage
 from pickytui.util.processes import python_command
 
-_LARGE = 1 << 20  # Such bodies are read one at a time, which bounds the memory of the whole pool.
-_LIGHT = 384 << 10  # HTML up to this size may queue inside a reader, which then never waits for the engine.
+_LARGE = 1 << 20  # Such bodies are parsed one at a time, which bounds the memory of the whole pool.
+_LIGHT = 384 << 10  # HTML up to this size may queue inside a parser, which then never waits for the engine.
 _DEPTH = 32
 _STUCK_AFTER = 0.4
 _SPARES = 4
 
 
 class _Lost(Enum):
-    DIED = "the reader died on this body"
+    DIED = "the parser died on this body"
     BEHIND = "this body was behind one that is stuck or fatal"
 
 
-_Answer = ParsedPage | str | _Lost
+_Outcome = ParsedPage | str | _Lost
 
 
-class _Reader:
+class _Parser:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
@@ -52,11 +52,11 @@ class _Reader:
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._unsent, self._received = deque[memoryview](), bytearray()
-        self.jobs: deque[asyncio.Future[_Answer]] = deque()
+        self.jobs: deque[asyncio.Future[_Outcome]] = deque()
         self.warm = self.shared = self.ended = False
         self.progress_at = 0.0
 
-    def give(self, source: Source, body: Body) -> asyncio.Future[_Answer]:
+    def give(self, source: Source, body: Body) -> asyncio.Future[_Outcome]:
         if self._loop is not asyncio.get_running_loop():
             self._loop = asyncio.get_running_loop()
             self._loop.add_reader(self._socket, self._receive)
@@ -98,13 +98,13 @@ class _Reader:
         received += data
         while len(received) >= ANSWER.size and len(received) >= (end := ANSWER.size + ANSWER.unpack_from(received)[0]):
             self.warm, self.progress_at = True, time.monotonic()
-            _settle(self.jobs.popleft(), pickle.loads(received[ANSWER.size : end]))
+            _resolve(self.jobs.popleft(), pickle.loads(received[ANSWER.size : end]))
             del received[:end]
 
-    def turn_away_followers(self) -> None:
+    def return_queued_jobs(self) -> None:
         self.shared = False
         for job in list(self.jobs)[1:]:
-            _settle(job, _Lost.BEHIND)
+            _resolve(job, _Lost.BEHIND)
 
     def end(self, first: _Lost = _Lost.BEHIND) -> None:
         if not self.ended:
@@ -115,61 +115,61 @@ class _Reader:
             self._socket.close()
             self.process.kill()
             self.process.wait()
-            self.turn_away_followers()
+            self.return_queued_jobs()
             for job in self.jobs:
-                _settle(job, first)
+                _resolve(job, first)
 
 
-def _settle(job: asyncio.Future[_Answer], answer: _Answer) -> None:
+def _resolve(job: asyncio.Future[_Outcome], outcome: _Outcome) -> None:
     if not job.done():
-        job.set_result(answer)
+        job.set_result(outcome)
 
 
 class ParserPool:
-    """The first reader starts at once, and needs no loop for that."""
+    """The first parser starts at once, and needs no loop for that."""
 
-    def __init__(self, started: Sequence[_Reader] = ()) -> None:
+    def __init__(self, started: Sequence[_Parser] = ()) -> None:
         self._usual = min(os.cpu_count() or 1, 8)
-        self._all = list(started) or [_Reader()]
+        self._all = list(started) or [_Parser()]
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._one_large = asyncio.Lock()
 
     @property
     def are_busy(self) -> bool:
-        return any(reader.jobs for reader in self._all)
+        return any(parser.jobs for parser in self._all)
 
-    async def read(self, source: Source, body: Body) -> ParsedPage | str:
+    async def parse(self, source: Source, body: Body) -> ParsedPage | str:
         """What the body says, or why it cannot be read."""
         async with self._one_large if body.size > _LARGE else nullcontext():
-            answer = await self._read(source, body)
-            if isinstance(answer, str) and "html" in source.media_type:
-                answer = await self._read(source._replace(flat=True), body)
-        return answer
+            outcome = await self._parse(source, body)
+            if isinstance(outcome, str) and "html" in source.media_type:
+                outcome = await self._parse(source._replace(flat=True), body)
+        return outcome
 
-    async def _read(self, source: Source, body: Body) -> ParsedPage | str:
+    async def _parse(self, source: Source, body: Body) -> ParsedPage | str:
         light = body.size <= _LIGHT and source.media_type == "text/html"
         while True:
-            while (reader := self._choose(light)) is None:
+            while (parser := self._choose(light)) is None:
                 self._waiting.append(asyncio.get_running_loop().create_future())
                 await self._waiting[-1]
-            reader.shared = light
-            answer = await reader.give(source, body)
-            if isinstance(answer, str) or (body.size > _LARGE and not reader.jobs):
-                reader.end()  # That gives its memory back.
+            parser.shared = light
+            outcome = await parser.give(source, body)
+            if isinstance(outcome, str) or (body.size > _LARGE and not parser.jobs):
+                parser.end()  # That gives its memory back.
             self._wake()
-            if answer is not _Lost.BEHIND:
+            if outcome is not _Lost.BEHIND:
                 break
-        if answer is _Lost.DIED and reader.process.returncode > 0 and not reader.warm:
-            raise PickyError("the process that reads pages could not start; reinstall pickytui")
-        return "it takes too much time or memory" if isinstance(answer, _Lost) else answer
+        if outcome is _Lost.DIED and parser.process.returncode > 0 and not parser.warm:
+            raise PickyError("the process that parses pages could not start; reinstall pickytui")
+        return "it takes too much time or memory" if isinstance(outcome, _Lost) else outcome
 
-    def _choose(self, light: bool) -> _Reader | None:
-        self._all = [reader for reader in self._all if not reader.ended]
+    def _choose(self, light: bool) -> _Parser | None:
+        self._all = [parser for parser in self._all if not parser.ended]
         able = [r for r in self._all if not r.jobs or (light and r.shared and len(r.jobs) < _DEPTH)]
-        best = min(able, key=lambda reader: len(reader.jobs) + (0 if reader.warm else _DEPTH // 2), default=None)
+        best = min(able, key=lambda parser: len(parser.jobs) + (0 if parser.warm else _DEPTH // 2), default=None)
         behind = best is None or len(best.jobs) >= _DEPTH // 4
-        if behind and len(self._all) < self._usual and all(reader.warm for reader in self._all):
-            self._all.append(_Reader())
+        if behind and len(self._all) < self._usual and all(parser.warm for parser in self._all):
+            self._all.append(_Parser())
             return best or self._all[-1]
         return best
 
@@ -178,24 +178,24 @@ class ParserPool:
             if not (waiter := self._waiting.popleft()).done():
                 waiter.set_result(None)
 
-    def tend(self) -> None:
-        """Call this now and then: it clears the way past a reader that is stuck, and ends idle spares."""
-        alive, now = [reader for reader in self._all if not reader.ended], time.monotonic()
+    def tick(self) -> None:
+        """Call this now and then: it clears the way past a parser that is stuck, and ends idle spares."""
+        alive, now = [parser for parser in self._all if not parser.ended], time.monotonic()
         stuck = [
-            reader
-            for reader in alive
-            if reader.jobs and now > reader.progress_at + _STUCK_AFTER * (1 if reader.warm else 10)
+            parser
+            for parser in alive
+            if parser.jobs and now > parser.progress_at + _STUCK_AFTER * (1 if parser.warm else 10)
         ]
-        idle = [reader for reader in alive if not reader.jobs]
-        held_up = self._waiting or any(reader.shared and len(reader.jobs) > 1 for reader in stuck)
-        for reader in stuck:
-            reader.turn_away_followers()
+        idle = [parser for parser in alive if not parser.jobs]
+        held_up = self._waiting or any(parser.shared and len(parser.jobs) > 1 for parser in stuck)
+        for parser in stuck:
+            parser.return_queued_jobs()
         if held_up and len(stuck) == len(alive) < self._usual + _SPARES:
-            self._all.append(_Reader())
+            self._all.append(_Parser())
         elif len(idle) > self._usual:
             idle[-1].end()
         self._wake()
 
     def close(self) -> None:
-        for reader in self._all:
-            reader.end()
+        for parser in self._all:
+            parser.end()

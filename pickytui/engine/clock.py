@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable
 
+from pickytui.util.processes import uptime
+
 _SLEW = 0.00002  # Each time, so that workers whose clocks run apart stay with the database's.
 
 
@@ -12,6 +14,9 @@ class Clock:
 
     def now(self) -> float:
         return time.monotonic() + self._offset
+
+    def uptime(self) -> float:
+        return uptime()
 
     def catch_up(self) -> bool:
         """Rejoin the wall clock after a suspend or a reset. Returns whether it had to."""

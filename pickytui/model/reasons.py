@@ -45,6 +45,7 @@ class Reason(StrEnum):
     LOOP = "loop"
     UNREADABLE = "unreadable"
     HOOK = "hook"
+    INTERNAL = "internal"
     # Fetched, but not all of it was used.
     TOO_LARGE = "too-large"
     TOO_MANY_LINKS = "too-many-links"
@@ -88,15 +89,22 @@ _WORDS = {
     Reason.LOOP: "redirect loop",
     Reason.UNREADABLE: "could not be read",
     Reason.HOOK: "a hook failed",
+    Reason.INTERNAL: "a bug in pickytui",
     Reason.TOO_LARGE: "cut at the size limit",
     Reason.TOO_MANY_LINKS: "cut at the link limit",
     Reason.TANGLED: "markup too tangled for a tree, read as a stream",
 }
 
 #: Refusals that follow from the settings, and are judged again when those change.
-BY_RULE = frozenset(list(Reason)[: list(Reason).index(Reason.PRIVATE) + 1])
+BY_RULE = frozenset(
+    {Reason.INVALID, Reason.SCHEME, Reason.TOO_LONG, Reason.SCOPE, Reason.EXCLUDED, Reason.NOT_INCLUDED}
+    | {Reason.SUFFIX, Reason.EMBEDDED, Reason.REPEATING, Reason.DROPPED, Reason.WITHDRAWN, Reason.NOFOLLOW}
+    | {Reason.VETOED, Reason.REDIRECTS, Reason.DEPTH, Reason.TRAP, Reason.ROBOTS, Reason.PRIVATE}
+)
 #: Failures in which the request never reached the site, so the URL is not to blame.
 UNREACHED = frozenset({Reason.DNS, Reason.CONNECT, Reason.TLS, Reason.PROXY})
+#: Failures in which the site was reached, but gave no whole answer.
+BROKEN_OFF = frozenset({Reason.TIMEOUT, Reason.DISCONNECTED, Reason.PROTOCOL, Reason.CUT, Reason.CORRUPT})
 
 
 class Cause(NamedTuple):

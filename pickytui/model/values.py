@@ -1,4 +1,4 @@
-"""Plain values that pass between the engine, the readers and the store."""
+"""Plain values that pass between the engine, the parsers and the store."""
 
 import json
 import re
@@ -66,7 +66,7 @@ class Ending(StrEnum):
 
 
 class UrlFlag:
-    """What is known of how a URL was reached. Marks only accumulate; a new one has the URL judged again.
+    """What is known of how a URL was reached. Flags only accumulate; a new one has the URL judged again.
 
     They are plain bits because every link on every page is tested against them.
     """
@@ -122,20 +122,23 @@ class Job:
     id: int
     key: int
     url: str
-    fetch_as: str | None
+    host_id: int
+    origin_id: int
+    fetch_as: str | None  # Another spelling, which the server redirected to.
     depth: int
-    hops: int
-    marks: int
+    priority: int
+    hops: int  # Redirects since the last link.
+    flags: int
     family: int | None
     attempts: int
     not_before: float
     referrer_id: int | None
     referrer: str | None
     parent_family: int | None
-    verdict: Verdict | None = None
-    asked_type: bool = False
+    refusal: Cause | None = None  # Set if the rules have changed since it was queued, and now refuse it.
     only_test: bool = False  # See `Rules.only_tests`.
     validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
+    verdict: Verdict | None = None
 
 
 @dataclass(slots=True)
@@ -169,6 +172,7 @@ class Result:
     state: State
     cause: Cause | None = None
     requested: bool = True
+    permanent: bool = False  # Trying again soon cannot help, as with a bad certificate.
     at: float = 0
     status: int | None = None
     content_type: str | None = None
@@ -182,6 +186,7 @@ class Result:
     etag: str | None = None
     modified: str | None = None
     saved_as: str | None = None
+    parsed: bool = False  # Whether `page` comes from a body.
     page: ParsedPage = field(default_factory=ParsedPage)
 
 

@@ -84,7 +84,7 @@ def explain(crawl: Crawl, url: str) -> Explanation:
     for step in queries.path_to(crawl.db, row):
         note = " (redirects)" if step.redirect_to and step.id != row.id else ""
         if step.parent_id is None:
-            note += " (seed)" if step.marks & UrlFlag.SEED else " (sitemap)" if step.marks & UrlFlag.SITEMAP else ""
+            note += " (seed)" if step.flags & UrlFlag.SEED else " (sitemap)" if step.flags & UrlFlag.SITEMAP else ""
         explanation.path.append(step.url + note)
     return explanation
 
@@ -126,8 +126,8 @@ def _predict(crawl: Crawl, url: str) -> Explanation:
     """Judge a URL as if a page of the crawl linked to it now."""
     family = family_of(url)
     private = any(is_private_host(host_of(seed)) for seed in crawl.seeds())
-    marks = UrlFlag.FOLLOW | UrlFlag.LINKED | (UrlFlag.TRUSTED if private else 0)
-    cause = queries.load_rules(crawl.db).refusal(url, 0, 0, marks, family and family.key)
+    flags = UrlFlag.FOLLOW | UrlFlag.LINKED | (UrlFlag.TRUSTED if private else 0)
+    cause = queries.load_rules(crawl.db).refusal(url, 0, 0, flags, family and family.key)
     robots = None
     if cause is None:
         robots, cause = _ask_robots(crawl, url)

@@ -24,8 +24,8 @@ RULE_SETTINGS = frozenset(
 _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
 
 
-def is_only_embedded(marks: int) -> bool:
-    return marks & (UrlFlag.EMBEDDED | UrlFlag.LINKED) == UrlFlag.EMBEDDED
+def is_only_embedded(flags: int) -> bool:
+    return flags & (UrlFlag.EMBEDDED | UrlFlag.LINKED) == UrlFlag.EMBEDDED
 
 
 @dataclass
@@ -39,74 +39,74 @@ class Rules:
         self._include = [re.compile(pattern) for pattern in self.settings.include]
         self._exclude = [re.compile(pattern) for pattern in self.settings.exclude]
 
-    def refusal(self, url: str, depth: int, hops: int, marks: int, family: int | None) -> Cause | None:
+    def refusal(self, url: str, depth: int, hops: int, flags: int, family: int | None) -> Cause | None:
         if not url.startswith(WEB):
             if url.startswith(INVALID):
                 return Cause(Reason.INVALID)
             return Cause(Reason.SCHEME, url.partition(":")[0][:40])
         if url.index("/", 8) > _LONGEST_ORIGIN:
             return Cause(Reason.INVALID, "its host name is too long")
-        tested = self.only_tests(url, marks)
-        return self._by_address(url, marks, tested) or self._by_route(0 if tested else depth, hops, marks, family)
+        tested = self.only_tests(url, flags)
+        return self._by_address(url, flags, tested) or self._by_route(0 if tested else depth, hops, flags, family)
 
-    def only_tests(self, url: str, marks: int) -> bool:
+    def only_tests(self, url: str, flags: int) -> bool:
         """Whether a URL that would not be crawled is to be requested all the same, to see that it is there."""
         settings = self.settings
         if not (settings.check_external or settings.check_assets):
             return False
         origin, path = split(url)
-        if not (marks & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
-            asset = settings.check_assets and bool(marks & UrlFlag.EMBEDDED)
-            return asset or (settings.check_external and not is_only_embedded(marks))
+        if not (flags & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
+            asset = settings.check_assets and bool(flags & UrlFlag.EMBEDDED)
+            return asset or (settings.check_external and not is_only_embedded(flags))
         return (
-            settings.check_assets and not marks & (UrlFlag.SEED | UrlFlag.SITEMAP) and bool(self._by_kind(path, marks))
+            settings.check_assets and not flags & (UrlFlag.SEED | UrlFlag.SITEMAP) and bool(self._by_kind(path, flags))
         )
 
-    def _by_kind(self, path: str, marks: int) -> Cause | None:
+    def _by_kind(self, path: str, flags: int) -> Cause | None:
         settings, suffix = self.settings, binary_suffix(path)
-        if is_only_embedded(marks):
+        if is_only_embedded(flags):
             # An image's address often has no suffix, and then only its answer can tell.
             unknown = "." not in path.partition("?")[0].rpartition("/")[2]
             chosen = is_among(settings.types, None, path) if settings.types else settings.save and suffix
             return None if chosen or (unknown and (settings.save or settings.types)) else Cause(Reason.EMBEDDED)
         return Cause(Reason.SUFFIX, "." + suffix) if suffix and not settings.downloads(None, path) else None
 
-    def _by_address(self, url: str, marks: int, tested: bool) -> Cause | None:
+    def _by_address(self, url: str, flags: int, tested: bool) -> Cause | None:
         settings = self.settings
         origin, path = split(url)
-        if not (tested or marks & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
+        if not (tested or flags & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
             return Cause(Reason.SCOPE, f"--scope {settings.scope}")
         if len(url) > settings.max_url_length:
             return Cause(Reason.TOO_LONG, f"--max-url-length {settings.max_url_length}")
         for pattern in self._exclude:
             if pattern.search(url):
                 return Cause(Reason.EXCLUDED, pattern.pattern)
-        if not (tested or marks & (UrlFlag.SEED | UrlFlag.SITEMAP)):
+        if not (tested or flags & (UrlFlag.SEED | UrlFlag.SITEMAP)):
             if self._include and not any(pattern.search(url) for pattern in self._include):
                 return Cause(Reason.NOT_INCLUDED, printable(", ".join(settings.include), 200))
-            if cause := self._by_kind(path, marks):
+            if cause := self._by_kind(path, flags):
                 return cause
             if settings.traps and (segment := repeated_segment(path)):
                 return Cause(Reason.REPEATING, segment[:80])
         host = origin_host(origin)
         if host in self.dropped_hosts:
             return Cause(Reason.DROPPED, host)
-        if not (marks & UrlFlag.TRUSTED or settings.allow_private) and is_private_host(host):
+        if not (flags & UrlFlag.TRUSTED or settings.allow_private) and is_private_host(host):
             return Cause(Reason.PRIVATE, host)
         return None
 
-    def _by_route(self, depth: int, hops: int, marks: int, family: int | None) -> Cause | None:
+    def _by_route(self, depth: int, hops: int, flags: int, family: int | None) -> Cause | None:
         settings = self.settings
-        if marks == UrlFlag.TRUSTED:  # All that is left of a seed once adding it is undone.
+        if flags == UrlFlag.TRUSTED:  # All that is left of a seed once adding it is undone.
             return Cause(Reason.WITHDRAWN)
-        if not (marks & UrlFlag.FOLLOW or settings.ignore_robots):
+        if not (flags & UrlFlag.FOLLOW or settings.ignore_robots):
             return Cause(Reason.NOFOLLOW)
-        if marks & (UrlFlag.VETOED | UrlFlag.LINKED | UrlFlag.EMBEDDED) == UrlFlag.VETOED and settings.hooks:
+        if flags & (UrlFlag.VETOED | UrlFlag.LINKED | UrlFlag.EMBEDDED) == UrlFlag.VETOED and settings.hooks:
             return Cause(Reason.VETOED)
-        if hops > settings.max_redirects and not marks & UrlFlag.LINKED:
+        if hops > settings.max_redirects and not flags & UrlFlag.LINKED:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")
         if settings.max_depth is not None and depth > settings.max_depth:
             return Cause(Reason.DEPTH, f"--max-depth {settings.max_depth}")
-        if family in self.held_families and settings.traps and not marks & UrlFlag.VOUCHED:
+        if family in self.held_families and settings.traps and not flags & UrlFlag.VOUCHED:
             return Cause(Reason.TRAP, self.held_families[family])
         return None

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from cachetools import LRUCache
+
 from pickytui.model.urls import domain_of, origin_host, split, without_www
 
 _REMEMBERED = 50_000
@@ -29,7 +31,7 @@ class Scope:
 
     def __init__(self, kind: str, www: bool, seeds: Seeds) -> None:
         self.kind, self._www, self._seeds = kind, www, seeds
-        self._known: dict[str, set[str]] = {}
+        self._known = LRUCache[str, set[str]](_REMEMBERED)  # The seeds' folders, by site.
 
     def _site(self, origin: str) -> str:
         host = origin_host(origin)
@@ -37,8 +39,6 @@ class Scope:
 
     def _folders(self, origin: str) -> set[str]:
         if (folders := self._known.get(site := self._site(origin))) is None:
-            if len(self._known) > _REMEMBERED:
-                self._known.clear()
             folders = self._known[site] = set()
             keys = [site_key(site), site_key(f"www.{site}")]
             ranges = [(keys[0], keys[0] + "~")] if self.kind == "domain" else [(key, key) for key in keys]

@@ -1,13 +1,14 @@
 """Noticing a family of URLs that keeps producing itself while its pages bring no new words."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
+
+from cachetools import LRUCache
 
 from pickytui.model.values import Job, UrlFlag
 from pickytui.rules.families import Family, family_of, growing_family, is_combination
 
 #: A family is held after this many of its own pages in a row brought nothing new.
-PATIENCE = 100
+MOST_REPEATS = 100
 
 _REMEMBERED = 300_000  # Fingerprints, over all families.
 _PER_FAMILY = 50_000
@@ -17,46 +18,36 @@ _LEADS_ON = 3
 
 @dataclass(slots=True)
 class _Record:
-    barren: int = 0
+    repeats: int = 0  # Pages in a row that said nothing new.
     seen: set[int] = field(default_factory=set)
 
 
 class TrapDetector:
     def __init__(self) -> None:
-        self._records: OrderedDict[int, _Record] = OrderedDict()
-        self._size = 0
+        self._records = LRUCache[int, _Record](_REMEMBERED, lambda record: len(record.seen) + _OVERHEAD)
 
-    def _record(self, family: int) -> _Record:
-        if family not in self._records:
-            self._records[family] = _Record()
-            self._size += _OVERHEAD
-        self._records.move_to_end(family)
-        while self._size > _REMEMBERED:
-            self._size -= len(self._records.popitem(last=False)[1].seen) + _OVERHEAD
-        return self._records[family]
-
-    def is_fresh(self, job: Job, fingerprints: frozenset[int]) -> bool:
+    def is_novel(self, job: Job, fingerprints: frozenset[int]) -> bool:
         """Whether the page says something that its family has not. That also clears the page it came from."""
-        fresh = True
+        novel = True
         if job.family is not None:
-            record = self._record(job.family)
-            before = len(record.seen)
-            fresh = not fingerprints <= record.seen
-            record.seen = set(fingerprints) if before > _PER_FAMILY else record.seen
+            record = self._records.pop(job.family, None) or _Record()
+            novel = not fingerprints <= record.seen
+            if len(record.seen) > _PER_FAMILY:
+                record.seen.clear()
             record.seen |= fingerprints
-            self._size += len(record.seen) - before
-        for family in (job.family, job.parent_family) if fresh else ():
+            self._records[job.family] = record  # Put back, so that the cache weighs it again.
+        for family in (job.family, job.parent_family) if novel else ():
             if family is not None and family in self._records:
-                self._records[family].barren = 0
-        return fresh
+                self._records[family].repeats = 0
+        return novel
 
-    def note_barren(self, job: Job, queued: list[str]) -> Family | None:
+    def note_repeat(self, job: Job, queued: list[str]) -> Family | None:
         """Count a page that said nothing new and queued these URLs. Returns its family once that is a trap."""
-        if job.family is None or job.marks & UrlFlag.VOUCHED:
+        if job.family is None or job.flags & UrlFlag.VOUCHED:
             return None
-        record = self._record(job.family)
-        record.barren = 0 if _leads_on(job, queued) else record.barren + 1
-        if record.barren < PATIENCE:
+        record = self._records.setdefault(job.family, _Record())
+        record.repeats = 0 if _leads_on(job, queued) else record.repeats + 1
+        if record.repeats < MOST_REPEATS:
             return None
         growing = growing_family(job.url)
         return growing if growing.key == job.family else family_of(job.url)
@@ -66,5 +57,5 @@ def _leads_on(job: Job, queued: list[str]) -> bool:
     """Whether this is a page of a list: it may say nothing itself, but it brings URLs of another kind."""
     if len(queued) < _LEADS_ON or is_combination(job.url, job.family):
         return False
-    others = [url for url in queued if (family_of(url) or (None,))[0] != job.family]
+    others = [url for url in queued if (family := family_of(url)) is None or family.key != job.family]
     return sum(not is_combination(url, None) for url in others) >= _LEADS_ON

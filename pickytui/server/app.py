@@ -24,12 +24,16 @@ async def _no_sniffing(_request: web.Request, response: web.StreamResponse) -> N
     response.headers["X-Content-Type-Options"] = "nosniff"
 
 
+def _is_unfinished(path: Path) -> bool:
+    with Crawl(path) as crawl:
+        return crawl.status().state != "finished"
+
+
 async def _resume(registry: Registry, engines: Engines, log: Callable[[str], None]) -> None:
-    for domain in list(registry.domains.values()):
+    for path in map(registry.path_of, list(registry.domains.values())):
         try:
-            with Crawl(registry.path_of(domain)) as crawl:
-                if crawl.status().state != "finished":
-                    engines.start(registry.path_of(domain))
+            if await asyncio.to_thread(_is_unfinished, path):
+                engines.start(path)
         except PickyError as error:
             log(str(error))
 

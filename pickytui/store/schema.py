@@ -1,7 +1,7 @@
 """The tables of a crawl.
 
 The models are bound to no database, so that one process can open several crawls: each query names its own.
-A trigger keeps the counters in step with every change to a URL; `counts.py` counts new ones.
+A trigger keeps the counters in step with every change to a URL; `writer/counters.py` counts new ones.
 """
 
 import json
@@ -31,8 +31,8 @@ APPLICATION_ID = int.from_bytes(b"pkyt")
 ERA_SHIFT = 10
 
 
-def _count() -> IntegerField:
-    return IntegerField(constraints=[SQL("DEFAULT 0")])
+def _count(column_name: str | None = None) -> IntegerField:
+    return IntegerField(column_name=column_name, constraints=[SQL("DEFAULT 0")])
 
 
 def _time() -> FloatField:
@@ -165,7 +165,7 @@ class Url(Table):
     parent_id = IntegerField(null=True)
     referrer_id = IntegerField(null=True)  # The parent, or the page before it if the parent redirects.
     hops = _count()
-    marks = _count()
+    flags = _count("marks")  # See `UrlFlag`.
     family = IntegerField(null=True)
     attempts = _count()
     not_before = _time()
@@ -194,7 +194,7 @@ class Page(Table):
     noindex = _count()
     nofollow = _count()
     saved_as = TextField(null=True)
-    recipe = _count()  # See `Settings.recipe`.
+    parse_fingerprint = _count("recipe")  # See `Settings.parse_fingerprint`.
 
 
 class Content(Table):

@@ -1,7 +1,8 @@
-"""Processes: starting another that runs this same pickytui, and lifting this one's limit on sockets."""
+"""Processes and the machine: starting another pickytui, the limit on sockets, and uptime."""
 
 import resource
 import sys
+import time
 from contextlib import suppress
 
 
@@ -9,6 +10,11 @@ def python_command(module: str, *arguments: str) -> list[str]:
     """A command that calls the module's `main`. It imports as we do, never from the working folder."""
     start = f"import sys; sys.path[:] = {sys.path!r}; from {module} import main; sys.exit(main())"
     return [sys.executable, "-P", "-c", start, *arguments]
+
+
+def uptime() -> float:
+    """Unlike `time.monotonic`, this goes on while the machine sleeps."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
 def allow_many_sockets() -> None:

@@ -4,8 +4,9 @@ import shutil
 
 from pickytui.model.urls import url_key
 from pickytui.model.values import UrlFlag
+from pickytui.store.backends.database import Sql
 from pickytui.store.crawl import Crawl
-from pickytui.store.intake import Intake
+from pickytui.store.writer.discovery import UrlWriter
 from tests.benchmarks.sites import CACHE
 
 #: The files name their URLs, so their server always has this port.
@@ -14,24 +15,24 @@ PORT = 28_311
 
 def _make(path, urls, hosts):
     """Each host has /0.html, /1.html and so on queued."""
-    marks, each = UrlFlag.TRUSTED | UrlFlag.FOLLOW | UrlFlag.LINKED | UrlFlag.VOUCHED, urls // hosts
+    flags, each = UrlFlag.TRUSTED | UrlFlag.FOLLOW | UrlFlag.LINKED | UrlFlag.VOUCHED, urls // hosts
     with Crawl(path, create=True) as crawl:
         crawl.set(scope="all", delay=0, max_pages_per_host=None)
-        file, intake = crawl.db, Intake(crawl.db)
-        file.run("PRAGMA cache_size = -3000000")
-        file.value("PRAGMA journal_mode = off")
-        with file.writing():
+        db, writer = crawl.db, UrlWriter(crawl.db)
+        db.use_cache(3_000_000)
+        db.value(Sql("PRAGMA journal_mode = off"))
+        with db.transaction():
             places = {
-                origin: intake.place(origin) for origin in (f"http://h{n}.localhost:{PORT}" for n in range(hosts))
+                origin: writer.origin_ids(origin) for origin in (f"http://h{n}.localhost:{PORT}" for n in range(hosts))
             }
             found = ((f"{origin}/{page}.html", place, page) for origin, place in places.items() for page in range(each))
-            file.run_many(
+            db.execute_many(
                 f"""INSERT INTO url (key, url, host_id, origin_id, state, depth, priority, marks, found_at)
-                VALUES (?, ?, ?, ?, 'queued', ?5, ?5, {marks}, 0)""",
+                VALUES (?, ?, ?, ?, 'queued', ?5, ?5, {flags}, 0)""",
                 ((url_key(url), url, *place, min(page, 1)) for url, place, page in found),
             )
-            file.run("UPDATE host SET queued = ?", each)
-            file.run("UPDATE totals SET queued = ?", each * hosts)
+            db.execute(Sql("UPDATE host SET queued = ?", [each]))
+            db.execute(Sql("UPDATE totals SET queued = ?", [each * hosts]))
         crawl.add(f"http://h0.localhost:{PORT}/0.html")
 
 

@@ -9,13 +9,15 @@ from pathlib import Path
 
 from pickytui.content.document import Source
 from pickytui.content.parse import parse
-from pickytui.model.values import Result, State, UrlFlag
+from pickytui.model.batch import Batch
+from pickytui.model.queue import UrlQuery
+from pickytui.model.values import Ending, Result, State
 from pickytui.results.search import search
 from pickytui.store import queries
-from pickytui.store.backlog import Backlog
 from pickytui.store.crawl import Crawl
-from pickytui.store.intake import Via
-from pickytui.store.ledger import Ledger
+from pickytui.store.search.index import update_index
+from pickytui.store.search.ranks import update_ranks
+from pickytui.store.writer.writer import Writer
 from tests.benchmarks.sites import Prose
 
 PAGES = 100_000
@@ -25,18 +27,19 @@ def fill(crawl, prose):
     """Store pages as the engine does, without the network."""
     crawl.set(traps=False)
     crawl.add("http://site.localhost/0")
-    ledger, backlog = Ledger(crawl.db), Backlog(crawl.db)
-    while jobs := backlog.fresh(1, [], 500):
-        with ledger.transaction():
-            for job in jobs:
-                number = int(job.url.rpartition("/")[2])
-                chance = random.Random(number)
-                targets = [(5 * number + n) % PAGES for n in range(1, 6)] + chance.sample(range(PAGES), 5)
-                links = "".join(f"<a href=/{target}></a>" for target in targets)
-                body = f"<title>{prose(chance, 5)}</title><p>{prose(chance, 600)}</p>{links}".encode()
-                reading = parse(body, Source(job.url, "text/html"))
-                result = Result(job, State.FETCHED, status=200, size=len(body), page=reading)
-                ledger.settle(result, 1, Via(job.depth + 1, UrlFlag.TRUSTED | UrlFlag.FOLLOW | UrlFlag.LINKED, job.id))
+    writer = Writer(crawl.db)
+    while jobs := writer.next_urls([UrlQuery(1, "http://site.localhost", [], 500, False)])[0].fresh:
+        batch = Batch()
+        for job in jobs:
+            number = int(job.url.rpartition("/")[2])
+            chance = random.Random(number)
+            targets = [(5 * number + n) % PAGES for n in range(1, 6)] + chance.sample(range(PAGES), 5)
+            links = "".join(f"<a href=/{target}></a>" for target in targets)
+            body = f"<title>{prose(chance, 5)}</title><p>{prose(chance, 600)}</p>{links}".encode()
+            page = parse(body, Source(job.url, "text/html"))
+            batch.results.append(Result(job, State.FETCHED, status=200, size=len(body), private=True, page=page))
+        writer.commit(batch)
+    writer.commit(Batch(ending=(Ending.FINISHED, "finished")))
 
 
 def timed(work):
@@ -50,7 +53,8 @@ def main():
     word = prose.words
     with tempfile.TemporaryDirectory() as folder, Crawl(Path(folder, "c.db"), create=True) as crawl:
         fill(crawl, prose)
-        print(f"indexing {timed(crawl.update_index)[0]:.0f} s, ranking {timed(crawl.update_ranks)[0]:.1f} s")
+        indexing, ranking = (timed(lambda: work(crawl.db))[0] for work in (update_index, update_ranks))  # noqa: B023
+        print(f"indexing {indexing:.0f} s, ranking {ranking:.1f} s")
         phrases = {
             "a rare word": word[25_000],
             "a common word": word[300],

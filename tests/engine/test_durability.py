@@ -4,10 +4,11 @@ import random
 import resource
 import signal
 import subprocess
+from collections import Counter
 
 import pytest
 
-from tests.support.running import DB, wait_for
+from tests.support.running import wait_for
 from tests.support.web import branching, html, moved, smallest_gap, text
 
 COMPARED = ("state", "status", "reason", "depth", "title", "size", "redirect_to", "links", "inlinks")
@@ -19,7 +20,7 @@ def facts(records):
 
 def assert_sound(picky):
     with picky.open() as crawl:
-        assert crawl.db.is_shared or crawl.db.value("PRAGMA integrity_check") == "ok"
+        assert crawl.db.is_shared or picky.sql("PRAGMA integrity_check") == "ok"
         status = crawl.status()
         for state in ("queued", "fetched", "skipped", "failed"):
             assert getattr(status, state) == crawl.urls(f"state:{state}").count()
@@ -43,18 +44,20 @@ def test_kills_at_random_moments_lose_nothing(picky, web, seed):
     def requests():
         return [site.url + path for site in sites for path in site.asked()]
 
+    asked_when_stored = {}  # Of each page, how often it had been requested when a kill first found it stored.
     for _ in range(4):
         goal, process = len(requests()) + chance.randint(1, 28), picky.start(*seeds)
         wait_for(lambda: len(requests()) >= goal)  # noqa: B023
         process.kill()
         process.wait()
-        assert picky.status()["state"] == "stopped"
+        wait_for(lambda: picky.status()["state"] == "stopped")  # PostgreSQL takes a moment to see it.
         assert_sound(picky)
-        done = set(picky.rows(where="state:fetched"))
-        counts = {url: requests().count(url) for url in done}
+        stored, asked = set(picky.rows(where="state:fetched")), Counter(requests())
+        assert stored >= asked_when_stored.keys()
+        asked_when_stored = {url: asked[url] for url in stored} | asked_when_stored
     picky.crawl(*seeds)
     assert facts(picky("export").records) == whole
-    assert {url: requests().count(url) for url in done} == counts
+    assert asked_when_stored and {url: requests().count(url) for url in asked_when_stored} == asked_when_stored
     assert len(requests()) - len(set(requests())) <= 4 * 3 * (1 + 9)  # In flight, and 0.25 s of work.
 
 
@@ -83,11 +86,12 @@ def test_an_interrupt_repeats_nothing(picky, web, number):
     wait_for(lambda: len(site.asked()) >= 3)
     process.send_signal(number)
     assert process.wait() == 130
-    assert f"pickytui crawl --db {DB}" in process.stderr.read()
+    assert "to go on, run this: pickytui crawl --db" in process.stderr.read()
     picky.crawl()
     assert sorted(site.asked()) == sorted(site.pages)
 
 
+@pytest.mark.one_store
 def test_a_second_engine_is_refused_and_changes_nothing(picky, web):
     site = web.site(branching(9))
     picky.start(site.url, delay=30)
@@ -96,6 +100,7 @@ def test_a_second_engine_is_refused_and_changes_nothing(picky, web):
     assert picky.status()["host_states"][0]["delay"] == 30
 
 
+@pytest.mark.one_store
 def test_a_full_disk_stops_the_crawl_and_leaves_a_sound_file(picky, web):
     site = web.site(branching(400))
     process = picky.start(site.url, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, 900_000)))
@@ -111,5 +116,6 @@ def test_a_closed_pipe_ends_the_crawl_quietly(picky, web):
     process = picky.start(web.site(branching(2000, after=0.01)).url, stdout=subprocess.PIPE)
     process.stdout.readline()
     process.stdout.close()
-    assert (process.wait(), process.stderr.read()) == (0, "")
+    assert process.wait() == 0
+    assert [line for line in process.stderr if not line.startswith("worker: ")] == []
     assert picky.status()["queued"]

@@ -1,8 +1,6 @@
 """Stop conditions are exact, and raising one carries on from there."""
 
-import pytest
-
-from pickytui.engine import roster
+from pickytui.engine.frontier import loader
 from tests.support.web import branching, html, one_by_one, smallest_gap, status
 
 
@@ -18,7 +16,6 @@ def test_the_page_limit_is_exact_under_concurrency(picky, web):
     assert picky.status()["state"] == "finished"
 
 
-@pytest.mark.contract
 def test_failures_count_as_pages_and_retries_do_not(picky, web):
     site = web.site({"/": html("/gone", "/flaky", "/a", "/b"), "/flaky": one_by_one(status(500), html()), "/a": html()})
     picky.crawl(site.url, "--max-pages", 4)
@@ -33,7 +30,6 @@ def test_the_limit_for_each_host_can_be_raised_for_one(picky, web):
     assert (len(one.asked()), len(two.asked())) == (5, 3)
 
 
-@pytest.mark.contract
 def test_a_raised_depth_limit_brings_back_what_it_refused(picky, web):
     site = web.site(branching(20))
     picky.crawl(site.url, "--max-depth", 1)
@@ -60,9 +56,9 @@ def test_the_time_limit_counts_over_all_runs(picky, web):
 
 
 def test_more_hosts_than_fit_in_memory_take_turns_and_keep_their_delays(picky, web, monkeypatch):
-    monkeypatch.setattr(roster, "MOST_HOSTS", 4)
-    monkeypatch.setattr(roster, "FEWEST_HOSTS", 2)
-    monkeypatch.setattr(roster, "TURNS_A_STAY", 2)
+    monkeypatch.setattr(loader, "MOST_HOSTS", 4)
+    monkeypatch.setattr(loader, "FEWEST_HOSTS", 2)
+    monkeypatch.setattr(loader, "TURNS_BEFORE_LEAVING", 2)
     sites = [web.site(branching(5)) for _ in range(6)]
     held = [web.site(default=status(503)) for _ in range(4)]
     said = picky.crawl(*(site.url for site in held + sites), "--retries", 0, delay=0.15, code=3).err

@@ -21,6 +21,7 @@ def test_the_most_linked_url_goes_first_on_any_host(picky, web):
     assert set(picky.rows(site, "state:fetched")) == {"/", "/a", "/d", other / "x"}
 
 
+@pytest.mark.one_store  # Workers claim hosts without regard to language; see docs/cluster.md.
 def test_ordering_by_language_favours_rare_ones_and_starves_none(picky, web):
     seed = mixed_web(web, 60, 60)
     picky.crawl(seed.url, "--preset", "pickybot", "--fallback-delay", 0, "--max-pages", 300)
@@ -36,7 +37,6 @@ def test_the_preset_is_a_search_engines_crawl(picky):
     assert chosen == ("all", 10, True, "language", "allow")
 
 
-@pytest.mark.contract
 def test_ranks_are_pagerank(picky, web):
     site = web.site({"/": html("/a", "/b"), "/a": html("/b"), "/b": html("/")})
     picky.crawl(site.url)

@@ -88,7 +88,6 @@ def test_retry_after_pauses_the_whole_host(picky, web, as_date):
     assert picky.status()["fetched"] == 3
 
 
-@pytest.mark.contract
 def test_a_long_retry_after_ends_a_headless_crawl_and_outlives_it(picky, web):
     site = web.site({"/": html("/a", "/b"), "/a": status(503, retry_after=3600)})
     assert "Retry-After" in picky.crawl(site.url, code=3).err

@@ -1,5 +1,3 @@
-import pytest
-
 from tests.support.running import wait_for
 from tests.support.web import branching, html, moved, status, words
 
@@ -16,7 +14,6 @@ def changes(picky, site):
     return {row["url"].removeprefix(site.url): row["change"] for row in rows}
 
 
-@pytest.mark.contract
 def test_a_recrawl_asks_what_changed(picky, web):
     pages = {"/same": conditional(html("/deep", text="still here")), "/deep": html(), "/edit": conditional(html())}
     pages |= {"/gone": html(text="farewell"), "/down": html(text="kept safe"), "/token": html(head="<!-- 1 -->")}
@@ -44,8 +41,7 @@ def test_a_recrawl_asks_what_changed(picky, web):
 def test_only_old_pages_are_revisited_on_request(picky, web):
     site = web.site(branching(4))
     picky.crawl(site.url)
-    with picky.open() as crawl:
-        crawl.db.run("UPDATE url SET fetched_at = fetched_at - 7200 WHERE url = ?", site / "page-2")
+    picky.sql(f"UPDATE url SET fetched_at = fetched_at - 7200 WHERE url = '{site / 'page-2'}'")
     picky("recrawl", "--older-than", "1h")
     assert site.asked()[4:] == ["/page-2"]
 

@@ -24,7 +24,6 @@ def test_loops_and_endless_chains_end_with_a_reason(picky, web):
     assert picky.reasons(site) == expected
 
 
-@pytest.mark.contract
 def test_a_redirect_that_sets_a_cookie_and_leads_back_works(picky, web):
     def gated(visit):
         return html(title="Inside") if visit.headers.get("cookie") == "seen=1" else moved("/gate")
@@ -48,7 +47,6 @@ def test_a_location_keeps_its_bytes(picky, web):
     assert site.asked() == ["/", "/caf%E9%20x"]
 
 
-@pytest.mark.contract
 def test_cookies_survive_a_restart_and_stay_with_their_site(picky, web):
     other = web.site(default=html())
     site = web.site({"/": html("/a", other / "b", set_cookie="token=a=b/c; Max-Age=600"), "/a": html()})

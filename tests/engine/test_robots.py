@@ -35,8 +35,7 @@ def test_the_file_is_kept_for_a_day_across_restarts(picky, web):
     for pages in (1, 2):
         picky.crawl(site.url, "--max-pages", pages)
     assert site.counts()["/robots.txt"] == 1
-    with picky.open() as crawl:
-        crawl.db.run("UPDATE origin SET robots_at = ?", time.time() - 86_401)
+    picky.sql(f"UPDATE origin SET robots_at = {time.time() - 86_401}")
     site.pages["/robots.txt"] = text("")
     picky.crawl(site.url, "--max-pages", "none")
     assert site.counts()["/robots.txt"] == 2
@@ -58,7 +57,6 @@ def test_an_unreachable_file_holds_the_host(picky, web, answer):
     assert (site.asked(), picky.rows(site)["/"]["state"]) == ([], "queued")
 
 
-@pytest.mark.contract
 def test_an_unreachable_file_is_tried_again(picky, web):
     site = web.site({"/robots.txt": one_by_one(status(500), RULES), **PAGES})
     picky.crawl(site.url)
@@ -86,7 +84,6 @@ def test_only_the_first_3_mib_count(picky, web):
     assert picky.reasons(site) == {"/secret": "robots"}
 
 
-@pytest.mark.contract
 def test_changing_another_rule_leaves_what_robots_txt_refused(picky, web):
     site = web.site({"/robots.txt": RULES, **PAGES})
     picky.crawl(site.url)

@@ -1,7 +1,5 @@
 import gzip
 
-import pytest
-
 from tests.support.web import html, served, text
 
 
@@ -24,7 +22,6 @@ def test_sitemaps_come_from_robots_txt_in_every_form(picky, web):
     assert set(site.counts()) == set(site.pages)
 
 
-@pytest.mark.contract
 def test_the_usual_place_is_tried_and_its_absence_is_no_failure(picky, web):
     bare, site = web.site({"/": html()}), web.site({"/": html(), "/orphan": html()})
     site.pages["/sitemap.xml"] = served(listing([site / "orphan"]), "text/xml")

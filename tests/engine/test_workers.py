@@ -17,6 +17,8 @@ from tests.support.postgres import Postgres
 from tests.support.running import is_listening, unused_port, wait_for
 from tests.support.web import branching, html, moved, smallest_gap, text
 
+pytestmark = pytest.mark.one_store
+
 
 @pytest.fixture
 def shared(picky, postgres_url):

@@ -42,12 +42,12 @@ def test_titles_stay_text_in_csv(picky, site):
 
 def test_a_failed_export_leaves_the_old_file_whole(picky, site):
     Path("pages.csv").write_text("old")
-    with picky.open() as crawl:
-        crawl.db.run("DROP TABLE content")
+    picky.sql("DROP TABLE content")
     picky("export", "-o", "pages.csv", "--format", "jsonl", code=1)
-    assert (Path("pages.csv").read_text(), sorted(os.listdir())) == ("old", [DB, "pages.csv"])
+    assert (Path("pages.csv").read_text(), set(os.listdir()) - {DB}) == ("old", {"pages.csv"})
 
 
+@pytest.mark.one_store
 def test_the_crawl_file_is_never_the_target(picky, site):
     assert "is a crawl file" in picky("export", "-o", DB, "--format", "csv", code=2).err
 
@@ -68,7 +68,7 @@ def test_parquet_holds_the_same_as_jsonl(picky, site):
 def test_a_missing_writer_names_its_install_command(picky, site, monkeypatch):
     monkeypatch.setitem(sys.modules, "xlsxwriter", None)
     assert "pip install '.[xlsx]'" in picky("export", "-o", "pages.xlsx", code=1).err
-    assert os.listdir() == [DB]
+    assert set(os.listdir()) <= {DB}
 
 
 def test_the_link_graph(picky, site):

@@ -1,7 +1,5 @@
 from pathlib import Path
 
-import pytest
-
 from tests.support.browser import browser_page
 from tests.support.languages import SENTENCES
 from tests.support.running import closed_port
@@ -15,7 +13,6 @@ def report(picky, kind, *fields, site=None):
     return [tuple(short(row[name]) for name in fields) for row in picky("report", kind, "--format", "jsonl").records]
 
 
-@pytest.mark.contract
 def test_broken_links_name_each_source_also_through_redirects_and_fragments(picky, web):
     good = [
         "/doc#here",
@@ -87,7 +84,6 @@ def test_duplicates_are_exact_or_near(picky, web):
     ]
 
 
-@pytest.mark.contract
 def test_hosts_languages_skipped_and_politeness(picky, web):
     slow = web.site(
         {"/robots.txt": text("User-agent: *\nCrawl-delay: 0.2"), "/": html("/a.zip", text=SENTENCES["de"] * 3)}
@@ -99,8 +95,7 @@ def test_hosts_languages_skipped_and_politeness(picky, web):
     assert report(picky, "skipped", "url", "reason_code", "parent", site=slow) == [("/a.zip", "suffix", "/")]
     (required, gap, violations), _ = report(picky, "politeness", "required_delay", "smallest_gap", "violations")
     assert (required, violations) == (0.2, 0) and gap >= 0.2
-    with picky.open() as crawl:
-        crawl.db.run("UPDATE request SET delay = 99")
+    picky.sql("UPDATE request SET delay = 99")
     picky("report", "politeness", "--fail", code=1)
 
 

@@ -39,7 +39,6 @@ def found(picky, site, *arguments):
     return [hit["url"].removeprefix(site.url) for hit in picky("search", *arguments, "--format", "jsonl").records]
 
 
-@pytest.mark.contract
 def test_exactly_the_phrase_is_found(picky, web):
     pages = {path: html(text=words) for path, words in TEXTS.items()}
     pages |= {"/plain": text("a wrapped\r\n  line"), "/hidden": html(text="secret", x_robots_tag="noindex")}
@@ -68,7 +67,7 @@ def test_an_idle_engine_indexes_and_a_search_works_beside_it(picky, web):
     picky.start(site.url, delay=0.5)
     wait_for(site.asked)
     with picky.open() as crawl:
-        wait_for(lambda: crawl.db.value("SELECT indexed FROM derived"))
+        wait_for(lambda: index.last_indexed(crawl.db))
         assert [hit.url for hit in search(crawl, "page 0")] == [site / ""]
 
 

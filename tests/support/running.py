@@ -8,6 +8,7 @@ import time
 from typing import NamedTuple
 
 from pickytui.cli.main import main
+from pickytui.store.backends.database import Sql
 from pickytui.store.crawl import Crawl
 
 DB = "crawl.sqlite"
@@ -79,6 +80,12 @@ class Picky:
 
     def open(self):
         return Crawl(self.db)
+
+    def sql(self, statement):
+        """Reach into the store, to set up what would take hours to come about. Returns the first value, if any."""
+        with self.open() as crawl, crawl.db.transaction():
+            run = crawl.db.value if statement.startswith(("SELECT", "PRAGMA")) else crawl.db.execute
+            return run(Sql(statement))
 
     def rows(self, site=None, where=""):
         """Exported rows by URL; those of `site` by path."""

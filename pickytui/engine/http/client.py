@@ -13,13 +13,13 @@ import aiohttp
 from yarl import URL
 
 from pickytui.config.credentials import Logins, ProxyAddress
-from pickytui.config.settings import Settings
+from pickytui.config.settings import SettingsHolder
 from pickytui.content import sitemap
 from pickytui.engine.http import body as bodies
 from pickytui.engine.http.body import BadBodyError
 from pickytui.engine.http.connections import Sessions, tls_context
 from pickytui.engine.http.cookies import Cookies
-from pickytui.engine.http.errors import cause_of, is_refusal
+from pickytui.engine.http.errors import cause_of, is_permanent, is_refusal
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
 from pickytui.model.media import VAGUE_TYPES, sniff
@@ -56,7 +56,8 @@ class Response:
 
     status: int | None = None
     cause: Cause | None = None
-    refused: bool = False
+    refused: bool = False  # Nothing listens on the port.
+    permanent: bool = False  # Trying again soon cannot help.
     headers: str | None = None  # As they are stored, without secrets.
     all_headers: Mapping[str, str] | None = None
     media_type: str | None = None
@@ -72,36 +73,31 @@ class Response:
     body: Body | None = None  # None when it was not wanted.
     sitemap: bool = False
 
+    def close(self) -> None:
+        if self.body:
+            self.body.close()
+
 
 class HttpClient:
     def __init__(
         self,
-        settings: Settings,
+        settings: SettingsHolder,
         cookies: Cookies | None,
         now: Callable[[], float],
         may_send: Callable[[], bool] = lambda: True,
     ) -> None:
-        self._cookies, self._now = cookies, now
+        self._settings, self._cookies, self._now = settings, cookies, now
         self._sessions = Sessions(may_send)
-        self.configure(settings)
-
-    def configure(self, settings: Settings) -> None:
-        self._settings = settings
-        self._logins = Logins(settings.header, settings.auth)
-        self._headers = {
-            "User-Agent": settings.agent,
-            "Accept": _ACCEPT,
-            "Accept-Encoding": bodies.ACCEPT_ENCODING,
-        }
+        self._logins = lru_cache(1)(Logins)
 
     async def close(self) -> None:
         await self._sessions.close()
 
-    async def fetch(self, ask: Request, proxy: ProxyAddress | None) -> Response:
-        settings, answer = self._settings, Response()
-        origin = split(ask.url)[0]
+    async def send(self, request: Request, proxy: ProxyAddress | None) -> Response:
+        settings, response = self._settings.current, Response()
+        origin = split(request.url)[0]
         host = origin_host(origin)
-        guarded = not (ask.trusted or settings.allow_private)
+        guarded = not (request.trusted or settings.allow_private)
         if guarded and is_private_host(host):  # A resolver is never asked about an address.
             return Response(cause=Cause(Reason.PRIVATE, host))
         https = origin.startswith("https")
@@ -110,41 +106,45 @@ class HttpClient:
             async with (
                 asyncio.timeout(settings.timeout),
                 self._sessions.get(guarded=guarded, proxy=proxy, https=https).request(
-                    ask.method,
-                    URL(ask.url, encoded=True),  # Otherwise yarl rewrites escapes.
-                    headers=self._request_headers(ask, origin),
+                    request.method,
+                    URL(request.url, encoded=True),  # Otherwise yarl rewrites escapes.
+                    headers=self._request_headers(request, origin),
                     allow_redirects=False,
                     proxy=proxy.url if proxy and proxy.scheme.startswith("http") else None,
                     ssl=tls_context(settings.ca_file) if secure and not settings.insecure else False,
-                ) as response,
+                ) as reply,
             ):
-                if proxy and _refuses_login(response):
+                if proxy and _refuses_login(reply):
                     return Response(cause=Cause(Reason.PROXY, f"{proxy.label} refused the login"))
-                self._read_headers(response, ask, answer)
+                self._read_headers(reply, request, response)
                 private_names = self._sessions.open_resolver.private_names
-                answer.private = not guarded and (is_private_host(host) or host in private_names)
-                await _read_body(response, ask, answer)
+                response.private = not guarded and (is_private_host(host) or host in private_names)
+                await _read_body(reply, request, response)
         except PickyError:
             raise
-        except Exception as error:  # Whatever a server provokes in the libraries is trouble with one URL.
-            if answer.status is None or 200 <= answer.status < 300:
-                answer.cause, answer.refused = cause_of(error, settings.timeout, proxy), is_refusal(error)
-        return answer
+        except Exception as error:  # Whatever goes wrong here is trouble with one URL, even a bug of ours.
+            cause = cause_of(error, settings.timeout, proxy)
+            is_whole = response.status is not None and not 200 <= response.status < 300  # Its body is of no use.
+            if cause.reason is Reason.INTERNAL or not is_whole:
+                response.cause, response.refused, response.permanent = cause, is_refusal(error), is_permanent(error)
+        return response
 
-    def _request_headers(self, ask: Request, origin: str) -> dict[str, str]:
-        headers = self._headers | (ask.validators or {})
+    def _request_headers(self, request: Request, origin: str) -> dict[str, str]:
+        settings = self._settings.current
+        headers = {"User-Agent": settings.agent, "Accept": _ACCEPT, "Accept-Encoding": bodies.ACCEPT_ENCODING}
+        headers |= request.validators or {}
         # RFC 9110 forbids naming an HTTPS page to a plain HTTP one.
-        if ask.referrer and not (ask.referrer.startswith("https") and not origin.startswith("https")):
-            headers["Referer"] = ask.referrer
-        headers |= self._logins.headers_for(origin)
-        if self._cookies and (cookies := self._cookies.header(ask.url, self._now())):
+        if request.referrer and not (request.referrer.startswith("https") and not origin.startswith("https")):
+            headers["Referer"] = request.referrer
+        headers |= self._logins(settings.header, settings.auth).headers_for(origin)
+        if self._cookies and (cookies := self._cookies.header(request.url)):
             headers["Cookie"] = f"{headers['Cookie']}; {cookies}" if "Cookie" in headers else cookies
         return headers
 
-    def _read_headers(self, response: aiohttp.ClientResponse, ask: Request, answer: Response) -> None:
-        headers, answer.status = response.headers, response.status
-        answer.all_headers = headers
-        answer.headers = (
+    def _read_headers(self, reply: aiohttp.ClientResponse, request: Request, response: Response) -> None:
+        headers, response.status = reply.headers, reply.status
+        response.all_headers = headers
+        response.headers = (
             "\n".join(
                 f"{name}: {'***' if _is_secret(name) else printable(value, 2000)}" for name, value in headers.items()
             )[:16_000]
@@ -152,19 +152,19 @@ class HttpClient:
             .decode()
         )
         declared = ",".join(headers.getall("Content-Type", ())).lower()
-        answer.media_type = (_MEDIA_TYPE.findall(declared) or [None])[-1]
-        answer.charset = (_CHARSET.findall(declared) or [None])[-1]
-        if response.status in REDIRECTS:
-            answer.location = _raw(response, b"location")
+        response.media_type = (_MEDIA_TYPE.findall(declared) or [None])[-1]
+        response.charset = (_CHARSET.findall(declared) or [None])[-1]
+        if reply.status in REDIRECTS:
+            response.location = _raw(reply, b"location")
         if "Refresh" in headers:
-            answer.refresh = _raw(response, b"refresh")
-        answer.etag, answer.modified = _plain(headers.get("ETag")), _plain(headers.get("Last-Modified"))
-        answer.robots_tags = tuple(map(printable, headers.getall("X-Robots-Tag", ())))
-        if response.status >= 300 and "Retry-After" in headers:
-            answer.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
+            response.refresh = _raw(reply, b"refresh")
+        response.etag, response.modified = _plain(headers.get("ETag")), _plain(headers.get("Last-Modified"))
+        response.robots_tags = tuple(map(printable, headers.getall("X-Robots-Tag", ())))
+        if reply.status >= 300 and "Retry-After" in headers:
+            response.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
         if self._cookies and "Set-Cookie" in headers:
-            answer.set_cookie = True
-            self._cookies.take(ask.url, headers.getall("Set-Cookie"), self._now())
+            response.set_cookie = True
+            self._cookies.take(request.url, headers.getall("Set-Cookie"))
 
 
 def _plain(value: str | None) -> str | None:
@@ -172,40 +172,40 @@ def _plain(value: str | None) -> str | None:
     return value if value and len(value) < 1000 and value.isascii() and value.isprintable() else None
 
 
-def _refuses_login(response: aiohttp.ClientResponse) -> bool:
+def _refuses_login(reply: aiohttp.ClientResponse) -> bool:
     """A proxy should say so with 407, but tinyproxy says 401 in its own name."""
-    by_proxy = response.status == 401 and response.headers.get("Server", "").startswith("tinyproxy")
-    return response.status == 407 or by_proxy
+    by_proxy = reply.status == 401 and reply.headers.get("Server", "").startswith("tinyproxy")
+    return reply.status == 407 or by_proxy
 
 
-def _raw(response: aiohttp.ClientResponse, name: bytes) -> str | None:
+def _raw(reply: aiohttp.ClientResponse, name: bytes) -> str | None:
     """A header that holds a URL, with its bytes escaped as they came, whatever their encoding."""
-    values = [value for key, value in response.raw_headers if key.lower() == name]
+    values = [value for key, value in reply.raw_headers if key.lower() == name]
     return quote_from_bytes(values[0].strip(), _PRINTABLE) if values else None
 
 
-async def _read_body(response: aiohttp.ClientResponse, ask: Request, answer: Response) -> None:
-    vague = answer.media_type in VAGUE_TYPES
-    wanted = vague or ask.maybe_sitemap or ask.wants(answer.media_type or "")
-    if ask.method == "HEAD" or not 200 <= response.status < 300 or not wanted:
-        if not response.content.is_eof() and 0 < (response.content_length or 0) <= _DRAINED:
+async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: Response) -> None:
+    vague = response.media_type in VAGUE_TYPES
+    wanted = vague or request.maybe_sitemap or request.wants(response.media_type or "")
+    if request.method == "HEAD" or not 200 <= reply.status < 300 or not wanted:
+        if not reply.content.is_eof() and 0 < (reply.content_length or 0) <= _DRAINED:
             with suppress(TimeoutError, aiohttp.ClientError):
                 async with asyncio.timeout(0.25):
-                    await response.content.read()
+                    await reply.content.read()
         return
-    codings = ",".join(response.headers.getall("Content-Encoding", ()))
-    chunks, limit = bodies.decoded(aiter(response.content.iter_any()), codings), ask.limit
-    if vague or ask.maybe_sitemap:
+    codings = ",".join(reply.headers.getall("Content-Encoding", ()))
+    chunks, limit = bodies.decoded(aiter(reply.content.iter_any()), codings), request.limit
+    if vague or request.maybe_sitemap:
         head, chunks = await bodies.peek(chunks, 4096)
         packed = head.startswith(bodies.GZIP_MAGIC)
-        if ask.maybe_sitemap and sitemap.is_sitemap(bodies.gunzip_head(head) if packed else head):
-            answer.sitemap, limit = True, sitemap.MAX_BYTES
+        if request.maybe_sitemap and sitemap.is_sitemap(bodies.gunzip_head(head) if packed else head):
+            response.sitemap, limit = True, sitemap.MAX_BYTES
             chunks = bodies.decoded(chunks, "gzip" if packed else "")
         else:
-            answer.media_type = sniff(head) if vague else answer.media_type
-            if not ask.wants(answer.media_type or ""):
+            response.media_type = sniff(head) if vague else response.media_type
+            if not request.wants(response.media_type or ""):
                 return
-    answer.body = Body()
-    await bodies.collect(chunks, answer.body, limit)
-    if response.status == 206:
+    response.body = Body()
+    await bodies.collect(chunks, response.body, limit)
+    if reply.status == 206:
         raise BadBodyError(Reason.CUT, "the server sent only a part")

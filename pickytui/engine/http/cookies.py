@@ -1,15 +1,15 @@
 """Cookies: one jar for each registered domain, so that no site can set or see another's."""
 
 import re
-from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from aiohttp import CookieJar
+from cachetools import LRUCache
 from yarl import URL
 
+from pickytui.model.batch import Batch
 from pickytui.model.urls import domain_of, host_of
 from pickytui.model.values import Cookie
-from pickytui.store.backlog import Backlog
 
 _JARS_KEPT = 2000
 _LONGEST = 8192
@@ -39,36 +39,48 @@ def _aged(cookie: Cookie, now: float) -> str:
 
 
 class Cookies:
-    def __init__(self, backlog: Backlog) -> None:
-        self._backlog = backlog
-        self._jars: OrderedDict[str, CookieJar] = OrderedDict()
-        self._any = backlog.has_cookies()
-        self.unsaved: list[Cookie] = []
+    """New cookies join the batch. `read_stored` gives a site's older ones."""
+
+    def __init__(
+        self, read_stored: Callable[[str], Awaitable[list[Cookie]]], batch: Batch, now: Callable[[], float]
+    ) -> None:
+        self._read_stored, self._batch, self._now = read_stored, batch, now
+        self._jars = LRUCache[str, CookieJar](_JARS_KEPT)
+        self.any_stored = False  # Until there is one, no request needs to wait for the store.
 
     def forget(self) -> None:
-        """A command may have brought cookies, so read them from the file again."""
         self._jars.clear()
-        self._any = self._any or self._backlog.has_cookies()
 
-    def _jar(self, url: str, now: float) -> CookieJar:
-        site = domain_of(host_of(url))
-        if site in self._jars:
-            self._jars.move_to_end(site)
-            return self._jars[site]
-        if len(self._jars) >= _JARS_KEPT:
-            self._jars.popitem(last=False)
-        jar = self._jars[site] = CookieJar(unsafe=True)  # By default it drops the cookies of IP addresses.
-        for cookie in [*self._backlog.cookies(site), *(c for c in self.unsaved if c.site == site)]:
-            _give(jar, _aged(cookie, now), cookie.url)
-        return jar
+    async def load(self, url: str) -> None:
+        """Call this right before `header`."""
+        if not self.any_stored or (site := _site_of(url)) in self._jars:
+            return
+        unsaved = self._batch.cookies  # A commit may take these while we wait, and too late for our read.
+        cookies = [*await self._read_stored(site), *unsaved, *self._batch.cookies]
+        jar = self._jars[site] = _new_jar()
+        for cookie in cookies:
+            if cookie.site == site:
+                _give(jar, _aged(cookie, self._now()), cookie.url)
 
-    def header(self, url: str, now: float) -> str:
-        return _header(self._jar(url, now), URL(url, encoded=True)) if self._any else ""
+    def header(self, url: str) -> str:
+        jar = self._jars.get(_site_of(url)) if self.any_stored else None
+        return "" if jar is None else _header(jar, URL(url, encoded=True))
 
-    def take(self, url: str, headers: Sequence[str], now: float) -> None:
+    def take(self, url: str, headers: Sequence[str]) -> None:
         """Take a response's Set-Cookie headers."""
-        self._any = True
+        if not self.any_stored:
+            self.any_stored, self._jars[_site_of(url)] = True, _new_jar()
+        jar = self._jars.get(_site_of(url))
         for header in (header.replace("\t", " ") for header in headers):
             if len(header) <= _LONGEST and header.isprintable() and "=" in header.partition(";")[0]:
-                _give(self._jar(url, now), header, url)
-                self.unsaved.append(Cookie.of(url, header, now))
+                self._batch.cookies.append(Cookie.of(url, header, self._now()))
+                if jar is not None:  # Otherwise `load` finds the cookie.
+                    _give(jar, header, url)
+
+
+def _site_of(url: str) -> str:
+    return domain_of(host_of(url))
+
+
+def _new_jar() -> CookieJar:
+    return CookieJar(unsafe=True)  # By default it drops the cookies of IP addresses.

@@ -1,13 +1,16 @@
-"""Wording what went wrong with a request. No library's text is passed on, since it may hold a password."""
+"""Naming what went wrong with a request. No library's text is passed on, since it may hold a password."""
 
 import asyncio
 import errno
 import os
 import socket
 import ssl
+import traceback
 from collections.abc import Iterator
+from pathlib import Path
 
 import aiohttp
+from aiohttp.http import HttpProcessingError
 
 from pickytui.config.credentials import ProxyAddress
 from pickytui.engine.http.body import BadBodyError
@@ -25,6 +28,10 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 def is_refusal(error: BaseException) -> bool:
     """Whether the machine said that nothing listens on the port."""
     return isinstance(error, aiohttp.ClientConnectorError) and error.errno == errno.ECONNREFUSED
+
+
+def is_permanent(error: BaseException) -> bool:
+    return any(isinstance(cause, ssl.SSLCertVerificationError) for cause in _chain(error))
 
 
 def _os_words(error: BaseException) -> str:
@@ -80,7 +87,10 @@ def cause_of(error: BaseException, timeout: float, proxy: ProxyAddress | None) -
         return Cause(Reason.CUT, "the connection ended before the body did")
     if isinstance(error, DroppedError | aiohttp.ClientConnectionError | OSError):
         return Cause(Reason.DISCONNECTED)
-    text = str(error).lower()
-    if "more than" in text or "too many headers" in text:
-        return Cause(Reason.PROTOCOL, f"over {MAX_HEADERS} headers, or one over {MAX_HEADER_BYTES >> 10} KiB")
-    return Cause(Reason.PROTOCOL)  # Such errors carry a made-up status of 400, which must not be used.
+    if isinstance(error, aiohttp.ClientError | HttpProcessingError):
+        # Such errors carry a made-up status of 400, which must not be used. Only their words tell of the limits.
+        if any(words in str(error).lower() for words in ("more than", "too many headers")):
+            return Cause(Reason.PROTOCOL, f"over {MAX_HEADERS} headers, or one over {MAX_HEADER_BYTES >> 10} KiB")
+        return Cause(Reason.PROTOCOL)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return Cause(Reason.INTERNAL, f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}")

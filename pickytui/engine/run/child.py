@@ -17,10 +17,10 @@ from pickytui.store.crawl import Crawl
 
 async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
     deliver = HookFile.for_crawl(crawl, hooks)
-    with closing(take_over_process(with_hooks=bool(hooks))) as readers:
+    with closing(take_over_process(with_hooks=bool(hooks))) as parsers:
         from pickytui.engine.run.supervisor import Supervisor
 
-        engine = Supervisor(crawl.db, patient=True, readers=readers, deliver=deliver)
+        engine = Supervisor(crawl.db, wait_for_held=True, parsers=parsers, deliver=deliver)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, engine.interrupt)
         if tied:  # Standard input closes when the parent dies, however it does.
@@ -37,7 +37,7 @@ def main() -> int:
                 from pickytui.engine.run.cluster import run_on
 
                 with interrupts() as is_interrupted:
-                    run_on(Cluster(*cluster), crawl, hook_file and Path(hook_file), is_interrupted, patient=True)
+                    run_on(Cluster(*cluster), crawl, hook_file and Path(hook_file), is_interrupted, wait_for_held=True)
             else:
                 asyncio.run(_run(crawl, HookFile(Path(hook_file)) if hook_file else None, tied))
     except Exception as error:

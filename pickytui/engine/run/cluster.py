@@ -24,7 +24,7 @@ _OPENING_TRIES = 60
 class _Job(NamedTuple):
     address: str
     hooks: tuple[Path, bytes] | None  # The file travels with the job, so workers need no copy of it.
-    patient: bool
+    wait_for_held: bool
 
     def __repr__(self) -> str:
         return "a pickytui worker"  # Dask logs arguments, and the address may hold a password.
@@ -35,7 +35,7 @@ def _crawl(job: _Job, hooks: HookFile | None) -> Ending:
 
     with Crawl(job.address) as crawl:
         deliver = HookFile.for_crawl(crawl, hooks)
-        return asyncio.run(Supervisor(crawl.db, deliver=deliver, patient=job.patient).run())
+        return asyncio.run(Supervisor(crawl.db, deliver=deliver, wait_for_held=job.wait_for_held).run())
 
 
 def _work(job: _Job) -> Ending | PickyError:
@@ -76,10 +76,10 @@ def run_on(
     is_interrupted: Callable[[], bool],
     log: Callable[[str], None] = lambda _words: None,
     *,
-    patient: bool = False,
+    wait_for_held: bool = False,
 ) -> Ending:
     """Blocks until the workers have ended. An interrupt stops the crawl, on every worker."""
-    job = _Job(crawl.db.address, (hooks, read_bytes(hooks, 8 << 20)) if hooks else None, patient)
+    job = _Job(crawl.db.address, (hooks, read_bytes(hooks, 8 << 20)) if hooks else None, wait_for_held)
     with ExitStack() as stack:
         client, killed = _client(stack, cluster), need("distributed", "cluster").KilledWorker
         if not (present := len(client.nthreads())):

@@ -8,11 +8,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pickytui.content.pool import ParserPool
+from pickytui.util.processes import allow_many_sockets
+
+_SWITCH_INTERVAL = 0.001
+
+
+def tune_process() -> None:
+    allow_many_sockets()
+    # The loop gives up the interpreter at every socket call. By default a busy thread then keeps it for 5 ms.
+    sys.setswitchinterval(_SWITCH_INTERVAL)
 
 
 def take_over_process(*, with_hooks: bool) -> ParserPool:
-    """Returns the readers, the first of which has been starting while aiohttp loaded."""
-    readers = ParserPool()
+    """Returns the parsers, the first of which has been starting while aiohttp loaded."""
+    parsers = ParserPool()
+    tune_process()
     if "aiohttp" not in sys.modules:
         gc.disable()
         # As it loads, aiohttp reads the system's certificates for a context that only a user's hook could come to use.
@@ -25,7 +35,7 @@ def take_over_process(*, with_hooks: bool) -> ParserPool:
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)
         gc.enable()
-    return readers
+    return parsers
 
 
 @contextmanager

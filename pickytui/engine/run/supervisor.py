@@ -15,8 +15,8 @@ _RETRY_AFTER = 0.5
 class Supervisor:
     """It takes the options of `Engine`."""
 
-    def __init__(self, file: Database, log: Callable[[str], None] = lambda _words: None, **options: Any) -> None:
-        self._file, self._log, self._options = file, log, options
+    def __init__(self, db: Database, log: Callable[[str], None] = lambda _words: None, **options: Any) -> None:
+        self._db, self._log, self._options = db, log, options
         self._engine: Engine | None = None
         self._interrupted = False
 
@@ -28,12 +28,12 @@ class Supervisor:
     async def run(self) -> Ending:
         while not self._interrupted:
             try:
-                self._engine = Engine(self._file, **self._options)
+                self._engine = Engine(self._db, **self._options)
                 return await self._engine.run()
             except LostError as error:
                 if self._engine:
                     self._log(f"{error}; waiting to join again")
                 self._engine = None
-                self._file.close()
+                self._db.close()
                 await asyncio.sleep(_RETRY_AFTER)
         return Ending.INTERRUPTED

@@ -81,17 +81,17 @@ class Database(ABC):
         """Run hand-written SQL, with ? for each value, once for each row. It must suit both databases."""
 
     @abstractmethod
-    def changed(self, query: Any, *values: object) -> int:
+    def changed(self, query: Query) -> int:
         """Execute a statement now, and count the rows that it changed."""
 
     @abstractmethod
-    def rows(self, query: Any, *values: object) -> list[Any]: ...
+    def rows(self, query: Query) -> list[Any]: ...
 
     def row(self, query: Query) -> Any:
         return next(iter(self.rows(query)), None)
 
-    def value(self, query: Any, *values: object) -> Any:
-        rows = self.rows(query, *values)
+    def value(self, query: Query) -> Any:
+        rows = self.rows(query)
         return rows[0][0] if rows else None
 
     def column(self, query: Query) -> list[Any]:
@@ -185,19 +185,6 @@ class Database(ABC):
 
     def rows_were_copied(self) -> None:  # noqa: B027
         """Rows have come in with ids of their own."""
-
-    # LEGACY
-    def run(self, sql: str, *values: object) -> None:
-        self.execute(self.translated(sql, values))
-
-    def translated(self, sql: str, values: Sequence[object]) -> Sql:
-        return Sql(sql, values)
-
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        for row in rows:
-            self.run(sql, *row)
-
-    # /LEGACY
 
 
 class SharedDatabase(Database):

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import Enum
-from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
@@ -68,28 +67,6 @@ _LONGEST_WORD = 100
 # A tsvector holds 1 MB. A page with more gets `_ANY_WORD` instead, which every search asks for.
 _MOST_WORD_BYTES = 900_000
 _ANY_WORD = "*"
-
-
-# LEGACY
-@lru_cache(2000)
-def translate(sql: str) -> str:
-    """From the store's SQL to PostgreSQL's. The functions that SQLite has and PostgreSQL lacks are in the schema."""
-    sql = re.sub(r" INDEXED BY \w+|(?<=[ (])\+(?=[a-z])", "", sql)  # Hints to SQLite's planner.
-    sql = re.sub(r"(NOT )?IN \(SELECT value FROM json_each\(\?\)\)", lambda m: "!= ALL(?)" if m[1] else "= ANY(?)", sql)
-    highest = 0
-
-    def number(match: re.Match[str]) -> str:
-        nonlocal highest
-        if match[0][0] == "'":
-            return match[0]
-        place = int(match[0][1:] or highest + 1)
-        highest = max(highest, place)
-        return f"${place}"
-
-    return re.sub(r"'[^']*'|\?\d*", number, sql)
-
-
-# /LEGACY
 
 
 def _adapted(values: Sequence[object]) -> list[object]:
@@ -237,15 +214,7 @@ class PostgresCrawl(SharedDatabase):
 
     def _cursor(self, query: Query) -> Any:
         text, values = self.compile(query)
-        if "$1" in text:  # LEGACY
-            return psycopg.RawCursor(self.peewee.connection()).execute(text, _adapted(values))  # LEGACY
         return self.peewee.connection().execute(text, _adapted(values))
-
-    # LEGACY
-    def translated(self, sql: str, values: Sequence[object]) -> Sql:
-        return Sql(translate(sql), values)
-
-    # /LEGACY
 
     def execute(self, query: Query) -> None:
         with self._store_errors():
@@ -255,13 +224,11 @@ class PostgresCrawl(SharedDatabase):
         if adapted := list(map(_adapted, rows)):
             self.peewee.connection().cursor().executemany(sql.replace("?", "%s"), adapted)
 
-    def changed(self, query: Any, *values: object) -> int:
-        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+    def changed(self, query: Query) -> int:
         text, bound = self.compile(query)
         return int(self.value(Sql(f"WITH changed AS ({text} RETURNING 1) SELECT count(*) FROM changed", bound)))
 
-    def rows(self, query: Any, *values: object) -> list[Any]:
-        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+    def rows(self, query: Query) -> list[Any]:
         with self._store_errors():
             return list(self._cursor(query).fetchall())
 

@@ -149,12 +149,10 @@ class SqliteCrawl(Database):
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self.peewee.connection().executemany(sql, rows)
 
-    def changed(self, query: Any, *values: object) -> int:
-        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+    def changed(self, query: Query) -> int:
         return int(self._cursor(query).rowcount)
 
-    def rows(self, query: Any, *values: object) -> list[Any]:
-        query = self.translated(query, values) if isinstance(query, str) else query  # LEGACY
+    def rows(self, query: Query) -> list[Any]:
         try:
             return list(self._cursor(query))
         except _DATABASE_ERRORS as error:

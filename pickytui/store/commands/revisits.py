@@ -32,7 +32,7 @@ def _is_unfinished(db: Database) -> bool:
     if ending == Ending.HELD:
         return bool(db.now() - began < _WAITS_FOR_HELD)
     if ending == Ending.LIMIT:
-        revisits = Url.select().where(IS_QUEUED, Url.marks.bin_and(UrlFlag.REVISIT) != ZERO)
+        revisits = Url.select().where(IS_QUEUED, Url.flags.bin_and(UrlFlag.REVISIT) != ZERO)
         return not _is_at_limit(db) and db.exists(revisits)
     return True
 
@@ -68,6 +68,6 @@ def _begin(db: Database, older_than: float) -> int:
         attempts=0,
         not_before=0,
         priority=0,
-        marks=Url.marks.bin_or(UrlFlag.REVISIT | UrlFlag.VOUCHED),
+        flags=Url.flags.bin_or(UrlFlag.REVISIT | UrlFlag.VOUCHED),
     )
     return db.changed(queued.where(was_requested, Url.fetched_at <= now - older_than))

@@ -61,8 +61,8 @@ def _restore_failure(db: Database, *values: object) -> None:
 
 def _withdraw_seed(db: Database, url: str) -> None:
     key = url_key(url)
-    marks = Case(None, [(Url.parent_id.is_null(), UrlFlag.TRUSTED)], Url.marks.bin_and(~UrlFlag.SEED))
-    db.execute(Url.update(marks=marks).where(Url.key == key))
+    flags = Case(None, [(Url.parent_id.is_null(), UrlFlag.TRUSTED)], Url.flags.bin_and(~UrlFlag.SEED))
+    db.execute(Url.update(flags=flags).where(Url.key == key))
     db.execute(Seed.delete().where(Seed.url == url))
     # A seed that redirects takes the scope along, so withdrawing it takes that back too.
     redirects, passed = Page.select(Page.redirect_to).join(Url, on=Url.id == Page.url_id), {key}

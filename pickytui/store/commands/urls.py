@@ -44,8 +44,8 @@ def add_seeds(db: Database, seeds: Iterable[SeedUrl], progress: Progress = no_pr
     while part := list(islice(seeds, _SEEDS_AT_ONCE)):
         with running_command(db, review=False) as command:
             newest = db.value(Seed.select(fn.max(Seed.id))) or 0
-            for marks, alike in groupby(part, _seed_flags):
-                added += writer.add_seeds([seed.url for seed in alike], Discovery(0, marks))
+            for flags, alike in groupby(part, _seed_flags):
+                added += writer.add_seeds([seed.url for seed in alike], Discovery(0, flags))
             writer.flush()
             writer.woken.clear()
             if new := db.column(Seed.select(Seed.url).where(Seed.id > newest)):

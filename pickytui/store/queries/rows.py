@@ -97,7 +97,7 @@ class UrlRow(NamedTuple):
     depth: int
     priority: int
     parent_id: int | None
-    marks: int
+    flags: int
     attempts: int
     not_before: float
     inlinks: int

@@ -28,13 +28,13 @@ _REVIEW_STEP = 2000
 _OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.
 _FRONT = -1  # The priority of a URL that goes before all others.
 _UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing links to.
-_JUDGED = Url.select(Url.id, Url.url, Url.depth, Url.hops, Url.marks, Url.family, Url.state, Url.reason, Url.detail)
+_JUDGED = Url.select(Url.id, Url.url, Url.depth, Url.hops, Url.flags, Url.family, Url.state, Url.reason, Url.detail)
 
 
 class Known(NamedTuple):
     id: int
     depth: int
-    marks: int
+    flags: int
     family: int | None
 
 
@@ -42,7 +42,7 @@ class Discovery(NamedTuple):
     """How a group of URLs was found."""
 
     depth: int
-    marks: int
+    flags: int
     parent_id: int | None = None
     referrer_id: int | None = None
     hops: int = 0
@@ -59,7 +59,7 @@ class Added(NamedTuple):
 
 @prepared
 def _known(db: Database, keys: list[int]) -> Any:
-    return Url.select(Url.key, Url.id, Url.depth, Url.marks, Url.family).where(db.among(Url.key, keys))
+    return Url.select(Url.key, Url.id, Url.depth, Url.flags, Url.family).where(db.among(Url.key, keys))
 
 
 @prepared
@@ -90,8 +90,8 @@ def _add_seed(_db: Database, url: str, site: str, typed: bool) -> Any:
 
 
 @prepared
-def _improve(db: Database, depth: int, priority: int, marks: int, id_: int) -> Any:
-    return Url.update(depth=depth, priority=db.least(Url.priority, priority), marks=marks).where(Url.id == id_)
+def _improve(db: Database, depth: int, priority: int, flags: int, id_: int) -> Any:
+    return Url.update(depth=depth, priority=db.least(Url.priority, priority), flags=flags).where(Url.id == id_)
 
 
 @prepared
@@ -115,6 +115,7 @@ class UrlWriter:
         self.counters = Counters()
         self.events: list[Event] = []
         self.woken: set[int] = set()  # The origins whose queue has changed.
+        self.outdated: set[int] = set()  # The origins whose URLs an engine must read again before it goes on.
         self._known: dict[int, Known] = {}  # By key. A plain dict, since every link of every page is looked up in it.
         self._absent: set[int] = set()  # Keys that this transaction has looked for in vain.
         self._next_id: int | None = None
@@ -160,10 +161,10 @@ class UrlWriter:
         known = self._known
         if len(known) > _REMEMBERED:
             known.clear()
-        if missing := set(keys).difference(known, self._absent):
+        if missing := {key for key in keys if key not in known and key not in self._absent}:
             for key, *rest in self.db.rows(_known(self.db, list(missing))):
                 known[key] = Known(*rest)
-            self._absent |= missing.difference(known)
+            self._absent.update(key for key in missing if key not in known)
         return known
 
     # Adding URLs
@@ -176,11 +177,11 @@ class UrlWriter:
         groups: dict[int, dict[int, str]] = {}
         for url, key in zip(urls, keys, strict=True):
             kind = UrlFlag.VETOED if key in page.vetoed else UrlFlag.EMBEDDED if key in page.embedded else None
-            marks = discovery.marks if kind is None else (discovery.marks & ~UrlFlag.LINKED) | kind
-            groups.setdefault(marks, {})[key] = url
+            flags = discovery.flags if kind is None else (discovery.flags & ~UrlFlag.LINKED) | kind
+            groups.setdefault(flags, {})[key] = url
         added = Added([], [])
-        for marks, group in groups.items():
-            ids, queued = self.add(list(group.values()), list(group), discovery._replace(marks=marks))
+        for flags, group in groups.items():
+            ids, queued = self.add(list(group.values()), list(group), discovery._replace(flags=flags))
             added.ids.extend(ids)
             added.queued.extend(queued)
         return added
@@ -191,15 +192,15 @@ class UrlWriter:
         if None in found:
             found = list(map(self.look_up(keys).get, keys))
         depth, family = discovery.depth, discovery.family
-        marks, marks_in_family = discovery.marks, discovery.marks & ~UrlFlag.VOUCHED
+        flags, flags_in_family = discovery.flags, discovery.flags & ~UrlFlag.VOUCHED
         ids, new, improved = [], [], []
         for url, key, known in zip(urls, keys, found, strict=True):
             if known is None:
                 new.append((url, key))
                 continue
-            id_, old_depth, old_marks, its_family = known
+            id_, old_depth, old_flags, its_family = known
             ids.append(id_)
-            gained = (marks_in_family if its_family == family else marks) & ~old_marks
+            gained = (flags_in_family if its_family == family else flags) & ~old_flags
             if gained or depth < old_depth:
                 improved.append((key, depth, gained))
         queued = self._insert(new, discovery) if new else []
@@ -221,8 +222,8 @@ class UrlWriter:
         outside = Tally.select().where(Tally.state == State.SKIPPED.value, Tally.host_id == ZERO, Tally.count > ZERO)
         if widened and (self.counters.has_outside_urls or db.exists(outside)):
             ask_for_review(db)
-        marks = discovery.marks | UrlFlag.SEED | UrlFlag.FOLLOW | UrlFlag.VOUCHED
-        self.add(list(distinct.values()), list(distinct), discovery._replace(marks=marks))
+        flags = discovery.flags | UrlFlag.SEED | UrlFlag.FOLLOW | UrlFlag.VOUCHED
+        self.add(list(distinct.values()), list(distinct), discovery._replace(flags=flags))
         return added
 
     def _insert(self, new: list[tuple[str, int]], discovery: Discovery) -> list[str]:
@@ -232,19 +233,19 @@ class UrlWriter:
         depth, hops = discovery.depth, discovery.hops
         route = (depth, _FRONT if discovery.first else depth, discovery.parent_id, discovery.referrer_id, hops)
         for id_, (url, key) in enumerate(new, first_id):
-            family, marks = _family(url, discovery), discovery.marks
+            family, flags = _family(url, discovery), discovery.flags
             if family is None:
-                marks |= UrlFlag.VOUCHED
+                flags |= UrlFlag.VOUCHED
             elif family == discovery.family:
-                marks &= ~UrlFlag.VOUCHED
-            cause, host_id, origin_id = self._judge(url, depth, hops, marks, family, discovery.language)
+                flags &= ~UrlFlag.VOUCHED
+            cause, host_id, origin_id = self._judge(url, depth, hops, flags, family, discovery.language)
             if cause is None:
                 queued.append(url)
             elif cause.reason is not Reason.ROBOTS:
                 self.events.append(Event("skipped", url[: self.rules.settings.max_url_length], str(cause), now))
-            rows.append((id_, key, url, host_id, origin_id, *_state(cause), *route, marks, family, now))
+            rows.append((id_, key, url, host_id, origin_id, *_state(cause), *route, flags, family, now))
             self.counters.add_url(id_, host_id, cause, family)
-            self._known[key] = Known(id_, depth, marks, family)
+            self._known[key] = Known(id_, depth, flags, family)
             self._absent.discard(key)
         self.db.execute_many(
             """INSERT INTO url (id, key, url, host_id, origin_id, state, reason, detail, depth, priority,
@@ -255,10 +256,10 @@ class UrlWriter:
         return queued
 
     def _judge(
-        self, url: str, depth: int, hops: int, marks: int, family: int | None, language: str | None = None
+        self, url: str, depth: int, hops: int, flags: int, family: int | None, language: str | None = None
     ) -> tuple[Cause | None, int | None, int | None]:
         """The refusal, if there is one, with the ids of the URL's host and origin."""
-        cause = self.rules.refusal(url, depth, hops, marks, family)
+        cause = self.rules.refusal(url, depth, hops, flags, family)
         if cause and cause.reason in _OUTSIDE:
             return cause, None, None
         host_id, origin_id = self.origin_ids(split(url)[0], language)
@@ -277,12 +278,12 @@ class UrlWriter:
         db, by_links = self.db, self.rules.settings.order == "links"
         while improved:
             known, changed, shortened = self.look_up([key for key, _, _ in improved]), [], {}
-            for key, depth, marks in improved:
+            for key, depth, flags in improved:
                 old = known.get(key)
-                if old is None or (depth >= old.depth and not marks & ~old.marks):
+                if old is None or (depth >= old.depth and not flags & ~old.flags):
                     continue
-                new = known[key] = old._replace(depth=min(depth, old.depth), marks=old.marks | marks)
-                db.execute(_improve(db, new.depth, _UNLINKED if by_links else new.depth, new.marks, old.id))
+                new = known[key] = old._replace(depth=min(depth, old.depth), flags=old.flags | flags)
+                db.execute(_improve(db, new.depth, _UNLINKED if by_links else new.depth, new.flags, old.id))
                 changed.append(old.id)
                 if depth < old.depth:
                     shortened[old.id] = depth
@@ -306,9 +307,9 @@ class UrlWriter:
 
     def _judge_again(self, rows: list[Any]) -> None:
         changes = []
-        for id_, url, depth, hops, marks, family, state, reason, detail in rows:
-            if state == State.QUEUED or (state == State.SKIPPED and self._may_come_back(reason, detail, url, marks)):
-                cause, host_id, origin_id = self._judge(url, depth, hops, marks, family)
+        for id_, url, depth, hops, flags, family, state, reason, detail in rows:
+            if state == State.QUEUED or (state == State.SKIPPED and self._may_come_back(reason, detail, url, flags)):
+                cause, host_id, origin_id = self._judge(url, depth, hops, flags, family)
                 stands = (reason, detail) == cause if state == State.SKIPPED else cause is None
                 if not stands:
                     changes.append((*_state(cause), host_id, origin_id, id_))
@@ -320,11 +321,11 @@ class UrlWriter:
                 changes,
             )
 
-    def _may_come_back(self, reason: str, detail: str, url: str, marks: int) -> bool:
+    def _may_come_back(self, reason: str, detail: str, url: str, flags: int) -> bool:
         if reason == Reason.TYPE:
             return self.rules.settings.downloads(detail, split(url)[1])
         if reason == Reason.TESTED:
-            return not (self.rules.only_tests(url, marks) or self.rules.refusal(url, 0, 0, marks, None))
+            return not (self.rules.only_tests(url, flags) or self.rules.refusal(url, 0, 0, flags, None))
         return reason in BY_RULE
 
     def reorder(self, condition: Any) -> None:

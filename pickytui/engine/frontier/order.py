@@ -3,11 +3,9 @@
 import heapq
 import itertools
 from collections import Counter
-from collections.abc import Callable
 from typing import Protocol
 
-from pickytui.engine.hosts import Gate, Lane
-from pickytui.store.backlog import Backlog
+from pickytui.engine.frontier.queues import Gate
 
 _OLDEST_EVERY = 5
 
@@ -23,13 +21,15 @@ class Chooser(Protocol):
 class ByLinks:
     """The host whose next URL has the most links to it."""
 
-    def __init__(self, priority: Callable[[Lane], int]) -> None:
-        self._priority, self._order = priority, itertools.count()
+    def __init__(
+        self,
+    ) -> None:
+        self._order = itertools.count()
         self._heap: list[tuple[int, int, Gate]] = []
         self._current: dict[Gate, int] = {}
 
     def add(self, gate: Gate) -> None:
-        priority = self._priority(gate.lanes[0])
+        priority = queue.fresh[-1].priority if (queue := gate.queues[0]).fresh else 0
         if self._current.get(gate) != priority:
             self._current[gate] = priority
             heapq.heappush(self._heap, (priority, next(self._order), gate))
@@ -60,7 +60,7 @@ class ByLanguage:
 
     def add(self, gate: Gate) -> None:
         if gate not in self._waiting:
-            language = self._waiting[gate] = gate.lanes[0].host.language or ""
+            language = self._waiting[gate] = gate.queues[0].host.language or ""
             self._by_language.setdefault(language, {})[gate] = None
 
     def pop(self) -> Gate:
@@ -80,9 +80,7 @@ class ByLanguage:
         return len(self._waiting)
 
 
-def chooser_for(order: str, backlog: Backlog, pages_by_language: Counter[str]) -> Chooser | None:
+def chooser_for(order: str, pages_by_language: Counter[str]) -> Chooser | None:
     if order == "language":
-        pages_by_language.clear()
-        pages_by_language.update(backlog.pages_by_language())
         return ByLanguage(pages_by_language)
-    return ByLinks(lambda lane: backlog.best_priority(lane.id)) if order == "links" else None
+    return ByLinks() if order == "links" else None

@@ -1,0 +1,111 @@
+"""Getting one page. That may take several requests, and each of them waits for a turn at its host."""
+
+import asyncio
+from collections.abc import Callable
+
+from pickytui.config.settings import Settings, SettingsHolder
+from pickytui.engine.committer import Committer
+from pickytui.engine.frontier.frontier import Frontier
+from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.http.client import HttpClient, Request, Response
+from pickytui.engine.http.cookies import Cookies
+from pickytui.engine.http.proxies import Proxies, Proxy
+from pickytui.model.batch import Batch, Control
+from pickytui.model.media import VAGUE_TYPES
+from pickytui.model.reasons import Reason
+from pickytui.model.values import Attempt, Job
+from pickytui.rules.politeness import Signal
+
+
+class Downloader:
+    """`wake` is called when a lease has begun to wait for another turn."""
+
+    def __init__(
+        self,
+        settings: SettingsHolder,
+        frontier: Frontier,
+        committer: Committer,
+        batch: Batch,
+        now: Callable[[], float],
+        wake: Callable[[], None],
+    ) -> None:
+        self._settings, self._frontier, self._batch, self._now, self._wake = settings, frontier, batch, now, wake
+        self._cookies = Cookies(committer.cookies, batch, now)
+        self._client = HttpClient(settings, self._cookies, now, frontier.may_send)
+        self._proxies = Proxies((), batch)
+        self._waiting: dict[Lease, asyncio.Future[None]] = {}
+
+    async def get(self, lease: Lease, request: Request, *, head_first: bool = False) -> Response:
+        """The first request goes out in the lease's present turn. Close the response when done with it."""
+        if head_first:
+            response = await self._send(lease, request._replace(method="HEAD"))
+            is_telling = response.status == 200 and response.media_type not in VAGUE_TYPES and not request.maybe_sitemap
+            if is_telling and not request.wants(response.media_type or ""):
+                return response
+            await self.next_turn(lease, request.url)
+        return await self._send(lease, request)
+
+    async def next_turn(self, lease: Lease, url: str) -> None:
+        """Give up this turn, and wait for one at the URL's host."""
+        turn = self._waiting[lease] = asyncio.get_running_loop().create_future()
+        self._frontier.request_turn(lease, url)
+        self._wake()
+        try:
+            await turn
+        finally:
+            del self._waiting[lease]
+
+    def resume(self, lease: Lease) -> None:
+        """The turn that the lease was waiting for has come."""
+        if not self._waiting[lease].done():
+            self._waiting[lease].set_result(None)
+
+    async def _send(self, lease: Lease, request: Request) -> Response:
+        """One request, repeated through other proxies for as long as the proxy may be what failed."""
+        job, tried = lease.work if isinstance(lease.work, Job) else None, list[Proxy]()
+        while True:
+            await self._cookies.load(request.url)
+            host, proxies = lease.target.host, self._proxies
+            proxy = proxies.choose(host, tried, self._now())
+            self._frontier.begin_request(lease)
+            response = await self._client.send(request, proxy.address if proxy else None)
+            if response.cause and response.cause.reason is Reason.PRIVATE:  # Nothing was sent.
+                self._frontier.end_request(lease, None, Signal.UNCLEAR, None)
+                return response
+            failures = job.attempts if job else lease.queue.misses
+            last_try = request.method == "GET" and failures >= self._settings.current.retries
+            again = proxy is not None and proxies.try_another(proxy, host, tried, response, last_try, self._now())
+            signal = Signal.UNCLEAR if again else _signal(response, repeated=job is None or job.attempts > 0)
+            self._frontier.end_request(
+                lease, self._attempt(lease, job, request, response), signal, response.retry_after
+            )
+            if not again:
+                return response
+            await self.next_turn(lease, request.url)
+
+    def _attempt(self, lease: Lease, job: Job | None, request: Request, response: Response) -> Attempt:
+        url_id, seconds = job.id if job else None, self._now() - lease.started
+        outcome = (response.status, str(response.cause) if response.cause else None)
+        return Attempt(lease.target.host.id, url_id, request.method, lease.started, seconds, *outcome, lease.delay)
+
+    def apply_control(self, control: Control, old_settings: Settings) -> None:
+        self._cookies.any_stored |= control.has_cookies
+        if control.changed:
+            self.forget_cookies()  # A command may have brought some.
+            if self._settings.current.proxy != old_settings.proxy:
+                self._proxies = Proxies(self._settings.current.proxy, self._batch)
+
+    def forget_cookies(self) -> None:
+        self._cookies.forget()
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _signal(response: Response, *, repeated: bool) -> Signal:
+    """What the response shows of the host's load."""
+    if response.status == 429:
+        return Signal.STRAINED_AGAIN if repeated else Signal.TOO_FAST
+    if response.status == 503 or (response.cause and response.cause.reason is Reason.TIMEOUT):
+        return Signal.STRAINED_AGAIN if repeated else Signal.STRAINED
+    return Signal.UNCLEAR if response.cause or (response.status or 0) >= 500 else Signal.FINE

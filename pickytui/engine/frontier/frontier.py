@@ -1,0 +1,399 @@
+"""The frontier: `acquire` a lease on whatever is due, `release` it with the result, and `apply` each commit.
+
+Behind it are the scheduler (delays and order), the picker (a queue's next URL), the limits, the health of origins,
+and the loader (which hosts are in memory). It never reads the store. It says what it wants read, and is given that.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+
+from pickytui.config.settings import Settings, SettingsHolder
+from pickytui.engine.clock import Clock
+from pickytui.engine.frontier.health import Health
+from pickytui.engine.frontier.in_flight import InFlight
+from pickytui.engine.frontier.limits import Limits
+from pickytui.engine.frontier.loader import HostLoader
+from pickytui.engine.frontier.order import chooser_for
+from pickytui.engine.frontier.picker import Picker
+from pickytui.engine.frontier.queues import Host, Lease, OriginQueue, RobotsRequest
+from pickytui.engine.frontier.scheduler import Scheduler
+from pickytui.engine.frontier.shared_loader import SharedHostLoader
+from pickytui.engine.frontier.turns import FurtherTurns
+from pickytui.model.batch import Batch, CommitResult, Control, Heartbeat, HostState
+from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
+from pickytui.model.reasons import UNREACHED, Cause, Reason
+from pickytui.model.values import Attempt, Ending, Job, Result, State, Wanted
+from pickytui.rules.politeness import Signal, after_request, next_turn
+from pickytui.rules.retries import is_server_trouble
+from pickytui.util.text import plural
+
+_LATENCIES_KEPT = 30
+_ACTIVE_SHOWN = 200
+
+
+class Frontier:
+    """It adds what must be stored to `batch`. With `wait_for_held`, held hosts are waited for instead of ending."""
+
+    def __init__(
+        self, settings: SettingsHolder, clock: Clock, batch: Batch, *, shared: bool = False, wait_for_held: bool = False
+    ) -> None:
+        self._settings, self._clock, self._batch, self._wait_for_held = settings, clock, batch, wait_for_held
+        now, in_flight = clock.now, InFlight()
+        scheduler, limits = Scheduler(settings, now), Limits(settings, in_flight, now)
+        self._in_flight, self._scheduler, self._limits = in_flight, scheduler, limits
+        self._health = Health(settings, in_flight, batch, now)
+        self._picker = Picker(settings, scheduler, limits, in_flight, batch, now)
+        self._loader = (SharedHostLoader if shared else HostLoader)(settings, scheduler, limits, in_flight, batch, now)
+        self._turns = FurtherTurns(scheduler, in_flight, batch, now, shared=shared)
+        self._control = Control(Wanted.PAUSE)
+        self._pages_by_language = Counter[str]()
+        self._must_regroup = self._is_committing = False
+        self._send_until = 0.0
+        self._to_resume: list[OriginQueue] = []  # Suspended until the next commit.
+        self._resuming: list[OriginQueue] = []  # Suspended until the commit that is under way.
+        self._revoked: list[Lease] = []
+
+    # Handing out work
+
+    def acquire(self) -> Lease | None:
+        """The lease whose turn is due: a new one, or one that asked for another turn."""
+        if self._must_regroup and not any(lease.gate for lease in self._in_flight.running):
+            self._must_regroup = False
+            self._scheduler.regroup(chooser_for(self._settings.current.order, self._pages_by_language))
+        lease = self._scheduler.next_turn(self._picker.pick) if self._is_open() else None
+        if lease:
+            self._in_flight.waiting.discard(lease)
+            self._in_flight.running.add(lease)
+        return lease
+
+    def next_due(self) -> float | None:
+        """When `acquire` may next give a lease. None if a release, a commit or a read must come first."""
+        return self._scheduler.next_due(with_holds=True) if self._is_open() else None
+
+    def _is_open(self) -> bool:
+        limits = self._limits
+        return (
+            len(self._in_flight.running) < limits.slots()
+            and self._control.wanted is Wanted.RUN
+            and self.may_send()
+            and limits.allows_bytes()
+            and not (self._must_regroup or limits.reached() or self._awaits_last_page())
+        )
+
+    def _awaits_last_page(self) -> bool:
+        """Under an order that chooses, what the last page brought bears on the next choice."""
+        if self._settings.current.order == "breadth" or self._in_flight.running:
+            return False
+        awaits_commit = self._in_flight.count_started() or self._to_resume or self._batch.claim_hosts
+        return bool(awaits_commit or self._is_committing or self.needs_reading)
+
+    def may_send(self) -> bool:
+        """False once a worker has been silent for so long that its hosts may be another's."""
+        return self._clock.uptime() < self._send_until
+
+    # While a lease is held
+
+    def begin_request(self, lease: Lease) -> None:
+        lease.started, lease.sending = self._clock.now(), True
+
+    def end_request(self, lease: Lease, attempt: Attempt | None, signal: Signal, retry_after: float | None) -> None:
+        """The host's delay counts from here. `attempt` is None if nothing was sent after all."""
+        host, now, lease.sending = lease.target.host, self._clock.now(), False
+        if attempt is None:
+            return
+        if lease.started < host.slowed_at:
+            signal = Signal.UNCLEAR  # It set out before the host was last slowed, so it shows nothing new.
+        elif signal not in (Signal.FINE, Signal.UNCLEAR):
+            host.slowed_at = now
+        self._start_delay(lease, signal, retry_after)
+        if attempt.status:
+            latest = host.latencies.split()[1 - _LATENCIES_KEPT :]
+            host.latencies = " ".join([*latest, f"{attempt.seconds * 1000:.0f}"])
+        self._batch.attempts.append(attempt)
+
+    def _start_delay(self, lease: Lease, signal: Signal, retry_after: float | None) -> None:
+        host = lease.target.host
+        host.pace = after_request(host.pace, signal, self._clock.now(), retry_after, random.random())
+        if lease.gate:
+            lease.gate.last = host
+        self._in_flight.unsaved_hosts.add(host)
+
+    def end_turn(self, lease: Lease) -> None:
+        """Let the host's next request go ahead while this lease is still at work."""
+        self._scheduler.end_turn(lease)
+
+    def request_turn(self, lease: Lease, url: str) -> None:
+        """End this turn and line up for one at the URL's origin. `acquire` gives the lease again when that is due."""
+        self._turns.request(lease, url)
+
+    def take_revoked(self) -> list[Lease]:
+        """Leases that will not get the turn that they wait for. They must be released."""
+        revoked, self._revoked = self._revoked, []
+        return revoked
+
+    def set_crawl_delay(self, queue: OriginQueue, crawl_delay: float | None) -> bool:
+        """Returns whether that is a change."""
+        if crawl_delay == queue.crawl_delay:
+            return False
+        queue.crawl_delay = crawl_delay
+        queue.host.adopt_crawl_delay()
+        self._batch.update_origin(queue.id, crawl_delay=crawl_delay)
+        self._in_flight.unsaved_hosts.add(queue.host)
+        return True
+
+    def robots_fetched(self, queue: OriginQueue, fetched_at: float, note: str) -> None:
+        queue.robots_at = fetched_at
+        if not queue.failing:
+            self._health.answered(queue)
+        cleared = {} if queue.holds else {"trouble": None, "trouble_reason": None}
+        self._batch.update_origin(queue.id, robots_at=fetched_at, robots_note=note, **cleared)
+
+    def is_last_miss(self, queue: OriginQueue, *, permanent: bool) -> bool:
+        return self._health.is_last_miss(queue, permanent=permanent)
+
+    def robots_missed(self, lease: Lease, cause: Cause, *, permanent: bool) -> None:
+        self._health.missed(lease, cause, "robots.txt: ", permanent=permanent)
+
+    def set_private(self, queue: OriginQueue, cause: Cause) -> None:
+        """The origin's name leads to a private address, so those of its URLs that may not go there are refused."""
+        queue.private = cause.detail
+
+    def release(self, lease: Lease, result: Result | None) -> None:
+        """End a lease. Its result joins the batch; without one, its URL goes back to the front of its queue."""
+        queue, work = lease.queue, lease.work
+        if lease.sending:  # It was cut off, and the request may have gone out.
+            self._start_delay(lease, Signal.UNCLEAR, None)
+        was_suspended = queue.suspended
+        if isinstance(work, Job):
+            self._settle(lease, work, result)
+        if isinstance(work, RobotsRequest) or queue.suspended != was_suspended:
+            self._to_resume.append(queue)
+        self._in_flight.unsaved_hosts.add(queue.host)
+        self._in_flight.running.discard(lease)
+        self._turns.cancel(lease)
+        self._scheduler.end_turn(lease)
+        self._scheduler.wake(queue)
+
+    def _settle(self, lease: Lease, job: Job, result: Result | None) -> None:
+        queue, cause = lease.queue, result.cause if result else None
+        if result is None or (cause and (cause.reason in UNREACHED or cause.reason is Reason.PRIVATE)):
+            self._in_flight.remove(job)
+            self._picker.put_back(queue, job)
+            self._picker.wake_those_within_limits()
+            if cause and cause.reason is Reason.PRIVATE:
+                self.set_private(queue, cause)
+            elif result and cause:
+                self._health.missed(lease, cause, permanent=result.permanent)
+            return
+        if cause and is_server_trouble(result):
+            self._health.failed(lease, result, cause)
+        elif result.status is not None:
+            self._health.answered(queue)
+        if result.parsed:
+            queue.host.language = result.page.language
+            self._pages_by_language[result.page.language or ""] += 1
+        self._batch.results.append(result)
+
+    # Commits
+
+    @property
+    def needs_commit(self) -> bool:
+        return bool(self._batch or self._in_flight.unsaved_hosts)
+
+    @property
+    def is_starved(self) -> bool:
+        """Whether work is held up until the next commit."""
+        batch = self._batch
+        return bool(
+            self._picker.starved
+            or self._to_resume
+            or batch.claim_hosts
+            or batch.borrow
+            or self._awaits_last_page()
+            or not self._limits.allows_bytes()
+        )
+
+    @property
+    def wants_more_pages(self) -> bool:
+        """Whether a worker has used up its part of the page limit."""
+        return self._limits.page_allowance is not None and bool(self._picker.over_limit)
+
+    def take_batch(self) -> Batch:
+        """What the next commit is to store. `apply` must get its result before this is called again."""
+        batch, in_flight = self._batch.take(), self._in_flight
+        batch.hosts = [self._state_of(host) for host in in_flight.unsaved_hosts]
+        batch.heartbeat = self._heartbeat(batch)
+        in_flight.unsaved_hosts, self._is_committing = set(), True
+        self._resuming, self._to_resume, self._picker.starved = self._to_resume, [], False
+        return batch
+
+    def _state_of(self, host: Host) -> HostState:
+        pace, gate = host.pace, host.gate
+        is_shared = self._settings.current.share_delay != "host"
+        shared_due = self._scheduler.due(gate) if is_shared and gate and gate.queues else 0
+        timing = (pace.crawl_delay, pace.strain, pace.last_end, pace.stretch, pace.not_before, shared_due)
+        return HostState(*timing, host.address, host.proxy, host.language, host.latencies or None, host.id)
+
+    def _heartbeat(self, batch: Batch) -> Heartbeat:
+        limits, in_flight = self._limits, self._in_flight.count(retry=False)
+        if limits.page_allowance is not None and self._settings.current.max_pages is not None:
+            limits.page_allowance = in_flight  # What we have not used goes back, for any worker to take.
+        in_batch = sum(not result.job.attempts for result in batch.results)
+        kept = (limits.page_allowance or in_flight) - in_batch
+        wanted = 2 * limits.slots() if self._scheduler.hosts or batch.claim_hosts else 0
+        active = [(lease.url, lease.started) for lease in self._in_flight.running if lease.gate][:_ACTIVE_SHOWN]
+        return Heartbeat(limits.stopwatch.elapsed, self._control.recrawl_at, active, in_flight - in_batch, kept, wanted)
+
+    def apply(self, batch: Batch, result: CommitResult) -> None:
+        """The batch is stored. Call `apply_control` with the result's control right after this."""
+        queues, picker = self._scheduler.queues, self._picker
+        self._send_until, self._limits.page_allowance = result.send_until, result.page_allowance
+        if result.elapsed is not None:
+            self._control = self._control._replace(recrawl_at=result.control.recrawl_at)
+            self._limits.stopwatch.set(result.elapsed, running=False)
+        for host_id, counts in result.counts.items():
+            if host := self._scheduler.hosts.get(host_id):
+                host.counts = counts
+        for stored in batch.results:
+            self._in_flight.remove(stored.job)
+            if stored.state is State.QUEUED or stored.location or not stored.requested:
+                picker.read_again(queues[stored.job.origin_id])  # For a retry, or a URL that goes to the front.
+        for id_ in result.woken & queues.keys():
+            picker.has_grown(queues[id_])
+        for id_ in result.outdated & queues.keys():
+            picker.discard(queues[id_])
+        for queue in self._resuming:
+            queue.suspended = False
+            self._scheduler.wake(queue)
+        self._is_committing = False
+        for id_ in (result.woken | {stored.job.origin_id for stored in batch.results}) & queues.keys():
+            self._scheduler.wake(queues[id_])
+        self._loader.committed(batch, result)
+
+    def apply_control(self, control: Control, old_settings: Settings) -> None:
+        """Act on what the user wants. The holder has the new settings by now."""
+        settings, stopwatch = self._settings.current, self._limits.stopwatch
+        is_new_recrawl = control.recrawl_at != self._control.recrawl_at
+        stopwatch.set(0 if is_new_recrawl else stopwatch.elapsed, running=control.wanted is Wanted.RUN)
+        self._control, self._limits.totals = control, control.totals
+        self._picker.wake_those_within_limits()
+        if not control.changed:
+            return
+        if control.languages is not None:
+            self._pages_by_language = Counter(control.languages)
+        if (settings.share_delay, settings.order) != (old_settings.share_delay, old_settings.order):
+            self._must_regroup = True
+        for queue in self._scheduler.queues.values():
+            self._picker.discard(queue)
+        self._revoked += [lease for lease in self._in_flight.waiting if isinstance(lease.work, Job)]
+        self._loader.control_changed()
+
+    def tick(self) -> None:
+        """Call this a few times a second."""
+        elapsed = self._limits.stopwatch.elapsed
+        if self._clock.catch_up():  # The clock has jumped, so every delay starts again.
+            self._limits.stopwatch.set(elapsed, running=self._control.wanted is Wanted.RUN)
+            for host in self._scheduler.hosts.values():
+                host.pace = host.pace._replace(last_end=self._clock.now())
+            self._must_regroup = True
+        self._loader.tick()
+        self._revoked += self._turns.tick()
+
+    # Reading from the store. No commit may be under way, or come between a query and its answer.
+
+    @property
+    def needs_reading(self) -> bool:
+        return self._loader.has_query or bool(self._picker.to_read)
+
+    def host_query(self) -> HostQuery | None:
+        return self._loader.query() if self._loader.has_query else None
+
+    def add_hosts(self, query: HostQuery, answer: LoadedHosts) -> None:
+        queues = [self._take_in(row) for row in self._loader.loaded(query, answer)]
+        for queue in queues:
+            self._picker.has_grown(queue)
+            self._scheduler.wake(queue)
+        self._turns.hosts_loaded()
+        self._loader.balance(answer)
+
+    def _take_in(self, row: OriginRow) -> OriginQueue:
+        """Of an origin that is here already, only what a command or another worker can change is taken."""
+        queue = self._scheduler.queues.get(row.id) or self._scheduler.add(row)
+        host, unsaved = queue.host, self._batch.origins.get(row.id, {})
+        host.paused, host.own_limit, host.counts = row.paused, row.own_limit, Counts(row.queued, row.done, row.retrying)
+        host.pace = host.pace._replace(own_delay=row.own_delay)
+        if "robots_at" not in unsaved:
+            queue.robots_at = row.robots_at
+        if "holds" not in unsaved:
+            if queue.holds and not row.holds:  # Released by the user.
+                queue.misses, queue.failing, queue.rest_until = 0, 0, 0
+                host.pace = host.pace._replace(strain=0)
+            queue.holds, queue.held_until = row.holds, row.held_until if row.holds else 0
+        return queue
+
+    def url_queries(self) -> list[UrlQuery]:
+        return self._picker.queries()
+
+    def add_urls(self, answers: list[NextUrls]) -> None:
+        for answer in answers:
+            self._picker.fill(answer)
+
+    def take_unresolved(self) -> Host | None:
+        """A host that shares its delay by address, and so gets no turn until `set_address`."""
+        return self._scheduler.unresolved.pop() if self._scheduler.unresolved else None
+
+    def set_address(self, host: Host, address: str) -> None:
+        host.address = address
+        if host.gate is None and self._scheduler.hosts.get(host.id) is host:
+            self._scheduler.assign_gate(host)
+            for queue in host.queues:
+                self._scheduler.wake(queue)
+
+    # How the crawl stands
+
+    @property
+    def running(self) -> int:
+        return len(self._in_flight.running)
+
+    @property
+    def queued(self) -> int:
+        return self._limits.totals.queued
+
+    def upcoming(self, host_ids: list[int]) -> Iterator[tuple[Job, float]]:
+        """The next URL of each idle origin of these hosts, with the seconds until its turn."""
+        for host in filter(None, map(self._scheduler.hosts.get, host_ids)):
+            seconds = max(next_turn(self._settings.current, host.pace) - self._clock.now(), 0)
+            for queue in host.queues:
+                if queue.fresh and queue.robots_at and not (queue.suspended or self._in_flight.ids(queue)):
+                    yield queue.fresh[-1], seconds
+
+    def limit_reached(self) -> str | None:
+        return self._limits.reached()
+
+    def is_drained(self) -> bool:
+        """Whether all is committed, and nothing more will come due by itself."""
+        if self._in_flight.running or self.needs_commit or self.needs_reading or self._control.has_chores:
+            return False
+        if not self.queued:
+            return True
+        if self._control.wanted is not Wanted.RUN:
+            return False
+        if self._limits.reached():
+            return True
+        scheduler = self._scheduler
+        is_due = scheduler.next_due(with_holds=self._wait_for_held) is not None or scheduler.unresolved
+        return not (is_due or self._loader.has_more or self._turns.are_blocked() or self._must_regroup)
+
+    def ending(self, remaining: Remaining) -> tuple[Ending, str] | None:
+        """How a crawl that is drained ends. None if it waits for the user, for a hold, or for other workers."""
+        if not self.queued or not remaining.hosts:
+            return Ending.FINISHED, "finished"
+        if limit := self._limits.reached():
+            return Ending.LIMIT, f"stopped at {limit}"
+        held = remaining.hosts - remaining.full
+        if remaining.runnable or remaining.paused or (held and self._wait_for_held):
+            return None
+        if held:
+            return Ending.HELD, f"ended with {plural(held, 'host')} held"
+        return Ending.LIMIT, f"stopped at --max-pages-per-host on {plural(remaining.full, 'host')}"

@@ -1,0 +1,168 @@
+"""What a queue does with its turn, and keeping its next URLs at hand so that it need not wait for the store."""
+
+from collections.abc import Callable
+from itertools import islice
+
+from pickytui.config.settings import SettingsHolder
+from pickytui.engine.frontier.health import sample_position
+from pickytui.engine.frontier.in_flight import InFlight
+from pickytui.engine.frontier.limits import Limits
+from pickytui.engine.frontier.queues import Lease, OriginQueue, RobotsRequest
+from pickytui.engine.frontier.scheduler import Scheduler
+from pickytui.model.batch import Batch
+from pickytui.model.queue import NextUrls, UrlQuery
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.values import Job, Result, State, UrlFlag
+from pickytui.rules import robots
+
+_URLS_IN_MEMORY = 20_000
+_URLS_A_QUEUE = 192
+_QUEUES_A_READ = 300
+
+
+class Picker:
+    def __init__(
+        self,
+        settings: SettingsHolder,
+        scheduler: Scheduler,
+        limits: Limits,
+        in_flight: InFlight,
+        batch: Batch,
+        now: Callable[[], float],
+    ) -> None:
+        self._settings, self._scheduler, self._limits = settings, scheduler, limits
+        self._in_flight, self._batch, self._now = in_flight, batch, now
+        self.starved = False  # A queue was due and had nothing, while its results, and so its links, were uncommitted.
+        self.over_limit: dict[OriginQueue, None] = {}  # Turned away by a limit that may yet give room. In order.
+        self.to_read: dict[int, None] = {}  # The queues whose URLs are to be read from the store. In order.
+
+    def pick(self, queue: OriginQueue) -> Lease | None:
+        """A lease that wants another turn; or else a retry that is due or the next URL, robots.txt permitting."""
+        if queue.waiting:
+            lease, queue.waiting = queue.waiting[0], queue.waiting[1:]
+            return lease
+        while job := self._next_retry(queue) or self._next_fresh(queue):
+            refusal = self._refusal(queue, job)
+            if refusal is None and self._needs_robots(queue):
+                self.put_back(queue, job)
+                queue.suspended = True
+                return Lease(queue, RobotsRequest(job), queue.origin + "/robots.txt", queue)
+            self._in_flight.add(job)
+            if refusal is None:
+                return Lease(queue, job, job.url, queue)
+            self._in_flight.unsaved_hosts.add(queue.host)
+            self._batch.results.append(Result(job, State.SKIPPED, refusal, requested=False))
+        if self._in_flight.ids(queue) and queue.id not in self.to_read:
+            self.starved = True
+        return None
+
+    def put_back(self, queue: OriginQueue, job: Job) -> None:
+        if job.attempts:
+            queue.retries.append(job)
+        else:
+            queue.fresh.append(job)
+
+    def _refusal(self, queue: OriginQueue, job: Job) -> Cause | None:
+        if queue.private and not (job.flags & UrlFlag.TRUSTED or self._settings.current.allow_private):
+            return Cause(Reason.PRIVATE, queue.private)
+        return job.refusal
+
+    def _needs_robots(self, queue: OriginQueue) -> bool:
+        settings = self._settings.current
+        if settings.ignore_robots:
+            return settings.sitemaps and not queue.robots_at  # It is still where the sitemaps are named.
+        return self._now() - queue.robots_at >= robots.MAX_AGE
+
+    def _next_retry(self, queue: OriginQueue) -> Job | None:
+        if not queue.retries:
+            return None
+        if queue.failing > 1 and (queue.fresh or queue.has_more) and self._is_allowed(queue, retry=False):
+            return None  # Whether the host is down is learnt from other URLs, not by spending these.
+        if not self._is_allowed(queue, retry=True):
+            return None
+        if (due := queue.retries[-1].not_before) > self._now():
+            self._scheduler.wake_at(queue, due)
+            return None
+        if len(queue.retries) == 1:
+            self.read_again(queue)
+        return queue.retries.pop()
+
+    def _next_fresh(self, queue: OriginQueue) -> Job | None:
+        if queue.read_at != sample_position(queue):
+            queue.fresh, queue.has_more = [], True
+        job = queue.fresh.pop() if queue.fresh and self._is_allowed(queue, retry=False) else None
+        self._read_if_low(queue)
+        return job
+
+    def _is_allowed(self, queue: OriginQueue, *, retry: bool) -> bool:
+        if self._limits.allows_page(queue.host, retry=retry):
+            return True
+        if not self._limits.is_full(queue.host):
+            self.over_limit[queue] = None
+        return False
+
+    def wake_those_within_limits(self) -> None:
+        """A URL that was skipped or put back has given up its place under a limit."""
+        limits = self._limits
+        for queue in list(self.over_limit):
+            host = queue.host
+            may_retry = bool(queue.retries) and limits.allows_page(host, retry=True)
+            if may_retry or limits.allows_page(host, retry=False):
+                del self.over_limit[queue]
+                self._scheduler.wake(queue)
+            elif limits.is_full(host):
+                del self.over_limit[queue]
+
+    # Reading URLs from the store
+
+    def _buffer_size(self, queue: OriginQueue) -> int:
+        if self._settings.current.order == "links" or sample_position(queue) is not None:
+            return 1  # The next URL depends on what this one brings.
+        return max(1, min(_URLS_IN_MEMORY // len(self._scheduler.queues), _URLS_A_QUEUE))
+
+    def _read_if_low(self, queue: OriginQueue) -> None:
+        if queue.has_more and len(queue.fresh) <= self._buffer_size(queue) // 3:
+            self.read_again(queue)
+
+    def read_again(self, queue: OriginQueue) -> None:
+        self.to_read[queue.id] = None
+
+    def has_grown(self, queue: OriginQueue) -> None:
+        """The store has more for this queue. That may go before what is at hand."""
+        queue.has_more = True
+        if queue.host.counts.retrying or self._settings.current.order == "links":
+            self.read_again(queue)
+        self._read_if_low(queue)
+
+    def discard(self, queue: OriginQueue) -> None:
+        """What is at hand may no longer be queued, or allowed."""
+        queue.fresh, queue.retries, queue.has_more = [], [], True
+        self.read_again(queue)
+
+    def queries(self) -> list[UrlQuery]:
+        queries = []
+        for id_ in list(islice(self.to_read, _QUEUES_A_READ)):
+            queue = self._scheduler.queues.get(id_)
+            if queue is None or not queue.host.counts.queued:
+                del self.to_read[id_]
+                continue
+            in_flight, size = list(self._in_flight.ids(queue)), self._buffer_size(queue)
+            with_retries = queue.host.counts.retrying > 0
+            queries.append(UrlQuery(id_, queue.origin, in_flight, size, with_retries, sample_position(queue)))
+        return queries
+
+    def fill(self, answer: NextUrls) -> None:
+        """No commit may come between the query and this."""
+        query, queue = answer.query, self._scheduler.queues[answer.query.origin_id]
+        in_flight = self._in_flight.ids(queue)
+        # Turns went on meanwhile, so some of these have left, and some that the query left out have come back.
+        returned = [job for job in (*queue.fresh, *queue.retries) if job.id in query.in_flight]
+        queue.fresh = [job for job in reversed(answer.fresh) if job.id not in in_flight]
+        queue.retries = [job for job in reversed(answer.retries) if job.id not in in_flight]
+        for job in returned:
+            self.put_back(queue, job)
+        queue.has_more, queue.read_at = len(answer.fresh) == query.limit, query.position
+        queue.in_scope = answer.in_scope
+        if queue.retries or not answer.retries:
+            del self.to_read[queue.id]
+        self._scheduler.wake(queue)

@@ -1,0 +1,100 @@
+"""Storing what the engine learns of origins: their robots.txt, their sitemaps, and that they cannot be reached."""
+
+from typing import Any
+
+from pickytui.model.batch import Batch, DeadOrigin, FetchedRobots
+from pickytui.model.packing import pack
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import WEB, normalise, resolve, url_key
+from pickytui.model.values import State, UrlFlag
+from pickytui.rules.robots import sitemaps_in
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Url
+from pickytui.store.writer.discovery import Discovery, UrlWriter
+from pickytui.store.writer.queue import robots_file
+
+_MOST_SITEMAPS = 1000
+_MAPPED_AT_ONCE = 200
+_SITEMAP = UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.FOLLOW | UrlFlag.LINKED | UrlFlag.VOUCHED
+_GUESSED_SEED = UrlFlag.SEED | UrlFlag.GUESSED
+
+
+@prepared
+def _save_robots(_db: Database, origin_id: int, body: bytes, private: bool) -> Any:
+    row = RobotsFile.insert(id=origin_id, body=body, private=private)
+    return row.on_conflict(conflict_target=[RobotsFile.id], preserve=[RobotsFile.body, RobotsFile.private])
+
+
+class OriginWriter:
+    def __init__(self, urls: UrlWriter) -> None:
+        self._urls, self._db = urls, urls.db
+        self._mapped_up_to: int | None = None  # How far a search for origins that lack their sitemaps has come.
+
+    @property
+    def has_chores(self) -> bool:
+        return self._mapped_up_to is not None
+
+    def control_changed(self) -> None:
+        """A command may have switched sitemaps on, or begun a recrawl."""
+        self._mapped_up_to = 0 if self._urls.rules.settings.sitemaps else None
+
+    def write(self, batch: Batch) -> None:
+        for origin_id, values in batch.origins.items():
+            self._db.execute(Origin.update(**values).where(Origin.id == origin_id))
+        for origin_id, robots in batch.robots.items():
+            self._save_robots(origin_id, robots)
+        for origin_id in batch.no_https:
+            self._fall_back_to_http(origin_id)
+        for origin in batch.dead_origins:
+            self._fail_queued(origin)
+        if self._mapped_up_to is not None:
+            unmapped = Origin.select(Origin.id).where(Origin.mapped == ZERO, Origin.robots_at > ZERO)
+            ids = self._db.column(
+                unmapped.where(Origin.id > self._mapped_up_to).order_by(Origin.id).limit(_MAPPED_AT_ONCE)
+            )
+            for origin_id in ids:
+                self._queue_sitemaps(origin_id)
+            self._mapped_up_to = ids[-1] if len(ids) == _MAPPED_AT_ONCE else None
+
+    def _save_robots(self, origin_id: int, robots: FetchedRobots) -> None:
+        """If the file has changed, what the old one refused gets another chance."""
+        db, (old, _) = self._db, robots_file(self._db, origin_id)
+        db.execute(_save_robots(db, origin_id, pack(robots.body), robots.private))
+        self._urls.robots.forget(origin_id)
+        if old is not None and old != robots.body:
+            of_host = Url.host_id == Origin.select(Origin.host_id).where(Origin.id == origin_id)  # For its index.
+            refused = (Url.state == State.SKIPPED.value) & (Url.reason == Reason.ROBOTS.value)
+            self._urls.requeue(of_host & (Url.origin_id == origin_id) & refused)
+        if self._urls.rules.settings.sitemaps:
+            self._queue_sitemaps(origin_id)
+
+    def _queue_sitemaps(self, origin_id: int) -> None:
+        """Queue the sitemaps that robots.txt names, or else the one at the usual place."""
+        origin = self._db.value(Origin.update(mapped=True).where(Origin.id == origin_id).returning(Origin.name))
+        if not self._urls.rules.scope.reaches(origin):
+            return
+        body, private = robots_file(self._db, origin_id)
+        named = (resolve(line, origin + "/") for line in sitemaps_in(body or b"")[:_MOST_SITEMAPS])
+        urls = [url for url in map(normalise, filter(None, named)) if url.startswith(WEB)]
+        flags = _SITEMAP | (UrlFlag.TRUSTED if private else 0) | (0 if urls else UrlFlag.GUESSED)
+        distinct = {url_key(url): url for url in urls or [origin + "/sitemap.xml"]}
+        self._urls.add(list(distinct.values()), list(distinct), Discovery(0, flags))
+
+    def _fall_back_to_http(self, origin_id: int) -> None:
+        """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""
+        guessed = Url.update(state=State.SKIPPED.value, reason=Reason.NO_HTTPS.value).where(
+            Url.origin_id == origin_id, IS_FRESH, Url.flags.bin_and(_GUESSED_SEED) == _GUESSED_SEED
+        )
+        for url, flags in self._db.rows(guessed.returning(Url.url, Url.flags)):
+            plain = "http" + url.removeprefix("https")
+            self._urls.add_seeds([plain], Discovery(0, (flags & UrlFlag.TRUSTED) | UrlFlag.LINKED))
+            self._urls.log("scope", url, "nothing answers on HTTPS, so plain HTTP is used")
+        self._urls.outdated.add(origin_id)
+
+    def _fail_queued(self, origin: DeadOrigin) -> None:
+        db, (reason, detail) = self._db, origin.cause
+        failed = Url.update(state=State.FAILED.value, reason=reason.value, detail=detail, fetched_at=db.now())
+        queued = (Url.origin_id == origin.id) & IS_QUEUED & ~db.among(Url.id, origin.in_flight)
+        for url in db.column(failed.where(queued).returning(Url.url)):
+            self._urls.log("error", url, str(origin.cause))
+        self._urls.outdated.add(origin.id)

@@ -1,0 +1,138 @@
+"""Storing the latest answer for a URL, and telling how it differs from the one before."""
+
+import json
+from typing import Any, NamedTuple
+
+from peewee import fn
+
+from pickytui.model.packing import unpack_links
+from pickytui.model.values import Result, State, UrlFlag
+from pickytui.rules.retries import TRY_LATER
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.queries.links import newest_page_id
+from pickytui.store.schema import Content, Page, Url
+from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.links import LinkWriter
+
+
+class _OldPage(NamedTuple):
+    id: int
+    status: int | None  # None unless it was fetched.
+    digest: int | None
+    title: str | None
+    redirect_to: str | None
+    text: bytes | None
+    links: bytes | None
+
+
+@prepared
+def _old_pages(db: Database, url_ids: list[int]) -> Any:
+    columns = (Page.id, Page.status, Page.digest, Page.title, Page.redirect_to, Content.text, Content.links)
+    return (
+        Page.select(Page.url_id, *columns).join(Content, on=Content.id == Page.id).where(db.among(Page.url_id, url_ids))
+    )
+
+
+@prepared
+def _set_change(_db: Database, change: str, url_id: int) -> Any:
+    return Url.update(change=change).where(Url.id == url_id)
+
+
+@prepared
+def _delete_page(_db: Database, page_id: int) -> Any:
+    return Page.delete().where(Page.id == page_id)
+
+
+@prepared
+def _delete_content(_db: Database, page_id: int) -> Any:
+    return Content.delete().where(Content.id == page_id)
+
+
+@prepared
+def _follow_first_copy(_db: Database, digest: int, url_id: int) -> Any:
+    copy = Page.alias()
+    first = copy.select(copy.url_id).where(copy.digest == digest).order_by(copy.id).limit(1)
+    return Page.update(duplicate_of=fn.nullif(first, Page.url_id)).where(
+        Page.digest == digest, Page.duplicate_of == url_id
+    )
+
+
+def redirect_of(result: Result) -> str | None:
+    return result.page.links[0] if result.location and result.page.links else None
+
+
+def _change(old: _OldPage | None, result: Result) -> str | None:
+    page, was_there = result.page, old is not None and old.status is not None
+    if result.state is not State.FETCHED:
+        return "gone" if was_there and result.state is State.FAILED else None
+    if old is None or not was_there:
+        return "new"
+    if old.redirect_to != redirect_of(result):
+        return "changed"
+    if page.digest is not None and page.digest == old.digest:
+        return None
+    # Markup changes on every visit to many sites, so a page is judged by what it says and links to.
+    says_the_same = (old.title, old.text, unpack_links(old.links).urls) == (page.title, page.packed_text, page.links)
+    return None if says_the_same and (old.redirect_to or "html" in (result.content_type or "")) else "changed"
+
+
+class PageWriter:
+    def __init__(self, urls: UrlWriter, links: LinkWriter) -> None:
+        self._urls, self._links, self._db = urls, links, urls.db
+        self._old: dict[int, _OldPage] = {}
+        self._page_id = self._parse_fingerprint = 0
+        self._recrawling = False
+
+    def begin(self, url_ids: list[int], *, recrawling: bool) -> None:
+        """Call this in each transaction, with the URLs whose pages it may store."""
+        self._old = {row[0]: _OldPage._make(row[1:]) for row in self._db.rows(_old_pages(self._db, url_ids))}
+        self._page_id, self._recrawling = newest_page_id(self._db), recrawling
+        self._parse_fingerprint = self._urls.rules.settings.parse_fingerprint
+
+    def old_page_stands(self, result: Result) -> bool:
+        """On a revisit: the server says that the page has not changed, or failed without saying that it is gone."""
+        if not result.job.flags & UrlFlag.REVISIT:
+            return False
+        status = result.status or 0
+        is_gone = 400 <= status < 500 and status not in TRY_LATER
+        return status == 304 if result.state is State.FETCHED else result.state is State.FAILED and not is_gone
+
+    def old_status(self, result: Result) -> int | None:
+        return old.status if (old := self._old.get(result.job.id)) else result.status
+
+    def store(self, result: Result, target_ids: list[int]) -> None:
+        job, page, db = result.job, result.page, self._db
+        self._page_id += 1  # An id is never used twice; search relies on that.
+        old = self._old.pop(job.id, None)
+        if self._recrawling and (change := _change(old, result)):
+            db.execute(_set_change(db, change, job.id))
+        if old:
+            self._delete(old, job.id)
+        status = result.status if result.state is State.FETCHED else None
+        fingerprint = 0 if result.cause else self._parse_fingerprint  # What was cut short is fetched whole next time.
+        answer = (self._page_id, job.id, status, result.content_type, result.size, result.seconds, redirect_of(result))
+        found = (page.title, page.language, page.canonical, int(page.noindex), int(page.nofollow))
+        db.execute_many(
+            """INSERT INTO page (id, url_id, status, content_type, size, seconds, redirect_to,
+                title, language, canonical, noindex, nofollow, saved_as, recipe, digest, duplicate_of)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+                (SELECT url_id FROM page WHERE digest = ? ORDER BY id LIMIT 1))""",
+            [(*answer, *found, result.saved_as, fingerprint, page.digest, page.digest)],
+        )
+        columns = json.dumps(page.columns) if page.columns else None
+        packed = (page.packed_links, page.packed_text, page.packed_body)
+        db.execute_many(
+            """INSERT INTO content (id, etag, modified, columns, headers, links, text, body)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            [(self._page_id, result.etag, result.modified, columns, result.headers, *packed)],
+        )
+        self._urls.counters.add_bytes(job.host_id, result.size)
+        self._links.add(self._page_id, job.id, target_ids)
+
+    def _delete(self, old: _OldPage, url_id: int) -> None:
+        db = self._db
+        self._links.remove(old.id, url_id, self._links.targets_of(old.links))
+        db.execute(_delete_page(db, old.id))
+        db.execute(_delete_content(db, old.id))
+        if old.digest is not None:  # Its copies now follow the first of themselves.
+            db.execute(_follow_first_copy(db, old.digest, url_id))

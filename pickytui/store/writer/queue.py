@@ -1,0 +1,151 @@
+"""Reading the queue for the engine: hosts with work, and their next URLs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from peewee import JOIN, SQL, Select, fn
+
+from pickytui.model.packing import unpack
+from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
+from pickytui.model.values import Job, UrlFlag
+from pickytui.rules.admission import Rules
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.queries.host_rows import is_full
+from pickytui.store.schema import IS_FRESH, IS_QUEUED, IS_RETRY, ZERO, Content, Host, Origin, Page, RobotsFile, Url
+
+_RETRIES_AT_ONCE = 16
+_SAMPLED_AMONG = 2000
+_URGENT_URLS = 100
+_COUNT = fn.count(SQL("*"))
+_ORIGINS = Host.select(
+    *(Origin.id, Origin.name, Host.id, Host.name, Host.queued, Host.fetched + Host.failed, Host.retrying),
+    *(Origin.robots_at, Origin.crawl_delay, Origin.holds, Origin.held_until),
+    *(Host.paused, Host.own_delay, Host.own_limit, Host.strain, Host.last_end, Host.stretch, Host.not_before),
+    *(Host.address, Host.proxy, Host.language),
+).join(Origin, on=Origin.host_id == Host.id)
+
+# Hosts
+
+
+@prepared
+def _origins_of(db: Database, host_ids: list[int]) -> Any:
+    return _ORIGINS.where(db.among(Host.id, host_ids))
+
+
+@prepared
+def _hosts_of(db: Database, origin_ids: list[int]) -> Any:
+    return Origin.select(Origin.host_id).where(db.among(Origin.id, origin_ids))
+
+
+@prepared
+def _counts(db: Database, host_ids: list[int]) -> Any:
+    counts = Host.select(Host.id, Host.queued, Host.fetched + Host.failed, Host.retrying, Host.bytes)
+    return counts.where(db.among(Host.id, host_ids))
+
+
+def load_hosts(db: Database, query: HostQuery) -> LoadedHosts:
+    def origins_of(host_ids: list[int]) -> list[OriginRow]:
+        return list(map(OriginRow._make, db.rows(_origins_of(db, host_ids)))) if host_ids else []
+
+    scanned, urgent = [], []
+    if query.scan_limit:
+        with_work = Host.select(Host.id).where(Host.id > query.scan_after, Host.queued > ZERO)
+        scanned = db.column(with_work.order_by(Host.id).limit(query.scan_limit))
+    if query.urgent:
+        queued = Url.select(Url.host_id).where(IS_QUEUED).limit(_URGENT_URLS)
+        urgent = db.column(queued.where(Url.priority == ZERO).order_by(Url.id.desc()))
+        urgent += db.column(queued.where(Url.priority < ZERO).order_by(Url.priority))
+    by_origin = origins_of(hosts_of(db, query.origin_ids))
+    return LoadedHosts(origins_of([*query.host_ids, *urgent, *scanned]), by_origin, scanned)
+
+
+def hosts_of(db: Database, origin_ids: Iterable[int]) -> list[int]:
+    return db.column(_hosts_of(db, ids)) if (ids := list(origin_ids)) else []
+
+
+def host_counts(db: Database, host_ids: Iterable[int]) -> dict[int, Counts]:
+    return {id_: Counts(*counts) for id_, *counts in db.rows(_counts(db, ids))} if (ids := list(host_ids)) else {}
+
+
+def remaining_hosts(db: Database, host_limit: int | None) -> Remaining:
+    counts = Host.select(
+        _COUNT, fn.count(SQL("*")).filter(Host.paused != ZERO), fn.count(SQL("*")).filter(is_full(host_limit))
+    )
+    return Remaining(*db.row(counts.where(Host.queued > ZERO)))
+
+
+def pages_by_language(db: Database) -> dict[str, int]:
+    counts = Page.select(Page.language, _COUNT).where(Page.size > ZERO).group_by(Page.language)
+    return {language or "": count for language, count in db.rows(counts)}
+
+
+@prepared
+def _robots_file(_db: Database, origin_id: int) -> Any:
+    return RobotsFile.select(RobotsFile.body, RobotsFile.private).where(RobotsFile.id == origin_id)
+
+
+def robots_file(db: Database, origin_id: int) -> tuple[bytes | None, bool]:
+    """The stored robots.txt, if there is one, and whether a private address served it."""
+    row = db.row(_robots_file(db, origin_id))
+    return (unpack(row[0]), bool(row[1])) if row else (None, False)
+
+
+# URLs
+
+
+def _jobs(db: Database, index: str, origin_id: int, in_flight: list[int]) -> Any:
+    referrer = Url.alias()
+    columns = (
+        *(Url.id, Url.key, Url.url, Url.host_id, Url.origin_id, Url.fetch_as, Url.depth, Url.priority, Url.hops),
+        *(Url.flags, Url.family, Url.attempts, Url.not_before, Url.referrer_id, referrer.url, referrer.family),
+    )
+    joined = Select([db.indexed_by(Url, index)], columns).join(
+        referrer, JOIN.LEFT_OUTER, referrer.id == Url.referrer_id
+    )
+    return joined.where(Url.origin_id == origin_id, ~db.among(Url.id, in_flight))
+
+
+@prepared
+def _fresh(db: Database, origin_id: int, in_flight: list[int], limit: int, skip: int) -> Any:
+    fresh = _jobs(db, "url_fresh", origin_id, in_flight).where(IS_FRESH)
+    return fresh.order_by(Url.priority, Url.id).limit(limit).offset(skip)
+
+
+@prepared
+def _retries(db: Database, origin_id: int, in_flight: list[int]) -> Any:
+    return _jobs(db, "url_retry", origin_id, in_flight).where(IS_RETRY).order_by(Url.not_before).limit(_RETRIES_AT_ONCE)
+
+
+@prepared
+def _count_fresh(db: Database, origin_id: int) -> Any:
+    fresh = Select([db.indexed_by(Url, "url_fresh")], [Url.id]).where(Url.origin_id == origin_id, IS_FRESH)
+    return Select([fresh.limit(_SAMPLED_AMONG).alias("fresh")], [_COUNT])
+
+
+@prepared
+def _validators(db: Database, url_ids: list[int], parse_fingerprint: int) -> Any:
+    """A page that was parsed under other settings has none, since more may be wanted of it now."""
+    pages = Page.select(Page.url_id, Content.etag, Content.modified).join(Content, on=Content.id == Page.id)
+    return pages.where(db.among(Page.url_id, url_ids), Page.parse_fingerprint == parse_fingerprint, Page.status < 300)
+
+
+def next_urls(db: Database, rules: Rules, query: UrlQuery) -> NextUrls:
+    """An origin's next URLs, each judged by the rules as they are now."""
+    skip = 0
+    if query.position is not None:
+        skip = int(max(db.value(_count_fresh(db, query.origin_id)) - len(query.in_flight) - 1, 0) * query.position)
+    fresh = [Job(*row) for row in db.rows(_fresh(db, query.origin_id, query.in_flight, query.limit, skip))]
+    retries = (
+        [Job(*row) for row in db.rows(_retries(db, query.origin_id, query.in_flight))] if query.with_retries else []
+    )
+    revisits = {}
+    for job in (*fresh, *retries):
+        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, job.family)
+        job.only_test = rules.only_tests(job.url, job.flags)
+        if job.flags & UrlFlag.REVISIT:
+            revisits[job.id] = job
+    if revisits:
+        for id_, etag, modified in db.rows(_validators(db, list(revisits), rules.settings.parse_fingerprint)):
+            headers = {"If-None-Match": etag, "If-Modified-Since": modified}
+            revisits[id_].validators = {name: value for name, value in headers.items() if value}
+    return NextUrls(query, fresh, retries, rules.scope.reaches(query.origin))

@@ -1,0 +1,183 @@
+"""Storing what became of each URL, with its page and its links."""
+
+from typing import Any, NamedTuple
+
+from pickytui.model.batch import Batch
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import WEB, split, url_key
+from pickytui.model.values import Job, Result, State, UrlFlag
+from pickytui.rules.admission import is_only_embedded
+from pickytui.rules.families import Family, growing_family
+from pickytui.rules.traps import TrapDetector
+from pickytui.store.backends.database import Database, prepared
+from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
+from pickytui.store.writer.discovery import Discovery, UrlWriter
+from pickytui.store.writer.links import LinkWriter
+from pickytui.store.writer.pages import PageWriter, redirect_of
+from pickytui.store.writer.redirects import check_redirect
+from pickytui.util.text import plural
+
+_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
+_LONGEST_SEED = 2048  # PostgreSQL indexes little more.
+
+
+class _Findings(NamedTuple):
+    """What a page has brought so far."""
+
+    is_novel: bool  # It says something that its family has not.
+    queued: list[str]
+
+
+@prepared
+def _settle(_db: Database, *values: object) -> Any:
+    names = ("state", "reason", "detail", "status", "rule", "not_before", "fetch_as", "fetched_at")
+    return Url.update(attempts=Url.attempts + 1, **dict(zip(names, values[1:], strict=True))).where(Url.id == values[0])
+
+
+@prepared
+def _refuse(_db: Database, url_id: int, reason: str, detail: str) -> Any:
+    return Url.update(state=State.SKIPPED.value, reason=reason, detail=detail).where(Url.id == url_id, IS_QUEUED)
+
+
+class ResultWriter:
+    def __init__(self, urls: UrlWriter, links: LinkWriter, *, detailed_log: bool) -> None:
+        self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
+        self._pages, self._traps = PageWriter(urls, links), TrapDetector()
+        self._in_parts: dict[int, _Findings] = {}  # For pages whose links are going in ahead of them.
+
+    def write(self, batch: Batch, *, recrawling: bool) -> None:
+        urls = self._urls
+        for result, part in batch.link_parts:
+            findings = self._in_parts[result.job.id] = self._findings(result)
+            findings.queued.extend(urls.add_links(result.page, self._discovery(result, findings), part).queued)
+        if batch.results:
+            self._pages.begin([result.job.id for result in batch.results], recrawling=recrawling)
+            urls.look_up([key for result in batch.results for key in (result.job.key, *result.page.keys)])
+        for result in batch.results:
+            if result.requested:
+                self._store(result)
+            elif result.cause:
+                self._refuse(result.job, result.cause)
+
+    def _store(self, result: Result) -> None:
+        job, urls, findings = result.job, self._urls, self._findings(result)
+        discovery = self._discovery(result, findings)
+        if redirect_of(result):
+            check_redirect(urls, self._links, result)
+        is_final = result.state is not State.QUEUED
+        is_unchanged = result.state is State.FETCHED and result.status == 304
+        self._update_url(result, self._pages.old_status(result) if is_unchanged else result.status)
+        if job.verdict and not job.attempts:
+            urls.log("allowed", job.url, str(job.verdict))
+        if is_final and not self._pages.old_page_stands(result):
+            findings.queued.extend(self._store_page(result, discovery))
+        if result.state is State.FETCHED:
+            answer = "304 not modified" if is_unchanged else f"{result.status} {result.content_type or ''}".strip()
+            urls.log("saved", job.url, answer)
+            self._note_findings(result, findings)
+        elif result.cause:
+            kind = "skipped" if result.state is State.SKIPPED else "error"
+            urls.log(kind, job.url, str(result.cause) if is_final else f"{result.cause}; it will be tried again")
+
+    def _update_url(self, result: Result, status: int | None) -> None:
+        job, again = result.job, result.state is State.QUEUED
+        reason, detail = (result.cause.reason.value, result.cause.detail) if result.cause else (None, None)
+        rule = str(job.verdict) if job.verdict and job.verdict.line else None
+        redirects_to_itself = again and result.page.keys == [job.key]
+        fetch_as, fetched_at = result.location if redirects_to_itself else job.fetch_as, None if again else result.at
+        outcome = (result.state.value, reason, detail, status, rule)
+        self._db.execute(_settle(self._db, job.id, *outcome, result.retry_at, fetch_as, fetched_at))
+
+    def _refuse(self, job: Job, cause: Cause) -> None:
+        self._db.execute(_refuse(self._db, job.id, cause.reason.value, cause.detail))
+        if cause.reason is Reason.ROBOTS:
+            self._urls.log("disallowed", job.url, cause.detail)
+            return
+        self._urls.log("skipped", job.url, str(cause))
+        if cause.reason is not Reason.PRIVATE:  # A command or a shorter way may have lifted the refusal meanwhile.
+            self._urls.judge_skipped_again([job.id])
+
+    # The page and its links
+
+    def _discovery(self, result: Result, findings: _Findings) -> Discovery:
+        """How the result's links were found."""
+        job, page = result.job, result.page
+        _, job.depth, job.flags, _ = self._urls.look_up([job.key])[job.key]  # They may have improved since it set out.
+        flags = UrlFlag.TRUSTED if result.private else 0
+        if result.location:
+            flags |= job.flags & _KEPT_BY_REDIRECT
+            if job.flags & UrlFlag.SITEMAP:
+                flags |= job.flags & UrlFlag.GUESSED
+            if is_only_embedded(job.flags):
+                flags |= UrlFlag.EMBEDDED
+            return Discovery(job.depth, flags, job.id, job.referrer_id, job.hops + 1, first=True)
+        if not page.nofollow:
+            flags |= UrlFlag.FOLLOW
+        if page.lists == "sitemaps":
+            # An index may list further indexes, so each level counts as a hop towards the redirect limit.
+            return Discovery(job.depth, flags | UrlFlag.SITEMAP | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
+        flags |= UrlFlag.LINKED
+        in_held_family = job.family in self._urls.rules.held_families
+        if findings.is_novel or not in_held_family:
+            flags |= UrlFlag.VOUCHED
+        vouches_for_family = page.lists or (findings.is_novel and in_held_family)
+        family, growing = None if vouches_for_family else job.family, (job.url, growing_family(job.url).key)
+        return Discovery(job.depth + 1, flags, job.id, job.id, family=family, growing=growing, language=page.language)
+
+    def _store_page(self, result: Result, discovery: Discovery) -> list[str]:
+        """Returns the URLs that it newly queued."""
+        target = redirect_of(result)
+        if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
+            self._follow_seed(result.job, target, discovery)
+        ids, queued = self._urls.add_links(result.page, discovery)
+        if target and target != result.location:  # Without the session id, the server might only redirect again.
+            self._db.execute(Url.update(fetch_as=result.location).where(Url.id == ids[0], IS_QUEUED))
+        self._pages.store(result, ids)
+        return queued
+
+    def _follow_seed(self, job: Job, target: str, discovery: Discovery) -> None:
+        urls = self._urls
+        if urls.rules.scope.holds(*split(target)):
+            urls.add([target], [url_key(target)], discovery._replace(flags=discovery.flags | UrlFlag.SEED))
+            return
+        if len(target) > _LONGEST_SEED:
+            target = split(target)[0][:_LONGEST_SEED] + "/"
+        urls.add_seeds([target], discovery)
+        self._rules_changed(urls.origin_ids(split(target)[0])[1])
+        urls.log("scope", job.url, f"the seed redirects to {target}, so the scope follows it there")
+
+    def _rules_changed(self, origin_id: int) -> None:
+        self._urls.outdated.add(origin_id)
+        if self._db.is_shared:  # Other workers must hear of it.
+            self._db.execute(Control.update(revision=Control.revision + 1))
+
+    # Traps
+
+    def _findings(self, result: Result) -> _Findings:
+        if findings := self._in_parts.pop(result.job.id, None):
+            return findings
+        page = result.page
+        return _Findings(
+            result.parsed and (bool(page.lists) or self._traps.is_novel(result.job, page.fingerprints)), []
+        )
+
+    def _note_findings(self, result: Result, findings: _Findings) -> None:
+        job, urls = result.job, self._urls
+        if self._detailed_log:
+            found, new = len(result.page.links), len(findings.queued)
+            queue_len = self._db.value(Totals.select(Totals.queued)) + urls.counters.queued
+            data = {"found": found, "new": new, "queue_len": queue_len}
+            urls.log("links_found", job.url, f"{plural(found, 'link')}, {new:,} new", data)
+        brought_nothing = result.parsed and not findings.is_novel
+        if brought_nothing and urls.rules.settings.traps and (family := self._traps.note_repeat(job, findings.queued)):
+            self._hold(family, job)
+
+    def _hold(self, family: Family, example: Job) -> None:
+        """Hold a family, unless the user has released it before."""
+        trap = Trap.insert(id=family.key, pattern=family.pattern, example=example.url, held_at=self._db.now())
+        if self._db.changed(trap.on_conflict(action="nothing")):
+            self._urls.rules.held_families[family.key] = family.pattern
+            self._rules_changed(example.origin_id)
+            self._urls.log(
+                "trap", family.pattern, f"held as a trap: its pages bring nothing new, such as {example.url}"
+            )

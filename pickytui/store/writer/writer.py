@@ -1,0 +1,201 @@
+"""The store as the engine sees it: load hosts, next URLs, poll control, commit.
+
+Values go in and values come out; nothing here calls the engine. Use a `Writer` from one thread only.
+"""
+
+from typing import Any
+
+from peewee import fn
+
+from pickytui.model.batch import Batch, CommitResult, Control
+from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, UrlQuery
+from pickytui.model.values import Attempt, Cookie, Ending, State, Wanted
+from pickytui.rules.robots import MAX_AGE
+from pickytui.store import schema
+from pickytui.store.backends.database import Database, SharedDatabase, prepared
+from pickytui.store.schema import Derived, Page, Totals, Url
+from pickytui.store.search.index import index_some
+from pickytui.store.writer import events, queue, runs
+from pickytui.store.writer.cookies import load_cookies, save_cookies
+from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.links import LinkWriter
+from pickytui.store.writer.origins import OriginWriter
+from pickytui.store.writer.results import ResultWriter
+from pickytui.store.writer.workers import HEARTBEAT_EVERY, Membership
+
+_INDEXING_TAKES = 0.03
+
+
+@prepared
+def _control(_db: Database) -> Any:
+    control = schema.Control
+    return control.select(
+        *(control.revision, control.wanted, control.review_after, control.recrawl_at),
+        *(fn.EXISTS(schema.Cookie.select(schema.Cookie.id)), Derived.indexed < Page.select(fn.max(Page.id))),
+        *(Totals.queued, Totals.fetched + Totals.failed, Totals.retrying, Totals.bytes),
+    ).from_(control, Totals, Derived)
+
+
+class Writer:
+    """With `detailed_log` it is one of a server's many: it logs more, prunes nothing, and takes less memory."""
+
+    def __init__(self, db: Database, *, detailed_log: bool = False) -> None:
+        self._db, self._detailed_log = db, detailed_log
+        db.use_cache(2000 if detailed_log else 32_000)
+        self._worker = Membership(db) if isinstance(db, SharedDatabase) else None
+        self._urls = UrlWriter(db, MAX_AGE)
+        self._links = LinkWriter(self._urls)
+        self._origins = OriginWriter(self._urls)
+        self._results = ResultWriter(self._urls, self._links, detailed_log=detailed_log)
+        self._revision = self._reported_revision = -1
+        self._reported_order = ""
+        self._unpruned = events.KEPT
+
+    # Reading
+
+    def load_hosts(self, query: HostQuery) -> LoadedHosts:
+        loaded = queue.load_hosts(self._db, query)
+        if self._worker and query.survey_limit:
+            return loaded._replace(survey=self._worker.survey(self._urls.rules.settings, query.survey_limit))
+        return loaded
+
+    def next_urls(self, queries: list[UrlQuery]) -> list[NextUrls]:
+        return [queue.next_urls(self._db, self._urls.rules, query) for query in queries]
+
+    def robots_file(self, origin_id: int) -> bytes:
+        return queue.robots_file(self._db, origin_id)[0] or b""
+
+    def cookies(self, site: str) -> list[Cookie]:
+        return load_cookies(self._db, site)
+
+    def poll_control(self, *, with_remaining: bool = False) -> Control:
+        control, _ = self._read_control()
+        settings = self._urls.rules.settings
+        if self._revision != self._reported_revision:
+            needs_languages = settings.order == "language" and self._reported_order != "language"
+            languages = queue.pages_by_language(self._db) if needs_languages else None
+            control = control._replace(settings=settings.stored(), languages=languages)
+            self._reported_revision, self._reported_order = self._revision, settings.order
+        if with_remaining:
+            runnable = self._worker is not None and self._worker.has_runnable_host(settings)
+            remaining = queue.remaining_hosts(self._db, settings.max_pages_per_host)
+            control = control._replace(remaining=remaining._replace(runnable=runnable))
+        return control
+
+    def _read_control(self) -> tuple[Control, bool]:
+        """Take up what commands have changed. Also returns whether stored URLs have yet to meet the new rules."""
+        revision, wanted, review_after, recrawl_at, has_cookies, unindexed, *totals = self._db.row(_control(self._db))
+        if revision != self._revision:
+            self._revision = revision
+            self._urls.reload()
+            self._origins.control_changed()
+        is_reviewing = review_after is not None
+        has_chores = is_reviewing or self._origins.has_chores
+        control = Control(
+            Wanted(wanted), Counts(*totals), None, recrawl_at, bool(has_cookies), has_chores, bool(unindexed)
+        )
+        return control, is_reviewing
+
+    # Writing
+
+    def commit(self, batch: Batch) -> CommitResult:
+        """Store a batch, whole or not at all. After a failure, only a batch that ends with an error may follow."""
+        db, urls = self._db, self._urls
+        with db.transaction():
+            if self._worker:
+                self._worker.check()
+            if batch.ending and batch.ending[0] is Ending.ERROR:
+                self._end_with_error(batch.ending[1])
+                return CommitResult(Control(), {}, set(), set(), [])
+            control, is_reviewing = self._read_control()
+            if batch.starting:
+                self._begin()
+            urls.events += batch.events
+            self._origins.write(batch)
+            self._results.write(batch, recrawling=control.recrawl_at is not None)
+            self._write_records(batch)
+            if is_reviewing:
+                urls.review_step()
+            claimed = self._exchange_hosts(batch)
+            self._links.write_if_due()
+            self._beat(batch, control)
+            self._flush_and_prune()
+            if batch.ending:
+                self._end(*batch.ending)
+        if batch.index_pages:
+            index_some(db, _INDEXING_TAKES)
+        return self._commit_result(batch, claimed)
+
+    def _write_records(self, batch: Batch) -> None:
+        db = self._db
+        if batch.requeue:
+            has_failed = Url.state == State.FAILED.value
+            self._urls.requeue(has_failed & db.among(Url.id, batch.requeue), reset_attempts=False)
+        if batch.cookies:
+            save_cookies(db, batch.cookies)
+        db.execute_many(
+            f"INSERT INTO request ({', '.join(Attempt._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", batch.attempts
+        )
+        db.execute_many(
+            """UPDATE host SET crawl_delay = ?, strain = ?, last_end = ?, stretch = ?, not_before = ?,
+                shared_due = ?, address = ?, proxy = ?, language = ?, latencies = coalesce(?, latencies)
+            WHERE id = ?""",
+            batch.hosts,
+        )
+
+    def _exchange_hosts(self, batch: Batch) -> list[int]:
+        borrow = [self._urls.origin_ids(origin)[0] for origin in batch.borrow or ()]
+        return self._worker.exchange_hosts(batch, borrow, self._urls.rules.settings) if self._worker else borrow
+
+    def _beat(self, batch: Batch, control: Control) -> None:
+        if batch.heartbeat:
+            runs.beat(self._db, batch.heartbeat, control.recrawl_at)
+            if self._worker:
+                pages = sum(result.requested for result in batch.results)
+                self._worker.beat(batch.heartbeat, pages, self._urls.rules.settings.max_pages)
+
+    def _flush_and_prune(self) -> None:
+        self._unpruned += len(self._urls.events)
+        self._urls.flush()
+        if self._unpruned >= events.KEPT // 4 and not self._detailed_log:  # A listener may be any distance behind.
+            self._unpruned = 0
+            events.prune(self._db)
+
+    def _commit_result(self, batch: Batch, claimed: list[int]) -> CommitResult:
+        db, urls = self._db, self._urls
+        woken, outdated, urls.woken, urls.outdated = urls.woken, urls.outdated, set(), set()
+        host_ids = {host.id for host in batch.hosts}.union(queue.hosts_of(db, woken | outdated))
+        result = CommitResult(self.poll_control(), queue.host_counts(db, host_ids), woken, outdated, claimed)
+        if batch.starting:
+            result = result._replace(elapsed=runs.elapsed(db))
+        if worker := self._worker:
+            return result._replace(
+                page_allowance=worker.page_allowance, send_until=worker.send_until, heartbeat_every=HEARTBEAT_EVERY
+            )
+        return result
+
+    # The run
+
+    def _is_alone(self) -> bool:
+        return self._worker is None or self._worker.is_alone()
+
+    def _begin(self) -> None:
+        if self._worker:
+            self._worker.join()
+        if self._is_alone():
+            runs.begin(self._db, shares_delays=self._urls.rules.settings.share_delay != "host")
+            self._links.catch_up()
+
+    def _end(self, ending: Ending, message: str) -> None:
+        self._links.write()
+        if self._worker:
+            self._worker.leave()
+            if self._urls.rules.settings.share_delay != "host":
+                runs.restart_delays(self._db, self._db.now())
+        if self._is_alone():
+            runs.end(self._db, ending, message)
+
+    def _end_with_error(self, message: str) -> None:
+        """A worker does not leave: it is found dead, and so its hosts wait a full delay."""
+        if self._is_alone():
+            runs.end(self._db, Ending.ERROR, message)
