@@ -9,7 +9,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from pickytui.cli.reporter import Reporter, page_lines
-from pickytui.cli.targets import apply_plan, read_plan, the_only_crawl
+from pickytui.cli.targets import apply_plan, open_at, read_plan, the_only_crawl
 from pickytui.cli.terminal import Printer, say
 from pickytui.config.settings import SETTINGS
 from pickytui.content.pool import ParserPool
@@ -30,7 +30,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
     if plan.cluster and plan.hooks:
         compiled(plan.hooks)
     hooks = HookFile(plan.hooks) if plan.hooks and not plan.cluster else None
-    with Crawl(db or the_only_crawl(), create=plan.has_seeds) as crawl:
+    with open_at(db or the_only_crawl(), create=plan.has_seeds) as crawl:
         with crawl.db.claimed():
             deliver = None if plan.cluster and plan.hooks else HookFile.for_crawl(crawl, hooks, drop=plan.drop_hooks)
             apply_plan(plan, crawl)

@@ -7,7 +7,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from pickytui.cli.targets import apply_plan, read_plan
+from pickytui.cli.targets import apply_plan, open_at, read_plan
 from pickytui.errors import PickyError, UsageError
 from pickytui.hooks.file import compiled
 from pickytui.launch import Plan
@@ -48,11 +48,12 @@ def dashboard(options: Namespace) -> None:
     if plan.hooks:
         compiled(plan.hooks)
     if path and not plan.has_seeds:
-        Crawl(path).close()  # A wrong file is the better complaint, terminal or not.
+        open_at(path).close()  # A wrong file is the better complaint, terminal or not.
     if any(listed.name == "standard input" for listed in plan.lists) and sys.stdout.isatty():
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), sys.stdin.fileno())  # The keys come next.
     _need_terminal()
-    if (session := _show(Session.opening(path, plan, apply_plan) if path else None, plan)) is None:
+    session = Session.opening(open_at(path, create=plan.has_seeds), plan, apply_plan) if path else None
+    if (session := _show(session, plan)) is None:
         return
     with session.crawl as crawl:
         if session.stopping:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from pickytui.cli.targets import open_crawl
+from pickytui.cli.targets import open_at, open_crawl
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
@@ -18,7 +18,6 @@ from pickytui.results import search as searches
 from pickytui.results.output import replacing
 from pickytui.results.summary import totals_line
 from pickytui.store import commands
-from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural, printable
 
 _HITS_SHOWN = 20
@@ -107,7 +106,7 @@ def search(options: Namespace) -> None:
 
 
 def copy(options: Namespace) -> None:
-    with Crawl(options.source) as source, Crawl(options.target, create=True) as target:
+    with open_at(options.source) as source, open_at(options.target, create=True) as target:
         with progress_line(to_file=True) as progress:
             commands.copy(source.db, target.db, progress)
         say(printable(f"copied to {target.db.name}: {totals_line(target.status())}"))

@@ -33,8 +33,14 @@ def the_only_crawl() -> Path:
     return found[0]
 
 
+def open_at(address: Address, *, create: bool = False) -> Crawl:
+    """Open a crawl, and show how far it is if that takes a long upgrade."""
+    with progress_line(to_file=True) as progress:
+        return Crawl(address, create=create, progress=progress)
+
+
 def open_crawl(options: Namespace) -> Crawl:
-    return Crawl(the_only_crawl() if options.db is None else options.db)
+    return open_at(the_only_crawl() if options.db is None else options.db)
 
 
 def given_settings(options: Namespace) -> dict[str, Any]:
@@ -70,7 +76,7 @@ def _unnamed_configuration(db: str | None) -> Configuration | None:
     else:
         return None
     if db and found.seeds and (is_crawl(Path(db)) or is_database_url(db)):
-        with Crawl(db, create=True) as crawl:
+        with open_at(db, create=True) as crawl:
             if crawl.seeds(1) and not any(crawl.find(seed) for seed in found.seeds):
                 say(printable(f"{found.path} is about other sites than {crawl.db.name}, so it is not used"))
                 return None

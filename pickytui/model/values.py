@@ -84,6 +84,7 @@ class UrlFlag:
     EMBEDDED: Final = 1024  # Found as an image, script or style. Without LINKED, it is nothing more.
     REVISIT: Final = 2048  # Queued again by a recrawl.
     VETOED: Final = 4096  # The user's should_visit said no. That holds until it is LINKED or EMBEDDED.
+    WITHDRAWN: Final = 8192  # A seed whose adding was undone. Unlike the others it goes, when the URL is found again.
 
 
 class Verdict(NamedTuple):

@@ -25,7 +25,7 @@ _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
 
 
 def is_only_embedded(flags: int) -> bool:
-    return flags & (UrlFlag.EMBEDDED | UrlFlag.LINKED) == UrlFlag.EMBEDDED
+    return bool(flags & UrlFlag.EMBEDDED) and not flags & UrlFlag.LINKED
 
 
 @dataclass
@@ -97,11 +97,11 @@ class Rules:
 
     def _by_route(self, depth: int, hops: int, flags: int, family: int | None) -> Cause | None:
         settings = self.settings
-        if flags == UrlFlag.TRUSTED:  # All that is left of a seed once adding it is undone.
+        if flags & UrlFlag.WITHDRAWN:
             return Cause(Reason.WITHDRAWN)
         if not (flags & UrlFlag.FOLLOW or settings.ignore_robots):
             return Cause(Reason.NOFOLLOW)
-        if flags & (UrlFlag.VETOED | UrlFlag.LINKED | UrlFlag.EMBEDDED) == UrlFlag.VETOED and settings.hooks:
+        if settings.hooks and flags & UrlFlag.VETOED and not flags & (UrlFlag.LINKED | UrlFlag.EMBEDDED):
             return Cause(Reason.VETOED)
         if hops > settings.max_redirects and not flags & UrlFlag.LINKED:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")

@@ -9,9 +9,11 @@ from pickytui.errors import UsageError
 from pickytui.store import commands, queries
 from pickytui.store.backends.database import Address, Database, is_database_url
 from pickytui.store.backends.sqlite import SqliteCrawl
+from pickytui.store.migrations import upgrade
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, UrlRow
 from pickytui.util.extras import need
+from pickytui.util.progress import Progress, no_progress
 
 
 def _open_database(address: Address, *, create: bool) -> Database:
@@ -32,8 +34,14 @@ class Crawl:
     functions of `store.queries` and `store.commands`.
     """
 
-    def __init__(self, db: Address, *, create: bool = False) -> None:
+    def __init__(self, db: Address, *, create: bool = False, progress: Progress = no_progress) -> None:
+        """A crawl in an older format is upgraded, and `progress` hears how that goes."""
         self.db = _open_database(db, create=create)
+        try:
+            upgrade(self.db, progress)
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         self.db.close()

@@ -25,7 +25,8 @@ from pickytui.errors import StoreError
 from pickytui.model.reasons import Reason
 from pickytui.model.values import State, Wanted
 
-FORMAT = 1
+#: Raise it with every change to what is stored, and add a step to `migrations.py`.
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"pkyt")
 #: Links are filed under their source page's id shifted by this; see `Link`.
 ERA_SHIFT = 10

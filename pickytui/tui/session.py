@@ -10,7 +10,6 @@ from pickytui.launch import EngineProcess, Plan
 from pickytui.model.urls import WEB, host_of, split, without_scheme
 from pickytui.model.values import Ending
 from pickytui.store import queries
-from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
 
 T = TypeVar("T")
@@ -35,9 +34,8 @@ class Session:
         self._pulse = ThreadPoolExecutor(1, "pulse")
 
     @classmethod
-    def opening(cls, path: Address, plan: Plan, apply: Callable[[Plan, Crawl], None] = Plan.apply) -> Self:
-        """Open a crawl and give it the plan. Only seeds start an engine: merely looking sends nothing."""
-        crawl = Crawl(path, create=plan.has_seeds)
+    def opening(cls, crawl: Crawl, plan: Plan, apply: Callable[[Plan, Crawl], None] = Plan.apply) -> Self:
+        """Give a crawl the plan. Only seeds start an engine: merely looking sends nothing."""
         apply(plan, crawl)
         session = cls(crawl, plan)
         if plan.has_seeds:

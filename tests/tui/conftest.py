@@ -7,6 +7,7 @@ import pytest
 from pickytui.config.settings import check_settings
 from pickytui.launch import Plan
 from pickytui.model.urls import parse_typed
+from pickytui.store.crawl import Crawl
 from pickytui.tui.app import PickyApp
 from pickytui.tui.session import Session
 
@@ -65,7 +66,7 @@ def dashboard(picky):
     @asynccontextmanager
     async def opened(*seeds, size=(100, 30), start_screen=False, hooks=None, **settings):
         plan = Plan(list(map(parse_typed, seeds)), check_settings(settings), hooks=hooks)
-        app = PickyApp(None if start_screen else Session.opening(picky.db, plan))
+        app = PickyApp(None if start_screen else Session.opening(Crawl(picky.db, create=plan.has_seeds), plan))
         try:
             async with app.run_test(size=size, notifications=True) as pilot:
                 yield Person(pilot)

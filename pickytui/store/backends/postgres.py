@@ -30,12 +30,7 @@ _SESSION = (
     "SET random_page_cost = 1.1",
     "SET synchronous_commit = off",  # As in SQLite: a crash of the server may lose the last commits, which are redone.
 )
-_FUNCTION = "CREATE FUNCTION {} RETURNS {} LANGUAGE sql IMMUTABLE AS 'SELECT {}'"
 _OWN_OBJECTS = (
-    _FUNCTION.format("min(anycompatible, anycompatible)", "anycompatible", "least($1, $2)"),
-    _FUNCTION.format("max(anycompatible, anycompatible)", "anycompatible", "greatest($1, $2)"),
-    _FUNCTION.format("instr(text, text)", "integer", "strpos($1, $2)"),
-    _FUNCTION.format("casefold(text)", "text", 'lower($1 COLLATE "default")'),
     "CREATE TABLE words (id BIGINT PRIMARY KEY, title TSVECTOR, text TSVECTOR)",
     "CREATE INDEX words_title ON words USING gin (title)",
     "CREATE INDEX words_text ON words USING gin (text)",
@@ -157,6 +152,11 @@ class PostgresCrawl(SharedDatabase):
 
     def format(self) -> int:
         return int(self.value(Sql("SELECT version FROM pickytui_format")))
+
+    def can_write(self) -> bool:
+        """Not on a standby, nor for a role that may only read."""
+        may_update = "has_table_privilege('pickytui_format', 'UPDATE')"
+        return bool(self.value(Sql(f"SELECT {may_update} AND current_setting('transaction_read_only') = 'off'")))
 
     def set_format(self, version: int) -> None:
         self.execute(Sql("UPDATE pickytui_format SET version = %s", [version]))

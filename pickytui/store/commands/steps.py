@@ -61,7 +61,8 @@ def _restore_failure(db: Database, *values: object) -> None:
 
 def _withdraw_seed(db: Database, url: str) -> None:
     key = url_key(url)
-    flags = Case(None, [(Url.parent_id.is_null(), UrlFlag.TRUSTED)], Url.flags.bin_and(~UrlFlag.SEED))
+    withdrawn = UrlFlag.WITHDRAWN | UrlFlag.TRUSTED  # One that a page had linked to before only stops being a seed.
+    flags = Case(None, [(Url.parent_id.is_null(), withdrawn)], Url.flags.bin_and(~UrlFlag.SEED))
     db.execute(Url.update(flags=flags).where(Url.key == key))
     db.execute(Seed.delete().where(Seed.url == url))
     # A seed that redirects takes the scope along, so withdrawing it takes that back too.

@@ -282,7 +282,8 @@ class UrlWriter:
                 old = known.get(key)
                 if old is None or (depth >= old.depth and not flags & ~old.flags):
                     continue
-                new = known[key] = old._replace(depth=min(depth, old.depth), flags=old.flags | flags)
+                kept = old.flags & ~UrlFlag.WITHDRAWN if flags else old.flags
+                new = known[key] = old._replace(depth=min(depth, old.depth), flags=kept | flags)
                 db.execute(_improve(db, new.depth, _UNLINKED if by_links else new.depth, new.flags, old.id))
                 changed.append(old.id)
                 if depth < old.depth:

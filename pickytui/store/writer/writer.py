@@ -13,6 +13,7 @@ from pickytui.model.values import Attempt, Cookie, Ending, State, Wanted
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
+from pickytui.store.migrations import require_current
 from pickytui.store.schema import Derived, Page, Totals, Url
 from pickytui.store.search.index import index_some
 from pickytui.store.writer import events, queue, runs
@@ -107,6 +108,8 @@ class Writer:
             if batch.ending and batch.ending[0] is Ending.ERROR:
                 self._end_with_error(batch.ending[1])
                 return CommitResult(Control(), {}, set(), set(), [])
+            if batch.starting:
+                require_current(db)
             control, is_reviewing = self._read_control()
             if batch.starting:
                 self._begin()

@@ -85,12 +85,12 @@ class StartScreen(Screen[Session]):
                 raise UsageError("type an address to start at")
             changes = {**self._plan.changes, **check_settings(self.query_one(Form).changes())}
             plan = replace(self._plan, seeds=seeds, changes=changes)
-            self.dismiss(Session.opening(plan.default_path(), plan))
+            self.dismiss(Session.opening(Crawl(plan.default_path(), create=True), plan))
         except PickyError as error:
             self._about.update(line((f"✗ {error}", "bad")))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         try:
-            self.dismiss(Session.opening(self._paths[event.option_index], self._plan))
+            self.dismiss(Session.opening(Crawl(self._paths[event.option_index]), self._plan))
         except PickyError as error:
             self._about.update(line((f"✗ {error}", "bad")))
