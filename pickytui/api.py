@@ -87,7 +87,10 @@ class _EngineThread:
     def _deliver(self, delivery: Delivery) -> None:
         with self._lock:
             self._out = {done for done in self._out if not done.done()} | {delivery.done}
-            delivery.done.cancel() if self._left else self._post(delivery)
+            if self._left:
+                delivery.done.cancel()
+            else:
+                self._post(delivery)
 
     async def wait(self, awaitable: Awaitable[Any]) -> Any:
         """Block until an async hook is done, for a consumer that has no loop to run it on."""
@@ -135,7 +138,8 @@ class Run:
                 with suppress(StopIteration):  # With this `wait` it never suspends, so one step runs it all.
                     self.hooks.run(delivery, engine.wait).send(None)
                 try:
-                    yield from [delivery.page] * delivery.is_page
+                    if delivery.is_page:
+                        yield delivery.page
                 finally:
                     _confirm(delivery)
         finally:

@@ -72,7 +72,8 @@ class Plan:
 
         def listed() -> Iterator[SeedUrl]:
             for seed in chain(*self.lists):
-                with_logins.extend([seed] if seed.login else ())
+                if seed.login:
+                    with_logins.append(seed)
                 yield seed
 
         commands.add_seeds(crawl.db, chain(self.seeds, listed()), progress)

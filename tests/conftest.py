@@ -35,7 +35,7 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(items):
     """The longest tests mostly wait, so they start first."""
-    items.sort(key=lambda item: "test_workers" not in item.nodeid)
+    items.sort(key=lambda item: not any(word in item.nodeid for word in ("test_workers", "kill")))
 
 
 @pytest.fixture

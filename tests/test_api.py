@@ -149,3 +149,8 @@ def test_a_program_that_leaves_a_crawl_half_read_still_exits(picky, web):
     url = web.site(branching(9)).url
     code = f"import pickytui; pages = iter(pickytui.crawl('{url}', delay=0)); print(next(pages).title)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60).stdout == "Page 0\n"
+
+
+def test_a_crawl_shows_only_the_methods_that_the_manual_names():
+    table = (DOCS / "python.md").read_text().partition("| Methods |")[2].partition("\n\n")[0]
+    assert {name for name in dir(pickytui.Crawl) if name[0] != "_"} == set(re.findall(r"`(\w+)\(", table))

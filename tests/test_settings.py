@@ -5,7 +5,7 @@ import pytest
 from pickytui.config import credentials
 from pickytui.config.settings import Settings
 from pickytui.errors import UsageError
-from pickytui.util.text import printable
+from pickytui.util.text import decode_saved, printable
 
 
 def test_values_take_units():
@@ -60,3 +60,11 @@ def test_a_wrong_line_is_named_without_its_secret(tmp_path):
 
 def test_nothing_that_a_terminal_acts_on_is_printable():
     assert printable("a\x1b[2J\x9b\u202e\ud800\nb\u200d") == "a[2J b\u200d"
+
+
+@pytest.mark.parametrize(
+    "text", ["a.io", "{}\nann:p€ss@h:1", "Привет\r\ndelay = 1\n", "# coding: latin-1\né", "a\x1a", ""]
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_a_short_file_is_not_taken_for_another_encoding(text, encoding):
+    assert decode_saved(text.encode(encoding)) == text

@@ -62,7 +62,9 @@ class Verifier:
         # A dot inside a label comes escaped, and must not pass for a boundary.
         owned = [(name, bot) for name in names for bot in bots if "\\" not in name and bot.owns(name)]
         if not names:
-            proxied = ", and is private: if it is your own proxy, log the client's address" * is_private(address)
+            proxied = (
+                ", and is private: if it is your own proxy, log the client's address" if is_private(address) else ""
+            )
             return Finding("fake", f"the address has no name in reverse DNS{proxied}")
         if not owned:
             domains = " or ".join(bots[0].domains) if len(bots) == 1 else "the domain of any known bot"

@@ -11,21 +11,25 @@ from pickytui.version import __version__
 
 
 class Parser(argparse.ArgumentParser):
+    @property
+    def arguments(self) -> list[argparse.Action]:
+        """The one place that reads argparse's private list of them."""
+        return self._actions
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag for argument in self.arguments for flag in argument.option_strings]
+
     def is_unknown_flag(self, word: str) -> bool:
         """Whether it starts with a dash, and is neither a flag of ours nor a slip for one."""
-        flags = list(self._option_string_actions)
-        return (
-            word.startswith("-")
-            and word != "-"
-            and word.partition("=")[0] not in flags
-            and not (word.startswith("--") and did_you_mean(word, flags))
-        )
+        if not word.startswith("-") or word == "-" or word.partition("=")[0] in self.flags:
+            return False
+        return not (word.startswith("--") and did_you_mean(word, self.flags))
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
             word = message.split()[2].partition("=")[0]  # The rest may hold a password.
-            flags = [flag for action in self._actions for flag in action.option_strings]
-            hint = did_you_mean(word, flags) if word.startswith("-") else ""
+            hint = did_you_mean(word, self.flags) if word.startswith("-") else ""
             message = f'unknown {"flag" if word.startswith("-") else "argument"} "{word}"{hint}'
         raise UsageError(message + ("" if message.endswith("?") else f"; see {self.prog} --help"))
 
@@ -72,9 +76,12 @@ def _json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def _start(parser: Parser) -> None:
+def add_targets(parser: Parser) -> None:
     targets = "where to start; or a list of seeds, a configuration file, or a crawl file to go on with"
     parser.add_argument("targets", nargs="*", metavar="URL", help=targets)
+
+
+def _start(parser: Parser) -> None:
     parser.add_argument("--db", metavar="FILE", help="the crawl's file or postgresql:// URL [<first host>.sqlite]")
     parser.add_argument("--config", metavar="FILE", help="settings in TOML, JSON or .properties; flags win over it")
     parser.add_argument("--seeds-file", "--seeds", metavar="FILE", help="a list or CSV of seeds; - for standard input")
@@ -191,9 +198,10 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "": Command("Open the dashboard: on a new crawl, on one that runs, or on an old one.", "dashboard.dashboard",
-                (_start, _dashboard, _settings)),
+                (add_targets, _start, _dashboard, _settings)),
     "demo": Command("the dashboard on a small built-in web, offline", "dashboard.demo"),
-    "crawl": Command("crawl without the dashboard; run it again to resume", "crawl.crawl", (_start, _crawl, _settings)),
+    "crawl": Command("crawl without the dashboard; run it again to resume", "crawl.crawl",
+                     (add_targets, _start, _crawl, _settings)),
     "status": Command("how a crawl stands", "inspect.status", (_db, _host, _json)),
     "pause": Command("start no more requests", "steer.pause", (_db, _host)),
     "resume": Command("end a pause", "steer.resume", (_db, _host)),
@@ -208,7 +216,8 @@ COMMANDS = {
     "export": Command("write the results", "results.export", (_db, _export, _where)),
     "report": Command("broken links, redirects, duplicates and more", "results.report", (_report, _db, _where)),
     "search": Command("find the pages that hold exactly a phrase", "results.search", (_search, _db, _where)),
-    "recrawl": Command("ask every page whether it has changed", "crawl.recrawl", (_recrawl, _start, _crawl, _settings)),
+    "recrawl": Command("ask every page whether it has changed", "crawl.recrawl",
+                       (_recrawl, add_targets, _start, _crawl, _settings)),
     "copy": Command("copy a whole crawl between a file and PostgreSQL", "results.copy", (_copy,)),
     "serve": Command("the HTTP API, with live events", "serve.serve", (_serve, _settings)),
     "verify-bot": Command("check whether a visitor is the bot that it claims to be", "bots.verify_bot", (_verify,)),

@@ -4,16 +4,15 @@ import argparse
 
 import shtab
 
-from pickytui.cli.arguments import COMMANDS, Parser, parser_for
+from pickytui.cli.arguments import COMMANDS, Parser, add_targets, parser_for
 from pickytui.results.export import FORMATS
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writing import FORMATS as REPORT_FORMATS
 
 
-def _annotated(name: str) -> Parser:
-    parser = parser_for(name)
+def _annotated(parser: Parser, name: str) -> Parser:
     formats = {"export": FORMATS, "report": REPORT_FORMATS}.get(name, ["table", "jsonl", "csv"])
-    for action in parser._actions:
+    for action in parser.arguments:
         metavar = str(action.metavar)
         if metavar.startswith(("FILE", "DIR")) or action.dest in ("targets", "source"):
             action.complete = shtab.DIRECTORY if metavar == "DIR" else shtab.FILE  # type: ignore[attr-defined]
@@ -25,12 +24,13 @@ def _annotated(name: str) -> Parser:
 
 
 def completion(options: argparse.Namespace) -> None:
-    parser = argparse.ArgumentParser("pickytui")
-    for action in _annotated("")._actions:
-        if action.option_strings and action.dest != "help":
-            parser._add_action(action)
+    parser = Parser("pickytui")
+    for add in COMMANDS[""].arguments:
+        if add is not add_targets:  # In their place come the commands.
+            add(parser)
+    _annotated(parser, "")
     commands = parser.add_subparsers()
     for name, command in COMMANDS.items():
         if name:
-            commands.add_parser(name, help=command.about, parents=[_annotated(name)], add_help=False)
+            commands.add_parser(name, help=command.about, parents=[_annotated(parser_for(name), name)], add_help=False)
     print(shtab.complete(parser, options.shell))

@@ -13,8 +13,8 @@ from pickytui.store.crawl import Crawl
 from pickytui.util.text import printable
 
 
-def _report(crawl: Crawl, said: str) -> None:
-    print(printable(said))
+def _report(crawl: Crawl, message: str) -> None:
+    print(printable(message))
     status = crawl.status()
     if status.state == "stopped":
         say(f"no engine is running; start one with: pickytui crawl --db {quoted(crawl)}")

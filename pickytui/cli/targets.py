@@ -141,7 +141,7 @@ def apply_plan(plan: Plan, crawl: Crawl) -> None:
     with progress_line(to_file=True) as progress:
         plan.apply(crawl, progress)
     for listed in plan.lists:
-        for complaint in listed.complaints:
+        for complaint in listed.problems:
             say(printable(f"passed over {complaint}"))
-        if listed.bad_lines > len(listed.complaints):
-            say(f"and {plural(listed.bad_lines - len(listed.complaints), 'more line')} like those")
+        if listed.bad_lines > len(listed.problems):
+            say(f"and {plural(listed.bad_lines - len(listed.problems), 'more line')} like those")

@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -63,17 +63,17 @@ def _properties(text: str) -> dict[str, Any]:
     return table
 
 
-def _parse(path: Path) -> Any:
-    data = read_bytes(path, _LARGEST + 1)
+_PARSERS: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": json.loads, ".properties": _properties}
+
+
+def _parse(path: Path, data: bytes) -> Any:
     if len(data) > _LARGEST:
         raise UsageError(f"larger than {_LARGEST >> 20} MiB; put a long list of seeds into a seeds_file")
     text, suffix = re.sub("\r\n?", "\n", decode_saved(data)), path.suffix.lower()
     if suffix not in SUFFIXES:
         raise UsageError(f"the name of a configuration file must end with {', '.join(SUFFIXES)}")
     try:
-        return (
-            json.loads(text) if suffix == ".json" else tomllib.loads(text) if suffix == ".toml" else _properties(text)
-        )
+        return _PARSERS[suffix](text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"not valid {suffix[1:].upper()}: {error}") from None
 
@@ -118,8 +118,8 @@ def _host_sections(sections: object) -> dict[str, Any]:
     return found
 
 
-def _read(path: Path) -> Configuration:
-    table = _named(_parse(path), (*SETTINGS, *_FILES, "seeds", "hosts", "preset"), "the file")
+def _read(path: Path, data: bytes) -> Configuration:
+    table = _named(_parse(path, data), (*SETTINGS, *_FILES, "seeds", "hosts", "preset"), "the file")
     sections, found = table.pop("hosts", {}), Configuration(path)
     for name, given in table.items():
         value = _value(name, given)
@@ -128,9 +128,11 @@ def _read(path: Path) -> Configuration:
         if name == "seeds":
             listed = " ".join(map(str, value if isinstance(value, list) else [value or ""]))
             found.seeds = re.sub(r",(?=\s|https?://|$)", " ", listed).split()
-            list(map(parse_seed, found.seeds))
+            for seed in found.seeds:
+                parse_seed(seed)  # Only to check it, while the file can be named.
         elif name in _FILES:
-            found.files |= {name: value} if value else {}
+            if value:
+                found.files[name] = value
         elif name == "preset":
             found.changes = check_settings({name: value}) | found.changes
         elif value is not None or SETTINGS[name].optional:
@@ -148,7 +150,8 @@ def _read(path: Path) -> Configuration:
 
 def read_configuration(path: Path) -> Configuration:
     """Everything is checked here, and a complaint names the file."""
+    data = read_bytes(path.expanduser(), _LARGEST + 1)
     try:
-        return _read(path.expanduser())
+        return _read(path.expanduser(), data)
     except UsageError as error:
-        raise UsageError(str(error) if str(error).startswith("cannot read") else f"{path}: {error}") from None
+        raise UsageError(f"{path}: {error}") from None

@@ -1,6 +1,5 @@
 """Lists of seeds, as people save them. They are read as streams, however long."""
 
-import codecs
 import csv
 import re
 import shutil
@@ -14,7 +13,7 @@ from typing import IO
 
 from pickytui.errors import UsageError, os_words
 from pickytui.model.urls import SeedUrl, parse_seed
-from pickytui.util.text import wide_encoding
+from pickytui.util.text import saved_encoding
 
 _LONGEST_LINE = 100_000
 _SAMPLED = 50
@@ -30,14 +29,6 @@ _COMMENT = re.compile(r"\s#.*")
 _OPEN_CELL = re.compile(r'[,;\t|]"[^"]*$')
 
 
-def _encoding(head: bytes) -> str:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        return wide_encoding(head) or "cp1252"
-    return wide_encoding(head) or "utf-8-sig"
-
-
 def _cells(line: str, delimiter: str) -> list[str]:
     with suppress(csv.Error):
         return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
@@ -51,7 +42,8 @@ def _layout(lines: list[str]) -> tuple[str, int] | None:
         rows = [row for line in lines if len(row := _cells(line, delimiter)) > 1]
         scores = [0] * max(map(len, rows), default=0)
         for number, cell in (pair for row in rows for pair in enumerate(row)):
-            scores[number] += (2 if match[1] else 1) if (match := _LOOKS_LIKE_URL.match(cell)) else 0
+            if match := _LOOKS_LIKE_URL.match(cell):
+                scores[number] += 2 if match[1] else 1  # With a scheme it is the surer.
         for row in rows[:5]:
             if headed := [number for number, cell in enumerate(row) if _URL_HEADING.fullmatch(cell)]:
                 return delimiter, max(headed, key=lambda number: ("url" in row[number].lower(), scores[number]))
@@ -76,22 +68,22 @@ class SeedList:
 
     def __init__(self, name: str) -> None:
         self.name = "standard input" if name == "-" else name
-        self.bad_lines, self.complaints = 0, list[str]()
+        self.bad_lines, self.problems = 0, list[str]()
         self._data: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         try:  # A copy, since a pipe can be read only once.
             with open(
                 sys.stdin.fileno() if name == "-" else Path(name).expanduser(), "rb", closefd=name != "-"
             ) as file:
                 head = file.read(1 << 16)
-                self._encoding = _encoding(head)
-                if b"\0" in head and not wide_encoding(head):
+                self._encoding = saved_encoding(head)
+                if "\0" in head.decode(self._encoding, "replace"):
                     raise UsageError(f"{self.name} is not a crawl, a configuration or a list of URLs")
                 self._data.write(head)
                 shutil.copyfileobj(file, self._data)
         except OSError as error:
             raise UsageError(f"cannot read {self.name}: {os_words(error)}") from None
         if (first := next(iter(self), None)) is None:
-            raise UsageError(self.complaints[0] if self.complaints else f"{self.name} lists no URL")
+            raise UsageError(self.problems[0] if self.problems else f"{self.name} lists no URL")
         self.first = first
 
     def _lines(self) -> Iterator[tuple[int, str]]:
@@ -105,7 +97,7 @@ class SeedList:
                     yield number, line
 
     def __iter__(self) -> Iterator[SeedUrl]:
-        lines, self.bad_lines, self.complaints = _whole_rows(self._lines()), 0, []
+        lines, self.bad_lines, self.problems = _whole_rows(self._lines()), 0, []
         sample = list(islice(lines, _SAMPLED))
         layout = _layout([line for _, line in sample])
         for number, line in chain(sample, lines):
@@ -121,6 +113,5 @@ class SeedList:
                         yield parse_seed(entry)
                     except UsageError as error:
                         self.bad_lines += 1
-                        self.complaints += [f"{self.name}, line {number}: {error}"][
-                            : _MOST_NAMED - len(self.complaints)
-                        ]
+                        if len(self.problems) < _MOST_NAMED:
+                            self.problems.append(f"{self.name}, line {number}: {error}")

@@ -1,14 +1,13 @@
-"""Encodings by the names that the web gives them."""
+"""A page's encoding. The HTML parser chooses it, once, and everything else is given that choice."""
 
 import codecs
 import re
 from urllib.parse import quote
 
 import turbohtml
+import turbohtml.detect  # It registers the whatwg- codecs.
 
-from pickytui.util.text import wide_encoding
-
-# The WHATWG encodings that Python lacks under that name, or reads more narrowly.
+# The whatwg- codecs only decode. To encode, these are the ones that Python lacks under that name, or has narrower.
 _PYTHON_NAMES = {
     "shift_jis": "cp932",
     "euc-kr": "cp949",
@@ -18,6 +17,7 @@ _PYTHON_NAMES = {
     "iso-8859-8-i": "iso-8859-8",
     "x-mac-cyrillic": "mac-cyrillic",
 }
+_META_CHARSET = re.compile(rb"<meta[^<>]{1,200}charset[^<>]{1,200}>", re.I)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -28,23 +28,25 @@ def _codec(encoding: str) -> str:
         return "utf-8"
 
 
-def decode(body: bytes, charset: str | None, *, html: bool = False) -> tuple[str, str]:
-    """The text and the name of its encoding: by BOM, header, `<meta>` in HTML, and then by its looks."""
-    if wide := wide_encoding(body):
-        return body.decode(wide, "replace"), "utf-8"
-    # Ending the sample with a whole character keeps UTF-8 recognisable.
-    sample = body if len(body) <= 8192 else body[:8192].rstrip(bytes(range(128, 256)))
-    sample = sample if html else sample.replace(b"<", b" ")
+def parse_html(body: bytes, charset: str | None, *, guess: bool = True) -> turbohtml.Document:
+    """The parser chooses the encoding as a browser does: by BOM, header, `<meta>`, and then by the text's looks."""
     try:
-        encoding = turbohtml.parse(sample, encoding=charset, detect_encoding=True).encoding or "utf-8"
-    except LookupError:
-        return decode(body, None, html=html)
-    if sample.isascii() and not charset and encoding.lower() == "windows-1252":
-        try:
-            return body.decode(), "utf-8"
-        except UnicodeDecodeError:
-            pass
-    return body.decode(_codec(encoding), "replace").removeprefix("\ufeff"), encoding
+        return turbohtml.parse(body, encoding=charset, positions=False, detect_encoding=guess)
+    except LookupError:  # A browser ignores a charset that it does not know.
+        return turbohtml.parse(body, positions=False, detect_encoding=guess)
+
+
+def encoding_of(body: bytes, charset: str | None, *, html: bool = False, guess: bool = True) -> str:
+    """The parser's choice for a body that gets no tree. The tags are blanked, so that it builds none."""
+    declaration = _META_CHARSET.search(body) if html else None
+    return (
+        parse_html(body.replace(b"<", b" ") + (declaration[0] if declaration else b""), charset, guess=guess).encoding
+        or "utf-8"
+    )
+
+
+def decode(body: bytes, encoding: str) -> str:
+    return body.decode(f"whatwg-{encoding}").removeprefix("\ufeff")
 
 
 def encode_query(href: str, encoding: str) -> str:

@@ -1,9 +1,12 @@
-"""What a reader is given, and what it finds."""
+"""What a parser is given, and what it finds."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pickytui.model.reasons import Cause
+
+#: Of the text that is taken from a file that is not text.
+MOST_CHARACTERS = 4_000_000
 
 
 class UnreadableError(Exception):
@@ -40,6 +43,6 @@ class Document:
     canonical: str | None = None
     metas: list[tuple[str, str]] = field(default_factory=list)
     refresh: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None  # For a body that is text.
     lists: str | None = None
     shortfall: Cause | None = None

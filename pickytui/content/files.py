@@ -2,11 +2,10 @@
 
 import re
 
-from pickytui.content.document import Document, Source
+from pickytui.content.document import MOST_CHARACTERS, Document, Source
 from pickytui.model import media
 
 _STRING = re.compile(rb"[\x20-\x7e]{4,}")
-MOST_CHARACTERS = 4_000_000
 
 
 def read_file(body: bytes, source: Source) -> Document:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import turbohtml
 from turbohtml import PlainText, TokenType
 
-from pickytui.content.charsets import decode
+from pickytui.content.charsets import decode, encoding_of, parse_html
 from pickytui.content.document import Document, Source
 from pickytui.model.reasons import Cause, Reason
 
@@ -77,24 +77,17 @@ def _text(tree: turbohtml.Document) -> str:
     return "\n\n".join(main.to_text(_PLAIN) for main in main_content(tree)).strip() or tree.to_text(_PLAIN)
 
 
-def parse(body: bytes, charset: str | None) -> turbohtml.Document:
-    try:
-        return turbohtml.parse(body, encoding=charset, positions=False, detect_encoding=True)
-    except LookupError:  # A browser ignores a charset that it does not know.
-        return turbohtml.parse(body, positions=False, detect_encoding=True)
-
-
 def read_html(body: bytes, source: Source) -> Document:
     if source.flat or (len(body) > 3 * _MOST_TAGS and body.count(b"<") > _MOST_TAGS):
         return _read_stream(body, source)
-    tree = parse(body, source.charset)
+    tree = parse_html(body, source.charset)
     elements = list(tree.iter_elements(_SOUGHT))
     tags = [element.tag for element in elements]
     if "template" in tags:  # A browser neither shows nor follows what these hold.
         tree.remove("template")
         elements = list(tree.iter_elements(_SOUGHT))
         tags = [element.tag for element in elements]
-    document = Document(encoding=tree.encoding or "utf-8")
+    document = Document(encoding=tree.encoding)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
     links = document.links
@@ -124,10 +117,10 @@ def read_html(body: bytes, source: Source) -> Document:
 
 def _read_stream(body: bytes, source: Source) -> Document:
     """Read tags one by one, in time and memory that grow only with the length."""
-    markup, encoding = decode(body, source.charset, html=True)
+    encoding = encoding_of(body, source.charset, html=True)
     document = Document(encoding=encoding, shortfall=Cause(Reason.TANGLED))
     words, inside = io.StringIO(), ""
-    for token in turbohtml.tokenize(markup):
+    for token in turbohtml.tokenize(decode(body, encoding)):
         if token.type is TokenType.START_TAG:
             inside = token.tag or ""
             if inside in _LINKS and (href := token.attr(_LINKS[inside])) is not None:

@@ -55,7 +55,7 @@ def add_links(page: ParsedPage, document: Document, base: str, most: int) -> Non
             linked = len(numbers)
         href = written.strip(_SPACE)
         if not href.isascii():
-            href = encode_query(href, document.encoding)
+            href = encode_query(href, document.encoding or "utf-8")
         if len(href) > 300:
             target = _target(href, base)
         elif href[:1] == "/" or href.startswith(WEB):

@@ -6,8 +6,7 @@ import zlib
 from typing import IO
 from xml.parsers import expat
 
-from pickytui.content.document import Document, UnreadableError
-from pickytui.content.files import MOST_CHARACTERS
+from pickytui.content.document import MOST_CHARACTERS, Document, UnreadableError
 from pickytui.model.reasons import Cause, Reason
 
 #: The part that holds the text, with the part that holds the title.
@@ -22,19 +21,25 @@ def _text_in(part: IO[bytes], *tags: str) -> tuple[str, bool]:
 
     def start(name: str, _attributes: object) -> None:
         nonlocal depth
-        depth += name.rpartition(":")[2] in tags
+        if name.rpartition(":")[2] in tags:
+            depth += 1
 
     def end(name: str) -> None:
         nonlocal depth
-        depth -= (local := name.rpartition(":")[2]) in tags
+        if (local := name.rpartition(":")[2]) in tags:
+            depth -= 1
         text.write(_AFTER.get(local, ""))
+
+    def characters(data: str) -> None:
+        if depth:
+            text.write(data)
 
     def refuse(*_: object) -> None:
         raise UnreadableError("the document declares XML entities")
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse
-    parser.CharacterDataHandler = lambda data: depth and text.write(data)
+    parser.CharacterDataHandler = characters
     while chunk := part.read(1 << 16):
         parser.Parse(chunk)
         if (read := read + len(chunk)) > _MOST_BYTES or text.tell() > MOST_CHARACTERS:

@@ -6,7 +6,7 @@ from hashlib import sha1
 
 from pickytui.config.selectors import extract
 from pickytui.content import sitemap
-from pickytui.content.charsets import decode
+from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.document import Document, Source
 from pickytui.content.fingerprint import fingerprints
 from pickytui.content.html import read_html
@@ -32,7 +32,8 @@ def _document(body: bytes, source: Source) -> Document:
 
         return read_xhtml(body, source)
     if is_text_type(source.media_type) and not body.startswith(b"%PDF-"):
-        return Document(text=decode(body, source.charset)[0])
+        encoding = encoding_of(body, source.charset)
+        return Document(text=decode(body, encoding), encoding=encoding)
     from pickytui.content.files import read_file
 
     return read_file(body, source)
@@ -69,6 +70,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         noindex=bool(directives & {"noindex", "none"}),
         nofollow=bool(directives & {"nofollow", "none"}),
         lists=document.lists,
+        encoding=document.encoding,
         language=language_of(document.text) if document.prose else None,
         packed_text=pack(document.text.encode(errors="replace")) if document.text else None,
         packed_body=pack(body) if source.keep_body else None,
@@ -82,6 +84,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     most = sitemap.MAX_URLS if document.lists else source.max_links
     document.links[:0] = [(href, "") for href in refreshes]
     add_links(page, document, base, most)
-    if source.extract and source.media_type.endswith(("html", "xml")) and not (source.flat or document.lists):
-        page.columns = extract(decode(body, source.charset, html=True)[0], source.extract)
+    is_markup = source.media_type.endswith(("html", "xml")) and not source.flat
+    if source.extract and is_markup and document.encoding:
+        page.columns = extract(decode(body, document.encoding), source.extract)
     return page

@@ -9,8 +9,7 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from pickytui.content.document import Document, UnreadableError
-from pickytui.content.files import MOST_CHARACTERS
+from pickytui.content.document import MOST_CHARACTERS, Document, UnreadableError
 from pickytui.model.reasons import Cause, Reason
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")

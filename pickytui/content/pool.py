@@ -12,7 +12,7 @@ from contextlib import nullcontext, suppress
 from enum import Enum
 
 from pickytui.content.document import Source
-from pickytui.content.worker import ANSWER, REQUEST
+from pickytui.content.worker import REPLY, REQUEST
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
 from pickytui.model.values import ParsedPage
@@ -96,9 +96,9 @@ class _Parser:
             self.end(_Lost.DIED)
         received = self._received
         received += data
-        while len(received) >= ANSWER.size and len(received) >= (end := ANSWER.size + ANSWER.unpack_from(received)[0]):
+        while len(received) >= REPLY.size and len(received) >= (end := REPLY.size + REPLY.unpack_from(received)[0]):
             self.warm, self.progress_at = True, time.monotonic()
-            _resolve(self.jobs.popleft(), pickle.loads(received[ANSWER.size : end]))
+            _resolve(self.jobs.popleft(), pickle.loads(received[REPLY.size : end]))
             del received[:end]
 
     def return_queued_jobs(self) -> None:

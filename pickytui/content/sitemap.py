@@ -6,9 +6,10 @@ No XML parser is used. One bare `&` derails those, and without one no entity can
 import re
 from collections.abc import Iterator
 
+from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.document import Document
 from pickytui.model.reasons import Cause, Reason
-from pickytui.util.text import decode_saved, wide_encoding
+from pickytui.util.text import ascii_compatible
 
 MAX_BYTES = 50 << 20
 MAX_URLS = 50_000
@@ -22,9 +23,8 @@ _NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _SNIFFED = 4096
 
 
-def _narrow(body: bytes) -> bytes:
-    encoding = wide_encoding(body)
-    return body.decode(encoding, "replace").encode() if encoding else body
+def _text(url: bytes) -> str:
+    return url.decode() if url.isascii() else decode(url, encoding_of(url, None, guess=False))
 
 
 def _root(head: bytes) -> re.Match[bytes] | None:
@@ -34,7 +34,7 @@ def _root(head: bytes) -> re.Match[bytes] | None:
 
 def is_sitemap(body: bytes) -> bool:
     """Judged by the first bytes alone: a sitemap's root element, or a URL on a line of its own."""
-    head = _narrow(body[:_SNIFFED])
+    head = ascii_compatible(body[:_SNIFFED])
     return bool(_root(head) or _LISTED.match(head))
 
 
@@ -55,15 +55,15 @@ def _locations(body: bytes, prefix: bytes | None) -> Iterator[str]:
         if match[0] == b"<!--":
             position = body.find(b"-->", position) + 1 or len(body)
         elif match[1]:
-            yield decode_saved(match[2].partition(b"]]>")[0].strip())
+            yield _text(match[2].partition(b"]]>")[0].strip())
         elif position < len(body):  # Otherwise the file was cut in the middle of this URL.
-            yield _REFERENCE.sub(_character, decode_saved(match[2].strip()))
+            yield _REFERENCE.sub(_character, _text(match[2].strip()))
 
 
 def read_sitemap(body: bytes) -> Document:
-    body = _narrow(body)
+    body = ascii_compatible(body)
     root = _root(body[:_SNIFFED])
-    found = _locations(body, root[1]) if root else (decode_saved(m[1].strip()) for m in _LINE.finditer(body))
+    found = _locations(body, root[1]) if root else (_text(m[1].strip()) for m in _LINE.finditer(body))
     document = Document(lists="sitemaps" if root and root[2].lower() == b"sitemapindex" else "pages")
     for url in filter(None, found):
         if len(document.links) == MAX_URLS:

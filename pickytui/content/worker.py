@@ -1,6 +1,6 @@
-"""A process that reads bodies for the engine, so that no page can hang, bloat or crash it.
+"""A process that parses bodies for the engine, so that no page can hang, bloat or crash it.
 
-The engine sends a frame header, the pickled fields of a `Source` and the body; the answer is a length and a pickled
+The engine sends a frame header, the pickled fields of a `Source` and the body; the reply is a length and a pickled
 `ParsedPage`, or the text of an error. The process ends when its socket closes or a body takes too long.
 """
 
@@ -17,7 +17,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 REQUEST = struct.Struct("!IQ")
-ANSWER = struct.Struct("!I")
+REPLY = struct.Struct("!I")
 
 _SECONDS = 5
 _SECONDS_PER_MIB = 0.5
@@ -68,7 +68,7 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
         signal.setitimer(signal.ITIMER_PROF, 0)
         del body
         packed = pickle.dumps(answer)
-        outgoing.sendall(ANSWER.pack(len(packed)) + packed)
+        outgoing.sendall(REPLY.pack(len(packed)) + packed)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 from parsel import Selector
 
-from pickytui.content.charsets import decode
+from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.document import Document, Source
 from pickytui.content.html import read_html
 
@@ -11,7 +11,8 @@ def read_xhtml(body: bytes, source: Source) -> Document:
     declared = Selector(text=body[:200].decode("latin-1"), type="text").re_first(
         r"^\s*<\?xml[^>]*encoding=[\"']([\w-]+)"
     )
-    markup, encoding = decode(body, source.charset or declared)
+    encoding = encoding_of(body, source.charset or declared)
+    markup = decode(body, encoding)
     page = Selector(text=markup, type="xml")
     page.remove_namespaces()
     if source.flat or not page.xpath("/html/body") or not markup.rstrip().endswith("</html>"):

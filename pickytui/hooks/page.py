@@ -60,7 +60,8 @@ class Page:
     def selector(self) -> "Selector":
         from parsel import Selector
 
-        from pickytui.content.charsets import decode
+        from pickytui.content.charsets import decode, encoding_of
 
         is_xml = self.content_type.endswith("xml") and "html" not in self.content_type
-        return Selector(text=decode(self.body, self._charset, html=True)[0], type="xml" if is_xml else "html")
+        encoding = self._parsed.encoding or encoding_of(self.body, self._charset, html=True)  # If a hook parsed it.
+        return Selector(text=decode(self.body, encoding), type="xml" if is_xml else "html")

@@ -58,7 +58,8 @@ class Hooks:
         expected = [("should_visit", self.should_visit, ("page", "url")), ("visit", self.visit, ("page",))]
         for name, hook, arguments in [*expected, *(("a parser", parse, ("page",)) for parse in self.parsers.values())]:
             try:
-                hook is None or inspect.signature(hook).bind(*arguments)
+                if hook is not None:
+                    inspect.signature(hook).bind(*arguments)
             except TypeError:
                 raise UsageError(f"{name} must be a function of ({', '.join(arguments)})") from None
             except ValueError:  # Some built-in functions have no signature to check.

@@ -151,6 +151,7 @@ class ParsedPage:
     keys: list[int] = field(default_factory=list)
     embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
     vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
+    encoding: str | None = None  # The one that the parser chose, for a body that is text.
     language: str | None = None
     columns: dict[str, str | None] | None = None  # From --extract.
     canonical: str | None = None

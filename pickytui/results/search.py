@@ -59,7 +59,9 @@ def _confirm(crawl: Crawl, row: UrlRow, pattern: re.Pattern[str]) -> tuple[float
         return None
     whole = list(filter(phrases.ends_word, found))
     first = (whole or found)[0]
-    score = 100 * bool(whole) + 10 * (in_title in whole) + math.log(len(whole or found)) + math.log(row.rank or 1e-9)
+    score = math.log(len(whole or found)) + math.log(row.rank or 1e-9)
+    if whole:  # Whole words come before parts of words, and those in the title before those in the text.
+        score += 110 if in_title in whole else 100
     before, match, after = _snippet(first)
     return score, Hit(row.url, row.title, before, match, after, len(in_text) or 1, row.rank)
 

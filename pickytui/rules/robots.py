@@ -15,7 +15,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 from protego import Protego
 
 from pickytui.model.values import Verdict
-from pickytui.util.text import printable, wide_encoding
+from pickytui.util.text import ascii_compatible, printable
 
 MAX_BYTES = 3 << 20
 #: A larger file takes long enough to parse and to ask that it needs a thread of its own.
@@ -60,8 +60,7 @@ def agent_token(user_agent: str) -> str:
 def lines_of(body: bytes) -> list[bytes]:
     if len(body) > MAX_BYTES:  # Half a rule would mean something else, so the cut line goes too.
         body = body[: max(body.rfind(end, 0, MAX_BYTES + 1) for end in (b"\n", b"\r")) + 1]
-    if encoding := wide_encoding(body):
-        body = body.decode(encoding, "replace").encode()
+    body = ascii_compatible(body)
     if bom := _BOM.match(body):
         body = body[bom.end() :]
     return body.splitlines()  # On bytes this splits at CR and LF only.

@@ -20,12 +20,11 @@ _AT_ONCE = 500
 
 
 def frame(name: str, data: dict[str, object], id_: int | None = None) -> bytes:
-    return (
-        f"{'' if id_ is None else f'id: {id_}' + chr(10)}data: {json.dumps({'event': name, 'data': data})}\n\n".encode()
-    )
+    id_line = "" if id_ is None else f"id: {id_}\n"
+    return f"{id_line}data: {json.dumps({'event': name, 'data': data})}\n\n".encode()
 
 
-def _told(event: Event) -> bytes:
+def _frame_of(event: Event) -> bytes:
     kind, url, message, _, id_, stored = event
     data = json.loads(stored) if stored else {}
     if kind in ("waiting", "fetching", "links_found"):
@@ -33,24 +32,18 @@ def _told(event: Event) -> bytes:
     if kind == "robots" and data:
         return frame(kind, data, id_)
     if kind == "saved":
-        status, _, content_type = message.partition(" ")
-        return frame(
-            kind,
-            {"url": url, "status": int(status), "content_type": content_type if "/" in content_type else None},
-            id_,
-        )
-    if kind in ("skipped", "disallowed"):
-        return frame(
-            "skipped", {"url": url, "reason": "disallowed by robots.txt: " * (kind == "disallowed") + message}, id_
-        )
+        status, _, rest = message.partition(" ")
+        return frame(kind, {"url": url, "status": int(status), "content_type": rest if "/" in rest else None}, id_)
+    if kind == "disallowed":
+        return frame("skipped", {"url": url, "reason": f"disallowed by robots.txt: {message}"}, id_)
+    if kind == "skipped":
+        return frame("skipped", {"url": url, "reason": message}, id_)
     if kind in ("error", "held"):
         return frame("error", {"url": url, "msg": message}, id_)
+    if kind == "allowed":
+        return b""
     # An engine's end is only news here. Whether it is the crawl's end is known when the log runs out.
-    return (
-        b""
-        if kind == "allowed"
-        else frame("status", {"msg": f"{url}: {message}" if url and kind != "done" else message}, id_)
-    )
+    return frame("status", {"msg": f"{url}: {message}" if url and kind != "done" else message}, id_)
 
 
 class Feed:
@@ -70,7 +63,7 @@ class Feed:
 
     def _read(self, after: int, _newest: int) -> tuple[int, bytes]:
         events = [event for _, event in queries.events(self._crawl.db).after((after, after), _AT_ONCE)]
-        return events[-1].id or 0, b"".join(map(_told, events))
+        return events[-1].id or 0, b"".join(map(_frame_of, events))
 
     async def stream(self, response: web.StreamResponse, domain: str, after: int) -> None:
         self._look(now=True)

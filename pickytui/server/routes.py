@@ -136,10 +136,10 @@ class Routes:
 
     async def resume(self, request: web.Request) -> web.Response:
         domain = self._domain(request)
-        said, queued = await self._on(domain, lambda crawl: (crawl.resume(), crawl.status().queued))
+        message, queued = await self._on(domain, lambda crawl: (crawl.resume(), crawl.status().queued))
         if queued:
             self._engines.start(self._registry.path_of(domain))
-        return web.json_response({"message": said})
+        return web.json_response({"message": message})
 
     async def search(self, request: web.Request) -> web.Response:
         phrase, where, case = request.query.get("q", ""), request.query.get("where", ""), _switch(request, "case")

@@ -1,4 +1,4 @@
-"""The application: it owns the session and the pulse, and moves between screens."""
+"""The application: it owns the session, refreshes it on a timer, and moves between screens."""
 
 import os
 import sys
@@ -15,11 +15,12 @@ from pickytui.errors import PickyError
 from pickytui.launch import Plan
 from pickytui.tui.dialogs.quit import QuitDialog
 from pickytui.tui.keys import ACTIONS
-from pickytui.tui.screens.views import CrawlScreen, Overview, view_screen
+from pickytui.tui.screens.crawl import CrawlScreen
+from pickytui.tui.screens.views import Overview, screen_about, view_screen
 from pickytui.tui.session import Session
 from pickytui.util.text import printable
 
-PULSE = 0.25
+TICK = 0.25
 
 _DARK = Theme(
     "picky-dark",
@@ -63,7 +64,7 @@ class PickyApp(App[None]):
         super().__init__()
         self.opened, self._plan = session, plan or Plan()
         self.crash: BaseException | None = None
-        self._pulsing = False
+        self._ticking = False
         self._trouble = ""
         self.animation_level = "none"
         for theme in (_DARK, _LIGHT):
@@ -83,24 +84,24 @@ class PickyApp(App[None]):
         assert session is not None
         self.opened = session
         self.push_screen(Overview(session, "overview"))
-        self.set_interval(PULSE, self._start_pulse)
+        self.set_interval(TICK, self._start_tick)
 
-    def _start_pulse(self) -> None:
-        if self.opened and not (self._pulsing or self.opened.frozen):
-            self._pulsing = True
-            self.run_worker(self._pulse(self.opened))
+    def _start_tick(self) -> None:
+        if self.opened and not (self._ticking or self.opened.frozen):
+            self._ticking = True
+            self.run_worker(self._tick(self.opened))
 
-    async def _pulse(self, session: Session) -> None:
+    async def _tick(self, session: Session) -> None:
         try:
             await session.refresh()
         except PickyError as error:
             if self._trouble != str(error):
                 self._trouble = str(error)
                 self.notify(printable(str(error)), severity="error", timeout=30, markup=False)
-        self._pulsing = False
+        self._ticking = False
         for screen in reversed(self.screen_stack):  # It may show through a dialog.
             if isinstance(screen, CrawlScreen):
-                screen.pulse()
+                screen.tick()
                 break
 
     async def action_view(self, view: str) -> None:
@@ -112,6 +113,14 @@ class PickyApp(App[None]):
             await self.push_screen((SearchScreen if view == "search" else ReportsScreen)(self.opened, view))
         elif self.opened and view != "overview":
             await self.push_screen(view_screen(self.opened, view))
+
+    def action_open_selection(self) -> None:
+        if isinstance(above := self.screen, CrawlScreen):
+            try:
+                if below := screen_about(above.session, above.view, above.pane.selection()):
+                    self.push_screen(below)
+            except PickyError as error:
+                above.tell(str(error), failed=True)
 
     def action_help(self) -> None:
         from pickytui.tui.screens.help import HelpScreen
@@ -150,6 +159,7 @@ class PickyApp(App[None]):
                 yield SystemCommand(action.name, about, partial(screen.run_action, action.action))
 
     def _handle_exception(self, error: Exception) -> None:
+        """Textual has no public way to learn of a crash, or to keep its traceback off the terminal."""
         self.crash = getattr(error, "error", error)  # A worker's failure wraps the real one.
         super()._handle_exception(error)
         if not os.environ.get("PICKYTUI_DEBUG"):

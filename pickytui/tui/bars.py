@@ -60,7 +60,7 @@ def engine_state(session: Session) -> str:
 
 
 class TopBar(StableText):
-    def pulse(self, session: Session, view: str) -> None:
+    def tick(self, session: Session, view: str) -> None:
         width = self.size.width or self.app.size.width - 2
         self.show(lines([self._totals(session, width), self._views(session, view, width)]))
 
@@ -106,7 +106,7 @@ class TopBar(StableText):
 class Banner(StableText):
     """What the user must know of: a crawl that is not running and why, or a safeguard that is off."""
 
-    def pulse(self, session: Session) -> None:
+    def tick(self, session: Session) -> None:
         status, state, parts = session.status, engine_state(session), []
         if status.settings.ignore_robots:
             parts.append(_badge("ROBOTS.TXT IGNORED", "$error"))

@@ -15,23 +15,25 @@ class Action(NamedTuple):
 
 GROUPS = {
     "Steer the crawl": [
-        Action("p", "p", "pause", "Pause or resume", "also starts an engine that has stopped or died"),
-        Action("S", "S", "stop", "Stop the engine", "the crawl can be resumed later"),
-        Action("a", "a", "add", "Add seeds", "each also widens the scope"),
-        Action("c", "c", "settings", "Change settings", "limits, concurrency, delays and scope"),
-        Action("C", "C", "recrawl", "Recrawl", "ask every page whether it has changed"),
-        Action("u", "u", "undo", "Undo", "take back the latest steering"),
+        Action("p", "p", "steer('pause')", "Pause or resume", "also starts an engine that has stopped or died"),
+        Action("S", "S", "steer('stop')", "Stop the engine", "the crawl can be resumed later"),
+        Action("a", "a", "steer('add')", "Add seeds", "each also widens the scope"),
+        Action("c", "c", "steer('settings')", "Change settings", "limits, concurrency, delays and scope"),
+        Action("C", "C", "steer('recrawl')", "Recrawl", "ask every page whether it has changed"),
+        Action("u", "u", "steer('undo')", "Undo", "take back the latest steering"),
     ],
     "Steer what is selected": [
-        Action("space", "space", "pause_host", "Pause or resume the host", "also takes back a drop"),
-        Action("plus,equals_sign", "+", "delay(1)", "Lengthen the host's delay", ""),
-        Action("minus", "-", "delay(-1)", "Shorten the host's delay", "never below its Crawl-delay"),
-        Action("h", "h", "host_settings", "Set the host's delay and page limit", ""),
-        Action("d", "d", "drop", "Drop the host", "skip all that it has queued"),
-        Action("n", "n", "front", "Fetch the URL next", "move it to the front of its host's queue"),
-        Action("x", "x", "exclude", "Exclude URLs like it", "shows how many before it applies"),
-        Action("r", "r", "retry", "Retry or release", "a failed URL, a group of errors, a held host or a trap"),
-        Action("R", "R", "retry_all", "Retry all failures", "and release every held host"),
+        Action("space", "space", "steer('pause_host')", "Pause or resume the host", "also takes back a drop"),
+        Action("plus,equals_sign", "+", "steer('delay', 1)", "Lengthen the host's delay", ""),
+        Action("minus", "-", "steer('delay', -1)", "Shorten the host's delay", "never below its Crawl-delay"),
+        Action("h", "h", "steer('host_settings')", "Set the host's delay and page limit", ""),
+        Action("d", "d", "steer('drop')", "Drop the host", "skip all that it has queued"),
+        Action("n", "n", "steer('front')", "Fetch the URL next", "move it to the front of its host's queue"),
+        Action("x", "x", "steer('exclude')", "Exclude URLs like it", "shows how many before it applies"),
+        Action(
+            "r", "r", "steer('retry')", "Retry or release", "a failed URL, a group of errors, a held host or a trap"
+        ),
+        Action("R", "R", "steer('retry_all')", "Retry all failures", "and release every held host"),
     ],
     "Inspect": [
         Action("enter", "enter", "open", "Open", "go down: to a host, its URLs, one URL"),

@@ -31,7 +31,7 @@ class Session:
         self._lists = ThreadPoolExecutor(3, "lists")
         self._long = ThreadPoolExecutor(2, "long")
         self._commands = ThreadPoolExecutor(1, "commands")
-        self._pulse = ThreadPoolExecutor(1, "pulse")
+        self._tick = ThreadPoolExecutor(1, "tick")
 
     @classmethod
     def opening(cls, crawl: Crawl, plan: Plan, apply: Callable[[Plan, Crawl], None] = Plan.apply) -> Self:
@@ -54,13 +54,16 @@ class Session:
         return await asyncio.wrap_future(self._commands.submit(work))
 
     async def refresh(self) -> None:
-        await asyncio.wrap_future(self._pulse.submit(self._refresh))
+        await asyncio.wrap_future(self._tick.submit(self._refresh))
 
     def _refresh(self) -> None:
         now = self.crawl.db.now()
         if passed := min(int(now) - self._rated_at, HISTORY):
-            fresh = queries.recent_rates(self.crawl.db, now, min(max(passed, 1) + 1, HISTORY))
-            self.rates = (self.rates[passed : HISTORY - 1] + fresh if passed > 0 else [0] * HISTORY + fresh)[-HISTORY:]
+            fresh = queries.recent_rates(
+                self.crawl.db, now, min(max(passed, 1) + 1, HISTORY)
+            )  # The last one again too.
+            older = self.rates[passed : HISTORY - 1] if passed > 0 else [0] * HISTORY  # Or the clock has gone back.
+            self.rates = (older + fresh)[-HISTORY:]
             self._rated_at = int(now)
             self.longest_queue = queries.longest_queue(self.crawl.db, self.status) if any(fresh) else self.longest_queue
         self.status, self.stamp, self.now = self.crawl.status(), queries.stamp(self.crawl.db), now
@@ -105,6 +108,6 @@ class Session:
 
     def close(self) -> None:
         self.closed = True
-        for pool in (self._lists, self._long, self._pulse):
+        for pool in (self._lists, self._long, self._tick):
             pool.shutdown(wait=False, cancel_futures=True)
         self._commands.shutdown()

@@ -86,7 +86,7 @@ class Table(Widget, Generic[Row], can_focus=True):
     def height_in_rows(self) -> int:
         return max(self.size.height - 1, 1)
 
-    def pulse(self) -> None:
+    def tick(self) -> None:
         """Load again if the crawl has changed and that is affordable, and redraw what time has changed."""
         due = self._stamp != self.session.stamp and time.monotonic() >= self._reload_at and not self.session.frozen
         if (due or self._urgent) and not self._busy and self.display:
@@ -100,7 +100,7 @@ class Table(Widget, Generic[Row], can_focus=True):
             self._version += 1
             self.window, self._blank, self._to_end = Window(), True, False
         self._urgent = True
-        self.pulse()
+        self.tick()
 
     async def _load(self) -> None:
         version, started, self._stamp = self._version, time.monotonic(), self.session.stamp
@@ -117,14 +117,14 @@ class Table(Widget, Generic[Row], can_focus=True):
             self._urgent |= not self.window.take(loaded, asked, self.height_in_rows)
         self._reload_at = time.monotonic() + max(_SOONEST_RELOAD, _RELOAD_SHARE * (time.monotonic() - started))
         self._busy = False
-        self.pulse()
+        self.tick()
 
     # Drawing
 
     def on_resize(self) -> None:
         self._widths = lay_out(self._columns, self.size.width - _GUTTER - 1)
         self.window.place(self.window.cursor, self.window.top, self.height_in_rows)
-        self.pulse()
+        self.tick()
 
     def _head(self) -> _Line:
         def title(column: Column[Row], width: int) -> str:
@@ -189,7 +189,7 @@ class Table(Widget, Generic[Row], can_focus=True):
     def action_move(self, steps: int) -> None:
         self.window.move(steps, self.height_in_rows)
         self._urgent |= self.window.runs_short()
-        self.pulse()
+        self.tick()
 
     def action_page(self, pages: int) -> None:
         self.window.top += pages * self.height_in_rows

@@ -1,6 +1,5 @@
 """Making foreign text safe to print, and reading the text files that people save."""
 
-import codecs
 import difflib
 import re
 from pathlib import Path
@@ -10,12 +9,7 @@ from pickytui.errors import UsageError, os_words
 _BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 # Controls, bidi marks and overrides, lone surrogates and noncharacters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SAVED_IN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def printable(text: str, limit: int | None = None) -> str:
@@ -55,26 +49,20 @@ def did_you_mean(word: str, known: list[str]) -> str:
     return f'; did you mean "{near[0]}"?' if near else ""
 
 
-def wide_encoding(head: bytes) -> str | None:
-    """The UTF-16 or UTF-32 codec that these first bytes call for, with or without a BOM."""
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    if len(head) >= 4 and head[0] and head[2] and not (head[1] or head[3]):
-        return "utf-16-le"
-    if len(head) >= 4 and head[1] and head[3] and not (head[0] or head[2]):
-        return "utf-16-be"
-    return None
+def saved_encoding(data: bytes) -> str:
+    """Which of the encodings that editors and spreadsheets write a file is in. Its beginning is enough."""
+    import chardet
+
+    return chardet.detect(data, include_encodings=_SAVED_IN, max_bytes=len(data) or 1)["encoding"] or "utf-8"
 
 
 def decode_saved(data: bytes) -> str:
-    """Decode a file as editors and spreadsheets write them."""
-    if encoding := wide_encoding(data):
-        return data.decode(encoding, "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return data.decode(saved_encoding(data), "replace")
+
+
+def ascii_compatible(data: bytes) -> bytes:
+    """For a robots.txt or a sitemap, which are parsed as bytes: UTF-16 and UTF-32 become UTF-8."""
+    return decode_saved(data).encode() if b"\0" in data[:64] else data
 
 
 def read_bytes(path: str | Path, limit: int) -> bytes:

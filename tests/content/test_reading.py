@@ -7,6 +7,8 @@ import pytest
 from pickytui.content.document import Source
 from pickytui.content.parse import parse
 from pickytui.content.sitemap import is_sitemap
+from pickytui.hooks.page import Page
+from pickytui.model.packing import unpack
 from pickytui.rules.robots import Robots, sitemaps_in
 
 URL = "http://a.test/dir/page"
@@ -56,6 +58,33 @@ def test_the_encoding_is_found_in_a_browsers_order(body, charset):
     assert reading(body, charset=charset).title == "Привет"
 
 
+UNDECLARED = f"<style>{'p{} ' * 4000}</style><title>Привет, это главная страница</title><h1>Привет</h1>".encode(
+    "cp1251"
+)
+
+
+@pytest.mark.parametrize("media_type", ["text/html", "application/xhtml+xml"])
+def test_columns_and_the_selector_get_the_encoding_that_the_parser_chose(media_type):
+    found = reading(UNDECLARED, media_type, extract=("heading=h1",))
+    assert (found.title, found.columns) == ("Привет, это главная страница", {"heading": "Привет"})
+    assert Page(URL, 200, media_type, 0, {}, UNDECLARED, None, found).selector.css("h1::text").get() == "Привет"
+
+
+def test_a_page_read_as_a_stream_has_the_same_encoding():
+    for body in (UNDECLARED, "<meta charset=koi8-r><title>Да</title>".encode("koi8-r")):
+        assert reading(body, flat=True).title == reading(body).title
+
+
+def test_plain_text_declares_no_encoding_with_a_tag():
+    assert unpack(reading("<meta charset=koi8-r> Да", "text/plain").packed_text).decode() == "<meta charset=koi8-r> Да"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_sitemap_is_read_as_editors_save_it(encoding):
+    body = "<urlset><url><loc>http://a.test/café</loc></url></urlset>".encode(encoding)
+    assert is_sitemap(body) and links(body, sitemap=True) == ["/caf%C3%A9"]
+
+
 def test_a_query_is_sent_in_the_encoding_of_its_page():
     assert links("<a href='/é?é'>".encode("latin-1"), charset="iso-8859-1") == ["/%C3%A9?%E9"]
 
@@ -86,7 +115,7 @@ PIECES = [
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_no_bytes_crash_a_reader(seed):
+def test_no_bytes_crash_a_parser(seed):
     chance = random.Random(seed)
     for _ in range(400):
         body = b"".join(chance.choice([*PIECES, chance.randbytes(3)]) for _ in range(chance.randint(0, 40)))
@@ -97,6 +126,8 @@ def test_no_bytes_crash_a_reader(seed):
         for found in (*readings, reading(body, charset=charset, flat=True), reading(body, sitemap=True)):
             assert len(found.links) == len(found.keys)
             assert "\x1b" not in "".join([found.title or "", *found.links]).encode().decode()
-        assert is_sitemap(body) in (True, False) and all(map(str.isascii, sitemaps_in(body)))
+        assert all(map(str.isascii, sitemaps_in(body)))
+        if is_sitemap(body):
+            assert b"<urlset" in body or b"http://" in body
         verdict = Robots(b"User-agent: *\n" + body, "pickytui").check(URL)
         assert verdict.allowed or verdict.line

@@ -7,7 +7,7 @@ import zlib
 import brotli
 import pytest
 
-from pickytui.engine.http.lenient_headers import _Response
+from pickytui.engine.http.lenient_headers import HeadRepairer
 from pickytui.model.packing import pack
 from tests.support.running import closed_port
 from tests.support.web import HANG_UP, Answer, html, one_by_one, served, status, wire, words
@@ -141,7 +141,7 @@ def test_heads_that_a_browser_tolerates_are_read(picky, web):
 
 def test_a_head_may_arrive_a_byte_at_a_time():
     parsed, response = [], b"HTTP/1.1 100 Go\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 3\r\n\r\n a "
-    receive = _Response(parsed.append, lambda: None)
+    receive = HeadRepairer(parsed.append, lambda: None)
     for byte in response + b"extra":
         receive(bytes([byte]))
     assert b"".join(parsed) == response

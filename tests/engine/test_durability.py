@@ -26,8 +26,7 @@ def assert_sound(picky):
             assert getattr(status, state) == crawl.urls(f"state:{state}").count()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_kills_at_random_moments_lose_nothing(picky, web, seed):
+def test_kills_at_random_moments_lose_nothing(picky, web, store):
     extras = {
         "/robots.txt": text("User-agent: *\nDisallow: /no"),
         "/page-20": html("/no", "/gone", "/old", "/a.zip"),
@@ -35,7 +34,7 @@ def test_kills_at_random_moments_lose_nothing(picky, web, seed):
         "/new": html(),
     }
     sites = [web.site(branching(45, after=0.03) | extras) for _ in range(3)]
-    seeds, chance = [site.url for site in sites], random.Random(seed)
+    seeds, chance = [site.url for site in sites], random.Random(store)
     picky.run("crawl", *seeds, "--db", "whole.sqlite", "--delay", 0, "--per-host", 9)
     whole = facts(picky.run("export", "--db", "whole.sqlite").records)
     for site in sites:

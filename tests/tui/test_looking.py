@@ -7,6 +7,7 @@ from textual.events import Key
 
 from pickytui.demo.server import demo_crawl
 from pickytui.store import queries
+from pickytui.store.crawl import Crawl
 from pickytui.tui.keys import ACTIONS
 from pickytui.tui.screens.help import manual_pages
 from tests.support.running import DB
@@ -168,3 +169,15 @@ async def test_the_workers_of_a_shared_crawl_are_shown(dashboard, picky, web, po
         await person.sees("8 Workers", "1s --delay")
         await person.press("8")
         await person.points_at("working")
+
+
+async def test_a_crash_is_kept_for_the_command_line_and_shows_no_traceback(picky, dashboard, monkeypatch, capfd):
+    with Crawl(picky.db, create=True) as crawl:
+        crawl.add("a.localhost")
+    monkeypatch.delenv("PICKYTUI_DEBUG")
+    with pytest.raises(ZeroDivisionError):  # The pilot raises what the app caught.
+        async with dashboard() as person:
+            person.app.call_later(lambda: 1 / 0)
+            await person.until(lambda: person.app.crash)
+    assert isinstance(person.app.crash, ZeroDivisionError)
+    assert "Traceback" not in "".join(capfd.readouterr())

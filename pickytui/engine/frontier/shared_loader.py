@@ -8,6 +8,7 @@ from pickytui.model.batch import Batch, CommitResult
 from pickytui.model.queue import HostQuery, LoadedHosts, OriginRow, Survey
 
 _RELOAD_EVERY = 1.0
+_CLOCK_SKEW = 0.05  # Each worker reads the database's clock a little late, and a host's last owner timed its request.
 _SURVEY_SHARE = 10  # After a survey that took 10 ms, there is none for 100 ms.
 _LONGEST_BETWEEN_SURVEYS = 2.0
 
@@ -43,7 +44,8 @@ class SharedHostLoader(HostLoader):
 
     def loaded(self, query: HostQuery, answer: LoadedHosts) -> list[OriginRow]:
         self._answered()
-        return answer.origins + self._of_loaded_hosts(answer.by_origin)
+        owned = [row._replace(last_end=row.last_end + _CLOCK_SKEW) if row.last_end else row for row in answer.origins]
+        return owned + self._of_loaded_hosts(answer.by_origin)
 
     def balance(self, answer: LoadedHosts) -> None:
         if (survey := answer.survey) is None:

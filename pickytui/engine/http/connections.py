@@ -39,8 +39,12 @@ async def look_up(host: str) -> list[str]:
     future: asyncio.Future[list[str]] = loop.create_future()
 
     def deliver(outcome: list[str] | OSError) -> None:
-        if not future.done():
-            future.set_exception(outcome) if isinstance(outcome, OSError) else future.set_result(outcome)
+        if future.done():
+            return
+        if isinstance(outcome, OSError):
+            future.set_exception(outcome)
+        else:
+            future.set_result(outcome)
 
     def ask() -> None:
         outcome: list[str] | OSError

@@ -1,4 +1,4 @@
-"""LenientConnector the faults in a response's head that browsers overlook and aiohttp's parser refuses."""
+"""Repairing the faults in a response's head that browsers overlook and aiohttp's parser refuses."""
 
 import re
 from collections.abc import Callable
@@ -30,16 +30,16 @@ def repair_head(head: bytes) -> tuple[bytes, int | None]:
         [] if chunked else list({int(part[:19]) for part in map(bytes.strip, given.split(b",")) if part.isdigit()})
     )
     fields = [field for field in fields if field[0].lower() not in (b"content-length", b"transfer-encoding")]
-    fields += [(b"Transfer-Encoding", b"chunked")] * chunked + [(b"Content-Length", b"%d" % n) for n in lengths]
+    fields += [(b"Transfer-Encoding", b"chunked")] if chunked else [(b"Content-Length", b"%d" % n) for n in lengths]
     repaired = b"\r\n".join([first.strip(), *(b"%s: %s" % field for field in fields), b"", b""])
     return repaired, lengths[0] if len(lengths) == 1 else None
 
 
-class _Response:
+class HeadRepairer:
     """Stands between the socket and the parser, for one response."""
 
-    def __init__(self, parse: Callable[[bytes], None], spoil: Callable[[], None]) -> None:
-        self._parse, self._spoil = parse, spoil
+    def __init__(self, parse: Callable[[bytes], None], close_after: Callable[[], None]) -> None:
+        self._parse, self._close_after = parse, close_after
         self._head: bytes | None = b""
         self._left: int | None = None
 
@@ -62,9 +62,14 @@ class _Response:
         if self._left is not None and self._head is None:
             if len(data) > self._left:
                 data = data[: self._left]
-                self._spoil()
+                self._close_after()
             self._left -= len(data)
         self._parse(head + data)
+
+
+def _intercept(protocol: Any) -> None:
+    """The one place that reaches into aiohttp's protocol, which offers no way to see bytes before its parser does."""
+    protocol.data_received = HeadRepairer(type(protocol).data_received.__get__(protocol), protocol.force_close)
 
 
 class LenientConnector(aiohttp.TCPConnector):
@@ -75,6 +80,5 @@ class LenientConnector(aiohttp.TCPConnector):
         if not self.may_send():  # The last moment: the process may have been frozen since the turn began.
             connection.close()
             raise LostError("this worker was silent for so long that its hosts may be another's")
-        protocol: Any = connection.protocol
-        protocol.data_received = _Response(type(protocol).data_received.__get__(protocol), protocol.force_close)
+        _intercept(connection.protocol)
         return connection

@@ -27,11 +27,13 @@ def take_over_process(*, with_hooks: bool) -> ParserPool:
         gc.disable()
         # As it loads, aiohttp reads the system's certificates for a context that only a user's hook could come to use.
         before = os.environ.get("SSL_CERT_FILE")
-        os.environ.update({} if with_hooks else {"SSL_CERT_FILE": os.devnull})
+        if not with_hooks:
+            os.environ["SSL_CERT_FILE"] = os.devnull
         import pickytui.engine.engine  # noqa: F401
 
         os.environ.pop("SSL_CERT_FILE", None)
-        os.environ.update({} if before is None else {"SSL_CERT_FILE": before})
+        if before is not None:
+            os.environ["SSL_CERT_FILE"] = before
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)
         gc.enable()

@@ -24,10 +24,11 @@ def _escaped(text: str) -> str:
 
 def _from_html(body: bytes, headers: str, url: str) -> str:
     """Headings, lists, tables and links survive only where the body was kept."""
-    from pickytui.content.html import main_content, parse
+    from pickytui.content.charsets import parse_html
+    from pickytui.content.html import main_content
 
     charset = re.search(r"(?im)^content-type:.*charset=\W?([\w-]+)", headers)
-    tree = parse(body, charset and charset[1])
+    tree = parse_html(body, charset and charset[1])
     tree.remove("template, noscript, iframe")
 
     declared = tree.select_one("base[href]")

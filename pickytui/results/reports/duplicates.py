@@ -36,9 +36,8 @@ def _runs(text: str) -> Any:
 def duplicates(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
     import numpy as np
 
-    multipliers = np.random.default_rng(0).integers(0, 1 << 63, (_BANDS * _ROWS, 1), np.uint64) * np.uint64(
-        2
-    ) + np.uint64(1)
+    randoms = np.random.default_rng(0).integers(0, 1 << 63, (_BANDS * _ROWS, 1), np.uint64)
+    multipliers = randoms * np.uint64(2) + np.uint64(1)  # Odd, so that each permutes the hashes.
     ids, bands, pages = array("q"), bytearray(), crawl.urls("state:fetched").filtered(where)
     total = pages.count()
     for done, row in enumerate(pages):

@@ -1,12 +1,11 @@
-"""The HTML report: one file that loads nothing and runs no script."""
+"""The HTML report: one file that loads nothing and runs no script. `page.html` is its template."""
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from html import escape
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from itertools import islice
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from pickytui.model.urls import WEB, without_scheme
 from pickytui.results.formats.tables import show_value
@@ -23,81 +22,83 @@ _MOST_ROWS = 500
 _MOST_BARS = 8
 
 
-def _chart(title: str, counts: Mapping[str, int], tone: str = "") -> str:
-    shown = list(counts.items())
-    if len(shown) > _MOST_BARS:
-        shown[_MOST_BARS - 1 :] = [("others", sum(count for _, count in shown[_MOST_BARS - 1 :]))]
-    top, bars = max((count for _, count in shown), default=0), []
-    for label, count in shown if top else ():
-        bar = f'<svg aria-hidden="true"><rect width="{max(100 * count / top, 0.8):.1f}%" height="100%" rx="3"/></svg>'
-        bars.append(
-            f'<tr class="{tone}"><th scope="row">{escape(label)}</th><td>{bar}</td><td class="n">{count:,}</td></tr>'
-        )
-    return f"<figure><figcaption>{title}</figcaption><table>{''.join(bars)}</table></figure>" if bars else ""
+class _Chart(NamedTuple):
+    title: str
+    bars: list[tuple[str, int]]
+    tone: str
 
 
-def _charts(crawl: Crawl) -> str:
-    outcomes: dict[str, Counter[str]] = {state: Counter() for state in ("fetched", "failed", "skipped")}
-    for state, reason, status, count in queries.outcomes(crawl.db):
+class _Cell(NamedTuple):
+    text: str
+    is_number: bool = False
+    link: str | None = None
+
+
+class _Section(NamedTuple):
+    kind: str
+    about: str
+    total: int
+    heads: list[_Cell]
+    rows: list[list[_Cell]]
+
+
+def _chart(title: str, counts: Mapping[str, int], tone: str = "") -> _Chart:
+    bars = list(counts.items())
+    if len(bars) > _MOST_BARS:
+        bars[_MOST_BARS - 1 :] = [("others", sum(count for _, count in bars[_MOST_BARS - 1 :]))]
+    return _Chart(title, bars, tone)
+
+
+def _charts(crawl: Crawl) -> list[_Chart]:
+    db, outcomes = crawl.db, {state: Counter[str]() for state in ("fetched", "failed", "skipped")}
+    for state, reason, status, count in queries.outcomes(db):
         outcomes[state][outcome_words(reason, status)] += count
-    hosts = queries.hosts(crawl.db).sorted_by("fetched", descending=True).first(_MOST_BARS)
-    return "".join(
-        [
-            _chart("Fetched", outcomes["fetched"], "good"),
-            _chart("Failed", outcomes["failed"], "bad"),
-            _chart("Skipped", outcomes["skipped"], "dim"),
-            _chart("Pages by depth", {str(depth): pages for depth, pages in queries.depths(crawl.db)}),
-            _chart(
-                "Pages by language",
-                {code or "unknown": pages for code, pages, _ in queries.languages(crawl.db, crawl.urls())},
-            ),
-            _chart("Largest hosts", {host.name: host.fetched for host in hosts}),
-        ]
-    )
+    hosts = queries.hosts(db).sorted_by("fetched", descending=True).first(_MOST_BARS)
+    charts = [
+        _chart("Fetched", outcomes["fetched"], "good"),
+        _chart("Failed", outcomes["failed"], "bad"),
+        _chart("Skipped", outcomes["skipped"], "dim"),
+        _chart("Pages by depth", {str(depth): pages for depth, pages in queries.depths(db)}),
+        _chart("Pages by language", {code or "unknown": n for code, n, _ in queries.languages(db, crawl.urls())}),
+        _chart("Largest hosts", {host.name: host.fetched for host in hosts}),
+    ]
+    return [chart for chart in charts if any(count for _, count in chart.bars)]
 
 
-def _cell(name: str, kind: type, value: object) -> str:
+def _cell(name: str, kind: type, value: object) -> _Cell:
     text = show_value(name, value)
     if name not in ("text", "title") and text.startswith(WEB):
-        return f'<td class="url"><a href="{escape(text)}" rel="noreferrer">{escape(without_scheme(text))}</a></td>'
-    return f'<td class="{"n" if kind in (int, float) else ""}">{escape(text)}</td>'
+        return _Cell(without_scheme(text), link=text)
+    return _Cell(text, kind in (int, float))
 
 
-def _section(kind: str, rows: Iterator[Record]) -> tuple[int, str]:
-    report, shown = REPORTS[kind], list(islice(rows, _MOST_ROWS))
-    count, fields = len(shown) + sum(1 for _ in rows), {name: report.fields[name] for name in report.shown.split()}
-    heads = "".join(
-        f'<th class="{"n" if type_ in (int, float) else ""}">{name.replace("_", " ")}</th>'
-        for name, type_ in fields.items()
-    )
-    lines = "".join(
-        f"<tr>{''.join(_cell(name, type_, row[name]) for name, type_ in fields.items())}</tr>\n" for row in shown
-    )
-    table = f'<div class="rows" tabindex="0"><table><thead><tr>{heads}</tr></thead><tbody>{lines}</tbody></table></div>'
-    more = f" The first {_MOST_ROWS} are shown; <code>pickytui report {kind}</code> gives all." * (count > len(shown))
-    words = f"{report.about}: {plural(count, 'row') if count else 'none'}.{more}"
-    return count, f'<section id="{kind}"><h2>{kind.capitalize()}</h2><p>{words}</p>{table if count else ""}</section>\n'
-
-
-def _figures(pairs: Iterable[tuple[str, str]]) -> str:
-    return "".join(f"<div><dt>{label}</dt><dd>{value}</dd></div>" for label, value in pairs)
+def _section(kind: str, records: Iterator[Record]) -> _Section:
+    report, shown = REPORTS[kind], list(islice(records, _MOST_ROWS))
+    fields = {name: report.fields[name] for name in report.shown.split()}
+    heads = [_Cell(name.replace("_", " "), type_ in (int, float)) for name, type_ in fields.items()]
+    rows = [[_cell(name, type_, record[name]) for name, type_ in fields.items()] for record in shown]
+    return _Section(kind, report.about, len(shown) + sum(1 for _ in records), heads, rows)
 
 
 def write_page(crawl: Crawl, reports: Mapping[str, Iterator[Record]], out: BinaryIO) -> None:
-    status, sections = crawl.status(), {kind: _section(kind, rows) for kind, rows in reports.items()}
-    counts = [(name, f"{getattr(status, name):,}") for name in ("fetched", "failed", "skipped", "queued", "hosts")]
-    figures = _figures([*counts, ("size", show_bytes(status.bytes)), ("time", show_seconds(status.elapsed))])
-    links = "".join(
-        f'<a href="#{kind}">{kind.capitalize()} <b>{count:,}</b></a>' for kind, (count, _) in sections.items()
+    import jinja2
+
+    folder, status = files(__package__), crawl.status()
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    page = f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Crawl of {escape(status.name)}</title>
-<style>{(files(__package__) / "page.css").read_text("utf-8")}</style></head>
-<body><h1>Crawl of {escape(status.name)}</h1>
-<p>{status.state.capitalize()}. Reported on {time.strftime("%Y-%m-%d at %H:%M %Z")} by pickytui {__version__}.</p>
-<dl>{figures}</dl><nav>{links}</nav><div class="charts">{_charts(crawl)}</div>
-{"".join(html for _, html in sections.values())}</body></html>
-"""
+    environment.filters |= {"grouped": "{:,}".format, "plural": plural}
+    counts = {name: f"{getattr(status, name):,}" for name in ("fetched", "failed", "skipped", "queued", "hosts")}
+    page = environment.get_template("page.html").render(
+        status=status,
+        figures=counts | {"size": show_bytes(status.bytes), "time": show_seconds(status.elapsed)},
+        sections=[_section(kind, records) for kind, records in reports.items()],
+        charts=_charts(crawl),
+        reported_at=time.strftime("%Y-%m-%d at %H:%M %Z"),
+        version=__version__,
+    )
     out.write(page.encode())

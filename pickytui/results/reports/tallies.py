@@ -61,7 +61,8 @@ def politeness(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]
         gaps = by_host.setdefault(request.host_id, _Gaps(required=request.delay))
         if gaps.requests:
             gap = max(request.started - gaps.last_end, 0)  # Requests overlap only where the delay is 0.
-            gaps.violations += gap < request.delay - _ROUNDING
+            if gap < request.delay - _ROUNDING:
+                gaps.violations += 1
             if gaps.smallest is None or gap < gaps.smallest:
                 gaps.smallest, gaps.required = gap, request.delay
         gaps.requests, gaps.last_end = gaps.requests + 1, max(gaps.last_end, request.started + request.seconds)

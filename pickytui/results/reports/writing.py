@@ -27,7 +27,8 @@ def write_report(
         nonlocal count, problems
         for record in REPORTS[name].rows(crawl, where, progress):
             count += 1
-            problems += (kind != "html" or name == "broken") and REPORTS[name].is_problem(record)
+            if (kind != "html" or name == "broken") and REPORTS[name].is_problem(record):
+                problems += 1
             yield {field: record[field] for field in REPORTS[name].fields}
 
     report = None if kind == "html" else report_named(kind)

@@ -17,6 +17,7 @@ def cause_words(group: ErrorGroup) -> str:
 
 
 class ErrorsPane(Pane[ErrorGroup]):
+    hints = "p pause, enter open, r retry, R retry all, w why, / filter, e export, z zoom"
     empty = "No errors. Broken links and hosts in trouble appear here."
 
     def heading(self) -> str:

@@ -18,6 +18,7 @@ _SIGNS = {"allowed": "✓", "disallowed": "✗", "robots": "≡"}
 
 
 class LogPane(Pane[Event]):
+    hints = "/ filter, f freeze, enter open, w why, y copy"
     empty = "Everything that the engine does, and every command, appears here."
 
     def heading(self) -> str:
@@ -45,6 +46,7 @@ class LogPane(Pane[Event]):
 
 
 class RobotsPane(LogPane):
+    hints = "p pause, w why, enter open, / filter, f freeze, z zoom, a add, e export, y copy"
     empty = "Each robots.txt, and each URL that it allows or refuses, appears here with the deciding line."
 
     def heading(self) -> str:

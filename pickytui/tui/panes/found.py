@@ -63,10 +63,10 @@ class FoundPane(Pane[Row]):
         self.run_worker(run())
         self.reload(afresh=True)
 
-    def pulse(self) -> None:
+    def tick(self) -> None:
         self._urgent |= len(self._work.rows) != self._drawn
         self._drawn = len(self._work.rows)
-        super().pulse()
+        super().tick()
 
     def heading(self) -> str:
         count = len(self._work.rows)
@@ -153,5 +153,5 @@ class ReportPane(FoundPane[ReportRow]):
             )
         is_url = name not in ("reason", "text", "title")
         return Column(
-            title, cell, 10, 3 if is_url else 2, name, needs=100 * (name in ("text", "parent")), keep_end=is_url
+            title, cell, 10, 3 if is_url else 2, name, needs=100 if name in ("text", "parent") else 0, keep_end=is_url
         )

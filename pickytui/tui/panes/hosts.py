@@ -13,6 +13,10 @@ _BAR = 4
 
 
 class HostsPane(Pane[HostRow]):
+    hints = (
+        "p pause, a add, enter open, e export, +/- delay, tab pane, space pause host, / filter, "
+        "h host, d drop, c settings, u undo, z zoom"
+    )
     empty = "Each host appears here with its delay and its next turn. Press a to add a seed."
 
     def __init__(self, session: Session) -> None:

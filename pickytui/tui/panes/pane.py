@@ -24,8 +24,15 @@ class Selection:
 
 
 class Pane(Table[Row]):
+    #: For the key bar, the most useful first.
+    hints = "enter open, w why, / filter, x exclude, e export, s sort, n next, r retry, y copy, u undo"
+
     def select(self, row: Row) -> Selection:
         raise NotImplementedError
+
+    def toggle(self) -> bool:
+        """Act on Enter within the pane. False leaves it to open what is selected."""
+        return False
 
     def selection(self) -> Selection:
         """Acting on a row also pins the cursor to it."""

@@ -16,6 +16,7 @@ _ACTIVE_SHOWN = 3
 
 
 class QueuePane(Pane[UrlRow]):
+    hints = "p pause, x exclude, n next, w why, enter open, a add, / filter, e export, u undo, z zoom, f freeze"
     empty = "URLs that wait their turn appear here."
 
     def __init__(self, session: Session) -> None:

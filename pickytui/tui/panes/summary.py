@@ -37,7 +37,7 @@ class Summary(StableText):
     def describe(self) -> tuple[str, list[Content]]:
         raise NotImplementedError
 
-    def pulse(self) -> None:
+    def tick(self) -> None:
         if self._stamp != self.session.stamp and not self._busy:
             self._stamp, self._busy = self.session.stamp, True
             self.run_worker(self._load)  # type: ignore[arg-type]
@@ -53,7 +53,7 @@ class Summary(StableText):
         except PickyError as error:
             self.show(line((str(error), "bad")))
         self._busy = False
-        self.pulse()
+        self.tick()
 
 
 class HostSummary(Summary):

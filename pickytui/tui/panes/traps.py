@@ -10,6 +10,7 @@ from pickytui.util.units import show_clock
 
 
 class TrapsPane(Pane[TrapRow]):
+    hints = "r release, enter open, x exclude, w why, u undo, / filter"
     empty = (
         "Nothing is held. A family of URLs that keeps producing itself while its pages bring no new words, "
         "such as an endless calendar, appears here. Press r on one to crawl it after all."

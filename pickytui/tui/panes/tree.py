@@ -25,6 +25,7 @@ class Node(NamedTuple):
 
 
 class TreePane(Pane[Node]):
+    hints = "enter open or close, x exclude, w why, / filter, s sort, y copy"
     empty = "The folders of each site appear here, with how much of each has been crawled."
 
     def __init__(self, session: Session) -> None:

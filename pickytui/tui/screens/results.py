@@ -18,9 +18,9 @@ from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writing import FORMATS, write_report
 from pickytui.tui.bars import StableText, tab
 from pickytui.tui.cells import line
-from pickytui.tui.dialogs.export import ExportDialog, Exported
+from pickytui.tui.dialogs.export import Exported
 from pickytui.tui.panes.found import HitsPane, ReportPane
-from pickytui.tui.screens.views import CrawlScreen
+from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 
@@ -73,7 +73,7 @@ class SearchScreen(CrawlScreen):
             )
             self._hits.focus()
 
-    async def action_export(self) -> None:
+    def exported(self) -> Exported:
         crawl, phrase, case = self.session.crawl, self._asked, self._case
 
         def write(path: Path, format_: str, progress: Progress) -> str:
@@ -82,8 +82,7 @@ class SearchScreen(CrawlScreen):
                 WRITERS[format_]((hit.record() for hit in hits), search.FIELDS, out)
             return "the pages"
 
-        what = Exported(f"all pages with “{phrase}”", "hits.csv", RECORD_FORMATS, write)
-        await self.app.push_screen(ExportDialog(self.session, what), self._exported)
+        return Exported(f"all pages with “{phrase}”", "hits.csv", RECORD_FORMATS, write)
 
 
 class ReportsScreen(CrawlScreen):
@@ -111,12 +110,11 @@ class ReportsScreen(CrawlScreen):
         self._report.show(kind)
         self._kinds.show(Content(" ").join(tab("", name, f"report('{name}')", name == kind) for name in REPORTS))
 
-    async def action_export(self) -> None:
+    def exported(self) -> Exported:
         crawl, kind = self.session.crawl, self._report.kind
 
         def write(path: Path, format_: str, progress: Progress) -> str:
             rows, _ = write_report(crawl, "html" if format_ == "html" else kind, path, format_, "", progress)
             return "all reports" if format_ == "html" else plural(rows, "row")
 
-        what = Exported(f"the whole {kind} report; as .html, all reports with charts", f"{kind}.csv", FORMATS, write)
-        await self.app.push_screen(ExportDialog(self.session, what), self._exported)
+        return Exported(f"the whole {kind} report; as .html, all reports with charts", f"{kind}.csv", FORMATS, write)

@@ -7,68 +7,19 @@ from textual.widget import Widget
 
 from pickytui.store import queries
 from pickytui.store.queries.rows import HostRow, UrlRow
-from pickytui.tui.dialogs.why import WhyDialog
 from pickytui.tui.panes.details import HeadersPane, LinksOutPane, RobotsFilePane
 from pickytui.tui.panes.errors import ErrorsPane, cause_words
 from pickytui.tui.panes.events import LogPane, RobotsPane
 from pickytui.tui.panes.hosts import HostsPane
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.queue import QueuePane
-from pickytui.tui.panes.summary import HostSummary, Summary, UrlSummary
+from pickytui.tui.panes.summary import HostSummary, UrlSummary
 from pickytui.tui.panes.traps import TrapsPane
 from pickytui.tui.panes.tree import TreePane
 from pickytui.tui.panes.urls import UrlsPane
 from pickytui.tui.panes.workers import WorkersPane
-from pickytui.tui.screens.steering import SteeringScreen
+from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.tui.session import Session
-
-_URL_HINTS = "enter open, w why, / filter, x exclude, e export, s sort, n next, r retry, y copy, u undo"
-_HINTS: dict[type, str] = {
-    HostsPane: "p pause, a add, enter open, e export, +/- delay, tab pane, space pause host, / filter, h host, "
-    "d drop, c settings, u undo, z zoom",
-    QueuePane: "p pause, x exclude, n next, w why, enter open, a add, / filter, e export, u undo, z zoom, f freeze",
-    RobotsPane: "p pause, w why, enter open, / filter, f freeze, z zoom, a add, e export, y copy",
-    ErrorsPane: "p pause, enter open, r retry, R retry all, w why, / filter, e export, z zoom",
-    TreePane: "enter open or close, x exclude, w why, / filter, s sort, y copy",
-    TrapsPane: "r release, enter open, x exclude, w why, u undo, / filter",
-    WorkersPane: "p pause, S stop, s sort, / filter, y copy",
-    LogPane: "/ filter, f freeze, enter open, w why, y copy",
-}
-
-
-class CrawlScreen(SteeringScreen):
-    def hints(self) -> str:
-        return _HINTS.get(type(self.pane), _URL_HINTS)
-
-    def action_open(self) -> None:
-        if not (isinstance(self.pane, TreePane) and self.pane.toggle()):
-            self.attempt(lambda: self._open(self.pane.selection()))
-
-    def _open(self, chosen: Selection) -> None:
-        session, crawl = self.session, self.session.crawl
-        screen: CrawlScreen
-        if chosen.group and chosen.group.kind != "held":
-            title = f"{cause_words(chosen.group)} on {chosen.group.host}"
-            screen = ListScreen(
-                session, self.view, UrlsPane(session, title, queries.urls_of_error(crawl.db, chosen.group))
-            )
-        elif chosen.trap:
-            pane = UrlsPane(session, f"Held in {chosen.trap.pattern}", queries.urls_of_trap(crawl.db, chosen.trap.id))
-            screen = ListScreen(session, self.view, pane)
-        elif chosen.url:
-            screen = UrlScreen(session, self.view, queries.known(crawl.db, chosen.url))
-        elif chosen.host:
-            screen = HostScreen(session, self.view, queries.host(crawl.db, chosen.host))
-        else:
-            return
-        self.app.push_screen(screen)
-
-    async def action_why(self) -> None:
-        chosen = self.selection()
-        await self.app.push_screen(WhyDialog(self.session, chosen.url, chosen.host))
-
-    async def action_why_any(self) -> None:
-        await self.app.push_screen(WhyDialog(self.session))
 
 
 class Overview(CrawlScreen):
@@ -97,22 +48,7 @@ class ListScreen(CrawlScreen):
         return "esc back, " + super().hints()
 
 
-class _SubjectScreen(CrawlScreen):
-    """About one host or URL. The keys act on it, unless the cursor is on another."""
-
-    subject: Selection
-
-    def selection(self) -> Selection:
-        chosen = super().selection()
-        return chosen if chosen.url else Selection(self.subject.url, self.subject.host, text=chosen.text)
-
-    def pulse(self) -> None:
-        super().pulse()
-        for summary in self.query(Summary):
-            summary.pulse()
-
-
-class HostScreen(_SubjectScreen):
+class HostScreen(CrawlScreen):
     def __init__(self, session: Session, view: str, host: HostRow) -> None:
         super().__init__(session, view)
         self._host, self.subject = host, Selection(host=host.name)
@@ -131,7 +67,7 @@ class HostScreen(_SubjectScreen):
         return "esc back, enter open, space pause host, +/- delay, w why, / filter, h host, x exclude, e export, z zoom"
 
 
-class UrlScreen(_SubjectScreen):
+class UrlScreen(CrawlScreen):
     def __init__(self, session: Session, view: str, row: UrlRow) -> None:
         super().__init__(session, view)
         self._url_id, self.subject = row.id, Selection.of_url(row.url)
@@ -144,6 +80,20 @@ class UrlScreen(_SubjectScreen):
 
     def hints(self) -> str:
         return "esc back, w why, tab pane, enter open link, y copy, r retry, n next, x exclude, / filter, z zoom"
+
+
+def screen_about(session: Session, view: str, chosen: Selection) -> CrawlScreen | None:
+    """The screen that Enter leads down to."""
+    db = session.crawl.db
+    if chosen.group and chosen.group.kind != "held":
+        title = f"{cause_words(chosen.group)} on {chosen.group.host}"
+        return ListScreen(session, view, UrlsPane(session, title, queries.urls_of_error(db, chosen.group)))
+    if chosen.trap:
+        title = f"Held in {chosen.trap.pattern}"
+        return ListScreen(session, view, UrlsPane(session, title, queries.urls_of_trap(db, chosen.trap.id)))
+    if chosen.url:
+        return UrlScreen(session, view, queries.known(db, chosen.url))
+    return HostScreen(session, view, queries.host(db, chosen.host)) if chosen.host else None
 
 
 def view_screen(session: Session, view: str) -> CrawlScreen:

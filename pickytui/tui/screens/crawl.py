@@ -1,4 +1,4 @@
-"""What every screen of a crawl has: the bars, its panes, and the keys for looking at them."""
+"""What every screen of a crawl has: the bars, its panes, and the keys. Those that change the crawl go to `Steering`."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -15,8 +15,12 @@ from textual.widgets import Input
 from pickytui.errors import PickyError
 from pickytui.tui import keys
 from pickytui.tui.bars import Banner, KeyBar, TopBar
+from pickytui.tui.dialogs.export import ExportDialog, Exported, exported_urls
+from pickytui.tui.dialogs.why import WhyDialog
 from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.panes.summary import Summary
 from pickytui.tui.session import Session
+from pickytui.tui.steering import Steering
 from pickytui.tui.table import Table
 from pickytui.util.text import printable
 
@@ -24,14 +28,16 @@ _WIDE = 140
 _STAGGER = 0.06
 
 
-class PanedScreen(Screen[None]):
+class CrawlScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.BINDINGS, Binding("enter", "keep_filter", priority=True)]
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]  # noqa: RUF012
     AUTO_FOCUS = None
+    subject: Selection | None = None  # The host or URL that the screen is about. Keys act on it, unless on a URL's row.
 
     def __init__(self, session: Session, view: str) -> None:
         super().__init__()
         self.session, self.view = session, view
+        self._steering = Steering(session, self)
         self.panes: list[Pane[Any]] = []
         self._top, self._banner, self._keys = TopBar(), Banner(), KeyBar()
         self._filter = Input(
@@ -50,8 +56,10 @@ class PanedScreen(Screen[None]):
         return self.pane
 
     def hints(self) -> str:
-        """For the key bar, the most useful first."""
-        raise NotImplementedError
+        return self.pane.hints
+
+    def exported(self) -> Exported:
+        return exported_urls(self.session.crawl, *self.pane.exported(), self.pane.filter)
 
     def compose(self) -> ComposeResult:
         yield self._top
@@ -65,23 +73,33 @@ class PanedScreen(Screen[None]):
         self.pane = self.first_pane()
         self.pane.add_class("current")
         self.set_focus(self.first_focus())
-        self.pulse()
+        self.tick()
 
-    def pulse(self) -> None:
+    def tick(self) -> None:
         if self.panes:
-            self._top.pulse(self.session, self.view)
-            self._banner.pulse(self.session)
+            self._top.tick(self.session, self.view)
+            self._banner.tick(self.session)
             self._keys.offer(self.hints(), self.app.size.width - 2)
-            self.pane.pulse()
+            self.pane.tick()
             # One after another, so that a key never waits for the whole screen to be drawn.
             for place, pane in enumerate((pane for pane in self.panes if pane is not self.pane), 1):
-                pane.set_timer(place * _STAGGER, pane.pulse) if pane.window.rows else pane.pulse()
+                if pane.window.rows:
+                    pane.set_timer(place * _STAGGER, pane.tick)
+                else:
+                    pane.tick()
+            for summary in self.query(Summary) if self.subject else ():
+                summary.tick()
+
+    def reload(self) -> None:
+        for pane in self.panes:
+            pane.reload()
+        self.tick()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.pulse)
+        self.call_after_refresh(self.tick)
 
     def on_screen_resume(self) -> None:
-        self.pulse()
+        self.tick()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Pane):
@@ -89,7 +107,7 @@ class PanedScreen(Screen[None]):
             self._filter.display, self._keys.display = False, True
             for pane in self.panes:
                 pane.set_class(pane is self.pane, "current").redraw()
-            self.pulse()
+            self.tick()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "keep_filter":
@@ -97,7 +115,10 @@ class PanedScreen(Screen[None]):
         return action == "back" or not isinstance(self.focused, Input)
 
     def selection(self) -> Selection:
-        return self.pane.selection()
+        chosen = self.pane.selection()
+        if self.subject and not chosen.url:
+            return Selection(self.subject.url, self.subject.host, text=chosen.text)
+        return chosen
 
     def tell(self, words: str, *, failed: bool = False) -> None:
         self.app.clear_notifications()
@@ -110,6 +131,29 @@ class PanedScreen(Screen[None]):
             work()
         except PickyError as error:
             self.tell(str(error), failed=True)
+
+    def action_steer(self, command: str, *arguments: object) -> None:
+        getattr(self._steering, command)(*arguments)
+
+    # Inspecting
+
+    async def action_open(self) -> None:
+        if not self.pane.toggle():
+            await self.app.run_action("open_selection")
+
+    async def action_why(self) -> None:
+        chosen = self.selection()
+        await self.app.push_screen(WhyDialog(self.session, chosen.url, chosen.host))
+
+    async def action_why_any(self) -> None:
+        await self.app.push_screen(WhyDialog(self.session))
+
+    async def action_export(self) -> None:
+        def tell(message: str | None) -> None:
+            if message:
+                self.tell(message)
+
+        await self.app.push_screen(ExportDialog(self.session, self.exported()), tell)
 
     # Looking
 
@@ -149,7 +193,7 @@ class PanedScreen(Screen[None]):
 
     def action_freeze(self) -> None:
         self.session.frozen = not self.session.frozen
-        self.pulse()
+        self.tick()
 
     def action_copy(self) -> None:
         selection = self.selection()

@@ -1,0 +1,170 @@
+"""The keys that change the crawl. Each calls one `Crawl` method, off the interface's thread."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Protocol
+
+from textual.app import App
+
+from pickytui.errors import PickyError, UsageError
+from pickytui.rules.politeness import crawl_delay_floor, usual_delay
+from pickytui.store import queries
+from pickytui.tui.dialogs.exclude import ExcludeDialog, propose_patterns
+from pickytui.tui.dialogs.prompt import AddDialog
+from pickytui.tui.dialogs.recrawl import RecrawlDialog
+from pickytui.tui.dialogs.settings import HostDialog, SettingsDialog
+from pickytui.tui.panes.pane import Selection
+from pickytui.tui.session import Session
+
+_DELAYS = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600, 1800, 3600)
+
+
+class View(Protocol):
+    """What steering needs of a screen."""
+
+    @property
+    def app(self) -> App[Any]: ...
+    def selection(self) -> Selection: ...
+    def tell(self, words: str, *, failed: bool = False) -> None: ...
+    def attempt(self, work: Callable[[], object]) -> None: ...
+    def reload(self) -> None: ...
+
+
+class Steering:
+    """`keys.py` names these methods."""
+
+    def __init__(self, session: Session, view: View) -> None:
+        self._session, self._view = session, view
+
+    def _start(self, command: Callable[[], str]) -> None:
+        self._view.app.run_worker(self._run(command))
+
+    async def _run(self, command: Callable[[], str]) -> None:
+        try:
+            message = await self._session.command(command)
+        except PickyError as error:
+            self._view.tell(str(error), failed=True)
+        else:
+            await self._show(message)
+
+    async def _show(self, message: str | None) -> None:
+        """Show what a command did. If that gave work to a crawl that had run out of it, go on."""
+        if message is None:
+            return
+        session = self._session
+        self._view.tell(message)
+        session.expect_work()
+        with suppress(PickyError):  # The next tick reports it.
+            await session.refresh()
+        self._view.reload()
+
+    def _on_host(self, command: Callable[[str], str]) -> None:
+        if host := self._view.selection().host:
+            self._start(lambda: command(host))
+        else:
+            self._view.tell("first put the cursor on a host or a URL")
+
+    def pause(self) -> None:
+        session, crawl = self._session, self._session.crawl
+
+        def toggle() -> str:
+            status = crawl.status()
+            if status.alive or session.starting:
+                return crawl.resume() if status.paused else crawl.pause()
+            if not status.queued:
+                return "the crawl is finished; press a to add a seed"
+            crawl.resume()
+            session.start_engine()
+            return "starting the engine"
+
+        self._start(toggle)
+
+    def stop(self) -> None:
+        self._start(self._session.stop_engine)
+
+    def undo(self) -> None:
+        self._start(self._session.crawl.undo)
+
+    def add(self) -> None:
+        self._view.app.push_screen(AddDialog(self._session), self._show)
+
+    def recrawl(self) -> None:
+        self._view.app.push_screen(RecrawlDialog(self._session), self._recrawling)
+
+    async def _recrawling(self, message: str | None) -> None:
+        await self._show(message)
+        if message and self._session.status.queued:
+            self._view.attempt(self._session.start_engine)
+
+    def settings(self) -> None:
+        self._view.app.push_screen(SettingsDialog(self._session), self._show)
+
+    def pause_host(self) -> None:
+        crawl = self._session.crawl
+
+        def toggle(name: str) -> str:
+            host = queries.host(crawl.db, name)
+            return crawl.resume(name) if host.paused or host.dropped else crawl.pause(name)
+
+        self._on_host(toggle)
+
+    def drop(self) -> None:
+        self._on_host(lambda host: self._session.crawl.drop(host) + "; u undoes that")
+
+    def delay(self, direction: int) -> None:
+        crawl = self._session.crawl
+
+        def step(name: str) -> str:
+            settings, pace = crawl.settings(), queries.host(crawl.db, name).pace
+            now, floor = usual_delay(settings, pace).seconds, crawl_delay_floor(settings, pace)
+            if direction > 0:
+                return crawl.set_host(name, delay=min((d for d in _DELAYS if d > now), default=now))
+            lower = max((d for d in _DELAYS if d < now), default=0)
+            return crawl.set_host(name, delay=max(lower, floor) if now > floor else lower)
+
+        self._on_host(step)
+
+    def host_settings(self) -> None:
+        if name := self._view.selection().host:
+            self._view.attempt(
+                lambda: self._view.app.push_screen(
+                    HostDialog(self._session, queries.host(self._session.crawl.db, name)), self._show
+                )
+            )
+        else:
+            self._view.tell("first put the cursor on a host or a URL")
+
+    def front(self) -> None:
+        if url := self._view.selection().url:
+            self._start(lambda: self._session.crawl.move_to_front(url))
+        else:
+            self._view.tell("first put the cursor on a queued URL")
+
+    def exclude(self) -> None:
+        chosen = self._view.selection()
+        patterns = propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None)
+        self._view.app.push_screen(ExcludeDialog(self._session, patterns), self._show)
+
+    def retry(self) -> None:
+        crawl, chosen = self._session.crawl, self._view.selection()
+
+        def retry() -> str:
+            if chosen.trap:
+                return crawl.release_trap(chosen.trap.pattern)
+            if chosen.group and chosen.group.kind == "failed":
+                return crawl.retry(queries.urls_of_error(crawl.db, chosen.group))
+            row = crawl.find(chosen.url) if chosen.url and not chosen.folder else None
+            if row and row.reason == "trap":
+                return crawl.release_trap(row.url)
+            if row and row.state == "failed":
+                return crawl.retry(queries.urls_at(crawl.db, [row.url]))
+            if chosen.host and (host := queries.host(crawl.db, chosen.host)).trouble:
+                return crawl.release_host(host.name)
+            if chosen.host and not row:
+                return crawl.retry(queries.urls_of_host(crawl.db, host.id))
+            raise UsageError("this has not failed and is not held; R retries all that has")
+
+        self._start(retry)
+
+    def retry_all(self) -> None:
+        self._start(self._session.crawl.retry)
