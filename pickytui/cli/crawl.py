@@ -39,7 +39,8 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             if plan.cluster:
                 ending = _run_cluster(crawl, plan.cluster, plan.hooks, options.quiet)
             else:
-                with closing(take_over_process(with_hooks=bool(hooks))) as parsers:
+                is_fast = crawl.settings().per_host > 1
+                with closing(take_over_process(with_hooks=bool(hooks), expect_many_pages=is_fast)) as parsers:
                     ending = _run_here(crawl, deliver, parsers, options.quiet)
         try:
             return _conclude(crawl, ending)

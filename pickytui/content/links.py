@@ -1,7 +1,9 @@
 """From hrefs as written to the distinct URLs that they mean."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import repeat
 
 from pickytui.content.charsets import encode_query
 from pickytui.content.document import Document
@@ -15,7 +17,11 @@ _NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
 _SPACE = "".join(map(chr, range(33)))
 _LONGEST = 32_769  # One more than --max-url-length may be, so a cut URL is always refused.
 _ANCHORS_A_LINK = 4
+_LONGEST_CACHED = 300
+_FROM_ROOT = ("/", *WEB)
 _REFRESH = re.compile(r"\s*[\d.]+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.I | re.S)
+
+_Target = tuple[str, int]  # A URL and its key.
 
 
 def refresh_target(content: str | None) -> str | None:
@@ -23,7 +29,7 @@ def refresh_target(content: str | None) -> str | None:
     return match[1] or match[2] or match[3] if match else None
 
 
-def _target(href: str, base: str) -> tuple[str, int] | None:
+def _target(href: str, base: str) -> _Target | None:
     url = resolve(href, base)
     if url is None:
         url = INVALID + printable(href, 200)
@@ -35,46 +41,52 @@ def _target(href: str, base: str) -> tuple[str, int] | None:
 
 
 @lru_cache(30_000)
-def _remembered_target(href: str, base: str) -> tuple[str, int] | None:
+def _cached_target(href: str, base: str) -> _Target | None:
     """A site repeats its links from page to page, and most of them resolve alike across a whole folder."""
     return _target(href, base)
 
 
-def add_links(page: ParsedPage, document: Document, base: str, most: int) -> None:
-    """Fill in the page's links, and pack them with each anchor's text and fragment, and the page's ids."""
+def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | None]:
     origin, path = split(base)
     root, folder = origin + "/", origin + path.partition("?")[0].rpartition("/")[0] + "/"
+    hrefs = list(map(str.strip, hrefs, repeat(_SPACE)))
+    if not all(map(str.isascii, hrefs)):
+        hrefs = [href if href.isascii() else encode_query(href, encoding) for href in hrefs]
+    # Each is resolved against as little of the base as it depends on, so that other pages find it in the cache.
+    bases = [
+        root if href.startswith(_FROM_ROOT) else base if href[:1] in "?" or ":" in href else folder for href in hrefs
+    ]
+    if max(map(len, hrefs), default=0) <= _LONGEST_CACHED:
+        return map(_cached_target, hrefs, bases)
+    return (
+        _target(href, base) if len(href) > _LONGEST_CACHED else _cached_target(href, base)
+        for href, base in zip(hrefs, bases, strict=True)
+    )
+
+
+def add_links(page: ParsedPage, document: Document, base: str, most: int) -> None:
+    """Fill in the page's links, and pack them with each anchor's text and fragment, and the page's ids."""
     anchors = document.links + document.assets
     hrefs, texts = map(list, zip(*anchors, strict=True)) if anchors else ([], [])
-    last_linked = len(distinct(hrefs[: len(document.links)])) if document.assets else -1
-    numbers: dict[int, int] = {}
-    places: list[int | None] = []
-    links, linked = page.links, most
-    for place, written in enumerate(distinct(hrefs)):
-        if place == last_linked:
-            linked = len(numbers)
-        href = written.strip(_SPACE)
-        if not href.isascii():
-            href = encode_query(href, document.encoding or "utf-8")
-        if len(href) > 300:
-            target = _target(href, base)
-        elif href[:1] == "/" or href.startswith(WEB):
-            target = _remembered_target(href, root)
-        else:
-            target = _remembered_target(href, base if href[:1] in "?" or ":" in href else folder)
+    numbers: dict[int, int] = {}  # Each URL's place among the links, by its key.
+    places: list[int | None] = []  # The same for each distinct href.
+    links = page.links
+    for target in _targets(distinct(hrefs), base, document.encoding or "utf-8"):
         if target is None:
             places.append(None)
             continue
-        number = numbers.get(target[1])
-        if number is None:
-            if len(links) == most:
+        url, key = target
+        if (number := numbers.get(key)) is None:
+            if (number := len(links)) == most:
                 page.shortfall = Cause(Reason.TOO_MANY_LINKS, f"--max-links {most}")
                 break
-            number = numbers[target[1]] = len(links)
-            links.append(target[0])
+            numbers[key] = number
+            links.append(url)
         places.append(number)
     page.keys = list(numbers)
-    page.embedded = frozenset(page.keys[linked:])
+    if document.assets:  # They come after the links, so only the URLs that they brought first are just embedded.
+        linked = set(places[: len(distinct(hrefs[: len(document.links)]))]) - {None}
+        page.embedded = frozenset(page.keys[len(linked) :])
     if links or document.ids is not None:
         kept = _ANCHORS_A_LINK * most
         page.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], places, document.ids))

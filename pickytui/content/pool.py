@@ -67,11 +67,13 @@ class _Parser:
         packed = pickle.dumps(tuple(source))
         self._unsent += [memoryview(REQUEST.pack(len(packed), body.size) + packed), memoryview(body.read())]
         if len(self._unsent) == 2:
-            self._send(waited=False)
+            self._loop.call_soon(self._send, False)  # Together with any others that arrive in this pass of the loop.
         return self.jobs[-1]
 
     def _send(self, waited: bool = True) -> None:
         assert self._loop is not None
+        if self.ended:
+            return
         try:
             sent = self._socket.sendmsg(self._unsent)
         except OSError as error:  # If it has died, `_receive` hears of that.
@@ -126,11 +128,11 @@ def _resolve(job: asyncio.Future[_Outcome], outcome: _Outcome) -> None:
 
 
 class ParserPool:
-    """The first parser starts at once, and needs no loop for that."""
+    """The first parser starts at once, and needs no loop for that. So does a second, with `expect_many_pages`."""
 
-    def __init__(self, started: Sequence[_Parser] = ()) -> None:
+    def __init__(self, started: Sequence[_Parser] = (), *, expect_many_pages: bool = False) -> None:
         self._usual = min(os.cpu_count() or 1, 8)
-        self._all = list(started) or [_Parser()]
+        self._all = list(started) or [_Parser() for _ in range(min(2 if expect_many_pages else 1, self._usual))]
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._one_large = asyncio.Lock()
 

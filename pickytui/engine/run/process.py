@@ -19,9 +19,9 @@ def tune_process() -> None:
     sys.setswitchinterval(_SWITCH_INTERVAL)
 
 
-def take_over_process(*, with_hooks: bool) -> ParserPool:
+def take_over_process(*, with_hooks: bool, expect_many_pages: bool = False) -> ParserPool:
     """Returns the parsers, the first of which has been starting while aiohttp loaded."""
-    parsers = ParserPool()
+    parsers = ParserPool(expect_many_pages=expect_many_pages)
     tune_process()
     if "aiohttp" not in sys.modules:
         gc.disable()

@@ -81,6 +81,13 @@ class Database(ABC):
         """Run hand-written SQL, with ? for each value, once for each row. It must suit both databases."""
 
     @abstractmethod
+    def write_rows(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        """Like `execute_many`, for SQL with one `VALUES {}` that takes any number of rows.
+
+        Rows for different statements may be written in any order, but all before the next call of another kind.
+        """
+
+    @abstractmethod
     def changed(self, query: Query) -> int:
         """Execute a statement now, and count the rows that it changed."""
 
@@ -112,6 +119,10 @@ class Database(ABC):
     @abstractmethod
     def among(self, column: Any, values: Any) -> Any:
         """Whether the column is in a list of any length."""
+
+    @abstractmethod
+    def listed(self, integers: Any) -> Any:
+        """A list of any length, as a table with the column `value`."""
 
     @abstractmethod
     def least(self, *values: Any) -> Any: ...

@@ -224,6 +224,11 @@ class PostgresCrawl(SharedDatabase):
         if adapted := list(map(_adapted, rows)):
             self.peewee.connection().cursor().executemany(sql.replace("?", "%s"), adapted)
 
+    def write_rows(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        """Row by row, since they are sent without waiting, and psycopg parses a long statement anew each time."""
+        if rows:
+            self.execute_many(sql.format(f"({', '.join(['?'] * len(rows[0]))})"), rows)
+
     def changed(self, query: Query) -> int:
         text, bound = self.compile(query)
         return int(self.value(Sql(f"WITH changed AS ({text} RETURNING 1) SELECT count(*) FROM changed", bound)))
@@ -247,6 +252,9 @@ class PostgresCrawl(SharedDatabase):
 
     def among(self, column: Any, values: Any) -> Any:
         return column == fn.ANY(parameter(values))
+
+    def listed(self, integers: Any) -> Any:
+        return peewee.Select(columns=[fn.unnest(parameter(integers).cast("BIGINT[]")).alias("value")]).alias("listed")
 
     def least(self, *values: Any) -> Any:
         return fn.least(*values)

@@ -3,8 +3,10 @@
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,7 @@ _OWN_OBJECTS = (
     *(f"CREATE TRIGGER {name} {when} BEGIN {body} END" for name, (when, body) in schema.TRIGGERS.items()),
     f"PRAGMA application_id = {schema.APPLICATION_ID}",
 )
+_ROWS_A_STATEMENT = (64, 16, 4, 1)  # Few sizes, so that the statements stay prepared.
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
 
 
@@ -84,10 +87,16 @@ def _store_error(path: Path, error: BaseException) -> StoreError:
     return StoreError(f"cannot use {path}: {error}")
 
 
+class _Gathered(threading.local):
+    def __init__(self) -> None:
+        self.rows: dict[str, list[Sequence[object]]] = {}  # By statement.
+
+
 class SqliteCrawl(Database):
     def __init__(self, path: Address, *, create: bool = False) -> None:
         self.path = Path(path).expanduser()
         self.address, self.name, self.stem = str(self.path.absolute()), str(self.path), self.path.stem
+        self._gathered = _Gathered()
         self._check(create)
         self.peewee = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=30)
         self.peewee.register_function(lambda text: text and text.casefold(), "casefold", 1)
@@ -136,10 +145,14 @@ class SqliteCrawl(Database):
             # IMMEDIATE makes a second writer wait, where the default would fail at once.
             with self.peewee.atomic("IMMEDIATE"):
                 yield
+                self._write_gathered()
         except _DATABASE_ERRORS as error:
             raise _store_error(self.path, error) from error
+        finally:
+            self._gathered.rows.clear()
 
     def _cursor(self, query: Query) -> Any:
+        self._write_gathered()
         text, values = self.compile(query)
         return self.peewee.connection().execute(text, [json.dumps(v) if type(v) is list else v for v in values])
 
@@ -147,7 +160,29 @@ class SqliteCrawl(Database):
         self._cursor(query)
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._write_gathered()
         self.peewee.connection().executemany(sql, rows)
+
+    def write_rows(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        """They are gathered, and go many to a statement.
+
+        sqlite3 gives up the interpreter several times in every statement. Beside a busy event loop, getting it back
+        costs more than writing a row.
+        """
+        if rows:
+            self._gathered.rows.setdefault(sql, []).extend(rows)
+
+    def _write_gathered(self) -> None:
+        gathered = self._gathered.rows
+        while gathered:
+            sql = next(iter(gathered))
+            rows, start = gathered.pop(sql), 0
+            one_row = f"({', '.join(['?'] * len(rows[0]))})"
+            for size in _ROWS_A_STATEMENT:
+                while start + size <= len(rows):
+                    values = list(chain.from_iterable(rows[start : start + size]))
+                    self.peewee.connection().execute(sql.format(", ".join([one_row] * size)), values)
+                    start += size
 
     def changed(self, query: Query) -> int:
         return int(self._cursor(query).rowcount)
@@ -167,6 +202,9 @@ class SqliteCrawl(Database):
     def among(self, column: Any, values: Any) -> Any:
         listed = NodeList((SQL("SELECT value FROM"), fn.json_each(parameter(values))), parens=True)
         return peewee.Expression(column, peewee.OP.IN, listed)
+
+    def listed(self, integers: Any) -> Any:
+        return peewee.Select([fn.json_each(parameter(integers))], [SQL("value")]).alias("listed")
 
     def least(self, *values: Any) -> Any:
         return fn.min(*values)

@@ -31,11 +31,10 @@ def copy(source: Database, target: Database, progress: Progress) -> None:
         if target.exists(Url.select()):
             raise UsageError(f"{target.name} already holds a crawl; copy into a new file or schema")
         for table in (schema.describe(model) for model in schema.TABLES if model is not schema.Worker):
-            columns = [field.column_name for field in table.fields]
-            insert = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({', '.join('?' for _ in columns)})"
+            insert = f"INSERT INTO {table.name} ({', '.join(field.column_name for field in table.fields)}) VALUES {{}}"
             target.execute(table.model.delete())
             for rows in _batches(source, table):
-                target.execute_many(insert, rows)
+                target.write_rows(insert, rows)
                 target.exists(Control.select())  # Lets a database that sends ahead catch up.
                 done += len(rows)
                 progress("rows copied:", done, 0)

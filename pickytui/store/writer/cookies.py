@@ -34,6 +34,6 @@ def save_cookies(db: Database, cookies: Sequence[values.Cookie]) -> None:
         latest.pop((cookie.site, cookie.slot), None)  # So that ids rise with each Set-Cookie.
         latest[cookie.site, cookie.slot] = cookie
     db.execute_many("DELETE FROM cookie WHERE site = ? AND slot = ?", latest)
-    db.execute_many("INSERT INTO cookie (site, slot, url, header, set_at) VALUES (?, ?, ?, ?, ?)", latest.values())
+    db.write_rows("INSERT INTO cookie (site, slot, url, header, set_at) VALUES {}", list(latest.values()))
     for site in {cookie.site for cookie in cookies}:
         db.execute(_drop_oldest(db, site))

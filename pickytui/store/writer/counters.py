@@ -55,11 +55,10 @@ class Counters:
             [(queued[host], skipped[host], sizes[host], host) for host in hosts],
         )
         if skipped:
-            db.execute_many(
-                """INSERT INTO tally (state, host_id, reason, status, count, example_id)
-                VALUES ('skipped', ?, ?, 0, ?, ?)
+            db.write_rows(
+                """INSERT INTO tally (state, host_id, reason, status, count, example_id) VALUES {}
                 ON CONFLICT (state, host_id, reason, status) DO UPDATE SET count = tally.count + excluded.count""",
-                [(*key, count, self._examples[key]) for key, count in self._reasons.items()],
+                [("skipped", *key, 0, count, self._examples[key]) for key, count in self._reasons.items()],
             )
             trapped = [(count, family) for family, count in self._traps.items()]
             db.execute_many("UPDATE trap SET count = count + ? WHERE id = ?", trapped)

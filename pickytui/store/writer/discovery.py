@@ -3,8 +3,9 @@
 The engine and the commands share this, so a URL meets the same rules whoever brings it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
@@ -31,7 +32,8 @@ _UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing link
 _JUDGED = Url.select(Url.id, Url.url, Url.depth, Url.hops, Url.flags, Url.family, Url.state, Url.reason, Url.detail)
 
 
-class Known(NamedTuple):
+@dataclass(slots=True)
+class Known:
     id: int
     depth: int
     flags: int
@@ -156,15 +158,15 @@ class UrlWriter:
             self._origins[origin] = ids
         return ids
 
-    def look_up(self, keys: Sequence[int]) -> dict[int, Known]:
+    def look_up(self, keys: Iterable[int]) -> dict[int, Known]:
         """A mapping that holds each of these keys that the store has."""
         known = self._known
         if len(known) > _REMEMBERED:
             known.clear()
-        if missing := {key for key in keys if key not in known and key not in self._absent}:
+        if missing := set(keys).difference(known) - self._absent:
             for key, *rest in self.db.rows(_known(self.db, list(missing))):
                 known[key] = Known(*rest)
-            self._absent.update(key for key in missing if key not in known)
+            self._absent |= missing.difference(known)
         return known
 
     # Adding URLs
@@ -193,18 +195,20 @@ class UrlWriter:
             found = list(map(self.look_up(keys).get, keys))
         depth, family = discovery.depth, discovery.family
         flags, flags_in_family = discovery.flags, discovery.flags & ~UrlFlag.VOUCHED
-        ids, new, improved = [], [], []
-        for url, key, known in zip(urls, keys, found, strict=True):
-            if known is None:
-                new.append((url, key))
-                continue
-            id_, old_depth, old_flags, its_family = known
-            ids.append(id_)
-            gained = (flags_in_family if its_family == family else flags) & ~old_flags
-            if gained or depth < old_depth:
-                improved.append((key, depth, gained))
-        queued = self._insert(new, discovery) if new else []
-        ids += [self._known[key].id for _, key in new]
+        ids = [known.id for known in found if known]
+        improved = [
+            (key, depth, gained)
+            for key, known in zip(keys, found, strict=True)
+            if known
+            and (
+                (gained := (flags_in_family if known.family == family else flags) & ~known.flags) or depth < known.depth
+            )
+        ]
+        queued: list[str] = []
+        if len(ids) < len(keys):
+            new = [(url, key) for url, key, known in zip(urls, keys, found, strict=True) if known is None]
+            queued = self._insert(new, discovery)
+            ids += [self._known[key].id for _, key in new]
         if improved:
             self.improve(improved)
         return Added(ids, queued)
@@ -247,10 +251,9 @@ class UrlWriter:
             self.counters.add_url(id_, host_id, cause, family)
             self._known[key] = Known(id_, depth, flags, family)
             self._absent.discard(key)
-        self.db.execute_many(
+        self.db.write_rows(
             """INSERT INTO url (id, key, url, host_id, origin_id, state, reason, detail, depth, priority,
-                parent_id, referrer_id, hops, marks, family, found_at)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                parent_id, referrer_id, hops, marks, family, found_at) VALUES {}""",
             rows,
         )
         return queued
@@ -279,15 +282,15 @@ class UrlWriter:
         while improved:
             known, changed, shortened = self.look_up([key for key, _, _ in improved]), [], {}
             for key, depth, flags in improved:
-                old = known.get(key)
-                if old is None or (depth >= old.depth and not flags & ~old.flags):
+                url = known.get(key)
+                if url is None or (depth >= url.depth and not flags & ~url.flags):
                     continue
-                kept = old.flags & ~UrlFlag.WITHDRAWN if flags else old.flags
-                new = known[key] = old._replace(depth=min(depth, old.depth), flags=kept | flags)
-                db.execute(_improve(db, new.depth, _UNLINKED if by_links else new.depth, new.flags, old.id))
-                changed.append(old.id)
-                if depth < old.depth:
-                    shortened[old.id] = depth
+                if depth < url.depth:
+                    url.depth = shortened[url.id] = depth
+                if flags:
+                    url.flags = (url.flags & ~UrlFlag.WITHDRAWN) | flags
+                db.execute(_improve(db, url.depth, _UNLINKED if by_links else url.depth, url.flags, url.id))
+                changed.append(url.id)
             self.judge_skipped_again(changed)
             improved = self._children(shortened) if shortened else []
 

@@ -15,7 +15,7 @@ _ROUTINE = ["allowed", "disallowed", "saved", "skipped", "error", "waiting", "fe
 
 def append(db: Database, events: Iterable[values.Event]) -> None:
     rows = [(event.kind, event.subject, event.message, event.at, event.data) for event in events]
-    db.execute_many("INSERT INTO event (kind, subject, message, at, data) VALUES (?, ?, ?, ?, ?)", rows)
+    db.write_rows("INSERT INTO event (kind, subject, message, at, data) VALUES {}", rows)
 
 
 def note(db: Database, kind: str, subject: str, message: str) -> None:

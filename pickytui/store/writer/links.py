@@ -85,8 +85,8 @@ class LinkWriter:
         if self._since is None:
             return
         db, era, targets = self._db, self._page_id >> ERA_SHIFT, sorted(self._sources.items())
-        db.execute_many(
-            """INSERT INTO link (era, target_id, sources) VALUES (?, ?, ?)
+        db.write_rows(
+            """INSERT INTO link (era, target_id, sources) VALUES {}
             ON CONFLICT (era, target_id) DO UPDATE SET sources = link.sources || excluded.sources""",
             [(era, target, "".join(sources)) for target, sources in targets],
         )

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from peewee import fn
+from peewee import Select, fn
 
 from pickytui.model.packing import unpack_links
 from pickytui.model.values import Result, State, UrlFlag
@@ -31,6 +31,13 @@ def _old_pages(db: Database, url_ids: list[int]) -> Any:
     return (
         Page.select(Page.url_id, *columns).join(Content, on=Content.id == Page.id).where(db.among(Page.url_id, url_ids))
     )
+
+
+@prepared
+def _first_copies(db: Database, digests: list[int]) -> Any:
+    listed, first = db.listed(digests), Page.alias()
+    url_id = first.select(first.url_id).where(first.digest == listed.c.value).order_by(first.id).limit(1)
+    return Select([listed], [listed.c.value, url_id]).where(fn.EXISTS(url_id))
 
 
 @prepared
@@ -80,11 +87,15 @@ class PageWriter:
     def __init__(self, urls: UrlWriter, links: LinkWriter) -> None:
         self._urls, self._links, self._db = urls, links, urls.db
         self._old: dict[int, _OldPage] = {}
+        self._originals: dict[int, int] = {}  # The URL of the first page with each digest.
         self._page_id = self._parse_fingerprint = 0
         self._recrawling = False
 
-    def begin(self, url_ids: list[int], *, recrawling: bool) -> None:
-        """Call this in each transaction, with the URLs whose pages it may store."""
+    def begin(self, results: list[Result], *, recrawling: bool) -> None:
+        """Call this in each transaction, with the results whose pages it may store."""
+        url_ids = [result.job.id for result in results]
+        digests = {result.page.digest for result in results if result.page.digest is not None}
+        self._originals = dict(self._db.rows(_first_copies(self._db, list(digests))))
         self._old = {row[0]: _OldPage._make(row[1:]) for row in self._db.rows(_old_pages(self._db, url_ids))}
         self._page_id, self._recrawling = newest_page_id(self._db), recrawling
         self._parse_fingerprint = self._urls.rules.settings.parse_fingerprint
@@ -112,22 +123,26 @@ class PageWriter:
         fingerprint = 0 if result.cause else self._parse_fingerprint  # What was cut short is fetched whole next time.
         answer = (self._page_id, job.id, status, result.content_type, result.size, result.seconds, redirect_of(result))
         found = (page.title, page.language, page.canonical, int(page.noindex), int(page.nofollow))
-        db.execute_many(
+        db.write_rows(
             """INSERT INTO page (id, url_id, status, content_type, size, seconds, redirect_to,
-                title, language, canonical, noindex, nofollow, saved_as, recipe, digest, duplicate_of)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-                (SELECT url_id FROM page WHERE digest = ? ORDER BY id LIMIT 1))""",
-            [(*answer, *found, result.saved_as, fingerprint, page.digest, page.digest)],
+                title, language, canonical, noindex, nofollow, saved_as, recipe, digest, duplicate_of) VALUES {}""",
+            [(*answer, *found, result.saved_as, fingerprint, page.digest, self._original_of(result))],
         )
         columns = json.dumps(page.columns) if page.columns else None
         packed = (page.packed_links, page.packed_text, page.packed_body)
-        db.execute_many(
-            """INSERT INTO content (id, etag, modified, columns, headers, links, text, body)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        db.write_rows(
+            "INSERT INTO content (id, etag, modified, columns, headers, links, text, body) VALUES {}",
             [(self._page_id, result.etag, result.modified, columns, result.headers, *packed)],
         )
         self._urls.counters.add_bytes(job.host_id, result.size)
         self._links.add(self._page_id, job.id, target_ids)
+
+    def _original_of(self, result: Result) -> int | None:
+        """The earlier URL that has the same bytes, if one has."""
+        if result.page.digest is None:
+            return None
+        first = self._originals.setdefault(result.page.digest, result.job.id)
+        return None if first == result.job.id else first
 
     def _delete(self, old: _OldPage, url_id: int) -> None:
         db = self._db
@@ -136,3 +151,6 @@ class PageWriter:
         db.execute(_delete_content(db, old.id))
         if old.digest is not None:  # Its copies now follow the first of themselves.
             db.execute(_follow_first_copy(db, old.digest, url_id))
+            if self._originals.get(old.digest) == url_id:
+                del self._originals[old.digest]
+                self._originals.update(db.rows(_first_copies(db, [old.digest])))

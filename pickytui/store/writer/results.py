@@ -1,5 +1,6 @@
 """Storing what became of each URL, with its page and its links."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pickytui.model.batch import Batch
@@ -28,10 +29,11 @@ class _Findings(NamedTuple):
     queued: list[str]
 
 
-@prepared
-def _settle(_db: Database, *values: object) -> Any:
-    names = ("state", "reason", "detail", "status", "rule", "not_before", "fetch_as", "fetched_at")
-    return Url.update(attempts=Url.attempts + 1, **dict(zip(names, values[1:], strict=True))).where(Url.id == values[0])
+# The casts are for PostgreSQL, which takes a null in VALUES for text.
+_SETTLE = """UPDATE url SET attempts = attempts + 1, state = column2, reason = column3, detail = column4,
+        status = CAST(column5 AS BIGINT), rule = column6, not_before = column7, fetch_as = column8,
+        fetched_at = CAST(column9 AS DOUBLE PRECISION)
+    FROM (VALUES {}) AS result WHERE id = column1"""
 
 
 @prepared
@@ -51,8 +53,9 @@ class ResultWriter:
             findings = self._in_parts[result.job.id] = self._findings(result)
             findings.queued.extend(urls.add_links(result.page, self._discovery(result, findings), part).queued)
         if batch.results:
-            self._pages.begin([result.job.id for result in batch.results], recrawling=recrawling)
-            urls.look_up([key for result in batch.results for key in (result.job.key, *result.page.keys)])
+            self._pages.begin(batch.results, recrawling=recrawling)
+            links = chain.from_iterable(result.page.keys for result in batch.results)
+            urls.look_up(chain(links, (result.job.key for result in batch.results)))  # All in one query.
         for result in batch.results:
             if result.requested:
                 self._store(result)
@@ -86,7 +89,7 @@ class ResultWriter:
         redirects_to_itself = again and result.page.keys == [job.key]
         fetch_as, fetched_at = result.location if redirects_to_itself else job.fetch_as, None if again else result.at
         outcome = (result.state.value, reason, detail, status, rule)
-        self._db.execute(_settle(self._db, job.id, *outcome, result.retry_at, fetch_as, fetched_at))
+        self._db.write_rows(_SETTLE, [(job.id, *outcome, result.retry_at, fetch_as, fetched_at)])
 
     def _refuse(self, job: Job, cause: Cause) -> None:
         self._db.execute(_refuse(self._db, job.id, cause.reason.value, cause.detail))
@@ -102,7 +105,8 @@ class ResultWriter:
     def _discovery(self, result: Result, findings: _Findings) -> Discovery:
         """How the result's links were found."""
         job, page = result.job, result.page
-        _, job.depth, job.flags, _ = self._urls.look_up([job.key])[job.key]  # They may have improved since it set out.
+        known = self._urls.look_up([job.key])[job.key]
+        job.depth, job.flags = known.depth, known.flags  # They may have improved since it set out.
         flags = UrlFlag.TRUSTED if result.private else 0
         if result.location:
             flags |= job.flags & _KEPT_BY_REDIRECT

@@ -9,7 +9,7 @@ from peewee import fn
 
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, UrlQuery
-from pickytui.model.values import Attempt, Cookie, Ending, State, Wanted
+from pickytui.model.values import Cookie, Ending, State, Wanted
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
@@ -136,8 +136,9 @@ class Writer:
             self._urls.requeue(has_failed & db.among(Url.id, batch.requeue), reset_attempts=False)
         if batch.cookies:
             save_cookies(db, batch.cookies)
-        db.execute_many(
-            f"INSERT INTO request ({', '.join(Attempt._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", batch.attempts
+        db.write_rows(
+            "INSERT INTO request (host_id, url_id, method, started, seconds, status, trouble, delay) VALUES {}",
+            batch.attempts,
         )
         db.execute_many(
             """UPDATE host SET crawl_delay = ?, strain = ?, last_end = ?, stretch = ?, not_before = ?,
