@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import repeat
 
-from pickytui.content.charsets import encode_query
 from pickytui.content.document import Document
+from pickytui.content.query_strings import encode_query
 from pickytui.model.packing import Links, distinct, pack_links
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import INVALID, WEB, normalise, resolve, split, url_key

@@ -6,7 +6,6 @@ No XML parser is used. One bare `&` derails those, and without one no entity can
 import re
 from collections.abc import Iterator
 
-from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.document import Document
 from pickytui.model.reasons import Cause, Reason
 from pickytui.util.text import ascii_compatible
@@ -24,7 +23,11 @@ _SNIFFED = 4096
 
 
 def _text(url: bytes) -> str:
-    return url.decode() if url.isascii() else decode(url, encoding_of(url, None, guess=False))
+    if url.isascii():
+        return url.decode()
+    from pickytui.content.charsets import decode, encoding_of  # Not at the top: the engine imports `is_sitemap`.
+
+    return decode(url, encoding_of(url, None, guess=False))
 
 
 def _root(head: bytes) -> re.Match[bytes] | None:

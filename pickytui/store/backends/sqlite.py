@@ -23,7 +23,7 @@ _PRAGMAS = {
     # With WAL, a killed process loses no commit. A power cut may lose the last ones, never the file.
     "synchronous": "normal",
     "cache_size": -4000,
-    "wal_autocheckpoint": 10_000,
+    "wal_autocheckpoint": 1000,
     "journal_size_limit": 64 << 20,
     "trusted_schema": 0,
     "temp_store": "memory",  # Triggers make each statement keep a journal of its own, which must not be a file.
