@@ -6,8 +6,8 @@ import tempfile
 from itertools import pairwise
 
 import brotli
-from pickytui.packing import pack
 
+from pickytui.model.packing import pack
 from tests.benchmarks.measuring import PICKYTUI, run
 from tests.support.web import Answer, Web, branching, html, served, text
 
