@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
+from cachetools import LRUCache
+
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.engine.committer import Committer
 from pickytui.engine.frontier.frontier import Frontier
@@ -10,11 +12,13 @@ from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import HttpClient, Request, Response
 from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.proxies import Proxies, Proxy
-from pickytui.model.batch import Batch, Control
+from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
 from pickytui.model.reasons import Reason
 from pickytui.model.values import Attempt, Job
 from pickytui.rules.politeness import Signal
+
+_HEADS_REMEMBERED = 1000
 
 
 class Downloader:
@@ -33,19 +37,23 @@ class Downloader:
         self._cookies = Cookies(committer.cookies, batch, now)
         self._client = HttpClient(settings, self._cookies, now, frontier.may_send)
         self._proxies = Proxies((), batch)
+        self._headed = LRUCache[str, bool](_HEADS_REMEMBERED)  # So that a URL that is put back gets no second HEAD.
         self._waiting: dict[Lease, asyncio.Future[None]] = {}
 
     async def get(self, lease: Lease, request: Request, *, head_first: bool = False) -> Response:
         """The first request goes out in the lease's present turn. Close the response when done with it."""
-        if head_first:
+        if head_first and request.url not in self._headed:
             response = await self._send(lease, request._replace(method="HEAD"))
             is_telling = response.status == 200 and response.media_type not in VAGUE_TYPES and not request.maybe_sitemap
             if is_telling and not request.wants(response.media_type or ""):
                 return response
-            await self.next_turn(lease, request.url)
-        return await self._send(lease, request)
+            self._headed[request.url] = True
+            await self.wait_for_turn(lease, request.url)
+        response = await self._send(lease, request)
+        self._headed.pop(request.url, None)
+        return response
 
-    async def next_turn(self, lease: Lease, url: str) -> None:
+    async def wait_for_turn(self, lease: Lease, url: str) -> None:
         """Give up this turn, and wait for one at the URL's host."""
         turn = self._waiting[lease] = asyncio.get_running_loop().create_future()
         self._frontier.request_turn(lease, url)
@@ -81,22 +89,23 @@ class Downloader:
             )
             if not again:
                 return response
-            await self.next_turn(lease, request.url)
+            await self.wait_for_turn(lease, request.url)
 
     def _attempt(self, lease: Lease, job: Job | None, request: Request, response: Response) -> Attempt:
         url_id, seconds = job.id if job else None, self._now() - lease.started
         outcome = (response.status, str(response.cause) if response.cause else None)
         return Attempt(lease.target.host.id, url_id, request.method, lease.started, seconds, *outcome, lease.delay)
 
+    def apply(self, result: CommitResult) -> None:
+        if result.claimed:  # Whoever had these hosts before may have been given cookies.
+            self._cookies.forget()
+
     def apply_control(self, control: Control, old_settings: Settings) -> None:
         self._cookies.any_stored |= control.has_cookies
         if control.changed:
-            self.forget_cookies()  # A command may have brought some.
+            self._cookies.forget()  # A command may have brought some.
             if self._settings.current.proxy != old_settings.proxy:
                 self._proxies = Proxies(self._settings.current.proxy, self._batch)
-
-    def forget_cookies(self) -> None:
-        self._cookies.forget()
 
     async def close(self) -> None:
         await self._client.close()

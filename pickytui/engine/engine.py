@@ -72,7 +72,7 @@ class Engine:
         self._ending: tuple[Ending, str] | None = None
         self._give_up_at = _NEVER
         self._control = Control()
-        self._ticked_at = self._cpu_at_tick = self._heartbeat_at = 0.0
+        self._ticked_at = self._cpu_at_tick = 0.0
         self._poll_is_due = False
 
     async def run(self) -> Ending:
@@ -87,7 +87,7 @@ class Engine:
             await self._committer.close()
 
     def interrupt(self) -> None:
-        """End after a moment for requests in flight. Called again, end at once."""
+        """End after a moment for requests in flight. Called again, do not wait for them."""
         if self._ending and self._ending[0] is Ending.INTERRUPTED:
             self._give_up_at = 0
         self._end(Ending.INTERRUPTED, "interrupted")
@@ -190,7 +190,7 @@ class Engine:
         """Only one of these runs at a time, so the frontier gets the store's answers in the store's own order."""
         frontier, committer, batch = self._frontier, self._committer, None
         poll_is_due, self._poll_is_due = self._poll_is_due, False
-        if self._commit_at() <= self._now() or (poll_is_due and self._heartbeat_is_due()):
+        if self._commit_at() <= self._now() or (poll_is_due and frontier.needs_heartbeat):
             batch = await self._commit()
         elif poll_is_due:
             self._apply_control(await committer.poll_control())
@@ -203,20 +203,13 @@ class Engine:
         self._dispatch()
         await self._end_if_drained()
 
-    def _heartbeat_is_due(self) -> bool:
-        frontier = self._frontier
-        has_news = frontier.running or frontier.wants_more_pages or self._control.has_chores
-        return bool(has_news) or self._now() >= self._heartbeat_at
-
     async def _commit(self) -> Batch:
         batch = self._frontier.take_batch()
         result = await self._committer.commit(batch)
+        batch.results = [result.amended.get(one.job.id, one) for one in batch.results]
         self._frontier.apply(batch, result)
+        self._downloader.apply(result)
         self._apply_control(result.control)
-        shows_requests = batch.heartbeat and batch.heartbeat.active  # That must not stand for long.
-        self._heartbeat_at = self._now() + (0 if shows_requests else result.heartbeat_every)
-        if result.claimed:  # Whoever had these hosts before may have been given cookies.
-            self._downloader.forget_cookies()
         if batch.results:
             self._on_results(batch.results)
         self._woken.set()

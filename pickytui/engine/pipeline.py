@@ -76,7 +76,8 @@ class Pipeline:
             result = _result(job, response, lease.started, self.now())
             if result.state is not State.FETCHED or response.body is None:
                 return result
-            # One at a time, pages keep their exact order; and a hook that is slow must slow the crawl.
+            # The host's next request need not wait for the parser. It does wait with --per-host 1, which keeps
+            # pages in the order of the queue, and with hooks, so that a slow hook slows the crawl.
             if settings.per_host > 1 and not self.deliver:
                 self.frontier.end_turn(lease)
                 self.wake()

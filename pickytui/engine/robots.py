@@ -103,7 +103,7 @@ class RobotsCache:
             ):
                 break
             url, trusted = target, response.private
-            await self._downloader.next_turn(lease, url)
+            await self._downloader.wait_for_turn(lease, url)
         why = "its redirects lead nowhere" if status < 400 else str(status)
         note = f"no robots.txt ({why}), so all is allowed" if status >= 300 else None
         return await self._adopt(lease.queue, FetchedRobots(body, response.private), note)

@@ -122,6 +122,7 @@ class CommitResult(NamedTuple):
     woken: set[int]  # The origins that were given work.
     outdated: set[int]  # The origins whose URLs must be read again before any more is requested.
     claimed: list[int]  # Hosts that were claimed or borrowed.
+    amended: Mapping[int, Result] = {}  # By URL id: results that the store changed, as for a redirect loop.
     elapsed: float | None = None  # At the start: the time spent in earlier runs.
     page_allowance: int | None = None  # In a shared crawl: how many new pages may be in flight.
     send_until: float = float("inf")  # By `uptime`. After that, another worker may take our hosts.

@@ -64,3 +64,10 @@ def test_more_hosts_than_fit_in_memory_take_turns_and_keep_their_delays(picky, w
     said = picky.crawl(*(site.url for site in held + sites), "--retries", 0, delay=0.15, code=3).err
     assert "4 hosts held" in said
     assert all(site.asked() == list(site.pages) and smallest_gap(site) >= 0.15 for site in sites)
+
+
+def test_a_head_that_is_told_to_wait_is_not_sent_again(web, picky):
+    site = web.site({"/": lambda visit: status(429, retry_after=1) if visit.method == "HEAD" else html()})
+    picky.crawl(site.url, "--head")
+    assert (site.asked("HEAD"), site.asked()) == (["/"], ["/"])
+    assert site.log[-1].started - site.log[-2].ended >= 1

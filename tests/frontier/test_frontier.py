@@ -181,8 +181,35 @@ def test_whatever_happens_during_a_read_each_url_is_fetched_once(bench, seed):
         work()
         crawl.frontier.add_urls(answers)
         if chance.random() < 0.5:
-            crawl.sync()
+            chance.choice([crawl.sync, crawl.command])()
     for lease in held:
         crawl.finish(lease)
     crawl.run()
     assert sorted(job.id for job in crawl.done) == list(range(1, 281))
+
+
+@pytest.mark.parametrize("is_waiting", [True, False])
+def test_after_a_command_a_url_gets_no_further_turn_until_it_is_read_again(bench, is_waiting):
+    crawl = bench({"a.test": 2}, delay=1)
+    (lease,) = crawl.due()
+    crawl.request(lease)
+    if is_waiting:
+        crawl.frontier.request_turn(lease, lease.url)
+    del crawl.queued[lease.work.id]
+    crawl.command()
+    if not is_waiting:
+        crawl.frontier.request_turn(lease, lease.url)
+    assert crawl.frontier.take_revoked() == [lease]
+    crawl.frontier.release(lease, None)
+    assert [url for url, _ in crawl.run()] == ["a.test/1"]
+
+
+def test_a_url_that_is_told_to_wait_gives_up_its_place_under_the_page_limit(bench):
+    crawl = bench({"a.test": 1, "b.test": 5}, delay=1, max_pages=3)
+    first, second = crawl.due()
+    crawl.finish(second)
+    crawl.request(first, 429, retry_after=3600)
+    crawl.frontier.request_turn(first, first.url)
+    assert crawl.frontier.take_revoked() == [first]
+    crawl.frontier.release(first, None)
+    assert [url for url, _ in crawl.run()] == ["b.test/1", "b.test/2"]

@@ -49,19 +49,19 @@ class Frontier:
         self._control = Control(Wanted.PAUSE)
         self._pages_by_language = Counter[str]()
         self._must_regroup = self._is_committing = False
-        self._send_until = 0.0
-        self._to_resume: list[OriginQueue] = []  # Suspended until the next commit.
-        self._resuming: list[OriginQueue] = []  # Suspended until the commit that is under way.
+        self._send_until = self._heartbeat_at = 0.0
+        self._awaiting_next_commit: list[OriginQueue] = []  # Suspended queues, which go on after that commit.
+        self._awaiting_this_commit: list[OriginQueue] = []  # Likewise, for the commit that is under way.
         self._revoked: list[Lease] = []
 
     # Handing out work
 
     def acquire(self) -> Lease | None:
         """The lease whose turn is due: a new one, or one that asked for another turn."""
-        if self._must_regroup and not any(lease.gate for lease in self._in_flight.running):
+        if self._must_regroup and not any(lease.has_turn for lease in self._in_flight.running):
             self._must_regroup = False
             self._scheduler.regroup(chooser_for(self._settings.current.order, self._pages_by_language))
-        lease = self._scheduler.next_turn(self._picker.pick) if self._is_open() else None
+        lease = self._scheduler.next_lease(self._picker.pick) if self._is_open() else None
         if lease:
             self._in_flight.waiting.discard(lease)
             self._in_flight.running.add(lease)
@@ -85,7 +85,7 @@ class Frontier:
         """Under an order that chooses, what the last page brought bears on the next choice."""
         if self._settings.current.order == "breadth" or self._in_flight.running:
             return False
-        awaits_commit = self._in_flight.count_started() or self._to_resume or self._batch.claim_hosts
+        awaits_commit = self._in_flight.count_started() or self._awaiting_next_commit or self._batch.claim_hosts
         return bool(awaits_commit or self._is_committing or self.needs_reading)
 
     def may_send(self) -> bool:
@@ -126,6 +126,16 @@ class Frontier:
     def request_turn(self, lease: Lease, url: str) -> None:
         """End this turn and line up for one at the URL's origin. `acquire` gives the lease again when that is due."""
         self._turns.request(lease, url)
+        if self._must_give_way(lease):
+            self._revoked.append(lease)
+
+    def _must_give_way(self, lease: Lease) -> bool:
+        """A URL that waits out a Retry-After would keep its place under a page limit from other hosts."""
+        is_told_to_wait = lease.target.host.pace.not_before > self._clock.now()
+        return lease.is_outdated or (is_told_to_wait and isinstance(lease.work, Job))
+
+    def _revoke_waiting(self) -> None:
+        self._revoked += filter(self._must_give_way, self._in_flight.waiting)
 
     def take_revoked(self) -> list[Lease]:
         """Leases that will not get the turn that they wait for. They must be released."""
@@ -168,7 +178,7 @@ class Frontier:
         if isinstance(work, Job):
             self._settle(lease, work, result)
         if isinstance(work, RobotsRequest) or queue.suspended != was_suspended:
-            self._to_resume.append(queue)
+            self._awaiting_next_commit.append(queue)
         self._in_flight.unsaved_hosts.add(queue.host)
         self._in_flight.running.discard(lease)
         self._turns.cancel(lease)
@@ -179,7 +189,7 @@ class Frontier:
         queue, cause = lease.queue, result.cause if result else None
         if result is None or (cause and (cause.reason in UNREACHED or cause.reason is Reason.PRIVATE)):
             self._in_flight.remove(job)
-            self._picker.put_back(queue, job)
+            self._picker.put_back(lease, job)
             self._picker.wake_those_within_limits()
             if cause and cause.reason is Reason.PRIVATE:
                 self.set_private(queue, cause)
@@ -207,7 +217,7 @@ class Frontier:
         batch = self._batch
         return bool(
             self._picker.starved
-            or self._to_resume
+            or self._awaiting_next_commit
             or batch.claim_hosts
             or batch.borrow
             or self._awaits_last_page()
@@ -215,9 +225,11 @@ class Frontier:
         )
 
     @property
-    def wants_more_pages(self) -> bool:
-        """Whether a worker has used up its part of the page limit."""
-        return self._limits.page_allowance is not None and bool(self._picker.over_limit)
+    def needs_heartbeat(self) -> bool:
+        """Whether to commit even an empty batch: to show what is running, or because the store has more to do."""
+        wants_more_pages = self._limits.page_allowance is not None and bool(self._picker.over_limit)
+        is_due = self._clock.now() >= self._heartbeat_at
+        return is_due or wants_more_pages or self.running > 0 or self._control.has_chores
 
     def take_batch(self) -> Batch:
         """What the next commit is to store. `apply` must get its result before this is called again."""
@@ -225,7 +237,8 @@ class Frontier:
         batch.hosts = [self._state_of(host) for host in in_flight.unsaved_hosts]
         batch.heartbeat = self._heartbeat(batch)
         in_flight.unsaved_hosts, self._is_committing = set(), True
-        self._resuming, self._to_resume, self._picker.starved = self._to_resume, [], False
+        self._awaiting_this_commit, self._awaiting_next_commit = self._awaiting_next_commit, []
+        self._picker.starved = False
         return batch
 
     def _state_of(self, host: Host) -> HostState:
@@ -236,19 +249,24 @@ class Frontier:
         return HostState(*timing, host.address, host.proxy, host.language, host.latencies or None, host.id)
 
     def _heartbeat(self, batch: Batch) -> Heartbeat:
-        limits, in_flight = self._limits, self._in_flight.count(retry=False)
+        limits, new_pages = self._limits, self._in_flight.count(retry=False)
         if limits.page_allowance is not None and self._settings.current.max_pages is not None:
-            limits.page_allowance = in_flight  # What we have not used goes back, for any worker to take.
+            limits.page_allowance = new_pages  # What we have not used goes back, for any worker to take.
         in_batch = sum(not result.job.attempts for result in batch.results)
-        kept = (limits.page_allowance or in_flight) - in_batch
-        wanted = 2 * limits.slots() if self._scheduler.hosts or batch.claim_hosts else 0
-        active = [(lease.url, lease.started) for lease in self._in_flight.running if lease.gate][:_ACTIVE_SHOWN]
-        return Heartbeat(limits.stopwatch.elapsed, self._control.recrawl_at, active, in_flight - in_batch, kept, wanted)
+        pages_out = new_pages - in_batch
+        pages_kept = pages_out if not limits.page_allowance else limits.page_allowance - in_batch
+        pages_wanted = 2 * limits.slots() if self._scheduler.hosts or batch.claim_hosts else 0
+        active = [(lease.url, lease.started) for lease in self._in_flight.running if lease.has_turn][:_ACTIVE_SHOWN]
+        return Heartbeat(
+            limits.stopwatch.elapsed, self._control.recrawl_at, active, pages_out, pages_kept, pages_wanted
+        )
 
     def apply(self, batch: Batch, result: CommitResult) -> None:
         """The batch is stored. Call `apply_control` with the result's control right after this."""
         queues, picker = self._scheduler.queues, self._picker
         self._send_until, self._limits.page_allowance = result.send_until, result.page_allowance
+        shows_requests = batch.heartbeat and batch.heartbeat.active  # Then the next must say when they have ended.
+        self._heartbeat_at = self._clock.now() + (0 if shows_requests else result.heartbeat_every)
         if result.elapsed is not None:
             self._control = self._control._replace(recrawl_at=result.control.recrawl_at)
             self._limits.stopwatch.set(result.elapsed, running=False)
@@ -263,7 +281,9 @@ class Frontier:
             picker.has_grown(queues[id_])
         for id_ in result.outdated & queues.keys():
             picker.discard(queues[id_])
-        for queue in self._resuming:
+        if result.outdated:
+            self._revoke_waiting()
+        for queue in self._awaiting_this_commit:
             queue.suspended = False
             self._scheduler.wake(queue)
         self._is_committing = False
@@ -286,7 +306,7 @@ class Frontier:
             self._must_regroup = True
         for queue in self._scheduler.queues.values():
             self._picker.discard(queue)
-        self._revoked += [lease for lease in self._in_flight.waiting if isinstance(lease.work, Job)]
+        self._revoke_waiting()
         self._loader.control_changed()
 
     def tick(self) -> None:
@@ -299,6 +319,7 @@ class Frontier:
             self._must_regroup = True
         self._loader.tick()
         self._revoked += self._turns.tick()
+        self._revoke_waiting()
 
     # Reading from the store. No commit may be under way, or come between a query and its answer.
 
@@ -341,7 +362,8 @@ class Frontier:
 
     def take_unresolved(self) -> Host | None:
         """A host that shares its delay by address, and so gets no turn until `set_address`."""
-        return self._scheduler.unresolved.pop() if self._scheduler.unresolved else None
+        unresolved = self._scheduler.unresolved
+        return unresolved.pop() if unresolved and self._control.wanted is Wanted.RUN else None
 
     def set_address(self, host: Host, address: str) -> None:
         host.address = address

@@ -44,19 +44,26 @@ class Picker:
         while job := self._next_retry(queue) or self._next_fresh(queue):
             refusal = self._refusal(queue, job)
             if refusal is None and self._needs_robots(queue):
-                self.put_back(queue, job)
+                self._put_first(queue, job)
                 queue.suspended = True
                 return Lease(queue, RobotsRequest(job), queue.origin + "/robots.txt", queue)
             self._in_flight.add(job)
             if refusal is None:
-                return Lease(queue, job, job.url, queue)
+                return Lease(queue, job, job.url, queue, generation=queue.generation)
             self._in_flight.unsaved_hosts.add(queue.host)
             self._batch.results.append(Result(job, State.SKIPPED, refusal, requested=False))
         if self._in_flight.ids(queue) and queue.id not in self.to_read:
             self.starved = True
         return None
 
-    def put_back(self, queue: OriginQueue, job: Job) -> None:
+    def put_back(self, lease: Lease, job: Job) -> None:
+        if lease.is_outdated:
+            lease.queue.has_more = True
+            self.read_again(lease.queue)
+        else:
+            self._put_first(lease.queue, job)
+
+    def _put_first(self, queue: OriginQueue, job: Job) -> None:
         if job.attempts:
             queue.retries.append(job)
         else:
@@ -137,6 +144,7 @@ class Picker:
     def discard(self, queue: OriginQueue) -> None:
         """What is at hand may no longer be queued, or allowed."""
         queue.fresh, queue.retries, queue.has_more = [], [], True
+        queue.generation += 1
         self.read_again(queue)
 
     def queries(self) -> list[UrlQuery]:
@@ -160,9 +168,10 @@ class Picker:
         queue.fresh = [job for job in reversed(answer.fresh) if job.id not in in_flight]
         queue.retries = [job for job in reversed(answer.retries) if job.id not in in_flight]
         for job in returned:
-            self.put_back(queue, job)
+            self._put_first(queue, job)
         queue.has_more, queue.read_at = len(answer.fresh) == query.limit, query.position
         queue.in_scope = answer.in_scope
-        if queue.retries or not answer.retries:
+        misses_some = len(returned) < sum(id_ not in in_flight for id_ in query.in_flight)  # Put back as outdated.
+        if not misses_some and (queue.retries or not answer.retries):
             del self.to_read[queue.id]
         self._scheduler.wake(queue)

@@ -61,6 +61,7 @@ class OriginQueue:
     retries: list[Job] = field(default_factory=list)  # Likewise.
     has_more: bool = True  # The store may have URLs that are not here.
     read_at: float | None = None  # Where in the queue `fresh` was read, if not at its front.
+    generation: int = 0  # Rises whenever what was read from the store may be out of date.
     waiting: tuple[Lease, ...] = ()  # Leases that want another turn here. They go first.
     # For the scheduler
     at_gate: bool = False
@@ -94,3 +95,13 @@ class Lease:
     started: float = 0
     delay: float = 0  # The delay that was owed before the turn.
     sending: bool = False
+    generation: int = 0  # Of its queue, when it was given.
+
+    @property
+    def has_turn(self) -> bool:
+        return self.gate is not None
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a command has come since its URL was read, so that the URL may no longer be wanted."""
+        return isinstance(self.work, Job) and self.generation != self.queue.generation

@@ -128,7 +128,7 @@ class Scheduler:
 
     # Turns
 
-    def next_turn(self, pick: Pick) -> Lease | None:
+    def next_lease(self, pick: Pick) -> Lease | None:
         """The turn that is due first. It asks a bounded number of queues, so None may mean "ask again"."""
         now = self._now()
         for timers in (self._timers, self._holds):
@@ -189,7 +189,7 @@ class Scheduler:
 
     def next_due(self, *, with_holds: bool) -> float | None:
         """When there may next be a turn. None if only an outside event can bring one."""
-        if self._chooser:
+        if self._chooser is not None and len(self._chooser) > 0:
             return self._now()
         moments = []
         while self._gates:

@@ -48,7 +48,8 @@ class FurtherTurns:
             self._ask_for_origins()
         overdue = [lease for lease, since in self._borrowing.items() if self._now() > since + _LONGEST_BORROWING]
         for lease in overdue:
-            lease.queue.host.leaving = self._is_shared
+            if self._is_shared:
+                lease.queue.host.leaving = True
         return overdue
 
     def are_blocked(self) -> bool:

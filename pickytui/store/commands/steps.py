@@ -61,7 +61,9 @@ def _restore_failure(db: Database, *values: object) -> None:
 
 def _withdraw_seed(db: Database, url: str) -> None:
     key = url_key(url)
-    withdrawn = UrlFlag.WITHDRAWN | UrlFlag.TRUSTED  # One that a page had linked to before only stops being a seed.
+    # Format 1 knows a withdrawn seed by its having no other flag than TRUSTED.
+    withdrawn = UrlFlag.TRUSTED if db.format() == 1 else UrlFlag.TRUSTED | UrlFlag.WITHDRAWN
+    # One that a page had linked to before only stops being a seed.
     flags = Case(None, [(Url.parent_id.is_null(), withdrawn)], Url.flags.bin_and(~UrlFlag.SEED))
     db.execute(Url.update(flags=flags).where(Url.key == key))
     db.execute(Seed.delete().where(Seed.url == url))

@@ -1,5 +1,6 @@
 """Redirects that come back on themselves: a loop, or a cookie gate, which only sets a cookie and sends back."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pickytui.model.reasons import Cause, Reason
@@ -49,8 +50,8 @@ def _chain(urls: UrlWriter, start: str, end: int) -> tuple[list[_Hop], bool]:
     return hops, False
 
 
-def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> None:
-    """Before a redirect is stored: change the result if it must be asked again, or closes a loop."""
+def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> Result:
+    """The result to store for a redirect. It differs if the URL must be asked again, or closes a loop."""
     db, job, target = urls.db, result.job, result.page.links[0]
     hops, comes_back = _chain(urls, target, job.key)
     may_repeat = job.attempts + 1 < _PASSES
@@ -61,11 +62,11 @@ def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> None:
         # It may meet a gate whose cookie it did not have yet, or has no longer. Then the gate is asked again first.
         ahead = [url_key(url) for url in (target, *(hop.redirect_to for hop in hops))]
         if may_repeat and (gate := db.value(_gate_among(db, ahead))):
-            result.state, result.retry_at = State.QUEUED, result.at + _GATE_TAKES
+            result = replace(result, state=State.QUEUED, retry_at=result.at + _GATE_TAKES)
             passed_earlier = ~IS_QUEUED & (Url.fetched_at < result.at - result.seconds)
             urls.requeue((Url.id == gate) & passed_earlier, reset_attempts=False)
     elif not hops and may_repeat and (result.set_cookie or result.location != (job.fetch_as or job.url)):
-        result.state = State.QUEUED  # To itself, with a cookie, a session id or another spelling.
+        result = replace(result, state=State.QUEUED)  # To itself, with a cookie, a session id or another spelling.
     elif hops and hops[0].attempts <= _PASSES and sets_cookie:
         urls.improve([(job.key, job.depth, UrlFlag.GATE)])
         links.write()
@@ -74,6 +75,7 @@ def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> None:
         urls.requeue(Url.id.in_(Page.select(Page.url_id).where(turned_away)) & first_time, reset_attempts=False)
     else:
         loop = " → ".join([job.url, *(hop.url for hop in hops), job.url])[:1000]
-        result.state, result.cause = State.FAILED, Cause(Reason.LOOP, loop)
+        result = replace(result, state=State.FAILED, cause=Cause(Reason.LOOP, loop))
         failed = Url.update(state=State.FAILED.value, reason=Reason.LOOP.value, detail=loop)
         db.execute(failed.where(db.among(Url.id, [hop.id for hop in hops])))
+    return result

@@ -1,5 +1,6 @@
 """Storing what became of each URL, with its page and its links."""
 
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ class _Findings(NamedTuple):
     queued: list[str]
 
 
+# Both stores call the values of a row column1, column2 and so on; `_update_url` makes the rows.
 # The casts are for PostgreSQL, which takes a null in VALUES for text.
 _SETTLE = """UPDATE url SET attempts = attempts + 1, state = column2, reason = column3, detail = column4,
         status = CAST(column5 AS BIGINT), rule = column6, not_before = column7, fetch_as = column8,
@@ -47,9 +49,11 @@ class ResultWriter:
         self._pages, self._traps = PageWriter(urls, links), TrapDetector()
         self._in_parts: dict[int, _Findings] = {}  # For pages whose links are going in ahead of them.
 
-    def write(self, batch: Batch, *, recrawling: bool) -> None:
-        urls = self._urls
-        for result, part in batch.link_parts:
+    def write(self, batch: Batch, *, recrawling: bool) -> dict[int, Result]:
+        """Returns those results that were stored otherwise than they came, by URL id."""
+        urls, amended = self._urls, {}
+        for given, part in batch.link_parts:
+            result = self._with_known_job(given)
             findings = self._in_parts[result.job.id] = self._findings(result)
             findings.queued.extend(urls.add_links(result.page, self._discovery(result, findings), part).queued)
         if batch.results:
@@ -58,15 +62,25 @@ class ResultWriter:
             urls.look_up(chain(links, (result.job.key for result in batch.results)))  # All in one query.
         for result in batch.results:
             if result.requested:
-                self._store(result)
+                if (stored := self._store(self._with_known_job(result))) is not result:
+                    amended[result.job.id] = stored
             elif result.cause:
                 self._refuse(result.job, result.cause)
+        return amended
 
-    def _store(self, result: Result) -> None:
+    def _with_known_job(self, result: Result) -> Result:
+        """A shorter way to the URL, or a new flag, may have been found since it set out."""
+        job = result.job
+        known = self._urls.look_up([job.key])[job.key]
+        if (known.depth, known.flags) == (job.depth, job.flags):
+            return result
+        return replace(result, job=replace(job, depth=known.depth, flags=known.flags))
+
+    def _store(self, result: Result) -> Result:
         job, urls, findings = result.job, self._urls, self._findings(result)
         discovery = self._discovery(result, findings)
         if redirect_of(result):
-            check_redirect(urls, self._links, result)
+            result = check_redirect(urls, self._links, result)
         is_final = result.state is not State.QUEUED
         is_unchanged = result.state is State.FETCHED and result.status == 304
         self._update_url(result, self._pages.old_status(result) if is_unchanged else result.status)
@@ -81,6 +95,7 @@ class ResultWriter:
         elif result.cause:
             kind = "skipped" if result.state is State.SKIPPED else "error"
             urls.log(kind, job.url, str(result.cause) if is_final else f"{result.cause}; it will be tried again")
+        return result
 
     def _update_url(self, result: Result, status: int | None) -> None:
         job, again = result.job, result.state is State.QUEUED
@@ -105,8 +120,6 @@ class ResultWriter:
     def _discovery(self, result: Result, findings: _Findings) -> Discovery:
         """How the result's links were found."""
         job, page = result.job, result.page
-        known = self._urls.look_up([job.key])[job.key]
-        job.depth, job.flags = known.depth, known.flags  # They may have improved since it set out.
         flags = UrlFlag.TRUSTED if result.private else 0
         if result.location:
             flags |= job.flags & _KEPT_BY_REDIRECT

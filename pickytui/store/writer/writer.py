@@ -115,7 +115,7 @@ class Writer:
                 self._begin()
             urls.events += batch.events
             self._origins.write(batch)
-            self._results.write(batch, recrawling=control.recrawl_at is not None)
+            amended = self._results.write(batch, recrawling=control.recrawl_at is not None)
             self._write_records(batch)
             if is_reviewing:
                 urls.review_step()
@@ -127,7 +127,7 @@ class Writer:
                 self._end(*batch.ending)
         if batch.index_pages:
             index_some(db, _INDEXING_TAKES)
-        return self._commit_result(batch, claimed)
+        return self._commit_result(batch, claimed)._replace(amended=amended)
 
     def _write_records(self, batch: Batch) -> None:
         db = self._db
