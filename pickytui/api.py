@@ -23,9 +23,11 @@ from pickytui.launch import Plan
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import parse_seed
 from pickytui.model.values import Ending, Result
-from pickytui.results.summary import notes, seed_trouble
+from pickytui.results.summary import fetched_nothing, notes, seed_trouble
+from pickytui.results.unread import unread
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
+from pickytui.store.queries.rows import Status
 
 if TYPE_CHECKING:
     from pickytui.engine.run.supervisor import Supervisor
@@ -37,6 +39,19 @@ def _log_hook_failures(results: list[Result]) -> None:
     for result in results:
         if result.cause and result.cause.reason is Reason.HOOK:
             _log.warning("%s: %s", result.job.url, result.cause)
+
+
+def _log_gaps(crawl: Crawl, ending: Ending, before: Status) -> None:
+    status = crawl.status()
+    if ending is Ending.HELD:
+        _log.warning("; ".join([status.message, *notes(crawl, status)]))
+    elif ending is not Ending.INTERRUPTED:  # Whoever left the loop knows that.
+        for line in unread(crawl, status):
+            _log.warning("not read: %s", line)
+    if fetched_nothing(before, status):
+        _log.warning(
+            "the crawl was finished already, so nothing was fetched; call Crawl.recrawl() to fetch it all again"
+        )
 
 
 class _EngineThread:
@@ -63,11 +78,11 @@ class _EngineThread:
                 with crawl.db.claimed():
                     commands.use_hooks(crawl.db, run.hooks.name if run.hooks else None, run.hooks.parsers)
                     run.plan.apply(crawl)
+                    before = crawl.status()
                     ending = self._loop.run_until_complete(self._crawl(crawl))
                 if trouble := seed_trouble(crawl, ending):
                     raise PickyError(trouble)
-                if ending is Ending.HELD:
-                    _log.warning("; ".join([crawl.status().message, *notes(crawl, crawl.status())]))
+                _log_gaps(crawl, ending, before)
         except BaseException as error:
             self.ended.set_exception(error)
         else:

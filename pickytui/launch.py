@@ -39,6 +39,8 @@ class Plan:
 
     def __post_init__(self) -> None:
         self._login_seeds = list(self.seeds)
+        if self.lists and self.changes.get("login"):
+            self._login_seeds += [listed.first for listed in self.lists]
         if self.lists and not all(
             map(names_its_host, (*self.changes.get("header", ()), *self.changes.get("auth", ())))
         ):

@@ -19,10 +19,11 @@ from pickytui.hooks.file import HookFile, compiled
 from pickytui.hooks.running import Delivery
 from pickytui.launch import Plan
 from pickytui.model.values import Cluster, Ending, Result, State
-from pickytui.results.summary import notes, quoted, seed_trouble, totals_line
+from pickytui.results.summary import fetched_nothing, notes, quoted, seed_trouble, totals_line
 from pickytui.store import queries
 from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
+from pickytui.store.queries.rows import Status
 from pickytui.util.text import plural
 
 
@@ -36,6 +37,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             apply_plan(plan, crawl)
             begin(crawl)
             _warn(crawl)
+            before = crawl.status()
             if plan.cluster:
                 ending = _run_cluster(crawl, plan.cluster, plan.hooks, options.quiet)
             else:
@@ -43,7 +45,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
                 with closing(take_over_process(with_hooks=bool(hooks), expect_many_pages=is_fast)) as parsers:
                     ending = _run_here(crawl, deliver, parsers, options.quiet)
         try:
-            return _conclude(crawl, ending)
+            return _conclude(crawl, ending, before)
         except LostError:
             if ending is Ending.INTERRUPTED:
                 return 130
@@ -123,7 +125,7 @@ def _run_cluster(crawl: Crawl, cluster: Cluster, hooks: Path | None, quiet: bool
     return ending
 
 
-def _conclude(crawl: Crawl, ending: Ending) -> int:
+def _conclude(crawl: Crawl, ending: Ending, before: Status) -> int:
     status = crawl.status()
     say(f"{status.message or ending}: {totals_line(status)}")
     for line in notes(crawl, status):
@@ -139,6 +141,9 @@ def _conclude(crawl: Crawl, ending: Ending) -> int:
         hooks = f" --hooks {shlex.quote(status.settings.hooks)}" if status.settings.hooks else ""
         raised = " with a higher limit" if ending is Ending.LIMIT else ""
         say(f"to go on, run this{raised}: pickytui crawl --db {quoted(crawl)}{hooks}")
+    elif fetched_nothing(before, status):
+        say("it was finished already, so nothing was fetched")
+        say(f"to fetch it all again: pickytui recrawl --db {quoted(crawl)}")
     elif changes := queries.changed(crawl.db).count():
         say(f"{plural(changes, 'change')}: pickytui report changes --db {quoted(crawl)}")
     elif status.fetched:

@@ -14,7 +14,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.util.text import printable
 from pickytui.util.units import progress_bar
 
-_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker")
+_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker", "login")
 _RATE_MARKS = 20
 _REPORT_EVERY = 0.3
 _LAST_REPORT_TAKES = 1

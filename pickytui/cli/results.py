@@ -17,6 +17,7 @@ from pickytui.results import export as exports
 from pickytui.results import search as searches
 from pickytui.results.output import replacing
 from pickytui.results.summary import totals_line
+from pickytui.results.unread import unread
 from pickytui.store import commands
 from pickytui.util.text import plural, printable
 
@@ -34,6 +35,11 @@ def _target(options: Namespace, formats: exports.Formats) -> tuple[Path | Binary
 def _wrote(what: str, target: Path | BinaryIO) -> None:
     if isinstance(target, Path):
         say(printable(f"wrote {what} to {target}"))
+
+
+def _say_gaps(gaps: list[str]) -> None:
+    for line in gaps:
+        say(printable(f"not read: {line}"))
 
 
 def export(options: Namespace) -> None:
@@ -58,13 +64,12 @@ def report(options: Namespace) -> int:
             kind = "html"
             target = Path(f"{crawl.db.stem}.html") if options.output is None and sys.stdout.isatty() else target
         rows, problems = write_report(crawl, kind, target, format_, options.where, progress)
-        queued = crawl.status().queued
+        gaps = unread(crawl, crawl.status())
     sys.stdout.flush()
     _wrote("the report" if kind == "html" else plural(rows, "row"), target)
     if format_ == "table" and kind != "html" and not isinstance(target, Path):
         say(f"{kind}: {plural(rows, 'row') if rows else 'none'}")
-    if queued and kind in ("broken", "changes"):
-        say(f"the crawl is not finished: {plural(queued, 'URL')} still queued")
+    _say_gaps(gaps)
     return 1 if options.fail and problems else 0
 
 
@@ -100,9 +105,11 @@ def search(options: Namespace) -> None:
             else:
                 exports.WRITERS[format_]((hit.record() for hit in counted(hits)), searches.FIELDS, out)
         more = count == limit and next(hits, None)
+        gaps = unread(crawl, crawl.status())
     _wrote(plural(count, "page"), target)
     if format_ == "table" and not isinstance(target, Path):
         say(f"the best {plural(count, 'page')}; --limit 0 gives all" if more else f"found on {plural(count, 'page')}")
+    _say_gaps(gaps)
 
 
 def copy(options: Namespace) -> None:

@@ -1,6 +1,8 @@
 """Which crawl the arguments mean, and what they ask of it."""
 
+import getpass
 import os
+import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -45,6 +47,14 @@ def open_crawl(options: Namespace) -> Crawl:
 
 def given_settings(options: Namespace) -> dict[str, Any]:
     given = {name: value for name, value in vars(options).items() if name in SETTINGS}
+    account = given.get("login_as") or ":"
+    if (
+        ":" not in account
+        and account.lower() != "none"
+        and not os.environ.get(credentials.PASSWORD_VARIABLE)
+        and sys.stdin.isatty()
+    ):
+        given["login_as"] = f"{account}:{getpass.getpass(printable(f'Password for {account}: '))}"
     if options.preset:
         given["preset"] = options.preset
     if options.proxy_list:

@@ -1,5 +1,6 @@
 """Headers, passwords, cookie files and proxies: reading them, and deciding who may receive them."""
 
+import os
 import re
 import time
 from base64 import b64encode
@@ -12,6 +13,7 @@ from pickytui.model.urls import host_of, origin_host, parse_host, parse_typed, s
 from pickytui.model.values import Cookie
 from pickytui.util.text import read_lines
 
+PASSWORD_VARIABLE = "PICKYTUI_PASSWORD"
 _FOR_HOST = re.compile(r"((?:https?://)?(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?|\*)/?=(.*:.*)", re.I | re.S)
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*([^\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]*)")
 _OWN_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "proxy-authorization")
@@ -48,6 +50,25 @@ def check_auth(entry: object) -> str:
     if ":" not in rest:
         raise ValueError('must look like "user:password" or "HOST=user:password"')
     return prefix + rest
+
+
+def check_login_page(entry: object) -> str:
+    try:
+        typed = parse_typed(str(entry))
+    except UsageError:
+        raise ValueError("must be the address of the page with the login form") from None
+    return typed.as_typed or typed.url
+
+
+def check_account(entry: object) -> str:
+    user, colon, password = str(entry).partition(":")
+    if not colon:
+        password = os.environ.get(PASSWORD_VARIABLE, "")
+    if not (user and password):
+        raise ValueError(
+            f'must look like "user:password", or be the user alone with the password in {PASSWORD_VARIABLE}'
+        )
+    return f"{user}:{password}"
 
 
 def names_its_host(entry: str) -> bool:

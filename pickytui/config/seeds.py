@@ -25,6 +25,7 @@ _LOOKS_LIKE_URL = re.compile(
     r"(https?://\S)|(?:localhost|\[|(?:[^\s.@/]+\.)+[^\W\d_]{2,}|\d+(?:\.\d+){3})(?:[:/?]|$)", re.I
 )
 _ONLY_URLS = re.compile(r"\s*(?:https?://)?[^\s/,;|]+/[^\s\"]*(?: +https?://\S+)*\s*", re.I)
+_WEB_PAGE = re.compile(r"\W*?<(?:!doctype\s+html|html|head|body|meta|title|\?xml|!--)", re.I)
 _COMMENT = re.compile(r"\s#.*")
 _OPEN_CELL = re.compile(r'[,;\t|]"[^"]*$')
 
@@ -78,6 +79,8 @@ class SeedList:
                 self._encoding = saved_encoding(head)
                 if "\0" in head.decode(self._encoding, "replace"):
                     raise UsageError(f"{self.name} is not a crawl, a configuration or a list of URLs")
+                if _WEB_PAGE.match(head.decode(self._encoding, "replace")):
+                    raise UsageError(f"{self.name} is a web page, not a list of URLs; serve it, and give its address")
                 self._data.write(head)
                 shutil.copyfileobj(file, self._data)
         except OSError as error:

@@ -95,6 +95,10 @@ COUNT = Kind("N", parse_count, "{:,}".format)
 PATTERN = Kind("REGEX", _pattern)
 _HEADER = Kind("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True)
 _AUTH = Kind("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
+_LOGIN_PAGE = Kind("URL", credentials.check_login_page)
+_ACCOUNT = Kind(
+    "USER:PASSWORD", credentials.check_account, lambda account: f"{account.partition(':')[0]}:***", secret=True
+)
 _ORDER = _choice(
     *("breadth", "links", "language"),
     **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
@@ -159,6 +163,10 @@ class Settings:
     sitemaps: bool = _scope(False, SWITCH, "read each site's sitemaps")
     head: bool = _scope(False, SWITCH, "ask for the type with HEAD before each download")
     traps: bool = _scope(True, SWITCH, "hold families of URLs that bring nothing new")
+    strip_param: tuple[str, ...] = _scope(
+        (), Kind("NAME", _line, commas=True), "take this parameter out of the links that are found; * is a wildcard"
+    )
+    follow_nofollow: bool = _scope(False, SWITCH, "follow the links of nofollow pages too; robots.txt still holds")
 
     binary: bool = _content(False, SWITCH, "download binary files too")
     types: tuple[str, ...] = _content(
@@ -185,6 +193,11 @@ class Settings:
     proxy: tuple[str, ...] = _network((), _PROXY, "send all traffic through these HTTP or SOCKS proxies")
     header: tuple[str, ...] = _network((), _HEADER, "an extra header, for the seeds' sites or for HOST")
     auth: tuple[str, ...] = _network((), _AUTH, "a basic login, for the seeds' sites or for HOST")
+    login: str | None = _network(
+        None, _LOGIN_PAGE, "log in with the form on this page, and again when the session ends"
+    )
+    login_as: str | None = _network(None, _ACCOUNT, "the account for --login; without the password, that is asked for")
+    allow_action: tuple[str, ...] = _network((), PATTERN, "under a login, fetch these URLs although they seem to act")
     ca_file: str | None = _network(None, Kind("FILE", _certificates), "also trust the certificates in FILE")
     insecure: bool = _network(False, SWITCH, "accept bad certificates")
     allow_private: bool = _network(False, SWITCH, "let public pages lead to loopback and private addresses")
@@ -192,6 +205,9 @@ class Settings:
     # Only a record of what the crawl is run with. Code is never loaded from here.
     hooks: str | None = None
     parsed: tuple[str, ...] = ()  # The content types that the hooks read.
+    # Registered domains, noted when a login is given.
+    cookie_sites: tuple[str, ...] = ()  # Those that the user brought cookies for.
+    login_sites: tuple[str, ...] = ()  # Those of --login and of the seeds that it was given with.
 
     @property
     def agent(self) -> str:
@@ -206,7 +222,8 @@ class Settings:
     def parse_fingerprint(self) -> int:
         """Stands for the settings that decide what is taken from a body."""
         parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
-        return zlib.crc32(repr((*parts, self.max_links)).encode())
+        later = (self.strip_param,) if self.strip_param else ()  # Left out when unset, as stored pages expect.
+        return zlib.crc32(repr((*parts, self.max_links, *later)).encode())
 
     def downloads(self, media_type: str | None, path: str) -> bool:
         """Whether a binary file is wanted."""

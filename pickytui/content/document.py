@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pickytui.model.reasons import Cause
+from pickytui.model.values import LoginForm
 
 #: Of the text that is taken from a file that is not text.
 MOST_CHARACTERS = 4_000_000
@@ -28,6 +29,11 @@ class Source(NamedTuple):
     assets: bool = False
     extract: tuple[str, ...] = ()
     keep_body: bool = False
+    strip_params: tuple[str, ...] = ()
+    link_header: str = ""
+    follow_feed: bool = False  # If it is a feed, its entries are links.
+    logged_in: bool = False  # The request carried a login.
+    redirected: bool = False  # A redirect led here.
     flat: bool = False  # Read markup as a stream, since building its tree went past the limits.
 
 
@@ -46,3 +52,6 @@ class Document:
     encoding: str | None = None  # For a body that is text.
     lists: str | None = None
     shortfall: Cause | None = None
+    acting_hrefs: set[str] = field(default_factory=set)  # Of the links whose markup shows that they act.
+    stand_in: Cause | None = None
+    login_form: LoginForm | None = None  # Its action is as written.

@@ -9,13 +9,21 @@ from turbohtml import PlainText, TokenType
 
 from pickytui.content.charsets import decode, encoding_of, parse_html
 from pickytui.content.document import Document, Source
+from pickytui.content.forms import find_login_form
+from pickytui.content.stand_ins import needs_javascript, stand_in
 from pickytui.model.reasons import Cause, Reason
 
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
 _PLAIN = PlainText(bullet="", layout="strict")
 _MOST_TAGS = 200_000
-_EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link")
+_EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link", "meta")
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_PREVIEWS = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
+_NEIGHBOURS = {"next", "prev", "previous"}
+_ACTING_CLASS = re.compile(
+    r"(?:^|[\s_-]|submit)(?:log-?out|sign-?out|delete|trash)(?:$|\s|[_-](?:link|btn|button))", re.I
+)
 _EMBEDDING_LINKS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
 # turbohtml would number lists, pad tables into a grid and run the rest together, so these are read as plain blocks.
@@ -34,9 +42,22 @@ _BLOCKS = {
     "center",
     "legend",
 }
-_SOUGHT = (*_TAGS, *_BLOCKS, "template")
+_SOUGHT = (*_TAGS, *_BLOCKS, "template", "form")
 
 Attribute = Callable[[str], str | None]
+
+
+def note_relation(document: Document, rel: str, href: str | None, hreflang: str | None) -> None:
+    """Take a `<link>`, or an entry of a Link header, if it names another page of the site."""
+    relations = rel.lower().split()
+    if not href:
+        return
+    if document.canonical is None and "canonical" in relations:
+        document.canonical = href
+    elif hreflang and "alternate" in relations:
+        document.links.append((href, f"hreflang={hreflang[:20]}"))
+    elif neighbours := _NEIGHBOURS.intersection(relations):
+        document.links.append((href, f"rel={min(neighbours)}"))
 
 
 def note_element(document: Document, tag: str, attribute: Attribute) -> None:
@@ -45,8 +66,7 @@ def note_element(document: Document, tag: str, attribute: Attribute) -> None:
         if document.base is None:
             document.base = attribute("href")
     elif tag == "link":
-        if document.canonical is None and "canonical" in (attribute("rel") or "").lower().split():
-            document.canonical = attribute("href")
+        note_relation(document, attribute("rel") or "", attribute("href"), attribute("hreflang"))
     elif tag == "meta" and (content := attribute("content")):
         if name := attribute("name"):
             document.metas.append((name.strip().lower(), content))
@@ -55,13 +75,46 @@ def note_element(document: Document, tag: str, attribute: Attribute) -> None:
 
 
 def note_asset(document: Document, tag: str, attribute: Attribute) -> None:
-    if tag == "link":
+    if tag == "meta":
+        is_image = (attribute("property") or attribute("name") or "").lower() in _PREVIEWS
+        found = [attribute("content")] if is_image else []
+    elif tag == "link":
         embeds = _EMBEDDING_LINKS.intersection((attribute("rel") or "").lower().split())
         found = [attribute("href")] if embeds else []
     else:
         found = [attribute("data" if tag == "object" else "src"), attribute("poster")]
-        found += _CANDIDATE.findall(attribute("srcset") or "")
+        found += map(attribute, _LAZY)
+        for name in ("srcset", "data-srcset", "data-lazy-srcset"):
+            found += _CANDIDATE.findall(attribute(name) or "")
     document.assets += [(href, attribute("alt") or f"<{tag}>") for href in found if href and href.strip()]
+
+
+def _note_styles(document: Document, tree: turbohtml.Document) -> None:
+    from pickytui.content.css import urls_in_css
+
+    styles = [style.text for style in tree.select("style")] + [
+        one.attr("style") or "" for one in tree.select("[style]")
+    ]
+    for css in styles:
+        if "(" in css or "@" in css:
+            document.assets += urls_in_css(css)
+
+
+def _acts(anchor: turbohtml.Element) -> bool:
+    """Whether a link's markup shows that a script would confirm it, or send it another way than by GET."""
+    methods = [anchor.attr(name) for name in ("data-method", "data-turbo-method")]
+    return (
+        any(method and method.lower() != "get" for method in methods)
+        or any(anchor.attr(name) is not None for name in ("data-confirm", "data-turbo-confirm", "hx-post", "hx-delete"))
+        or "confirm" in (anchor.attr("onclick") or "").lower()
+        or bool(_ACTING_CLASS.search(f"{anchor.attr('class') or ''} {anchor.attr('id') or ''}"))
+    )
+
+
+def _label(anchor: turbohtml.Element) -> str:
+    """What a link with only an icon is called."""
+    image = anchor.select_one("img[alt]")
+    return anchor.attr("aria-label") or anchor.attr("title") or (image.attr("alt") if image else None) or ""
 
 
 def main_content(tree: turbohtml.Document) -> list[turbohtml.Element]:
@@ -88,6 +141,8 @@ def read_html(body: bytes, source: Source) -> Document:
         elements = list(tree.iter_elements(_SOUGHT))
         tags = [element.tag for element in elements]
     document = Document(encoding=tree.encoding)
+    if "form" in tags:
+        document.login_form = find_login_form(tree)  # First, since buttons and options are about to become blocks.
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
     links = document.links
@@ -96,7 +151,11 @@ def read_html(body: bytes, source: Source) -> Document:
             href = element.attr("href")
             if href is None and element.namespace is turbohtml.Namespace.SVG:
                 href = element.attr("xlink:href")
-            if href is not None:
+            if href is not None and source.logged_in:
+                links.append((href, element.text if any(map(str.isalpha, element.text)) else _label(element)))
+                if _acts(element):
+                    document.acting_hrefs.add(href)
+            elif href is not None:
                 links.append((href, element.text))
         elif tag in _BLOCKS:
             element.tag = "div"
@@ -111,7 +170,12 @@ def read_html(body: bytes, source: Source) -> Document:
             document.title = element.text
     for element in tree.iter_elements(_EMBEDS) if source.assets else ():
         note_asset(document, element.tag, element.attr)
+    if source.assets:
+        _note_styles(document, tree)
     document.text = _text(tree)
+    document.stand_in = stand_in(tree, body, document, source)
+    if document.stand_in is None and needs_javascript(tree, document):
+        document.shortfall = Cause(Reason.JAVASCRIPT)
     return document
 
 

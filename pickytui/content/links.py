@@ -9,11 +9,14 @@ from pickytui.content.document import Document
 from pickytui.content.query_strings import encode_query
 from pickytui.model.packing import Links, distinct, pack_links
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import INVALID, WEB, normalise, resolve, split, url_key
-from pickytui.model.values import ParsedPage
+from pickytui.model.urls import INVALID, WEB, normalise, resolve, split, url_key, without_parameters
+from pickytui.model.values import ParsedPage, UrlFlag
+from pickytui.rules.actions import acting_by_text
 from pickytui.util.text import printable
 
 _NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
+#: A CDN puts this for each mailto: link, and its script turns it back.
+MASKED_EMAIL = "/cdn-cgi/l/email-protection"
 _SPACE = "".join(map(chr, range(33)))
 _LONGEST = 32_769  # One more than --max-url-length may be, so a cut URL is always refused.
 _ANCHORS_A_LINK = 4
@@ -33,7 +36,7 @@ def _target(href: str, base: str) -> _Target | None:
     url = resolve(href, base)
     if url is None:
         url = INVALID + printable(href, 200)
-    elif url.startswith(_NOT_ADDRESSES):
+    elif url.startswith(_NOT_ADDRESSES) or url.endswith(MASKED_EMAIL):
         return None
     else:
         url = normalise(url) if url.startswith(WEB) else printable(url, 200)
@@ -64,7 +67,21 @@ def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | N
     )
 
 
-def add_links(page: ParsedPage, document: Document, base: str, most: int) -> None:
+def _acting(links: Links, acting_hrefs: set[str]) -> dict[int, int]:
+    marked = (url for url, href, _ in links.anchors() if href in acting_hrefs and ("?" in href or "#" not in href))
+    by_markup = dict.fromkeys(map(url_key, marked), UrlFlag.ACTS_BY_MARKUP)
+    return by_markup | dict.fromkeys(map(url_key, acting_by_text(links)), UrlFlag.ACTS_BY_TEXT)
+
+
+def add_links(
+    page: ParsedPage,
+    document: Document,
+    base: str,
+    most: int,
+    strip_params: tuple[str, ...] = (),
+    *,
+    judge_actions: bool = False,
+) -> None:
     """Fill in the page's links, and pack them with each anchor's text and fragment, and the page's ids."""
     anchors = document.links + document.assets
     hrefs, texts = map(list, zip(*anchors, strict=True)) if anchors else ([], [])
@@ -76,6 +93,8 @@ def add_links(page: ParsedPage, document: Document, base: str, most: int) -> Non
             places.append(None)
             continue
         url, key = target
+        if strip_params and "?" in url:
+            key = url_key(url := without_parameters(url, strip_params))
         if (number := numbers.get(key)) is None:
             if (number := len(links)) == most:
                 page.shortfall = Cause(Reason.TOO_MANY_LINKS, f"--max-links {most}")
@@ -87,6 +106,8 @@ def add_links(page: ParsedPage, document: Document, base: str, most: int) -> Non
     if document.assets:  # They come after the links, so only the URLs that they brought first are just embedded.
         linked = set(places[: len(distinct(hrefs[: len(document.links)]))]) - {None}
         page.embedded = frozenset(page.keys[len(linked) :])
+    if judge_actions:
+        page.acting = _acting(Links(links, hrefs, texts, places, None), document.acting_hrefs)
     if links or document.ids is not None:
         kept = _ANCHORS_A_LINK * most
         page.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], places, document.ids))

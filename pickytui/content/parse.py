@@ -8,18 +8,22 @@ from pickytui.config.selectors import extract
 from pickytui.content import sitemap
 from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.document import Document, Source
+from pickytui.content.feeds import is_feed, links_in_feed
 from pickytui.content.fingerprint import fingerprints
-from pickytui.content.html import read_html
+from pickytui.content.html import note_relation, read_html
 from pickytui.content.language import language_of
 from pickytui.content.links import add_links, refresh_target
 from pickytui.model.media import is_text_type
 from pickytui.model.packing import pack
-from pickytui.model.urls import WEB, normalise, resolve
+from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import ParsedPage
+from pickytui.rules.actions import is_logout
 from pickytui.util.text import one_line, printable
 
 # Directives that take a value; any other word before a colon names the crawler that is addressed.
 _VALUED = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+_LINK_ENTRY = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
+_LINK_PARAMETER = re.compile(r';\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
 
 
 def _document(body: bytes, source: Source) -> Document:
@@ -33,10 +37,27 @@ def _document(body: bytes, source: Source) -> Document:
         return read_xhtml(body, source)
     if is_text_type(source.media_type) and not body.startswith(b"%PDF-"):
         encoding = encoding_of(body, source.charset)
-        return Document(text=decode(body, encoding), encoding=encoding)
+        return _text_document(decode(body, encoding), encoding, body, source)
     from pickytui.content.files import read_file
 
     return read_file(body, source)
+
+
+def _text_document(text: str, encoding: str, body: bytes, source: Source) -> Document:
+    document = Document(text=text, encoding=encoding)
+    if source.assets and source.media_type == "text/css":
+        from pickytui.content.css import urls_in_css
+
+        document.assets, document.lists = urls_in_css(text), "assets"
+    elif source.follow_feed and is_feed(body):
+        document.links, document.lists = links_in_feed(text), "pages"
+    return document
+
+
+def _note_link_header(document: Document, source: Source) -> None:
+    for target, written in _LINK_ENTRY.findall(source.link_header):
+        parameters = {name.lower(): quoted or bare for name, quoted, bare in _LINK_PARAMETER.findall(written)}
+        note_relation(document, parameters.get("rel", ""), resolve(target, source.url), parameters.get("hreflang"))
 
 
 def _directives(tags: Iterable[str], metas: Iterable[tuple[str, str]], token: str) -> set[str]:
@@ -59,14 +80,19 @@ def parse(body: bytes, source: Source) -> ParsedPage:
 
 
 def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
+    _note_link_header(document, source)
     base = resolve(document.base, source.url) if document.base is not None else None
     base = base if base and base.startswith(WEB) else source.url
     directives = _directives(source.robots_tags, document.metas, source.token)
     title = printable(one_line((document.title or "")[:2000]), 500)
     canonical = resolve(document.canonical, base) if document.canonical else None
+    canonical = normalise(canonical)[:2048] if canonical and canonical.startswith(WEB) else None
+    if canonical and url_key(canonical) != url_key(source.url):
+        document.links.append((canonical, "rel=canonical"))
+    by_word = source.by_word
     page = ParsedPage(
         title=title or None,
-        canonical=normalise(canonical)[:2048] if canonical and canonical.startswith(WEB) else None,
+        canonical=canonical,
         noindex=bool(directives & {"noindex", "none"}),
         nofollow=bool(directives & {"nofollow", "none"}),
         lists=document.lists,
@@ -75,15 +101,17 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         packed_text=pack(document.text.encode(errors="replace")) if document.text else None,
         packed_body=pack(body) if source.keep_body else None,
         digest=int.from_bytes(sha1(body, usedforsecurity=False).digest()[:8], signed=True) if body else None,
-        fingerprints=frozenset()
-        if source.by_word is None
-        else fingerprints(title, document.text, by_word=source.by_word),
+        fingerprints=frozenset() if by_word is None else fingerprints(title, document.text, by_word=by_word),
         shortfall=document.shortfall,
+        stand_in=document.stand_in,
+        offers_logout=source.logged_in and any(is_logout(text, href) for href, text in document.links),
     )
+    if (form := document.login_form) and (action := resolve(form.action, base) if form.action else source.url):
+        page.login_form = form._replace(action=action)
     refreshes = filter(None, map(refresh_target, (source.refresh, document.refresh)))
     most = sitemap.MAX_URLS if document.lists else source.max_links
     document.links[:0] = [(href, "") for href in refreshes]
-    add_links(page, document, base, most)
+    add_links(page, document, base, most, source.strip_params, judge_actions=source.logged_in)
     is_markup = source.media_type.endswith(("html", "xml")) and not source.flat
     if source.extract and is_markup and document.encoding:
         page.columns = extract(decode(body, document.encoding), source.extract)

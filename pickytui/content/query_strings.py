@@ -17,7 +17,7 @@ _PYTHON_NAMES = {
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
-def _codec(encoding: str) -> str:
+def codec_of(encoding: str) -> str:
     try:
         return codecs.lookup(_PYTHON_NAMES.get(encoding.lower(), encoding)).name
     except LookupError:
@@ -26,7 +26,7 @@ def _codec(encoding: str) -> str:
 
 def encode_query(href: str, encoding: str) -> str:
     """A browser sends a link's path as UTF-8, but its query in the page's own encoding."""
-    codec = _codec(encoding)
+    codec = codec_of(encoding)
     if codec.startswith("utf"):
         return href
     path, mark, query = href.partition("?")

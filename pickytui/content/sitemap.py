@@ -48,6 +48,11 @@ def _character(reference: re.Match[str]) -> str:
     return chr(code) if code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "\ufffd"
 
 
+def unescape(text: str) -> str:
+    """XML's own references only, so that a bare `&copy=1` stays as it is."""
+    return _REFERENCE.sub(_character, text)
+
+
 def _locations(body: bytes, prefix: bytes | None) -> Iterator[str]:
     # Only the sitemap's own prefix counts: <image:loc> and <video:loc> name files, not pages.
     tag = rb"(?:%s:)?loc" % re.escape(prefix) if prefix else b"loc"
@@ -60,7 +65,7 @@ def _locations(body: bytes, prefix: bytes | None) -> Iterator[str]:
         elif match[1]:
             yield _text(match[2].partition(b"]]>")[0].strip())
         elif position < len(body):  # Otherwise the file was cut in the middle of this URL.
-            yield _REFERENCE.sub(_character, _text(match[2].strip()))
+            yield unescape(_text(match[2].strip()))
 
 
 def read_sitemap(body: bytes) -> Document:

@@ -14,7 +14,7 @@ from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.proxies import Proxies, Proxy
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
-from pickytui.model.reasons import Reason
+from pickytui.model.reasons import UNREACHED, Reason
 from pickytui.model.values import Attempt, Job
 from pickytui.rules.politeness import Signal
 
@@ -83,6 +83,8 @@ class Downloader:
             failures = job.attempts if job else lease.queue.misses
             last_try = request.method == "GET" and failures >= self._settings.current.retries
             again = proxy is not None and proxies.try_another(proxy, host, tried, response, last_try, self._now())
+            if request.form is not None and not (response.cause and response.cause.reason in UNREACHED):
+                again = False  # The form may have arrived.
             signal = Signal.UNCLEAR if again else _signal(response, repeated=job is None or job.attempts > 0)
             self._frontier.end_request(
                 lease, self._attempt(lease, job, request, response), signal, response.retry_after

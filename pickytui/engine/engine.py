@@ -19,6 +19,7 @@ from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Host, Lease
 from pickytui.engine.http.connections import address_of
+from pickytui.engine.login import FormLogin
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.robots import RobotsCache
 from pickytui.errors import LostError, PickyError
@@ -62,8 +63,20 @@ class Engine:
         downloader = self._downloader = Downloader(settings, frontier, committer, batch, clock.now, wake)
         robots = RobotsCache(settings, frontier, downloader, committer, batch, clock.now, detailed_log=detailed_log)
         log = self._log = DetailedLog(frontier, batch, clock.now) if detailed_log else None
+        login = FormLogin(settings, frontier, downloader, self._parsers)
         self._pipeline = Pipeline(
-            settings, frontier, robots, downloader, self._parsers, committer, batch, clock.now, wake, deliver, log
+            settings,
+            frontier,
+            robots,
+            login,
+            downloader,
+            self._parsers,
+            committer,
+            batch,
+            clock.now,
+            wake,
+            deliver,
+            log,
         )
         self._visits: dict[Lease, asyncio.Task[Result | None]] = {}
         self._lookups: set[asyncio.Task[None]] = set()

@@ -9,15 +9,16 @@ from functools import partial
 from pathlib import Path
 
 from pickytui.config.settings import Settings, SettingsHolder
-from pickytui.content.document import Document, Source
-from pickytui.content.links import add_links
+from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
 from pickytui.engine.committer import Committer
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
-from pickytui.engine.frontier.queues import Lease, RobotsRequest
-from pickytui.engine.http.client import REDIRECTS, Request, Response
+from pickytui.engine.frontier.queues import Lease, LoginRequest, RobotsRequest
+from pickytui.engine.http.client import Request, Response
+from pickytui.engine.login import FormLogin
+from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
 from pickytui.engine.robots import RobotsCache
 from pickytui.engine.saving import is_saved, save
 from pickytui.hooks.page import Page
@@ -25,12 +26,11 @@ from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, LinkPart
 from pickytui.model.body import Body
 from pickytui.model.media import is_text_type
-from pickytui.model.reasons import Cause, Reason, status_cause
-from pickytui.model.urls import resolve, split
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import split
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import is_combination
-from pickytui.rules.retries import is_server_trouble
 from pickytui.rules.robots import agent_token
 from pickytui.util.text import printable
 from pickytui.util.units import show_bytes
@@ -45,6 +45,7 @@ class Pipeline:
     settings: SettingsHolder
     frontier: Frontier
     robots: RobotsCache
+    login: FormLogin
     downloader: Downloader
     parsers: ParserPool
     committer: Committer
@@ -61,6 +62,9 @@ class Pipeline:
         if isinstance(job, RobotsRequest):
             await self.robots.fetch(lease, job.job)
             return None
+        if isinstance(job, LoginRequest):
+            await self.login.log_in(lease)
+            return None
 
         if not settings.ignore_robots:
             job.verdict = await self.robots.check(lease.queue, job)
@@ -73,7 +77,10 @@ class Pipeline:
             self.log.fetching(job)
         response = await self.downloader.get(lease, _request(job, settings), head_first=_asks_type_first(job, settings))
         with closing(response):
-            result = _result(job, response, lease.started, self.now())
+            result = result_of(job, response, lease.started, self.now(), settings.strip_param)
+            source = _source(job, response, settings, logged_in=lease.queue.carries_login)
+            if response.error_page:
+                await self._parse_error_page(source, response.error_page, result)
             if result.state is not State.FETCHED or response.body is None:
                 return result
             # The host's next request need not wait for the parser. It does wait with --per-host 1, which keeps
@@ -81,7 +88,6 @@ class Pipeline:
             if settings.per_host > 1 and not self.deliver:
                 self.frontier.end_turn(lease)
                 self.wake()
-            source = _source(job, response, settings)
             await self._parse(source, response.body, result)
             if result.parsed and self.deliver:
                 await self._run_hooks(self.deliver, source, response, response.body, result)
@@ -92,17 +98,25 @@ class Pipeline:
 
     async def _parse(self, source: Source, body: Body, result: Result) -> None:
         settings, result.size = self.settings.current, body.size
-        if settings.save and body.cut_at is None and is_saved(settings, source.url, source.media_type):
-            result.saved_as = await asyncio.to_thread(save, Path(settings.save), source.url, source.media_type, body)
+        is_whole = body.cut_at is None
         parsed_by_hook = self.deliver and source.media_type in settings.parsed and not source.sitemap
         page = ParsedPage() if parsed_by_hook else await self.parsers.parse(source, body)
-        if body.cut_at is not None:
+        if not is_whole:
             page = ParsedPage() if isinstance(page, str) else page  # Half a PDF says nothing; the limit is the reason.
-            page.shortfall, page.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at)), None
+            page.shortfall, page.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at or 0)), None
         if isinstance(page, str):
             result.state, result.cause = State.FAILED, Cause(Reason.UNREADABLE, printable(page, 200))
         else:
-            result.parsed, result.page, result.cause = True, page, page.shortfall
+            adopt_page(result, page)
+        is_the_file = is_whole and (result.parsed or isinstance(page, str))
+        if settings.save and is_the_file and is_saved(settings, source.url, source.media_type):
+            result.saved_as = await asyncio.to_thread(save, Path(settings.save), source.url, source.media_type, body)
+
+    async def _parse_error_page(self, source: Source, body: Body, result: Result) -> None:
+        if result.state is State.FAILED and body.size:
+            page = await self.parsers.parse(source._replace(assets=False, extract=(), keep_body=False), body)
+            if not isinstance(page, str):
+                adopt_error_page(result, page)
 
     async def _run_hooks(
         self, deliver: Callable[[Delivery], None], source: Source, response: Response, body: Body, result: Result
@@ -131,13 +145,14 @@ def _request(job: Job, settings: Settings) -> Request:
         wants=partial(_wants, job, settings),
         maybe_sitemap=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         validators=job.validators,
+        reads_error_page=True,
     )
 
 
 def _wants(job: Job, settings: Settings, media_type: str) -> bool:
     """Whether a body of this type is to be downloaded."""
     if job.only_test:
-        return False
+        return settings.check_assets and media_type == "text/css"  # For the files that it loads.
     if is_text_type(media_type) and not is_only_embedded(job.flags):
         return True
     if is_text_type(media_type) and not settings.types:
@@ -149,59 +164,7 @@ def _asks_type_first(job: Job, settings: Settings) -> bool:
     return settings.head and not (job.attempts or job.only_test or job.validators or job.flags & UrlFlag.SITEMAP)
 
 
-def _result(job: Job, response: Response, started: float, now: float) -> Result:
-    """What the response means for the URL, as far as that shows without parsing."""
-    status = response.status or 0
-    result = Result(
-        job,
-        State.FETCHED,
-        permanent=response.permanent,
-        at=now,
-        status=response.status,
-        content_type=response.media_type,
-        seconds=now - started,
-        headers=response.headers,
-        private=response.private,
-        set_cookie=response.set_cookie,
-        etag=response.etag,
-        modified=response.modified,
-    )
-    if response.cause:
-        result.state, result.cause = State.FAILED, response.cause
-        return result
-    if status == 304 and job.validators:
-        return result
-    if status in REDIRECTS:
-        _add_redirect(result, response.location)
-    elif not 200 <= status < 300:
-        result.state, result.cause = State.FAILED, status_cause(status)
-    elif job.only_test:
-        result.state, result.cause = State.SKIPPED, Cause(Reason.TESTED)
-    elif response.body is None:
-        result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, response.media_type or "")
-    if _is_guessed_sitemap(job) and not (response.sitemap or result.location or is_server_trouble(result)):
-        result.state, result.cause = State.SKIPPED, Cause(Reason.NO_SITEMAP)
-    return result
-
-
-def _add_redirect(result: Result, location: str | None) -> None:
-    """A Location is just another link."""
-    url = result.job.url
-    target = resolve(location, url) if location is not None else None
-    if target:
-        add_links(result.page, Document(links=[(target, "")]), url, 1)
-    if result.page.links:
-        result.location = target
-    else:
-        detail = "no Location header" if location is None else printable(location, 200)
-        result.state, result.cause = State.FAILED, Cause(Reason.BAD_REDIRECT, detail)
-
-
-def _is_guessed_sitemap(job: Job) -> bool:
-    return bool(job.flags & UrlFlag.SITEMAP and job.flags & UrlFlag.GUESSED and not job.flags & UrlFlag.SEED)
-
-
-def _source(job: Job, response: Response, settings: Settings) -> Source:
+def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool) -> Source:
     by_word = None  # A URL in no family can be no trap, and needs no fingerprints.
     if job.family is not None:
         by_word = not job.flags & UrlFlag.VOUCHED and is_combination(job.url, job.family)
@@ -218,4 +181,9 @@ def _source(job: Job, response: Response, settings: Settings) -> Source:
         settings.collects_assets,
         settings.extract,
         settings.keep_bodies,
+        settings.strip_param,
+        response.links,
+        follow_feed=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
+        logged_in=logged_in,
+        redirected=job.hops > 0,
     )

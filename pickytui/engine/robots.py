@@ -122,7 +122,7 @@ class RobotsCache:
             note = f"robots.txt is unreachable ({cause}) and treated as absent"
             await self._adopt(queue, FetchedRobots(b"", response.private), note, age=MAX_AGE - _ASSUMED_ABSENT_FOR)
         else:
-            frontier.robots_missed(lease, cause, permanent=response.permanent)
+            frontier.robots_missed(lease, cause, permanent=response.permanent, status=response.status)
 
     async def _adopt(self, queue: OriginQueue, file: FetchedRobots, note: str | None, age: float = 0) -> None:
         key = self._key(queue)._replace(fetched_at=self._now() - age)

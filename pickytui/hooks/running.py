@@ -101,3 +101,4 @@ def _adopt(parsed: object, source: Source, page: Page, result: Result) -> None:
         raise TypeError("a parser must return a pickytui.Parsed")
     document = Document(parsed.title, parsed.text, [(link, "") for link in parsed.links])
     page._parsed = result.page = parsed_page(document, page.body, source)
+    result.page.from_hook = True

@@ -22,6 +22,10 @@ _LOOKS_LIKE_HTML = re.compile(
     rb"|b|body|br|p|meta)[\s>/])",
     re.I,
 )
+# A name in a namespace, as in File:Map.png; a wiki's title; a forge's view of a file; a script's argument.
+_PAGE_ABOUT_FILE = re.compile(
+    r"/[^\d/:]{2,30}(?::|%3A)[^/]+$|/wiki/[^/]+$|/(?:blob|blame|src/branch)/|\.(?:php|cgi)/", re.I
+)
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 
 
@@ -42,8 +46,9 @@ def suffix_of(path: str) -> str:
 
 
 def binary_suffix(path: str) -> str | None:
+    """None also where the address may well be that of a page about the file. Its content type then tells."""
     suffix = suffix_of(path)
-    return suffix if suffix in _BINARY_SUFFIXES else None
+    return suffix if suffix in _BINARY_SUFFIXES and not _PAGE_ABOUT_FILE.search(path.partition("?")[0]) else None
 
 
 def is_text_type(media_type: str) -> bool:

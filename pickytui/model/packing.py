@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import threading
+from collections.abc import Iterator
 from typing import NamedTuple
 
 if sys.version_info >= (3, 14):
@@ -37,6 +38,13 @@ class Links(NamedTuple):
     texts: list[str]
     numbers: list[int | None]  # For each of `distinct(hrefs)`, its place among the `urls`.
     ids: list[str] | None
+
+    def anchors(self) -> Iterator[tuple[str, str, str]]:
+        """Each anchor that leads somewhere: its URL, its href and its text."""
+        numbers = dict(zip(distinct(self.hrefs), self.numbers, strict=False))
+        for href, text in zip(self.hrefs, self.texts, strict=True):
+            if (number := numbers.get(href.partition("#")[0])) is not None:
+                yield self.urls[number], href, text
 
 
 def _joined(texts: list[str]) -> str:

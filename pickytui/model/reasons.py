@@ -25,9 +25,11 @@ class Reason(StrEnum):
     TRAP = "trap"
     ROBOTS = "robots"
     PRIVATE = "private"
+    ACTION = "action"
     # Skipped after a request.
     TYPE = "type"
     TESTED = "tested"
+    UNVERIFIED = "unverified"
     NO_SITEMAP = "no-sitemap"
     NO_HTTPS = "no-https"
     # Failed.
@@ -44,12 +46,17 @@ class Reason(StrEnum):
     BAD_REDIRECT = "bad-redirect"
     LOOP = "loop"
     UNREADABLE = "unreadable"
+    CHALLENGE = "challenge"
+    PAYMENT = "payment"
+    SOFT_404 = "soft-404"
+    LOGIN = "login"
     HOOK = "hook"
     INTERNAL = "internal"
     # Fetched, but not all of it was used.
     TOO_LARGE = "too-large"
     TOO_MANY_LINKS = "too-many-links"
     TANGLED = "tangled"
+    JAVASCRIPT = "javascript"
 
 
 _WORDS = {
@@ -71,6 +78,8 @@ _WORDS = {
     Reason.TRAP: "held as a trap",
     Reason.ROBOTS: "disallowed by robots.txt",
     Reason.PRIVATE: "private address",
+    Reason.ACTION: "would act under your login",
+    Reason.UNVERIFIED: "unverified, since the site turns robots away",
     Reason.TYPE: "unwanted content type",
     Reason.TESTED: "tested and alive, but not crawled",
     Reason.NO_SITEMAP: "no sitemap at the usual place",
@@ -88,11 +97,16 @@ _WORDS = {
     Reason.BAD_REDIRECT: "redirect leads nowhere",
     Reason.LOOP: "redirect loop",
     Reason.UNREADABLE: "could not be read",
+    Reason.CHALLENGE: "answered with a bot challenge",
+    Reason.PAYMENT: "payment required",
+    Reason.SOFT_404: "says that it was not found (a soft 404)",
+    Reason.LOGIN: "needs a login",
     Reason.HOOK: "a hook failed",
     Reason.INTERNAL: "a bug in pickytui",
     Reason.TOO_LARGE: "cut at the size limit",
     Reason.TOO_MANY_LINKS: "cut at the link limit",
     Reason.TANGLED: "markup too tangled for a tree, read as a stream",
+    Reason.JAVASCRIPT: "empty without JavaScript",
 }
 
 #: Refusals that follow from the settings, and are judged again when those change.
@@ -100,11 +114,14 @@ BY_RULE = frozenset(
     {Reason.INVALID, Reason.SCHEME, Reason.TOO_LONG, Reason.SCOPE, Reason.EXCLUDED, Reason.NOT_INCLUDED}
     | {Reason.SUFFIX, Reason.EMBEDDED, Reason.REPEATING, Reason.DROPPED, Reason.WITHDRAWN, Reason.NOFOLLOW}
     | {Reason.VETOED, Reason.REDIRECTS, Reason.DEPTH, Reason.TRAP, Reason.ROBOTS, Reason.PRIVATE}
+    | {Reason.ACTION}
 )
 #: Failures in which the request never reached the site, so the URL is not to blame.
 UNREACHED = frozenset({Reason.DNS, Reason.CONNECT, Reason.TLS, Reason.PROXY})
 #: Failures in which the site was reached, but gave no whole answer.
 BROKEN_OFF = frozenset({Reason.TIMEOUT, Reason.DISCONNECTED, Reason.PROTOCOL, Reason.CUT, Reason.CORRUPT})
+#: Failures in which something else came in place of the page.
+STAND_INS = frozenset({Reason.CHALLENGE, Reason.PAYMENT, Reason.SOFT_404, Reason.LOGIN})
 
 
 class Cause(NamedTuple):

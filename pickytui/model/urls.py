@@ -46,6 +46,7 @@ class SeedUrl(NamedTuple):
     login: str | None = None
     guessed_https: bool = False
     trusted: bool = True  # Whether it may be a private address.
+    as_typed: str | None = None  # With the session ids and tracking parameters that `url` has lost, if it had any.
 
 
 def resolve(href: str, base: str = "about:blank") -> str | None:
@@ -72,6 +73,28 @@ def normalise(url: str) -> str:
     if len(kept) == len(pairs):
         return path + mark + query
     return f"{path}?{'&'.join(kept)}" if any(kept) else path
+
+
+def without_parameters(url: str, names: tuple[str, ...]) -> str:
+    """Drop the parameters of --strip-param. A name may hold `*`, and case is ignored."""
+    path, _, query = url.partition("?")
+    pairs = query.split("&")
+    kept = [pair for pair in pairs if not _named_by(names)(unquote(pair.partition("=")[0]))]
+    if len(kept) == len(pairs) or not url.startswith(WEB):
+        return url
+    return f"{path}?{'&'.join(kept)}" if any(kept) else path
+
+
+@lru_cache(8)
+def _named_by(names: tuple[str, ...]) -> Callable[[str], object]:
+    return re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in names), re.I).fullmatch
+
+
+def has_mistyped_scheme(url: str) -> bool:
+    """Such as htp:// or hhttps://. A scheme of its own, such as ssh or tftp, is not."""
+    scheme, slashes, _ = url.partition("://")
+    has_the_letters = len(set(scheme) - set("htps")) <= 1 and re.search("htt|ttp|htp|hpt|thp|hp{2}t", scheme)
+    return bool(slashes and len(scheme) <= 7 and has_the_letters)
 
 
 def _plain_escape(match: re.Match[str]) -> str:
@@ -166,7 +189,8 @@ def parse_typed(text: str) -> SeedUrl:
         url = resolve("https" + full[4:]) or url
     if at and ":" not in login:
         login += ":"
-    return SeedUrl(normalise(url), unquote(login) if at else None, secure and not port)
+    plain = normalise(url)
+    return SeedUrl(plain, unquote(login) if at else None, secure and not port, as_typed=url if url != plain else None)
 
 
 def parse_seed(text: str) -> SeedUrl:

@@ -85,6 +85,9 @@ class UrlFlag:
     REVISIT: Final = 2048  # Queued again by a recrawl.
     VETOED: Final = 4096  # The user's should_visit said no. That holds until it is LINKED or EMBEDDED.
     WITHDRAWN: Final = 8192  # A seed whose adding was undone. Unlike the others it goes, when the URL is found again.
+    ACTS_BY_TEXT: Final = 16384  # Found, under a login, by a link whose text names an action.
+    ACTS_BY_MARKUP: Final = 32768  # Likewise, by a link that asks for a confirmation, or for another method than GET.
+    VIEW: Final = 65536  # Held as a view of the page that links to it. Its family is then its kind of view.
 
 
 class Verdict(NamedTuple):
@@ -139,7 +142,16 @@ class Job:
     refusal: Cause | None = None  # Set if the rules have changed since it was queued, and now refuse it.
     only_test: bool = False  # See `Rules.only_tests`.
     validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
+    on_trial: int | None = None  # Its kind of view, while the store has yet to decide whether to hold that.
     verdict: Verdict | None = None
+
+
+class LoginForm(NamedTuple):
+    action: str
+    fields: list[tuple[str, str]]  # What a browser would send as it stands, with the button.
+    user_field: str | None
+    password_field: str
+    encoding: str
 
 
 @dataclass(slots=True)
@@ -151,19 +163,24 @@ class ParsedPage:
     keys: list[int] = field(default_factory=list)
     embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
     vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
+    acting: dict[int, int] = field(default_factory=dict)  # By key, the ACTS_BY flags of the links that have one.
     encoding: str | None = None  # The one that the parser chose, for a body that is text.
     language: str | None = None
     columns: dict[str, str | None] | None = None  # From --extract.
     canonical: str | None = None
     noindex: bool = False
     nofollow: bool = False
-    lists: str | None = None  # For a sitemap: "pages" or "sitemaps".
+    lists: str | None = None  # For a sitemap or a feed "pages", for an index "sitemaps", for a stylesheet "assets".
     digest: int | None = None  # Of the body, to find exact duplicates.
     fingerprints: frozenset[int] = frozenset()  # Of the text, to tell whether it says anything new.
     packed_links: bytes | None = None
     packed_text: bytes | None = None
     packed_body: bytes | None = None
     shortfall: Cause | None = None
+    stand_in: Cause | None = None  # Set if this is not the page itself, but a challenge, a login or "not found".
+    login_form: LoginForm | None = None
+    offers_logout: bool = False  # Looked for only under a login.
+    from_hook: bool = False  # The user's own parser made it.
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from typing import Any
 from pickytui.model.reasons import UNREACHED, Cause, Reason, status_cause
 from pickytui.model.values import Ending
 from pickytui.results.activity import activity_of
+from pickytui.results.unread import unread
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import HostRow, Status
@@ -65,6 +66,7 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
     for trap in queries.traps(crawl.db).first(4 * _LISTED):
         if not trap.released:
             lines.append(f"trap: {trap.pattern} holds {plural(trap.urls, 'URL')}, like {trap.example}")
+    lines += [f"not read: {line}" for line in unread(crawl, status)]
     return list(map(printable, lines))
 
 
@@ -80,6 +82,11 @@ def seed_trouble(crawl: Crawl, ending: Ending) -> str | None:
         return None
     rows = crawl.urls("state:failed,skipped !reason:no-https,no-sitemap").first(1)
     return "no seed could be fetched" + "".join(printable(f": {row.url}: {row.cause}") for row in rows)
+
+
+def fetched_nothing(before: Status, after: Status) -> bool:
+    """Whether a run found its crawl finished already."""
+    return before.done > 0 and not (before.queued or after.queued) and after.done == before.done
 
 
 def counts_record(status: Status) -> dict[str, Any]:
@@ -107,6 +114,7 @@ def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
     status, now = crawl.status(), crawl.db.now()
     hosts = [queries.host(crawl.db, host)] if host else queries.hosts(crawl.db).first(_IN_RECORD)
     return counts_record(status) | {
+        "unread": unread(crawl, status),
         "host_states": [host_record(row, status, now) for row in hosts],
         "workers": [
             {name: getattr(row, name) for name in ("name", "state", "hosts", "pages")}

@@ -3,16 +3,17 @@
 from dataclasses import dataclass, field
 
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import host_of, parse_typed, split
+from pickytui.model.urls import host_of, parse_typed, split, url_key
 from pickytui.model.values import Attempt, State, UrlFlag
 from pickytui.results.activity import activity_of
+from pickytui.rules.actions import action_in_url, text_acts
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import family_of
 from pickytui.rules.robots import Robots, agent_token
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
-from pickytui.util.text import printable
+from pickytui.util.text import one_line, printable
 from pickytui.util.units import show_bytes, show_clock, show_seconds
 
 _PATH_ENDS = 15
@@ -31,6 +32,11 @@ _REMEDIES = {
     Reason.DEPTH: "raise --max-depth",
     Reason.TRAP: "release the trap",
     Reason.PRIVATE: "add it as a seed, or use --allow-private",
+    Reason.NOFOLLOW: "--follow-nofollow follows such links",
+    Reason.ACTION: "if it only reads, match it with --allow-action REGEX",
+    Reason.UNVERIFIED: "try it in a browser",
+    Reason.CHALLENGE: "ask the site's owner to let the crawler through, and retry it",
+    Reason.LOGIN: "give --login or --cookies for an account that may see it, and retry it",
     Reason.TOO_LARGE: "raise --max-size",
     Reason.TOO_MANY_LINKS: "raise --max-links",
 }
@@ -76,6 +82,8 @@ def explain(crawl: Crawl, url: str) -> Explanation:
     explanation = Explanation(row.url, row.state, _verdict(crawl, row), str(cause) if cause else None)
     explanation.remedy = _REMEDIES.get(cause.reason) if cause else None
     explanation.remedy = explanation.remedy or ("retry it" if row.state == State.FAILED else None)
+    if cause and cause.reason is Reason.ACTION and (quote := _acting_text(crawl, row)):
+        explanation.rule = f"{cause}: {quote}"
     if row.rule:
         explanation.robots = f"allowed by {row.rule}"
     elif row.host_id and not (cause and cause.reason is Reason.ROBOTS):
@@ -87,6 +95,17 @@ def explain(crawl: Crawl, url: str) -> Explanation:
             note += " (seed)" if step.flags & UrlFlag.SEED else " (sitemap)" if step.flags & UrlFlag.SITEMAP else ""
         explanation.path.append(step.url + note)
     return explanation
+
+
+def _acting_text(crawl: Crawl, row: UrlRow) -> str | None:
+    """The text that decided, with the page that it is on."""
+    if not row.flags & UrlFlag.ACTS_BY_TEXT or action_in_url(row.url):
+        return None
+    for source in (*queries.path_to(crawl.db, row)[-2:-1], *queries.links_to(crawl.db, row.id).first(50)):
+        for anchor in queries.anchors(crawl.db, source):
+            if url_key(anchor.url) == url_key(row.url) and text_acts(anchor.text, row.url):
+                return f'"{one_line(anchor.text)}" on {source.url}'
+    return None
 
 
 def _verdict(crawl: Crawl, row: UrlRow) -> str:

@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from pickytui.config.settings import Settings
 from pickytui.model.media import binary_suffix, is_among
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import INVALID, WEB, origin_host, split
+from pickytui.model.urls import INVALID, WEB, has_mistyped_scheme, origin_host, split
 from pickytui.model.values import UrlFlag
+from pickytui.rules.actions import action_in_url
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
 from pickytui.rules.scope import Scope
+from pickytui.rules.sessions import LoginScope
 from pickytui.util.text import printable
 
 #: The settings that these rules, or robots.txt, depend on.
 RULE_SETTINGS = frozenset(
     {"scope", "include", "exclude", "binary", "traps", "max_depth", "max_url_length", "max_redirects"}
     | {"ignore_robots", "user_agent", "allow_private", "types", "save", "check_external", "check_assets", "order"}
-    | {"www", "hooks", "parsed"}
+    | {"www", "hooks", "parsed", "follow_nofollow"}
+    | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action"}
 )
 
 
@@ -38,16 +41,38 @@ class Rules:
     def __post_init__(self) -> None:
         self._include = [re.compile(pattern) for pattern in self.settings.include]
         self._exclude = [re.compile(pattern) for pattern in self.settings.exclude]
+        self._allowed_actions = [re.compile(pattern) for pattern in self.settings.allow_action]
+        self.logins = LoginScope(self.settings)
 
     def refusal(self, url: str, depth: int, hops: int, flags: int, family: int | None) -> Cause | None:
         if not url.startswith(WEB):
             if url.startswith(INVALID):
                 return Cause(Reason.INVALID)
+            if has_mistyped_scheme(url):
+                return Cause(Reason.INVALID, "its scheme is mistyped")
             return Cause(Reason.SCHEME, url.partition(":")[0][:40])
         if url.index("/", 8) > _LONGEST_ORIGIN:
             return Cause(Reason.INVALID, "its host name is too long")
         tested = self.only_tests(url, flags)
-        return self._by_address(url, flags, tested) or self._by_route(0 if tested else depth, hops, flags, family)
+        return (
+            self._by_address(url, flags, tested)
+            or self._by_action(url, hops, flags)
+            or self._by_route(0 if tested else depth, hops, flags, family)
+        )
+
+    def _by_action(self, url: str, hops: int, flags: int) -> Cause | None:
+        is_typed = flags & UrlFlag.SEED and not hops
+        if is_typed or not self.logins.carries_login(split(url)[0]):
+            return None
+        if any(pattern.search(url) for pattern in self._allowed_actions):
+            return None
+        if evidence := action_in_url(url, is_embedded=is_only_embedded(flags)):
+            return Cause(Reason.ACTION, evidence)
+        if flags & UrlFlag.ACTS_BY_TEXT:
+            return Cause(Reason.ACTION, "the text of a link to it is a command")
+        if flags & UrlFlag.ACTS_BY_MARKUP:
+            return Cause(Reason.ACTION, "the markup of a link to it asks to confirm, to POST or to delete")
+        return None
 
     def only_tests(self, url: str, flags: int) -> bool:
         """Whether a URL that would not be crawled is to be requested all the same, to see that it is there."""
@@ -99,7 +124,7 @@ class Rules:
         settings = self.settings
         if flags & UrlFlag.WITHDRAWN:
             return Cause(Reason.WITHDRAWN)
-        if not (flags & UrlFlag.FOLLOW or settings.ignore_robots):
+        if not (flags & UrlFlag.FOLLOW or settings.ignore_robots or settings.follow_nofollow):
             return Cause(Reason.NOFOLLOW)
         if settings.hooks and flags & UrlFlag.VETOED and not flags & (UrlFlag.LINKED | UrlFlag.EMBEDDED):
             return Cause(Reason.VETOED)
@@ -107,6 +132,9 @@ class Rules:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")
         if settings.max_depth is not None and depth > settings.max_depth:
             return Cause(Reason.DEPTH, f"--max-depth {settings.max_depth}")
-        if family in self.held_families and settings.traps and not flags & UrlFlag.VOUCHED:
-            return Cause(Reason.TRAP, self.held_families[family])
+        if family in self.held_families and settings.traps:
+            if flags & UrlFlag.VIEW and not flags & UrlFlag.SEED:
+                return Cause(Reason.TRAP, f"{self.held_families[family]}, which only shows other pages again")
+            if not flags & UrlFlag.VOUCHED:
+                return Cause(Reason.TRAP, self.held_families[family])
         return None

@@ -1,13 +1,14 @@
 """Which failures are worth another try, and which of them tell against the whole host."""
 
-from pickytui.model.reasons import BROKEN_OFF, Reason
+from pickytui.model.reasons import BROKEN_OFF, Cause, Reason
 from pickytui.model.values import Result, State
 
 #: Statuses below 500 that say nothing of the page itself.
 TRY_LATER = (408, 425, 429)
 _DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
-_NEVER_WORKS = (501, 505)
+_NEVER_WORKS = (501, 505, 999)
 _MANY_QUEUED = 25
+_TURNED_AWAY = (401, 402, 403, 429, 999)
 
 
 def is_server_trouble(result: Result) -> bool:
@@ -24,6 +25,11 @@ def looks_down(result: Result, retries: int, queued: int) -> bool:
     """A 500 is usually one URL's fault, so it tells against the host only while much else is at stake."""
     much_at_stake = retries > 0 and queued >= _MANY_QUEUED
     return result.status is None or result.status in _DOWN or (result.status == 500 and much_at_stake)
+
+
+def turns_robots_away(status: int | None, cause: Cause) -> bool:
+    """Whether a failure says nothing of how the URL answers a person."""
+    return cause.reason is Reason.CHALLENGE or status in _TURNED_AWAY
 
 
 def has_retry_left(result: Result, retries: int) -> bool:

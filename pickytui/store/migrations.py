@@ -4,6 +4,7 @@ All steps run in one transaction, together with the new format number. So a craw
 wherever the process is killed.
 """
 
+import json
 from collections.abc import Callable
 
 from peewee import Table, fn
@@ -26,12 +27,24 @@ def _to_format_2(db: Database, progress: Progress) -> None:
     for start in range(0, last_id, _ROWS_A_STEP):
         db.changed(flagging.where(url.c.id.between(start + 1, start + _ROWS_A_STEP)))
         progress("upgrading", min(start + _ROWS_A_STEP, last_id), last_id)
+    _note_cookie_sites(db)
     if db.is_shared:
         # These stood in for SQLite's. Without them, an older worker that comes back fails before its first request.
         pair = "(anycompatible, anycompatible)"
         schema = db.stem  # Named, since PostgreSQL 18 has a casefold of its own.
         for function in (f"min{pair}", f"max{pair}", "instr(text, text)", "casefold(text)"):
             db.execute(Sql(f'DROP FUNCTION "{schema}".{function}'))
+
+
+def _note_cookie_sites(db: Database) -> None:
+    """Format 1 noted that the user had given cookies, under the site "", but not for which sites. So all count."""
+    cookie, control = Table("cookie"), Table("control")
+    sites = db.column(cookie.select(cookie.c.site).distinct())
+    if "" in sites:
+        settings = json.loads(db.value(control.select(control.c.settings))) | {
+            "cookie_sites": sorted(filter(None, sites))
+        }
+        db.execute(control.update({control.c.settings: json.dumps(settings), control.c.review_after: 0}))
 
 
 #: What leads to each format from the one before.

@@ -14,6 +14,7 @@ from pickytui.util.units import show_bytes, show_seconds, sparkline
 
 _RATE_SECONDS = 5
 _ROOMY = 100
+_GAPS_SHOWN = 3
 _BADGES = {"running": "$success", "paused": "$warning", "died": "$error", "failed": "$error", "finished": "$primary"}
 
 
@@ -122,9 +123,13 @@ class Banner(StableText):
             parts.append(line((f"{status.message.capitalize()}. Press p to resume.", "warn")))
         elif state == "finished":
             held = f" {plural(status.held_urls, 'URL')} held in traps: press 4." if status.held_urls else ""
-            parts.append(line((f"Finished. Press e to export.{held}", "good")))
+            parts.append(line((f"Finished. Press e to export, or C to recrawl.{held}", "good")))
+        gaps = [] if status.alive or session.starting else session.unread
+        shown = [line(("Not read: ", "warn"), (gap, "dim")) for gap in gaps[:_GAPS_SHOWN]]
+        if len(gaps) > _GAPS_SHOWN:
+            shown[-1] += line((f" (and {len(gaps) - _GAPS_SHOWN} more in pickytui status)", "warn"))
         self.display = bool(parts)
-        self.show(Content(" ").join(parts))
+        self.show(lines([Content(" ").join(parts), *shown]))
 
 
 class KeyBar(StableText):

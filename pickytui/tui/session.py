@@ -9,6 +9,7 @@ from typing import Self, TypeVar
 from pickytui.launch import EngineProcess, Plan
 from pickytui.model.urls import WEB, host_of, split, without_scheme
 from pickytui.model.values import Ending
+from pickytui.results.unread import unread
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 
@@ -25,6 +26,7 @@ class Session:
         self.rates = [0] * HISTORY
         self.frozen = self.stopping = self.closed = False
         self.longest_queue = 0.0
+        self.unread = unread(crawl, self.status)
         self._rated_at, self._revive_until = 0, 0.0
         self._engine: EngineProcess | None = None
         # Slow lists must keep neither the status nor a command waiting, so each kind has its own threads.
@@ -66,7 +68,10 @@ class Session:
             self.rates = (older + fresh)[-HISTORY:]
             self._rated_at = int(now)
             self.longest_queue = queries.longest_queue(self.crawl.db, self.status) if any(fresh) else self.longest_queue
+        old_stamp, was_alive = self.stamp, self.status.alive
         self.status, self.stamp, self.now = self.crawl.status(), queries.stamp(self.crawl.db), now
+        if not self.status.alive and (was_alive or self.stamp != old_stamp):  # It is shown only while no engine runs.
+            self.unread = unread(self.crawl, self.status)
         revive = now < self._revive_until and self._ran_out and self.status.queued and not self.status.paused
         if revive and not self.starting:
             self._revive_until = 0

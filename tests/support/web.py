@@ -17,6 +17,7 @@ class Visit:
     headers: dict
     started: float
     ended: float = 0
+    body: bytes = b""
 
 
 @dataclass
@@ -141,6 +142,7 @@ class Web:
         method, path, _ = first.split(" ")
         headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
         site, visit = self._sites[headers["host"]], Visit(method, path, headers, time.monotonic())
+        visit.body = await reader.readexactly(int(headers.get("content-length", 0)))
         site.log.append(visit)
         answer = site.pages.get(path, site.default)
         answer = answer(visit) if callable(answer) else answer

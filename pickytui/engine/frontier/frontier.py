@@ -16,8 +16,9 @@ from pickytui.engine.frontier.limits import Limits
 from pickytui.engine.frontier.loader import HostLoader
 from pickytui.engine.frontier.order import chooser_for
 from pickytui.engine.frontier.picker import Picker
-from pickytui.engine.frontier.queues import Host, Lease, OriginQueue, RobotsRequest
+from pickytui.engine.frontier.queues import Host, Lease, LoginRequest, OriginQueue
 from pickytui.engine.frontier.scheduler import Scheduler
+from pickytui.engine.frontier.sessions import Sessions
 from pickytui.engine.frontier.shared_loader import SharedHostLoader
 from pickytui.engine.frontier.turns import FurtherTurns
 from pickytui.model.batch import Batch, CommitResult, Control, Heartbeat, HostState
@@ -25,7 +26,7 @@ from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, Origi
 from pickytui.model.reasons import UNREACHED, Cause, Reason
 from pickytui.model.values import Attempt, Ending, Job, Result, State, Wanted
 from pickytui.rules.politeness import Signal, after_request, next_turn
-from pickytui.rules.retries import is_server_trouble
+from pickytui.rules.retries import is_server_trouble, turns_robots_away
 from pickytui.util.text import plural
 
 _LATENCIES_KEPT = 30
@@ -43,7 +44,8 @@ class Frontier:
         scheduler, limits = Scheduler(settings, now), Limits(settings, in_flight, now)
         self._in_flight, self._scheduler, self._limits = in_flight, scheduler, limits
         self._health = Health(settings, in_flight, batch, now)
-        self._picker = Picker(settings, scheduler, limits, in_flight, batch, now)
+        self._sessions = Sessions(settings, self._health, batch, now)
+        self._picker = Picker(settings, scheduler, limits, in_flight, self._sessions, batch, now)
         self._loader = (SharedHostLoader if shared else HostLoader)(settings, scheduler, limits, in_flight, batch, now)
         self._turns = FurtherTurns(scheduler, in_flight, batch, now, shared=shared)
         self._control = Control(Wanted.PAUSE)
@@ -162,8 +164,17 @@ class Frontier:
     def is_last_miss(self, queue: OriginQueue, *, permanent: bool) -> bool:
         return self._health.is_last_miss(queue, permanent=permanent)
 
-    def robots_missed(self, lease: Lease, cause: Cause, *, permanent: bool) -> None:
-        self._health.missed(lease, cause, "robots.txt: ", permanent=permanent)
+    def robots_missed(self, lease: Lease, cause: Cause, *, permanent: bool, status: int | None) -> None:
+        self._health.missed(lease, cause, "robots.txt: ", permanent=permanent, status=status)
+
+    def logged_in(self, lease: Lease) -> None:
+        self._sessions.logged_in(lease.queue)
+
+    def login_failed(self, lease: Lease, cause: Cause, *, may_pass: bool) -> None:
+        if may_pass:
+            self._health.missed(lease, cause, "the login page: ", permanent=False)
+        else:
+            self._sessions.refused(lease.queue, cause)
 
     def set_private(self, queue: OriginQueue, cause: Cause) -> None:
         """The origin's name leads to a private address, so those of its URLs that may not go there are refused."""
@@ -177,8 +188,10 @@ class Frontier:
         was_suspended = queue.suspended
         if isinstance(work, Job):
             self._settle(lease, work, result)
-        if isinstance(work, RobotsRequest) or queue.suspended != was_suspended:
+        if not isinstance(work, Job) or queue.suspended != was_suspended:
             self._awaiting_next_commit.append(queue)
+        if isinstance(work, LoginRequest):
+            self._awaiting_next_commit += self._sessions.end_login()
         self._in_flight.unsaved_hosts.add(queue.host)
         self._in_flight.running.discard(lease)
         self._turns.cancel(lease)
@@ -186,24 +199,34 @@ class Frontier:
         self._scheduler.wake(queue)
 
     def _settle(self, lease: Lease, job: Job, result: Result | None) -> None:
-        queue, cause = lease.queue, result.cause if result else None
-        if result is None or (cause and (cause.reason in UNREACHED or cause.reason is Reason.PRIVATE)):
+        queue = lease.queue
+        if result is None or not self._counts(lease, result):
             self._in_flight.remove(job)
             self._picker.put_back(lease, job)
             self._picker.wake_those_within_limits()
-            if cause and cause.reason is Reason.PRIVATE:
-                self.set_private(queue, cause)
-            elif result and cause:
-                self._health.missed(lease, cause, permanent=result.permanent)
             return
-        if cause and is_server_trouble(result):
-            self._health.failed(lease, result, cause)
+        if result.cause and is_server_trouble(result):
+            self._health.failed(lease, result, result.cause)
         elif result.status is not None:
             self._health.answered(queue)
+        cause = result.cause if result.state is State.FAILED else None
+        if cause and not queue.in_scope and turns_robots_away(result.status, cause):
+            result.state, result.cause = State.SKIPPED, Cause(Reason.UNVERIFIED, str(cause))
         if result.parsed:
             queue.host.language = result.page.language
             self._pages_by_language[result.page.language or ""] += 1
         self._batch.results.append(result)
+
+    def _counts(self, lease: Lease, result: Result) -> bool:
+        """Whether the result is about its URL, rather than about the way to the host or about the login."""
+        cause = result.cause
+        if cause and cause.reason is Reason.PRIVATE:
+            self.set_private(lease.queue, cause)
+            return False
+        if cause and cause.reason in UNREACHED:
+            self._health.missed(lease, cause, permanent=result.permanent)
+            return False
+        return not (lease.queue.carries_login and lease.queue.in_scope) or self._sessions.settle(lease, result)
 
     # Commits
 
@@ -304,6 +327,7 @@ class Frontier:
             self._pages_by_language = Counter(control.languages)
         if (settings.share_delay, settings.order) != (old_settings.share_delay, old_settings.order):
             self._must_regroup = True
+        self._sessions.control_changed(old_settings)
         for queue in self._scheduler.queues.values():
             self._picker.discard(queue)
         self._revoke_waiting()
@@ -344,12 +368,14 @@ class Frontier:
         host, unsaved = queue.host, self._batch.origins.get(row.id, {})
         host.paused, host.own_limit, host.counts = row.paused, row.own_limit, Counts(row.queued, row.done, row.retrying)
         host.pace = host.pace._replace(own_delay=row.own_delay)
+        self._sessions.describe(queue)
         if "robots_at" not in unsaved:
             queue.robots_at = row.robots_at
         if "holds" not in unsaved:
             if queue.holds and not row.holds:  # Released by the user.
-                queue.misses, queue.failing, queue.rest_until = 0, 0, 0
+                queue.misses, queue.failing, queue.rest_until, queue.needs_user = 0, 0, 0, False
                 host.pace = host.pace._replace(strain=0)
+                self._sessions.released(queue)
             queue.holds, queue.held_until = row.holds, row.held_until if row.holds else 0
         return queue
 

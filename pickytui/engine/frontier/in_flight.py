@@ -15,21 +15,28 @@ class InFlight:
         self.waiting: set[Lease] = set()  # For another turn. These take none.
         self.unsaved_hosts: set[Host] = set()
         self._ids: dict[int, set[int]] = {}  # By origin.
+        self._on_trial: set[int | None] = set()  # The kinds of view that have a sample here.
         self._counts = Counter[tuple[int | None, bool]]()  # By host id or None for all, and by being a retry.
 
     def add(self, job: Job) -> None:
         self._ids.setdefault(job.origin_id, set()).add(job.id)
+        if job.on_trial:
+            self._on_trial.add(job.on_trial)
         self._counts[None, job.attempts > 0] += 1
         self._counts[job.host_id, job.attempts > 0] += 1
 
     def remove(self, job: Job) -> None:
         self._ids[job.origin_id].remove(job.id)
+        self._on_trial.discard(job.on_trial)
         if not self._ids[job.origin_id]:
             del self._ids[job.origin_id]
         for key in ((None, job.attempts > 0), (job.host_id, job.attempts > 0)):
             self._counts[key] -= 1
             if not self._counts[key]:
                 del self._counts[key]
+
+    def has_sample(self, job: Job) -> bool:
+        return job.on_trial in self._on_trial
 
     def ids(self, queue: OriginQueue) -> Collection[int]:
         return self._ids.get(queue.id, ())

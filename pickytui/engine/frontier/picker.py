@@ -7,8 +7,9 @@ from pickytui.config.settings import SettingsHolder
 from pickytui.engine.frontier.health import sample_position
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
-from pickytui.engine.frontier.queues import Lease, OriginQueue, RobotsRequest
+from pickytui.engine.frontier.queues import Lease, LoginRequest, OriginQueue, RobotsRequest
 from pickytui.engine.frontier.scheduler import Scheduler
+from pickytui.engine.frontier.sessions import Sessions
 from pickytui.model.batch import Batch
 from pickytui.model.queue import NextUrls, UrlQuery
 from pickytui.model.reasons import Cause, Reason
@@ -27,11 +28,13 @@ class Picker:
         scheduler: Scheduler,
         limits: Limits,
         in_flight: InFlight,
+        sessions: Sessions,
         batch: Batch,
         now: Callable[[], float],
     ) -> None:
         self._settings, self._scheduler, self._limits = settings, scheduler, limits
         self._in_flight, self._batch, self._now = in_flight, batch, now
+        self._sessions = sessions
         self.starved = False  # A queue was due and had nothing, while its results, and so its links, were uncommitted.
         self.over_limit: dict[OriginQueue, None] = {}  # Turned away by a limit that may yet give room. In order.
         self.to_read: dict[int, None] = {}  # The queues whose URLs are to be read from the store. In order.
@@ -47,6 +50,16 @@ class Picker:
                 self._put_first(queue, job)
                 queue.suspended = True
                 return Lease(queue, RobotsRequest(job), queue.origin + "/robots.txt", queue)
+            if refusal is None and not self._sessions.may_fetch(queue, job):
+                self._put_first(queue, job)
+                if self._sessions.begin_login(queue):
+                    return Lease(queue, LoginRequest(job), self._settings.current.login or "", queue)
+                self._scheduler.wake(queue)
+                return None
+            if refusal is None and job.on_trial and self._in_flight.has_sample(job):
+                self._put_first(queue, job)  # The sample before it may settle whether its kind is held.
+                self.starved = True
+                return None
             self._in_flight.add(job)
             if refusal is None:
                 return Lease(queue, job, job.url, queue, generation=queue.generation)
@@ -85,6 +98,13 @@ class Picker:
             return None
         if queue.failing > 1 and (queue.fresh or queue.has_more) and self._is_allowed(queue, retry=False):
             return None  # Whether the host is down is learnt from other URLs, not by spending these.
+        has_fresh = (queue.fresh or queue.has_more) and self._limits.allows_page(queue.host, retry=False)
+        if (
+            queue.retries[-1].id in queue.denied
+            and not queue.uses_login_form
+            and (has_fresh or self._in_flight.ids(queue))
+        ):
+            return None  # Whether the session has ended is learnt from other URLs first.
         if not self._is_allowed(queue, retry=True):
             return None
         if (due := queue.retries[-1].not_before) > self._now():

@@ -54,6 +54,8 @@ class OriginQueue:
     robots_at: float = 0
     crawl_delay: float | None = None
     in_scope: bool = True  # Otherwise links to it are only being tested.
+    carries_login: bool = False  # Requests to it do.
+    uses_login_form: bool = False
     private: str | None = None  # The private address that its name turned out to have.
     suspended: bool = False  # It starts no URL until its robots.txt, or its failure, has been committed.
     # The front of the queue. The rest is in the store.
@@ -66,6 +68,11 @@ class OriginQueue:
     # For the scheduler
     at_gate: bool = False
     timer: float | None = None
+    # For `Sessions`
+    denied: set[int] = field(default_factory=set)  # URLs that were answered as if there were no login.
+    denials: int = 0  # Since a page was last served.
+    logged_in_at: float = 0  # When a page last offered to log out.
+    denied_at: float = 0
     # For `Health`
     misses: int = 0  # Tries in a row that reached nothing.
     failing: int = 0  # Distinct URLs that have failed one after another.
@@ -74,6 +81,7 @@ class OriginQueue:
     rest_until: float = 0  # After a miss.
     holds: int = 0  # Times in a row that it was found down.
     held_until: float = 0
+    needs_user: bool = False  # It is held for something that only the user can mend.
 
 
 @dataclass(slots=True, frozen=True)
@@ -83,12 +91,19 @@ class RobotsRequest:
     job: Job
 
 
+@dataclass(slots=True, frozen=True)
+class LoginRequest:
+    """The form of --login must be sent before this job, which stays in its queue."""
+
+    job: Job
+
+
 @dataclass(slots=True, eq=False)
 class Lease:
-    """The right to work on one URL, or on one robots.txt. It comes with a turn, and may ask for more."""
+    """The right to work on one URL, a robots.txt or a login. It comes with a turn, and may ask for more."""
 
     queue: OriginQueue  # Whose work it is.
-    work: Job | RobotsRequest
+    work: Job | RobotsRequest | LoginRequest
     url: str  # Of the latest request, or of the next.
     target: OriginQueue  # Where the latest turn was given. After a redirect that may be another origin.
     gate: Gate | None = None  # Held for as long as the turn lasts.

@@ -15,6 +15,7 @@ from yarl import URL
 from pickytui.config.credentials import Logins, ProxyAddress
 from pickytui.config.settings import SettingsHolder
 from pickytui.content import sitemap
+from pickytui.content.feeds import is_feed
 from pickytui.engine.http import body as bodies
 from pickytui.engine.http.body import BadBodyError
 from pickytui.engine.http.connections import Sessions, tls_context
@@ -36,6 +37,8 @@ _MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w.+-]{1,80}/[\w.+-]{1,120})")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]{1,40})")
 _is_secret = lru_cache(500)(re.compile(r"(?i)cookie|token|authorization|authentication|api-?key|secret|session").search)
 _PRINTABLE = bytes(range(32, 127))
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
+_ERROR_PAGE_TAKES = 1.0
 _DRAINED = 64 << 10  # A short body that is not wanted is still read, to keep the connection.
 
 
@@ -48,6 +51,8 @@ class Request(NamedTuple):
     wants: Callable[[str], bool] = lambda _media_type: True
     maybe_sitemap: bool = False
     validators: dict[str, str] | None = None
+    form: bytes | None = None  # URL-encoded, for a POST.
+    reads_error_page: bool = False
 
 
 @dataclass(slots=True)
@@ -71,11 +76,16 @@ class Response:
     set_cookie: bool = False
     private: bool = False
     body: Body | None = None  # None when it was not wanted.
+    error_page: Body | None = None  # The beginning of the HTML that came with an error status.
+    challenge: str | None = None  # The header that marks the answer as a bot challenge.
+    links: str = ""  # The Link headers.
     sitemap: bool = False
+    feed: bool = False
 
     def close(self) -> None:
-        if self.body:
-            self.body.close()
+        for body in (self.body, self.error_page):
+            if body:
+                body.close()
 
 
 class HttpClient:
@@ -109,6 +119,7 @@ class HttpClient:
                     request.method,
                     URL(request.url, encoded=True),  # Otherwise yarl rewrites escapes.
                     headers=self._request_headers(request, origin),
+                    data=request.form,
                     allow_redirects=False,
                     proxy=proxy.url if proxy and proxy.scheme.startswith("http") else None,
                     ssl=tls_context(settings.ca_file) if secure and not settings.insecure else False,
@@ -133,6 +144,11 @@ class HttpClient:
         settings = self._settings.current
         headers = {"User-Agent": settings.agent, "Accept": _ACCEPT, "Accept-Encoding": bodies.ACCEPT_ENCODING}
         headers |= request.validators or {}
+        if request.form is not None:
+            headers |= {
+                "Content-Type": "application/x-www-form-urlencoded",
+                "Origin": split(request.referrer or request.url)[0],
+            }
         # RFC 9110 forbids naming an HTTPS page to a plain HTTP one.
         if request.referrer and not (request.referrer.startswith("https") and not origin.startswith("https")):
             headers["Referer"] = request.referrer
@@ -156,6 +172,11 @@ class HttpClient:
         response.charset = (_CHARSET.findall(declared) or [None])[-1]
         if reply.status in REDIRECTS:
             response.location = _raw(reply, b"location")
+        if "Link" in headers:
+            response.links = printable(",".join(headers.getall("Link")), 16_000)
+        for name in _CHALLENGE_HEADERS:
+            if headers.get(name, "").strip().lower() in ("challenge", "captcha"):
+                response.challenge = f"{name}: {headers[name].strip()}"
         if "Refresh" in headers:
             response.refresh = _raw(reply, b"refresh")
         response.etag, response.modified = _plain(headers.get("ETag")), _plain(headers.get("Last-Modified"))
@@ -184,7 +205,26 @@ def _raw(reply: aiohttp.ClientResponse, name: bytes) -> str | None:
     return quote_from_bytes(values[0].strip(), _PRINTABLE) if values else None
 
 
+async def _read_error_page(reply: aiohttp.ClientResponse, response: Response) -> None:
+    """The status is the answer, so trouble with this body changes nothing."""
+    response.error_page = Body()
+    codings = ",".join(reply.headers.getall("Content-Encoding", ()))
+    with suppress(TimeoutError, aiohttp.ClientError, BadBodyError):
+        async with asyncio.timeout(_ERROR_PAGE_TAKES):
+            await bodies.collect(
+                bodies.decoded(aiter(reply.content.iter_any()), codings), response.error_page, _DRAINED
+            )
+
+
 async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: Response) -> None:
+    if (
+        request.reads_error_page
+        and reply.status >= 400
+        and response.media_type == "text/html"
+        and request.method != "HEAD"
+    ):
+        await _read_error_page(reply, response)
+        return
     vague = response.media_type in VAGUE_TYPES
     wanted = vague or request.maybe_sitemap or request.wants(response.media_type or "")
     if request.method == "HEAD" or not 200 <= reply.status < 300 or not wanted:
@@ -202,6 +242,7 @@ async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: 
             response.sitemap, limit = True, sitemap.MAX_BYTES
             chunks = bodies.decoded(chunks, "gzip" if packed else "")
         else:
+            response.feed = is_feed(head)
             response.media_type = sniff(head) if vague else response.media_type
             if not request.wants(response.media_type or ""):
                 return

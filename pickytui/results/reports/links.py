@@ -1,12 +1,15 @@
 """Reports that follow links: what is broken, and what redirects."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from cachetools import LRUCache
 
+from pickytui.content.links import MASKED_EMAIL
 from pickytui.model.reasons import UNREACHED, Reason
 from pickytui.model.urls import WEB, split
 from pickytui.results.records import Record
@@ -17,6 +20,10 @@ from pickytui.util.progress import Progress
 from pickytui.util.text import one_line, printable
 
 _REMEMBERED = 50_000
+#: The link may well work for a person, whatever the crawler got.
+_NOT_BROKEN = (Reason.UNREADABLE, Reason.HOOK, Reason.INTERNAL, Reason.CHALLENGE, Reason.PAYMENT, Reason.LOGIN)
+_LOCATION_WITH_FRAGMENT = re.compile(r"^location:.*#", re.I | re.M)
+_FORGE_PREFIX = "user-content-"  # A code forge puts this before the ids in a README, and its script makes up for it.
 
 
 class _Target(NamedTuple):
@@ -25,6 +32,7 @@ class _Target(NamedTuple):
     row: UrlRow
     trouble: str | None
     shown: bool  # Whether the filter lets it through.
+    keeps_fragment: bool  # No redirect on the way brings a fragment of its own.
 
 
 class _Targets:
@@ -37,9 +45,10 @@ class _Targets:
     def of(self, urls: set[str]) -> dict[str, _Target]:
         targets = {url: target for url in urls if (target := self._known.get(url))}
         for url, row in queries.rows_at(self._crawl.db, urls - targets.keys()).items():
-            end = queries.redirects_from(self._crawl.db, row)[-1]
+            *redirects, end = queries.redirects_from(self._crawl.db, row)
+            keeps = not any(_LOCATION_WITH_FRAGMENT.search(queries.headers(self._crawl.db, hop)) for hop in redirects)
             shown = self._filtered is None or any(self._filtered.find(one.id) for one in (row, end))
-            targets[url] = self._known[url] = _Target(end, self._trouble(end), shown)
+            targets[url] = self._known[url] = _Target(end, self._trouble(end), shown, keeps)
         return targets
 
     def _fragment_names(self, row: UrlRow) -> set[str] | None:
@@ -47,8 +56,8 @@ class _Targets:
         return None if names is None else set(names)
 
     def _trouble(self, row: UrlRow) -> str | None:
-        if row.reason in (Reason.UNREADABLE, Reason.HOOK):
-            return None  # The link works, whatever the file is worth.
+        if row.reason in _NOT_BROKEN or row.url.endswith(MASKED_EMAIL):
+            return None
         if row.state == "failed" or row.reason in (Reason.INVALID, Reason.REDIRECTS):
             return str(row.cause)
         return self._down.get(split(row.url)[0]) if row.state == "queued" and row.url.startswith(WEB) else None
@@ -59,7 +68,9 @@ class _Targets:
         if not fragment or fragment.lower() == "top" or fragment[0] in "!/" or len(fragment) >= 200:
             return False
         names = self._names(row) if row.page_id else None
-        return names is not None and fragment not in names and unquote(fragment) not in names
+        decoded = unquote(fragment)
+        spellings = (fragment, decoded, _FORGE_PREFIX + decoded, _FORGE_PREFIX + decoded.lower())
+        return names is not None and names.isdisjoint(spellings)
 
 
 def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
@@ -75,8 +86,9 @@ def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
         for url in seeds:
             if (seed := known.get(url)) and seed.trouble and seed.shown:
                 yield record(None, url, "", seed, seed.trouble)
-    total = crawl.status().fetched
-    for done, page in enumerate(crawl.urls("state:fetched,failed")):
+    sources = [crawl.urls("state:fetched,failed"), crawl.urls("reason:tested type:text/css")]
+    total = sum(listing.count() for listing in sources)
+    for done, page in enumerate(chain.from_iterable(sources)):
         progress("reading links", done, total)
         anchors = [] if page.redirect_to else queries.anchors(crawl.db, page)
         known, reported = targets.of({anchor.url for anchor in anchors}), set()
@@ -87,16 +99,16 @@ def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
                 if target.shown and url not in reported:
                     reported.add(url)
                     yield record(page.url, url, text, target, target.trouble)
-            elif fragment and target.shown and targets.lacks(target.row, fragment):
+            elif fragment and target.shown and target.keeps_fragment and targets.lacks(target.row, fragment):
                 yield record(page.url, f"{url}#{fragment}", text, target, "no such #fragment in the page")
 
 
 def redirects(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
     for row in crawl.urls("status:3xx").filtered(where):
         if row.redirect_to:
-            chain = queries.redirects_from(crawl.db, row)
-            end = chain[-1]
-            urls = [hop.url for hop in chain] + ([end.redirect_to] if end.redirect_to else [])
+            hops = queries.redirects_from(crawl.db, row)
+            end = hops[-1]
+            urls = [hop.url for hop in hops] + ([end.redirect_to] if end.redirect_to else [])
             yield {
                 "url": row.url,
                 "status": row.status,

@@ -12,6 +12,7 @@ from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.summary import outcome_words
+from pickytui.results.unread import unread
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural
@@ -98,6 +99,7 @@ def write_page(crawl: Crawl, reports: Mapping[str, Iterator[Record]], out: Binar
         figures=counts | {"size": show_bytes(status.bytes), "time": show_seconds(status.elapsed)},
         sections=[_section(kind, records) for kind, records in reports.items()],
         charts=_charts(crawl),
+        unread=unread(crawl, status),
         reported_at=time.strftime("%Y-%m-%d at %H:%M %Z"),
         version=__version__,
     )

@@ -58,7 +58,7 @@ def _begin(db: Database, older_than: float) -> int:
     db.execute(Run.update(elapsed=0))
     db.execute(Run.update(ending=Ending.STOPPED.value).where(Run.ending.is_null(False)))
     was_requested = Url.state.in_([State.FETCHED.value, State.FAILED.value]) | Url.reason.in_(
-        [Reason.TESTED.value, Reason.NO_SITEMAP.value]
+        [Reason.TESTED.value, Reason.UNVERIFIED.value, Reason.NO_SITEMAP.value]
     )
     queued = Url.update(
         state=State.QUEUED.value,

@@ -6,7 +6,8 @@ from typing import Any
 from pickytui.config import credentials
 from pickytui.config.settings import SETTINGS, Settings
 from pickytui.errors import UsageError
-from pickytui.model.urls import SeedUrl, split, url_key
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import SeedUrl, domain_of, origin_host, split, url_key
 from pickytui.model.values import Cookie
 from pickytui.store import queries, schema
 from pickytui.store.backends.database import Database
@@ -15,6 +16,8 @@ from pickytui.store.commands.transaction import running_command
 from pickytui.store.writer.cookies import save_cookies
 from pickytui.util.text import printable
 
+_LOGIN_SETTINGS = {"header", "auth", "login", "login_as"}
+
 
 def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl] = ()) -> str:
     """Change settings by name. Logins that name no host are meant for these seeds, or else for the crawl's own."""
@@ -22,14 +25,28 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
         old = queries.settings(db)
         origins = [split(url)[0] for url in [seed.url for seed in seeds] or queries.all_seeds(db).first(1000)]
         new = _with_logins(old.changed(changes), origins, seeds)
-        if new.header or new.auth or new.proxy:
+        if bool(new.login) != bool(new.login_as):
+            raise UsageError("--login and --login-as go together: the page with the form, and USER:PASSWORD")
+        if new.header or new.auth or new.proxy or new.login_as:
             db.keep_private()
         names = [name for name in SETTINGS if getattr(old, name) != getattr(new, name)]
         apply_step(db, ("settings", {name: getattr(new, name) for name in names}))
+        if new.login and ("login" in changes or not new.login_sites):
+            sites = {domain_of(origin_host(origin)) for origin in (split(new.login)[0], *origins)}
+            if sorted(sites) != list(new.login_sites):
+                apply_step(db, ("settings", {"login_sites": sorted(sites)}))
+        if _LOGIN_SETTINGS.intersection(names):
+            _end_login_holds(db)
         command.message = ", ".join(_change_words(name, old, new) for name in names)
         if names and db.exists(schema.Seed.select()):
             command.inverse = [("settings", {name: getattr(old, name) for name in names})]
     return command.message or "nothing changed"
+
+
+def _end_login_holds(db: Database) -> None:
+    """A running engine then tries the new login at once."""
+    held = schema.Origin.trouble_reason == Reason.LOGIN.value
+    db.execute(schema.Origin.update(holds=0, held_until=0, trouble=None, trouble_reason=None).where(held))
 
 
 def _with_logins(settings: Settings, origins: list[str], seeds: Sequence[SeedUrl]) -> Settings:
@@ -62,3 +79,7 @@ def add_cookies(db: Database, cookies: Sequence[Cookie]) -> None:
     with running_command(db):
         if not db.exists(schema.Cookie.select().where(schema.Cookie.site == "", schema.Cookie.slot == digest)):
             save_cookies(db, [*cookies, receipt])
+            _end_login_holds(db)
+        sites = queries.settings(db).cookie_sites
+        if new_sites := {cookie.site for cookie in cookies}.difference(sites):
+            apply_step(db, ("settings", {"cookie_sites": [*sites, *sorted(new_sites)]}))

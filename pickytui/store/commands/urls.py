@@ -46,6 +46,9 @@ def add_seeds(db: Database, seeds: Iterable[SeedUrl], progress: Progress = no_pr
             newest = db.value(Seed.select(fn.max(Seed.id))) or 0
             for flags, alike in groupby(part, _seed_flags):
                 added += writer.add_seeds([seed.url for seed in alike], Discovery(0, flags))
+            for seed in part:
+                if seed.as_typed:
+                    writer.send_as(seed.url, seed.as_typed)
             writer.flush()
             writer.woken.clear()
             if new := db.column(Seed.select(Seed.url).where(Seed.id > newest)):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from pickytui.model.packing import distinct, unpack, unpack_links
+from pickytui.model.packing import unpack, unpack_links
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
 from pickytui.store.schema import Content
@@ -52,13 +52,11 @@ def columns_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, dict[st
 
 def anchors(db: Database, row: UrlRow) -> list[Anchor]:
     """Each distinct link and fragment, with the first text that it has."""
-    links, texts = unpack_links(db.value(_links(db, row.page_id))), dict[tuple[int, str], str]()
-    numbers = dict(zip(distinct(links.hrefs), links.numbers, strict=False))
-    for written, words in zip(links.hrefs, links.texts, strict=True):
-        href, _, fragment = written.partition("#")
-        if (number := numbers.get(href)) is not None and not texts.get((number, fragment.strip())):
-            texts[number, fragment.strip()] = words.strip()[:200]
-    return [Anchor(links.urls[number], fragment[:200], words) for (number, fragment), words in texts.items()]
+    texts = dict[tuple[str, str], str]()
+    for url, href, words in unpack_links(db.value(_links(db, row.page_id))).anchors():
+        if not texts.get(target := (url, href.partition("#")[2].strip())):
+            texts[target] = words.strip()[:200]
+    return [Anchor(url, fragment[:200], words) for (url, fragment), words in texts.items()]
 
 
 def fragment_names(db: Database, row: UrlRow) -> list[str] | None:

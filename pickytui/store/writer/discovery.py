@@ -14,7 +14,7 @@ from peewee import fn
 from pickytui.model.packing import unpack_links
 from pickytui.model.reasons import BY_RULE, Cause, Reason
 from pickytui.model.urls import WEB, host_of, origin_host, split, url_key
-from pickytui.model.values import Event, ParsedPage, State, UrlFlag
+from pickytui.model.values import Event, Job, ParsedPage, State, UrlFlag
 from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import site_key
 from pickytui.store.backends.database import Database, prepared
@@ -27,6 +27,7 @@ from pickytui.store.writer.verdicts import StoredRobots
 _REMEMBERED = 100_000
 _REVIEW_STEP = 2000
 _OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.
+_ACTS = UrlFlag.ACTS_BY_TEXT | UrlFlag.ACTS_BY_MARKUP
 _FRONT = -1  # The priority of a URL that goes before all others.
 _UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing links to.
 _JUDGED = Url.select(Url.id, Url.url, Url.depth, Url.hops, Url.flags, Url.family, Url.state, Url.reason, Url.detail)
@@ -94,6 +95,11 @@ def _add_seed(_db: Database, url: str, site: str, typed: bool) -> Any:
 @prepared
 def _improve(db: Database, depth: int, priority: int, flags: int, id_: int) -> Any:
     return Url.update(depth=depth, priority=db.least(Url.priority, priority), flags=flags).where(Url.id == id_)
+
+
+@prepared
+def _set_view(_db: Database, id_: int, kind: int) -> Any:
+    return Url.update(family=kind, flags=Url.flags.bin_or(literal(UrlFlag.VIEW))).where(Url.id == id_, IS_QUEUED)
 
 
 @prepared
@@ -172,15 +178,15 @@ class UrlWriter:
     # Adding URLs
 
     def add_links(self, page: ParsedPage, discovery: Discovery, part: slice = slice(None)) -> Added:
-        """Add a page's links, or a part of them. Those that it only embeds, or that were vetoed, are flagged so."""
+        """Add a page's links, or a part of them. Those that are only embedded, were vetoed or act are flagged so."""
         urls, keys = page.links[part], page.keys[part]
-        if not (page.embedded or page.vetoed):
+        if not (page.embedded or page.vetoed or page.acting):
             return self.add(urls, keys, discovery)
         groups: dict[int, dict[int, str]] = {}
         for url, key in zip(urls, keys, strict=True):
             kind = UrlFlag.VETOED if key in page.vetoed else UrlFlag.EMBEDDED if key in page.embedded else None
             flags = discovery.flags if kind is None else (discovery.flags & ~UrlFlag.LINKED) | kind
-            groups.setdefault(flags, {})[key] = url
+            groups.setdefault(flags | page.acting.get(key, 0), {})[key] = url
         added = Added([], [])
         for flags, group in groups.items():
             ids, queued = self.add(list(group.values()), list(group), discovery._replace(flags=flags))
@@ -229,6 +235,9 @@ class UrlWriter:
         flags = discovery.flags | UrlFlag.SEED | UrlFlag.FOLLOW | UrlFlag.VOUCHED
         self.add(list(distinct.values()), list(distinct), discovery._replace(flags=flags))
         return added
+
+    def send_as(self, url: str, spelling: str) -> None:
+        self.db.execute(Url.update(fetch_as=spelling).where(Url.key == url_key(url), IS_QUEUED))
 
     def _insert(self, new: list[tuple[str, int]], discovery: Discovery) -> list[str]:
         first_id = self._next_id or (self.db.value(_newest_url(self.db)) or 0) + 1
@@ -292,7 +301,20 @@ class UrlWriter:
                 db.execute(_improve(db, url.depth, _UNLINKED if by_links else url.depth, url.flags, url.id))
                 changed.append(url.id)
             self.judge_skipped_again(changed)
+            if acting := [known[key].id for key, _, flags in improved if flags & _ACTS and key in known]:
+                self._refuse_queued(acting)
             improved = self._children(shortened) if shortened else []
+
+    def _refuse_queued(self, ids: list[int]) -> None:
+        """These have turned out to act, and an engine may have them at hand."""
+        queued = self.db.among(Url.id, ids) & IS_QUEUED
+        self.outdated.update(self.db.column(Url.select(Url.origin_id).where(queued)))
+        self.judge_again(queued)
+
+    def hold_as_view(self, job: Job) -> None:
+        """Put a queued URL into the family that `ViewTrials.label` found for it."""
+        self.db.execute(_set_view(self.db, job.id, job.family))
+        self._known.pop(job.key, None)
 
     def _children(self, depths: dict[int, int]) -> list[tuple[int, int, int]]:
         """What pages already fetched link to, each with the depth that the shorter way gives it."""

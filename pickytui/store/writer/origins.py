@@ -85,15 +85,18 @@ class OriginWriter:
         guessed = Url.update(state=State.SKIPPED.value, reason=Reason.NO_HTTPS.value).where(
             Url.origin_id == origin_id, IS_FRESH, Url.flags.bin_and(_GUESSED_SEED) == _GUESSED_SEED
         )
-        for url, flags in self._db.rows(guessed.returning(Url.url, Url.flags)):
+        for url, flags, as_typed in self._db.rows(guessed.returning(Url.url, Url.flags, Url.fetch_as)):
             plain = "http" + url.removeprefix("https")
             self._urls.add_seeds([plain], Discovery(0, (flags & UrlFlag.TRUSTED) | UrlFlag.LINKED))
+            if as_typed:
+                self._urls.send_as(plain, "http" + as_typed.removeprefix("https"))
             self._urls.log("scope", url, "nothing answers on HTTPS, so plain HTTP is used")
         self._urls.outdated.add(origin_id)
 
     def _fail_queued(self, origin: DeadOrigin) -> None:
         db, (reason, detail) = self._db, origin.cause
-        failed = Url.update(state=State.FAILED.value, reason=reason.value, detail=detail, fetched_at=db.now())
+        state = State.SKIPPED if reason is Reason.UNVERIFIED else State.FAILED
+        failed = Url.update(state=state.value, reason=reason.value, detail=detail, fetched_at=db.now())
         queued = (Url.origin_id == origin.id) & IS_QUEUED & ~db.among(Url.id, origin.in_flight)
         for url in db.column(failed.where(queued).returning(Url.url)):
             self._urls.log("error", url, str(origin.cause))

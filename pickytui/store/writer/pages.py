@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from peewee import Select, fn
 
 from pickytui.model.packing import unpack_links
+from pickytui.model.reasons import STAND_INS, Reason
 from pickytui.model.values import Result, State, UrlFlag
 from pickytui.rules.retries import TRY_LATER
 from pickytui.store.backends.database import Database, prepared
@@ -101,12 +102,20 @@ class PageWriter:
         self._parse_fingerprint = self._urls.rules.settings.parse_fingerprint
 
     def old_page_stands(self, result: Result) -> bool:
-        """On a revisit: the server says that the page has not changed, or failed without saying that it is gone."""
+        """On a revisit: the server says that the page has not changed, or gave no page and no 4xx."""
         if not result.job.flags & UrlFlag.REVISIT:
             return False
+        if result.cause and result.cause.reason in STAND_INS:
+            return result.job.id in self._old
         status = result.status or 0
         is_gone = 400 <= status < 500 and status not in TRY_LATER
         return status == 304 if result.state is State.FETCHED else result.state is State.FAILED and not is_gone
+
+    def note_kept(self, result: Result) -> None:
+        """A page that now says "not found" is gone, although its text stays."""
+        old = self._old.get(result.job.id)
+        if self._recrawling and old and old.status and result.cause and result.cause.reason is Reason.SOFT_404:
+            self._db.execute(_set_change(self._db, "gone", result.job.id))
 
     def old_status(self, result: Result) -> int | None:
         return old.status if (old := self._old.get(result.job.id)) else result.status

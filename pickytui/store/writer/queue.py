@@ -12,6 +12,8 @@ from pickytui.rules.admission import Rules
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.host_rows import is_full
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, IS_RETRY, ZERO, Content, Host, Origin, Page, RobotsFile, Url
+from pickytui.store.writer.link_texts import LinkTexts
+from pickytui.store.writer.views import ViewTrials
 
 _RETRIES_AT_ONCE = 16
 _SAMPLED_AMONG = 2000
@@ -129,7 +131,7 @@ def _validators(db: Database, url_ids: list[int], parse_fingerprint: int) -> Any
     return pages.where(db.among(Page.url_id, url_ids), Page.parse_fingerprint == parse_fingerprint, Page.status < 300)
 
 
-def next_urls(db: Database, rules: Rules, query: UrlQuery) -> NextUrls:
+def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, query: UrlQuery) -> NextUrls:
     """An origin's next URLs, each judged by the rules as they are now."""
     skip = 0
     if query.position is not None:
@@ -138,10 +140,13 @@ def next_urls(db: Database, rules: Rules, query: UrlQuery) -> NextUrls:
     retries = (
         [Job(*row) for row in db.rows(_retries(db, query.origin_id, query.in_flight))] if query.with_retries else []
     )
-    revisits = {}
+    revisits, carries_login = {}, rules.logins.carries_login(query.origin)
     for job in (*fresh, *retries):
-        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, job.family)
         job.only_test = rules.only_tests(job.url, job.flags)
+        views.label(job, rules)
+        if carries_login:
+            texts.label(job)
+        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, job.family)
         if job.flags & UrlFlag.REVISIT:
             revisits[job.id] = job
     if revisits:

@@ -12,11 +12,13 @@ from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import Family, growing_family
 from pickytui.rules.traps import TrapDetector
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
+from pickytui.store.queries.links import sources_of
+from pickytui.store.schema import IS_QUEUED, Control, Page, Totals, Trap, Url
 from pickytui.store.writer.discovery import Discovery, UrlWriter
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter, redirect_of
 from pickytui.store.writer.redirects import check_redirect
+from pickytui.store.writer.views import ViewTrials
 from pickytui.util.text import plural
 
 _KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
@@ -44,9 +46,10 @@ def _refuse(_db: Database, url_id: int, reason: str, detail: str) -> Any:
 
 
 class ResultWriter:
-    def __init__(self, urls: UrlWriter, links: LinkWriter, *, detailed_log: bool) -> None:
+    def __init__(self, urls: UrlWriter, links: LinkWriter, views: ViewTrials, *, detailed_log: bool) -> None:
         self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
         self._pages, self._traps = PageWriter(urls, links), TrapDetector()
+        self._views = views
         self._in_parts: dict[int, _Findings] = {}  # For pages whose links are going in ahead of them.
 
     def write(self, batch: Batch, *, recrawling: bool) -> dict[int, Result]:
@@ -66,6 +69,10 @@ class ResultWriter:
                     amended[result.job.id] = stored
             elif result.cause:
                 self._refuse(result.job, result.cause)
+        for url_id in batch.login_pages:
+            self._links.write()
+            redirects = Page.select(Page.url_id).where(Page.redirect_to.is_null(False))
+            urls.requeue(Url.id.in_(redirects.where(self._db.among(Page.url_id, sources_of(self._db, url_id)))))
         return amended
 
     def _with_known_job(self, result: Result) -> Result:
@@ -88,6 +95,12 @@ class ResultWriter:
             urls.log("allowed", job.url, str(job.verdict))
         if is_final and not self._pages.old_page_stands(result):
             findings.queued.extend(self._store_page(result, discovery))
+        elif is_final:
+            self._pages.note_kept(result)
+        if view_kind := self._views.add_sample(result, findings.queued):
+            self._hold(view_kind, job, "its pages only show other pages again")
+        if self._views.is_cleared(job):
+            urls.outdated.add(job.origin_id)  # So that those of its kind no longer go one at a time.
         if result.state is State.FETCHED:
             answer = "304 not modified" if is_unchanged else f"{result.status} {result.content_type or ''}".strip()
             urls.log("saved", job.url, answer)
@@ -107,6 +120,10 @@ class ResultWriter:
         self._db.write_rows(_SETTLE, [(job.id, *outcome, result.retry_at, fetch_as, fetched_at)])
 
     def _refuse(self, job: Job, cause: Cause) -> None:
+        if cause.reason is Reason.TRAP and job.flags & UrlFlag.VIEW:
+            self._urls.hold_as_view(job)
+        if cause.reason is Reason.ACTION:
+            self._urls.improve([(job.key, job.depth, job.flags & UrlFlag.ACTS_BY_TEXT)])
         self._db.execute(_refuse(self._db, job.id, cause.reason.value, cause.detail))
         if cause.reason is Reason.ROBOTS:
             self._urls.log("disallowed", job.url, cause.detail)
@@ -133,6 +150,8 @@ class ResultWriter:
         if page.lists == "sitemaps":
             # An index may list further indexes, so each level counts as a hop towards the redirect limit.
             return Discovery(job.depth, flags | UrlFlag.SITEMAP | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
+        if page.lists == "assets":  # Stylesheets may import one another without end, so that counts as well.
+            return Discovery(job.depth, flags | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
         flags |= UrlFlag.LINKED
         in_held_family = job.family in self._urls.rules.held_families
         if findings.is_novel or not in_held_family:
@@ -147,8 +166,11 @@ class ResultWriter:
         if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, discovery)
         ids, queued = self._urls.add_links(result.page, discovery)
+        if target and self._urls.rules.logins.carries_login(split(result.job.url)[0]):
+            # If it was a login page last time, the engine must see that again to know what this redirect means.
+            self._urls.requeue((Url.id == ids[0]) & (Url.reason == Reason.LOGIN.value) & ~IS_QUEUED & (Url.hops > 0))
         if target and target != result.location:  # Without the session id, the server might only redirect again.
-            self._db.execute(Url.update(fetch_as=result.location).where(Url.id == ids[0], IS_QUEUED))
+            self._urls.send_as(target, result.location or target)
         self._pages.store(result, ids)
         return queued
 
@@ -175,7 +197,9 @@ class ResultWriter:
             return findings
         page = result.page
         return _Findings(
-            result.parsed and (bool(page.lists) or self._traps.is_novel(result.job, page.fingerprints)), []
+            result.parsed
+            and (bool(page.lists) or page.from_hook or self._traps.is_novel(result.job, page.fingerprints)),
+            [],
         )
 
     def _note_findings(self, result: Result, findings: _Findings) -> None:
@@ -187,14 +211,12 @@ class ResultWriter:
             urls.log("links_found", job.url, f"{plural(found, 'link')}, {new:,} new", data)
         brought_nothing = result.parsed and not findings.is_novel
         if brought_nothing and urls.rules.settings.traps and (family := self._traps.note_repeat(job, findings.queued)):
-            self._hold(family, job)
+            self._hold(family, job, "its pages bring nothing new")
 
-    def _hold(self, family: Family, example: Job) -> None:
+    def _hold(self, family: Family, example: Job, why: str) -> None:
         """Hold a family, unless the user has released it before."""
         trap = Trap.insert(id=family.key, pattern=family.pattern, example=example.url, held_at=self._db.now())
         if self._db.changed(trap.on_conflict(action="nothing")):
             self._urls.rules.held_families[family.key] = family.pattern
             self._rules_changed(example.origin_id)
-            self._urls.log(
-                "trap", family.pattern, f"held as a trap: its pages bring nothing new, such as {example.url}"
-            )
+            self._urls.log("trap", family.pattern, f"held as a trap: {why}, such as {example.url}")

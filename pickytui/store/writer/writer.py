@@ -19,9 +19,11 @@ from pickytui.store.search.index import index_some
 from pickytui.store.writer import events, queue, runs
 from pickytui.store.writer.cookies import load_cookies, save_cookies
 from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.link_texts import LinkTexts
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.origins import OriginWriter
 from pickytui.store.writer.results import ResultWriter
+from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.workers import HEARTBEAT_EVERY, Membership
 
 _INDEXING_TAKES = 0.03
@@ -47,7 +49,8 @@ class Writer:
         self._urls = UrlWriter(db, MAX_AGE)
         self._links = LinkWriter(self._urls)
         self._origins = OriginWriter(self._urls)
-        self._results = ResultWriter(self._urls, self._links, detailed_log=detailed_log)
+        self._views, self._texts = ViewTrials(db), LinkTexts(db)
+        self._results = ResultWriter(self._urls, self._links, self._views, detailed_log=detailed_log)
         self._revision = self._reported_revision = -1
         self._reported_order = ""
         self._unpruned = events.KEPT
@@ -61,7 +64,7 @@ class Writer:
         return loaded
 
     def next_urls(self, queries: list[UrlQuery]) -> list[NextUrls]:
-        return [queue.next_urls(self._db, self._urls.rules, query) for query in queries]
+        return [queue.next_urls(self._db, self._urls.rules, self._views, self._texts, query) for query in queries]
 
     def robots_file(self, origin_id: int) -> bytes:
         return queue.robots_file(self._db, origin_id)[0] or b""

@@ -21,15 +21,12 @@ from pickytui.tui.session import Session
 
 
 def _typed(spec: Spec, value: Any) -> str:
-    return (
-        shlex.join(value)
-        if spec.name == "extract"
-        else " ".join(value)
-        if spec.many
-        else ""
-        if value is None
-        else spec.show(value)
-    )
+    """A secret is never shown, so its field starts empty."""
+    if value is None or spec.kind.secret:
+        return ""
+    if spec.many:
+        return shlex.join(value) if spec.name == "extract" else " ".join(value)
+    return spec.show(value)
 
 
 def _parts(spec: Spec, text: str) -> list[str]:
@@ -48,7 +45,8 @@ class Field(Input):
     def __init__(self, spec: Spec, value: Any, placeholder: str = "none") -> None:
         self.spec, self.first = spec, _typed(spec, value)
         self.choices = ["on", "off"] if spec.kind is SWITCH else spec.kind.metavar.split("|")
-        super().__init__(self.first, placeholder, compact=True, id=spec.name)
+        placeholder = spec.show(value) if spec.kind.secret else placeholder
+        super().__init__(self.first, placeholder, password=spec.kind.secret, compact=True, id=spec.name)
 
     async def on_key(self, event: events.Key) -> None:
         if event.key == "space" and len(self.choices) > 1:
@@ -95,8 +93,11 @@ def fields_for(settings: Settings, names: Iterable[str]) -> list[Field]:
 
 
 def editable(first: Sequence[str]) -> list[str]:
-    """Every setting but the secret ones, starting with these."""
-    return [*first, *(name for name, spec in SETTINGS.items() if name not in first and not spec.kind.secret)]
+    """Every setting but the lists of secrets, starting with these."""
+    return [
+        *first,
+        *(name for name, spec in SETTINGS.items() if name not in first and not (spec.kind.secret and spec.many)),
+    ]
 
 
 class SettingsDialog(Dialog):

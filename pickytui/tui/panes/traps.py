@@ -13,7 +13,8 @@ class TrapsPane(Pane[TrapRow]):
     hints = "r release, enter open, x exclude, w why, u undo, / filter"
     empty = (
         "Nothing is held. A family of URLs that keeps producing itself while its pages bring no new words, "
-        "such as an endless calendar, appears here. Press r on one to crawl it after all."
+        "such as an endless calendar, appears here, and so does a kind of view such as 'print'. "
+        "Press r on one to crawl it after all."
     )
 
     def heading(self) -> str:

@@ -1,0 +1,28 @@
+"""The files that CSS loads."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import tinycss2
+
+_NAMESPACE = re.compile(r"@namespace[^;]{0,300};", re.I)  # Its URL is only a name.
+
+
+def _urls(tokens: Iterable[Any], strings_are_urls: bool = False) -> Iterator[str]:
+    after_import = False
+    for token in tokens:
+        if token.type == "url" or (token.type == "string" and (strings_are_urls or after_import)):
+            yield token.value
+        elif token.type == "function":
+            yield from _urls(token.arguments, token.lower_name in ("url", "image-set", "-webkit-image-set"))
+        elif token.type.endswith("block"):
+            yield from _urls(token.content)
+        if token.type != "whitespace":
+            after_import = token.type == "at-keyword" and token.lower_value == "import"
+
+
+def urls_in_css(css: str) -> list[tuple[str, str]]:
+    """Each `url()` and `@import` as it is written, with a text to show for it. `url(#id)` loads nothing."""
+    tokens = tinycss2.parse_component_value_list(_NAMESPACE.sub("", css), skip_comments=True)
+    return [(url, "CSS") for url in _urls(tokens) if url.strip() and not url.startswith("#")]

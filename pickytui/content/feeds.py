@@ -1,0 +1,44 @@
+"""The entries of RSS, Atom and JSON feeds. Like sitemaps they are often not well-formed, so no XML parser is used."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from pickytui.content.sitemap import unescape
+
+_ROOT = re.compile(rb"<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]|\"version\"\s*:\s*\"https?:[\\/]+jsonfeed\.org")
+_HTML = re.compile(rb"<(?:!doctype\s+html|html)\b", re.I)
+_ENTRY = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]")
+_LINK = re.compile(r"<(?:\w+:)?(link|guid)\b([^<>]{0,4000})>\s*(?:<!\[CDATA\[([^\]]{0,4000})|([^<]{0,4000}))")
+_ATTRIBUTE = re.compile(r"""(?<![\w:])(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+
+
+def is_feed(head: bytes) -> bool:
+    root = _ROOT.search(head, 0, 4096)
+    return bool(root and not _HTML.search(head, 0, root.start()))
+
+
+def _link_of(entry: str) -> str | None:
+    permalink = None
+    for tag, written, literal, text in _LINK.findall(entry):
+        attributes = {name: double or single for name, double, single in _ATTRIBUTE.findall(written)}
+        address = unescape(attributes["href"]) if "href" in attributes else literal or unescape(text)
+        if tag == "link" and attributes.get("rel", "alternate") == "alternate" and address.strip():
+            return address.strip()
+        if tag == "guid" and attributes.get("isPermaLink") != "false" and address.startswith("http"):
+            permalink = address.strip()
+    return permalink
+
+
+def _json_links(text: str) -> Iterator[object]:
+    try:
+        feed = json.loads(text)
+        yield from (item.get("url") or item.get("external_url") for item in feed["items"])
+        yield feed.get("next_url")
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return
+
+
+def links_in_feed(text: str) -> list[tuple[str, str]]:
+    found = _json_links(text) if text.lstrip().startswith("{") else map(_link_of, _ENTRY.split(text)[1:])
+    return [(link, "") for link in found if isinstance(link, str)]

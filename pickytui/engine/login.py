@@ -1,0 +1,127 @@
+"""Logging in with --login: fetch the form, fill it in, and see whether that worked."""
+
+from contextlib import closing
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from pickytui.config.settings import SettingsHolder
+from pickytui.content.document import Source
+from pickytui.content.pool import ParserPool
+from pickytui.content.query_strings import codec_of
+from pickytui.engine.downloader import Downloader
+from pickytui.engine.frontier.frontier import Frontier
+from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.http.client import Request, Response
+from pickytui.model.reasons import Cause, Reason, status_cause
+from pickytui.model.urls import WEB, domain_of, host_of, resolve, split
+from pickytui.model.values import LoginForm, ParsedPage
+from pickytui.rules.retries import TRY_LATER
+
+_MOST_REDIRECTS = 10
+_LARGEST_PAGE = 2 << 20
+
+
+class _Arrival(NamedTuple):
+    """Where a request ended, after its redirects."""
+
+    url: str
+    response: Response
+    page: ParsedPage
+
+
+class _LoginError(Exception):
+    def __init__(self, cause: Cause, *, may_pass: bool = False) -> None:
+        self.cause, self.may_pass = cause, may_pass
+
+
+def _refused(detail: str) -> _LoginError:
+    return _LoginError(Cause(Reason.LOGIN, detail))
+
+
+class FormLogin:
+    def __init__(
+        self, settings: SettingsHolder, frontier: Frontier, downloader: Downloader, parsers: ParserPool
+    ) -> None:
+        self._settings, self._frontier, self._downloader, self._parsers = settings, frontier, downloader, parsers
+
+    async def log_in(self, lease: Lease) -> None:
+        """Every request takes a turn. The frontier is told how it went."""
+        try:
+            await self._log_in(lease)
+        except _LoginError as error:
+            self._frontier.login_failed(lease, error.cause, may_pass=error.may_pass)
+        else:
+            self._frontier.logged_in(lease)
+
+    async def _log_in(self, lease: Lease) -> None:
+        login_page = self._settings.current.login or ""
+        if split(login_page)[0] != lease.target.origin:
+            await self._downloader.wait_for_turn(lease, login_page)
+        asked = await self._follow(lease, Request(login_page, _LARGEST_PAGE, trusted=True, reads_error_page=True))
+        if (form := asked.page.login_form) is None:
+            if asked.page.offers_logout or (asked.url != login_page and asked.response.status == 200):
+                return  # The session of an earlier run still holds.
+            status = asked.response.status or 0
+            why = str(status_cause(status)) if status >= 400 else "it has no login form that works without JavaScript"
+            raise _refused(f"cannot log in at {login_page}: {why}")
+        if not _may_receive_password(form.action, login_page):
+            receiver = split(form.action)[0] if form.action.startswith(WEB) else "a script"
+            raise _refused(f"the login form would send the password to {receiver}, so it was not sent")
+        await self._downloader.wait_for_turn(lease, form.action)
+        post = Request(
+            form.action,
+            _LARGEST_PAGE,
+            "POST",
+            asked.url,
+            asked.response.private,
+            form=self._filled(form),
+            reads_error_page=True,
+        )
+        answered = await self._follow(lease, post)
+        status = answered.response.status or 0
+        asks_again = answered.page.login_form and not answered.page.offers_logout
+        if asks_again or status in (401, 403) or (status >= 400 and answered.url == form.action):
+            raise _refused("the site refused the login; check the user and the password of --login-as")
+
+    def _filled(self, form: LoginForm) -> bytes:
+        user, _, password = (self._settings.current.login_as or "").partition(":")
+        typed = {form.user_field: user, form.password_field: password}
+        fields = [(name, typed.get(name, value)) for name, value in form.fields]
+        codec = codec_of(form.encoding)
+        return urlencode(
+            fields, encoding="utf-8" if codec.startswith("utf") else codec, errors="xmlcharrefreplace"
+        ).encode()
+
+    async def _follow(self, lease: Lease, request: Request) -> _Arrival:
+        for _ in range(_MOST_REDIRECTS + 1):
+            with closing(await self._downloader.get(lease, request)) as response:
+                page = await self._parse(request.url, response)
+            status = response.status or 0
+            if response.challenge or (page.stand_in and page.stand_in.reason is Reason.CHALLENGE):
+                raise _refused("the login page answers with a bot challenge; log in with a browser, and give --cookies")
+            if response.cause or status >= 500 or status in TRY_LATER:
+                # Once the password has gone out, it may have been counted as a wrong one.
+                raise _LoginError(response.cause or status_cause(status), may_pass=request.form is None)
+            target = resolve(response.location, request.url) if response.location else None
+            if target is None or not target.startswith(WEB):
+                return _Arrival(request.url, response, page)
+            posts_again = status in (307, 308) and _may_receive_password(target, self._settings.current.login or "")
+            request = request._replace(url=target, trusted=response.private)
+            if not posts_again:
+                request = request._replace(method="GET", form=None)
+            await self._downloader.wait_for_turn(lease, target)
+        raise _refused("the login redirects without end")
+
+    async def _parse(self, url: str, response: Response) -> ParsedPage:
+        body, media_type = response.body or response.error_page, response.media_type or ""
+        if body is None or "html" not in media_type:
+            return ParsedPage()
+        page = await self._parsers.parse(Source(url, media_type, response.charset, logged_in=True), body)
+        return ParsedPage() if isinstance(page, str) else page
+
+
+def _may_receive_password(url: str, login_page: str) -> bool:
+    """Only the login page's own site, and never over a plainer connection than that page's."""
+    if not url.startswith("https://" if login_page.startswith("https:") else WEB):
+        return False
+    return domain_of(host_of(url)) == domain_of(host_of(login_page))

@@ -1,0 +1,97 @@
+"""What a response means for its URL."""
+
+from pickytui.content.document import Document
+from pickytui.content.links import add_links
+from pickytui.engine.http.client import REDIRECTS, Response
+from pickytui.model.reasons import Cause, Reason, status_cause
+from pickytui.model.urls import resolve
+from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
+from pickytui.rules.actions import is_login_url
+from pickytui.rules.retries import is_server_trouble
+from pickytui.util.text import printable
+
+
+def result_of(job: Job, response: Response, started: float, now: float, strip_params: tuple[str, ...]) -> Result:
+    """What the response means for the URL, as far as that shows without parsing."""
+    status = response.status or 0
+    result = Result(
+        job,
+        State.FETCHED,
+        permanent=response.permanent,
+        at=now,
+        status=response.status,
+        content_type=response.media_type,
+        seconds=now - started,
+        headers=response.headers,
+        private=response.private,
+        set_cookie=response.set_cookie,
+        etag=response.etag,
+        modified=response.modified,
+    )
+    if response.cause:
+        result.state, result.cause = State.FAILED, response.cause
+        return result
+    if response.challenge:
+        result.state, result.cause = State.FAILED, Cause(Reason.CHALLENGE, printable(response.challenge, 100))
+        return result
+    if status == 304 and job.validators:
+        return result
+    if status in REDIRECTS:
+        _add_redirect(result, response.location, strip_params)
+    elif status == 402:
+        result.state, result.cause = State.FAILED, Cause(Reason.PAYMENT, "HTTP 402")
+    elif not 200 <= status < 300:
+        result.state, result.cause = State.FAILED, status_cause(status)
+    elif job.only_test and response.body is None:
+        result.state, result.cause = State.SKIPPED, Cause(Reason.TESTED)
+    elif response.body is None:
+        result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, response.media_type or "")
+    if _is_guessed_sitemap(job) and not (
+        response.sitemap or response.feed or result.location or is_server_trouble(result)
+    ):
+        result.state, result.cause = State.SKIPPED, Cause(Reason.NO_SITEMAP)
+    return result
+
+
+def adopt_page(result: Result, page: ParsedPage) -> None:
+    """Take what the parser found in a body that came with a 2xx."""
+    job, stand_in = result.job, page.stand_in
+    if stand_in and stand_in.reason is Reason.LOGIN:
+        was_asked_for = is_login_url(job.url) and not job.hops
+        stand_in = None if was_asked_for or page.offers_logout else stand_in
+    if stand_in:
+        result.state, result.cause = State.FAILED, stand_in
+    elif job.only_test:  # A stylesheet, which is read only for the files that it loads.
+        result.state, result.cause, result.size = State.SKIPPED, Cause(Reason.TESTED), 0
+    else:
+        result.parsed, result.page, result.cause = True, page, page.shortfall
+        return
+    if not stand_in or stand_in.reason is Reason.LOGIN:  # Nothing is kept but its links.
+        kept = ("links", "keys", "embedded", "acting", "nofollow", "lists", "packed_links")
+        result.page = ParsedPage(**{name: getattr(page, name) for name in kept})
+
+
+def adopt_error_page(result: Result, page: ParsedPage) -> None:
+    """The page that came with an error status may tell what the error really is."""
+    if page.stand_in is None:
+        return
+    is_login = page.stand_in.reason is Reason.LOGIN and result.status in (401, 403) and not page.offers_logout
+    if is_login or page.stand_in.reason is Reason.CHALLENGE:
+        result.state, result.cause = State.FAILED, page.stand_in
+
+
+def _add_redirect(result: Result, location: str | None, strip_params: tuple[str, ...]) -> None:
+    """A Location is just another link."""
+    url = result.job.url
+    target = resolve(location, url) if location is not None else None
+    if target:
+        add_links(result.page, Document(links=[(target, "")]), url, 1, strip_params)
+    if result.page.links:
+        result.location = target
+    else:
+        detail = "no Location header" if location is None else printable(location, 200)
+        result.state, result.cause = State.FAILED, Cause(Reason.BAD_REDIRECT, detail)
+
+
+def _is_guessed_sitemap(job: Job) -> bool:
+    return bool(job.flags & UrlFlag.SITEMAP and job.flags & UrlFlag.GUESSED and not job.flags & UrlFlag.SEED)

@@ -1,0 +1,56 @@
+"""What a crawl has not seen, each with the way on. Every front end says this in the same words."""
+
+from collections import Counter
+
+from pickytui.model.reasons import BROKEN_OFF, UNREACHED, Reason
+from pickytui.model.values import Ending
+from pickytui.rules.retries import TRY_LATER
+from pickytui.store import queries
+from pickytui.store.crawl import Crawl
+from pickytui.store.queries.rows import Status
+from pickytui.util.text import plural
+
+#: By reason: what is counted, and the rest of the sentence.
+_GAPS = {
+    Reason.JAVASCRIPT: ("page", "empty without JavaScript, which pickytui does not run; --sitemaps may find more"),
+    Reason.CHALLENGE: ("page", "behind a bot challenge; ask the site's owner to let the crawler through"),
+    Reason.LOGIN: ("page", "behind a login; see --login and --cookies, then: pickytui retry"),
+    Reason.PAYMENT: ("page", "behind a payment (HTTP 402)"),
+    Reason.NOFOLLOW: ("URL", "linked only from nofollow pages; --follow-nofollow follows them"),
+    Reason.TRAP: ("URL", "held in traps; pickytui retry --trap PATTERN releases one"),
+    Reason.ACTION: ("link", "left alone as actions; --allow-action REGEX lets some through"),
+    Reason.UNVERIFIED: ("outside link", "unverified, since their sites turn robots away; try them in a browser"),
+    Reason.DEPTH: ("URL", "past the depth limit; raise --max-depth"),
+    Reason.TOO_LARGE: ("page", "cut at the size limit; raise --max-size, and recrawl"),
+    Reason.TOO_MANY_LINKS: ("page", "cut at the link limit; raise --max-links, and recrawl"),
+}
+
+
+def _may_pass(state: str, reason: str, status: int) -> bool:
+    is_server_trouble = reason == Reason.STATUS and (status >= 500 or status in TRY_LATER)
+    return state == "failed" and (is_server_trouble or reason in BROKEN_OFF | UNREACHED)
+
+
+def _still_queued(status: Status) -> str:
+    if status.alive:
+        return "still queued, since the crawl is " + status.state
+    if status.ending is Ending.LIMIT:
+        return f"still queued, since it {status.message}; raise that limit, and crawl again"
+    if status.ending is Ending.HELD:
+        return "still queued on hosts that are held; pickytui status says why"
+    return "still queued; crawl again to go on"
+
+
+def unread(crawl: Crawl, status: Status) -> list[str]:
+    """A sentence for each kind of gap. Empty if the crawl has seen all that its scope and rules allow."""
+    counts, worth_a_retry = Counter[str](), 0
+    for state, reason, code, count in queries.outcomes(crawl.db):
+        counts[reason] += count
+        if _may_pass(state, reason, code):
+            worth_a_retry += count
+    lines = [f"{plural(status.queued, 'URL')} {_still_queued(status)}"] if status.queued else []
+    if worth_a_retry:
+        lines.append(f"{plural(worth_a_retry, 'URL')} failed in a way that may pass; pickytui retry queues them again")
+    return lines + [
+        f"{plural(counts[reason], noun)} {rest}" for reason, (noun, rest) in _GAPS.items() if counts[reason]
+    ]
