@@ -52,6 +52,7 @@ class Document:
     encoding: str | None = None  # For a body that is text.
     lists: str | None = None
     shortfall: Cause | None = None
-    acting_hrefs: set[str] = field(default_factory=set)  # Of the links whose markup shows that they act.
+    acting: set[tuple[str, str]] = field(default_factory=set)  # The links whose markup shows that they act.
+    scripted: set[tuple[str, str]] = field(default_factory=set)  # Those that a browser would not simply GET.
     stand_in: Cause | None = None
     login_form: LoginForm | None = None  # Its action is as written.

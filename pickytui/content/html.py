@@ -100,12 +100,15 @@ def _note_styles(document: Document, tree: turbohtml.Document) -> None:
             document.assets += urls_in_css(css)
 
 
-def _acts(anchor: turbohtml.Element) -> bool:
-    """Whether a link's markup shows that a script would confirm it, or send it another way than by GET."""
+def _is_scripted(anchor: turbohtml.Element) -> bool:
     methods = [anchor.attr(name) for name in ("data-method", "data-turbo-method")]
+    is_htmx = any(anchor.attr(name) is not None for name in ("hx-post", "hx-delete"))
+    return is_htmx or any(method and method.lower() != "get" for method in methods)
+
+
+def _acts(anchor: turbohtml.Element) -> bool:
     return (
-        any(method and method.lower() != "get" for method in methods)
-        or any(anchor.attr(name) is not None for name in ("data-confirm", "data-turbo-confirm", "hx-post", "hx-delete"))
+        any(anchor.attr(name) is not None for name in ("data-confirm", "data-turbo-confirm"))
         or "confirm" in (anchor.attr("onclick") or "").lower()
         or bool(_ACTING_CLASS.search(f"{anchor.attr('class') or ''} {anchor.attr('id') or ''}"))
     )
@@ -153,8 +156,10 @@ def read_html(body: bytes, source: Source) -> Document:
                 href = element.attr("xlink:href")
             if href is not None and source.logged_in:
                 links.append((href, element.text if any(map(str.isalpha, element.text)) else _label(element)))
-                if _acts(element):
-                    document.acting_hrefs.add(href)
+                if _is_scripted(element):
+                    document.scripted.add(links[-1])
+                elif _acts(element):
+                    document.acting.add(links[-1])
             elif href is not None:
                 links.append((href, element.text))
         elif tag in _BLOCKS:

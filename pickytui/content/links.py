@@ -11,7 +11,7 @@ from pickytui.model.packing import Links, distinct, pack_links
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import INVALID, WEB, normalise, resolve, split, url_key, without_parameters
 from pickytui.model.values import ParsedPage, UrlFlag
-from pickytui.rules.actions import acting_by_text
+from pickytui.rules.actions import leads_elsewhere, text_acts
 from pickytui.util.text import printable
 
 _NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
@@ -67,10 +67,20 @@ def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | N
     )
 
 
-def _acting(links: Links, acting_hrefs: set[str]) -> dict[int, int]:
-    marked = (url for url, href, _ in links.anchors() if href in acting_hrefs and ("?" in href or "#" not in href))
-    by_markup = dict.fromkeys(map(url_key, marked), UrlFlag.ACTS_BY_MARKUP)
-    return by_markup | dict.fromkeys(map(url_key, acting_by_text(links)), UrlFlag.ACTS_BY_TEXT)
+def _acting(links: Links, document: Document) -> dict[int, int]:
+    """A REST application deletes a page by sending DELETE to its own address, so such a link does not condemn it."""
+    plain = [anchor for anchor in links.anchors() if anchor[1:] not in document.scripted]
+    scripted = {url for url, href, text in links.anchors() if (href, text) in document.scripted}
+    flags = dict.fromkeys(scripted, UrlFlag.SCRIPTED)
+    for url, href, text in plain:
+        found = UrlFlag.LINKED if url in scripted else 0
+        if leads_elsewhere(url, href) and text_acts(text, url):
+            found |= UrlFlag.ACTS_BY_TEXT
+        elif leads_elsewhere(url, href) and (href, text) in document.acting:
+            found |= UrlFlag.ACTS_BY_MARKUP
+        if found:
+            flags[url] = flags.get(url, 0) | found
+    return {url_key(url): found for url, found in flags.items()}
 
 
 def add_links(
@@ -107,7 +117,7 @@ def add_links(
         linked = set(places[: len(distinct(hrefs[: len(document.links)]))]) - {None}
         page.embedded = frozenset(page.keys[len(linked) :])
     if judge_actions:
-        page.acting = _acting(Links(links, hrefs, texts, places, None), document.acting_hrefs)
+        page.acting = _acting(Links(links, hrefs, texts, places, None), document)
     if links or document.ids is not None:
         kept = _ANCHORS_A_LINK * most
         page.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], places, document.ids))

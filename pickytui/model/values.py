@@ -86,8 +86,9 @@ class UrlFlag:
     VETOED: Final = 4096  # The user's should_visit said no. That holds until it is LINKED or EMBEDDED.
     WITHDRAWN: Final = 8192  # A seed whose adding was undone. Unlike the others it goes, when the URL is found again.
     ACTS_BY_TEXT: Final = 16384  # Found, under a login, by a link whose text names an action.
-    ACTS_BY_MARKUP: Final = 32768  # Likewise, by a link that asks for a confirmation, or for another method than GET.
+    ACTS_BY_MARKUP: Final = 32768  # Likewise, by a link that asks for a confirmation, or is styled as a deletion.
     VIEW: Final = 65536  # Held as a view of the page that links to it. Its family is then its kind of view.
+    SCRIPTED: Final = 131072  # Found, under a login, by a link that a script sends its own way. LINKED outweighs it.
 
 
 class Verdict(NamedTuple):
@@ -163,7 +164,7 @@ class ParsedPage:
     keys: list[int] = field(default_factory=list)
     embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
     vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
-    acting: dict[int, int] = field(default_factory=dict)  # By key, the ACTS_BY flags of the links that have one.
+    acting: dict[int, int] = field(default_factory=dict)  # By key: the flags of links that act, or are SCRIPTED.
     encoding: str | None = None  # The one that the parser chose, for a body that is text.
     language: str | None = None
     columns: dict[str, str | None] | None = None  # From --extract.

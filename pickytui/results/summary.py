@@ -64,7 +64,7 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
             f"worker {worker.name}: {worker.state}, {plural(worker.hosts, 'host')}, {plural(worker.pages, 'page')}"
         )
     for trap in queries.traps(crawl.db).first(4 * _LISTED):
-        if not trap.released:
+        if trap.urls and not trap.released:
             lines.append(f"trap: {trap.pattern} holds {plural(trap.urls, 'URL')}, like {trap.example}")
     lines += [f"not read: {line}" for line in unread(crawl, status)]
     return list(map(printable, lines))

@@ -6,7 +6,6 @@ The English words are those that web applications use in their code, whatever th
 import re
 from urllib.parse import parse_qsl, unquote
 
-from pickytui.model.packing import Links
 from pickytui.model.urls import WEB, split
 
 
@@ -23,12 +22,12 @@ _VERBS = _LOGOUTS | _words(
     vote upvote downvote unvote like unlike dislike star unstar rate favorite unfavorite follow unfollow watch unwatch
     subscribe unsubscribe optout join leave invite revoke regenerate resend enable disable activate deactivate toggle
     install uninstall upgrade restart reboot shutdown kill stop run execute trigger rebuild retry flush
-    mark markread markpatrolled addtocart checkout buy impersonate"""
+    mark markread markpatrolled addtocart checkout buy impersonate add create"""
 )
 #: These also name ordinary pages, as /report and /install do. In a path or a link's text they act only on something.
 _AMBIGUOUS = _words(
     """report install upgrade update run stop execute trigger flag star rate like follow watch join close merge move
-    mark clone empty block lock pin spam save submit buy checkout subscribe rebuild retry flush kick clear"""
+    mark clone empty block lock pin spam save submit buy checkout subscribe rebuild retry flush kick clear add create"""
 )
 #: As a link's whole text, these lead from a form or a filter back to an ordinary page.
 _WAYS_BACK = _words("cancel reset")
@@ -45,8 +44,10 @@ _PHRASES = re.compile(
     r"|wyloguj(?: się)?|usuń|logga ut|выйти|выход|удалить|править|ログアウト"
     r"|削除|編集|退出(?:登录)?|注销|登出|删除|编辑|로그아웃|삭제"
 )
-#: Below these, a path names what a page is about.
-_READING = _words("doc docs documentation manual reference guide guides help wiki blog tag tags category commands man")
+#: Anywhere below these, a path names what a page is about.
+_MANUALS = _words("doc docs documentation manual reference guide guides help commands man")
+#: Right below these it does too, and further down it may name what to do with that page.
+_COLLECTIONS = _words("wiki blog tag tags category")
 _SWITCHES = re.compile(r"(?:.*_|.*(?=action))?(?:action|act|do|op|cmd|command|mode|task|func|function|method|a)2?")
 _SUBJECTS = _words("q s query search term keyword keywords word tag category name topic slug sort order filter")
 _TOKEN = re.compile(r"nonce|[cx]srf|sesskey|sectok|formhash|form_key|authenticity|^_?(?:auth|access|security)?_?token$")
@@ -55,6 +56,7 @@ _PAGE_SUFFIX = re.compile(r"\.(?:x?html?|md|txt|pdf|css|js|png|jpg|gif|svg)$", r
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _TWO_WORD_VERB = re.compile(r"\b(log|sign|opt|end|add) (?:me )?(out|off|session|to cart)\b")
 _ID = re.compile(r"\d+|[0-9a-f-]{12,}", re.I)
+_OBJECT = re.compile(r"(?:^|&)(?!page=|p=)[\w-]+=\d+(?:&|$)|id=", re.I)
 _LOGIN = re.compile(
     r"(?<![a-z])(?:user|wp-)?(?:log|sign)[-_]?(?:in|on)(?![a-z])|anmeld|/connexion|/(?:sso|auth|cas)(?:/|$)", re.I
 )
@@ -79,17 +81,24 @@ def _command(words: list[str], fillers: frozenset[str] = _FILLERS) -> str | None
     return min(verbs, key=lambda verb: verb in _AMBIGUOUS, default=None)
 
 
-def _in_path(path: str, has_query: bool) -> str | None:
+def _in_path(path: str, query: str) -> str | None:
     segments = [unquote(segment) for segment in path.split("/") if segment]
     has_id = any(map(_ID.fullmatch, segments))
     for place, segment in enumerate(segments):
         is_script, is_document = _SCRIPT.search(segment), _PAGE_SUFFIX.search(segment)
         words = _split_words(segment.rpartition(".")[0] if is_script or is_document else segment)
+        if is_script and words[-1:] == ["new"] and _FILLERS.issuperset(words) and len(words) > 1:
+            return segment  # Opening the form for a new thing may already create a draft of it.
         verb = _command(words, _FILLERS | _PLURALS) if len(words) <= 4 else None
         if verb is None:
             continue
-        is_topic = bool(_READING.intersection(map(str.lower, segments[:place]))) and ":" not in segment
-        has_object = has_id or is_script or (has_query and not is_topic) or len(words) > 1
+        above = segments[:place]
+        is_topic = (
+            bool(_MANUALS.intersection(map(str.lower, above)) or _COLLECTIONS.intersection(above[-1:]))
+            and ":" not in segment
+        )
+        is_in_query = bool(_OBJECT.search(query)) and not is_topic and verb != "report"
+        has_object = has_id or is_script or is_in_query or len(words) > 1
         if verb in _LOGOUTS and not (is_topic and is_document):
             return segment
         if is_document or (is_topic and not (has_id and len(words) == 1) and not is_script):
@@ -119,7 +128,7 @@ def action_in_url(url: str, *, is_embedded: bool = False) -> str | None:
     path, _, query = split(url)[1].partition("?")
     if found := _in_query(query):
         return f"its query has {found[:80]}"
-    if found := _in_path(path, bool(query)):
+    if found := _in_path(path, query):
         return f"its path has {found[:80]}"
     for name, _, value in (pair.partition("=") for pair in query.split("&")) if not is_embedded else ():
         if len(value) >= 6 and _TOKEN.search(name.lower()):
@@ -148,13 +157,9 @@ def text_acts(text: str, url: str) -> bool:
     return _split_words(text) not in [_split_words(unquote(name)) for name in names]
 
 
-def acting_by_text(links: Links) -> set[str]:
-    # With a fragment, a link may well lead to the page that it is on, and leave the acting to a script.
-    return {
-        url
-        for url, href, text in links.anchors()
-        if url.startswith(WEB) and ("?" in href or "#" not in href) and text_acts(text, url)
-    }
+def leads_elsewhere(url: str, href: str) -> bool:
+    """With only a fragment added, a link may well lead to the page that it is on, and leave the acting to a script."""
+    return url.startswith(WEB) and ("?" in href or "#" not in href)
 
 
 def is_logout(text: str, href: str) -> bool:

@@ -71,7 +71,9 @@ class Rules:
         if flags & UrlFlag.ACTS_BY_TEXT:
             return Cause(Reason.ACTION, "the text of a link to it is a command")
         if flags & UrlFlag.ACTS_BY_MARKUP:
-            return Cause(Reason.ACTION, "the markup of a link to it asks to confirm, to POST or to delete")
+            return Cause(Reason.ACTION, "the markup of a link to it asks to confirm or to delete")
+        if flags & UrlFlag.SCRIPTED and not flags & UrlFlag.LINKED:
+            return Cause(Reason.ACTION, "the markup of every link to it has a script send it, as by POST")
         return None
 
     def only_tests(self, url: str, flags: int) -> bool:

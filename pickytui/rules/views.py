@@ -22,6 +22,9 @@ _NEVER_HELD = re.compile(
     r"|/[a-z]{2}(?:[-_][a-z]{2})?(?:/\{|/?$)",
     re.I,
 )
+_SORTING = re.compile(
+    r"(?<=[?&;])((?:\w+_)?sort(?:_?(?:by|order|dir))?|order_?by|(?:order|dir)(?==(?:a|de)sc))=(?!\{)[^&;]*", re.I
+)
 _VARIABLE = re.compile(r"(?=[a-z_]*\d)\w{16,}|\d+", re.I)
 _PIECE = re.compile(r"[^/?&;=]+")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|cgi|pl|jsp|cfm)$", re.I)
@@ -86,7 +89,7 @@ def view_kind(url: str, page: str) -> Family | None:
     shape = _shape(target, page_target) if origin == page_origin and len(target) < 500 else None
     if shape is None or _NEVER_HELD.search(shape := _VARIABLE.sub("*", shape)):
         return None
-    pattern = origin_host(origin) + shape.replace(_SUBJECT, "*")
+    pattern = origin_host(origin) + _SORTING.sub(r"\1=*", shape).replace(_SUBJECT, "*")  # All orders are one kind.
     return Family(hash64(f"view {pattern}".encode()), pattern)
 
 
@@ -95,11 +98,11 @@ def is_about_same_page(url: str, view: str, page: str) -> bool:
     return split(url)[0] == split(page)[0] and any(_shape(split(url)[1], split(one)[1]) for one in (page, view))
 
 
-def has_same_words(text: str, page_text: str) -> bool:
+def has_same_words(url: str, text: str, page_text: str) -> bool:
     """In any order. A few may be new, as "Printed on" is, and the page may have as many again around them."""
     words, page_words = (set(_WORD.findall(one[:_COMPARED].casefold())) for one in (text, page_text))
-    new = len(words - page_words)
-    return len(words) >= _FEWEST_WORDS and new <= len(words) // 20 and 2 * len(words) >= len(page_words)
+    most_new = len(words) // (2 if _SORTING.search(url) else 20)  # Sorting brings up rows from a list's other pages.
+    return len(words) >= _FEWEST_WORDS and len(words - page_words) <= most_new and 2 * len(words) >= len(page_words)
 
 
 @dataclass(slots=True)

@@ -81,6 +81,13 @@ def test_links_that_act_are_left_alone_and_can_be_let_through(picky, web):
     assert site.asked()[3:] == ["/b"]
 
 
+def test_a_page_is_fetched_although_a_script_deletes_it_at_the_same_address(picky, web):
+    deleting = "".join(f'<a href="/news/{n}" data-method="delete" data-confirm="Sure?">Delete</a>' for n in (1, 2, 3))
+    site = web.site({"/": html("/news/1", "/more", text=deleting), "/more": html("/news/2")}, default=html())
+    picky.crawl(site.url, *COOKIE)
+    assert picky.reasons(site) == {"/news/3": "action"}
+
+
 @pytest.mark.one_store
 @pytest.mark.parametrize(
     ("flags", "is_login"),

@@ -41,6 +41,20 @@ def test_views_are_held_after_a_few_samples_and_released_like_a_trap(picky, web)
     assert [count(site, ending) for ending in views] == [4, 20, 4]
 
 
+@pytest.mark.one_store
+def test_all_orders_of_a_long_list_are_one_kind(picky, web):
+    rows = [words(number, 3) for number in range(30)]
+
+    def answer(visit):
+        before = visit.path.partition("=")[2]
+        orders = (f"/list?sort={','.join([column, *before.split(',')[:2]])}" for column in "abcdef")
+        return html(*orders, text=" ".join(random.Random(before).sample(rows, 25)))
+
+    site = web.site(default=answer)
+    picky.crawl(site / "list")
+    assert len(site.asked()) == 8
+
+
 def test_translations_second_pages_and_lists_that_lead_on_are_never_held(picky, web):
     views = {
         "?lang=de": lambda name: html(text=words(name, 100), head=NOINDEX),

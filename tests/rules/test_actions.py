@@ -11,7 +11,8 @@ ACTING = """
 /comment.php?action=trashcomment&c=4 /page?do=edit /index.php?title=Tea&action=rollback /x?cmd=purge /x?bulk_action=spam
 /index.php?task=article.unpublish&id=3 /list?delete=4 /shop?add-to-cart=12 /x?id=3&_wpnonce=ab12cd34ef
 /x?csrf_token=abcdef12
-/blog/12/delete /wiki/Tea?action=edit&section=2 /wiki/Special:Block/Bob
+/admin/post-new.php /x?action=add&id=3 /blog/12/delete /wiki/Tea?action=edit&section=2 /wiki/Special:Block/Bob
+/wiki/Tea/edit /watch?topic=7
 """
 READING = """
 / /blog/how-to-delete-a-branch /docs/edit-distance /docs/delete /docs/commands/remove.html /wiki/Vote /wiki/Delete_key
@@ -19,7 +20,8 @@ READING = """
 /tag/edit /x?action=view&id=3
 /index.php?title=Tea&action=history /docs/logout.html /stopwatch /products/12 /x?page_token=abcdef12
 /x?sort=edit /likes/7
-/man/kill /subscribe /blocks/7 /topics/5/last-edit-wins
+/new /whats-new.php /addons/7 /man/kill /subscribe
+/watch?v=dQw4 /time/report?query_id=7 /docs/api/users/delete /blocks/7 /topics/5/last-edit-wins
 """
 
 

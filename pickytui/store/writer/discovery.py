@@ -186,7 +186,10 @@ class UrlWriter:
         for url, key in zip(urls, keys, strict=True):
             kind = UrlFlag.VETOED if key in page.vetoed else UrlFlag.EMBEDDED if key in page.embedded else None
             flags = discovery.flags if kind is None else (discovery.flags & ~UrlFlag.LINKED) | kind
-            groups.setdefault(flags | page.acting.get(key, 0), {})[key] = url
+            acting = page.acting.get(key, 0)
+            if acting & UrlFlag.SCRIPTED:
+                flags &= ~UrlFlag.LINKED
+            groups.setdefault(flags | acting, {})[key] = url
         added = Added([], [])
         for flags, group in groups.items():
             ids, queued = self.add(list(group.values()), list(group), discovery._replace(flags=flags))

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from pickytui.model.packing import unpack_links
 from pickytui.model.urls import url_key
 from pickytui.model.values import Job, UrlFlag
-from pickytui.rules.actions import acting_by_text
+from pickytui.rules.actions import leads_elsewhere, text_acts
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Content, Page
 
@@ -25,10 +25,14 @@ class LinkTexts:
 
     def label(self, job: Job) -> None:
         """Flag a job if the page that led to it did so with a command."""
-        if job.referrer_id is None:
+        if job.referrer_id is None or job.flags & UrlFlag.SCRIPTED:  # Then the parser has judged it.
             return
         if job.referrer_id not in self._acting:
             links = unpack_links(self._db.value(_links_at(self._db, job.referrer_id)))
-            self._acting[job.referrer_id] = set(map(url_key, acting_by_text(links)))
+            self._acting[job.referrer_id] = {
+                url_key(url)
+                for url, href, text in links.anchors()
+                if leads_elsewhere(url, href) and text_acts(text, url)
+            }
         if job.key in self._acting[job.referrer_id]:
             job.flags |= UrlFlag.ACTS_BY_TEXT

@@ -68,4 +68,4 @@ class ViewTrials:
         if page.noindex and not noindex:  # Where all pages say noindex, as on a site in the making, it tells nothing.
             return True
         is_translation = language and page.language and language != page.language
-        return not is_translation and has_same_words(unpack(page.packed_text).decode(), unpack(text).decode())
+        return not is_translation and has_same_words(job.url, unpack(page.packed_text).decode(), unpack(text).decode())
