@@ -55,4 +55,5 @@ class Document:
     acting: set[tuple[str, str]] = field(default_factory=set)  # The links whose markup shows that they act.
     scripted: set[tuple[str, str]] = field(default_factory=set)  # Those that a browser would not simply GET.
     stand_in: Cause | None = None
+    has_logout_form: bool = False
     login_form: LoginForm | None = None  # Its action is as written.

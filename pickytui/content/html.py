@@ -12,6 +12,7 @@ from pickytui.content.document import Document, Source
 from pickytui.content.forms import find_login_form
 from pickytui.content.stand_ins import needs_javascript, stand_in
 from pickytui.model.reasons import Cause, Reason
+from pickytui.rules.actions import command_in_text, is_logout
 
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
@@ -24,6 +25,7 @@ _NEIGHBOURS = {"next", "prev", "previous"}
 _ACTING_CLASS = re.compile(
     r"(?:^|[\s_-]|submit)(?:log-?out|sign-?out|delete|trash)(?:$|\s|[_-](?:link|btn|button))", re.I
 )
+_ACTING_ICON = re.compile(r"(?:fa|bi|icon|mdi|glyphicon|octicon)-(?:trash|delete|del\b|sign-?out|log-?out)", re.I)
 _EMBEDDING_LINKS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
 # turbohtml would number lists, pad tables into a grid and run the rest together, so these are read as plain blocks.
@@ -111,6 +113,8 @@ def _acts(anchor: turbohtml.Element) -> bool:
         any(anchor.attr(name) is not None for name in ("data-confirm", "data-turbo-confirm"))
         or "confirm" in (anchor.attr("onclick") or "").lower()
         or bool(_ACTING_CLASS.search(f"{anchor.attr('class') or ''} {anchor.attr('id') or ''}"))
+        or any(_ACTING_ICON.search(icon.attr("class") or "") for icon in anchor.select("i, span, svg")[:3])
+        or bool(len(anchor.text.strip()) < 3 and command_in_text(_label(anchor)))
     )
 
 
@@ -146,6 +150,8 @@ def read_html(body: bytes, source: Source) -> Document:
     document = Document(encoding=tree.encoding)
     if "form" in tags:
         document.login_form = find_login_form(tree)  # First, since buttons and options are about to become blocks.
+        forms = tree.select("form[action]")[:50] if source.logged_in else ()
+        document.has_logout_form = any(is_logout(form.text, form.attr("action") or "") for form in forms)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
     links = document.links

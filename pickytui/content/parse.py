@@ -17,7 +17,7 @@ from pickytui.model.media import is_text_type
 from pickytui.model.packing import pack
 from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import ParsedPage
-from pickytui.rules.actions import is_logout
+from pickytui.rules.actions import is_login_url, is_logout
 from pickytui.util.text import one_line, printable
 
 # Directives that take a value; any other word before a colon names the crawler that is addressed.
@@ -104,7 +104,6 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         fingerprints=frozenset() if by_word is None else fingerprints(title, document.text, by_word=by_word),
         shortfall=document.shortfall,
         stand_in=document.stand_in,
-        offers_logout=source.logged_in and any(is_logout(text, href) for href, text in document.links),
     )
     if (form := document.login_form) and (action := resolve(form.action, base) if form.action else source.url):
         page.login_form = form._replace(action=action)
@@ -112,6 +111,11 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     most = sitemap.MAX_URLS if document.lists else source.max_links
     document.links[:0] = [(href, "") for href in refreshes]
     add_links(page, document, base, most, source.strip_params, judge_actions=source.logged_in)
+    if source.logged_in:
+        page.offers_logout = document.has_logout_form or any(is_logout(text, href) for href, text in document.links)
+        page.offers_login = not page.offers_logout and any(
+            url.startswith(WEB) and is_login_url(url) for url in page.links
+        )
     is_markup = source.media_type.endswith(("html", "xml")) and not source.flat
     if source.extract and is_markup and document.encoding:
         page.columns = extract(decode(body, document.encoding), source.extract)

@@ -4,6 +4,7 @@ Each needs both a sign and little text, so that an article about such pages is s
 """
 
 import re
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import turbohtml
@@ -14,7 +15,8 @@ from pickytui.model.urls import split
 from pickytui.util.text import one_line
 
 _LITTLE_TEXT = 1000  # Characters.
-_SOME_TEXT = 3000
+_A_FEW_LINES = 300
+_MOST_WITH_MENUS = 30_000
 _SHELL_TEXT = 60
 _CHALLENGE_MARKUP = re.compile(
     rb"_cf_chl_opt|cf-browser-verification|anubis_challenge|captcha-delivery\.com|px-captcha|gokuProps|/sgcaptcha/"
@@ -35,8 +37,8 @@ _NOT_FOUND = re.compile(
     r"(?:page|file|article|product|content|post|topic|document|resource|item|url)"
     r"(?: you(?: are|'re| were)? (?:looking for|requested))? (?:is |was )?"
     r"(?:not found|(?:could ?|can ?)(?:not|n't|'t) be found|does ?(?:not|n't) exist(?: yet)?"
-    r"|no longer (?:exists|available))"
-    r"|not found|nothing found|no such page|we (?:could|can)(?: ?not|n't|'t) find (?:that|the|this) page[\w' ]*"
+    r"|no longer (?:exists|available)|(?:is)?(?: ?not|n't) available)"
+    r"|not found|no such page|we (?:could|can)(?: ?not|n't|'t) find (?:that|the|this) page[\w' ]*"
     r"|seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página n(?:o|ão) encontrada|pagina non trovata"
     r"|pagina niet gevonden|nie znaleziono strony|страница не найдена|ページが見つかりません(?:でした)?"
     r"|页面(?:不存在|未找到)|找不到页面|페이지를 찾을 수 없습니다)?(?:\W*404)?"
@@ -44,50 +46,82 @@ _NOT_FOUND = re.compile(
 _ABOUT_NOT_FOUND = re.compile(r"(?<!\d)404(?!\d)|not.?found", re.I)
 _CANNOT_FIND = re.compile(r"(?:not|n.t) (?:be |seem to )?(?:found|find|exist)", re.I)
 _LOGIN_WORDS = re.compile(
-    r"(?:log|sign)[ -]?(?:in|on)\b|(?:access|permission) denied|not authori[sz]ed|unauthori[sz]ed|restricted"
-    r"|members only|session (?:has )?expired|authenticat|anmeld|connexion|iniciar sesión|вход|ログイン|登录"
+    r"(?:please |user |member |admin |account )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|with) [\w .']{1,40}| page)?"
+    r"|anmeld(?:en|ung)|connexion|se connecter|iniciar sesión|вход|ログイン|登录"
 )
-_TITLE_PARTS = re.compile(r"\s[-–—|·•»:]+\s|\s*[|»]\s*")
+_DENIED_WORDS = re.compile(
+    r"(?:access|permission) denied|(?:you are )?not (?:authori[sz]ed|logged in)|unauthori[sz]ed|members only"
+    r"|(?:log[ -]?in|sign[ -]?in|authentication) required|(?:your )?session (?:has )?(?:expired|timed out)"
+    r"|zugriff verweigert|accès refusé|acceso denegado"
+)
+_CAPTCHA = re.compile(rb"g-recaptcha|h-captcha|cf-turnstile")
+_TITLE_PARTS = re.compile(r"\s[-–—·•‹:]+\s|\s*[|»]\s*|:\s")
+_ASIDE = "dialog, [role=dialog], [hidden], [aria-hidden=true], [class*=modal], [class*=popup], aside, nav, footer"
+_SHOWS_SOMETHING = "img, video, audio, iframe, embed, object, form"
 
 
-def _headings(tree: turbohtml.Document, document: Document) -> list[str]:
-    """The parts of the title, and the first headings, as they would be spoken."""
+class _Looks(NamedTuple):
+    own_text: int  # Its characters outside links, so that a menu does not count.
+    headings: list[str]  # The parts of its title, and its first headings, as they would be spoken.
+
+
+def _looks(tree: turbohtml.Document, document: Document, own_text: int) -> _Looks:
     title = one_line(document.title or "")[:300]
-    texts = [title, *_TITLE_PARTS.split(title), *(one_line(heading.text[:300]) for heading in tree.select("h1")[:3])]
-    return [plain for text in texts if (plain := text.lower().replace("’", "'").strip(" .!?…:"))]
+    elements = tree.select("h1")[:3] + (tree.select("h2")[:1] if own_text < _A_FEW_LINES else [])
+    shown = [one_line(one.text[:300]) for one in elements if not (one.closest(_ASIDE) or one.select_one("a[href]"))]
+    texts = (text.lower().replace("’", "'").strip(" .!?…:") for text in (title, *_TITLE_PARTS.split(title), *shown))
+    return _Looks(own_text, list(filter(None, texts)))
 
 
-def _challenge(body: bytes, document: Document, headings: list[str]) -> Cause | None:
-    if len(document.text) > _LITTLE_TEXT:
-        return None
+def _challenge(tree: turbohtml.Document, body: bytes, document: Document, looks: _Looks) -> Cause | None:
     if marker := _CHALLENGE_MARKUP.search(body):
         return Cause(Reason.CHALLENGE, f"its markup has {marker[0].decode()}")
-    is_a_dead_end = len(document.links) <= 5 and (b"<script" in body or b"<form" in body)
-    said = next(filter(_CHALLENGE_WORDS.fullmatch, headings), None) if is_a_dead_end else None
+    if "access denied" in looks.headings and "Reference #" in document.text:
+        return Cause(Reason.CHALLENGE, "a firewall denied access")
+    if len(document.links) > 5 or not (b"<script" in body or b"<form" in body):
+        return None
+    is_bare = looks.own_text < _A_FEW_LINES and not tree.select("textarea, input:not([type=hidden], [type=submit])")
+    if is_bare and _CAPTCHA.search(body):
+        return Cause(Reason.CHALLENGE, "it is only a CAPTCHA")
+    said = next(filter(_CHALLENGE_WORDS.fullmatch, looks.headings), None)
     return Cause(Reason.CHALLENGE, f'it says "{said}"') if said else None
 
 
-def _not_found(source: Source, document: Document, headings: list[str]) -> Cause | None:
+def _not_found(source: Source, document: Document, looks: _Looks) -> Cause | None:
     if _ABOUT_NOT_FOUND.search(unquote(split(source.url)[1])) and not source.redirected:
         return None
-    said = max(filter(_NOT_FOUND.fullmatch, headings), key=len, default="")
-    if said == "404" and not _CANNOT_FIND.search(document.text):  # It may be the number of a room.
+    said = max(filter(_NOT_FOUND.fullmatch, looks.headings), key=len, default="")
+    is_only_a_number = not re.sub(r"404|error|\W", "", said)  # It may be that of a room, or a report of the error.
+    if is_only_a_number and not ("404" in said and _CANNOT_FIND.search(document.text)):
         return None
-    return Cause(Reason.SOFT_404, f'"{said}"') if re.search(r"\w", said) else None
+    return Cause(Reason.SOFT_404, f'"{said}"')
 
 
-def _login(document: Document, headings: list[str]) -> Cause | None:
+def _login(tree: turbohtml.Document, document: Document, looks: _Looks) -> Cause | None:
     """A login box beside a page's own text does not make it a login page."""
-    is_bare = len(document.text) < 300 and len(document.links) <= 5
-    is_login = is_bare or any(_LOGIN_WORDS.search(heading) and len(heading) < 80 for heading in headings)
-    return Cause(Reason.LOGIN, "a login form came in its place") if document.login_form and is_login else None
+    if said := next(filter(_DENIED_WORDS.fullmatch, looks.headings), None):
+        return (
+            Cause(Reason.LOGIN, f'it says "{said}"') if document.login_form or looks.own_text < _A_FEW_LINES else None
+        )
+    passwords = tree.select("input[type=password i]") if document.login_form else []
+    if all(password.closest(_ASIDE) for password in passwords):
+        return None
+    is_bare = looks.own_text < _A_FEW_LINES and len(document.links) <= 5
+    is_login = is_bare or any(map(_LOGIN_WORDS.fullmatch, looks.headings))
+    return Cause(Reason.LOGIN, "a login form came in its place") if is_login else None
 
 
 def stand_in(tree: turbohtml.Document, body: bytes, document: Document, source: Source) -> Cause | None:
-    if len(document.text) > _SOME_TEXT:
+    if len(document.text) > _MOST_WITH_MENUS:
         return None
-    headings = _headings(tree, document)
-    return _challenge(body, document, headings) or _not_found(source, document, headings) or _login(document, headings)
+    has_main = len(document.text) > _LITTLE_TEXT and tree.select_one("main, [role=main]")  # Then menus are out already.
+    in_links = 0 if has_main else sum(len(text.strip()) + 2 for _, text in document.links)
+    if (own_text := len(document.text) - in_links) > _LITTLE_TEXT:
+        return None
+    looks = _looks(tree, document, own_text)
+    return (
+        _challenge(tree, body, document, looks) or _not_found(source, document, looks) or _login(tree, document, looks)
+    )
 
 
 def needs_javascript(tree: turbohtml.Document, document: Document) -> bool:
@@ -96,7 +130,11 @@ def needs_javascript(tree: turbohtml.Document, document: Document) -> bool:
         return False
     notices = " ".join(one_line(notice.text) for notice in tree.select("noscript"))
     shown = len(one_line(document.text)) - len(notices) - len(document.title or "")
-    if shown > _SHELL_TEXT or len(tree.select("a[href]")) > len(tree.select("noscript a[href]")):
+    if shown > _SHELL_TEXT or any(not one.closest("noscript") for one in tree.select('a[href]:not([href^="#"])')):
+        return False
+    if "javascript" in notices.lower():
+        return True
+    if any(not one.closest("noscript") for one in tree.select(_SHOWS_SOMETHING)):
         return False
     mounts = tree.select("div[id], main[id], div[data-reactroot], app-root, [ng-app], [ng-view]")
-    return "javascript" in notices.lower() or any(len(one_line(mount.text)) < 30 for mount in mounts[:20])
+    return not document.text.strip() or any(len(one_line(mount.text)) < 30 for mount in mounts[:20])

@@ -85,7 +85,9 @@ class Downloader:
             again = proxy is not None and proxies.try_another(proxy, host, tried, response, last_try, self._now())
             if request.form is not None and not (response.cause and response.cause.reason in UNREACHED):
                 again = False  # The form may have arrived.
-            signal = Signal.UNCLEAR if again else _signal(response, repeated=job is None or job.attempts > 0)
+            signal = _signal(response, repeated=job is None or job.attempts > 0 or request.is_probe)
+            if again:
+                signal = Signal.UNCLEAR
             self._frontier.end_request(
                 lease, self._attempt(lease, job, request, response), signal, response.retry_after
             )
@@ -94,7 +96,7 @@ class Downloader:
             await self.wait_for_turn(lease, request.url)
 
     def _attempt(self, lease: Lease, job: Job | None, request: Request, response: Response) -> Attempt:
-        url_id, seconds = job.id if job else None, self._now() - lease.started
+        url_id, seconds = job.id if job and not request.is_probe else None, self._now() - lease.started
         outcome = (response.status, str(response.cause) if response.cause else None)
         return Attempt(lease.target.host.id, url_id, request.method, lease.started, seconds, *outcome, lease.delay)
 

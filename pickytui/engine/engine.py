@@ -21,6 +21,7 @@ from pickytui.engine.frontier.queues import Host, Lease
 from pickytui.engine.http.connections import address_of
 from pickytui.engine.login import FormLogin
 from pickytui.engine.pipeline import Pipeline
+from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
 from pickytui.errors import LostError, PickyError
 from pickytui.hooks.running import Delivery
@@ -61,7 +62,10 @@ class Engine:
         frontier = self._frontier = Frontier(settings, clock, batch, shared=db.is_shared, wait_for_held=wait_for_held)
         committer = self._committer = Committer(db, clock.now, wake)
         downloader = self._downloader = Downloader(settings, frontier, committer, batch, clock.now, wake)
-        robots = RobotsCache(settings, frontier, downloader, committer, batch, clock.now, detailed_log=detailed_log)
+        prober = Prober(downloader, self._parsers)
+        robots = RobotsCache(
+            settings, frontier, downloader, prober, committer, batch, clock.now, detailed_log=detailed_log
+        )
         log = self._log = DetailedLog(frontier, batch, clock.now) if detailed_log else None
         login = FormLogin(settings, frontier, downloader, self._parsers)
         self._pipeline = Pipeline(
@@ -69,6 +73,7 @@ class Engine:
             frontier,
             robots,
             login,
+            prober,
             downloader,
             self._parsers,
             committer,

@@ -1,24 +1,28 @@
 """Logging in with --login: fetch the form, fill it in, and see whether that worked."""
 
+import re
 from contextlib import closing
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from pickytui.config.settings import SettingsHolder
-from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
 from pickytui.content.query_strings import codec_of
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request, Response
+from pickytui.engine.probes import LARGEST_PAGE, read_page
+from pickytui.model.packing import unpack
 from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import WEB, domain_of, host_of, resolve, split
 from pickytui.model.values import LoginForm, ParsedPage
+from pickytui.rules.actions import is_login_url
 from pickytui.rules.retries import TRY_LATER
 
 _MOST_REDIRECTS = 10
-_LARGEST_PAGE = 2 << 20
+_SAYS_WRONG = re.compile(r"wrong|incorrect|invalid|failed|not (?:valid|recogni[sz]ed)|falsch|ungültig|incorrecto", re.I)
+_SHORT = 600
 
 
 class _Arrival(NamedTuple):
@@ -27,6 +31,7 @@ class _Arrival(NamedTuple):
     url: str
     response: Response
     page: ParsedPage
+    got_cookie_and_redirect: bool
 
 
 class _LoginError(Exception):
@@ -47,20 +52,22 @@ class FormLogin:
     async def log_in(self, lease: Lease) -> None:
         """Every request takes a turn. The frontier is told how it went."""
         try:
-            await self._log_in(lease)
+            is_sure = await self._log_in(lease)
         except _LoginError as error:
             self._frontier.login_failed(lease, error.cause, may_pass=error.may_pass)
         else:
-            self._frontier.logged_in(lease)
+            self._frontier.logged_in(lease, is_sure=is_sure)
 
-    async def _log_in(self, lease: Lease) -> None:
+    async def _log_in(self, lease: Lease) -> bool:
+        """Returns whether the login has surely worked, and has not merely shown no sign of failing."""
         login_page = self._settings.current.login or ""
         if split(login_page)[0] != lease.target.origin:
             await self._downloader.wait_for_turn(lease, login_page)
-        asked = await self._follow(lease, Request(login_page, _LARGEST_PAGE, trusted=True, reads_error_page=True))
+        asked = await self._follow(lease, Request(login_page, LARGEST_PAGE, trusted=True, reads_error_page=True))
         if (form := asked.page.login_form) is None:
-            if asked.page.offers_logout or (asked.url != login_page and asked.response.status == 200):
-                return  # The session of an earlier run still holds.
+            was_sent_on = asked.url != login_page and asked.response.status == 200 and not is_login_url(asked.url)
+            if asked.page.offers_logout or (was_sent_on and not (asked.page.offers_login or asked.page.shortfall)):
+                return True  # The session of an earlier run still holds.
             status = asked.response.status or 0
             why = str(status_cause(status)) if status >= 400 else "it has no login form that works without JavaScript"
             raise _refused(f"cannot log in at {login_page}: {why}")
@@ -70,7 +77,7 @@ class FormLogin:
         await self._downloader.wait_for_turn(lease, form.action)
         post = Request(
             form.action,
-            _LARGEST_PAGE,
+            LARGEST_PAGE,
             "POST",
             asked.url,
             asked.response.private,
@@ -78,10 +85,9 @@ class FormLogin:
             reads_error_page=True,
         )
         answered = await self._follow(lease, post)
-        status = answered.response.status or 0
-        asks_again = answered.page.login_form and not answered.page.offers_logout
-        if asks_again or status in (401, 403) or (status >= 400 and answered.url == form.action):
+        if not answered.page.offers_logout and _is_refusal(answered, form):
             raise _refused("the site refused the login; check the user and the password of --login-as")
+        return answered.page.offers_logout or answered.got_cookie_and_redirect
 
     def _filled(self, form: LoginForm) -> bytes:
         user, _, password = (self._settings.current.login_as or "").partition(":")
@@ -93,18 +99,20 @@ class FormLogin:
         ).encode()
 
     async def _follow(self, lease: Lease, request: Request) -> _Arrival:
+        has_sent_password, got_cookie = request.form is not None, False
         for _ in range(_MOST_REDIRECTS + 1):
             with closing(await self._downloader.get(lease, request)) as response:
-                page = await self._parse(request.url, response)
+                page = await read_page(self._parsers, request.url, response)
             status = response.status or 0
             if response.challenge or (page.stand_in and page.stand_in.reason is Reason.CHALLENGE):
                 raise _refused("the login page answers with a bot challenge; log in with a browser, and give --cookies")
             if response.cause or status >= 500 or status in TRY_LATER:
                 # Once the password has gone out, it may have been counted as a wrong one.
-                raise _LoginError(response.cause or status_cause(status), may_pass=request.form is None)
+                raise _LoginError(response.cause or status_cause(status), may_pass=not has_sent_password)
             target = resolve(response.location, request.url) if response.location else None
             if target is None or not target.startswith(WEB):
-                return _Arrival(request.url, response, page)
+                return _Arrival(request.url, response, page, got_cookie)
+            got_cookie = got_cookie or response.set_cookie
             posts_again = status in (307, 308) and _may_receive_password(target, self._settings.current.login or "")
             request = request._replace(url=target, trusted=response.private)
             if not posts_again:
@@ -112,12 +120,13 @@ class FormLogin:
             await self._downloader.wait_for_turn(lease, target)
         raise _refused("the login redirects without end")
 
-    async def _parse(self, url: str, response: Response) -> ParsedPage:
-        body, media_type = response.body or response.error_page, response.media_type or ""
-        if body is None or "html" not in media_type:
-            return ParsedPage()
-        page = await self._parsers.parse(Source(url, media_type, response.charset, logged_in=True), body)
-        return ParsedPage() if isinstance(page, str) else page
+
+def _is_refusal(arrival: _Arrival, form: LoginForm) -> bool:
+    page, status = arrival.page, arrival.response.status or 0
+    if page.login_form or page.offers_login or status in (401, 403) or (status >= 400 and arrival.url == form.action):
+        return True
+    text = unpack(page.packed_text).decode()
+    return len(text) < _SHORT and bool(_SAYS_WRONG.search(text))
 
 
 def _may_receive_password(url: str, login_page: str) -> bool:

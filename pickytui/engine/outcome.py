@@ -58,7 +58,7 @@ def adopt_page(result: Result, page: ParsedPage) -> None:
     job, stand_in = result.job, page.stand_in
     if stand_in and stand_in.reason is Reason.LOGIN:
         was_asked_for = is_login_url(job.url) and not job.hops
-        stand_in = None if was_asked_for or page.offers_logout else stand_in
+        stand_in = None if was_asked_for or (page.offers_logout and page.login_form) else stand_in
     if stand_in:
         result.state, result.cause = State.FAILED, stand_in
     elif job.only_test:  # A stylesheet, which is read only for the files that it loads.

@@ -19,6 +19,7 @@ from pickytui.engine.frontier.queues import Lease, LoginRequest, RobotsRequest
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.login import FormLogin
 from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
+from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
 from pickytui.engine.saving import is_saved, save
 from pickytui.hooks.page import Page
@@ -46,6 +47,7 @@ class Pipeline:
     frontier: Frontier
     robots: RobotsCache
     login: FormLogin
+    prober: Prober
     downloader: Downloader
     parsers: ParserPool
     committer: Committer
@@ -81,15 +83,19 @@ class Pipeline:
             source = _source(job, response, settings, logged_in=lease.queue.carries_login)
             if response.error_page:
                 await self._parse_error_page(source, response.error_page, result)
-            if result.state is not State.FETCHED or response.body is None:
+            if result.state is State.FETCHED and response.body:
+                # The host's next request need not wait for the parser. It does wait with --per-host 1, which keeps
+                # pages in the order of the queue, and with hooks, so that a slow hook slows the crawl.
+                if settings.per_host > 1 and not self.deliver:
+                    self.frontier.end_turn(lease)
+                    self.wake()
+                await self._parse(source, response.body, result)
+            await self._probe(lease, result)
+            if lease.is_logged_in is False:
                 return result
-            # The host's next request need not wait for the parser. It does wait with --per-host 1, which keeps
-            # pages in the order of the queue, and with hooks, so that a slow hook slows the crawl.
-            if settings.per_host > 1 and not self.deliver:
-                self.frontier.end_turn(lease)
-                self.wake()
-            await self._parse(source, response.body, result)
-            if result.parsed and self.deliver:
+            if response.body:
+                await self._save(source, response.body, result)
+            if response.body and result.parsed and self.deliver:
                 await self._run_hooks(self.deliver, source, response, response.body, result)
 
         if len(result.page.links) > _MOST_LINKS_A_COMMIT:
@@ -108,8 +114,18 @@ class Pipeline:
             result.state, result.cause = State.FAILED, Cause(Reason.UNREADABLE, printable(page, 200))
         else:
             adopt_page(result, page)
-        is_the_file = is_whole and (result.parsed or isinstance(page, str))
-        if settings.save and is_the_file and is_saved(settings, source.url, source.media_type):
+
+    async def _probe(self, lease: Lease, result: Result) -> None:
+        """Gather the evidence that the frontier needs to tell whose fault a failure or a denial is."""
+        if url := self.frontier.probe_for_failure(lease, result):
+            lease.is_up = await self.prober.is_up(lease, url)
+        elif url := self.frontier.probe_for_denial(lease, result):
+            lease.is_logged_in = await self.prober.is_logged_in(lease, url)
+
+    async def _save(self, source: Source, body: Body, result: Result) -> None:
+        settings = self.settings.current
+        is_the_file = result.parsed or (result.cause and result.cause.reason is Reason.UNREADABLE)
+        if settings.save and is_the_file and body.cut_at is None and is_saved(settings, source.url, source.media_type):
             result.saved_as = await asyncio.to_thread(save, Path(settings.save), source.url, source.media_type, body)
 
     async def _parse_error_page(self, source: Source, body: Body, result: Result) -> None:

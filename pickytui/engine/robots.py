@@ -13,6 +13,7 @@ from pickytui.engine.downloader import Downloader
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease, OriginQueue
 from pickytui.engine.http.client import Request, Response
+from pickytui.engine.probes import Prober
 from pickytui.model.batch import Batch, FetchedRobots
 from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import WEB, resolve, split
@@ -44,6 +45,7 @@ class RobotsCache:
         settings: SettingsHolder,
         frontier: Frontier,
         downloader: Downloader,
+        prober: Prober,
         committer: Committer,
         batch: Batch,
         now: Callable[[], float],
@@ -51,7 +53,7 @@ class RobotsCache:
         detailed_log: bool,
     ) -> None:
         self._settings, self._frontier, self._downloader, self._committer = settings, frontier, downloader, committer
-        self._batch, self._now, self._detailed_log = batch, now, detailed_log
+        self._prober, self._batch, self._now, self._detailed_log = prober, batch, now, detailed_log
         self._files = LRUCache[_Key, Robots](_CACHED_BYTES, lambda robots: robots.size + _OVERHEAD)
         self._verdicts = LRUCache[tuple[_Key, int], Verdict](_VERDICTS_KEPT)  # Of large files, by URL id.
         self._one_large = asyncio.Lock()  # Parsing one takes tens of megabytes.
@@ -122,6 +124,8 @@ class RobotsCache:
             note = f"robots.txt is unreachable ({cause}) and treated as absent"
             await self._adopt(queue, FetchedRobots(b"", response.private), note, age=MAX_AGE - _ASSUMED_ABSENT_FOR)
         else:
+            if response.status is None and (url := frontier.probe_for_miss(lease, permanent=response.permanent)):
+                lease.is_up = await self._prober.is_up(lease, url)
             frontier.robots_missed(lease, cause, permanent=response.permanent, status=response.status)
 
     async def _adopt(self, queue: OriginQueue, file: FetchedRobots, note: str | None, age: float = 0) -> None:

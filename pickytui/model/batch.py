@@ -67,7 +67,7 @@ class Batch:
     cookies: list[Cookie] = field(default_factory=list)
     hosts: list[HostState] = field(default_factory=list)
     requeue: list[int] = field(default_factory=list)  # URLs that failed while their host was going down.
-    login_pages: list[int] = field(default_factory=list)  # What redirects to these URLs is to be queued again.
+    denied_redirects: list[int] = field(default_factory=list)  # What redirects to these URLs is to be asked again.
     # By origin:
     origins: dict[int, dict[str, Any]] = field(default_factory=dict)  # New values for columns of `schema.Origin`.
     robots: dict[int, FetchedRobots] = field(default_factory=dict)

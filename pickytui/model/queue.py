@@ -39,6 +39,9 @@ class OriginRow(NamedTuple):
     address: str | None = None
     proxy: str | None = None
     language: str | None = None
+    good_url: str | None = None
+    member_url: str | None = None
+    is_private: bool = False
 
 
 class HostQuery(NamedTuple):

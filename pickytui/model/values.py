@@ -181,6 +181,7 @@ class ParsedPage:
     stand_in: Cause | None = None  # Set if this is not the page itself, but a challenge, a login or "not found".
     login_form: LoginForm | None = None
     offers_logout: bool = False  # Looked for only under a login.
+    offers_login: bool = False  # Likewise: it links to a login page, and not to a logout.
     from_hook: bool = False  # The user's own parser made it.
 
 
@@ -211,7 +212,7 @@ class Result:
 
 
 class Attempt(NamedTuple):
-    """One request as it went out. `url_id` is None for robots.txt; `delay` is the gap that was owed."""
+    """One request as it went out. `url_id` is None unless it was for a URL; `delay` is the gap that was owed."""
 
     host_id: int
     url_id: int | None

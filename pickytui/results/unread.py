@@ -14,7 +14,7 @@ from pickytui.util.text import plural
 _GAPS = {
     Reason.JAVASCRIPT: ("page", "empty without JavaScript, which pickytui does not run; --sitemaps may find more"),
     Reason.CHALLENGE: ("page", "behind a bot challenge; ask the site's owner to let the crawler through"),
-    Reason.LOGIN: ("page", "behind a login; see --login and --cookies, then: pickytui retry"),
+    Reason.LOGIN: ("page", "behind a login; crawl again with --login or --cookies for an account that may see it"),
     Reason.PAYMENT: ("page", "behind a payment (HTTP 402)"),
     Reason.NOFOLLOW: ("URL", "linked only from nofollow pages; --follow-nofollow follows them"),
     Reason.TRAP: ("URL", "held in traps; pickytui retry --trap PATTERN releases one"),
@@ -48,6 +48,8 @@ def unread(crawl: Crawl, status: Status) -> list[str]:
         counts[reason] += count
         if _may_pass(state, reason, code):
             worth_a_retry += count
+    if counts[Reason.LOGIN] and not status.alive:
+        counts[Reason.LOGIN] = queries.count_behind_login(crawl.db)
     lines = [f"{plural(status.queued, 'URL')} {_still_queued(status)}"] if status.queued else []
     if worth_a_retry:
         lines.append(f"{plural(worth_a_retry, 'URL')} failed in a way that may pass; pickytui retry queues them again")

@@ -36,7 +36,7 @@ _REMEDIES = {
     Reason.ACTION: "if it only reads, match it with --allow-action REGEX",
     Reason.UNVERIFIED: "try it in a browser",
     Reason.CHALLENGE: "ask the site's owner to let the crawler through, and retry it",
-    Reason.LOGIN: "give --login or --cookies for an account that may see it, and retry it",
+    Reason.LOGIN: "give --login or --cookies for an account that may see it",
     Reason.TOO_LARGE: "raise --max-size",
     Reason.TOO_MANY_LINKS: "raise --max-links",
 }

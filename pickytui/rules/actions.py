@@ -14,49 +14,63 @@ def _words(text: str) -> frozenset[str]:
 
 
 _LOGOUTS = _words("logout logoff signout signoff abmelden deconnexion endsession")
-_VERBS = _LOGOUTS | _words(
-    """delete del remove destroy erase trash untrash purge clear empty reset restore revert rollback undo undelete
-    approve unapprove reject accept decline deny confirm cancel spam unspam flag report moderate dismiss
-    edit save submit update rename move merge duplicate clone publish unpublish unarchive close reopen resolve
-    lock unlock protect unprotect block unblock ban unban kick suspend mute unmute hide unhide pin unpin
-    vote upvote downvote unvote like unlike dislike star unstar rate favorite unfavorite follow unfollow watch unwatch
-    subscribe unsubscribe optout join leave invite revoke regenerate resend enable disable activate deactivate toggle
-    install uninstall upgrade restart reboot shutdown kill stop run execute trigger rebuild retry flush
-    mark markread markpatrolled addtocart checkout buy impersonate add create"""
+#: With an id beside them, these act on anything, whatever an application calls it.
+_STRONG = _LOGOUTS | _words(
+    """delete del remove destroy erase trash untrash purge revert rollback undelete approve unapprove reject unpublish
+    ban unban unsubscribe revoke upvote downvote deactivate toggle edit"""
 )
-#: These also name ordinary pages, as /report and /install do. In a path or a link's text they act only on something.
-_AMBIGUOUS = _words(
-    """report install upgrade update run stop execute trigger flag star rate like follow watch join close merge move
-    mark clone empty block lock pin spam save submit buy checkout subscribe rebuild retry flush kick clear add create"""
+#: These also name ordinary pages, as /install and /run/42 do. In a path they act only right after an id.
+_NOUNS = _words(
+    """install upgrade update run stop execute trigger rate watch move mark empty block save submit buy checkout
+    rebuild retry flush clear leave archive send pay refund complete report"""
+)
+#: In a path or a link's text, these act only on something.
+_AMBIGUOUS = _NOUNS | _words("flag star like follow join close merge clone lock pin spam subscribe kick add create")
+_VERBS = (_STRONG | _AMBIGUOUS) | _words(
+    """reset restore undo accept decline deny confirm cancel unspam moderate dismiss rename duplicate publish unarchive
+    reopen resolve unlock protect unprotect unblock suspend mute unmute hide unhide unpin vote voteup votedown unvote
+    unlike dislike unstar favorite unfavorite unfollow unwatch optout invite regenerate resend enable disable activate
+    uninstall restart reboot shutdown kill markread markpatrolled addtocart impersonate"""
 )
 #: As a link's whole text, these lead from a form or a filter back to an ordinary page.
 _WAYS_BACK = _words("cancel reset")
 #: What a verb may stand with, and still be a command rather than a title.
-_FILLERS = _words(
-    """this that the my all selected as to from it me now permanently up down read unread new special do action ajax
-    page post comment item entry record user account profile session file attachment image photo message thread topic
-    reply draft order cart basket list task ticket issue note link tag member friend cache source section row article"""
+_THINGS = _words(
+    """page post comment item entry record user account profile session file attachment image photo message thread topic
+    reply draft order cart basket wishlist list task ticket issue note link tag member friend cache source section
+    row article all id"""
+)
+_FILLERS = _THINGS | _words(
+    "this that the my selected as to from it me now permanently up down read unread done new special do action ajax yes"
 )
 _PLURALS = _words("comments messages notifications items sessions users posts changes")
+_LOGOUT_PHRASES = re.compile(
+    r"abmelden|ausloggen|(?:se )?déconne(?:xion|cter)|cerrar sesión|salir|sair|esci|uitloggen|afmelden"
+    r"|wyloguj(?: się)?|logga ut|выйти|выход|ログアウト|退出(?:登录)?|注销|登出|로그아웃"
+)
 _PHRASES = re.compile(
-    r"abmelden|ausloggen|löschen|entfernen|bearbeiten|abbestellen|(?:se )?déconne(?:xion|cter)|supprimer|modifier"
-    r"|cerrar sesión|salir|eliminar|borrar|editar|sair|excluir|esci|elimina|modifica|uitloggen|afmelden|verwijderen"
-    r"|wyloguj(?: się)?|usuń|logga ut|выйти|выход|удалить|править|ログアウト"
-    r"|削除|編集|退出(?:登录)?|注销|登出|删除|编辑|로그아웃|삭제"
+    rf"{_LOGOUT_PHRASES.pattern}|löschen|entfernen|bearbeiten|abbestellen|supprimer|eliminar|borrar|editar|excluir"
+    r"|elimina|modifica|verwijderen|usuń|удалить|править|削除|編集|删除|编辑|삭제"
 )
 #: Anywhere below these, a path names what a page is about.
-_MANUALS = _words("doc docs documentation manual reference guide guides help commands man")
+_MANUALS = _words("doc docs documentation manual reference guide guides help commands man support faq kb hc")
 #: Right below these it does too, and further down it may name what to do with that page.
 _COLLECTIONS = _words("wiki blog tag tags category")
 _SWITCHES = re.compile(r"(?:.*_|.*(?=action))?(?:action|act|do|op|cmd|command|mode|task|func|function|method|a)2?")
 _SUBJECTS = _words("q s query search term keyword keywords word tag category name topic slug sort order filter")
-_TOKEN = re.compile(r"nonce|[cx]srf|sesskey|sectok|formhash|form_key|authenticity|^_?(?:auth|access|security)?_?token$")
+_ADDRESSES = re.compile(r"next|return|redir|back|url|uri|ref|from|to$|dest|continue|file|path")  # Where to go later.
+_TOKEN = re.compile(
+    r"nonce|[cx]srf|sesskey|sectok|^sesc$|formhash|(?:form|post)_key|authenticity"
+    r"|^_*(?:auth|access|security|requestverification)?_?token$"
+)
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|cgi|pl|jsp|cfm|do|action)$", re.I)
 _PAGE_SUFFIX = re.compile(r"\.(?:x?html?|md|txt|pdf|css|js|png|jpg|gif|svg)$", re.I)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _TWO_WORD_VERB = re.compile(r"\b(log|sign|opt|end|add) (?:me )?(out|off|session|to cart)\b")
 _ID = re.compile(r"\d+|[0-9a-f-]{12,}", re.I)
-_OBJECT = re.compile(r"(?:^|&)(?!page=|p=)[\w-]+=\d+(?:&|$)|id=", re.I)
+_NUMBERED_TITLE = re.compile(r"\d+-[a-z]", re.I)
+_DATE = re.compile(r"(?:^|/)(?:19|20)\d\d/\d\d(?:/\d\d)?$")
+_OBJECT = re.compile(r"(?:^|&)(?!page=|p=|v=)[\w-]+=\d+(?:&|$)|id=", re.I)
 _LOGIN = re.compile(
     r"(?<![a-z])(?:user|wp-)?(?:log|sign)[-_]?(?:in|on)(?![a-z])|anmeld|/connexion|/(?:sso|auth|cas)(?:/|$)", re.I
 )
@@ -69,11 +83,11 @@ def _split_words(text: str) -> list[str]:
 
 
 def _command(words: list[str], fillers: frozenset[str] = _FILLERS) -> str | None:
-    """The verb, if the words are one with nothing but fillers. A word may be the two run together."""
-    verbs = []
+    """The verb, if the words are one with nothing but fillers. A verb and its thing may be run together."""
+    verbs, things = [], (_THINGS | _PLURALS) & fillers | {""}
     for word in words:
         cuts = range(len(word), 2, -1)
-        verb = next((word[:cut] for cut in cuts if word[:cut] in _VERBS and word[cut:] in (*fillers, "")), None)
+        verb = next((word[:cut] for cut in cuts if word[:cut] in _VERBS and word[cut:] in things), None)
         if verb is None and word not in fillers:
             return None
         if verb:
@@ -81,44 +95,64 @@ def _command(words: list[str], fillers: frozenset[str] = _FILLERS) -> str | None
     return min(verbs, key=lambda verb: verb in _AMBIGUOUS, default=None)
 
 
+def _segment_acts(above: list[str], segment: str, below: list[str], query: str) -> bool:
+    is_script, is_document = bool(_SCRIPT.search(segment)), bool(_PAGE_SUFFIX.search(segment))
+    words = _split_words(segment.rpartition(".")[0] if is_script or is_document else segment)
+    if not words or len(words) > 4 or _NUMBERED_TITLE.match(segment):
+        return False
+    after_id = len(above) > 1 and _is_id(above[-1]) and not _DATE.search("/".join(above))
+    has_object = after_id or any(map(_is_id, below[:1])) or bool(_OBJECT.search(query))
+    names_a_page = _COLLECTIONS.intersection(above[-1:]) and not below
+    is_topic = bool(_MANUALS.intersection(map(str.lower, above)) or names_a_page) and ":" not in segment
+    verb = _command(words, _FILLERS | _PLURALS)
+    if verb in _LOGOUTS or (words[-1] in _LOGOUTS and "-" not in segment):
+        return not (is_topic and is_document)
+    if is_topic and not (is_script or (after_id and len(words) == 1)):
+        return False
+    if verb is None or verb == "report":
+        is_new_thing = is_script and words[-1] == "new" and words[0] in _THINGS  # Its form may create a draft.
+        return is_new_thing or (len(words) <= 3 and (has_object or is_script) and bool(_STRONG & {words[0], words[-1]}))
+    if is_document:
+        return bool(_OBJECT.search(query))
+    if verb in _NOUNS and len(words) == 1:
+        return after_id or bool(_OBJECT.search(query))
+    is_title = not segment.islower() and not below  # As a wiki has them.
+    has_thing = len(above) > 0 and above[-1] in _THINGS and len(below) > 0  # As in /cart/add/blue-shoe.
+    return has_object or has_thing or is_script or len(words) > 1 or not (verb in _AMBIGUOUS or is_title)
+
+
+def _is_id(segment: str) -> bool:
+    return bool(_ID.fullmatch(segment))
+
+
 def _in_path(path: str, query: str) -> str | None:
-    segments = [unquote(segment) for segment in path.split("/") if segment]
-    has_id = any(map(_ID.fullmatch, segments))
+    segments = [unquote(segment.partition(";")[0]) for segment in path.split("/") if segment][:20]
     for place, segment in enumerate(segments):
-        is_script, is_document = _SCRIPT.search(segment), _PAGE_SUFFIX.search(segment)
-        words = _split_words(segment.rpartition(".")[0] if is_script or is_document else segment)
-        if is_script and words[-1:] == ["new"] and _FILLERS.issuperset(words) and len(words) > 1:
-            return segment  # Opening the form for a new thing may already create a draft of it.
-        verb = _command(words, _FILLERS | _PLURALS) if len(words) <= 4 else None
-        if verb is None:
-            continue
-        above = segments[:place]
-        is_topic = (
-            bool(_MANUALS.intersection(map(str.lower, above)) or _COLLECTIONS.intersection(above[-1:]))
-            and ":" not in segment
-        )
-        is_in_query = bool(_OBJECT.search(query)) and not is_topic and verb != "report"
-        has_object = has_id or is_script or is_in_query or len(words) > 1
-        if verb in _LOGOUTS and not (is_topic and is_document):
-            return segment
-        if is_document or (is_topic and not (has_id and len(words) == 1) and not is_script):
-            continue
-        if has_object or (verb not in _AMBIGUOUS and segment.islower()):  # A wiki's title starts with a capital.
+        if _segment_acts(segments[:place], segment, segments[place + 1 :], query):
             return segment
     return None
 
 
+def _parameter_acts(name: str, value: str, query: str) -> bool:
+    key, words = name.lower(), _split_words(value[:200])
+    if _SWITCHES.fullmatch(key):
+        is_run_together = any(word.startswith(("delete", "remove")) and word[6:] not in ("d", "s") for word in words)
+        return is_run_together or (len(words) <= 4 and any(_command([word], _FILLERS | _PLURALS) for word in words))
+    if "/" in value and not _ADDRESSES.search(key):  # A route, as in ?r=post/delete.
+        return _in_path(value, query) is not None
+    if key in _SUBJECTS:
+        return False
+    by_name, by_value = _command(_split_words(name)), _command(words)
+    if by_value in _STRONG and value.islower() and key in ("page", "p", "r", "route", "view") and _OBJECT.search(query):
+        return True
+    if value.isdigit() and _STRONG.intersection(_split_words(name)[:1]):
+        return True
+    return bool(by_name and by_name not in _AMBIGUOUS) or by_value in _LOGOUTS
+
+
 def _in_query(query: str) -> str | None:
     for name, value in parse_qsl(query.replace(";", "&"), keep_blank_values=True, errors="replace"):
-        key, words = name.lower(), _split_words(value)
-        if _SWITCHES.fullmatch(key):
-            acts = len(words) <= 4 and any(_command([word], _FILLERS | _PLURALS) for word in words)
-        elif key in _SUBJECTS:
-            acts = False
-        else:
-            by_name = _command(_split_words(name))
-            acts = bool(by_name and by_name not in _AMBIGUOUS) or _command(words) in _LOGOUTS
-        if acts:
+        if _parameter_acts(name, value, query):
             return f"{name}={value}".removesuffix("=")
     return None
 
@@ -136,25 +170,31 @@ def action_in_url(url: str, *, is_embedded: bool = False) -> str | None:
     return None
 
 
-def _command_in_text(text: str) -> str | None:
-    if len(text) > 200 or len(text := " ".join(text.split())) > 40:
+def command_in_text(text: str) -> str | None:
+    """The verb, if the text is a command whatever it links to."""
+    if len(text) > 200 or len(text := " ".join(text.split())) > 40 or not (words := _split_words(text.lower())):
         return None
-    words = _split_words(text.lower())
-    if _PHRASES.fullmatch(" ".join(words)):
+    foreign = re.findall(r"\w+", text.lower())
+    spoken = [" ".join(foreign), *(foreign[:1] + foreign[-1:] if len(foreign) <= 3 else ())]
+    if phrase := next(filter(_PHRASES.fullmatch, spoken), None):
+        return "logout" if _LOGOUT_PHRASES.fullmatch(phrase) else phrase
+    if words[0] in _LOGOUTS and len(words) <= 3:  # As in "Log out Ann".
         return words[0]
-    if words and words[0] in _LOGOUTS and len(words) <= 3 and "(" in text:  # As in "Log out (Ann)".
-        return words[0]
-    verb = _command(words) if words and words[0] in _VERBS else None
+    verb = _command(words) if words[0] in _VERBS or words[0] == "yes" else None
     return verb if verb not in _AMBIGUOUS | _WAYS_BACK or len(words) > 1 else None
 
 
 def text_acts(text: str, url: str) -> bool:
     """Whether a link's text is a command. One that only repeats the name of a page, as "Vote" may, is not."""
-    if _command_in_text(text) is None:
+    if len(text) > 200 or not (words := _split_words(text.lower())):
         return False
     path, _, query = split(url)[1].partition("?")
+    has_id = bool(_OBJECT.search(query)) or any(map(_is_id, path.split("/")))
+    is_order = words[0] in _STRONG and words[0] != "edit" and len(words) <= 3 and has_id  # As "Delete product".
+    if not (is_order or command_in_text(text)):
+        return False
     names = (path.rstrip("/").rpartition("/")[2].partition(".")[0], *(value for _, value in parse_qsl(query)))
-    return _split_words(text) not in [_split_words(unquote(name)) for name in names]
+    return words not in [_split_words(unquote(name)) for name in names]
 
 
 def leads_elsewhere(url: str, href: str) -> bool:
@@ -163,8 +203,9 @@ def leads_elsewhere(url: str, href: str) -> bool:
 
 
 def is_logout(text: str, href: str) -> bool:
-    words = _split_words(href[-200:])
-    return bool(_LOGOUTS.intersection(words)) or _command_in_text(text) in _LOGOUTS
+    words = _split_words(href[-200:].rstrip("/"))
+    is_about_it = "-" in href.rstrip("/").rpartition("/")[2].partition("?")[0].replace("-out", "").replace("wp-", "")
+    return (bool(_LOGOUTS.intersection(words)) and not is_about_it) or command_in_text(text) in _LOGOUTS
 
 
 def is_login_url(url: str) -> bool:

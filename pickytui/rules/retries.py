@@ -6,7 +6,7 @@ from pickytui.model.values import Result, State
 #: Statuses below 500 that say nothing of the page itself.
 TRY_LATER = (408, 425, 429)
 _DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
-_NEVER_WORKS = (501, 505, 999)
+NEVER_WORKS = (501, 505, 999)
 _MANY_QUEUED = 25
 _TURNED_AWAY = (401, 402, 403, 429, 999)
 
@@ -33,4 +33,4 @@ def turns_robots_away(status: int | None, cause: Cause) -> bool:
 
 
 def has_retry_left(result: Result, retries: int) -> bool:
-    return result.job.attempts < retries and result.status not in _NEVER_WORKS
+    return result.job.attempts < retries and result.status not in NEVER_WORKS

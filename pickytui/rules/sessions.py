@@ -1,8 +1,14 @@
-"""Which requests carry a login."""
+"""Which requests carry a login, and which answers look as if it had ended."""
+
+from collections.abc import Container
+from typing import NamedTuple
 
 from pickytui.config.credentials import Logins
 from pickytui.config.settings import Settings
-from pickytui.model.urls import domain_of, origin_host
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import WEB, domain_of, origin_host, split
+from pickytui.model.values import Result
+from pickytui.rules.actions import is_login_url
 
 _SAY_NOTHING_OF_THE_USER = {
     "Accept",
@@ -32,3 +38,32 @@ class LoginScope:
 
     def uses_form(self, origin: str) -> bool:
         return bool(self._form_sites) and domain_of(origin_host(origin)) in self._form_sites
+
+
+class Denial(NamedTuple):
+    sign: str
+    is_clear: bool  # Otherwise the answer stands as it is, unless the session turns out to have ended.
+
+
+def page_shape(url: str) -> tuple[str, ...]:
+    """A login page is reached with ever new values in its query."""
+    path, _, query = url.partition("?")
+    return path, *sorted({pair.partition("=")[0] for pair in query.split("&")})
+
+
+def denial_in(result: Result, login_pages: Container[tuple[str, ...]], *, expects_logout: bool) -> Denial | None:
+    """`login_pages` has the `page_shape` of those that are known. `expects_logout` says that pages have offered it."""
+    if result.cause and result.cause.reason is Reason.LOGIN:
+        return Denial(result.cause.detail, True)
+    if result.status in (401, 403) and result.cause and result.cause.reason is Reason.STATUS:
+        return Denial(f"it answered {result.status}", result.status == 401)
+    if is_login_url(result.job.url):
+        return None
+    if (target := result.location) and target.startswith(WEB):
+        if is_login_url(target):
+            return Denial("it redirects to a login page", True)
+        if page_shape(target) in login_pages or split(target)[1].partition("?")[0] == "/":
+            return Denial("it redirects to a login page or the home page", False)
+    if expects_logout and result.page.offers_login:
+        return Denial("it offers to log in, not to log out", False)
+    return None

@@ -15,17 +15,17 @@ SAMPLES = 4
 _MORE_FOR_EACH_PAGE = 3
 _PAGES_THAT_CLEAR = 3
 
-_PAGING = r"page|paged|pg|seite|offset|start|from|skip|after|before|cursor|continue"
-_LANGUAGE = r"lang|language|locale|hl|lng|uselang|setlang|variant"
+_PAGING = r"\w*pag\w*|pg|seite|offset|start|from|skip|after|before|cursor|continue"
+_LANGUAGE = r"l|ln|lg|lang|language|locale|hl|lng|uselang|setlang|variant"
 _NEVER_HELD = re.compile(
-    rf"[?&;](?:[\w\[-]*[_\[-])?(?:{_PAGING}|{_LANGUAGE})\]?=(?!\{{)|\}}.*[?&;]p=|/(?:page|p|seite)[/-]?\*|\}}/\*/?$"
-    r"|/[a-z]{2}(?:[-_][a-z]{2})?(?:/\{|/?$)",
+    rf"[?&;](?:[\w\[-]*[_\[-])?(?:{_PAGING}|{_LANGUAGE})\]?=(?!\{{)|\}}.*[?&;]p=|[/-](?:pag\w*|p|seite)[/-]?\*|\}}/\*/?$"
+    r"|/[a-z]{2}(?:[-_][a-z]{2,4})?(?:/\{|/?$)",
     re.I,
 )
 _SORTING = re.compile(
     r"(?<=[?&;])((?:\w+_)?sort(?:_?(?:by|order|dir))?|order_?by|(?:order|dir)(?==(?:a|de)sc))=(?!\{)[^&;]*", re.I
 )
-_VARIABLE = re.compile(r"(?=[a-z_]*\d)\w{16,}|\d+", re.I)
+_VARIABLE = re.compile(r"(?=[a-z_]*\d)\w{16,}|(?<==)-?\d+(?:\.-?\d+)*(?!\w)|\d+", re.I)
 _PIECE = re.compile(r"[^/?&;=]+")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|cgi|pl|jsp|cfm)$", re.I)
 _WORD = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]|\w+")
@@ -95,7 +95,11 @@ def view_kind(url: str, page: str) -> Family | None:
 
 def is_about_same_page(url: str, view: str, page: str) -> bool:
     """Whether a URL that a view of the page links to is only another view."""
-    return split(url)[0] == split(page)[0] and any(_shape(split(url)[1], split(one)[1]) for one in (page, view))
+    (origin, target), (view_target, page_target) = split(url), (split(view)[1], split(page)[1])
+    path, view_path, page_path = (one.partition("?")[0].rstrip("/") for one in (target, view_target, page_target))
+    if origin != split(page)[0] or (path.startswith(page_path + "/") and view_path == page_path != path):
+        return False  # What lies below a list are its items.
+    return bool(_shape(target, page_target) or _shape(target, view_target))
 
 
 def has_same_words(url: str, text: str, page_text: str) -> bool:

@@ -27,7 +27,12 @@ DENIALS = {
     "redirect to any name": moved("/gate"),
     "401": status(401),
     "form": form(),
-    "403 with a form": form(status=403),
+    "403": status(403),
+    "no form": html("/login", title="Permission denied"),
+    "anonymous page": html("/login", text=words(0)),
+    "home": moved("/"),
+    "two hops": lambda visit: moved(f"/start?n={visit.started}"),
+    "a new address each time": lambda visit: moved(f"/gate?state={visit.started}"),
 }
 
 
@@ -47,9 +52,11 @@ class Members:
             return moved("/", 303, set_cookie=f"sid={key}; Path=/")
         if visit.path.startswith(("/gate", "/login")):
             return form()
+        if visit.path.startswith("/start"):
+            return moved("/login")
         key = re.search(r"sid=(\w+)|$", visit.headers.get("cookie", ""))[1]
         if self.sessions.get(key, 0) <= 0 or visit.path in self.off_limits:
-            return self.denial
+            return self.denial(visit) if callable(self.denial) else self.denial
         self.sessions[key] -= 1
         return html(*DOCUMENTS, "/logout", title=visit.path, text=words(visit.path))
 
@@ -64,17 +71,19 @@ def logging_in(site, password="pä&ss"):
 
 def read(picky, site):
     """The documents that are stored as themselves."""
-    return [path for path in DOCUMENTS if picky.rows(site, "/doc/").get(path, {}).get("title") == path]
+    rows = picky.rows(site, "/doc/")
+    return [path for path in DOCUMENTS if rows.get(path, {}).get("title") == path]
 
 
 def test_links_that_act_are_left_alone_and_can_be_let_through(picky, web):
     marked = '<a href="/a?n=1">Approve</a><a href="/b" data-method="post">b</a><a href="/c"><img alt="Delete"></a>'
+    marked += '<a href="/d"><i class="fa fa-trash"></i></a>'
     links = ("/posts/7/delete", "/bounce", "/blog/how-to-delete-a-branch")
     site = web.site({"/": html(*links, text=marked), "/bounce": moved("/logout")}, default=html())
     said = picky.crawl(site.url, *COOKIE).err
     assert set(site.asked()) == {"/", "/bounce", "/blog/how-to-delete-a-branch"}
-    assert picky.reasons(site) == dict.fromkeys(["/posts/7/delete", "/logout", "/a?n=1", "/b", "/c"], "action")
-    assert "5 links left alone" in said
+    assert picky.reasons(site) == dict.fromkeys(["/posts/7/delete", "/logout", "/a?n=1", "/b", "/c", "/d"], "action")
+    assert "6 links left alone" in said
     assert '"Approve" on ' + site.url in picky("why", site / "a?n=1").out
     assert "its path has delete" in picky("why", site / "posts/7/delete").out
     picky.crawl("--allow-action", r"/b$")
@@ -118,7 +127,8 @@ def test_what_was_queued_before_a_login_was_given_is_judged_again(picky, web):
 def test_a_form_is_sent_at_the_start_and_again_when_the_session_ends(picky, web, denial):
     site = serve(web, members := Members(8, denial))
     shown = picky.crawl(*logging_in(site), delay=0.02)
-    assert (read(picky, site), len(members.posts)) == (DOCUMENTS, 2)
+    assert (read(picky, site), picky.status()["failed"]) == (DOCUMENTS, 0)
+    assert 2 <= len(members.posts) <= 3
     assert smallest_gap(site) >= 0.02
     assert "pä&ss" not in shown.out + shown.err + picky("set").out + picky("status", "--json").out
 
@@ -135,10 +145,34 @@ def test_a_lost_session_keeps_its_urls_for_new_cookies(picky, web, denial):
 
 @pytest.mark.parametrize("by_form", [True, False])
 def test_a_page_that_is_off_limits_does_not_end_the_crawl(picky, web, by_form):
-    site = serve(web, Members(99, off_limits=["/doc/3"]))
+    site = serve(web, Members(99, off_limits=DOCUMENTS[3:10]))
     picky.crawl(*(logging_in(site) if by_form else (site.url, *COOKIE)))
-    assert picky.reasons(site) == {"/doc/3": "login", "/logout": "action"}
+    assert picky.reasons(site) == dict.fromkeys(DOCUMENTS[3:10], "login") | {"/logout": "action"}
     assert picky("report", "broken", "--format", "jsonl").records == []
+
+
+def test_a_recrawl_with_expired_cookies_keeps_the_pages(picky, web):
+    site = serve(web, members := Members(99, "403"))
+    picky.crawl(site.url, *COOKIE)
+    members.sessions.clear()
+    picky("recrawl", code=3)
+    assert read(picky, site) == DOCUMENTS
+
+
+def test_a_login_that_comes_later_fetches_what_was_denied(picky, web):
+    site = serve(web, Members(99))
+    assert "1 page behind a login" in picky.crawl(site.url, code=None).err
+    assert "behind a login" not in picky.crawl(*logging_in(site)).err
+    assert (read(picky, site), picky.status()["failed"]) == (DOCUMENTS, 0)
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("refusal", [html(text="Wrong password."), html(text="Oh."), moved("/busy"), moved("/")])
+def test_a_refusal_of_any_kind_ends_the_trying(picky, web, refusal):
+    pages = {"/gate": lambda visit: refusal if visit.method == "POST" else form(), "/busy": status(429)}
+    site = web.site(pages | {"/": html(*DOCUMENTS), "/robots.txt": status(404)}, default=status(403))
+    picky.crawl(*logging_in(site), code=3)
+    assert site.asked("POST") == ["/gate"]
 
 
 def test_a_wrong_password_is_tried_once(picky, web):

@@ -25,6 +25,9 @@ def test_a_stand_in_gets_its_reason_at_no_extra_request(picky, web):
     articles = {
         "/about-404": html(title="404 Not Found", text="What this status means."),
         "/essay": html(title="Just a moment", text=words(1, 300) + "<script></script>"),
+        "/modal": html(title="Shoe", text="<dialog><h1>Log in</h1><form><input type=password name=p></form></dialog>"),
+        "/thread": html(title="File not found", text=words(3, 200)),
+        "/photo": html(text="<div id=a><img src=a.jpg></div><script></script>"),
         "/room": html(title="404", text="The room on the fourth floor."),
         "/boxed": html(title="News", text=words(2) + "<form><input name=u><input type=password name=p></form>"),
     }

@@ -60,11 +60,13 @@ def test_translations_second_pages_and_lists_that_lead_on_are_never_held(picky, 
         "?lang=de": lambda name: html(text=words(name, 100), head=NOINDEX),
         "?page=2": lambda name: html(text=words(name + "2"), head=NOINDEX),
         "?show=replies": lambda name: html(f"/reply/{words(name, 1)}", head=NOINDEX),
+        "?pagina=2": lambda name: html(text=words(name + "p"), head=NOINDEX),
+        "?show=old": lambda name: html(name + "/item", head=NOINDEX),
         "/reviews": lambda name: html(text=words(name + "r")),
     }
     site = wiki(web, views)
     picky.crawl(site.url)
-    assert (picky.reasons(site), len(site.asked())) == ({}, 1 + 20 * 6)
+    assert (picky.reasons(site), len(site.asked())) == ({}, 1 + 20 * 9)
 
 
 @pytest.mark.one_store

@@ -12,7 +12,9 @@ ACTING = """
 /index.php?task=article.unpublish&id=3 /list?delete=4 /shop?add-to-cart=12 /x?id=3&_wpnonce=ab12cd34ef
 /x?csrf_token=abcdef12
 /admin/post-new.php /x?action=add&id=3 /blog/12/delete /wiki/Tea?action=edit&section=2 /wiki/Special:Block/Bob
-/wiki/Tea/edit /watch?topic=7
+/delete_product/5 /deleteCustomer.php?id=5 /x?del_id=5 /x?action=deleteproduct /x?page=delete&id=5 /?q=user/logout
+/user/delete.html?id=5 /Products/Delete/blue-shoe /logout;jsessionid=1 /j_security_logout /orders/7/refund
+/cart/add/blue-shoe /x?__RequestVerificationToken=abcdef12 /wiki/Tea/edit /watch?topic=7
 """
 READING = """
 / /blog/how-to-delete-a-branch /docs/edit-distance /docs/delete /docs/commands/remove.html /wiki/Vote /wiki/Delete_key
@@ -21,7 +23,9 @@ READING = """
 /index.php?title=Tea&action=history /docs/logout.html /stopwatch /products/12 /x?page_token=abcdef12
 /x?sort=edit /likes/7
 /new /whats-new.php /addons/7 /man/kill /subscribe
-/watch?v=dQw4 /time/report?query_id=7 /docs/api/users/delete /blocks/7 /topics/5/last-edit-wins
+/hc/articles/123-delete-account /faq/cancel-order /hr/leave/policy /projects/5/report /run/42 /3/install /users/mark/42
+/posts/12/markdown /topic/lockdown/12 /2024/05/update /page?next=/posts/7/delete
+/watch?v=123 /time/report?query_id=7 /docs/api/users/delete /blocks/7 /topics/5/last-edit-wins
 """
 
 
@@ -50,6 +54,7 @@ def test_a_links_text_acts_if_it_is_a_command():
         "削除",
         "[edit]",
     ]
+    acting += ["Delete product", "Log out ann", "Yes, delete it", "Kommentar löschen"]
     reading = ["Why we delete logs", "Edit distance", "Editors", "Report", "Install", "Open", "", "Vote counts are in"]
     assert [text for text in acting + reading if text_acts(text, SITE + "/x?n=7")] == acting
     assert not text_acts("Vote", SITE + "/wiki/Vote")

@@ -109,6 +109,13 @@ def test_a_crawl_that_was_killed_opens_whole_and_goes_on(picky, web, old, store)
 
 
 @pytest.mark.contract
+def test_cookies_given_to_an_older_crawl_still_count_as_a_login(picky, old):
+    old.value("INSERT INTO cookie VALUES (2, '', 'receipt', '', '', 0) RETURNING id")
+    with picky.open() as crawl:
+        assert crawl.settings().cookie_sites == ("old.localhost",)
+
+
+@pytest.mark.contract
 def test_an_upgraded_crawl_has_the_columns_of_a_new_one(picky, old):
     with picky.open() as crawl:
         for table in map(schema.describe, schema.TABLES):

@@ -167,8 +167,22 @@ class Frontier:
     def robots_missed(self, lease: Lease, cause: Cause, *, permanent: bool, status: int | None) -> None:
         self._health.missed(lease, cause, "robots.txt: ", permanent=permanent, status=status)
 
-    def logged_in(self, lease: Lease) -> None:
-        self._sessions.logged_in(lease.queue)
+    def probe_for_failure(self, lease: Lease, result: Result) -> str | None:
+        """A URL that is known to work, if the result cannot be judged without asking for it. Set `lease.is_up`."""
+        if result.cause and result.cause.reason in UNREACHED:
+            return self.probe_for_miss(lease, permanent=result.permanent)
+        return self._health.probe_for_failure(lease.queue, result) if is_server_trouble(result) else None
+
+    def probe_for_miss(self, lease: Lease, *, permanent: bool) -> str | None:
+        return self._health.probe_for_miss(lease.queue, permanent=permanent)
+
+    def probe_for_denial(self, lease: Lease, result: Result) -> str | None:
+        """Likewise, if the result looks as if the session had ended. Set `lease.is_logged_in`."""
+        queue = lease.queue
+        return (queue.member_url or queue.good_url) if self._sessions.denial_in(queue, result) else None
+
+    def logged_in(self, lease: Lease, *, is_sure: bool) -> None:
+        self._sessions.logged_in(lease.queue, is_sure=is_sure)
 
     def login_failed(self, lease: Lease, cause: Cause, *, may_pass: bool) -> None:
         if may_pass:
@@ -209,6 +223,9 @@ class Frontier:
             self._health.failed(lease, result, result.cause)
         elif result.status is not None:
             self._health.answered(queue)
+        if result.status == 200 and result.state is not State.FAILED:
+            queue.is_private = result.private
+            self._health.served(queue, job.fetch_as or job.url)
         cause = result.cause if result.state is State.FAILED else None
         if cause and not queue.in_scope and turns_robots_away(result.status, cause):
             result.state, result.cause = State.SKIPPED, Cause(Reason.UNVERIFIED, str(cause))
@@ -226,7 +243,7 @@ class Frontier:
         if cause and cause.reason in UNREACHED:
             self._health.missed(lease, cause, permanent=result.permanent)
             return False
-        return not (lease.queue.carries_login and lease.queue.in_scope) or self._sessions.settle(lease, result)
+        return self._sessions.settle(lease, result)
 
     # Commits
 

@@ -1,6 +1,10 @@
-"""Telling a host that is down from a URL that is broken, and holding the host when it is."""
+"""Telling a broken URL from a host that is down, and that from our own network being down.
+
+The evidence is a probe: asking again for a page that is known to work.
+"""
 
 import random
+from collections import deque
 from collections.abc import Callable
 
 from pickytui.config.settings import SettingsHolder
@@ -8,14 +12,15 @@ from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.queues import Lease, OriginQueue
 from pickytui.model.batch import Batch, DeadOrigin
 from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import split
 from pickytui.model.values import Result, State
 from pickytui.rules.politeness import hold_time, retry_wait
-from pickytui.rules.retries import has_retry_left, looks_down, turns_robots_away
+from pickytui.rules.retries import NEVER_WORKS, has_retry_left, looks_down, turns_robots_away
 from pickytui.util.units import show_seconds
 
-# After three URLs fail in a row, three more are tried from these places in the queue. Broken URLs
+_SUSPICIOUS = 3  # Failures in a row. For a probe, each good one doubles this, up to four times.
+# Where no page is known to work, three more URLs are tried from these places in the queue. Broken URLs
 # come in runs; a host is taken to be down only if those fail too.
-_SUSPICIOUS = 3
 _SAMPLES = (1.0, 0.5, 0.25)
 _UNTIL_RELEASED = 86_400.0
 
@@ -25,19 +30,57 @@ def sample_position(queue: OriginQueue) -> float | None:
     return _SAMPLES[extra % len(_SAMPLES)] if extra >= 0 else None
 
 
+def _is_home(url: str) -> bool:
+    return split(url)[1] == "/"
+
+
 class Health:
     def __init__(self, settings: SettingsHolder, in_flight: InFlight, batch: Batch, now: Callable[[], float]) -> None:
         self._settings, self._in_flight, self._batch, self._now = settings, in_flight, batch, now
 
+        self._recent: dict[bool, deque[OriginQueue]] = {True: deque(maxlen=2), False: deque(maxlen=2)}  # By `in_scope`.
+
+    def served(self, queue: OriginQueue, url: str) -> None:
+        """Remember a page that works."""
+        if queue.good_url is None or (_is_home(queue.good_url) and not _is_home(url)):
+            self._batch.update_origin(queue.id, good_url=url)
+        if queue.good_url is None or not _is_home(url):
+            queue.good_url = url
+        queue.has_answered = True
+        if queue not in (recent := self._recent[queue.in_scope]):
+            recent.appendleft(queue)
+
+    def probe_for_failure(self, queue: OriginQueue, result: Result) -> str | None:
+        """What to ask for, if anything, before a server's failure is settled."""
+        if result.status in (429, *NEVER_WORKS):
+            return None
+        is_final = not has_retry_left(result, self._settings.current.retries)
+        if queue.good_url is None:
+            return self._elsewhere(queue) if is_final and result.status is None and not queue.in_scope else None
+        is_suspicious = queue.holds > 0 or queue.unprobed + 1 >= _SUSPICIOUS << min(queue.good_probes, 4)
+        return queue.good_url if is_suspicious or (is_final and result.status != 500) else None
+
+    def probe_for_miss(self, queue: OriginQueue, *, permanent: bool) -> str | None:
+        """Likewise, before the links to an outside origin are all called broken."""
+        is_at_stake = not (queue.in_scope or queue.has_answered or permanent) and self.is_last_miss(
+            queue, permanent=False
+        )
+        return self._elsewhere(queue) if is_at_stake else None
+
+    def _elsewhere(self, queue: OriginQueue) -> str | None:
+        """Another outside site comes first, since the crawl's own may be on this side of the outage."""
+        others = (other for other in (*self._recent[False], *self._recent[True]) if other is not queue)
+        return next((other.good_url for other in others if not other.host.paused), None)
+
     def answered(self, queue: OriginQueue) -> None:
-        """A page was served, so the origin is up."""
+        """The origin is up."""
         if queue.needs_user:
             return  # This page was under way when the login was found to be lost.
         if queue.holds or queue.misses:
             self._batch.update_origin(queue.id, holds=0, held_until=0, trouble=None, trouble_reason=None)
         if queue.holds:
             self._batch.log("host", queue.origin, "answers again", self._now())
-        queue.misses = queue.failing = queue.holds = 0
+        queue.misses = queue.failing = queue.holds = queue.unprobed = 0
         queue.failed, queue.held_until = (), 0
 
     def is_last_miss(self, queue: OriginQueue, *, permanent: bool) -> bool:
@@ -46,7 +89,7 @@ class Health:
     def missed(self, lease: Lease, cause: Cause, what: str = "", *, permanent: bool, status: int | None = None) -> None:
         """Nothing was reached, through no fault of a URL. Back off, and hold when the retries are spent."""
         queue, now, trouble = lease.queue, self._now(), f"{what}{cause}"
-        if lease.started < queue.troubled_at:
+        if lease.is_up is None and lease.started < queue.troubled_at:
             return  # It was under way when the trouble was first seen.
         queue.troubled_at = now
         if not self.is_last_miss(queue, permanent=permanent):
@@ -56,7 +99,10 @@ class Health:
                 queue.id, held_until=queue.rest_until, trouble=trouble, trouble_reason=cause.reason.value
             )
             self._batch.log("error", queue.origin, f"{trouble}; it will be tried again", now)
-        elif queue.in_scope:
+        elif lease.is_up is False:
+            trouble += ", and a site that worked is gone too, so our own network may be down"
+            self._hold(queue, Cause(Reason.DISCONNECTED), trouble)
+        elif queue.in_scope or (queue.has_answered and not queue.holds):
             self._hold(queue, cause, trouble)
         else:  # Links to it are only being tested, and its being down is the answer.
             queue.misses, queue.suspended = 0, True
@@ -67,13 +113,34 @@ class Health:
 
     def failed(self, lease: Lease, result: Result, cause: Cause) -> None:
         """The server failed on a URL. The result becomes a retry if one is left, or if the host is to blame."""
-        retries = self._settings.current.retries
-        excused = looks_down(result, retries, lease.queue.host.counts.queued) and self._blames_host(
-            lease, result, cause
-        )
+        queue, retries = lease.queue, self._settings.current.retries
+        # A cache may go on serving the home page of a site that is down, so that proves little.
+        has_witness = queue.good_url is not None and (result.status == 500 or not _is_home(queue.good_url))
+        if lease.is_up is False or has_witness:
+            excused = self._judge_by_probe(lease, result, cause)
+        else:
+            queue.unprobed = 0 if lease.is_up else queue.unprobed + 1
+            excused = looks_down(result, retries, queue.host.counts.queued) and self._blames_host(lease, result, cause)
         if excused or has_retry_left(result, retries):
             result.state = State.QUEUED
             result.retry_at = result.at + retry_wait(result.job.attempts + 1, random.random())
+
+    def _judge_by_probe(self, lease: Lease, result: Result, cause: Cause) -> bool:
+        """Returns whether the URL is excused."""
+        queue = lease.queue
+        if lease.is_up:
+            queue.good_probes += 1
+            self.answered(queue)
+            return False
+        if lease.is_up is None and result.status == 429:
+            return self._blames_host(lease, result, cause)
+        queue.unprobed += 1
+        queue.failed += (result.job.id,)
+        if lease.is_up is False and queue.held_until <= self._now():
+            self._batch.requeue += queue.failed
+            queue.failed, queue.good_probes = (), 0
+            self._hold(queue, cause, f"{cause}, and a page that worked fails too")
+        return queue.held_until > self._now()
 
     def _blames_host(self, lease: Lease, result: Result, cause: Cause) -> bool:
         queue, now = lease.queue, self._now()

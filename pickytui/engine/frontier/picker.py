@@ -50,7 +50,7 @@ class Picker:
                 self._put_first(queue, job)
                 queue.suspended = True
                 return Lease(queue, RobotsRequest(job), queue.origin + "/robots.txt", queue)
-            if refusal is None and not self._sessions.may_fetch(queue, job):
+            if refusal is None and not self._sessions.may_fetch(queue):
                 self._put_first(queue, job)
                 if self._sessions.begin_login(queue):
                     return Lease(queue, LoginRequest(job), self._settings.current.login or "", queue)
@@ -98,13 +98,6 @@ class Picker:
             return None
         if queue.failing > 1 and (queue.fresh or queue.has_more) and self._is_allowed(queue, retry=False):
             return None  # Whether the host is down is learnt from other URLs, not by spending these.
-        has_fresh = (queue.fresh or queue.has_more) and self._limits.allows_page(queue.host, retry=False)
-        if (
-            queue.retries[-1].id in queue.denied
-            and not queue.uses_login_form
-            and (has_fresh or self._in_flight.ids(queue))
-        ):
-            return None  # Whether the session has ended is learnt from other URLs first.
         if not self._is_allowed(queue, retry=True):
             return None
         if (due := queue.retries[-1].not_before) > self._now():

@@ -68,16 +68,20 @@ class OriginQueue:
     # For the scheduler
     at_gate: bool = False
     timer: float | None = None
+    # Pages that can be asked for again, to see whether the origin is up and whether the login holds
+    good_url: str | None = None  # The latest that was served.
+    member_url: str | None = None  # One that offered to log out.
     # For `Sessions`
-    denied: set[int] = field(default_factory=set)  # URLs that were answered as if there were no login.
-    denials: int = 0  # Since a page was last served.
-    logged_in_at: float = 0  # When a page last offered to log out.
-    denied_at: float = 0
+    denied: list[int] = field(default_factory=list)  # The URLs that were denied since a page was last served.
     # For `Health`
     misses: int = 0  # Tries in a row that reached nothing.
     failing: int = 0  # Distinct URLs that have failed one after another.
     failed: tuple[int, ...] = ()  # The ids of all that have failed since a page was last served.
     troubled_at: float = 0
+    is_private: bool = False  # Its `good_url` came from a private address.
+    has_answered: bool = False  # In this run.
+    unprobed: int = 0  # Failures since a page or a probe was last served.
+    good_probes: int = 0  # Since it was last held.
     rest_until: float = 0  # After a miss.
     holds: int = 0  # Times in a row that it was found down.
     held_until: float = 0
@@ -111,6 +115,9 @@ class Lease:
     delay: float = 0  # The delay that was owed before the turn.
     sending: bool = False
     generation: int = 0  # Of its queue, when it was given.
+    # What a probe showed, if one was sent and gave a clear answer
+    is_up: bool | None = None
+    is_logged_in: bool | None = None
 
     @property
     def has_turn(self) -> bool:

@@ -8,12 +8,10 @@ from pickytui.engine.frontier.health import Health
 from pickytui.engine.frontier.queues import Lease, OriginQueue
 from pickytui.model.batch import Batch
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import WEB, split, url_key
-from pickytui.model.values import Job, ParsedPage, Result, State
-from pickytui.rules.actions import is_login_url
-from pickytui.rules.sessions import LoginScope
+from pickytui.model.values import ParsedPage, Result, State
+from pickytui.rules.sessions import Denial, LoginScope, denial_in, page_shape
 
-#: After this many URLs in a row were denied, the session is taken to have ended.
+#: Where no probe can tell, after this many denials in a row the session is taken to have ended.
 _MOST_DENIALS = 5
 _LOST = "the login no longer works, or never did; give new cookies or a new login, or exclude what it may not see"
 
@@ -33,13 +31,16 @@ class Sessions:
         self._scope = LoginScope(settings.current)
         self._form, self._refusal = _Form.NEEDED, Cause(Reason.LOGIN)
         self._logged_in_at = 0.0
-        self._first_after_login: int | None = None  # The id of that URL.
+        self._password_is_right = self._got_further = False  # As far as the latest login has shown.
+        self._retried: set[int] = set()  # The URLs for whose sake it has logged in again.
         self._waiting: list[OriginQueue] = []  # For the login that is under way.
-        self._login_pages: set[str] = set()  # Learnt from redirects that ended at a login form.
+        self._login_pages: set[tuple[str, ...]] = set()
 
     def control_changed(self, old: Settings) -> None:
         new = self._settings.current
         self._scope = LoginScope(new)
+        if new.login:
+            self._login_pages.add(page_shape(new.login))
         if (new.login, new.login_as) != (old.login, old.login_as) and self._form is not _Form.UNDER_WAY:
             self._form = _Form.NEEDED
 
@@ -50,15 +51,12 @@ class Sessions:
     def released(self, queue: OriginQueue) -> None:
         """The user has ended a hold, and so asks for another try."""
         queue.denied.clear()
-        queue.denials = 0
         if self._form is _Form.REFUSED:
             self._form = _Form.NEEDED
 
     # Logging in
 
-    def may_fetch(self, queue: OriginQueue, job: Job) -> bool:
-        if queue.uses_login_form and self._form is _Form.DONE and self._first_after_login is None:
-            self._first_after_login = job.id
+    def may_fetch(self, queue: OriginQueue) -> bool:
         return not queue.uses_login_form or self._form is _Form.DONE
 
     def begin_login(self, queue: OriginQueue) -> bool:
@@ -73,8 +71,9 @@ class Sessions:
         self._form = _Form.UNDER_WAY
         return True
 
-    def logged_in(self, queue: OriginQueue) -> None:
-        self._form, self._logged_in_at, self._first_after_login = _Form.DONE, self._now(), None
+    def logged_in(self, queue: OriginQueue, *, is_sure: bool) -> None:
+        self._form, self._logged_in_at = _Form.DONE, self._now()
+        self._password_is_right, self._got_further = is_sure, False
         self._batch.log("login", queue.origin, "logged in", self._now())
 
     def refused(self, queue: OriginQueue, cause: Cause) -> None:
@@ -91,67 +90,74 @@ class Sessions:
 
     # Answers
 
-    def _sign_of_denial(self, result: Result) -> str | None:
-        job, settings = result.job, self._settings.current
-        if result.cause and result.cause.reason is Reason.LOGIN:
-            return result.cause.detail
-        if result.status == 401:
-            return "it answered 401"
-        target = result.location
-        if target is None or not target.startswith(WEB) or is_login_url(job.url):
+    def denial_in(self, queue: OriginQueue, result: Result) -> Denial | None:
+        if not (queue.carries_login and queue.in_scope):
             return None
-        is_known = url_key(target) == url_key(settings.login or "") or _page_of(target) in self._login_pages
-        return "it redirects to a login page" if is_known or is_login_url(target) else None
+        denial = denial_in(result, self._login_pages, expects_logout=queue.member_url is not None)
+        may_have_been_refused = queue.uses_login_form and not self._password_is_right and result.status == 403
+        return denial._replace(is_clear=True) if denial and may_have_been_refused else denial
 
     def settle(self, lease: Lease, result: Result) -> bool:
-        """Judge an answer to a request that carried a login. Returns False if the URL is to go back to its queue."""
-        queue, job, now = lease.queue, result.job, self._now()
-        if (sign := self._sign_of_denial(result)) is None:
-            if result.parsed:
-                queue.denials = 0
-                queue.denied.discard(job.id)
-            if result.page.offers_logout:
-                queue.logged_in_at = lease.started
+        """Judge an answer, after any probe. Returns False if the URL is to go back to its queue."""
+        queue, job = lease.queue, result.job
+        denial = self.denial_in(queue, result)
+        if denial and denial.is_clear and job.hops:  # The page that was asked for is the one that led here.
+            self._batch.denied_redirects.append(job.id)
+            self._login_pages.add(page_shape(job.url))
+        if denial is None or (not denial.is_clear and lease.is_logged_in is not False):
+            self._served(queue, result)
             return True
-        if job.hops and result.cause and result.cause.reason is Reason.LOGIN:  # This is the login page itself.
-            self._login_pages.add(_page_of(job.url))
-            self._batch.login_pages.append(job.id)
-            return True
-        is_off_limits = job.id in queue.denied and self._is_still_logged_in(queue, job)
-        if is_off_limits and queue.denials < _MOST_DENIALS:
-            queue.denials += 1
-            _fail(result, State.FAILED, f"{sign}, although the login works")
-            return True
-        if queue.uses_login_form:
-            return self._log_in_again(lease, job, is_off_limits)
-        if job.id in queue.denied or queue.denials + 1 >= _MOST_DENIALS:
-            self._health.hold_until_released(queue, Cause(Reason.LOGIN, f"{_LOST} ({job.url}: {sign})"))
-            return False
-        queue.denied.add(job.id)  # It is asked again after all other URLs, which may show that the login still works.
-        queue.denials, queue.denied_at = queue.denials + 1, now
-        _fail(result, State.QUEUED, sign)
+        if queue.uses_login_form and result.at - result.seconds < self._logged_in_at:
+            return False  # It set out before the latest login.
+        has_seen_nothing = queue.good_url is None and queue.member_url is None
+        if lease.is_logged_in is False or has_seen_nothing:
+            self._lost(queue, f"{job.url}: {denial.sign}", was_logged_in=not (has_seen_nothing or queue.member_url))
+            if denial.is_clear and job.hops:
+                _deny(result, State.SKIPPED, denial.sign)
+            return result.state is State.SKIPPED
+        if lease.is_logged_in is None and job.id not in self._retried:
+            if queue.uses_login_form and self._password_is_right and self._got_further:
+                self._retried.add(job.id)
+                self._need_login()
+                return False
+            queue.denied.append(job.id)
+            if len(queue.denied) >= _MOST_DENIALS:
+                self._batch.requeue += queue.denied
+                self._health.hold_until_released(queue, Cause(Reason.LOGIN, f"{_LOST} ({job.url}: {denial.sign})"))
+                return False
+        self._got_further = True
+        detail = f"{denial.sign}, although the login works" if lease.is_logged_in else denial.sign
+        _deny(
+            result, State.SKIPPED if job.hops else State.FAILED, detail
+        )  # After a redirect, this is only the login page.
         return True
 
-    def _is_still_logged_in(self, queue: OriginQueue, job: Job) -> bool:
-        if queue.uses_login_form:
-            return job.id == self._first_after_login
-        return queue.logged_in_at >= queue.denied_at
+    def _served(self, queue: OriginQueue, result: Result) -> None:
+        if not (queue.carries_login and result.parsed):
+            return
+        queue.denied.clear()
+        self._got_further = True
+        if result.page.offers_logout:
+            self._password_is_right = True
+            if queue.member_url is None:
+                queue.member_url = result.job.url
+                self._batch.update_origin(queue.id, member_url=queue.member_url)
 
-    def _log_in_again(self, lease: Lease, job: Job, gives_up: bool) -> bool:
-        if gives_up:
-            self.refused(lease.queue, Cause(Reason.LOGIN, "pages still ask for a login right after logging in"))
-        elif self._form is _Form.DONE and lease.started >= self._logged_in_at:  # Or else it set out before the latest.
+    def _lost(self, queue: OriginQueue, evidence: str, *, was_logged_in: bool) -> None:
+        """The password is sent again only if it has been seen to work, and the crawl has got further since."""
+        if not queue.uses_login_form:
+            self._health.hold_until_released(queue, Cause(Reason.LOGIN, f"{_LOST} ({evidence})"))
+        elif self._got_further and (was_logged_in or self._password_is_right):
+            self._need_login()
+        elif self._form is _Form.DONE:
+            detail = f"pages still ask for a login after logging in; check the password of --login-as ({evidence})"
+            self.refused(queue, Cause(Reason.LOGIN, detail))
+
+    def _need_login(self) -> None:
+        if self._form is _Form.DONE:
             self._form = _Form.NEEDED
-        lease.queue.denied.add(job.id)
-        return False
 
 
-def _page_of(url: str) -> str:
-    """A login page is reached with many queries. Where one script serves all pages, the query is all that differs."""
-    path = split(url)[1].partition("?")[0]
-    return url if path.endswith("/index.php") or path == "/" else url.partition("?")[0]
-
-
-def _fail(result: Result, state: State, detail: str) -> None:
+def _deny(result: Result, state: State, detail: str) -> None:
     result.state, result.cause, result.location = state, Cause(Reason.LOGIN, detail), None
     result.parsed, result.page = False, ParsedPage()

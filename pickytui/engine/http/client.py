@@ -53,6 +53,7 @@ class Request(NamedTuple):
     validators: dict[str, str] | None = None
     form: bytes | None = None  # URL-encoded, for a POST.
     reads_error_page: bool = False
+    is_probe: bool = False  # It is no try of the lease's own URL.
 
 
 @dataclass(slots=True)

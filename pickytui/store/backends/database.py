@@ -183,6 +183,11 @@ class Database(ABC):
     @abstractmethod
     def set_format(self, version: int) -> None: ...
 
+    def add_column(self, table: str, name: str, field_type: str) -> None:
+        """`field_type` is peewee's name for it, such as TEXT."""
+        column_type = self.peewee.get_context_options()["field_types"][field_type]
+        self.execute(Sql(f"ALTER TABLE {table} ADD COLUMN {name} {column_type}"))
+
     # What only some databases need
 
     def can_write(self) -> bool:

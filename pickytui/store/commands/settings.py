@@ -8,12 +8,16 @@ from pickytui.config.settings import SETTINGS, Settings
 from pickytui.errors import UsageError
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import SeedUrl, domain_of, origin_host, split, url_key
-from pickytui.model.values import Cookie
+from pickytui.model.values import Cookie, State
 from pickytui.store import queries, schema
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.steps import apply_step
 from pickytui.store.commands.transaction import running_command
+from pickytui.store.queries.failures import ended_for
+from pickytui.store.schema import Url
 from pickytui.store.writer.cookies import save_cookies
+from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.redirects import heads_of_redirects
 from pickytui.util.text import printable
 
 _LOGIN_SETTINGS = {"header", "auth", "login", "login_as"}
@@ -36,15 +40,21 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             if sorted(sites) != list(new.login_sites):
                 apply_step(db, ("settings", {"login_sites": sorted(sites)}))
         if _LOGIN_SETTINGS.intersection(names):
-            _end_login_holds(db)
+            _try_new_login(db)
         command.message = ", ".join(_change_words(name, old, new) for name in names)
         if names and db.exists(schema.Seed.select()):
             command.inverse = [("settings", {name: getattr(old, name) for name in names})]
     return command.message or "nothing changed"
 
 
-def _end_login_holds(db: Database) -> None:
-    """A running engine then tries the new login at once."""
+def _try_new_login(db: Database) -> None:
+    """End the holds for a lost session, and queue what was denied."""
+    urls, is_denied = UrlWriter(db), ended_for(Reason.LOGIN)
+    heads = heads_of_redirects(db, db.column(Url.select(Url.id).where(is_denied, Url.hops > 0)))
+    db.execute(
+        Url.update(state=State.SKIPPED.value).where(is_denied, Url.hops > 0)
+    )  # Unless a redirect leads there again.
+    urls.requeue(db.among(Url.id, heads + db.column(Url.select(Url.id).where(is_denied, Url.hops == 0))))
     held = schema.Origin.trouble_reason == Reason.LOGIN.value
     db.execute(schema.Origin.update(holds=0, held_until=0, trouble=None, trouble_reason=None).where(held))
 
@@ -79,7 +89,7 @@ def add_cookies(db: Database, cookies: Sequence[Cookie]) -> None:
     with running_command(db):
         if not db.exists(schema.Cookie.select().where(schema.Cookie.site == "", schema.Cookie.slot == digest)):
             save_cookies(db, [*cookies, receipt])
-            _end_login_holds(db)
+            _try_new_login(db)
         sites = queries.settings(db).cookie_sites
         if new_sites := {cookie.site for cookie in cookies}.difference(sites):
             apply_step(db, ("settings", {"cookie_sites": [*sites, *sorted(new_sites)]}))

@@ -10,7 +10,7 @@ from pickytui.store.queries.content import (
     links_from,
     text,
 )
-from pickytui.store.queries.failures import errors, outcomes, traps
+from pickytui.store.queries.failures import count_behind_login, errors, outcomes, traps
 from pickytui.store.queries.host_rows import (
     full_hosts,
     held_hosts,
@@ -60,6 +60,7 @@ __all__ = [
     "branches",
     "changed",
     "columns_of",
+    "count_behind_login",
     "depths",
     "edges",
     "errors",

@@ -4,6 +4,7 @@ from typing import Any
 
 from peewee import SQL, Case, Select, fn
 
+from pickytui.model.reasons import Reason
 from pickytui.model.values import State
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is
@@ -71,6 +72,18 @@ def traps(db: Database) -> Listing[TrapRow]:
     orders = {"time": Trap.held_at, "pattern": Trap.pattern, "urls": Trap.count}
     tests = {"text": contains(db, Trap.pattern, Trap.example), "host": contains(db, host_in(db, Trap.example))}
     return Listing(db, Trap.select(), columns, Trap.id, TrapRow._make, orders, tests)
+
+
+def ended_for(reason: Reason) -> Any:
+    """A condition on URLs. It names their hosts, for the sake of an index."""
+    tally = (Tally.reason == reason.value) & (Tally.count > ZERO)
+    return Url.host_id.in_(Tally.select(Tally.host_id).where(tally)) & (Url.reason == reason.value)
+
+
+def count_behind_login(db: Database) -> int:
+    """A login page that nothing redirects to any more stands for no page."""
+    stands_for_a_page = (Url.hops == ZERO) | (Url.inlinks > ZERO)
+    return int(db.value(Url.select(fn.count(SQL("*"))).where(ended_for(Reason.LOGIN), stands_for_a_page)))
 
 
 def outcomes(db: Database, host_id: int | None = None) -> list[tuple[str, str, int, int]]:

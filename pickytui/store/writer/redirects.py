@@ -50,6 +50,18 @@ def _chain(urls: UrlWriter, start: str, end: int) -> tuple[list[_Hop], bool]:
     return hops, False
 
 
+def heads_of_redirects(db: Database, url_ids: list[int]) -> list[int]:
+    """The URLs from which redirects lead to these, over any number of hops, and which were linked to or typed."""
+    found, level = set[int](), set(url_ids)
+    while level:
+        sources = [source for url_id in level for source in sources_of(db, url_id)]
+        redirects = Page.select(Page.url_id).where(db.among(Page.url_id, sources), Page.redirect_to.is_null(False))
+        level = set(db.column(redirects)) - found
+        found |= level
+    is_head = Url.flags.bin_and(UrlFlag.LINKED) != ZERO
+    return db.column(Url.select(Url.id).where(db.among(Url.id, list(found)), is_head))
+
+
 def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> Result:
     """The result to store for a redirect. It differs if the URL must be asked again, or closes a loop."""
     db, job, target = urls.db, result.job, result.page.links[0]

@@ -12,16 +12,16 @@ from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import Family, growing_family
 from pickytui.rules.traps import TrapDetector
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.queries.links import sources_of
-from pickytui.store.schema import IS_QUEUED, Control, Page, Totals, Trap, Url
+from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
 from pickytui.store.writer.discovery import Discovery, UrlWriter
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter, redirect_of
-from pickytui.store.writer.redirects import check_redirect
+from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
 from pickytui.store.writer.views import ViewTrials
 from pickytui.util.text import plural
 
 _KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
+_MOST_TRIES_BEHIND_LOGIN = 3
 _LONGEST_SEED = 2048  # PostgreSQL indexes little more.
 
 
@@ -69,10 +69,10 @@ class ResultWriter:
                     amended[result.job.id] = stored
             elif result.cause:
                 self._refuse(result.job, result.cause)
-        for url_id in batch.login_pages:
+        if batch.denied_redirects:
             self._links.write()
-            redirects = Page.select(Page.url_id).where(Page.redirect_to.is_null(False))
-            urls.requeue(Url.id.in_(redirects.where(self._db.among(Page.url_id, sources_of(self._db, url_id)))))
+            heads = self._db.among(Url.id, heads_of_redirects(self._db, batch.denied_redirects))
+            urls.requeue(heads & ~IS_QUEUED & (Url.attempts < _MOST_TRIES_BEHIND_LOGIN), reset_attempts=False)
         return amended
 
     def _with_known_job(self, result: Result) -> Result:

@@ -65,7 +65,8 @@ class ViewTrials:
         if not result.parsed or page.from_hook:
             return result.cause is not None and result.cause.reason is Reason.LOGIN
         noindex, language, text = self._db.row(_page_at(self._db, job.referrer_id)) or (True, None, None)
+        if language and page.language and language != page.language:
+            return False  # A translation.
         if page.noindex and not noindex:  # Where all pages say noindex, as on a site in the making, it tells nothing.
             return True
-        is_translation = language and page.language and language != page.language
-        return not is_translation and has_same_words(job.url, unpack(page.packed_text).decode(), unpack(text).decode())
+        return has_same_words(job.url, unpack(page.packed_text).decode(), unpack(text).decode())

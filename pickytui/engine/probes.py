@@ -1,0 +1,48 @@
+"""Asking again for a page that is known to work, to learn whose fault a failure is. Each probe takes a turn."""
+
+from contextlib import closing
+
+from pickytui.content.document import Source
+from pickytui.content.pool import ParserPool
+from pickytui.engine.downloader import Downloader
+from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.http.client import Request, Response
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import resolve
+from pickytui.model.values import ParsedPage
+
+LARGEST_PAGE = 2 << 20
+
+
+async def read_page(parsers: ParserPool, url: str, response: Response) -> ParsedPage:
+    """What a response shows of the login, at any status."""
+    body, media_type = response.body or response.error_page, response.media_type or ""
+    if body is None or "html" not in media_type:
+        return ParsedPage()
+    page = await parsers.parse(Source(url, media_type, response.charset, logged_in=True), body)
+    return ParsedPage() if isinstance(page, str) else page
+
+
+class Prober:
+    def __init__(self, downloader: Downloader, parsers: ParserPool) -> None:
+        self._downloader, self._parsers = downloader, parsers
+
+    async def _get(self, lease: Lease, request: Request) -> Response:
+        await self._downloader.wait_for_turn(lease, request.url)
+        return await self._downloader.get(lease, request._replace(trusted=lease.target.is_private, is_probe=True))
+
+    async def is_up(self, lease: Lease, url: str) -> bool:
+        with closing(await self._get(lease, Request(url, 0, wants=lambda _media_type: False))) as response:
+            is_guarded = response.cause is not None and response.cause.reason is Reason.PRIVATE
+            return is_guarded or (response.cause is None and (response.status or 0) < 500)
+
+    async def is_logged_in(self, lease: Lease, url: str) -> bool | None:
+        """None if the answer does not tell: a page without a link to log out may be public."""
+        with closing(await self._get(lease, Request(url, LARGEST_PAGE, reads_error_page=True))) as response:
+            page = await read_page(self._parsers, url, response)
+        if page.offers_logout:
+            return True
+        target = resolve(response.location, url) if response.location else None
+        is_denied = response.status in (401, 403) or (page.stand_in and page.stand_in.reason is Reason.LOGIN)
+        has_lost_logout = url == lease.queue.member_url and response.status == 200 and response.cause is None
+        return False if is_denied or target or has_lost_logout else None
