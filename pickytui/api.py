@@ -15,19 +15,21 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pickytui.config.credentials import cookie_warning, cookies_for, read_cookie_file
+from pickytui.config.file import read_configuration
 from pickytui.config.settings import check_settings
 from pickytui.errors import PickyError, UsageError
 from pickytui.hooks.page import Page
 from pickytui.hooks.running import Delivery, Hooks, Parser, ShouldVisit, Visit
 from pickytui.launch import Plan
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import parse_seed
 from pickytui.model.values import Ending, Result
 from pickytui.results.summary import fetched_nothing, notes, seed_trouble
 from pickytui.results.unread import unread
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import Status
+from pickytui.util.processes import descriptor_warning
 
 if TYPE_CHECKING:
     from pickytui.engine.run.supervisor import Supervisor
@@ -39,6 +41,13 @@ def _log_hook_failures(results: list[Result]) -> None:
     for result in results:
         if result.cause and result.cause.reason is Reason.HOOK:
             _log.warning("%s: %s", result.job.url, result.cause)
+
+
+def _log_warnings(plan: Plan, crawl: Crawl) -> None:
+    passed_over = [f"passed over {problem}" for listed in plan.lists for problem in listed.problems]
+    of_cookies = cookie_warning(plan.cookies, crawl.seeds())
+    for warning in filter(None, [*passed_over, of_cookies, descriptor_warning(crawl.settings().concurrency)]):
+        _log.warning(warning)
 
 
 def _log_gaps(crawl: Crawl, ending: Ending, before: Status) -> None:
@@ -74,11 +83,12 @@ class _EngineThread:
                     stack.enter_context(tempfile.TemporaryDirectory(prefix="pickytui-")), "crawl.sqlite"
                 )
                 stack.callback(self._loop.close)
-                crawl = stack.enter_context(Crawl(db, create=bool(run.plan.seeds)))
+                crawl = stack.enter_context(Crawl(db, create=run.plan.has_seeds))
                 with crawl.db.claimed():
                     commands.use_hooks(crawl.db, run.hooks.name if run.hooks else None, run.hooks.parsers)
                     run.plan.apply(crawl)
                     before = crawl.status()
+                    _log_warnings(run.plan, crawl)
                     ending = self._loop.run_until_complete(self._crawl(crawl))
                 if trouble := seed_trouble(crawl, ending):
                     raise PickyError(trouble)
@@ -200,6 +210,9 @@ def crawl(
     should_visit: ShouldVisit | None = None,
     visit: Visit | None = None,
     parsers: Mapping[str, Parser] | None = None,
+    config: str | os.PathLike[str] | None = None,
+    cookies: str | os.PathLike[str] | Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> Run:
     """Crawl from the seeds, politely, and give each page that is fetched.
@@ -210,10 +223,25 @@ def crawl(
     With `db`, a file or a postgresql:// URL, the crawl is kept and the same call resumes it.
     `should_visit(page, url)` says whether to follow a link, `visit(page)` receives each page, and `parsers` read
     further content types; each may be async.
+    `config` is a configuration file, `cookies` a cookies.txt or a mapping, and `headers` a mapping.
     Any other keyword is a setting, named as its flag is: `delay=0.5`, `scope="domain"`, `exclude=["/tag/"]`.
     """
-    urls = [url for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)]
-    if not urls and db is None:
+    urls = [str(url) for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)]
+    file = None if config is None else read_configuration(Path(config))
+    for warning in file.warnings if file else ():
+        _log.warning(warning)
+    if file and "hooks" in file.files:
+        raise UsageError(f"{config} names hooks; from Python, give them as should_visit, visit and parsers")
+    given = check_settings(settings)
+    if headers:
+        given["header"] = (*given.get("header", ()), *check_settings({"header": headers})["header"])
+    from_file = None if cookies is None or isinstance(cookies, Mapping) else read_cookie_file(os.fspath(cookies))
+    plan = Plan.of(file, urls, (), given, from_file)
+    db = file.files.get("db") if file and db is None else db
+    if not plan.has_seeds and db is None:
         raise UsageError("give a URL to start from, or the db of a crawl to resume")
-    plan = Plan([parse_seed(str(url)) for url in urls], check_settings(settings))
+    if isinstance(cookies, Mapping):
+        if not plan.seeds:
+            raise UsageError("cookies in a mapping are for the seeds given with them, so give those too")
+        plan.cookies = cookies_for(cookies, [seed.url for seed in plan.seeds])
     return Run(plan, db, Hooks("a Python program", should_visit, visit, parsers or {}))

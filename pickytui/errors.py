@@ -13,6 +13,14 @@ class StoreError(PickyError):
     """The crawl file cannot be read or written."""
 
 
+class LockedError(StoreError):
+    """Another program has kept the crawl's write lock for too long."""
+
+
+class DiskFullError(StoreError):
+    pass
+
+
 class LostError(StoreError):
     """The database went away, or let go of this worker. It may come back."""
 

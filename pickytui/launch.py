@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pickytui.config.credentials import names_its_host
+from pickytui.config.credentials import names_its_host, read_cookie_file, read_proxy_list
+from pickytui.config.file import Configuration
 from pickytui.config.seeds import SeedList
 from pickytui.errors import PickyError, UsageError, os_words
-from pickytui.model.urls import SeedUrl, host_of, split
+from pickytui.model.urls import SeedUrl, host_of, parse_seed, split
 from pickytui.model.values import Cluster, Cookie
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
@@ -53,6 +54,28 @@ class Plan:
                     )
             self._login_seeds += by_origin.values()
 
+    @classmethod
+    def of(
+        cls,
+        file: Configuration | None,
+        urls: Sequence[str],
+        lists: Sequence[str],
+        given: Mapping[str, Any],
+        cookies: Sequence[Cookie] | None,
+    ) -> Self:
+        """What was given wins over the configuration file, and any seeds that were given replace its seeds."""
+        file = file or Configuration(Path())
+        if not (urls or lists):
+            urls, lists = file.seeds, [file.files["seeds_file"]] if "seeds_file" in file.files else []
+        changes = {**file.changes, **given}
+        if of_hosts := tuple(filter(names_its_host, file.changes.get("header", ()))):  # A host's section stays.
+            changes["header"] = tuple(dict.fromkeys(of_hosts + changes["header"]))
+        if "proxy_list" in file.files and "proxy" not in given:
+            changes["proxy"] = (*changes.get("proxy", ()), *read_proxy_list(file.files["proxy_list"]))
+        if cookies is None:
+            cookies = read_cookie_file(file.files["cookies"]) if "cookies" in file.files else ()
+        return cls(list(map(parse_seed, urls)), changes, cookies, list(map(SeedList, lists)), file.hosts)
+
     @property
     def has_seeds(self) -> bool:
         return bool(self.seeds or self.lists)
@@ -78,7 +101,9 @@ class Plan:
                     with_logins.append(seed)
                 yield seed
 
-        commands.add_seeds(crawl.db, chain(self.seeds, listed()), progress)
+        commands.add_seeds(
+            crawl.db, chain(self.seeds, listed()), progress, " and ".join(one.name for one in self.lists) or None
+        )
         if with_logins:
             commands.configure(crawl.db, {}, with_logins)
         if not crawl.seeds(1):

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import pickle
 import re
 import subprocess
 import sys
@@ -154,3 +155,35 @@ def test_a_program_that_leaves_a_crawl_half_read_still_exits(picky, web):
 def test_a_crawl_shows_only_the_methods_that_the_manual_names():
     table = (DOCS / "python.md").read_text().partition("| Methods |")[2].partition("\n\n")[0]
     assert {name for name in dir(pickytui.Crawl) if name[0] != "_"} == set(re.findall(r"`(\w+)\(", table))
+
+
+def test_cookies_headers_columns_and_a_configuration_are_plain_arguments(picky, web):
+    site = web.site(
+        {
+            "/": html("/data", "/no", text="<h1>Hi</h1>"),
+            "/data": served('{"a": [{"n": 1}, {"n": "b"}]}', "application/json"),
+        }
+    )
+    Path("site.toml").write_text(f'seeds = ["{site.url}"]\nexclude = ["/no"]')
+    columns = {"heading": "h1", "numbers": "jmespath:a[].n"}
+    pages = list(crawl(config="site.toml", cookies={"sid": "a b"}, headers={"X-Key": "1"}, extract=columns))
+    assert {(visit.headers["cookie"], visit.headers["x-key"]) for visit in site.log} == {("sid=a b", "1")}
+    assert pages[1].selector.jmespath("a[1].n").get() == "b"
+    copies = pickle.loads(pickle.dumps(pages))
+    assert [page.columns for page in copies] == [
+        {"heading": "Hi", "numbers": None},
+        {"heading": None, "numbers": "1\nb"},
+    ]
+    assert copies[1].headers["CONTENT-type"] == "application/json"
+
+
+def test_a_recrawl_with_a_new_parser_really_parses(picky, web):
+    site = web.site(
+        default=lambda visit: text("a,b", status=304 if "if-none-match" in visit.headers else 200, etag='"1"')
+    )
+    crawl(site.url, db=DB).run()
+    for title in ("first", "second"):
+        with pickytui.Crawl(DB) as stored:
+            stored.recrawl()
+        parsers = {"text/plain": lambda _page, title=title: pickytui.Parsed(title=title)}
+        assert [page.title for page in crawl(db=DB, parsers=parsers)] == [title]

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from ipaddress import ip_address
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ import dns.exception
 import dns.resolver
 import dns.reversename
 
-from pickytui.bots.claims import Bot, parse_address
+from pickytui.bots.claims import FETCHER, Bot, parse_address
 from pickytui.errors import PickyError, UsageError
 from pickytui.rules.addresses import is_private
 from pickytui.util.text import printable
@@ -54,6 +55,12 @@ class Verifier:
         """Whether the visitor is one of these bots."""
         if (address := parse_address(visitor)) is None:
             return Finding("unverifiable", "the log gives a name here, not an address")
+        if listed := next((bot for bot in bots if any(ip_address(address) in one for one in bot.networks)), None):
+            return Finding("genuine", "the address is on its list", None, listed.name)
+        if len(bots) == 1 and bots[0].networks:
+            return Finding("fake", "the address is not on its list")
+        if not any(bot.domains for bot in bots):
+            return Finding("unverifiable", f"give its operator's list with --addresses {bots[0].name}=FILE")
         try:
             pointers = await self._ask(dns.reversename.from_address(address).to_text(), "PTR")
         except (dns.exception.DNSException, OSError) as error:
@@ -66,6 +73,8 @@ class Verifier:
                 ", and is private: if it is your own proxy, log the client's address" if is_private(address) else ""
             )
             return Finding("fake", f"the address has no name in reverse DNS{proxied}")
+        if not owned and any(FETCHER.owns(name) for name in names):
+            return Finding("fake", "its name is that of a Google fetcher, which any user can set off", names[0])
         if not owned:
             domains = " or ".join(bots[0].domains) if len(bots) == 1 else "the domain of any known bot"
             return Finding("fake", f"its name is not under {domains}", names[0])

@@ -84,7 +84,9 @@ def add_targets(parser: Parser) -> None:
 def _start(parser: Parser) -> None:
     parser.add_argument("--db", metavar="FILE", help="the crawl's file or postgresql:// URL [<first host>.sqlite]")
     parser.add_argument("--config", metavar="FILE", help="settings in TOML, JSON or .properties; flags win over it")
-    parser.add_argument("--seeds-file", "--seeds", metavar="FILE", help="a list or CSV of seeds; - for standard input")
+    parser.add_argument(
+        "--seeds-file", "--seeds", metavar="FILE", help="a list, CSV, JSONL or XLSX of seeds; - for standard input"
+    )
     parser.add_argument("--hooks", metavar="FILE.py", help="run its should_visit, visit and parsers; none drops them")
     parser.add_argument("--cluster", metavar="ADDRESS", help="run the workers on this Dask scheduler, or on local")
     parser.add_argument("--workers", metavar="N", help="how many [one for each Dask worker; 2 on local]")
@@ -180,6 +182,9 @@ def _verify(parser: Parser) -> None:
     )
     parser.add_argument("--agent", metavar="TEXT", help="the User-Agent that the address sent")
     parser.add_argument("--bot", metavar="NAME=DOMAIN,...", action="append", default=[], help="know another bot")
+    parser.add_argument(
+        "--addresses", metavar="NAME=FILE", action="append", default=[], help="the addresses that a bot comes from"
+    )
     parser.add_argument("--dns", metavar="ADDRESS[:PORT]", help="ask this DNS server [the system's]")
     parser.add_argument("--timeout", dest="patience", metavar="TIME", default="5", help="for each lookup [5s]")
     parser.add_argument("--format", help="table, jsonl or csv [table]")

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
 
-from pickytui.bots.claims import KNOWN, Bot, claimed_by, parse_address, parse_bot, read_log
+from pickytui.bots.claims import KNOWN, Bot, claimed_by, parse_address, parse_bot, read_log, with_addresses
 from pickytui.bots.verifying import Finding, Verifier
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config.settings import SETTINGS
@@ -44,11 +44,17 @@ def _claims_in(name: str, bots: Sequence[Bot]) -> Counter[tuple[str, Bot]]:
         say(f"{name}: passed over {plural(log.unread, 'line')} not in the combined log format")
     if log.cut:
         say(f"{name}: the gzip stream is cut or corrupt after {plural(log.lines, 'line')}")
+    if log.unknown:
+        most = ", ".join(f"{bot} ({requests:,})" for bot, requests in log.unknown.most_common(5))
+        counts = f"{plural(log.unknown.total(), 'request')} by {plural(len(log.unknown), 'unknown bot')}"
+        say(f"{name}: cannot judge {counts}, such as {most}; see --bot and --addresses")
     return log.claims
 
 
 def verify_bot(options: Namespace) -> int:
     bots = [*map(parse_bot, options.bot), *KNOWN]
+    for entry in options.addresses:
+        bots = with_addresses(bots, entry)
     write = _WRITERS[format_for(None, options.format, dict.fromkeys(_WRITERS, ()))]
     verifier = Verifier(options.dns, SETTINGS["timeout"].parse(options.patience))
     if address := parse_address(options.source[0]):

@@ -1,6 +1,7 @@
 """`pickytui crawl`: the engine in this process, with pages on stdout and everything else on stderr."""
 
 import asyncio
+import math
 import shlex
 import signal
 from argparse import Namespace
@@ -14,7 +15,7 @@ from pickytui.cli.terminal import Printer, say
 from pickytui.config.settings import SETTINGS
 from pickytui.content.pool import ParserPool
 from pickytui.engine.run.process import interrupts, take_over_process
-from pickytui.errors import LostError
+from pickytui.errors import LostError, UsageError
 from pickytui.hooks.file import HookFile, compiled
 from pickytui.hooks.running import Delivery
 from pickytui.launch import Plan
@@ -24,6 +25,7 @@ from pickytui.store import queries
 from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import Status
+from pickytui.util.processes import allow_many_sockets, descriptor_warning
 from pickytui.util.text import plural
 
 
@@ -32,6 +34,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
         compiled(plan.hooks)
     hooks = HookFile(plan.hooks) if plan.hooks and not plan.cluster else None
     with open_at(db or the_only_crawl(), create=plan.has_seeds) as crawl:
+        crawl.db.lock_patience = math.inf
         with crawl.db.claimed():
             deliver = None if plan.cluster and plan.hooks else HookFile.for_crawl(crawl, hooks, drop=plan.drop_hooks)
             apply_plan(plan, crawl)
@@ -56,6 +59,17 @@ def crawl(options: Namespace) -> int:
     return _drive(options, *read_plan(options), lambda _crawl: None)
 
 
+def crawl_unattended(options: Namespace) -> int:
+    """`pickytui` without a terminal. Given only a crawl, it would have shown it and fetched nothing, so it does not."""
+    db, plan = read_plan(options)
+    if not plan.has_seeds:
+        if db:
+            open_at(db).close()  # A wrong file is the better complaint.
+        raise UsageError('the dashboard needs a terminal; without one, give seeds, or go on with "pickytui crawl"')
+    options.quiet = False
+    return _drive(options, db, plan, lambda _crawl: None)
+
+
 def recrawl(options: Namespace) -> int:
     age = SETTINGS["delay"].parse(options.older_than, "--older-than")
     return _drive(options, *read_plan(options, look_around=False), lambda crawl: say(crawl.recrawl(age)))
@@ -65,6 +79,9 @@ def _warn(crawl: Crawl) -> None:
     status = crawl.status()
     if status.settings.ignore_robots:
         say("robots.txt is ignored (--ignore-robots)")
+    allow_many_sockets()
+    if warning := descriptor_warning(status.settings.concurrency):
+        say(warning)
     if status.paused:
         say(f"this crawl is paused, and waits for: pickytui resume --db {quoted(crawl)}")
     for host in queries.paused_hosts(crawl.db).first(5):

@@ -43,15 +43,22 @@ def _await_stop(crawl: Crawl) -> None:
         time.sleep(0.05)
 
 
-def dashboard(options: Namespace) -> None:
-    path, plan = read_plan(options)
+def dashboard(options: Namespace) -> int | None:
+    reads_list = "-" in (*options.targets, options.seeds_file)
+    if not (sys.stdout.isatty() and (sys.stdin.isatty() or reads_list)):
+        from pickytui.cli.crawl import crawl_unattended
+
+        return crawl_unattended(options)
+    _watch(options)
+    return None
+
+
+def _watch(options: Namespace) -> None:
+    path, plan = read_plan(options, may_lack_seeds=True)
     if plan.hooks:
         compiled(plan.hooks)
-    if path and not plan.has_seeds:
-        open_at(path).close()  # A wrong file is the better complaint, terminal or not.
-    if any(listed.name == "standard input" for listed in plan.lists) and sys.stdout.isatty():
+    if any(listed.name == "standard input" for listed in plan.lists):
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), sys.stdin.fileno())  # The keys come next.
-    _need_terminal()
     session = Session.opening(open_at(path, create=plan.has_seeds), plan, apply_plan) if path else None
     if (session := _show(session, plan)) is None:
         return

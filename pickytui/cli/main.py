@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -44,6 +45,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is ours. Most of what it allocates from here on, it keeps.
         gc.set_threshold(20_000, 20, 20)
         atexit.register(gc.freeze)
+        for number in (signal.SIGTERM, signal.SIGHUP):  # So that half-written files are cleared away.
+            if signal.getsignal(number) is signal.SIG_DFL:
+                signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+        if not os.environ.get("PICKYTUI_DEBUG"):
+            sys.unraisablehook = lambda _error: None  # As from a library that closes its file once more on a full disk.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -45,8 +45,12 @@ def _say_gaps(gaps: list[str]) -> None:
 def export(options: Namespace) -> None:
     target, format_ = _target(options, exports.FORMATS)
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
-        what = exports.export(crawl, target, format_, crawl.urls(options.where), text=options.text, progress=progress)
+        what, remarks = exports.export(
+            crawl, target, format_, crawl.urls(options.where), text=options.text, progress=progress
+        )
     _wrote(what, target)
+    for remark in remarks:
+        say(printable(remark))
 
 
 def report(options: Namespace) -> int:

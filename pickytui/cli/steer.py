@@ -78,7 +78,9 @@ def set_(options: Namespace) -> None:
         if options.also_exclude:
             changes["exclude"] = [*changes.get("exclude", crawl.settings().exclude), *options.also_exclude]
         if options.cookies:
-            commands.add_cookies(crawl.db, credentials.read_cookie_file(options.cookies))
+            commands.add_cookies(crawl.db, cookies := credentials.read_cookie_file(options.cookies))
+            if warning := credentials.cookie_warning(cookies, crawl.seeds()):
+                say(printable(warning))
             print(f"took the cookies of {printable(options.cookies)}")
         if options.host and not changes:
             raise UsageError("say what to set for the host: --delay or --max-pages")

@@ -12,18 +12,20 @@ from pickytui.cli.terminal import progress_line, say
 from pickytui.config import credentials
 from pickytui.config.file import SUFFIXES as CONFIG_SUFFIXES
 from pickytui.config.file import Configuration, read_configuration
-from pickytui.config.seeds import SeedList
 from pickytui.config.settings import SETTINGS, check_settings
 from pickytui.errors import UsageError
 from pickytui.launch import Plan
-from pickytui.model.urls import parse_seed
 from pickytui.model.values import Cluster
 from pickytui.store.backends.database import Address, is_database_url
 from pickytui.store.backends.sqlite import SUFFIXES, crawls_in, is_crawl
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import did_you_mean, plural, printable
 
-_LISTS = (".txt", ".csv", ".tsv")
+#: No host name ends in one of these, so such a target is a file, even if it is missing.
+_FILE_SUFFIXES = (
+    *(".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl", ".ndjson", ".gz", ".lst", ".list", ".urls", ".dat"),
+    *(".html", ".htm", ".xml", ".log", ".yaml", ".yml", ".ini", ".conf", ".cfg", ".pdf"),
+)
 
 
 def the_only_crawl() -> Path:
@@ -73,7 +75,14 @@ def _kind_of(target: str) -> str:
         return "url"  # Such as example.com/robots.txt.
     if suffix in SUFFIXES or is_crawl(path):
         return "crawl"
-    return "config" if suffix in CONFIG_SUFFIXES else "list" if exists or target == "-" or suffix in _LISTS else "url"
+    if suffix in CONFIG_SUFFIXES:
+        return "config"
+    first, slash, _ = target.partition("/")
+    is_address = ":" in first or first == "localhost"  # As in localhost:8000/index.html.
+    is_in_folder = slash and "." not in first and os.path.isdir(first)
+    return (
+        "list" if exists or target == "-" or (not is_address and (suffix in _FILE_SUFFIXES or is_in_folder)) else "url"
+    )
 
 
 def _unnamed_configuration(db: str | None) -> Configuration | None:
@@ -105,7 +114,9 @@ def _cluster(options: Namespace) -> Cluster | None:
     )
 
 
-def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Address | None, Plan]:
+def read_plan(
+    options: Namespace, *, look_around: bool = True, may_lack_seeds: bool = False
+) -> tuple[Address | None, Plan]:
     """The crawl file, if the arguments name or imply one, and the seeds and settings to give it."""
     named: dict[str, list[str]] = {"url": [], "crawl": [], "config": [], "list": []}
     for target in options.targets:
@@ -122,26 +133,21 @@ def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Address 
     file = read_configuration(Path(named["config"][0])) if named["config"] else None
     if look_around and not (file or options.targets or options.seeds_file):
         file = _unnamed_configuration(options.db)
-    file = file or Configuration(Path())
-    if not (named["url"] or named["list"] or options.seeds_file):
-        named["url"], options.seeds_file = file.seeds, file.files.get("seeds_file")
-    changes = file.changes | check_settings(given_settings(options))
-    if of_hosts := tuple(filter(credentials.names_its_host, file.changes.get("header", ()))):
-        changes["header"] = tuple(dict.fromkeys(of_hosts + changes["header"]))  # A flag does not undo a host's section.
-    if "proxy_list" in file.files and not (options.proxy_list or hasattr(options, "proxy")):
-        changes["proxy"] = (*changes.get("proxy", ()), *credentials.read_proxy_list(file.files["proxy_list"]))
-    cookies, hooks = (getattr(options, name) or file.files.get(name) for name in ("cookies", "hooks"))
-    plan = Plan(
-        [parse_seed(url) for url in named["url"]],
-        changes,
-        credentials.read_cookie_file(cookies) if cookies else (),
-        [SeedList(name) for name in (*named["list"], *filter(None, [options.seeds_file]))],
-        file.hosts,
-        Path(hooks).expanduser().absolute() if hooks and hooks.lower() != "none" else None,
-        drop_hooks=(hooks or "").lower() == "none",
-        cluster=_cluster(options),
+    for warning in file.warnings if file else ():
+        say(printable(warning))
+    hooks = options.hooks or (file.files.get("hooks") if file else None)
+    plan = Plan.of(
+        file,
+        named["url"],
+        [*named["list"], *filter(None, [options.seeds_file])],
+        check_settings(given_settings(options)),
+        credentials.read_cookie_file(options.cookies) if options.cookies else None,
     )
-    db = named["crawl"][0] if named["crawl"] else file.files.get("db")
+    plan.hooks = Path(hooks).expanduser().absolute() if hooks and hooks.lower() != "none" else None
+    plan.drop_hooks, plan.cluster = (hooks or "").lower() == "none", _cluster(options)
+    db = named["crawl"][0] if named["crawl"] else file.files.get("db") if file else None
+    if file and db is None and not (plan.has_seeds or crawls_in(Path()) or may_lack_seeds):
+        raise UsageError(f'{file.path} has no seeds; add "seeds" to it, or give a URL')
     if plan.cluster and not is_database_url(db or ""):
         raise UsageError("workers share a crawl through PostgreSQL, so --cluster needs --db postgresql://…")
     return db if db is not None else plan.default_path() if plan.has_seeds else None, plan
@@ -150,6 +156,8 @@ def read_plan(options: Namespace, *, look_around: bool = True) -> tuple[Address 
 def apply_plan(plan: Plan, crawl: Crawl) -> None:
     with progress_line(to_file=True) as progress:
         plan.apply(crawl, progress)
+    if warning := credentials.cookie_warning(plan.cookies, crawl.seeds()):
+        say(printable(warning))
     for listed in plan.lists:
         for complaint in listed.problems:
             say(printable(f"passed over {complaint}"))

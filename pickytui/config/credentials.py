@@ -4,14 +4,14 @@ import os
 import re
 import time
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from pickytui.errors import UsageError
-from pickytui.model.urls import host_of, origin_host, parse_host, parse_typed, split, without_www
+from pickytui.model.urls import domain_of, host_of, is_address, origin_host, parse_host, parse_typed, split, without_www
 from pickytui.model.values import Cookie
-from pickytui.util.text import read_lines
+from pickytui.util.text import printable, read_lines
 
 PASSWORD_VARIABLE = "PICKYTUI_PASSWORD"
 _FOR_HOST = re.compile(r"((?:https?://)?(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?|\*)/?=(.*:.*)", re.I | re.S)
@@ -191,3 +191,26 @@ def read_cookie_file(path: str) -> list[Cookie]:
     if not cookies:
         raise UsageError(f"{path} holds no cookie")
     return cookies
+
+
+def cookies_for(pairs: Mapping[str, str], seeds: Iterable[str]) -> list[Cookie]:
+    """Cookies for the seeds' hosts and their subdomains."""
+    for name, value in pairs.items():
+        if not re.fullmatch(r"[^=;\s]+=[^;]*", pair := f"{name}={value}") or not pair.isprintable():
+            raise UsageError(f'the cookie "{printable(str(name), 40)}" has a character that a cookie cannot hold')
+    hosts, now = dict.fromkeys(without_www(host_of(url)) for url in seeds), time.time()
+    return [
+        Cookie.of(f"https://{host}/", f"{name}={value}; Path=/" + ("" if is_address(host) else f"; Domain={host}"), now)
+        for host in hosts
+        for name, value in pairs.items()
+    ]
+
+
+def cookie_warning(cookies: Sequence[Cookie], seeds: Iterable[str]) -> str | None:
+    """Why none of the cookies that the user gave would reach a seed, if that is so."""
+    live = {cookie.site for cookie in cookies if not re.search(r"; Max-Age=(?:0|-\d+)$", cookie.header)}
+    if cookies and not live:
+        return "all the cookies that were given have expired; export them again"
+    if live and (sites := {domain_of(host_of(url)) for url in seeds}) and live.isdisjoint(sites):
+        return f"no live cookie that was given is for {min(sites)}; they are for {', '.join(sorted(live)[:3])}"
+    return None

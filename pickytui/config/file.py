@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ class Configuration:
     changes: dict[str, Any] = field(default_factory=dict)
     hosts: dict[str, dict[str, Any]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
 
 def _put(table: dict[str, Any], key: str, value: str) -> None:
@@ -63,6 +64,13 @@ def _properties(text: str) -> dict[str, Any]:
     return table
 
 
+def _lost_backslashes(path: Path, text: str) -> Iterator[str]:
+    for number, line in enumerate(text.splitlines(), 1):
+        escapes = [] if line.lstrip().startswith(("#", "!")) else re.findall(r"\\(u[0-9a-fA-F]{4}|.)", line)
+        if lost := [escape for escape in escapes if len(escape) == 1 and escape not in "\\ :=#!"]:
+            yield f'{path}, line {number}: "\\{lost[0]}" loses its backslash in this format; write "\\\\{lost[0]}"'
+
+
 _PARSERS: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": json.loads, ".properties": _properties}
 
 
@@ -72,6 +80,8 @@ def _parse(path: Path, data: bytes) -> Any:
     text, suffix = re.sub("\r\n?", "\n", decode_saved(data)), path.suffix.lower()
     if suffix not in SUFFIXES:
         raise UsageError(f"the name of a configuration file must end with {', '.join(SUFFIXES)}")
+    if not text.strip():
+        return {}
     try:
         return _PARSERS[suffix](text)
     except (ValueError, RecursionError) as error:
@@ -94,8 +104,8 @@ def _named(table: object, known: tuple[str, ...], what: str) -> dict[str, Any]:
 
 def _value(name: str, value: Any) -> Any:
     spec = SETTINGS.get(name)
-    if isinstance(value, Mapping) and name in ("header", "extract"):
-        return [f"{key}{': ' if name == 'header' else '='}{inner}" for key, inner in value.items()]
+    if isinstance(value, Mapping) and spec and spec.kind.joiner:
+        return value
     if isinstance(value, list) and not (name == "seeds" or (spec and spec.many)):
         value = value[-1] if value else None
     if isinstance(value, Mapping):
@@ -121,6 +131,8 @@ def _host_sections(sections: object) -> dict[str, Any]:
 def _read(path: Path, data: bytes) -> Configuration:
     table = _named(_parse(path, data), (*SETTINGS, *_FILES, "seeds", "hosts", "preset"), "the file")
     sections, found = table.pop("hosts", {}), Configuration(path)
+    if path.suffix.lower() == ".properties":
+        found.warnings += _lost_backslashes(path, decode_saved(data))
     for name, given in table.items():
         value = _value(name, given)
         if name in _PATHS and value and str(value).lower() not in ("-", "none") and "://" not in str(value):

@@ -1,8 +1,8 @@
 """Lists of seeds, as people save them. They are read as streams, however long."""
 
 import csv
+import json
 import re
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+from pickytui.config.unpacking import copy_as_text
 from pickytui.errors import UsageError, os_words
 from pickytui.model.urls import SeedUrl, parse_seed
 from pickytui.util.text import saved_encoding
@@ -54,6 +55,17 @@ def _layout(lines: list[str]) -> tuple[str, int] | None:
     return None
 
 
+def _json_entry(line: str) -> str | None:
+    """The URL in a line of JSONL: a string, or an object's field that is named like one."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(line)
+        if isinstance(value, dict):
+            named = sorted(filter(_URL_HEADING.fullmatch, value), key=lambda key: "url" not in key.lower())
+            value = value[named[0]] if named else None
+        return value if isinstance(value, str) else None
+    return None
+
+
 def _whole_rows(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """A quoted cell may run over a few lines."""
     for number, line in lines:
@@ -72,19 +84,18 @@ class SeedList:
         self.bad_lines, self.problems = 0, list[str]()
         self._data: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         try:  # A copy, since a pipe can be read only once.
-            with open(
-                sys.stdin.fileno() if name == "-" else Path(name).expanduser(), "rb", closefd=name != "-"
-            ) as file:
-                head = file.read(1 << 16)
-                self._encoding = saved_encoding(head)
-                if "\0" in head.decode(self._encoding, "replace"):
-                    raise UsageError(f"{self.name} is not a crawl, a configuration or a list of URLs")
-                if _WEB_PAGE.match(head.decode(self._encoding, "replace")):
-                    raise UsageError(f"{self.name} is a web page, not a list of URLs; serve it, and give its address")
-                self._data.write(head)
-                shutil.copyfileobj(file, self._data)
+            source = sys.stdin.fileno() if name == "-" else Path(name).expanduser()
+            with open(source, "rb", closefd=name != "-") as file:
+                copy_as_text(file, self._data, self.name)
+            self._data.seek(0)
+            head = self._data.read(1 << 16)
         except OSError as error:
             raise UsageError(f"cannot read {self.name}: {os_words(error)}") from None
+        self._encoding = saved_encoding(head)
+        if "\0" in head.decode(self._encoding, "replace"):
+            raise UsageError(f"{self.name} is not a crawl, a configuration or a list of URLs")
+        if _WEB_PAGE.match(head.decode(self._encoding, "replace")):
+            raise UsageError(f"{self.name} is a web page, not a list of URLs; serve it, and give its address")
         if (first := next(iter(self), None)) is None:
             raise UsageError(self.problems[0] if self.problems else f"{self.name} lists no URL")
         self.first = first
@@ -102,9 +113,16 @@ class SeedList:
     def __iter__(self) -> Iterator[SeedUrl]:
         lines, self.bad_lines, self.problems = _whole_rows(self._lines()), 0, []
         sample = list(islice(lines, _SAMPLED))
-        layout = _layout([line for _, line in sample])
+        entries_of_json = [_json_entry(line) for _, line in sample]
+        has_objects = any(
+            entry and line.lstrip().startswith("{") for entry, (_, line) in zip(entries_of_json, sample, strict=True)
+        )
+        is_json = has_objects or all(entries_of_json)
+        layout = None if is_json else _layout([line for _, line in sample])
         for number, line in chain(sample, lines):
-            if layout:
+            if is_json:
+                entries = [_json_entry(line) or line]
+            elif layout:
                 entries = _cells(line, layout[0])[layout[1] : layout[1] + 1]
             else:
                 entry = _COMMENT.sub("", line).strip().rstrip(",;")

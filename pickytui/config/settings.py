@@ -25,6 +25,7 @@ class Kind:
     show: Callable[[Any], str] = str
     secret: bool = False
     commas: bool = False  # Several values may come in one, with commas between.
+    joiner: str = ""  # The values may come as a mapping, and this goes between each name and its value.
 
 
 def _switch(value: object) -> bool:
@@ -46,6 +47,12 @@ def _line(value: object) -> str:
     if not text or not text.isprintable():
         raise ValueError("must be one line of text")
     return text
+
+
+def _robot_name(value: object) -> str:
+    if not re.fullmatch(r"[A-Za-z_-]+", name := str(value).strip()):
+        raise ValueError('must have only letters, "-" and "_"')
+    return name
 
 
 def _certificates(value: object) -> str:
@@ -93,7 +100,7 @@ TIME = Kind("TIME", parse_seconds, show_seconds)
 SIZE = Kind("SIZE", parse_bytes, show_bytes)
 COUNT = Kind("N", parse_count, "{:,}".format)
 PATTERN = Kind("REGEX", _pattern)
-_HEADER = Kind("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True)
+_HEADER = Kind("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True, joiner=": ")
 _AUTH = Kind("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
 _LOGIN_PAGE = Kind("URL", credentials.check_login_page)
 _ACCOUNT = Kind(
@@ -146,6 +153,7 @@ class Settings:
         f"pickytui/{__version__}", Kind("TEXT", _line), "the User-Agent; its name picks the robots.txt group"
     )
     contact: str | None = _polite(None, Kind("URL", _line), "where a site owner can read about the crawl")
+    robots_alias: str | None = _polite(None, Kind("NAME", _robot_name), "also obey the robots.txt group of this name")
     ignore_robots: bool = _polite(False, SWITCH, "disobey robots.txt, Crawl-delay and nofollow")
     robots_unreachable: str = _polite(
         "hold",
@@ -174,7 +182,7 @@ class Settings:
     )
     save: str | None = _content(None, Kind("DIR", _folder), "write the files of --types, or all binary ones, into DIR")
     extract: tuple[str, ...] = _content(
-        (), Kind("NAME=SELECTOR", selectors.check_entry), "add a column from a CSS or XPath selector"
+        (), Kind("NAME=SELECTOR", selectors.check_entry, joiner="="), "add a column by CSS, XPath or JMESPath"
     )
     keep_bodies: bool = _content(False, SWITCH, "store each body whole, for WARC and fuller Markdown")
 
@@ -198,6 +206,7 @@ class Settings:
     )
     login_as: str | None = _network(None, _ACCOUNT, "the account for --login; without the password, that is asked for")
     allow_action: tuple[str, ...] = _network((), PATTERN, "under a login, fetch these URLs although they seem to act")
+    full_referer: bool = _network(False, SWITCH, "tell other sites the whole URL of a public page that links to them")
     ca_file: str | None = _network(None, Kind("FILE", _certificates), "also trust the certificates in FILE")
     insecure: bool = _network(False, SWITCH, "accept bad certificates")
     allow_private: bool = _network(False, SWITCH, "let public pages lead to loopback and private addresses")
@@ -205,6 +214,7 @@ class Settings:
     # Only a record of what the crawl is run with. Code is never loaded from here.
     hooks: str | None = None
     parsed: tuple[str, ...] = ()  # The content types that the hooks read.
+    partial_seeds: str | None = None  # The list that was being loaded, until all of it is in.
     # Registered domains, noted when a login is given.
     cookie_sites: tuple[str, ...] = ()  # Those that the user brought cookies for.
     login_sites: tuple[str, ...] = ()  # Those of --login and of the seeds that it was given with.
@@ -222,7 +232,7 @@ class Settings:
     def parse_fingerprint(self) -> int:
         """Stands for the settings that decide what is taken from a body."""
         parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
-        later = (self.strip_param,) if self.strip_param else ()  # Left out when unset, as stored pages expect.
+        later = filter(None, (self.strip_param, self.parsed))  # Left out when unset, as stored pages expect.
         return zlib.crc32(repr((*parts, self.max_links, *later)).encode())
 
     def downloads(self, media_type: str | None, path: str) -> bool:
@@ -274,6 +284,8 @@ class Spec:
 
     def parse(self, value: Any, label: str | None = None) -> Any:
         """`label` stands for the flag in a complaint."""
+        if self.kind.joiner and isinstance(value, Mapping):
+            value = [f"{name}{self.kind.joiner}{inner}" for name, inner in value.items()]
         if self.many:
             given = value if isinstance(value, list | tuple) else [value]
             if self.kind.commas:
@@ -310,6 +322,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "binary": True,
         "order": "language",
         "robots_unreachable": "allow",
+        "robots_alias": "PickyBot",
+        "full_referer": True,
     }
 }
 

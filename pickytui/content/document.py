@@ -31,6 +31,7 @@ class Source(NamedTuple):
     keep_body: bool = False
     strip_params: tuple[str, ...] = ()
     link_header: str = ""
+    referrer_policy: str = ""
     follow_feed: bool = False  # If it is a feed, its entries are links.
     logged_in: bool = False  # The request carried a login.
     redirected: bool = False  # A redirect led here.
@@ -55,5 +56,6 @@ class Document:
     acting: set[tuple[str, str]] = field(default_factory=set)  # The links whose markup shows that they act.
     scripted: set[tuple[str, str]] = field(default_factory=set)  # Those that a browser would not simply GET.
     stand_in: Cause | None = None
+    referring: dict[str, int] = field(default_factory=dict)  # By href, the REFER flags of links with a policy.
     has_logout_form: bool = False
     login_form: LoginForm | None = None  # Its action is as written.

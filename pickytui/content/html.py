@@ -13,6 +13,7 @@ from pickytui.content.forms import find_login_form
 from pickytui.content.stand_ins import needs_javascript, stand_in
 from pickytui.model.reasons import Cause, Reason
 from pickytui.rules.actions import command_in_text, is_logout
+from pickytui.rules.referrers import policy_flag
 
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
@@ -154,6 +155,12 @@ def read_html(body: bytes, source: Source) -> Document:
         document.has_logout_form = any(is_logout(form.text, form.attr("action") or "") for form in forms)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
+    if b"referrer" in body:
+        for element in tree.select("[rel~=noreferrer i], [referrerpolicy]"):
+            is_silent = "noreferrer" in (element.attr("rel") or "").lower()
+            flag = policy_flag("no-referrer" if is_silent else element.attr("referrerpolicy") or "")
+            if flag is not None:
+                document.referring[element.attr("href") or element.attr("src") or ""] = flag
     links = document.links
     for tag, element in zip(tags, elements, strict=True):
         if tag == "a":

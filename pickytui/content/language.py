@@ -1,11 +1,64 @@
-"""A text's language, by CLD2, whose tables are part of its package."""
+"""A text's language: by CLD2 where that has a wheel, and elsewhere by turbohtml, which knows fewer languages."""
 
-import pycld2
+from importlib.util import find_spec
+
+from turbohtml.detect import LanguageDetection, detect_language
 
 from pickytui.util.text import printable
 
 _SAMPLE = 600
 _MODERN = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr"}
+#: turbohtml's three-letter codes whose first two letters are not their two-letter code.
+_SHORT_CODES = {
+    "epo": "eo",
+    "cmn": "zh",
+    "spa": "es",
+    "por": "pt",
+    "ben": "bn",
+    "kat": "ka",
+    "jpn": "ja",
+    "pol": "pl",
+    "jav": "jv",
+    "nob": "no",
+    "swe": "sv",
+    "tur": "tr",
+    "kan": "kn",
+    "mar": "mr",
+    "slv": "sl",
+    "lit": "lt",
+    "lav": "lv",
+    "est": "et",
+    "tuk": "tk",
+    "khm": "km",
+    "mal": "ml",
+    "ind": "id",
+    "pes": "fa",
+    "slk": "sk",
+    "tgl": "tl",
+    "ces": "cs",
+    "bul": "bg",
+}
+_SURE = LanguageDetection(threshold=0.5)
+_FEWEST_CHARACTERS = 20
+
+
+def by_cld2(text: str) -> str | None:
+    import pycld2
+
+    try:
+        reliable, _, guesses = pycld2.detect(printable(text.replace("\n", " ")), isPlainText=True)
+    except pycld2.error:  # It refuses a few more characters than a terminal does.
+        reliable, _, guesses = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True)
+    code: str = guesses[0][1]
+    return _MODERN.get(code, code) if reliable and code != "un" and not code.startswith("xx") else None
+
+
+def by_turbohtml(text: str) -> str | None:
+    code = detect_language(text, _SURE).language if len(text.encode(errors="replace")) >= _FEWEST_CHARACTERS else None
+    return code and _SHORT_CODES.get(code, code[:2])
+
+
+_detect = by_cld2 if find_spec("pycld2") else by_turbohtml
 
 
 def language_of(text: str) -> str | None:
@@ -14,9 +67,4 @@ def language_of(text: str) -> str | None:
         third = _SAMPLE // 3
         starts = ((len(text) - third) * part // 6 for part in (1, 3, 5))
         text = " ".join(text[start : start + third] for start in starts)
-    try:
-        reliable, _, guesses = pycld2.detect(printable(text.replace("\n", " ")), isPlainText=True)
-    except pycld2.error:  # It refuses a few more characters than a terminal does.
-        reliable, _, guesses = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True)
-    code: str = guesses[0][1]
-    return _MODERN.get(code, code) if reliable and code != "un" and not code.startswith("xx") else None
+    return _detect(text)

@@ -116,6 +116,11 @@ def add_links(
     if document.assets:  # They come after the links, so only the URLs that they brought first are just embedded.
         linked = set(places[: len(distinct(hrefs[: len(document.links)]))]) - {None}
         page.embedded = frozenset(page.keys[len(linked) :])
+    if document.referring:
+        found = Links(links, hrefs, texts, places, None).anchors()
+        page.referring_links = {
+            url_key(url): document.referring[href] for url, href, _ in found if href in document.referring
+        }
     if judge_actions:
         page.acting = _acting(Links(links, hrefs, texts, places, None), document)
     if links or document.ids is not None:

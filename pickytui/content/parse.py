@@ -18,6 +18,7 @@ from pickytui.model.packing import pack
 from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import ParsedPage
 from pickytui.rules.actions import is_login_url, is_logout
+from pickytui.rules.referrers import policy_flag
 from pickytui.util.text import one_line, printable
 
 # Directives that take a value; any other word before a colon names the crawler that is addressed.
@@ -62,13 +63,13 @@ def _note_link_header(document: Document, source: Source) -> None:
 
 def _directives(tags: Iterable[str], metas: Iterable[tuple[str, str]], token: str) -> set[str]:
     """What X-Robots-Tag headers and robots meta tags tell this crawler."""
-    said = [content for name, content in metas if name in ("robots", token)]
+    said = [content for name, content in metas if name in ("robots", *token.split())]
     for tag in tags:
         ours = True
         for part in tag.lower().split(","):
             name, colon, rest = (word.strip() for word in part.partition(":"))
             if colon and name not in _VALUED and re.fullmatch(r"[a-z_*-]+", name):
-                ours, part = name in (token, "*"), rest
+                ours, part = name in (*token.split(), "*"), rest
             if ours:
                 said.append(part)
     # In "max-image-preview: none" the word "none" is a value, not the directive.
@@ -105,6 +106,8 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         shortfall=document.shortfall,
         stand_in=document.stand_in,
     )
+    policies = [source.referrer_policy, *(content for name, content in document.metas if name == "referrer")]
+    page.referring = policy_flag(",".join(policies)) or 0
     if (form := document.login_form) and (action := resolve(form.action, base) if form.action else source.url):
         page.login_form = form._replace(action=action)
     refreshes = filter(None, map(refresh_target, (source.refresh, document.refresh)))
@@ -117,6 +120,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
             url.startswith(WEB) and is_login_url(url) for url in page.links
         )
     is_markup = source.media_type.endswith(("html", "xml")) and not source.flat
-    if source.extract and is_markup and document.encoding:
-        page.columns = extract(decode(body, document.encoding), source.extract)
+    is_json = source.media_type.endswith("json")
+    if source.extract and (is_markup or is_json) and document.encoding:
+        page.columns = extract(decode(body, document.encoding), source.extract, is_json=is_json)
     return page

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pickle
+import signal
 import socket
 import subprocess
 import time
@@ -23,6 +24,8 @@ _LIGHT = 384 << 10  # HTML up to this size may queue inside a parser, which then
 _DEPTH = 32
 _STUCK_AFTER = 0.4
 _SPARES = 4
+_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)  # A page brings on none of these.
+_MOST_KILLS = 5
 
 
 class _Lost(Enum):
@@ -150,6 +153,7 @@ class ParserPool:
 
     async def _parse(self, source: Source, body: Body) -> ParsedPage | str:
         light = body.size <= _LIGHT and source.media_type == "text/html"
+        kills = 0
         while True:
             while (parser := self._choose(light)) is None:
                 self._waiting.append(asyncio.get_running_loop().create_future())
@@ -159,8 +163,12 @@ class ParserPool:
             if isinstance(outcome, str) or (body.size > _LARGE and not parser.jobs):
                 parser.end()  # That gives its memory back.
             self._wake()
-            if outcome is not _Lost.BEHIND:
+            was_killed = outcome is _Lost.DIED and -parser.process.returncode in _FROM_OUTSIDE
+            kills += was_killed
+            if outcome is not _Lost.BEHIND and not (was_killed and kills < _MOST_KILLS):
                 break
+        if was_killed:
+            return "its parser was killed again and again, perhaps for want of memory"
         if outcome is _Lost.DIED and parser.process.returncode > 0 and not parser.warm:
             raise PickyError("the process that parses pages could not start; reinstall pickytui")
         return "it takes too much time or memory" if isinstance(outcome, _Lost) else outcome

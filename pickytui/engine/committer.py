@@ -1,6 +1,7 @@
 """The engine's one way to the store. Every call runs in one thread, in order, and never on the event loop."""
 
 import asyncio
+import math
 from collections.abc import Callable
 
 from pickytui.model.batch import Batch, CommitResult, Control
@@ -29,12 +30,18 @@ class Committer:
         self._free_at = 0.0
 
     async def open(self, *, detailed_log: bool) -> None:
+        self._db.lock_patience = math.inf
         self._writer = await self._thread.call(lambda: Writer(self._db, detailed_log=detailed_log))
+
+    def stop_waiting(self) -> None:
+        """From here on, a locked store is an error."""
+        self._db.lock_patience = 0
 
     async def close(self) -> None:
         try:
             await self._thread.call(self._db.close)
         finally:
+            self._db.lock_patience = Database.lock_patience
             self._thread.close()
 
     # The only write

@@ -19,6 +19,7 @@ from pickytui.model.values import Attempt, Job
 from pickytui.rules.politeness import Signal
 
 _HEADS_REMEMBERED = 1000
+_MOST_STALE = 2
 
 
 class Downloader:
@@ -69,8 +70,9 @@ class Downloader:
             self._waiting[lease].set_result(None)
 
     async def _send(self, lease: Lease, request: Request) -> Response:
-        """One request, repeated through other proxies for as long as the proxy may be what failed."""
+        """One request, repeated for as long as a proxy or a kept connection may be what failed."""
         job, tried = lease.work if isinstance(lease.work, Job) else None, list[Proxy]()
+        stale_connections = 0
         while True:
             await self._cookies.load(request.url)
             host, proxies = lease.target.host, self._proxies
@@ -82,7 +84,10 @@ class Downloader:
                 return response
             failures = job.attempts if job else lease.queue.misses
             last_try = request.method == "GET" and failures >= self._settings.current.retries
-            again = proxy is not None and proxies.try_another(proxy, host, tried, response, last_try, self._now())
+            stale_connections += response.was_stale
+            again = response.was_stale and stale_connections <= _MOST_STALE
+            if proxy and not again:
+                again = proxies.try_another(proxy, host, tried, response, last_try, self._now())
             if request.form is not None and not (response.cause and response.cause.reason in UNREACHED):
                 again = False  # The form may have arrived.
             signal = _signal(response, repeated=job is None or job.attempts > 0 or request.is_probe)

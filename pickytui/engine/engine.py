@@ -23,7 +23,7 @@ from pickytui.engine.login import FormLogin
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
-from pickytui.errors import LostError, PickyError
+from pickytui.errors import LockedError, LostError, PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, Control
 from pickytui.model.values import Ending, Result, Wanted
@@ -108,7 +108,12 @@ class Engine:
         """End after a moment for requests in flight. Called again, do not wait for them."""
         if self._ending and self._ending[0] is Ending.INTERRUPTED:
             self._give_up_at = 0
+        self._committer.stop_waiting()
         self._end(Ending.INTERRUPTED, "interrupted")
+
+    def stop(self) -> None:
+        self._committer.stop_waiting()
+        self._end(Ending.STOPPED, "stopped on request")
 
     def _end(self, ending: Ending, message: str) -> None:
         self._ending = ending, message
@@ -125,6 +130,8 @@ class Engine:
             self._batch.ending = ending
             await self._commit()
             return ending[0]
+        except LockedError:  # Only when told to end. What was not committed is fetched again, as after a crash.
+            return Ending.INTERRUPTED
         except PickyError as error:
             if not isinstance(error, LostError):
                 await self._stop_tasks()
@@ -199,6 +206,8 @@ class Engine:
             self._committer.note_uncommitted()
         if self._syncing and not self._syncing.done():
             return _NEVER
+        if self._control.has_chores:
+            self._committer.note_uncommitted()
         return 0 if self._poll_is_due or frontier.needs_reading else self._commit_at()
 
     def _commit_at(self) -> float:

@@ -18,6 +18,7 @@ from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import WEB, domain_of, host_of, resolve, split
 from pickytui.model.values import LoginForm, ParsedPage
 from pickytui.rules.actions import is_login_url
+from pickytui.rules.referrers import referer
 from pickytui.rules.retries import TRY_LATER
 
 _MOST_REDIRECTS = 10
@@ -79,7 +80,7 @@ class FormLogin:
             form.action,
             LARGEST_PAGE,
             "POST",
-            asked.url,
+            referer(asked.url, form.action, 0, whole_if_public=False),
             asked.response.private,
             form=self._filled(form),
             reads_error_page=True,

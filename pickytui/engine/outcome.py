@@ -67,7 +67,7 @@ def adopt_page(result: Result, page: ParsedPage) -> None:
         result.parsed, result.page, result.cause = True, page, page.shortfall
         return
     if not stand_in or stand_in.reason is Reason.LOGIN:  # Nothing is kept but its links.
-        kept = ("links", "keys", "embedded", "acting", "nofollow", "lists", "packed_links")
+        kept = ("links", "keys", "embedded", "acting", "referring", "nofollow", "lists", "packed_links")
         result.page = ParsedPage(**{name: getattr(page, name) for name in kept})
 
 

@@ -32,7 +32,8 @@ from pickytui.model.urls import split
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import is_combination
-from pickytui.rules.robots import agent_token
+from pickytui.rules.referrers import referer
+from pickytui.rules.robots import robots_names
 from pickytui.util.text import printable
 from pickytui.util.units import show_bytes
 
@@ -156,13 +157,19 @@ def _request(job: Job, settings: Settings) -> Request:
     return Request(
         job.fetch_as or job.url,
         settings.max_size,
-        referrer=None if job.flags & UrlFlag.REVISIT else job.referrer,
+        referrer=_referrer(job, settings),
         trusted=bool(job.flags & UrlFlag.TRUSTED),
         wants=partial(_wants, job, settings),
         maybe_sitemap=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         validators=job.validators,
         reads_error_page=True,
     )
+
+
+def _referrer(job: Job, settings: Settings) -> str | None:
+    if job.referrer is None or job.flags & UrlFlag.REVISIT:
+        return None
+    return referer(job.referrer, job.url, job.flags, whole_if_public=settings.full_referer and job.referrer_is_public)
 
 
 def _wants(job: Job, settings: Settings, media_type: str) -> bool:
@@ -192,13 +199,14 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         response.refresh,
         response.sitemap,
         by_word,
-        agent_token(settings.user_agent),
+        robots_names(settings),
         settings.max_links,
         settings.collects_assets,
         settings.extract,
         settings.keep_bodies,
         settings.strip_param,
         response.links,
+        response.referrer_policy,
         follow_feed=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         logged_in=logged_in,
         redirected=job.hops > 0,

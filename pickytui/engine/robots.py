@@ -19,7 +19,7 @@ from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import WEB, resolve, split
 from pickytui.model.values import Job, UrlFlag, Verdict
 from pickytui.rules.politeness import delay_for
-from pickytui.rules.robots import MAX_AGE, MAX_BYTES, MAX_REDIRECTS, QUICK_BYTES, Robots, agent_token
+from pickytui.rules.robots import MAX_AGE, MAX_BYTES, MAX_REDIRECTS, QUICK_BYTES, Robots, robots_names
 from pickytui.util.text import plural
 
 _CACHED_BYTES = 4 << 20
@@ -36,7 +36,7 @@ class _Key(NamedTuple):
 
     origin_id: int
     fetched_at: float
-    user_agent: str
+    names: str
 
 
 class RobotsCache:
@@ -75,17 +75,16 @@ class RobotsCache:
         return None  # That may have taken seconds, and a command may have come.
 
     def _key(self, queue: OriginQueue) -> _Key:
-        return _Key(queue.id, queue.robots_at, self._settings.current.user_agent)
+        return _Key(queue.id, queue.robots_at, robots_names(self._settings.current))
 
     async def _parse(self, key: _Key, body: bytes) -> Robots:
-        token = agent_token(key.user_agent)
         if len(body) <= QUICK_BYTES:
-            robots = Robots(body, token)
+            robots = Robots(body, key.names)
         else:
             async with self._one_large:
                 while self._files and self._files.currsize + len(body) > _CACHED_BYTES:
                     self._files.popitem()  # Beforehand, so that the old and the new are not in memory together.
-                robots = await asyncio.to_thread(Robots, body, token)
+                robots = await asyncio.to_thread(Robots, body, key.names)
         self._files[key] = robots
         return robots
 
@@ -94,6 +93,8 @@ class RobotsCache:
     async def fetch(self, lease: Lease, job: Job) -> None:
         """Get the robots.txt that a job is waiting for. Each redirect takes a turn at the host that it leads to."""
         url, trusted = lease.url, bool(job.flags & UrlFlag.TRUSTED)
+        if self._detailed_log:
+            self._batch.log("status", "", "fetching robots.txt", self._now())
         for hops in range(MAX_REDIRECTS + 1):
             with closing(await self._downloader.get(lease, Request(url, MAX_BYTES + 1, trusted=trusted))) as response:
                 body, status = response.body.read() if response.body else b"", response.status or 0

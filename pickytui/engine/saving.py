@@ -1,5 +1,6 @@
 """Writing bodies into the folder of --save."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pickytui.config.settings import Settings
@@ -29,5 +30,7 @@ def save(folder: Path, url: str, media_type: str, body: Body) -> str:
             file.writelines(body.chunks())
         partial.replace(folder / name)
     except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
         raise StoreError(f"cannot save into {folder}: {os_words(error)}; fix that and run the crawl again") from None
     return str(name)

@@ -56,6 +56,18 @@ class Page:
         """The distinct web addresses that it links to, made absolute."""
         return [url for url in self._parsed.links if url.startswith(WEB)]
 
+    @property
+    def columns(self) -> dict[str, str | None]:
+        """What `extract` took from it."""
+        return self._parsed.columns or {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickle, which takes neither a selector nor aiohttp's view of the headers."""
+        from multidict import CIMultiDict
+
+        state = {name: value for name, value in vars(self).items() if name != "selector"}
+        return state | {"headers": CIMultiDict(self.headers)}
+
     @cached_property
     def selector(self) -> "Selector":
         from parsel import Selector
@@ -64,4 +76,5 @@ class Page:
 
         is_xml = self.content_type.endswith("xml") and "html" not in self.content_type
         encoding = self._parsed.encoding or encoding_of(self.body, self._charset, html=True)  # If a hook parsed it.
-        return Selector(text=decode(self.body, encoding), type="xml" if is_xml else "html")
+        kind = "json" if self.content_type.endswith("json") else "xml" if is_xml else "html"
+        return Selector(text=decode(self.body, encoding), type=kind)

@@ -51,6 +51,11 @@ def binary_suffix(path: str) -> str | None:
     return suffix if suffix in _BINARY_SUFFIXES and not _PAGE_ABOUT_FILE.search(path.partition("?")[0]) else None
 
 
+def is_generic(media_type: str | None) -> bool:
+    """Whether it says only "some file", as application/octet-stream and application/force-download do."""
+    return media_type is None or media_type.endswith(("octet-stream", "download", "/binary"))
+
+
 def is_text_type(media_type: str) -> bool:
     if media_type.startswith("text/"):
         return True
@@ -69,7 +74,7 @@ def suffix_for(media_type: str, path: str) -> str:
     import mimetypes
 
     suffix = suffix_of(path)
-    if type_of_suffix(suffix) == media_type or (suffix in _BINARY_SUFFIXES and "octet-stream" in media_type):
+    if type_of_suffix(suffix) == media_type or (suffix in _BINARY_SUFFIXES and is_generic(media_type)):
         return suffix
     known = [suffix for suffix, other in _TYPES.items() if other == media_type]
     return known[0] if known else (mimetypes.guess_extension(media_type, strict=False) or ".bin")[1:]
@@ -90,8 +95,9 @@ def parse_type(value: object) -> str:
 
 def is_among(types: tuple[str, ...], media_type: str | None, path: str) -> bool:
     """Whether a file is of one of these types. Its suffix stands in for a type that is unknown or says nothing."""
-    if media_type is None or "octet-stream" in media_type or media_type == "application/zip":
+    if is_generic(media_type) or media_type == "application/zip":
         if (suffix := suffix_of(path)) in types:
             return True
-        media_type = type_of_suffix(suffix) or media_type or ""
+        media_type = type_of_suffix(suffix) or media_type
+    media_type = media_type or ""
     return any(media_type in (kind, type_of_suffix(kind)) or media_type.startswith(f"{kind}/") for kind in types)

@@ -26,6 +26,7 @@ class Reason(StrEnum):
     ROBOTS = "robots"
     PRIVATE = "private"
     ACTION = "action"
+    SLOW_PATTERN = "slow-pattern"
     # Skipped after a request.
     TYPE = "type"
     TESTED = "tested"
@@ -79,6 +80,7 @@ _WORDS = {
     Reason.ROBOTS: "disallowed by robots.txt",
     Reason.PRIVATE: "private address",
     Reason.ACTION: "would act under your login",
+    Reason.SLOW_PATTERN: "a pattern takes too long on it",
     Reason.UNVERIFIED: "unverified, since the site turns robots away",
     Reason.TYPE: "unwanted content type",
     Reason.TESTED: "tested and alive, but not crawled",
@@ -114,7 +116,7 @@ BY_RULE = frozenset(
     {Reason.INVALID, Reason.SCHEME, Reason.TOO_LONG, Reason.SCOPE, Reason.EXCLUDED, Reason.NOT_INCLUDED}
     | {Reason.SUFFIX, Reason.EMBEDDED, Reason.REPEATING, Reason.DROPPED, Reason.WITHDRAWN, Reason.NOFOLLOW}
     | {Reason.VETOED, Reason.REDIRECTS, Reason.DEPTH, Reason.TRAP, Reason.ROBOTS, Reason.PRIVATE}
-    | {Reason.ACTION}
+    | {Reason.ACTION, Reason.SLOW_PATTERN}
 )
 #: Failures in which the request never reached the site, so the URL is not to blame.
 UNREACHED = frozenset({Reason.DNS, Reason.CONNECT, Reason.TLS, Reason.PROXY})

@@ -89,6 +89,12 @@ class UrlFlag:
     ACTS_BY_MARKUP: Final = 32768  # Likewise, by a link that asks for a confirmation, or is styled as a deletion.
     VIEW: Final = 65536  # Held as a view of the page that links to it. Its family is then its kind of view.
     SCRIPTED: Final = 131072  # Found, under a login, by a link that a script sends its own way. LINKED outweighs it.
+    # The Referrer-Policy of the link by which it was first found. Other links do not add theirs.
+    REFER_NOTHING: Final = 1 << 18
+    REFER_ORIGIN: Final = 1 << 19
+    REFER_INSIDE: Final = 1 << 20  # Nothing to another origin.
+    REFER_WHOLE: Final = 1 << 21
+    REFERRING: Final = REFER_NOTHING | REFER_ORIGIN | REFER_INSIDE | REFER_WHOLE
 
 
 class Verdict(NamedTuple):
@@ -116,7 +122,7 @@ class Cookie(NamedTuple):
         host, path = host_of(url), split(url)[1].partition("?")[0]
         given = {k.lower(): v.strip() for k, v in re.findall(r";\s*(domain|path)\s*=([^;]*)", header, re.I)}
         domain = given.get("domain", "").lstrip(".").lower() or host
-        path = given.get("path") or path.rpartition("/")[0] or "/"
+        path = given["path"] if given.get("path", "").startswith("/") else path.rpartition("/")[0] or "/"
         return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}"[:500], url, header, now)
 
 
@@ -140,6 +146,7 @@ class Job:
     referrer_id: int | None
     referrer: str | None
     parent_family: int | None
+    referrer_is_public: bool = True  # It was not fetched under a login.
     refusal: Cause | None = None  # Set if the rules have changed since it was queued, and now refuse it.
     only_test: bool = False  # See `Rules.only_tests`.
     validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
@@ -165,6 +172,8 @@ class ParsedPage:
     embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
     vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
     acting: dict[int, int] = field(default_factory=dict)  # By key: the flags of links that act, or are SCRIPTED.
+    referring: int = 0  # The REFER flag of its policy.
+    referring_links: dict[int, int] = field(default_factory=dict)  # By key, for links with a policy of their own.
     encoding: str | None = None  # The one that the parser chose, for a body that is text.
     language: str | None = None
     columns: dict[str, str | None] | None = None  # From --extract.

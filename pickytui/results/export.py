@@ -1,13 +1,13 @@
 """Exports: choosing the format, and streaming a crawl's URLs into it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from pickytui.errors import UsageError
 from pickytui.results.formats import graph, markdown, sheets, sitemap, tables, warc
 from pickytui.results.output import replacing
-from pickytui.results.records import fields_of, records
+from pickytui.results.records import Record, fields_of, records
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
@@ -18,7 +18,7 @@ from pickytui.util.text import did_you_mean, plural
 Formats = Mapping[str, tuple[str, ...]]
 
 #: The writers that take any records.
-WRITERS = {
+WRITERS: dict[str, Callable[[Iterable[Record], tables.Fields, BinaryIO], str | None]] = {
     "jsonl": tables.write_jsonl,
     "csv": tables.write_csv,
     "xlsx": sheets.write_xlsx,
@@ -41,6 +41,14 @@ FORMATS: Formats = {
 }
 BINARY = ("xlsx", "parquet", "warc")
 _ALIASES = {"md": "markdown", "edges": "links", "graph": "links", "xml": "sitemap", "ndjson": "jsonl", "text": "table"}
+
+
+class Written(NamedTuple):
+    what: str  # Such as "12 pages".
+    remarks: list[str]  # On what the format could not hold.
+
+    def __str__(self) -> str:
+        return self.what + "".join(f" ({remark})" for remark in self.remarks)
 
 
 def format_for(name: str | None, chosen: str | None, formats: Formats = FORMATS) -> str:
@@ -70,9 +78,8 @@ def export(
     *,
     text: bool = False,
     progress: Progress = no_progress,
-) -> str:
-    """Write these URLs, and say how many of what there were, such as "12 pages"."""
-    count = 0
+) -> Written:
+    count, remarks = 0, list[str]()
 
     def batches() -> Iterator[list[UrlRow]]:
         nonlocal count
@@ -92,20 +99,21 @@ def export(
         if format_ == "graphml":
             return plural(graph.write_graphml(crawl, rows, out), "URL")
         if format_ == "sitemap":
-            return plural(sitemap.write_sitemap(rows, out, path), "page")
+            return plural(sitemap.write_sitemap(rows, out, path, remarks.append), "page")
         if format_ == "warc":
             return plural(
                 warc.write_warc(crawl, rows, out, gzip=path is not None and path.suffix.lower() == ".gz"), "page"
             )
         fields = fields_of(crawl, links=format_ == "jsonl", text=text)
-        WRITERS[format_](records(crawl, batches(), fields), fields, out)
+        if remark := WRITERS[format_](records(crawl, batches(), fields), fields, out):
+            remarks.append(remark)
         return plural(count, "URL")
 
     if format_ == "markdown":
         if path is None:
             raise UsageError("Markdown goes into a folder; name one, as in -o pages/")
-        return plural(markdown.write_markdown(crawl, rows, path), "page")
+        return Written(plural(markdown.write_markdown(crawl, rows, path), "page"), remarks)
     if not isinstance(target, Path):
-        return write(target)
+        return Written(write(target), remarks)
     with replacing(target) as file:
-        return write(file)
+        return Written(write(file), remarks)

@@ -1,5 +1,7 @@
 """Writing a file so that a failure leaves the old one whole."""
 
+import atexit
+import functools
 import os
 import secrets
 import tempfile
@@ -24,6 +26,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             return
         target = Path(os.path.realpath(path))
         partial = target.with_name(f".{secrets.token_hex(4)}.part")
+        discard = functools.partial(partial.unlink, missing_ok=True)
+        atexit.register(discard)  # This may be a thread that the process will not wait for.
         try:
             with partial.open("xb") as file:
                 yield file
@@ -33,7 +37,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 partial.chmod(target.stat().st_mode & 0o777)
             partial.replace(target)
         finally:
-            partial.unlink(missing_ok=True)
+            atexit.unregister(discard)
+            discard()
     except BrokenPipeError:
         raise
     except OSError as error:

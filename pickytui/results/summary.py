@@ -14,6 +14,7 @@ from pickytui.store.queries.rows import HostRow, Status
 from pickytui.util.text import plural, printable
 from pickytui.util.units import iso_time, show_bytes, show_seconds
 
+STALLED = "the engine has gone quiet: it is suspended, or waits for another program that has locked the crawl"
 _LISTED = 5
 _IN_RECORD = 100
 _COUNTS = ("queued", "fetched", "skipped", "failed", "bytes")
@@ -41,6 +42,8 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
     lines, now, outcomes = [], crawl.db.now(), queries.outcomes(crawl.db)
     if status.settings.ignore_robots:
         lines.append("robots.txt is ignored (--ignore-robots)")
+    if status.is_stalled:
+        lines.append(STALLED)
     if status.settings.insecure:
         lines.append("certificates are not checked (--insecure)")
     for state, label in (("failed", "failed"), ("skipped", "skipped"), ("fetched", "incomplete")):
@@ -71,7 +74,9 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
 
 
 def seed_trouble(crawl: Crawl, ending: Ending) -> str | None:
-    """Why no seed could be fetched, if the run came to that. A site that answers badly is only held."""
+    """Why no seed was fetched, or not all were loaded, if it came to that. A site that answers badly is only held."""
+    if ending is Ending.STOPPED and (seeds := crawl.settings().partial_seeds) and not crawl.status().queued:
+        return printable(f"only a part of {seeds} was loaded; crawl again with all the seeds")
     for state, reason, status, _ in queries.outcomes(crawl.db):
         if (state == "fetched" and status < 300) or reason == Reason.HOOK:
             return None

@@ -53,6 +53,13 @@ def unread(crawl: Crawl, status: Status) -> list[str]:
     lines = [f"{plural(status.queued, 'URL')} {_still_queued(status)}"] if status.queued else []
     if worth_a_retry:
         lines.append(f"{plural(worth_a_retry, 'URL')} failed in a way that may pass; pickytui retry queues them again")
+    if counts[Reason.SLOW_PATTERN]:
+        pattern = crawl.urls(f"reason:{Reason.SLOW_PATTERN}").first(1)[0].detail
+        lines.append(
+            f"{plural(counts[Reason.SLOW_PATTERN], 'URL')} on which this pattern takes too long; simplify it: {pattern}"
+        )
+    if seeds := status.settings.partial_seeds:
+        lines.append(f"a part of {seeds}, whose loading was cut short; crawl again with all the seeds")
     return lines + [
         f"{plural(counts[reason], noun)} {rest}" for reason, (noun, rest) in _GAPS.items() if counts[reason]
     ]

@@ -9,7 +9,7 @@ from pickytui.results.activity import activity_of
 from pickytui.rules.actions import action_in_url, text_acts
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import family_of
-from pickytui.rules.robots import Robots, agent_token
+from pickytui.rules.robots import Robots, robots_names
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
@@ -34,6 +34,7 @@ _REMEDIES = {
     Reason.PRIVATE: "add it as a seed, or use --allow-private",
     Reason.NOFOLLOW: "--follow-nofollow follows such links",
     Reason.ACTION: "if it only reads, match it with --allow-action REGEX",
+    Reason.SLOW_PATTERN: "write the pattern without a repeat inside a repeat, such as (a+)+",
     Reason.UNVERIFIED: "try it in a browser",
     Reason.CHALLENGE: "ask the site's owner to let the crawler through, and retry it",
     Reason.LOGIN: "give --login or --cookies for an account that may see it",
@@ -132,7 +133,7 @@ def _ask_robots(crawl: Crawl, url: str) -> tuple[str, Cause | None]:
     for host in queries.hosts_named(crawl.db, host_of(url)).first(1):
         for file in queries.robots_files(crawl.db, host.id):
             if file.origin == split(url)[0] and file.fetched_at:
-                verdict = Robots(file.body, agent_token(settings.user_agent)).check(url)
+                verdict = Robots(file.body, robots_names(settings)).check(url)
                 if not verdict.allowed:
                     return f"disallowed by {verdict}", Cause(Reason.ROBOTS, str(verdict))
                 if verdict.line:

@@ -1,6 +1,5 @@
 """The rules that a URL meets before it is queued, in order. The first refusal is its reason."""
 
-import re
 from dataclasses import dataclass, field
 
 from pickytui.config.settings import Settings
@@ -11,6 +10,7 @@ from pickytui.model.values import UrlFlag
 from pickytui.rules.actions import action_in_url
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
+from pickytui.rules.patterns import SlowPatternError, url_pattern
 from pickytui.rules.scope import Scope
 from pickytui.rules.sessions import LoginScope
 from pickytui.util.text import printable
@@ -18,7 +18,17 @@ from pickytui.util.text import printable
 #: The settings that these rules, or robots.txt, depend on.
 RULE_SETTINGS = frozenset(
     {"scope", "include", "exclude", "binary", "traps", "max_depth", "max_url_length", "max_redirects"}
-    | {"ignore_robots", "user_agent", "allow_private", "types", "save", "check_external", "check_assets", "order"}
+    | {
+        "ignore_robots",
+        "user_agent",
+        "robots_alias",
+        "allow_private",
+        "types",
+        "save",
+        "check_external",
+        "check_assets",
+        "order",
+    }
     | {"www", "hooks", "parsed", "follow_nofollow"}
     | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action"}
 )
@@ -39,9 +49,9 @@ class Rules:
     held_families: dict[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._include = [re.compile(pattern) for pattern in self.settings.include]
-        self._exclude = [re.compile(pattern) for pattern in self.settings.exclude]
-        self._allowed_actions = [re.compile(pattern) for pattern in self.settings.allow_action]
+        self._include = [url_pattern(pattern) for pattern in self.settings.include]
+        self._exclude = [url_pattern(pattern) for pattern in self.settings.exclude]
+        self._allowed_actions = [url_pattern(pattern) for pattern in self.settings.allow_action]
         self.logins = LoginScope(self.settings)
 
     def refusal(self, url: str, depth: int, hops: int, flags: int, family: int | None) -> Cause | None:
@@ -54,17 +64,17 @@ class Rules:
         if url.index("/", 8) > _LONGEST_ORIGIN:
             return Cause(Reason.INVALID, "its host name is too long")
         tested = self.only_tests(url, flags)
-        return (
-            self._by_address(url, flags, tested)
-            or self._by_action(url, hops, flags)
-            or self._by_route(0 if tested else depth, hops, flags, family)
-        )
+        try:
+            cause = self._by_address(url, flags, tested) or self._by_action(url, hops, flags)
+        except SlowPatternError as error:
+            return Cause(Reason.SLOW_PATTERN, printable(str(error)))
+        return cause or self._by_route(0 if tested else depth, hops, flags, family)
 
     def _by_action(self, url: str, hops: int, flags: int) -> Cause | None:
         is_typed = flags & UrlFlag.SEED and not hops
         if is_typed or not self.logins.carries_login(split(url)[0]):
             return None
-        if any(pattern.search(url) for pattern in self._allowed_actions):
+        if any(pattern.matches(url) for pattern in self._allowed_actions):
             return None
         if evidence := action_in_url(url, is_embedded=is_only_embedded(flags)):
             return Cause(Reason.ACTION, evidence)
@@ -106,10 +116,10 @@ class Rules:
         if len(url) > settings.max_url_length:
             return Cause(Reason.TOO_LONG, f"--max-url-length {settings.max_url_length}")
         for pattern in self._exclude:
-            if pattern.search(url):
+            if pattern.matches(url):
                 return Cause(Reason.EXCLUDED, pattern.pattern)
         if not (tested or flags & (UrlFlag.SEED | UrlFlag.SITEMAP)):
-            if self._include and not any(pattern.search(url) for pattern in self._include):
+            if self._include and not any(pattern.matches(url) for pattern in self._include):
                 return Cause(Reason.NOT_INCLUDED, printable(", ".join(settings.include), 200))
             if cause := self._by_kind(path, flags):
                 return cause

@@ -96,7 +96,7 @@ def hold_time(holds: int) -> float:
     return min(30 * 2.0 ** min(holds - 1, 10), 3600)
 
 
-def _http_date(text: str) -> float | None:
+def http_date(text: str) -> float | None:
     try:
         parts = parsedate_tz(text)
         return None if parts is None else mktime_tz(parts)
@@ -109,7 +109,7 @@ def parse_retry_after(value: str, date: str, now: float) -> float | None:
     try:
         seconds = float(value)
     except ValueError:
-        if (moment := _http_date(value)) is None:
+        if (moment := http_date(value)) is None:
             return None
-        seconds = moment - (_http_date(date) or now)
+        seconds = moment - (http_date(date) or now)
     return min(seconds, LONGEST_RETRY_AFTER) if seconds > 0 else None

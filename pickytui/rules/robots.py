@@ -14,6 +14,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from protego import Protego
 
+from pickytui.config.settings import Settings
 from pickytui.model.values import Verdict
 from pickytui.util.text import ascii_compatible, printable
 
@@ -50,11 +51,17 @@ class _Rule(NamedTuple):
     pattern: bytes
 
 
+@lru_cache(16)
 def agent_token(user_agent: str) -> str:
     """The name that robots.txt knows a crawler by, also inside `Mozilla/5.0 (compatible; Name/1.0)`."""
     name = user_agent.lower()
     match = _TOKEN.search(name.partition("compatible;")[2] if "compatible;" in name else name)
     return match[0] if match else ""
+
+
+def robots_names(settings: Settings) -> str:
+    """The names whose groups are obeyed, with a space between."""
+    return f"{agent_token(settings.user_agent)} {settings.robots_alias or ''}".strip().lower()
 
 
 def lines_of(body: bytes) -> list[bytes]:
@@ -97,7 +104,7 @@ def _matcher(pattern: bytes) -> Protego:
 
 
 class Robots:
-    """One robots.txt, as it applies to the crawler with this name."""
+    """One robots.txt, as it applies to the crawler with this name. For several names, their groups are merged."""
 
     def __init__(self, body: bytes, token: str) -> None:
         self.crawl_delay: float | None = None
@@ -121,6 +128,7 @@ class Robots:
                     names, closed = set(), False
                 word = _TOKEN.match(value.decode("latin-1").lower())
                 name = "*" if value.split()[:1] == [b"*"] else word[0] if word else None
+                name = token if name in token.split() else name
                 if name in (token, "*"):
                     names.add(name)
                     groups.setdefault(name, []).append(number)
@@ -130,6 +138,7 @@ class Robots:
                 groups[name].append(number)
         self.group = token if token in groups else "*" if groups else ""
         self.group_lines = groups.get(self.group, [])
+        self.group = self.group.replace(" ", " and ")
         for number in self.group_lines:
             kind, value = _directive(self._lines[number - 1])
             if kind == "delay":

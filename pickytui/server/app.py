@@ -4,7 +4,9 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from aiohttp import web
 
@@ -22,6 +24,12 @@ _LARGEST_BODY = 16 << 10
 
 async def _no_sniffing(_request: web.Request, response: web.StreamResponse) -> None:
     response.headers["X-Content-Type-Options"] = "nosniff"
+
+
+def _one_line(log: Callable[[str], None]) -> Callable[[object, dict[str, Any]], None]:
+    """asyncio would print a traceback for each connection that it cannot accept, as with too many open files."""
+    log_once = lru_cache(1)(log)
+    return lambda _loop, context: log_once(f"{context['message']}: {context.get('exception', '')}")
 
 
 def _is_unfinished(path: Path) -> bool:
@@ -43,6 +51,7 @@ async def _serve(registry: Registry, access: Access, port: int, plan: Plan, log:
     app = web.Application(middlewares=[guard(access, log)], client_max_size=_LARGEST_BODY)
     app.add_routes(Routes(registry, engines, plan, Path("static")).table())
     app.on_response_prepare.append(_no_sniffing)
+    asyncio.get_running_loop().set_exception_handler(_one_line(log))
     runner = web.AppRunner(app, access_log=None, handler_cancellation=False, shutdown_timeout=0.1)
     await runner.setup()
     for number in (signal.SIGINT, signal.SIGTERM):

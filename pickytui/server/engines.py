@@ -12,6 +12,9 @@ from pickytui.errors import AlreadyRunningError, PickyError
 from pickytui.store import commands
 from pickytui.store.backends.database import Database
 from pickytui.store.crawl import Crawl
+from pickytui.util.processes import descriptor_limit, descriptor_share
+
+_DESCRIPTORS_A_DOMAIN = 8  # Its file, the two beside it, its lock, and its connections.
 
 
 class Engines:
@@ -20,7 +23,10 @@ class Engines:
         self._loop = asyncio.new_event_loop()
         self._parsers = ParserPool()
         self._holders: dict[Path, threading.Thread] = {}
-        self._engines: set[Engine] = set()
+        self._engines: dict[Path, Engine] = {}
+        self._stopping: set[Path] = set()
+        self._most = max(descriptor_share() * 2 // _DESCRIPTORS_A_DOMAIN, 1)
+        self._places = threading.Semaphore(self._most)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
@@ -33,30 +39,59 @@ class Engines:
             self._holders[path] = threading.Thread(target=self._hold, args=(path,), daemon=True)
             self._holders[path].start()
 
+    async def stop(self, path: Path) -> bool:
+        """Returns once its engine has ended, and whether it had one."""
+        if not self.is_running(path):
+            return False
+        self._stopping.add(path)
+        self._loop.call_soon_threadsafe(self._stop_engine, path)
+        await asyncio.to_thread(self._holders[path].join)
+        self._stopping.discard(path)
+        return True
+
+    def _stop_engine(self, path: Path) -> None:
+        if engine := self._engines.get(path):
+            engine.stop()
+
     def _hold(self, path: Path) -> None:
         """Open and claim a crawl for as long as its engine runs. A locked file holds up only this thread."""
+        if not self._take_place(path):
+            return
         try:
             with Crawl(path) as crawl, suppress(AlreadyRunningError), crawl.db.claimed(timeout=0.05):
                 commands.use_hooks(crawl.db, None)
                 crawl.close()  # This thread needs no connection while it waits.
-                asyncio.run_coroutine_threadsafe(self._run(crawl.db), self._loop).result()
+                asyncio.run_coroutine_threadsafe(self._run(path, crawl.db), self._loop).result()
         except Exception as error:  # One domain's failure is not the others'.
             self._log(f"{path.name}: {error if isinstance(error, PickyError) else f'internal error: {error!r}'}")
+        finally:
+            self._places.release()
 
-    async def _run(self, db: Database) -> None:
-        engine = Engine(db, wait_for_held=True, parsers=self._parsers, detailed_log=True)
-        self._engines.add(engine)
+    def _take_place(self, path: Path) -> bool:
+        if self._places.acquire(blocking=False):
+            return True
+        limit = f"only {descriptor_limit()} files may be open, so {self._most} domains are crawled at once"
+        self._log(f"{path.name} waits for a place: {limit}; see ulimit -n")
+        while not (self._closing or path in self._stopping):
+            if self._places.acquire(timeout=0.5):
+                return True
+        return False
+
+    async def _run(self, path: Path, db: Database) -> None:
+        engine = self._engines[path] = Engine(db, wait_for_held=True, parsers=self._parsers, detailed_log=True)
         if self._closing:
             engine.interrupt()
+        elif path in self._stopping:
+            engine.stop()
         try:
             await engine.run()
         finally:
-            self._engines.remove(engine)
+            del self._engines[path]
 
     async def close(self) -> None:
         def interrupt() -> None:
             self._closing = True
-            for engine in self._engines:
+            for engine in self._engines.values():
                 engine.interrupt()
 
         self._loop.call_soon_threadsafe(interrupt)

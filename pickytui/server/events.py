@@ -43,7 +43,10 @@ def _frame_of(event: Event) -> bytes:
     if kind == "allowed":
         return b""
     # An engine's end is only news here. Whether it is the crawl's end is known when the log runs out.
-    return frame("status", {"msg": f"{url}: {message}" if url and kind != "done" else message}, id_)
+    # It has no id, so that only a listener that has had `done` can come back with that id.
+    return frame(
+        "status", {"msg": f"{url}: {message}" if url and kind != "done" else message}, None if kind == "done" else id_
+    )
 
 
 class Feed:
@@ -64,6 +67,10 @@ class Feed:
     def _read(self, after: int, _newest: int) -> tuple[int, bytes]:
         events = [event for _, event in queries.events(self._crawl.db).after((after, after), _AT_ONCE)]
         return events[-1].id or 0, b"".join(map(_frame_of, events))
+
+    def has_nothing_after(self, event_id: int) -> bool:
+        self._look(now=True)
+        return self._ended and event_id == self._newest > 0
 
     async def stream(self, response: web.StreamResponse, domain: str, after: int) -> None:
         self._look(now=True)

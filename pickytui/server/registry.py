@@ -17,6 +17,9 @@ from pickytui.util.text import decode_saved
 
 DEFAULT_DELAY = 60.0
 _LONGEST_DELAY = 86_400
+#: The settings that a client may give. None names a file, a proxy or code.
+_LIMITS = ("max_pages", "max_pages_per_host", "max_depth", "max_bytes", "max_time")
+_SCOPE = ("scope", "www", "include", "exclude", "strip_param", "sitemaps")
 _NAME = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,229}")
 
 
@@ -38,18 +41,44 @@ def name_of(host: str) -> str:
     return without_www(host.lower()).strip("[]").replace(":", "_")
 
 
-def read_request(body: object, default_delay: float) -> tuple[Domain, SeedUrl]:
-    fields = {key.lower().replace("_", "-"): value for key, value in body.items()} if isinstance(body, dict) else {}
-    given, delay = fields.get("domain"), fields.get("crawl-delay")
+class Addition(NamedTuple):
+    domain: Domain
+    seed: SeedUrl
+    changes: dict[str, Any]
+    ignored: list[str]  # The fields that were not used, as they were written.
+
+
+def _name(field: str) -> str:
+    return field.lower().replace("-", "_")
+
+
+def read_delay(value: object) -> float:
+    if (interval := float(SETTINGS["delay"].parse(value, "Crawl-delay"))) > _LONGEST_DELAY:
+        raise UsageError(f"Crawl-delay must be at most {_LONGEST_DELAY:,} seconds")
+    return interval
+
+
+def read_request(body: object, own: Mapping[str, Any]) -> Addition:
+    """`own` are the server's settings. A client may lower their limits, and add to their exclusions."""
+    body = body if isinstance(body, dict) else {}
+    fields = {_name(key): value for key, value in body.items()}
+    given, delay = fields.get("domain"), fields.get("crawl_delay")
     if not isinstance(given, str) or not given.strip():
         raise UsageError('the body must be a JSON object with a "domain", such as {"domain": "example.com"}')
     seed = parse_seed(given)
     if not _NAME.fullmatch(name := name_of(host_of(seed.url))) or len(seed.url) > 2000:
         raise UsageError("the domain is too long, or starts with a dash")
-    interval = default_delay if delay in (None, "") else SETTINGS["delay"].parse(delay, "Crawl-delay")
-    if interval > _LONGEST_DELAY:
-        raise UsageError(f"Crawl-delay must be at most {_LONGEST_DELAY:,} seconds")
-    return Domain(name, seed.url, interval), seed
+    interval = own.get("delay", DEFAULT_DELAY) if delay in (None, "") else read_delay(delay)
+    changes = {key: SETTINGS[key].parse(fields[key], key) for key in (*_LIMITS, *_SCOPE) if key in fields}
+    for key in _LIMITS:
+        if key in changes and own.get(key) is not None:
+            changes[key] = own[key] if changes[key] is None else min(own[key], changes[key])
+    if "exclude" in changes:
+        changes["exclude"] = (*own.get("exclude", ()), *changes["exclude"])
+    if own.get("include"):
+        changes.pop("include", None)  # More of these would widen the server's.
+    ignored = [key for key in body if _name(key) not in ("domain", "crawl_delay", *changes)]
+    return Addition(Domain(name, seed.url, interval), seed, changes, ignored)
 
 
 class Registry:
@@ -68,15 +97,28 @@ class Registry:
     def path_of(self, domain: Domain) -> Path:
         return self.folder / domain.db_file
 
-    def add(self, domain: Domain, seed: SeedUrl, plan: Plan) -> None:
+    def add(self, addition: Addition, plan: Plan) -> None:
         """The crawl is made first, so that whatever the registry lists is there."""
+        domain, seed, changes, _ = addition
         if self.path_of(domain).is_symlink():
             raise UsageError(f"{domain.db_file} is a link, which could lead out of the folder")
-        own: Mapping[str, Any] = {"delay": domain.interval, "jitter": True, "scope": "host"}
+        own: Mapping[str, Any] = {"delay": domain.interval, "jitter": True, "scope": "host", **changes}
         with Crawl(self.path_of(domain), create=True) as crawl:
             commands.use_hooks(crawl.db, None)
             Plan([seed], {"max_crawl_delay": _LONGEST_DELAY, **plan.changes, **own}, plan.cookies).apply(crawl)
-        domains = {**self.domains, domain.name: domain}
+        self._save({**self.domains, domain.name: domain})
+
+    def set_delay(self, domain: Domain, interval: float) -> str:
+        with Crawl(self.path_of(domain)) as crawl:
+            message = crawl.set(delay=interval)
+        self._save({**self.domains, domain.name: domain._replace(interval=interval)})
+        return message
+
+    def remove(self, domain: Domain) -> None:
+        """Its file stays."""
+        self._save({name: other for name, other in self.domains.items() if name != domain.name})
+
+    def _save(self, domains: dict[str, Domain]) -> None:
         with replacing(self.path) as file:
             file.write(json.dumps([one._asdict() for one in domains.values()], indent=1).encode())
         self.domains = domains

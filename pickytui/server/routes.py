@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 from aiohttp import web
 
@@ -24,7 +24,7 @@ from pickytui.results.summary import counts_record, status_record
 from pickytui.rules.addresses import is_private, is_private_host
 from pickytui.server.engines import Engines
 from pickytui.server.events import Feed
-from pickytui.server.registry import DEFAULT_DELAY, Domain, Registry, name_of, read_request
+from pickytui.server.registry import Domain, Registry, name_of, read_delay, read_request
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import decode_saved
 
@@ -44,6 +44,17 @@ async def _is_private(host: str) -> bool:
     return False
 
 
+async def _json_body(request: web.Request) -> Any:
+    try:
+        return json.loads(decode_saved(await request.read()))
+    except (ValueError, RecursionError, web.RequestPayloadError):
+        raise UsageError("the body is not valid JSON") from None
+
+
+def _ignored(fields: list[str]) -> dict[str, list[str]]:
+    return {"ignored": fields} if fields else {}
+
+
 def _switch(request: web.Request, name: str) -> bool:
     return name in request.query and bool(SETTINGS["jitter"].parse(request.query[name] or True, name))
 
@@ -51,7 +62,7 @@ def _switch(request: web.Request, name: str) -> bool:
 class Routes:
     def __init__(self, registry: Registry, engines: Engines, plan: Plan, static: Path) -> None:
         self._registry, self._engines, self._plan, self._static = registry, engines, plan, static
-        self._adding, self._feeds = asyncio.Lock(), dict[str, Feed]()
+        self._registering, self._feeds = asyncio.Lock(), dict[str, Feed]()
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -61,6 +72,10 @@ class Routes:
             web.get("/api/domains/{domain}", self.inspect),
             web.post("/api/domains/{domain}/pause", self.pause),
             web.post("/api/domains/{domain}/resume", self.resume),
+            web.post("/api/domains/{domain}/stop", self.stop),
+            web.post("/api/domains/{domain}/recrawl", self.recrawl),
+            web.patch("/api/domains/{domain}", self.change),
+            web.delete("/api/domains/{domain}", self.remove),
             web.get("/api/domains/{domain}/search", self.search),
             web.get("/api/domains/{domain}/export", self.export, allow_head=False),
             web.get("/{path:(?!api/).*}", self.page),
@@ -81,21 +96,55 @@ class Routes:
         return await asyncio.to_thread(run)
 
     async def add(self, request: web.Request) -> web.Response:
-        try:
-            body = json.loads(decode_saved(await request.read()))
-        except (ValueError, RecursionError, web.RequestPayloadError):
-            raise UsageError("the body is not valid JSON") from None
-        domain, seed = read_request(body, self._plan.changes.get("delay", DEFAULT_DELAY))
+        body = await _json_body(request)
+        addition = read_request(body, self._plan.changes)
+        domain, seed = addition.domain, addition.seed
         if not self._plan.changes.get("allow_private"):
-            seed = seed._replace(trusted=False)
+            addition = addition._replace(seed=seed._replace(trusted=False))
             if await _is_private(host_of(seed.url)):
                 raise web.HTTPForbidden(text=f"{host_of(seed.url)} is private; the server needs --allow-private for it")
-        async with self._adding:
+        async with self._registering:
             if known := self._registry.domains.get(domain.name):
-                return web.json_response({"message": "domain already added", **known.record()})
-            await asyncio.to_thread(self._registry.add, domain, seed, self._plan)
+                unused = [field for field in body if field.lower() != "domain"]
+                return web.json_response({"message": "domain already added", **known.record(), **_ignored(unused)})
+            await asyncio.to_thread(self._registry.add, addition, self._plan)
             self._engines.start(self._registry.path_of(domain))
-        return web.json_response({"message": "domain added, crawler started", **domain.record()}, status=201)
+        answer = {"message": "domain added, crawler started", **domain.record(), **_ignored(addition.ignored)}
+        return web.json_response(answer, status=201)
+
+    async def change(self, request: web.Request) -> web.Response:
+        body = await _json_body(request)
+        named = (
+            [field for field in body if field.lower().replace("_", "-") == "crawl-delay"]
+            if isinstance(body, dict)
+            else []
+        )
+        if not named:
+            raise UsageError('the body must be a JSON object with a "Crawl-delay"')
+        async with self._registering:
+            message = await asyncio.to_thread(
+                self._registry.set_delay, self._domain(request), read_delay(body[named[0]])
+            )
+        unused = [field for field in body if field != named[0]]
+        return web.json_response({"message": message, **self._domain(request).record(), **_ignored(unused)})
+
+    async def stop(self, request: web.Request) -> web.Response:
+        domain = self._domain(request)
+        was_running = await self._engines.stop(self._registry.path_of(domain))
+        return web.json_response({"message": "stopped" if was_running else await self._on(domain, Crawl.stop)})
+
+    async def recrawl(self, request: web.Request) -> web.Response:
+        domain, age = self._domain(request), SETTINGS["delay"].parse(request.query.get("older_than", 0), "older_than")
+        message = await self._on(domain, lambda crawl: crawl.recrawl(age))
+        self._engines.start(self._registry.path_of(domain))
+        return web.json_response({"message": message})
+
+    async def remove(self, request: web.Request) -> web.Response:
+        async with self._registering:
+            domain = self._domain(request)
+            await self._engines.stop(self._registry.path_of(domain))
+            await asyncio.to_thread(self._registry.remove, domain)
+        return web.json_response({"message": "domain removed; its file stays", "db_file": domain.db_file})
 
     async def listen(self, request: web.Request) -> web.StreamResponse:
         domain, last = self._domain(request), request.headers.get("Last-Event-ID", "").strip() or "0"
@@ -110,6 +159,8 @@ class Routes:
         )
         feed.listeners += 1
         try:
+            if feed.has_nothing_after(int(last)):  # With this, a browser's EventSource stops reconnecting.
+                return web.Response(status=204)
             await response.prepare(request)
             await feed.stream(response, domain.name, int(last))
         finally:

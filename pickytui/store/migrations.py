@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from peewee import Table, fn
 
-from pickytui.errors import AlreadyRunningError
+from pickytui.errors import AlreadyRunningError, DiskFullError
 from pickytui.store.backends.database import Database, Sql
 from pickytui.store.schema import FORMAT, refuse_newer
 from pickytui.util.progress import Progress
@@ -28,6 +28,7 @@ def _to_format_2(db: Database, progress: Progress) -> None:
         db.changed(flagging.where(url.c.id.between(start + 1, start + _ROWS_A_STEP)))
         progress("upgrading", min(start + _ROWS_A_STEP, last_id), last_id)
     _note_cookie_sites(db)
+    db.create_views()
     db.add_column("origin", "good_url", "TEXT")
     db.add_column("origin", "member_url", "TEXT")
     if db.is_shared:
@@ -60,6 +61,13 @@ def upgrade(db: Database, progress: Progress) -> None:
     """
     if db.format() == FORMAT or not db.can_write() or db.is_running():
         return
+    try:
+        _upgrade(db, progress)
+    except DiskFullError:
+        db.give_up_writing()
+
+
+def _upgrade(db: Database, progress: Progress) -> None:
     with db.transaction():  # No engine can start during this, since that takes a write.
         version = db.format()  # Another process may have been first.
         if version < FORMAT and not db.is_running():

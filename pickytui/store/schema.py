@@ -357,6 +357,19 @@ TRIGGERS = {
 }
 
 
+#: The public views. A backend spells a time, as `{before}seconds{after}`, and the table of a link's `sources`.
+VIEWS = {
+    "urls": """SELECT id, url, {before}found_at{after} AS created_at,
+        {before}coalesce(fetched_at, found_at){after} AS updated_at FROM url""",
+    "pages": """SELECT url.id, url.url, url.state, url.status, url.reason AS reason_code, url.depth, page.content_type,
+        page.size, page.title, page.language, page.redirect_to, page.canonical, page.noindex, url.inlinks,
+        {before}url.fetched_at{after} AS fetched_at FROM page JOIN url ON url.id = page.url_id""",
+    "links": """SELECT source.id AS source_id, target.id AS target_id, source.url AS source, target.url AS target
+        FROM link CROSS JOIN {sources} JOIN url AS source ON source.id = sources.value
+        JOIN url AS target ON target.id = link.target_id""",
+}
+
+
 def create(db: Database, own_objects: Iterable[str], now: float) -> None:
     """`own_objects` are the statements by which a backend adds the triggers and the index of words."""
     for table in TABLES:

@@ -6,6 +6,7 @@ from textual.style import Style
 from textual.widgets import Static
 
 from pickytui.model.values import Ending
+from pickytui.results.summary import STALLED
 from pickytui.tui.cells import Cell, fit, line, lines
 from pickytui.tui.keys import ACTIONS, VIEWS
 from pickytui.tui.session import Session
@@ -113,6 +114,8 @@ class Banner(StableText):
             parts.append(_badge("ROBOTS.TXT IGNORED", "$error"))
         if status.settings.insecure:
             parts.append(_badge("CERTIFICATES UNCHECKED", "$error"))
+        if status.is_stalled and not session.starting:
+            parts.append(line((f"{STALLED.capitalize()}.", "warn")))
         if state == "died":
             parts.append(line(("The engine died. Nothing is lost: press p to restart it.", "bad")))
         elif state == "failed":

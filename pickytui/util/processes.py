@@ -5,6 +5,8 @@ import sys
 import time
 from contextlib import suppress
 
+_DESCRIPTORS_RESERVED = 80  # For the store, the parsers, and the program itself.
+
 
 def python_command(module: str, *arguments: str) -> list[str]:
     """A command that calls the module's `main`. It imports as we do, never from the working folder."""
@@ -24,3 +26,19 @@ def allow_many_sockets() -> None:
             most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
             return
+
+
+def descriptor_limit() -> int:
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if soft == resource.RLIM_INFINITY else soft
+
+
+def descriptor_share() -> int:
+    """How many files may be open as each of these: connections at work, connections kept, and large bodies."""
+    return max((descriptor_limit() - _DESCRIPTORS_RESERVED) // 3, 1)
+
+
+def descriptor_warning(concurrency: int) -> str | None:
+    if concurrency <= (share := descriptor_share()):
+        return None
+    return f"only {descriptor_limit()} files may be open, so at most {share} requests go at once; see ulimit -n"

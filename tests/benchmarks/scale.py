@@ -9,6 +9,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from threading import Thread
 
+from pickytui import Crawl
+from pickytui.store.schema import Control
 from tests.benchmarks.crawls import PORT, large_crawl
 from tests.benchmarks.dashboard import dashboard
 from tests.benchmarks.measuring import PICKYTUI, megabytes, run, running, share_of_a_core
@@ -103,7 +105,33 @@ def seed_list(folder):
     print(f"1,000,000 seeds on as many hosts: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB")
 
 
-MEASURES = {measure.__name__: measure for measure in (hosts, known_urls, long_run, waiting, attached, seed_list)}
+def steering(folder):
+    """One host has 300,000 URLs queued. Twenty others are crawled beside it, at a delay of 0.1 s."""
+    with nginx(generated_site(), port=PORT) as server:
+        path = large_crawl(folder, 300_000, 1)
+        with Crawl(path) as crawl:
+            crawl.set(delay=0.1)
+            crawl.add(*(f"http://h{n}.localhost:{PORT}/0.html" for n in range(1, 21)))
+            commands = {
+                "nothing": lambda: None,
+                "exclude": lambda: crawl.exclude("//h0[.]"),
+                "undo": crawl.undo,
+                "drop": lambda: crawl.drop("h0.localhost"),
+            }
+            with running([*CRAWL, "--db", path]):
+                time.sleep(6)
+                for name, command in commands.items():
+                    server.take_log()
+                    started = time.time()
+                    command()
+                    time.sleep(8)
+                    while crawl.db.value(Control.select(Control.review_after)) is not None:
+                        time.sleep(0.2)
+                    seconds, others = time.time() - started, [x for x in server.take_log() if x.host != "h0.localhost"]
+                    print(f"{name}: the others make {len(others) / seconds:.0f} requests/s, over {seconds:.0f} s")
+
+
+MEASURES = {one.__name__: one for one in (hosts, known_urls, long_run, waiting, attached, seed_list, steering)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or MEASURES:

@@ -31,7 +31,7 @@ def test_pages_and_links_go_to_stdout_and_the_summary_to_stderr(picky, web):
         (["stauts"], 2, 'did you mean "status"'),
         (["status"], 2, "no crawl in this folder"),
         (["export", "--db", "none.db"], 1, "there is no crawl at none.db"),
-        (["a.localhost"], 2, "needs a terminal"),
+        ([], 2, "needs a terminal"),
         (["robots", "none.txt", "/"], 2, "cannot read none.txt"),
     ],
 )

@@ -23,6 +23,8 @@ ZONE = {
     "192.0.2.9": ("SILENCE", None),
     "192.0.2.10": ("msnbot-10.search.msn.com", "192.0.2.10"),
     "192.0.2.11": ("a.owl.test", "192.0.2.11"),
+    "192.0.2.12": ("livebot-12.search.live.com", "192.0.2.12"),
+    "192.0.2.13": ("google-proxy-192-0-2-13.google.com", "192.0.2.13"),
 }
 
 
@@ -80,6 +82,9 @@ def test_one_address_with_an_agent_or_without_and_a_bot_of_ones_own(verify):
     cases = {
         ("192.0.2.1", "--agent", "YandexBot/3.0"): ("fake", "Yandex"),
         ("[2001:DB8::1]", "googlebot"): ("genuine", "Googlebot"),
+        ("192.0.2.12", "msnbot/2.0"): ("genuine", "msnbot"),
+        ("192.0.2.13", "googlebot"): ("fake", "Googlebot"),
+        ("192.0.2.13",): ("genuine", "Google user-triggered fetcher"),
         ("192.0.2.1",): ("genuine", "Googlebot"),
         ("192.0.2.11", "--agent", "OwlBot/1"): ("unverifiable", None),
         ("192.0.2.11", "--agent", "OwlBot/1", "--bot", "owlbot=owl.test"): ("genuine", "owlbot"),
@@ -91,3 +96,17 @@ def test_what_is_no_address_and_no_log_is_refused(verify):
     Path("notes").write_text("hello\n")
     assert "combined log format" in verify("notes", code=2).err
     assert "no IP address" in verify("192.0.2.999", code=2).err
+
+
+def test_lists_of_addresses_judge_some_bots_and_the_unknown_are_counted(verify):
+    visits = {"192.0.2.70": "GPTBot/1.2", "192.0.2.1": "GPTBot/1.2", "192.0.2.2": "ClaudeBot", "192.0.2.3": "OwlBot/1"}
+    line = '{} - - [25/Dec/2026:08:00:00 +0000] shop.test "GET / HTTP/1.1" 200 5 "{}"\n'
+    Path("log").write_text("".join(line.format(*visit) for visit in visits.items()))
+    Path("gpt.json").write_text('{"prefixes": [{"ipv4Prefix": "192.0.2.64/28"}, {"ipv6Prefix": "2001:db8::/64"}]}')
+    outcome = verify("log", "--addresses", "gptbot=gpt.json")
+    assert [row["verdict"] for row in outcome.records] == ["genuine", "fake", "unverifiable"]
+    assert "cannot judge 1 request by 1 unknown bot, such as OwlBot" in outcome.err
+    assert (
+        "lists no address"
+        in verify("log", "--addresses", "a=" + __file__.replace("test_verify_bot", "__init__"), code=2).err
+    )

@@ -5,11 +5,13 @@ import random
 import pytest
 
 from pickytui.content.document import Source
+from pickytui.content.language import by_turbohtml
 from pickytui.content.parse import parse
 from pickytui.content.sitemap import is_sitemap
 from pickytui.hooks.page import Page
 from pickytui.model.packing import unpack
 from pickytui.rules.robots import Robots, sitemaps_in
+from tests.support.languages import SENTENCES
 
 URL = "http://a.test/dir/page"
 
@@ -131,3 +133,8 @@ def test_no_bytes_crash_a_parser(seed):
             assert b"<urlset" in body or b"http://" in body
         verdict = Robots(b"User-agent: *\n" + body, "pickytui").check(URL)
         assert verdict.allowed or verdict.line
+
+
+@pytest.mark.parametrize("language", SENTENCES)
+def test_without_cld2_a_language_is_still_told(language):
+    assert (by_turbohtml(SENTENCES[language] * 3), by_turbohtml("go")) == (language, None)

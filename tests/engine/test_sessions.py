@@ -123,6 +123,7 @@ def test_what_was_queued_before_a_login_was_given_is_judged_again(picky, web):
     assert site.asked() == ["/"]
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("denial", DENIALS)
 def test_a_form_is_sent_at_the_start_and_again_when_the_session_ends(picky, web, denial):
     site = serve(web, members := Members(8, denial))
@@ -133,6 +134,7 @@ def test_a_form_is_sent_at_the_start_and_again_when_the_session_ends(picky, web,
     assert "pä&ss" not in shown.out + shown.err + picky("set").out + picky("status", "--json").out
 
 
+@pytest.mark.one_store
 @pytest.mark.parametrize("denial", DENIALS)
 def test_a_lost_session_keeps_its_urls_for_new_cookies(picky, web, denial):
     site = serve(web, members := Members(5, denial))
@@ -149,6 +151,12 @@ def test_a_page_that_is_off_limits_does_not_end_the_crawl(picky, web, by_form):
     picky.crawl(*(logging_in(site) if by_form else (site.url, *COOKIE)))
     assert picky.reasons(site) == dict.fromkeys(DOCUMENTS[3:10], "login") | {"/logout": "action"}
     assert picky("report", "broken", "--format", "jsonl").records == []
+
+
+def test_redirects_that_led_to_a_login_page_are_asked_again(picky, web):
+    site = serve(web, Members(8, "two hops"))
+    picky.crawl(*logging_in(site))
+    assert read(picky, site) == DOCUMENTS
 
 
 def test_a_recrawl_with_expired_cookies_keeps_the_pages(picky, web):

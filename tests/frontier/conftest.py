@@ -129,6 +129,8 @@ class Bench:
             if self.frontier.is_drained():
                 return log
             due = self.frontier.next_due()
+            if due and self.holder.current.max_time:  # A longer step would count as time spent suspended.
+                due = min(due, self.clock.time + 1)
             self.clock.time = max(due, self.clock.time) if due else self.clock.time + 1
         raise AssertionError("it never ends")
 

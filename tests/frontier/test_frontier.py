@@ -213,3 +213,9 @@ def test_a_url_that_is_told_to_wait_gives_up_its_place_under_the_page_limit(benc
     assert crawl.frontier.take_revoked() == [first]
     crawl.frontier.release(first, None)
     assert [url for url, _ in crawl.run()] == ["b.test/1", "b.test/2"]
+
+
+def test_time_spent_suspended_does_not_count_against_the_limit(bench):
+    crawl = bench({"a.test": 3}, delay=1, max_time=60)
+    crawl.clock.time += 3600
+    assert len(crawl.run()) == 3

@@ -120,3 +120,13 @@ def test_warc_needs_kept_bodies_and_passes_warcio_check(picky, web):
     with open("site.warc.gz", "rb") as file:
         bodies = [record.content_stream().read() for record in warcio.ArchiveIterator(file)]
     assert bodies[1:] == [body, b""]
+
+
+@pytest.mark.one_store
+def test_a_sitemap_holds_one_host_and_a_workbook_says_what_it_cut(picky, web):
+    first, second = web.site({"/": html(text="word " * 9000)}), web.site({"/": html()})
+    picky.crawl(first.url, second.url)
+    sitemap = picky("export", "--format", "sitemap")
+    assert (first.url in sitemap.out, second.url in sitemap.out) == (True, False)
+    assert f"host:{second.host}" in sitemap.err
+    assert "1 cell cut" in picky("export", "--text", "-o", "a.xlsx").err

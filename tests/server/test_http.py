@@ -1,6 +1,7 @@
 import asyncio
 import http.client
 import json
+import resource
 import socket
 from pathlib import Path
 
@@ -8,21 +9,24 @@ import aiohttp
 import pytest
 
 from tests.support.browser import browser_page
-from tests.support.running import wait_for
+from tests.support.running import limited, wait_for
 from tests.support.web import branching, html, smallest_gap, text
 
 
 class Server:
-    def __init__(self, picky, *flags):
-        self.process = picky.spawn("serve", "--port", 0, "--dir", "crawls", *flags)
+    def __init__(self, picky, *flags, **options):
+        self.process = picky.spawn("serve", "--port", 0, "--dir", "crawls", *flags, **options)
         self.url = self.process.stderr.readline().split()[-1].rstrip("/")
         self.port = int(self.url.rpartition(":")[2])
 
-    def send(self, path, body=None, **headers):
+    def send(self, path, body=None, method=None, **headers):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         data = json.dumps(body) if isinstance(body, dict) else body
         connection.request(
-            "GET" if body is None else "POST", path, data, {k.replace("_", "-"): v for k, v in headers.items()}
+            method or ("GET" if body is None else "POST"),
+            path,
+            data,
+            {k.replace("_", "-"): v for k, v in headers.items()},
         )
         return connection.getresponse()
 
@@ -60,7 +64,10 @@ def test_a_domain_is_added_once_and_told_from_connected_to_done(server, web):
         "sse": "/api/sse/one.localhost",
     }
     assert server.add(site.url, "0.1") == (201, {"message": "domain added, crawler started", **about})
-    assert server.add("ONE.localhost", 5) == (200, {"message": "domain already added", **about})
+    assert server.add("ONE.localhost", 5) == (
+        200,
+        {"message": "domain already added", **about, "ignored": ["Crawl-delay"]},
+    )
 
     events = server.events("one.localhost")
     assert {name: " ".join(data) for _, name, data in events} == {
@@ -192,3 +199,49 @@ def test_the_built_in_page_adds_a_domain_and_shows_its_events(server, web):
         assert "<img src=x" in page.inner_text("#events .skipped")
         page.wait_for_selector("tbody :text('finished')")
         assert errors == []
+
+
+def test_a_client_sets_limits_and_patterns_but_no_file_or_proxy(picky, web):
+    server, site = Server(picky, "--allow-private", "--max-pages", 3), web.site(branching(20))
+    asked = {"domain": site.url, "crawl_delay": 0, "max-pages": 9, "exclude": ["page-1$"], "proxy": "a:1", "save": "x"}
+    assert server.ask("/api/add_domain", asked)[1]["ignored"] == ["proxy", "save"]
+    server.events(site.host)
+    assert site.asked() == ["/", "/page-2", "/page-3"]
+    assert server.ask("/api/add_domain", {"domain": "b.localhost", "exclude": "("})[0] == 400
+
+
+def test_a_domain_is_stopped_sped_up_recrawled_and_removed(server, web):
+    site = web.site(branching(3))
+    path = f"/api/domains/{site.host}"
+    server.add(site.url, 600)
+    wait_for(lambda: site.log)
+    assert server.ask(f"{path}/stop", "")[1] == {"message": "stopped"}
+    assert server.ask(path, {"Crawl-delay": 0}, "PATCH")[1]["interval"] == 0
+    server.ask(f"{path}/resume", "")
+    server.events(site.host)
+    server.ask(f"{path}/recrawl", "")
+    server.events(site.host)
+    assert sorted(site.asked()) == sorted([*site.pages] * 2)
+    assert server.ask(path, None, "DELETE")[0] == 200
+    assert (server.ask(path)[0], Path("crawls", f"{site.host}.sqlite").exists()) == (404, True)
+
+
+def test_a_listener_hears_true_counts_and_is_told_not_to_come_back(server, web):
+    site = web.site({"/": html("/a", *(f"http://far.localhost/{n}" for n in range(1200)), "/b")}, default=html())
+    server.add(site.url)
+    events = server.events(site.host)
+    assert ("status", {"msg": "fetching robots.txt"}) in [event[1:] for event in events]
+    assert next((data["found"], data["new"]) for _, name, data in events if name == "links_found") == (1202, 2)
+    assert server.send(f"/api/sse/{site.host}", Last_Event_ID=events[-1][0]).status == 204
+    before_done = [id_ for id_, _, _ in events[:-1] if id_][-1]
+    assert server.events(site.host, Last_Event_ID=before_done)[-1][1] == "done"
+
+
+def test_more_domains_than_descriptors_allow_take_turns(picky, web):
+    server = Server(picky, "--allow-private", preexec_fn=limited(resource.RLIMIT_NOFILE, 110))
+    sites = [web.site({"/": html(after=0.5)}) for _ in range(8)]
+    assert [server.add(site.url)[0] for site in sites] == [201] * 8
+    wait_for(lambda: all(site.asked() for site in sites))
+    server.process.terminate()
+    said = server.process.communicate()[1]
+    assert "waits for a place" in said and "Traceback" not in said

@@ -1,6 +1,7 @@
 """Running pickytui as a user does: in this process where that will do, or as a process of its own."""
 
 import json
+import resource
 import socket
 import subprocess
 import sys
@@ -31,6 +32,11 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
     return found
+
+
+def limited(what, most):
+    """For `preexec_fn`: a hard limit, such as on open files or on their size."""
+    return lambda: resource.setrlimit(what, (most, most))
 
 
 def unused_port():

@@ -18,6 +18,7 @@ class Visit:
     started: float
     ended: float = 0
     body: bytes = b""
+    port: int = 0  # The client's.
 
 
 @dataclass
@@ -143,6 +144,7 @@ class Web:
         headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
         site, visit = self._sites[headers["host"]], Visit(method, path, headers, time.monotonic())
         visit.body = await reader.readexactly(int(headers.get("content-length", 0)))
+        visit.port = writer.get_extra_info("peername")[1]
         site.log.append(visit)
         answer = site.pages.get(path, site.default)
         answer = answer(visit) if callable(answer) else answer

@@ -352,9 +352,9 @@ class Frontier:
 
     def tick(self) -> None:
         """Call this a few times a second."""
-        elapsed = self._limits.stopwatch.elapsed
-        if self._clock.catch_up():  # The clock has jumped, so every delay starts again.
-            self._limits.stopwatch.set(elapsed, running=self._control.wanted is Wanted.RUN)
+        elapsed, has_jumped = self._limits.stopwatch.elapsed, self._clock.catch_up()
+        self._limits.stopwatch.set(elapsed, running=self._control.wanted is Wanted.RUN)
+        if has_jumped:  # Every delay starts again.
             for host in self._scheduler.hosts.values():
                 host.pace = host.pace._replace(last_end=self._clock.now())
             self._must_regroup = True
@@ -453,6 +453,8 @@ class Frontier:
     def ending(self, remaining: Remaining) -> tuple[Ending, str] | None:
         """How a crawl that is drained ends. None if it waits for the user, for a hold, or for other workers."""
         if not self.queued or not remaining.hosts:
+            if seeds := self._settings.current.partial_seeds:
+                return Ending.STOPPED, f"stopped with only a part of {seeds} loaded"
             return Ending.FINISHED, "finished"
         if limit := self._limits.reached():
             return Ending.LIMIT, f"stopped at {limit}"

@@ -6,17 +6,22 @@ from pickytui.config.settings import SettingsHolder
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.queues import Host
 from pickytui.model.queue import Counts
+from pickytui.util.processes import descriptor_share
 from pickytui.util.units import show_bytes
+
+_LONGEST_STEP = 1.0
 
 
 class Stopwatch:
+    """Call `set` a few times a second. A longer gap means that the process was suspended, and does not count."""
+
     def __init__(self, now: Callable[[], float]) -> None:
         self._now, self._before = now, 0.0
         self._since: float | None = None
 
     @property
     def elapsed(self) -> float:
-        return self._before if self._since is None else self._before + self._now() - self._since
+        return self._before if self._since is None else self._before + min(self._now() - self._since, _LONGEST_STEP)
 
     def set(self, elapsed: float, *, running: bool) -> None:
         self._before, self._since = elapsed, self._now() if running else None
@@ -25,6 +30,7 @@ class Stopwatch:
 class Limits:
     def __init__(self, settings: SettingsHolder, in_flight: InFlight, now: Callable[[], float]) -> None:
         self._settings, self._in_flight = settings, in_flight
+        self._descriptors = descriptor_share()
         self.totals = Counts()  # As of the latest commit.
         self.stopwatch = Stopwatch(now)
         self.page_allowance: int | None = None  # Of new pages in flight, where other workers share the limit.
@@ -54,9 +60,10 @@ class Limits:
     def slots(self) -> int:
         """An order can only choose while hosts compete, so under a small page limit few are served at once."""
         settings = self._settings.current
+        most = min(settings.concurrency, self._descriptors)
         if settings.order == "breadth" or settings.max_pages is None:
-            return settings.concurrency
-        return min(settings.concurrency, max(settings.max_pages // 50, 1))
+            return most
+        return min(most, max(settings.max_pages // 50, 1))
 
     def reached(self) -> str | None:
         """The flag and value of a limit that ends the whole crawl."""

@@ -19,6 +19,8 @@ from pickytui.rules import robots
 _URLS_IN_MEMORY = 20_000
 _URLS_A_QUEUE = 192
 _QUEUES_A_READ = 300
+_MANY_REFUSED = 50
+_REST_A_REFUSAL = 0.005
 
 
 class Picker:
@@ -44,6 +46,7 @@ class Picker:
         if queue.waiting:
             lease, queue.waiting = queue.waiting[0], queue.waiting[1:]
             return lease
+        refused = 0
         while job := self._next_retry(queue) or self._next_fresh(queue):
             refusal = self._refusal(queue, job)
             if refusal is None and self._needs_robots(queue):
@@ -65,7 +68,10 @@ class Picker:
                 return Lease(queue, job, job.url, queue, generation=queue.generation)
             self._in_flight.unsaved_hosts.add(queue.host)
             self._batch.results.append(Result(job, State.SKIPPED, refusal, requested=False))
-        if self._in_flight.ids(queue) and queue.id not in self.to_read:
+            refused += 1
+        if refused >= _MANY_REFUSED and len(self._scheduler.hosts) > 1:  # Storing them must not hold up the others.
+            queue.rest_until = self._now() + refused * _REST_A_REFUSAL
+        elif self._in_flight.ids(queue) and queue.id not in self.to_read:
             self.starved = True
         return None
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from email.message import Message
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
@@ -19,11 +20,12 @@ from pickytui.content.feeds import is_feed
 from pickytui.engine.http import body as bodies
 from pickytui.engine.http.body import BadBodyError
 from pickytui.engine.http.connections import Sessions, tls_context
+from pickytui.engine.http.connector import was_kept_and_silent
 from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.errors import cause_of, is_permanent, is_refusal
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
-from pickytui.model.media import VAGUE_TYPES, sniff
+from pickytui.model.media import VAGUE_TYPES, is_generic, is_text_type, sniff, suffix_of, type_of_suffix
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import origin_host, split
 from pickytui.rules.addresses import is_private_host
@@ -80,6 +82,8 @@ class Response:
     error_page: Body | None = None  # The beginning of the HTML that came with an error status.
     challenge: str | None = None  # The header that marks the answer as a bot challenge.
     links: str = ""  # The Link headers.
+    referrer_policy: str = ""
+    was_stale: bool = False  # It went out on a kept connection, which closed without a byte.
     sitemap: bool = False
     feed: bool = False
 
@@ -118,12 +122,12 @@ class HttpClient:
                 asyncio.timeout(settings.timeout),
                 self._sessions.get(guarded=guarded, proxy=proxy, https=https).request(
                     request.method,
-                    URL(request.url, encoded=True),  # Otherwise yarl rewrites escapes.
+                    _as_written(request.url),
                     headers=self._request_headers(request, origin),
                     data=request.form,
                     allow_redirects=False,
                     proxy=proxy.url if proxy and proxy.scheme.startswith("http") else None,
-                    ssl=tls_context(settings.ca_file) if secure and not settings.insecure else False,
+                    ssl=tls_context(settings.ca_file, settings.insecure) if secure else False,
                 ) as reply,
             ):
                 if proxy and _refuses_login(reply):
@@ -139,6 +143,7 @@ class HttpClient:
             is_whole = response.status is not None and not 200 <= response.status < 300  # Its body is of no use.
             if cause.reason is Reason.INTERNAL or not is_whole:
                 response.cause, response.refused, response.permanent = cause, is_refusal(error), is_permanent(error)
+            response.was_stale = cause.reason is Reason.DISCONNECTED and was_kept_and_silent()
         return response
 
     def _request_headers(self, request: Request, origin: str) -> dict[str, str]:
@@ -150,8 +155,7 @@ class HttpClient:
                 "Content-Type": "application/x-www-form-urlencoded",
                 "Origin": split(request.referrer or request.url)[0],
             }
-        # RFC 9110 forbids naming an HTTPS page to a plain HTTP one.
-        if request.referrer and not (request.referrer.startswith("https") and not origin.startswith("https")):
+        if request.referrer:
             headers["Referer"] = request.referrer
         headers |= self._logins(settings.header, settings.auth).headers_for(origin)
         if self._cookies and (cookies := self._cookies.header(request.url)):
@@ -170,6 +174,9 @@ class HttpClient:
         )
         declared = ",".join(headers.getall("Content-Type", ())).lower()
         response.media_type = (_MEDIA_TYPE.findall(declared) or [None])[-1]
+        if is_generic(response.media_type) and "Content-Disposition" in headers:
+            response.media_type = _type_by_name(headers["Content-Disposition"]) or response.media_type
+        response.referrer_policy = printable(",".join(headers.getall("Referrer-Policy", ())), 200)
         response.charset = (_CHARSET.findall(declared) or [None])[-1]
         if reply.status in REDIRECTS:
             response.location = _raw(reply, b"location")
@@ -187,6 +194,24 @@ class HttpClient:
         if self._cookies and "Set-Cookie" in headers:
             response.set_cookie = True
             self._cookies.take(request.url, headers.getall("Set-Cookie"))
+
+
+def _as_written(url: str) -> URL:
+    """Left to itself, yarl rewrites escapes, and drops a "?" that nothing follows."""
+    parsed = URL(url, encoded=True)
+    return (
+        parsed.with_path(parsed.raw_path + "?", encoded=True)
+        if url.endswith("?") and not parsed.raw_query_string
+        else parsed
+    )
+
+
+def _type_by_name(disposition: str) -> str | None:
+    """The type of a download, by the name that the server suggests. That never makes a page of it."""
+    message = Message()
+    message["Content-Disposition"] = printable(disposition, 1000)
+    media_type = type_of_suffix(suffix_of(message.get_filename("")))
+    return media_type if media_type and not is_text_type(media_type) else None
 
 
 def _plain(value: str | None) -> str | None:

@@ -13,13 +13,14 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from pickytui.config.credentials import ProxyAddress
-from pickytui.engine.http.lenient_headers import LenientConnector
+from pickytui.engine.http.connector import Connector
 from pickytui.errors import UsageError
 from pickytui.model.urls import is_address
 from pickytui.rules.addresses import is_local_name, is_private
 
 MAX_HEADER_BYTES = 64 << 10
 MAX_HEADERS = 256
+_LEGACY_SERVER_CONNECT = 4  # ssl.OP_LEGACY_SERVER_CONNECT, which Python 3.11 lacks.
 _KEEP_ALIVE = 4  # Below Apache's 5 s, so that a connection is seldom reused just as the server closes it.
 
 
@@ -100,17 +101,31 @@ class Resolver(AbstractResolver):
 
 
 @lru_cache(4)
-def tls_context(ca_file: str | None) -> ssl.SSLContext:
+def tls_context(ca_file: str | None, insecure: bool) -> ssl.SSLContext:
     import certifi
 
+    if insecure:
+        return _insecure_context()
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())  # Python on macOS may know no system certificates.
     context.set_alpn_protocols(["http/1.1"])
     if ca_file:
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # On since Python 3.13. Most home-made authorities fail it.
         try:
             context.load_verify_locations(ca_file)
         except OSError:
             raise UsageError(f"cannot read certificates from {ca_file}; give --ca-file again") from None
+    return context
+
+
+def _insecure_context() -> ssl.SSLContext:
+    """It also speaks to old servers, with the suites and versions that Python leaves out."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    context.minimum_version = ssl.TLSVersion.MINIMUM_SUPPORTED
+    context.options |= _LEGACY_SERVER_CONNECT
+    context.set_ciphers("ALL:!aNULL:!eNULL:@SECLEVEL=0")
+    context.set_alpn_protocols(["http/1.1"])
     return context
 
 
@@ -143,7 +158,7 @@ class Sessions:
                 connector = _socks_connector(socks, options)
             else:
                 resolver = Resolver(guarded=True) if guarded else self.open_resolver
-                connector = LenientConnector(resolver=resolver, ttl_dns_cache=300, **options)
+                connector = Connector(resolver=resolver, ttl_dns_cache=300, **options)
             connector.may_send = self._may_send
             self._sessions[key] = aiohttp.ClientSession(
                 connector=connector,
@@ -162,10 +177,10 @@ class Sessions:
         await asyncio.gather(*(session.close() for session in self._sessions.values()))
 
 
-def _socks_connector(proxy: ProxyAddress, options: dict[str, Any]) -> LenientConnector:
+def _socks_connector(proxy: ProxyAddress, options: dict[str, Any]) -> Connector:
     from aiohttp_socks import ProxyConnector, ProxyType
 
-    class Socks(LenientConnector, ProxyConnector):
+    class Socks(Connector, ProxyConnector):
         pass
 
     kind = ProxyType.SOCKS5 if proxy.scheme.startswith("socks5") else ProxyType.SOCKS4

@@ -1,5 +1,6 @@
 """Cookies: one jar for each registered domain, so that no site can set or see another's."""
 
+import math
 import re
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -8,34 +9,51 @@ from cachetools import LRUCache
 from yarl import URL
 
 from pickytui.model.batch import Batch
-from pickytui.model.urls import domain_of, host_of
+from pickytui.model.urls import domain_of, hash64, host_of
 from pickytui.model.values import Cookie
+from pickytui.rules.politeness import http_date
 
 _JARS_KEPT = 2000
 _LONGEST = 8192
-_ATTRIBUTE = re.compile(r"\s*(?:(?:domain|path|expires|max-age)\s*=[^\"]*|secure\s*)$", re.I)
-_MAX_AGE = re.compile(r"(;\s*max-age\s*=\s*)(\d{1,15})", re.I)
+_COOKIES_A_SITE = 300
+_LONGEST_HEADER = 32 << 10
 
 
-def _give(jar: CookieJar, header: str, url: str) -> None:
-    """The jar would unquote the value, and a browser returns it as it came. So the jar gets it in hex."""
-    pair, *rest = header.split(";")
-    name, _, value = pair.partition("=")
-    known = [part for part in rest if _ATTRIBUTE.match(part)]  # It would take any other for a further cookie.
-    jar.update_cookies_from_headers(
-        [";".join([f"{name}={value.strip().encode().hex()}", *known])], URL(url, encoded=True)
-    )
+class _Jar:
+    """aiohttp's jar decides which cookies a URL gets, but is given only a token for each.
+
+    Given the cookies themselves, it would unquote values, drop long ones, and send only one of each name.
+    """
+
+    def __init__(self) -> None:
+        self._jar = CookieJar(unsafe=True)  # By default it drops the cookies of IP addresses.
+        self._pairs = LRUCache[str, tuple[int, str]](_COOKIES_A_SITE)  # By token: the path's length, and name=value.
+
+    def add(self, cookie: Cookie, now: float) -> None:
+        pair, *rest = cookie.header.split(";")
+        name, _, value = pair.partition("=")
+        given = {key.strip().lower(): text.strip() for key, _, text in (part.partition("=") for part in rest)}
+        token, path = f"c{hash64(cookie.slot.encode()):x}", cookie.slot.split(" ")[1]
+        attributes = [f"Path={path}", *(["Secure"] if "secure" in given else [])]
+        if re.fullmatch(r"[\w.:\[\]-]+", domain := given.get("domain", "")):
+            attributes.append(f"Domain={domain.lower()}")
+        if (expiry := _expiry(given, cookie.set_at)) is not None:
+            attributes.append(f"Max-Age={max(math.ceil(expiry - now), 0)}")
+        self._pairs[token] = len(path), f"{name.strip()}={value.strip()}"
+        self._jar.update_cookies_from_headers(["; ".join([f"{token}=1", *attributes])], URL(cookie.url, encoded=True))
+
+    def header(self, url: str) -> str:
+        """Longer paths go first, as RFC 6265 says."""
+        tokens = self._jar.filter_cookies(URL(url, encoded=True))
+        found = sorted((self._pairs[token] for token in tokens if token in self._pairs), key=lambda one: -one[0])
+        header = "; ".join(pair for _, pair in found)
+        return header if len(header) <= _LONGEST_HEADER else header[:_LONGEST_HEADER].rpartition("; ")[0]
 
 
-def _header(jar: CookieJar, url: URL) -> str:
-    return "; ".join(
-        f"{name}={bytes.fromhex(morsel.value).decode()}" for name, morsel in jar.filter_cookies(url).items()
-    )
-
-
-def _aged(cookie: Cookie, now: float) -> str:
-    """The header as the server would send it now: Max-Age counts from when it was set."""
-    return _MAX_AGE.sub(lambda age: f"{age[1]}{int(int(age[2]) - (now - cookie.set_at))}", cookie.header)
+def _expiry(attributes: dict[str, str], set_at: float) -> float | None:
+    if re.fullmatch(r"-?\d{1,15}", age := attributes.get("max-age", "")):
+        return set_at + int(age)
+    return http_date(attributes.get("expires", ""))
 
 
 class Cookies:
@@ -45,7 +63,7 @@ class Cookies:
         self, read_stored: Callable[[str], Awaitable[list[Cookie]]], batch: Batch, now: Callable[[], float]
     ) -> None:
         self._read_stored, self._batch, self._now = read_stored, batch, now
-        self._jars = LRUCache[str, CookieJar](_JARS_KEPT)
+        self._jars = LRUCache[str, _Jar](_JARS_KEPT)
         self.any_stored = False  # Until there is one, no request needs to wait for the store.
 
     def forget(self) -> None:
@@ -57,30 +75,26 @@ class Cookies:
             return
         unsaved = self._batch.cookies  # A commit may take these while we wait, and too late for our read.
         cookies = [*await self._read_stored(site), *unsaved, *self._batch.cookies]
-        jar = self._jars[site] = _new_jar()
+        jar = self._jars[site] = _Jar()
         for cookie in cookies:
             if cookie.site == site:
-                _give(jar, _aged(cookie, self._now()), cookie.url)
+                jar.add(cookie, self._now())
 
     def header(self, url: str) -> str:
         jar = self._jars.get(_site_of(url)) if self.any_stored else None
-        return "" if jar is None else _header(jar, URL(url, encoded=True))
+        return "" if jar is None else jar.header(url)
 
     def take(self, url: str, headers: Sequence[str]) -> None:
         """Take a response's Set-Cookie headers."""
         if not self.any_stored:
-            self.any_stored, self._jars[_site_of(url)] = True, _new_jar()
+            self.any_stored, self._jars[_site_of(url)] = True, _Jar()
         jar = self._jars.get(_site_of(url))
         for header in (header.replace("\t", " ") for header in headers):
             if len(header) <= _LONGEST and header.isprintable() and "=" in header.partition(";")[0]:
-                self._batch.cookies.append(Cookie.of(url, header, self._now()))
+                self._batch.cookies.append(cookie := Cookie.of(url, header, self._now()))
                 if jar is not None:  # Otherwise `load` finds the cookie.
-                    _give(jar, header, url)
+                    jar.add(cookie, cookie.set_at)
 
 
 def _site_of(url: str) -> str:
     return domain_of(host_of(url))
-
-
-def _new_jar() -> CookieJar:
-    return CookieJar(unsafe=True)  # By default it drops the cookies of IP addresses.

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import os
+import re
 import socket
 import ssl
 import traceback
@@ -18,6 +19,8 @@ from pickytui.engine.http.connections import MAX_HEADER_BYTES, MAX_HEADERS, Drop
 from pickytui.model.reasons import Cause, Reason
 from pickytui.util.text import printable
 
+_ISSUER_UNKNOWN = (20, 21)  # OpenSSL's codes. It cannot tell the two causes apart.
+
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
@@ -25,9 +28,16 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
+def _error_numbers(error: BaseException) -> list[int]:
+    """Where a name's addresses fail in different ways, their errors are only joined as text."""
+    causes = [cause for cause in _chain(error) if isinstance(cause, OSError)]
+    joined = [int(number) for cause in causes for number in re.findall(r"\[Errno (\d+)\]", str(cause))]
+    return [cause.errno for cause in causes if cause.errno] + sorted(joined, key=lambda n: n != errno.ECONNREFUSED)
+
+
 def is_refusal(error: BaseException) -> bool:
     """Whether the machine said that nothing listens on the port."""
-    return isinstance(error, aiohttp.ClientConnectorError) and error.errno == errno.ECONNREFUSED
+    return isinstance(error, aiohttp.ClientConnectorError) and errno.ECONNREFUSED in _error_numbers(error)
 
 
 def is_permanent(error: BaseException) -> bool:
@@ -35,12 +45,15 @@ def is_permanent(error: BaseException) -> bool:
 
 
 def _os_words(error: BaseException) -> str:
-    numbers = [cause.errno for cause in _chain(error) if isinstance(cause, OSError) and cause.errno]
+    numbers = _error_numbers(error)
     return os.strerror(numbers[0]).lower() if numbers and numbers[0] > 0 else "no answer"
 
 
 def _tls(error: BaseException) -> Cause | None:
     for cause in reversed(list(_chain(error))):
+        if isinstance(cause, ssl.SSLCertVerificationError) and cause.verify_code in _ISSUER_UNKNOWN:
+            words = "the server may have left out its intermediate certificate, or its authority is unknown"
+            return Cause(Reason.TLS, f"bad certificate ({words}); see --ca-file and --insecure")
         if isinstance(cause, ssl.SSLCertVerificationError):
             words = printable(cause.verify_message or "not valid", 200).rstrip(".")
             return Cause(Reason.TLS, f"bad certificate ({words}); see --ca-file and --insecure")

@@ -1,18 +1,15 @@
 """Repairing the faults in a response's head that browsers overlook and aiohttp's parser refuses."""
 
 import re
+import time
 from collections.abc import Callable
-from typing import Any
-
-import aiohttp
-
-from pickytui.errors import LostError
 
 _END = re.compile(rb"\n\r?\n")
 _FIELD = rb"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 _SOUND = re.compile(rb"HTTP/1\.[01] \d{3}[^\r\n]*\r\n(?:%s:[^\r\n\0]*\r\n)*\r\n" % _FIELD)
 _LINE = re.compile(rb"(%s)[ \t]*:(.*)" % _FIELD, re.S)
 _FRAMING = re.compile(rb"\n(content-length|transfer-encoding):[ \t]*([^\r]*)")
+_KEEP_ALIVE = re.compile(rb"\nkeep-alive:[^\r]*?timeout *= *(\d{1,6})", re.I)
 _LONGEST = 1 << 20  # More than this goes to the parser as it is, to be refused there.
 
 
@@ -29,6 +26,9 @@ def repair_head(head: bytes) -> tuple[bytes, int | None]:
     lengths = (
         [] if chunked else list({int(part[:19]) for part in map(bytes.strip, given.split(b",")) if part.isdigit()})
     )
+    transfer = b",".join(value for name, value in fields if name.lower() == b"transfer-encoding").lower()
+    if packing := re.findall(rb"gzip|deflate", transfer):  # It is undone like any other compression, but first.
+        fields.append((b"Content-Encoding", b", ".join(packing)))
     fields = [field for field in fields if field[0].lower() not in (b"content-length", b"transfer-encoding")]
     fields += [(b"Transfer-Encoding", b"chunked")] if chunked else [(b"Content-Length", b"%d" % n) for n in lengths]
     repaired = b"\r\n".join([first.strip(), *(b"%s: %s" % field for field in fields), b"", b""])
@@ -42,9 +42,11 @@ class HeadRepairer:
         self._parse, self._close_after = parse, close_after
         self._head: bytes | None = b""
         self._left: int | None = None
+        self.keep_alive: int | None = None  # The seconds for which the server says that it keeps the connection.
+        self.heard_at: float | None = None
 
     def __call__(self, data: bytes) -> None:
-        head = b""
+        head, self.heard_at = b"", time.monotonic()
         while self._head is not None:
             data = (self._head + data).lstrip()
             end = _END.search(data, max(len(self._head) - 2, 0))
@@ -57,6 +59,8 @@ class HeadRepairer:
                 self._head = None
                 break
             repaired, self._left = repair_head(data[: end.end()])
+            if timeout := _KEEP_ALIVE.search(repaired):
+                self.keep_alive = int(timeout[1])
             interim = repaired[9:10] == b"1"  # Such as 103 Early Hints: the real head is still to come.
             head, data, self._head = head + repaired, data[end.end() :], b"" if interim else None
         if self._left is not None and self._head is None:
@@ -65,20 +69,3 @@ class HeadRepairer:
                 self._close_after()
             self._left -= len(data)
         self._parse(head + data)
-
-
-def _intercept(protocol: Any) -> None:
-    """The one place that reaches into aiohttp's protocol, which offers no way to see bytes before its parser does."""
-    protocol.data_received = HeadRepairer(type(protocol).data_received.__get__(protocol), protocol.force_close)
-
-
-class LenientConnector(aiohttp.TCPConnector):
-    may_send: Callable[[], bool]
-
-    async def connect(self, *arguments: Any, **options: Any) -> Any:
-        connection = await super().connect(*arguments, **options)
-        if not self.may_send():  # The last moment: the process may have been frozen since the turn began.
-            connection.close()
-            raise LostError("this worker was silent for so long that its hosts may be another's")
-        _intercept(connection.protocol)
-        return connection

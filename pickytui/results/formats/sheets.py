@@ -9,14 +9,17 @@ from pickytui.errors import PickyError
 from pickytui.results.formats.tables import Fields
 from pickytui.results.records import Record
 from pickytui.util.extras import need
+from pickytui.util.text import plural
 
 _ROWS_A_SHEET = 1_048_575
+_LONGEST_CELL = 32_767
 _ROWS_A_GROUP = 20_000
 _WIDE = ("url", "source", "title", "reason", "parent", "text", "snippet")
 
 
-def write_xlsx(records: Iterable[Record], fields: Fields, out: BinaryIO) -> None:
-    xlsxwriter = need("xlsxwriter", "xlsx")
+def write_xlsx(records: Iterable[Record], fields: Fields, out: BinaryIO) -> str | None:
+    """Returns a remark if cells were cut."""
+    xlsxwriter, cut = need("xlsxwriter", "xlsx"), 0
     with tempfile.TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         bold, left = book.add_format({"bold": True}), iter(records)
@@ -30,6 +33,8 @@ def write_xlsx(records: Iterable[Record], fields: Fields, out: BinaryIO) -> None
             while record is not None and (row := row + 1) <= _ROWS_A_SHEET:
                 for column, value in enumerate(map(record.get, fields)):
                     if isinstance(value, str):
+                        if len(value) >= _LONGEST_CELL:
+                            value, cut = value[: _LONGEST_CELL - 2] + "…", cut + 1
                         # Never `write`, which makes formulas. Text between these tags would be taken as markup.
                         sheet.write_string(row, column, f" {value}" if value.startswith("<r>") else value)
                     elif value is not None:
@@ -39,6 +44,7 @@ def write_xlsx(records: Iterable[Record], fields: Fields, out: BinaryIO) -> None
             book.close()
         except xlsxwriter.exceptions.XlsxFileError as error:
             raise PickyError(f"cannot write the workbook: {error}") from None
+    return f"{plural(cut, 'cell')} cut at {_LONGEST_CELL:,} characters, which JSONL and CSV keep whole" if cut else None
 
 
 def write_parquet(records: Iterable[Record], fields: Fields, out: BinaryIO) -> None:

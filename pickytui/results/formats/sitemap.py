@@ -1,6 +1,7 @@
 """sitemap.xml, of the pages that a search engine should list."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
@@ -10,9 +11,10 @@ from xml.sax.saxutils import escape
 
 from pickytui.content.sitemap import MAX_BYTES, MAX_URLS
 from pickytui.errors import UsageError
-from pickytui.model.urls import split, url_key
+from pickytui.model.urls import host_of, split, url_key
 from pickytui.results.output import replacing
 from pickytui.store.queries.rows import UrlRow
+from pickytui.util.text import plural
 
 
 def _is_listed(row: UrlRow) -> bool:
@@ -43,9 +45,24 @@ def _parts(urls: Iterable[str]) -> Iterator[list[str]]:
     yield part
 
 
-def write_sitemap(rows: Iterable[UrlRow], out: BinaryIO, path: Path | None) -> int:
+def _of_first_host(urls: Iterable[str], remark: Callable[[str], None]) -> Iterator[str]:
+    """The protocol allows a sitemap only one."""
+    host, others = None, Counter[str]()
+    for url in urls:
+        host = host or host_of(url)
+        if host_of(url) == host:
+            yield url
+        else:
+            others[host_of(url)] += 1
+    if others:
+        example = others.most_common(1)[0][0]
+        left_out = plural(others.total(), "page")
+        remark(f"a sitemap holds one host, here {host}; {left_out} left out; for another, filter by host:{example}")
+
+
+def write_sitemap(rows: Iterable[UrlRow], out: BinaryIO, path: Path | None, remark: Callable[[str], None]) -> int:
     """Past the protocol's limits, the file becomes an index of numbered files beside it."""
-    parts = _parts(row.url for row in rows if _is_listed(row))
+    parts = _parts(_of_first_host((row.url for row in rows if _is_listed(row)), remark))
     first = list(islice(parts, 2))
     if len(first) == 1:
         _write(out, "urlset", "url", first[0])

@@ -7,12 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import peewee
 
 from pickytui.model.values import Wanted
-from pickytui.store.schema import Control, literal
+from pickytui.store.schema import VIEWS, Control, literal
 
 #: A file's path, or a database's URL.
 Address = str | os.PathLike[str]
@@ -65,6 +65,8 @@ class Database(ABC):
     address: str  # What opens it again, from any folder. It may hold a password.
     name: str  # How it is shown.
     stem: str  # A word to name exports by.
+    view_parts: ClassVar[dict[str, str]]  # What `schema.VIEWS` leaves open.
+    lock_patience = 30.0  # How many seconds a write waits for another program's lock. It may be changed meanwhile.
 
     # Statements. Rows come back as plain tuples, and the driver's errors as StoreError.
 
@@ -183,6 +185,14 @@ class Database(ABC):
     @abstractmethod
     def set_format(self, version: int) -> None: ...
 
+    def columns_of(self, table: str) -> set[str]:
+        return {column.name for column in self.peewee.get_columns(table)}
+
+    def create_views(self) -> None:
+        """The views that users may query. See `schema.VIEWS`."""
+        for name, select in VIEWS.items():
+            self.execute(Sql(f"CREATE VIEW {name} AS {select.format(**self.view_parts)}"))
+
     def add_column(self, table: str, name: str, field_type: str) -> None:
         """`field_type` is peewee's name for it, such as TEXT."""
         column_type = self.peewee.get_context_options()["field_types"][field_type]
@@ -192,6 +202,9 @@ class Database(ABC):
 
     def can_write(self) -> bool:
         return True
+
+    def give_up_writing(self) -> None:  # noqa: B027
+        """The disk is full, so from here on only read."""
 
     def keep_private(self) -> None:  # noqa: B027
         """Call this before storing a secret."""

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import Enum
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import peewee
@@ -101,6 +101,12 @@ class _Peewee(peewee.PostgresqlDatabase):
 
 
 class PostgresCrawl(SharedDatabase):
+    view_parts: ClassVar = {
+        "before": "to_timestamp(",
+        "after": ")",
+        "sources": "unnest(string_to_array(rtrim(link.sources, ','), ',')::bigint[]) AS sources (value)",
+    }
+
     def __init__(self, url: str, *, create: bool = False) -> None:
         if not (match := _PLAIN_URL.fullmatch(url) or _URL.fullmatch(url)):
             raise UsageError("a database's URL looks like postgresql://user:password@host/database")
@@ -149,6 +155,7 @@ class PostgresCrawl(SharedDatabase):
                 if not self._schema_id():
                     self.execute(Sql(f'CREATE SCHEMA "{self._schema}"'))
                 schema.create(self.peewee, _OWN_OBJECTS, self.now())
+                self.create_views()
 
     def format(self) -> int:
         return int(self.value(Sql("SELECT version FROM pickytui_format")))

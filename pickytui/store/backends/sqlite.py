@@ -1,23 +1,26 @@
 """A crawl in a SQLite file: checking what it is, creating it, and wording its errors."""
 
 import json
+import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 import peewee
 from peewee import SQL, NodeList, fn
 
-from pickytui.errors import StoreError, os_words
+from pickytui.errors import DiskFullError, LockedError, StoreError, os_words
 from pickytui.store import schema
 from pickytui.store.backends.database import Address, Database, Query, Sql, parameter
 from pickytui.store.backends.lock import engine_lock, is_locked
 
+T = TypeVar("T")
 SUFFIXES = (".sqlite", ".sqlite3", ".db")
 _PRAGMAS = {
     # With WAL, a killed process loses no commit. A power cut may lose the last ones, never the file.
@@ -34,16 +37,38 @@ _OWN_OBJECTS = (
     *(f"CREATE TRIGGER {name} {when} BEGIN {body} END" for name, (when, body) in schema.TRIGGERS.items()),
     f"PRAGMA application_id = {schema.APPLICATION_ID}",
 )
+_OLDEST_SQLITE = (3, 38)  # For RETURNING, and JSON functions that are always there.
+_SMALLEST_SHM = 32 << 10
+_BUSY_FOR = 2  # Seconds, before SQLite gives up on a lock and we decide whether to go on waiting.
 _ROWS_A_STATEMENT = (64, 16, 4, 1)  # Few sizes, so that the statements stay prepared.
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
 
+_log = logging.getLogger("pickytui")
+
+
+def _read_only_uri(path: Path) -> str:
+    """A way to read that needs no space, and leaves nothing beside the file."""
+    real = Path(os.path.realpath(path))
+    if not os.path.exists(f"{real}-wal"):
+        return f"{real.as_uri()}?immutable=1"
+    with suppress(OSError):
+        if os.path.getsize(f"{real}-shm") >= _SMALLEST_SHM:
+            return f"{real.as_uri()}?mode=ro"
+    return f"{real.as_uri()}?mode=ro&vfs=unix-none"  # No other process has it open. See `_reading_pragmas`.
+
+
+def _reading_pragmas(uri: str) -> dict[str, str]:
+    """In this locking mode, SQLite keeps its index of the -wal file in memory."""
+    return {"locking_mode": "exclusive"} if uri.endswith("unix-none") else {}
+
 
 def _identity(path: Path) -> tuple[int, int]:
-    """The application id and the format, read without changing the file or leaving anything beside it."""
-    real = Path(os.path.realpath(path))
-    mode = "mode=ro" if os.path.exists(f"{real}-wal") else "immutable=1"
+    """The application id and the format."""
+    uri = _read_only_uri(path)
     try:
-        with closing(sqlite3.connect(f"{real.as_uri()}?{mode}", uri=True, timeout=10)) as connection:
+        with closing(sqlite3.connect(uri, uri=True, timeout=10)) as connection:
+            for name, value in _reading_pragmas(uri).items():
+                connection.execute(f"PRAGMA {name} = {value}")
             return (
                 connection.execute("PRAGMA application_id").fetchone()[0],
                 connection.execute("PRAGMA user_version").fetchone()[0],
@@ -52,6 +77,16 @@ def _identity(path: Path) -> tuple[int, int]:
         if error.sqlite_errorname == "SQLITE_NOTADB":
             return 0, 0
         raise _store_error(path, error) from None
+
+
+def _check_sqlite() -> None:
+    with closing(sqlite3.connect(":memory:")) as connection:
+        has_search = connection.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE or not has_search:
+        oldest, found = ".".join(map(str, _OLDEST_SQLITE)), sqlite3.sqlite_version + ("" if has_search else " without")
+        raise StoreError(
+            f"pickytui needs SQLite {oldest} or later with FTS5, and this Python has {found}; use a newer Python"
+        )
 
 
 def is_crawl(path: Path) -> bool:
@@ -75,15 +110,15 @@ def _store_error(path: Path, error: BaseException) -> StoreError:
     while causes[-1].__context__ is not None:
         causes.append(causes[-1].__context__)
     codes = " ".join(getattr(cause, "sqlite_errorname", "") for cause in causes)
-    if any(code in codes for code in ("SQLITE_FULL", "IOERR_WRITE", "IOERR_SHMSIZE")):
-        return StoreError(
+    if any(code in codes for code in ("SQLITE_FULL", "IOERR_WRITE", "IOERR_SHMSIZE", "IOERR_SHMOPEN")):
+        return DiskFullError(
             f"cannot write {path}: the disk is full, or the file may not grow. "
             "The crawl is sound up to here; free some space and run the same command again"
         )
     if "SQLITE_CORRUPT" in codes:
         return StoreError(f"{path} is damaged: {error}")
     if "SQLITE_BUSY" in codes:
-        return StoreError(f"{path} is locked by another program")
+        return LockedError(f"{path} is locked by another program")
     return StoreError(f"cannot use {path}: {error}")
 
 
@@ -93,17 +128,44 @@ class _Gathered(threading.local):
 
 
 class SqliteCrawl(Database):
+    view_parts: ClassVar = {
+        "before": "datetime(",
+        "after": ", 'unixepoch')",
+        "sources": "json_each('[' || rtrim(link.sources, ',') || ']') AS sources",
+    }
+
     def __init__(self, path: Address, *, create: bool = False) -> None:
         self.path = Path(path).expanduser()
         self.address, self.name, self.stem = str(self.path.absolute()), str(self.path), self.path.stem
         self._gathered = _Gathered()
+        _check_sqlite()
         self._check(create)
-        self.peewee = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=30)
+        self._unwritable: str | None = None  # Why it is only read.
+        if not (os.access(self.path, os.W_OK) and os.access(Path(os.path.realpath(self.path)).parent, os.W_OK)):
+            self._unwritable = "it, or its folder, is read-only"
+        self._connect()
+        try:
+            if not self._pragma("application_id"):
+                self._create()
+            if self.can_write() and self._pragma("journal_mode") != "wal":
+                self._pragma("journal_mode = wal")
+        except DiskFullError:
+            if not self.path.stat().st_size:
+                raise
+            self.give_up_writing()
+
+    def _connect(self) -> None:
+        if self._unwritable:
+            uri = _read_only_uri(self.path)
+            self.peewee = peewee.SqliteDatabase(uri, pragmas=_reading_pragmas(uri) | _PRAGMAS, uri=True)
+        else:
+            self.peewee = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=_BUSY_FOR)
         self.peewee.register_function(lambda text: text and text.casefold(), "casefold", 1)
-        if not self._pragma("application_id"):
-            self._create()
-        if self._pragma("journal_mode") != "wal" and self.can_write():
-            self._pragma("journal_mode = wal")
+
+    def give_up_writing(self) -> None:
+        self.close()
+        self._unwritable = "the disk is full; free some space and run the same command again"
+        self._connect()
 
     def _check(self, create: bool) -> None:
         try:
@@ -126,6 +188,7 @@ class SqliteCrawl(Database):
         with self.transaction():
             if not self._pragma("application_id"):  # Another process may have been first.
                 schema.create(self.peewee, _OWN_OBJECTS, self.now())
+                self.create_views()
                 self.set_format(schema.FORMAT)
 
     def _pragma(self, pragma: str) -> Any:
@@ -141,15 +204,34 @@ class SqliteCrawl(Database):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        if self._unwritable:
+            raise StoreError(f"cannot write {self.path}: {self._unwritable}")
         try:
-            # IMMEDIATE makes a second writer wait, where the default would fail at once.
-            with self.peewee.atomic("IMMEDIATE"):
+            with ExitStack() as stack:
+                # IMMEDIATE makes a second writer wait, where the default would fail at once.
+                self._when_unlocked(lambda: stack.enter_context(self.peewee.atomic("IMMEDIATE")))
                 yield
                 self._write_gathered()
         except _DATABASE_ERRORS as error:
             raise _store_error(self.path, error) from error
         finally:
             self._gathered.rows.clear()
+
+    def _when_unlocked(self, work: Callable[[], T]) -> T:
+        waited = 0
+        while True:
+            try:
+                return work()
+            except _DATABASE_ERRORS as error:
+                waited += _BUSY_FOR
+                if (
+                    not isinstance(trouble := _store_error(self.path, error), LockedError)
+                    or waited >= self.lock_patience
+                ):
+                    raise trouble from error
+            if waited == _BUSY_FOR:
+                _log.warning("waiting for %s, which another program or a suspended command has locked", self.path)
+            time.sleep(0.05)  # Some locks are refused at once.
 
     def _cursor(self, query: Query) -> Any:
         self._write_gathered()
@@ -188,10 +270,7 @@ class SqliteCrawl(Database):
         return int(self._cursor(query).rowcount)
 
     def rows(self, query: Query) -> list[Any]:
-        try:
-            return list(self._cursor(query))
-        except _DATABASE_ERRORS as error:
-            raise _store_error(self.path, error) from error
+        return self._when_unlocked(lambda: list(self._cursor(query)))
 
     def close(self) -> None:
         with suppress(*_DATABASE_ERRORS):
@@ -250,7 +329,7 @@ class SqliteCrawl(Database):
             yield
 
     def can_write(self) -> bool:
-        return os.access(self.path, os.W_OK)
+        return self._unwritable is None
 
     def use_cache(self, kib: int) -> None:
         self._pragma(f"cache_size = -{kib:d}")

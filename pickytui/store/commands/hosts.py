@@ -10,7 +10,7 @@ from pickytui.rules.politeness import crawl_delay_floor
 from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.steps import apply_step
-from pickytui.store.commands.transaction import running_command
+from pickytui.store.commands.transaction import Series, running_command
 from pickytui.store.queries.rows import HostRow
 from pickytui.store.schema import Host, Origin
 from pickytui.util.text import plural
@@ -80,12 +80,12 @@ def prepare_hosts(db: Database, hosts: Mapping[str, Mapping[str, Any]]) -> None:
                 db.execute(Host.update(changes).where(Host.name == name))
 
 
-def release_host(db: Database, name: str | None = None) -> str:
+def release_host(db: Database, name: str | None = None, *, series: Series | None = None) -> str:
     host = None if name is None else queries.host(db, name)
     held = Origin.select(Origin.holds, Origin.held_until, Origin.trouble, Origin.id).where(
         Origin.trouble.is_null(False)
     )
-    with running_command(db) as command:
+    with running_command(db, series=series) as command:
         for *hold, origin_id in db.rows(held.where(Origin.host_id == host.id) if host else held):
             apply_step(db, ("hold", 0, 0, None, origin_id))
             command.message = f"released {host.name if host else 'the held hosts'}"

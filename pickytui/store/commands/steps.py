@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from peewee import Case
+from peewee import Case, fn
 
 from pickytui.model.urls import url_key
 from pickytui.model.values import State, UrlFlag
@@ -59,19 +59,25 @@ def _restore_failure(db: Database, *values: object) -> None:
     db.execute(_failure(db, *values))
 
 
-def _withdraw_seed(db: Database, url: str) -> None:
-    key = url_key(url)
+def _withdraw_seed_range(db: Database, first_id: int, last_id: int) -> None:
+    _withdraw_seeds(db, *db.column(Seed.select(Seed.url).where(Seed.id.between(first_id, last_id), Seed.typed != ZERO)))
+
+
+def _withdraw_seeds(db: Database, *urls: str) -> None:
+    keys = set(map(url_key, urls))
     # Format 1 knows a withdrawn seed by its having no other flag than TRUSTED.
     withdrawn = UrlFlag.TRUSTED if db.format() == 1 else UrlFlag.TRUSTED | UrlFlag.WITHDRAWN
     # One that a page had linked to before only stops being a seed.
     flags = Case(None, [(Url.parent_id.is_null(), withdrawn)], Url.flags.bin_and(~UrlFlag.SEED))
-    db.execute(Url.update(flags=flags).where(Url.key == key))
-    db.execute(Seed.delete().where(Seed.url == url))
+    db.execute(Url.update(flags=flags).where(db.among(Url.key, list(keys))))
+    db.execute(Seed.delete().where(db.among(Seed.url, list(urls))))
     # A seed that redirects takes the scope along, so withdrawing it takes that back too.
-    redirects, passed = Page.select(Page.redirect_to).join(Url, on=Url.id == Page.url_id), {key}
-    while (target := db.value(redirects.where(Url.key == key))) and (key := url_key(target)) not in passed:
-        passed.add(key)
-        db.execute(Seed.delete().where(Seed.url == target, Seed.typed == ZERO))
+    redirects = Page.select(Page.redirect_to).join(Url, on=Url.id == Page.url_id).where(Page.redirect_to.is_null(False))
+    passed = set(keys)
+    while keys and (targets := db.column(redirects.where(db.among(Url.key, list(keys))))):
+        db.execute(Seed.delete().where(db.among(Seed.url, targets), Seed.typed == ZERO))
+        keys = set(map(url_key, targets)) - passed
+        passed |= keys
     ask_for_review(db)
 
 
@@ -87,7 +93,8 @@ _STEPS: dict[str, Callable[..., None]] = {
     "trap": _set_trap,
     "review": ask_for_review,
     "failure": _restore_failure,
-    "seed": _withdraw_seed,
+    "seed": _withdraw_seeds,
+    "seeds": _withdraw_seed_range,
 }
 
 
@@ -96,9 +103,15 @@ def apply_step(db: Database, step: Step) -> None:
     _STEPS[name](db, *arguments)
 
 
-def remember(db: Database, label: str, inverse: list[Step]) -> None:
-    newest = db.value(Undo.insert(label=label, inverse=json.dumps(inverse)).returning(Undo.id))
+def remember(db: Database, label: str, inverse: list[Step], undo_id: int | None) -> int:
+    """Keep the steps as a new entry, or add them to the one with this id. Returns the entry's id."""
+    steps = json.dumps(inverse)
+    longer = fn.substr(Undo.inverse, 1, fn.length(Undo.inverse) - 1).concat("," + steps.removeprefix("["))
+    if undo_id is not None and db.changed(Undo.update(label=label, inverse=longer).where(Undo.id == undo_id)):
+        return undo_id
+    newest: int = db.value(Undo.insert(label=label, inverse=steps).returning(Undo.id))
     db.execute(Undo.delete().where(Undo.id <= newest - _KEPT))
+    return newest
 
 
 def take_back(db: Database) -> str | None:

@@ -11,6 +11,7 @@ from pickytui.store.writer import events
 from pickytui.store.writer.discovery import UrlWriter
 
 _REVIEW_STEPS_BESIDE_ENGINE = 3
+_REVIEWED_AT_ONCE = 2000
 
 
 @dataclass
@@ -19,8 +20,15 @@ class Command:
     inverse: list[Step] = field(default_factory=list)
 
 
+@dataclass
+class Series:
+    """A command that takes several transactions, so that none is long. One `undo` takes back all of them."""
+
+    undo_id: int | None = None
+
+
 @contextmanager
-def running_command(db: Database, *, review: bool = True) -> Iterator[Command]:
+def running_command(db: Database, *, review: bool = True, series: Series | None = None) -> Iterator[Command]:
     command = Command()
     with db.transaction():
         yield command
@@ -28,7 +36,8 @@ def running_command(db: Database, *, review: bool = True) -> Iterator[Command]:
         if command.message:
             events.note(db, "command", "", command.message)
         if command.inverse:
-            remember(db, command.message, command.inverse)
+            series = series or Series()
+            series.undo_id = remember(db, command.message, command.inverse, series.undo_id)
     if review:
         review_urls(db)
 
@@ -42,7 +51,7 @@ def review_urls(db: Database) -> None:
         steps += 1
         with db.transaction():
             urls = UrlWriter(db)
-            urls.review_step()
+            urls.review_step(_REVIEWED_AT_ONCE)
             urls.flush()
             _tell_engines(db)
 

@@ -13,7 +13,7 @@ from pickytui.store.backends.database import Database
 from pickytui.store.commands.hosts import release_host
 from pickytui.store.commands.settings import configure
 from pickytui.store.commands.steps import apply_step
-from pickytui.store.commands.transaction import review_urls, running_command
+from pickytui.store.commands.transaction import Series, review_urls, running_command
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, Seed, Trap, Url
@@ -38,12 +38,17 @@ def _seed_flags(seed: SeedUrl) -> int:
     return UrlFlag.LINKED | (UrlFlag.TRUSTED if seed.trusted else 0) | (UrlFlag.GUESSED if seed.guessed_https else 0)
 
 
-def add_seeds(db: Database, seeds: Iterable[SeedUrl], progress: Progress = no_progress) -> str:
-    added, read, seeds, writer = 0, 0, iter(seeds), UrlWriter(db)
-    is_new_crawl = not db.exists(Seed.select())
-    while part := list(islice(seeds, _SEEDS_AT_ONCE)):
-        with running_command(db, review=False) as command:
-            newest = db.value(Seed.select(fn.max(Seed.id))) or 0
+def add_seeds(
+    db: Database, seeds: Iterable[SeedUrl], progress: Progress = no_progress, source: str | None = None
+) -> str:
+    """`source` names their list, if any. Until the last is in, the crawl knows that some are missing."""
+    added, read, seeds, writer, series = 0, 0, iter(seeds), UrlWriter(db), Series()
+    is_new_crawl, newest_id = not db.exists(Seed.select()), Seed.select(fn.max(Seed.id))
+    part = list(islice(seeds, _SEEDS_AT_ONCE))
+    while part:
+        next_part = list(islice(seeds, _SEEDS_AT_ONCE))
+        with running_command(db, review=False, series=series) as command:
+            before = db.value(newest_id) or 0
             for flags, alike in groupby(part, _seed_flags):
                 added += writer.add_seeds([seed.url for seed in alike], Discovery(0, flags))
             for seed in part:
@@ -51,10 +56,13 @@ def add_seeds(db: Database, seeds: Iterable[SeedUrl], progress: Progress = no_pr
                     writer.send_as(seed.url, seed.as_typed)
             writer.flush()
             writer.woken.clear()
-            if new := db.column(Seed.select(Seed.url).where(Seed.id > newest)):
-                command.message = f"added {new[0] if len(new) == 1 else plural(len(new), 'seed')}"
-                command.inverse = [] if is_new_crawl else [("seed", url) for url in new]
-        read += len(part)
+            if source or next_part or read:
+                apply_step(db, ("settings", {"partial_seeds": (source or "the seeds given") if next_part else None}))
+            if (after := db.value(newest_id)) > before:
+                only = db.value(Seed.select(Seed.url).where(Seed.id == after))
+                command.message = f"added {only if added == 1 else plural(added, 'seed')}"
+                command.inverse = [] if is_new_crawl else [("seeds", before + 1, after)]
+        part, read = next_part, read + len(part)
         progress("seeds read:", read, 0)
     review_urls(db)
     return f"added {plural(added, 'seed')}" if added else "already a seed"
@@ -73,12 +81,12 @@ def move_to_front(db: Database, url: str) -> str:
 
 
 def retry(db: Database, urls: Listing[UrlRow] | None = None) -> str:
-    count, has_failed = 0, Url.state == State.FAILED.value
-    released = release_host(db) if urls is None and queries.status(db).held_hosts else None
+    count, has_failed, series = 0, Url.state == State.FAILED.value, Series()
+    released = release_host(db, series=series) if urls is None and queries.status(db).held_hosts else None
     for batch in (urls or queries.urls(db)).where(has_failed).batches(_UNDOABLE_ROWS):
-        with running_command(db) as command:
+        with running_command(db, series=series) as command:
             count += UrlWriter(db).requeue(has_failed & db.among(Url.id, [row.id for row in batch]))
-            command.message = f"queued {plural(len(batch), 'failed URL')} again"
+            command.message = f"queued {plural(count, 'failed URL')} again"
             command.inverse = [("failure", row.reason, row.detail, row.status, row.attempts, row.id) for row in batch]
     message = f"queued {plural(count, 'failed URL')} again" if count else "no URL has failed"
     return f"{message}; {released}" if released else message

@@ -107,8 +107,8 @@ def robots_files(db: Database, host_id: int) -> list[RobotsFile]:
 
 
 def held_origins(db: Database, reasons: Collection[str]) -> dict[str, str]:
-    """The origins that are held for one of these reasons, each with its trouble."""
-    held = Origin.select(Origin.name, Origin.trouble).where(_IN_TROUBLE, Origin.holds > ZERO)
+    """The origins that have never answered, and are held for one of these reasons, each with its trouble."""
+    held = Origin.select(Origin.name, Origin.trouble).where(_IN_TROUBLE, Origin.holds > ZERO, Origin.robots_at == ZERO)
     return dict(db.rows(held.where(db.among(Origin.trouble_reason, list(reasons)))))
 
 

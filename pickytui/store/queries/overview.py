@@ -17,6 +17,7 @@ from pickytui.store.queries.rows import Status, WorkerRow
 from pickytui.store.schema import ZERO, Control, Event, Host, Origin, Request, Run, Seed, Totals, Trap, Url, Worker
 
 _SILENT_AFTER = 4
+_STALLED_AFTER = 8
 
 
 def settings(db: Database) -> Settings:
@@ -53,7 +54,7 @@ def _status(_db: Database) -> Any:
     held = Origin.trouble.is_null(False) & (Origin.holds > ZERO)
     return Control.select(
         *(Control.settings, Control.wanted, Control.review_after),
-        *(Run.ending, Run.message, Run.started_at, Run.elapsed, Run.active),
+        *(Run.ending, Run.message, Run.started_at, Run.elapsed, Run.active, Run.seen_at),
         Seed.select(Seed.url).order_by(Seed.id).limit(1),
         *(Totals.queued, Totals.fetched, Totals.skipped, Totals.failed, Totals.bytes, Totals.hosts),
         Origin.select(fn.count(Origin.host_id.distinct())).where(held),
@@ -61,13 +62,26 @@ def _status(_db: Database) -> Any:
     ).from_(Control, Run, Totals)
 
 
+def _lacks_sitemaps(db: Database) -> bool:
+    return db.exists(Origin.select().where(Origin.mapped == ZERO, Origin.robots_at > ZERO))
+
+
 def status(db: Database) -> Status:
     alive = db.is_running()  # Asked first: if it ends in between, its last commit is still seen.
-    stored, wanted, review, ending, message, started, elapsed, active, seed, queued, *counts = db.row(_status(db))
-    paused, died = wanted == Wanted.PAUSE, False
+    stored, wanted, review, ending, message, started, elapsed, active, seen_at, seed, queued, *counts = db.row(
+        _status(db)
+    )
+    paused, died, current = wanted == Wanted.PAUSE, False, Settings.from_stored(json.loads(stored))
+    ending_was_open = ending is None  # Otherwise a new engine has yet to make its first commit.
     if alive:
         state, ending, message = "paused" if paused else "running", None, ""
-    elif seed and not queued and review is None:
+    elif seed and not queued and current.partial_seeds:
+        state, ending, message = (
+            "stopped",
+            Ending.STOPPED,
+            f"stopped with only a part of {current.partial_seeds} loaded",
+        )
+    elif seed and not queued and review is None and not (current.sitemaps and _lacks_sitemaps(db)):
         state, ending, message = "finished", Ending.FINISHED, "finished"
     elif ending is None:
         died = started is not None
@@ -81,8 +95,8 @@ def status(db: Database) -> Status:
         for listed in db.column(Worker.select(Worker.active)) if db.is_shared else [active]:
             in_flight.update(json.loads(listed or "[]"))
     name = host_of(seed) if seed else db.stem
-    current = Settings.from_stored(json.loads(stored))
-    return Status(name, state, paused, ending, message, queued, *counts, elapsed, in_flight, current, died)  # type: ignore[call-arg]
+    is_stalled = alive and ending_was_open and seen_at is not None and db.now() > seen_at + _STALLED_AFTER
+    return Status(name, state, paused, ending, message, queued, *counts, elapsed, in_flight, current, died, is_stalled)  # type: ignore[call-arg]
 
 
 @prepared

@@ -30,6 +30,7 @@ class Status:
     active: dict[str, float]  # The URLs in flight, and when each set out.
     settings: Settings
     died: bool  # The last engine ended without a word, as after `kill -9`.
+    is_stalled: bool = False  # An engine holds the crawl, and has written nothing for a while.
 
     @property
     def alive(self) -> bool:

@@ -1,6 +1,5 @@
 """URLs with their pages: lists of them, single ones, and the ways between them."""
 
-import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -10,6 +9,7 @@ from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
 from pickytui.model.urls import hide_login, parse_typed, url_key
 from pickytui.model.values import State
+from pickytui.rules.patterns import SlowPatternError, url_pattern
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is
 from pickytui.store.queries.links import sources_of
@@ -201,10 +201,13 @@ def would_exclude(db: Database, pattern: str) -> tuple[int, list[str]]:
     count, examples, last_id = 0, list[str](), 0
     if not (patterns := SETTINGS["exclude"].parse(pattern)):
         return count, examples
-    matches = re.compile(patterns[0]).search
+    matches = url_pattern(patterns[0]).matches
     queued = Url.select(Url.id, Url.url).where(db.unindexed(Url.state) == literal(State.QUEUED))
     while rows := db.rows(queued.where(Url.id > last_id).order_by(Url.id).limit(5000)):
-        last_id, found = rows[-1][0], [address for _, address in rows if matches(address)]
+        try:
+            last_id, found = rows[-1][0], [address for _, address in rows if matches(address)]
+        except SlowPatternError:
+            raise UsageError("this pattern takes too long; write it without a repeat inside a repeat") from None
         count += len(found)
         examples += found[: 5 - len(examples)]
     return count, examples

@@ -10,6 +10,7 @@ from typing import Any
 
 from peewee import JOIN, Tuple, fn
 
+from pickytui.errors import DiskFullError
 from pickytui.model.packing import unpack
 from pickytui.model.values import State
 from pickytui.rules import phrases
@@ -58,7 +59,10 @@ def update_index(db: Database, progress: Progress = no_progress) -> None:
     while (last := last_indexed(db)) < goal:
         progress("indexing", last - start, goal - start)
         running = db.is_running()
-        index_some(db, 0.05 if running else 0.5)
+        try:
+            index_some(db, 0.05 if running else 0.5)
+        except DiskFullError:
+            return  # The pages that it lacks are searched one by one.
         time.sleep(0.01 if running else 0)
     progress("indexing", goal - start, goal - start)
 

@@ -1,11 +1,13 @@
 """PageRank over the link graph. The links are streamed from a temporary file; memory holds a few numbers a URL."""
 
+import errno
 import tempfile
+from contextlib import suppress
 from typing import IO, Any
 
 from peewee import fn
 
-from pickytui.errors import StoreError, os_words
+from pickytui.errors import DiskFullError, StoreError, os_words
 from pickytui.store.backends.database import Database
 from pickytui.store.schema import Derived, Link, Url
 from pickytui.util.progress import Progress, no_progress
@@ -58,7 +60,12 @@ def _iterate(size: int, spill: IO[bytes], progress: Progress) -> Any:
 
 
 def update_ranks(db: Database, progress: Progress = no_progress) -> None:
-    """Give every URL its rank, unless that is up to date. The ranks add up to 1."""
+    """Give every URL its rank, unless that is up to date or cannot be stored. The ranks add up to 1."""
+    with suppress(DiskFullError):
+        _update_ranks(db, progress)
+
+
+def _update_ranks(db: Database, progress: Progress) -> None:
     ranked, newest, last = db.row(Derived.select(Derived.ranked, Derived.linked, Url.select(fn.max(Url.id))))
     tolerance = 1.1 if db.is_running() else 1  # While a crawl runs, ranks may lag by a tenth of its pages.
     if newest <= ranked * tolerance or not db.can_write():
@@ -68,6 +75,8 @@ def update_ranks(db: Database, progress: Progress = no_progress) -> None:
             _spill(db, last + 1, spill, progress)
             rank = _iterate(last + 1, spill, progress)
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG):
+            return
         raise StoreError(f"cannot rank the pages in the temporary folder: {os_words(error)}") from None
     for start in range(1, last + 1, _WRITTEN_AT_ONCE):
         rows = [(value, id_) for id_, value in enumerate(rank[start : start + _WRITTEN_AT_ONCE].tolist(), start)]

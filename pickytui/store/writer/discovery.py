@@ -25,7 +25,7 @@ from pickytui.store.writer.counters import Counters
 from pickytui.store.writer.verdicts import StoredRobots
 
 _REMEMBERED = 100_000
-_REVIEW_STEP = 2000
+_REVIEW_STEP = 500
 _OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.
 _ACTS = UrlFlag.ACTS_BY_TEXT | UrlFlag.ACTS_BY_MARKUP
 _FRONT = -1  # The priority of a URL that goes before all others.
@@ -180,7 +180,7 @@ class UrlWriter:
     def add_links(self, page: ParsedPage, discovery: Discovery, part: slice = slice(None)) -> Added:
         """Add a page's links, or a part of them. Those that are only embedded, were vetoed or act are flagged so."""
         urls, keys = page.links[part], page.keys[part]
-        if not (page.embedded or page.vetoed or page.acting):
+        if not (page.embedded or page.vetoed or page.acting or page.referring_links):
             return self.add(urls, keys, discovery)
         groups: dict[int, dict[int, str]] = {}
         for url, key in zip(urls, keys, strict=True):
@@ -189,6 +189,8 @@ class UrlWriter:
             acting = page.acting.get(key, 0)
             if acting & UrlFlag.SCRIPTED:
                 flags &= ~UrlFlag.LINKED
+            if key in page.referring_links:
+                flags = (flags & ~UrlFlag.REFERRING) | page.referring_links[key]
             groups.setdefault(flags | acting, {})[key] = url
         added = Added([], [])
         for flags, group in groups.items():
@@ -203,7 +205,8 @@ class UrlWriter:
         if None in found:
             found = list(map(self.look_up(keys).get, keys))
         depth, family = discovery.depth, discovery.family
-        flags, flags_in_family = discovery.flags, discovery.flags & ~UrlFlag.VOUCHED
+        flags = discovery.flags & ~UrlFlag.REFERRING
+        flags_in_family = flags & ~UrlFlag.VOUCHED
         ids = [known.id for known in found if known]
         improved = [
             (key, depth, gained)
@@ -373,17 +376,18 @@ class UrlWriter:
         self.woken.update(origins)
         return len(origins)
 
-    def review_step(self) -> None:
-        """Do a little of the review that `ask_for_review` began, if one is under way."""
+    def review_step(self, size: int = _REVIEW_STEP) -> bool:
+        """Do a little of the review that `ask_for_review` began, if one is under way. Returns whether more is left."""
         after = self.db.value(Control.select(Control.review_after))
         if after is None:
-            return
-        last = after + _REVIEW_STEP
+            return False
+        last = after + size
         step = (Url.id > after) & (Url.id <= last)
         self.judge_again(step & Url.state.in_([State.QUEUED.value, State.SKIPPED.value]))
         self.reorder(step)
         more = self.db.exists(Url.select().where(Url.id > last))
         self.db.execute(Control.update(review_after=last if more else None))
+        return more
 
 
 def ask_for_review(db: Database) -> None:

@@ -129,7 +129,8 @@ class PageWriter:
         if old:
             self._delete(old, job.id)
         status = result.status if result.state is State.FETCHED else None
-        fingerprint = 0 if result.cause else self._parse_fingerprint  # What was cut short is fetched whole next time.
+        # What was cut short is fetched whole next time. So is what a user's parser read, since that may have changed.
+        fingerprint = 0 if result.cause or page.from_hook else self._parse_fingerprint
         answer = (self._page_id, job.id, status, result.content_type, result.size, result.seconds, redirect_of(result))
         found = (page.title, page.language, page.canonical, int(page.noindex), int(page.nofollow))
         db.write_rows(

@@ -7,6 +7,7 @@ from peewee import JOIN, SQL, Select, fn
 
 from pickytui.model.packing import unpack
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
+from pickytui.model.urls import split
 from pickytui.model.values import Job, UrlFlag
 from pickytui.rules.admission import Rules
 from pickytui.store.backends.database import Database, prepared
@@ -145,6 +146,8 @@ def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, q
     for job in (*fresh, *retries):
         job.only_test = rules.only_tests(job.url, job.flags)
         views.label(job, rules)
+        if rules.settings.full_referer and job.referrer:
+            job.referrer_is_public = not rules.logins.carries_login(split(job.referrer)[0])
         if carries_login:
             texts.label(job)
         job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, job.family)

@@ -20,7 +20,7 @@ from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
 from pickytui.store.writer.views import ViewTrials
 from pickytui.util.text import plural
 
-_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
+_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.REFERRING
 _MOST_TRIES_BEHIND_LOGIN = 3
 _LONGEST_SEED = 2048  # PostgreSQL indexes little more.
 
@@ -145,6 +145,7 @@ class ResultWriter:
             if is_only_embedded(job.flags):
                 flags |= UrlFlag.EMBEDDED
             return Discovery(job.depth, flags, job.id, job.referrer_id, job.hops + 1, first=True)
+        flags |= page.referring
         if not page.nofollow:
             flags |= UrlFlag.FOLLOW
         if page.lists == "sitemaps":

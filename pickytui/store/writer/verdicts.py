@@ -11,7 +11,7 @@ from peewee import fn
 from pickytui.config.settings import Settings
 from pickytui.model.packing import unpack
 from pickytui.model.values import Verdict
-from pickytui.rules.robots import QUICK_BYTES, Robots, agent_token
+from pickytui.rules.robots import QUICK_BYTES, Robots, robots_names
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Origin, RobotsFile
 
@@ -49,8 +49,8 @@ class StoredRobots:
         body, fetched_at = self._files.get(origin_id) or self._load(origin_id)
         if not body or self._db.now() - fetched_at >= self._max_age:
             return None
-        if (robots := self._parsed.get(key := (body, settings.user_agent))) is None:
-            robots = self._parsed[key] = Robots(body, agent_token(settings.user_agent))
+        if (robots := self._parsed.get(key := (body, names := robots_names(settings)))) is None:
+            robots = self._parsed[key] = Robots(body, names)
         return robots.check(url)
 
     def _load(self, origin_id: int) -> _Stored:

@@ -3,6 +3,7 @@
 Values go in and values come out; nothing here calls the engine. Use a `Writer` from one thread only.
 """
 
+import time
 from typing import Any
 
 from peewee import fn
@@ -27,6 +28,9 @@ from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.workers import HEARTBEAT_EVERY, Membership
 
 _INDEXING_TAKES = 0.03
+_REVIEW_TAKES = 0.015
+_REVIEW_SHARE = 0.1
+_IDLE_AFTER = 0.5
 
 
 @prepared
@@ -54,6 +58,7 @@ class Writer:
         self._revision = self._reported_revision = -1
         self._reported_order = ""
         self._unpruned = events.KEPT
+        self._review_at = self._crawled_at = 0.0
 
     # Reading
 
@@ -121,7 +126,7 @@ class Writer:
             amended = self._results.write(batch, recrawling=control.recrawl_at is not None)
             self._write_records(batch)
             if is_reviewing:
-                urls.review_step()
+                self._review(is_crawling=bool(batch.attempts))
             claimed = self._exchange_hosts(batch)
             self._links.write_if_due()
             self._beat(batch, control)
@@ -131,6 +136,17 @@ class Writer:
         if batch.index_pages:
             index_some(db, _INDEXING_TAKES)
         return self._commit_result(batch, claimed)._replace(amended=amended)
+
+    def _review(self, *, is_crawling: bool) -> None:
+        """While requests go out, it takes only a small share of the time."""
+        started = time.monotonic()
+        if is_crawling:
+            self._crawled_at = started
+        if started < self._review_at and started < self._crawled_at + _IDLE_AFTER:
+            return
+        while self._urls.review_step() and time.monotonic() < started + _REVIEW_TAKES:
+            pass
+        self._review_at = started + (time.monotonic() - started) / _REVIEW_SHARE
 
     def _write_records(self, batch: Batch) -> None:
         db = self._db

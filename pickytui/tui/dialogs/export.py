@@ -36,7 +36,7 @@ def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) ->
         f"{name}, filtered by {where}" if where else name,
         f"{crawl.db.stem}.csv",
         exports.FORMATS,
-        lambda path, format_, progress: exports.export(crawl, path, format_, urls, progress=progress),
+        lambda path, format_, progress: str(exports.export(crawl, path, format_, urls, progress=progress)),
         urls.count,
     )
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pickytui.rules.robots import Robots, agent_token, lines_of
+from pickytui.rules.robots import Robots, lines_of, robots_names
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, status_tone
@@ -41,7 +41,7 @@ class RobotsFilePane(Pane[RobotsLine]):
 
     def _lines_of_files(self) -> list[RobotsLine]:
         files = queries.robots_files(self.session.crawl.db, self._host_id)
-        token = agent_token(self.session.status.settings.user_agent)
+        token = robots_names(self.session.status.settings)
         version = token, [file[:4] for file in files]
         if version != self._read[0]:
             rows = []

@@ -1,0 +1,66 @@
+"""Handing out connections, new or kept. This is the one place that reaches into aiohttp's protocol objects."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+from weakref import WeakSet
+
+import aiohttp
+
+from pickytui.engine.http.lenient_headers import HeadRepairer
+from pickytui.errors import LostError
+from pickytui.util.processes import descriptor_share
+
+_on_kept_connection = ContextVar[HeadRepairer | None]("on_kept_connection", default=None)
+_open = WeakSet[Any]()  # The protocols of this whole process.
+
+
+def was_kept_and_silent() -> bool:
+    """Whether this task's latest request went out on a kept connection, and heard nothing."""
+    repairer = _on_kept_connection.get()
+    return repairer is not None and repairer.heard_at is None
+
+
+def _last_response(protocol: Any) -> HeadRepairer | None:
+    return protocol.data_received if isinstance(protocol.data_received, HeadRepairer) else None
+
+
+def _has_expired(last: HeadRepairer | None) -> bool:
+    """A little early, so that the request does not cross the server's goodbye."""
+    if last is None or last.keep_alive is None or last.heard_at is None:
+        return False
+    return time.monotonic() - last.heard_at >= last.keep_alive - min(1, last.keep_alive / 2)
+
+
+class Connector(aiohttp.TCPConnector):
+    may_send: Callable[[], bool]
+
+    async def connect(self, *arguments: Any, **options: Any) -> Any:
+        _on_kept_connection.set(None)
+        connection: Any = await super().connect(*arguments, **options)
+        while _has_expired(last := _last_response(connection.protocol)):
+            connection.close()
+            connection = await super().connect(*arguments, **options)
+        if not self.may_send():  # The last moment: the process may have been frozen since the turn began.
+            connection.close()
+            raise LostError("this worker was silent for so long that its hosts may be another's")
+        protocol = connection.protocol
+        # aiohttp offers no other way to see bytes before its parser does.
+        protocol.data_received = HeadRepairer(type(protocol).data_received.__get__(protocol), protocol.force_close)
+        if last:
+            _on_kept_connection.set(protocol.data_received)
+        else:
+            _limit_kept_connections(protocol)
+        return connection
+
+
+def _limit_kept_connections(new: Any) -> None:
+    """aiohttp sets no limit to those that it keeps, and each takes a file descriptor."""
+    most = descriptor_share()
+    if len(_open) >= most:
+        _open.difference_update([protocol for protocol in _open if not protocol.is_connected()])
+    if len(_open) >= most:
+        new.force_close()
+    else:
+        _open.add(new)
