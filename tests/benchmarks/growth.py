@@ -22,7 +22,7 @@ from tests.support.web import Web, html, moved, status, words
 
 
 def _make(path, size):
-    """Each page has 25 links: to its children, to sections of others, to a redirect, and to broken and outside pages."""
+    """Each page has 25 links: to its children, sections of others, a redirect, and broken and outside pages."""
 
     def answer(visit):
         kind, _, name = visit.path[1:].partition("/")

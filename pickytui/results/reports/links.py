@@ -1,8 +1,9 @@
 """Reports that follow links: what is broken, and what redirects."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -20,6 +21,8 @@ from pickytui.util.progress import Progress
 from pickytui.util.text import one_line, printable
 
 _REMEMBERED = 50_000
+_NAMES_REMEMBERED = 8_000_000
+_MOST_NAMES = 1_000_000  # Of one page.
 #: The link may well work for a person, whatever the crawler got.
 _NOT_BROKEN = (Reason.UNREADABLE, Reason.HOOK, Reason.INTERNAL, Reason.CHALLENGE, Reason.PAYMENT, Reason.LOGIN)
 _LOCATION_WITH_FRAGMENT = re.compile(r"^location:.*#", re.I | re.M)
@@ -35,12 +38,17 @@ class _Target(NamedTuple):
     keeps_fragment: bool  # No redirect on the way brings a fragment of its own.
 
 
+def _holds(ordered: Sequence[int], value: int) -> bool:
+    place = bisect_left(ordered, value)
+    return place < len(ordered) and ordered[place] == value
+
+
 class _Targets:
     def __init__(self, crawl: Crawl, where: str) -> None:
         self._crawl, self._filtered = crawl, crawl.urls(where) if where else None
         self._known = LRUCache[str, _Target](_REMEMBERED)
         self._down = queries.held_origins(crawl.db, UNREACHED)
-        self._names = lru_cache(1000)(self._fragment_names)
+        self._names = LRUCache[int, Sequence[int] | None](_NAMES_REMEMBERED, lambda names: len(names or ()) + 20)
 
     def of(self, urls: set[str]) -> dict[str, _Target]:
         targets = {url: target for url in urls if (target := self._known.get(url))}
@@ -51,9 +59,12 @@ class _Targets:
             targets[url] = self._known[url] = _Target(end, self._trouble(end), shown, keeps)
         return targets
 
-    def _fragment_names(self, row: UrlRow) -> set[str] | None:
-        names = queries.fragment_names(self._crawl.db, row)
-        return None if names is None else set(names)
+    def _fragment_names(self, row: UrlRow) -> Sequence[int] | None:
+        """Their hashes, in order. So those of very many pages fit in memory, and a page is unpacked only once."""
+        if row.id not in self._names:
+            names = queries.fragment_names(self._crawl.db, row)
+            self._names[row.id] = None if names is None else array("q", sorted(map(hash, names[:_MOST_NAMES])))
+        return self._names[row.id]
 
     def _trouble(self, row: UrlRow) -> str | None:
         if row.reason in _NOT_BROKEN or row.url.endswith(MASKED_EMAIL):
@@ -67,10 +78,10 @@ class _Targets:
         fragment = fragment.partition(":~:")[0]
         if not fragment or fragment.lower() == "top" or fragment[0] in "!/" or len(fragment) >= 200:
             return False
-        names = self._names(row) if row.page_id else None
+        names = self._fragment_names(row) if row.page_id else None
         decoded = unquote(fragment)
         spellings = (fragment, decoded, _FORGE_PREFIX + decoded, _FORGE_PREFIX + decoded.lower())
-        return names is not None and names.isdisjoint(spellings)
+        return names is not None and not any(_holds(names, hash(spelling)) for spelling in spellings)
 
 
 def broken(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
