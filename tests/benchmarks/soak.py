@@ -21,7 +21,7 @@ from pickytui import Crawl
 from tests.benchmarks.measuring import PICKYTUI
 from tests.support.web import HANG_UP, Web, branching, html, moved, smallest_gap, status
 
-DELAY = 0.05
+DELAY = 0.25
 HOSTS = 4
 COMPARED = ("url", "state", "status", "reason_code", "depth", "title", "redirect_to", "inlinks", "links")
 
@@ -43,8 +43,8 @@ class Soak:
 
         return self.web.site(default=answer)
 
-    def start(self, db):
-        command = [*PICKYTUI, "crawl", *(site.url for site in self.sites), "--db", db, "--delay", str(DELAY), "--quiet"]
+    def start(self, db, delay=DELAY):
+        command = [*PICKYTUI, "crawl", *(site.url for site in self.sites), "--db", db, "--delay", str(delay), "--quiet"]
         self.db, self.engine = db, subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
     def finish(self):
@@ -100,7 +100,7 @@ class Soak:
         while not self.db.exists() or not self.sites[-1].log:
             time.sleep(0.05)
         while done.total() < faults:
-            time.sleep(self.chance.uniform(0.1, 1))
+            time.sleep(self.chance.uniform(0.1, 0.9))
             if self.engine.poll() is None:
                 fault = self.chance.choice(kinds)
                 with suppress(psutil.NoSuchProcess):
@@ -116,7 +116,7 @@ class Soak:
 def main(seed=1, faults=300):
     with tempfile.TemporaryDirectory() as scratch:
         soak = Soak(Path(scratch), int(seed), pages=4 * int(faults))
-        soak.start(soak.folder / "calm.sqlite")
+        soak.start(soak.folder / "calm.sqlite", delay=0)
         calm = soak.finish()
         for site in soak.sites:
             site.log.clear()
