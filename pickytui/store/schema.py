@@ -42,6 +42,7 @@ def _time() -> FloatField:
 
 class Table(Model):
     id: ClassVar[Any]  # peewee adds it to each table that has no other key.
+    delete: Any  # Some releases of peewee's stubs give it a type that mypy refuses on a class.
 
     class Meta:
         legacy_table_names = False
