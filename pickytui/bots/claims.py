@@ -17,7 +17,7 @@ from pickytui.util.text import printable, read_lines
 # The agent is the second quote after the size, or the only one if the format has no referrer.
 _QUOTED = rb'"[^"\\]*(?:\\.[^"\\]*)*"'
 _LINE = re.compile(
-    rb'(?:^|\s)(\S+) \S+ \S+ \[[^\]]+\] (?:[^\s"]+ |"[^\s"]+" )?%s \d+ \S+(?:(?: %s)? (?!"https?:)(%s))?'
+    rb'(?:^|\s)(\S+) \S+ \S+ \[[^\]]+\] (?:[^\s"]+ |"[^\s"]+" )?%s \d+ \S+(?:(?: %s)? (?!"https?:|"-")(%s))?'
     % ((_QUOTED,) * 3)
 )
 _SOME_BOT = re.compile(r"[\w-]*(?:bot|crawler|spider)\b(?<!cubot)", re.I)

@@ -144,7 +144,8 @@ def _run_cluster(crawl: Crawl, cluster: Cluster, hooks: Path | None, quiet: bool
 
 def _conclude(crawl: Crawl, ending: Ending, before: Status) -> int:
     status = crawl.status()
-    say(f"{status.message or ending}: {totals_line(status)}")
+    is_unsaved = ending is Ending.INTERRUPTED and status.ending is None  # The file was locked to the last.
+    say(f"{ending if is_unsaved else status.message or ending}: {totals_line(status)}")
     for line in notes(crawl, status):
         say(f"  {line}")
     if ending is Ending.INTERRUPTED:

@@ -25,6 +25,7 @@ from pickytui.util.text import did_you_mean, plural, printable
 _FILE_SUFFIXES = (
     *(".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl", ".ndjson", ".gz", ".lst", ".list", ".urls", ".dat"),
     *(".html", ".htm", ".xml", ".log", ".yaml", ".yml", ".ini", ".conf", ".cfg", ".pdf"),
+    *(".text", ".tab", ".xlsm", ".parquet", ".bak", ".out", ".tmp", ".bz2", ".zst", ".tar", ".doc", ".docx", ".rtf"),
 )
 
 
@@ -80,9 +81,9 @@ def _kind_of(target: str) -> str:
     first, slash, _ = target.partition("/")
     is_address = ":" in first or first == "localhost"  # As in localhost:8000/index.html.
     is_in_folder = slash and "." not in first and os.path.isdir(first)
-    return (
-        "list" if exists or target == "-" or (not is_address and (suffix in _FILE_SUFFIXES or is_in_folder)) else "url"
-    )
+    is_page = slash and suffix in (".html", ".htm")  # As in intranet/index.html.
+    is_file = is_in_folder or (suffix in _FILE_SUFFIXES and not is_page)
+    return "list" if exists or target == "-" or (is_file and not is_address) else "url"
 
 
 def _unnamed_configuration(db: str | None) -> Configuration | None:

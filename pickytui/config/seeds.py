@@ -121,7 +121,10 @@ class SeedList:
         layout = None if is_json else _layout([line for _, line in sample])
         for number, line in chain(sample, lines):
             if is_json:
-                entries = [_json_entry(line) or line]
+                if (found := _json_entry(line)) is None and not _LOOKS_LIKE_URL.match(line):
+                    self._pass_over(number, "it has no URL")
+                    continue
+                entries = [found or line]
             elif layout:
                 entries = _cells(line, layout[0])[layout[1] : layout[1] + 1]
             else:
@@ -133,6 +136,9 @@ class SeedList:
                     try:
                         yield parse_seed(entry)
                     except UsageError as error:
-                        self.bad_lines += 1
-                        if len(self.problems) < _MOST_NAMED:
-                            self.problems.append(f"{self.name}, line {number}: {error}")
+                        self._pass_over(number, str(error))
+
+    def _pass_over(self, number: int, problem: str) -> None:
+        self.bad_lines += 1
+        if len(self.problems) < _MOST_NAMED:
+            self.problems.append(f"{self.name}, line {number}: {problem}")

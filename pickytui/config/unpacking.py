@@ -36,13 +36,13 @@ def _gunzip(file: IO[bytes], out: IO[bytes], name: str) -> None:
 
 
 def _workbook_as_tsv(file: IO[bytes], out: IO[bytes], name: str) -> None:
-    """Its first sheet."""
+    """The text of its first sheet, a row to a line."""
     openpyxl, text = need("openpyxl", "xlsx"), io.TextIOWrapper(out, "utf-8-sig", newline="")
     with tempfile.TemporaryFile() as seekable:
         shutil.copyfileobj(file, seekable)
         try:
             sheet = openpyxl.load_workbook(seekable, read_only=True, data_only=True).worksheets[0]
-            rows = sheet.iter_rows(values_only=True)
+            rows = ([" ".join(str(cell or "").split()) for cell in row] for row in sheet.iter_rows(values_only=True))
             csv.writer(text, "excel-tab").writerows(row for row in rows if any(row))
         except (OSError, PickyError):
             raise

@@ -155,7 +155,7 @@ def read_html(body: bytes, source: Source) -> Document:
         document.has_logout_form = any(is_logout(form.text, form.attr("action") or "") for form in forms)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
-    if b"referrer" in body:
+    if b"eferrer" in body or b"EFERRER" in body:
         for element in tree.select("[rel~=noreferrer i], [referrerpolicy]"):
             is_silent = "noreferrer" in (element.attr("rel") or "").lower()
             flag = policy_flag("no-referrer" if is_silent else element.attr("referrerpolicy") or "")

@@ -104,6 +104,10 @@ class Engine:
             await self._downloader.close()
             await self._committer.close()
 
+    @property
+    def is_paused(self) -> bool:
+        return self._control.wanted is Wanted.PAUSE
+
     def interrupt(self) -> None:
         """End after a moment for requests in flight. Called again, do not wait for them."""
         if self._ending and self._ending[0] is Ending.INTERRUPTED:

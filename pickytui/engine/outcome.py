@@ -7,6 +7,7 @@ from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import resolve
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules.actions import is_login_url
+from pickytui.rules.referrers import policy_flag
 from pickytui.rules.retries import is_server_trouble
 from pickytui.util.text import printable
 
@@ -38,6 +39,7 @@ def result_of(job: Job, response: Response, started: float, now: float, strip_pa
         return result
     if status in REDIRECTS:
         _add_redirect(result, response.location, strip_params)
+        result.page.referring = policy_flag(response.referrer_policy) or 0
     elif status == 402:
         result.state, result.cause = State.FAILED, Cause(Reason.PAYMENT, "HTTP 402")
     elif not 200 <= status < 300:

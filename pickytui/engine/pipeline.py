@@ -32,6 +32,7 @@ from pickytui.model.urls import split
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.families import is_combination
+from pickytui.rules.patterns import matches_any
 from pickytui.rules.referrers import referer
 from pickytui.rules.robots import robots_names
 from pickytui.util.text import printable
@@ -118,10 +119,18 @@ class Pipeline:
 
     async def _probe(self, lease: Lease, result: Result) -> None:
         """Gather the evidence that the frontier needs to tell whose fault a failure or a denial is."""
-        if url := self.frontier.probe_for_failure(lease, result):
-            lease.is_up = await self.prober.is_up(lease, url)
+        if urls := self.frontier.probes_for_failure(lease, result):
+            allowed = [url for url in urls if await self._may_ask_again(lease, url)]
+            lease.bad_witnesses = tuple(url for url in urls if url not in allowed)
+            lease.is_up = await self.prober.is_host_up(lease, allowed)
+        elif url := self.frontier.probe_of_network(lease, result):
+            lease.is_up = await self.prober.is_network_up(lease, url)
         elif url := self.frontier.probe_for_denial(lease, result):
             lease.is_logged_in = await self.prober.is_logged_in(lease, url)
+
+    async def _may_ask_again(self, lease: Lease, url: str) -> bool:
+        """The rules may have changed since the page was fetched."""
+        return not matches_any(self.settings.current.exclude, url) and await self.robots.allows(lease.queue, url)
 
     async def _save(self, source: Source, body: Body, result: Result) -> None:
         settings = self.settings.current

@@ -28,13 +28,29 @@ class Prober:
         self._downloader, self._parsers = downloader, parsers
 
     async def _get(self, lease: Lease, request: Request) -> Response:
+        lease.is_probing = True
         await self._downloader.wait_for_turn(lease, request.url)
         return await self._downloader.get(lease, request._replace(trusted=lease.target.is_private, is_probe=True))
 
-    async def is_up(self, lease: Lease, url: str) -> bool:
+    async def is_network_up(self, lease: Lease, url: str) -> bool:
         with closing(await self._get(lease, Request(url, 0, wants=lambda _media_type: False))) as response:
             is_guarded = response.cause is not None and response.cause.reason is Reason.PRIVATE
-            return is_guarded or (response.cause is None and (response.status or 0) < 500)
+            return is_guarded or response.status is not None
+
+    async def is_host_up(self, lease: Lease, urls: list[str]) -> bool | None:
+        """None if no answer tells. The URLs that prove useless are noted in the lease."""
+        failed: list[str] = []
+        for url in urls:
+            with closing(await self._get(lease, Request(url, 0, wants=lambda _media_type: False))) as response:
+                status = response.status or 0
+            if response.cause or status >= 500 or status == 429:
+                failed.append(url)
+            elif response.is_from_cache:
+                lease.bad_witnesses += (url,)
+            else:
+                lease.bad_witnesses += tuple(failed)
+                return True
+        return False if failed else None
 
     async def is_logged_in(self, lease: Lease, url: str) -> bool | None:
         """None if the answer does not tell: a page without a link to log out may be public."""

@@ -74,6 +74,14 @@ class RobotsCache:
         self._verdicts.update(await asyncio.to_thread(lambda: {(key, one.id): robots.check(one.url) for one in jobs}))
         return None  # That may have taken seconds, and a command may have come.
 
+    async def allows(self, queue: OriginQueue, url: str) -> bool:
+        """For a request that is made for no URL of the queue."""
+        if self._settings.current.ignore_robots:
+            return True
+        key = self._key(queue)
+        robots = self._files.get(key) or await self._parse(key, await self._committer.robots_file(queue.id))
+        return (await asyncio.to_thread(robots.check, url)).allowed
+
     def _key(self, queue: OriginQueue) -> _Key:
         return _Key(queue.id, queue.robots_at, robots_names(self._settings.current))
 
@@ -126,7 +134,7 @@ class RobotsCache:
             await self._adopt(queue, FetchedRobots(b"", response.private), note, age=MAX_AGE - _ASSUMED_ABSENT_FOR)
         else:
             if response.status is None and (url := frontier.probe_for_miss(lease, permanent=response.permanent)):
-                lease.is_up = await self._prober.is_up(lease, url)
+                lease.is_up = await self._prober.is_network_up(lease, url)
             frontier.robots_missed(lease, cause, permanent=response.permanent, status=response.status)
 
     async def _adopt(self, queue: OriginQueue, file: FetchedRobots, note: str | None, age: float = 0) -> None:

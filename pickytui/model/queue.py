@@ -39,7 +39,7 @@ class OriginRow(NamedTuple):
     address: str | None = None
     proxy: str | None = None
     language: str | None = None
-    good_url: str | None = None
+    good_urls: str | None = None
     member_url: str | None = None
     is_private: bool = False
 

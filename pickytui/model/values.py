@@ -94,7 +94,8 @@ class UrlFlag:
     REFER_ORIGIN: Final = 1 << 19
     REFER_INSIDE: Final = 1 << 20  # Nothing to another origin.
     REFER_WHOLE: Final = 1 << 21
-    REFERRING: Final = REFER_NOTHING | REFER_ORIGIN | REFER_INSIDE | REFER_WHOLE
+    REFER_AS_USUAL: Final = 1 << 22  # The browsers' default, but said aloud, so that --full-referer yields to it.
+    REFERRING: Final = REFER_NOTHING | REFER_ORIGIN | REFER_INSIDE | REFER_WHOLE | REFER_AS_USUAL
 
 
 class Verdict(NamedTuple):

@@ -9,7 +9,7 @@ _POLICIES = {
     **dict.fromkeys(("origin", "strict-origin"), UrlFlag.REFER_ORIGIN),
     "same-origin": UrlFlag.REFER_INSIDE,
     **dict.fromkeys(("unsafe-url", "no-referrer-when-downgrade", "always"), UrlFlag.REFER_WHOLE),
-    **dict.fromkeys(("strict-origin-when-cross-origin", "origin-when-cross-origin"), 0),
+    **dict.fromkeys(("strict-origin-when-cross-origin", "origin-when-cross-origin"), UrlFlag.REFER_AS_USUAL),
 }
 
 
@@ -28,5 +28,6 @@ def referer(page: str, url: str, flags: int, *, whole_if_public: bool) -> str | 
     if flags & UrlFlag.REFER_INSIDE:
         return page if is_inside else None
     leaves_private_network = flags & UrlFlag.TRUSTED and not is_private_host(host_of(url))
-    is_whole = is_inside or flags & UrlFlag.REFER_WHOLE or (whole_if_public and not leaves_private_network)
+    is_offered = whole_if_public and not (leaves_private_network or flags & UrlFlag.REFER_AS_USUAL)
+    is_whole = is_inside or flags & UrlFlag.REFER_WHOLE or is_offered
     return page if is_whole and not flags & UrlFlag.REFER_ORIGIN else origin + "/"

@@ -7,7 +7,7 @@ from pickytui.model.values import Result, State
 TRY_LATER = (408, 425, 429)
 _DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
 NEVER_WORKS = (501, 505, 999)
-_MANY_QUEUED = 25
+MANY_QUEUED = 25
 _TURNED_AWAY = (401, 402, 403, 429, 999)
 
 
@@ -23,7 +23,7 @@ def is_server_trouble(result: Result) -> bool:
 
 def looks_down(result: Result, retries: int, queued: int) -> bool:
     """A 500 is usually one URL's fault, so it tells against the host only while much else is at stake."""
-    much_at_stake = retries > 0 and queued >= _MANY_QUEUED
+    much_at_stake = retries > 0 and queued >= MANY_QUEUED
     return result.status is None or result.status in _DOWN or (result.status == 500 and much_at_stake)
 
 

@@ -27,6 +27,9 @@ class Engines:
         self._stopping: set[Path] = set()
         self._most = max(descriptor_share() * 2 // _DESCRIPTORS_A_DOMAIN, 1)
         self._places = threading.Semaphore(self._most)
+        self.waiting: set[Path] = set()
+        limit = f"only {descriptor_limit()} files may be open, so {self._most} domains are crawled at once"
+        self.why_waiting = f"waits for a place: {limit}; see ulimit -n"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
@@ -70,12 +73,22 @@ class Engines:
     def _take_place(self, path: Path) -> bool:
         if self._places.acquire(blocking=False):
             return True
-        limit = f"only {descriptor_limit()} files may be open, so {self._most} domains are crawled at once"
-        self._log(f"{path.name} waits for a place: {limit}; see ulimit -n")
-        while not (self._closing or path in self._stopping):
-            if self._places.acquire(timeout=0.5):
-                return True
-        return False
+        self._log(f"{path.name} {self.why_waiting}")
+        self.waiting.add(path)
+        try:
+            while not (self._closing or path in self._stopping):
+                self._loop.call_soon_threadsafe(self._end_paused)
+                if self._places.acquire(timeout=0.5):
+                    return True
+            return False
+        finally:
+            self.waiting.discard(path)
+
+    def _end_paused(self) -> None:
+        """They stay paused, and start again when they are resumed."""
+        for engine in self._engines.values():
+            if engine.is_paused:
+                engine.interrupt()
 
     async def _run(self, path: Path, db: Database) -> None:
         engine = self._engines[path] = Engine(db, wait_for_held=True, parsers=self._parsers, detailed_log=True)

@@ -48,8 +48,8 @@ class Addition(NamedTuple):
     ignored: list[str]  # The fields that were not used, as they were written.
 
 
-def _name(field: str) -> str:
-    return field.lower().replace("-", "_")
+def field_name(field: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", field).lower()
 
 
 def read_delay(value: object) -> float:
@@ -61,7 +61,7 @@ def read_delay(value: object) -> float:
 def read_request(body: object, own: Mapping[str, Any]) -> Addition:
     """`own` are the server's settings. A client may lower their limits, and add to their exclusions."""
     body = body if isinstance(body, dict) else {}
-    fields = {_name(key): value for key, value in body.items()}
+    fields = {field_name(key): value for key, value in body.items()}
     given, delay = fields.get("domain"), fields.get("crawl_delay")
     if not isinstance(given, str) or not given.strip():
         raise UsageError('the body must be a JSON object with a "domain", such as {"domain": "example.com"}')
@@ -77,7 +77,7 @@ def read_request(body: object, own: Mapping[str, Any]) -> Addition:
         changes["exclude"] = (*own.get("exclude", ()), *changes["exclude"])
     if own.get("include"):
         changes.pop("include", None)  # More of these would widen the server's.
-    ignored = [key for key in body if _name(key) not in ("domain", "crawl_delay", *changes)]
+    ignored = [key for key in body if field_name(key) not in ("domain", "crawl_delay", *changes)]
     return Addition(Domain(name, seed.url, interval), seed, changes, ignored)
 
 

@@ -24,7 +24,7 @@ from pickytui.results.summary import counts_record, status_record
 from pickytui.rules.addresses import is_private, is_private_host
 from pickytui.server.engines import Engines
 from pickytui.server.events import Feed
-from pickytui.server.registry import Domain, Registry, name_of, read_delay, read_request
+from pickytui.server.registry import Domain, Registry, field_name, name_of, read_delay, read_request
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import decode_saved
 
@@ -114,11 +114,7 @@ class Routes:
 
     async def change(self, request: web.Request) -> web.Response:
         body = await _json_body(request)
-        named = (
-            [field for field in body if field.lower().replace("_", "-") == "crawl-delay"]
-            if isinstance(body, dict)
-            else []
-        )
+        named = [field for field in body if field_name(field) == "crawl_delay"] if isinstance(body, dict) else []
         if not named:
             raise UsageError('the body must be a JSON object with a "Crawl-delay"')
         async with self._registering:
@@ -173,14 +169,18 @@ class Routes:
         records = []
         for domain in list(self._registry.domains.values()):
             try:
-                records.append(domain.record() | await self._on(domain, lambda crawl: counts_record(crawl.status())))
+                records.append(await self._record(domain, lambda crawl: counts_record(crawl.status())))
             except PickyError as error:
                 records.append(domain.record() | {"state": "stopped", "message": str(error)})
         return web.json_response({"domains": records})
 
     async def inspect(self, request: web.Request) -> web.Response:
-        domain = self._domain(request)
-        return web.json_response(domain.record() | await self._on(domain, status_record))
+        return web.json_response(await self._record(self._domain(request), status_record))
+
+    async def _record(self, domain: Domain, describe: Callable[[Crawl], dict[str, Any]]) -> dict[str, object]:
+        record = domain.record() | await self._on(domain, describe)
+        is_waiting = self._registry.path_of(domain) in self._engines.waiting
+        return record | {"message": self._engines.why_waiting} if is_waiting else record
 
     async def pause(self, request: web.Request) -> web.Response:
         return web.json_response({"message": await self._on(self._domain(request), Crawl.pause)})

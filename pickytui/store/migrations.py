@@ -29,7 +29,7 @@ def _to_format_2(db: Database, progress: Progress) -> None:
         progress("upgrading", min(start + _ROWS_A_STEP, last_id), last_id)
     _note_cookie_sites(db)
     db.create_views()
-    db.add_column("origin", "good_url", "TEXT")
+    db.add_column("origin", "good_urls", "TEXT")
     db.add_column("origin", "member_url", "TEXT")
     if db.is_shared:
         # These stood in for SQLite's. Without them, an older worker that comes back fails before its first request.

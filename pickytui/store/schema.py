@@ -137,7 +137,7 @@ class Origin(Table):
     held_until = _time()
     trouble = TextField(null=True)
     trouble_reason = TextField(null=True)
-    good_url = TextField(null=True)  # A page that has worked, to ask for again when others fail.
+    good_urls = TextField(null=True)  # Pages that have worked, separated by spaces, to ask for when others fail.
     member_url = TextField(null=True)  # A page that has offered to log out, to see whether a session still holds.
 
 

@@ -49,6 +49,8 @@ def test_a_list_of_seeds_may_be_a_workbook_jsonl_or_gzipped(picky, web, name):
     ("name", "content", "said"),
     [
         ("seeds.xlsx", None, "cannot read seeds.xlsx"),
+        ("seeds.bak", None, "cannot read seeds.bak"),
+        ("seeds.jsonl", b'{"name": "a.example"}\n{"url": "no url"}', "line 1: it has no URL"),
         ("index.html", None, "cannot read index.html"),
         ("urls.lst", None, "cannot read urls.lst"),
         ("seeds.gz", b"\x1f\x8b\x08", "corrupt"),

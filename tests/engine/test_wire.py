@@ -157,3 +157,16 @@ def test_the_pickybot_preset_obeys_a_group_for_either_name(picky, web):
     site = web.site({"/robots.txt": robots, "/": html("/a", "/b", "/c")}, default=html())
     picky.crawl(site.url, "--preset", "pickybot", "--fallback-delay", 0)
     assert site.asked() == ["/", "/c"]
+
+
+def test_the_full_referer_yields_to_any_stated_policy_also_of_a_redirect(picky, web):
+    other = web.site(default=html())
+    silent = f'<a rel="NoReferrer" href="{other / "silent"}">a</a>'
+    pages = {
+        "/": html(other / "usual", "/hop", text=silent, referrer_policy="strict-origin-when-cross-origin"),
+        "/hop": moved(other / "hopped", referrer_policy="no-referrer"),
+    }
+    site = web.site(pages | {"/?k=1": pages["/"]})
+    picky.crawl(site / "?k=1", "--check-external", "--full-referer")
+    told = [other.visit(path).headers.get("referer") for path in ("/usual", "/silent", "/hopped")]
+    assert told == [site / "", None, None]

@@ -245,3 +245,16 @@ def test_more_domains_than_descriptors_allow_take_turns(picky, web):
     server.process.terminate()
     said = server.process.communicate()[1]
     assert "waits for a place" in said and "Traceback" not in said
+
+
+def test_a_paused_domain_gives_its_place_to_one_that_waits(picky, web):
+    server = Server(picky, "--allow-private", preexec_fn=limited(resource.RLIMIT_NOFILE, 110))
+    sites = [web.site({"/": html("/next")}) for _ in range(5)]
+    for site in sites:
+        assert server.send("/api/add_domain", {"domain": site.url, "crawlDelay": 600}).status == 201
+    wait_for(lambda: "waits for a place" in server.send(f"/api/domains/{sites[-1].host}").read().decode())
+    for site in sites[:-1]:
+        server.send(f"/api/domains/{site.host}/pause", {})
+    wait_for(lambda: sites[-1].log)
+    server.process.terminate()
+    assert "Traceback" not in server.process.communicate()[1]

@@ -134,7 +134,7 @@ class Frontier:
     def _must_give_way(self, lease: Lease) -> bool:
         """A URL that waits out a Retry-After would keep its place under a page limit from other hosts."""
         is_told_to_wait = lease.target.host.pace.not_before > self._clock.now()
-        return lease.is_outdated or (is_told_to_wait and isinstance(lease.work, Job))
+        return lease.is_outdated or (is_told_to_wait and isinstance(lease.work, Job) and not lease.is_probing)
 
     def _revoke_waiting(self) -> None:
         self._revoked += filter(self._must_give_way, self._in_flight.waiting)
@@ -167,19 +167,25 @@ class Frontier:
     def robots_missed(self, lease: Lease, cause: Cause, *, permanent: bool, status: int | None) -> None:
         self._health.missed(lease, cause, "robots.txt: ", permanent=permanent, status=status)
 
-    def probe_for_failure(self, lease: Lease, result: Result) -> str | None:
-        """A URL that is known to work, if the result cannot be judged without asking for it. Set `lease.is_up`."""
+    def probes_for_failure(self, lease: Lease, result: Result) -> list[str]:
+        """Pages that are known to work, if the result cannot be judged without asking. Set `lease.is_up`."""
+        return self._health.probes_for_failure(lease.queue, result) if is_server_trouble(result) else []
+
+    def probe_of_network(self, lease: Lease, result: Result) -> str | None:
+        """Likewise, a URL on another host, from which any answer shows that our own network is up."""
         if result.cause and result.cause.reason in UNREACHED:
             return self.probe_for_miss(lease, permanent=result.permanent)
-        return self._health.probe_for_failure(lease.queue, result) if is_server_trouble(result) else None
+        is_trouble = is_server_trouble(result)
+        return self._health.probe_of_network(lease.queue, result, permanent=False) if is_trouble else None
 
     def probe_for_miss(self, lease: Lease, *, permanent: bool) -> str | None:
-        return self._health.probe_for_miss(lease.queue, permanent=permanent)
+        return self._health.probe_of_network(lease.queue, None, permanent=permanent)
 
     def probe_for_denial(self, lease: Lease, result: Result) -> str | None:
         """Likewise, if the result looks as if the session had ended. Set `lease.is_logged_in`."""
         queue = lease.queue
-        return (queue.member_url or queue.good_url) if self._sessions.denial_in(queue, result) else None
+        witness = queue.member_url or next(iter(queue.good_urls), None)
+        return witness if self._sessions.denial_in(queue, result) else None
 
     def logged_in(self, lease: Lease, *, is_sure: bool) -> None:
         self._sessions.logged_in(lease.queue, is_sure=is_sure)
@@ -223,7 +229,7 @@ class Frontier:
             self._health.failed(lease, result, result.cause)
         elif result.status is not None:
             self._health.answered(queue)
-        if result.status == 200 and result.state is not State.FAILED:
+        if result.status in (200, 304) and result.state is not State.FAILED:
             queue.is_private = result.private
             self._health.served(queue, job.fetch_as or job.url)
         cause = result.cause if result.state is State.FAILED else None

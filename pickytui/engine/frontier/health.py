@@ -15,13 +15,14 @@ from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import split
 from pickytui.model.values import Result, State
 from pickytui.rules.politeness import hold_time, retry_wait
-from pickytui.rules.retries import NEVER_WORKS, has_retry_left, looks_down, turns_robots_away
+from pickytui.rules.retries import MANY_QUEUED, NEVER_WORKS, has_retry_left, looks_down, turns_robots_away
 from pickytui.util.units import show_seconds
 
 _SUSPICIOUS = 3  # Failures in a row. For a probe, each good one doubles this, up to four times.
 # Where no page is known to work, three more URLs are tried from these places in the queue. Broken URLs
 # come in runs; a host is taken to be down only if those fail too.
 _SAMPLES = (1.0, 0.5, 0.25)
+_WITNESSES = 2  # One page that worked may break like any other.
 _UNTIL_RELEASED = 86_400.0
 
 
@@ -31,6 +32,7 @@ def sample_position(queue: OriginQueue) -> float | None:
 
 
 def _is_home(url: str) -> bool:
+    """A cache may go on serving the home page of a site that is down, so that is the weakest witness."""
     return split(url)[1] == "/"
 
 
@@ -41,36 +43,41 @@ class Health:
         self._recent: dict[bool, deque[OriginQueue]] = {True: deque(maxlen=2), False: deque(maxlen=2)}  # By `in_scope`.
 
     def served(self, queue: OriginQueue, url: str) -> None:
-        """Remember a page that works."""
-        if queue.good_url is None or (_is_home(queue.good_url) and not _is_home(url)):
-            self._batch.update_origin(queue.id, good_url=url)
-        if queue.good_url is None or not _is_home(url):
-            queue.good_url = url
+        """Remember a page that works. The store gets the first few, and so is not written to for each."""
+        stored = queue.good_urls
+        if url not in stored:
+            queue.good_urls = tuple(sorted((url, *stored), key=_is_home))[:_WITNESSES]
+            if len(stored) < _WITNESSES or any(map(_is_home, stored)):
+                self._batch.update_origin(queue.id, good_urls=" ".join(queue.good_urls))
         queue.has_answered = True
         if queue not in (recent := self._recent[queue.in_scope]):
             recent.appendleft(queue)
 
-    def probe_for_failure(self, queue: OriginQueue, result: Result) -> str | None:
-        """What to ask for, if anything, before a server's failure is settled."""
-        if result.status in (429, *NEVER_WORKS):
-            return None
+    def probes_for_failure(self, queue: OriginQueue, result: Result) -> list[str]:
+        """What to ask for, until one works, before a server's failure is settled."""
+        if result.status in NEVER_WORKS or (result.status == 429 and not queue.in_scope):
+            return []
         is_final = not has_retry_left(result, self._settings.current.retries)
-        if queue.good_url is None:
-            return self._elsewhere(queue) if is_final and result.status is None and not queue.in_scope else None
         is_suspicious = queue.holds > 0 or queue.unprobed + 1 >= _SUSPICIOUS << min(queue.good_probes, 4)
-        return queue.good_url if is_suspicious or (is_final and result.status != 500) else None
+        # A 500 can wait for a later probe to bring it back, unless the crawl may end before that.
+        cannot_wait = is_final and (result.status != 500 or queue.host.counts.queued < MANY_QUEUED)
+        if not (cannot_wait or (is_suspicious and result.status != 429)):
+            return []
+        others = [url for url in queue.good_urls if url not in (result.job.url, result.job.fetch_as)]
+        # The home page overrules another witness only after a hold.
+        return others[:1] + [url for url in others[1:] if queue.holds or not _is_home(url)]
 
-    def probe_for_miss(self, queue: OriginQueue, *, permanent: bool) -> str | None:
-        """Likewise, before the links to an outside origin are all called broken."""
-        is_at_stake = not (queue.in_scope or queue.has_answered or permanent) and self.is_last_miss(
-            queue, permanent=False
-        )
-        return self._elsewhere(queue) if is_at_stake else None
-
-    def _elsewhere(self, queue: OriginQueue) -> str | None:
-        """Another outside site comes first, since the crawl's own may be on this side of the outage."""
+    def probe_of_network(self, queue: OriginQueue, result: Result | None, *, permanent: bool) -> str | None:
+        """What to ask for before an outside origin that never answered is called dead. `result` is None for a miss."""
+        if queue.in_scope or queue.has_answered or permanent:
+            return None
+        if result is None and not self.is_last_miss(queue, permanent=False):
+            return None
+        if result and (result.status is not None or has_retry_left(result, self._settings.current.retries)):
+            return None
+        # Another outside site comes first, since the crawl's own may be on this side of the outage.
         others = (other for other in (*self._recent[False], *self._recent[True]) if other is not queue)
-        return next((other.good_url for other in others if not other.host.paused), None)
+        return next((f"{other.origin}/robots.txt" for other in others if not other.host.paused), None)
 
     def answered(self, queue: OriginQueue) -> None:
         """The origin is up."""
@@ -114,8 +121,12 @@ class Health:
     def failed(self, lease: Lease, result: Result, cause: Cause) -> None:
         """The server failed on a URL. The result becomes a retry if one is left, or if the host is to blame."""
         queue, retries = lease.queue, self._settings.current.retries
-        # A cache may go on serving the home page of a site that is down, so that proves little.
-        has_witness = queue.good_url is not None and (result.status == 500 or not _is_home(queue.good_url))
+        if lease.bad_witnesses:
+            queue.good_urls = tuple(url for url in queue.good_urls if url not in lease.bad_witnesses)
+            self._batch.update_origin(queue.id, good_urls=" ".join(queue.good_urls))
+        has_witness = any(
+            url != result.job.url and (result.status == 500 or not _is_home(url)) for url in queue.good_urls
+        )
         if lease.is_up is False or has_witness:
             excused = self._judge_by_probe(lease, result, cause)
         else:

@@ -69,7 +69,7 @@ class OriginQueue:
     at_gate: bool = False
     timer: float | None = None
     # Pages that can be asked for again, to see whether the origin is up and whether the login holds
-    good_url: str | None = None  # The latest that was served.
+    good_urls: tuple[str, ...] = ()  # The latest that were served, the best witness first.
     member_url: str | None = None  # One that offered to log out.
     # For `Sessions`
     denied: list[int] = field(default_factory=list)  # The URLs that were denied since a page was last served.
@@ -78,7 +78,7 @@ class OriginQueue:
     failing: int = 0  # Distinct URLs that have failed one after another.
     failed: tuple[int, ...] = ()  # The ids of all that have failed since a page was last served.
     troubled_at: float = 0
-    is_private: bool = False  # Its `good_url` came from a private address.
+    is_private: bool = False  # Its `good_urls` came from a private address.
     has_answered: bool = False  # In this run.
     unprobed: int = 0  # Failures since a page or a probe was last served.
     good_probes: int = 0  # Since it was last held.
@@ -117,6 +117,8 @@ class Lease:
     generation: int = 0  # Of its queue, when it was given.
     # What a probe showed, if one was sent and gave a clear answer
     is_up: bool | None = None
+    bad_witnesses: tuple[str, ...] = ()  # Good URLs that broke, come from a cache, or may no longer be asked for.
+    is_probing: bool = False
     is_logged_in: bool | None = None
 
     @property

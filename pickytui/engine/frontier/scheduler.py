@@ -40,7 +40,7 @@ class Scheduler:
             self.hosts[host.id] = host
             self.assign_gate(host)
         queue = OriginQueue(row.id, row.name, host, row.robots_at, row.crawl_delay)
-        queue.good_url, queue.member_url = row.good_url, row.member_url
+        queue.good_urls, queue.member_url = tuple((row.good_urls or "").split()), row.member_url
         queue.is_private = bool(row.is_private)
         self.queues[queue.id] = self.by_origin[queue.origin] = queue
         host.queues.append(queue)

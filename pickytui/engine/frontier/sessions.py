@@ -109,7 +109,7 @@ class Sessions:
             return True
         if queue.uses_login_form and result.at - result.seconds < self._logged_in_at:
             return False  # It set out before the latest login.
-        has_seen_nothing = queue.good_url is None and queue.member_url is None
+        has_seen_nothing = not queue.good_urls and queue.member_url is None
         if lease.is_logged_in is False or has_seen_nothing:
             self._lost(queue, f"{job.url}: {denial.sign}", was_logged_in=not (has_seen_nothing or queue.member_url))
             if denial.is_clear and job.hops:

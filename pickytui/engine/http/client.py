@@ -83,6 +83,7 @@ class Response:
     challenge: str | None = None  # The header that marks the answer as a bot challenge.
     links: str = ""  # The Link headers.
     referrer_policy: str = ""
+    is_from_cache: bool = False
     was_stale: bool = False  # It went out on a kept connection, which closed without a byte.
     sitemap: bool = False
     feed: bool = False
@@ -150,6 +151,8 @@ class HttpClient:
         settings = self._settings.current
         headers = {"User-Agent": settings.agent, "Accept": _ACCEPT, "Accept-Encoding": bodies.ACCEPT_ENCODING}
         headers |= request.validators or {}
+        if request.is_probe:
+            headers["Cache-Control"] = "no-cache"
         if request.form is not None:
             headers |= {
                 "Content-Type": "application/x-www-form-urlencoded",
@@ -185,6 +188,7 @@ class HttpClient:
         for name in _CHALLENGE_HEADERS:
             if headers.get(name, "").strip().lower() in ("challenge", "captcha"):
                 response.challenge = f"{name}: {headers[name].strip()}"
+        response.is_from_cache = headers.get("Age", "0").strip() != "0"
         if "Refresh" in headers:
             response.refresh = _raw(reply, b"refresh")
         response.etag, response.modified = _plain(headers.get("ETag")), _plain(headers.get("Last-Modified"))

@@ -33,7 +33,8 @@ class _Jar:
         pair, *rest = cookie.header.split(";")
         name, _, value = pair.partition("=")
         given = {key.strip().lower(): text.strip() for key, _, text in (part.partition("=") for part in rest)}
-        token, path = f"c{hash64(cookie.slot.encode()):x}", cookie.slot.split(" ")[1]
+        token = f"c{hash64(cookie.slot.encode()):x}"
+        path = cookie.slot.partition(" ")[2].removesuffix(f" {name.strip()}").replace(" ", "%20")
         attributes = [f"Path={path}", *(["Secure"] if "secure" in given else [])]
         if re.fullmatch(r"[\w.:\[\]-]+", domain := given.get("domain", "")):
             attributes.append(f"Domain={domain.lower()}")

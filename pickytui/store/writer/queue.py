@@ -24,7 +24,7 @@ _ORIGINS = Host.select(
     *(Origin.id, Origin.name, Host.id, Host.name, Host.queued, Host.fetched + Host.failed, Host.retrying),
     *(Origin.robots_at, Origin.crawl_delay, Origin.holds, Origin.held_until),
     *(Host.paused, Host.own_delay, Host.own_limit, Host.strain, Host.last_end, Host.stretch, Host.not_before),
-    *(Host.address, Host.proxy, Host.language, Origin.good_url, Origin.member_url),
+    *(Host.address, Host.proxy, Host.language, Origin.good_urls, Origin.member_url),
     RobotsFile.select(RobotsFile.private).where(RobotsFile.id == Origin.id),
 ).join(Origin, on=Origin.host_id == Host.id)
 

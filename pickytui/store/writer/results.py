@@ -20,7 +20,7 @@ from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
 from pickytui.store.writer.views import ViewTrials
 from pickytui.util.text import plural
 
-_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.REFERRING
+_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
 _MOST_TRIES_BEHIND_LOGIN = 3
 _LONGEST_SEED = 2048  # PostgreSQL indexes little more.
 
@@ -139,7 +139,7 @@ class ResultWriter:
         job, page = result.job, result.page
         flags = UrlFlag.TRUSTED if result.private else 0
         if result.location:
-            flags |= job.flags & _KEPT_BY_REDIRECT
+            flags |= (job.flags & _KEPT_BY_REDIRECT) | (page.referring or job.flags & UrlFlag.REFERRING)
             if job.flags & UrlFlag.SITEMAP:
                 flags |= job.flags & UrlFlag.GUESSED
             if is_only_embedded(job.flags):
