@@ -8,10 +8,9 @@ import queue
 import sys
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import Future, InvalidStateError
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +18,7 @@ from pickytui.config.credentials import cookie_warning, cookies_for, read_cookie
 from pickytui.config.file import read_configuration
 from pickytui.config.settings import check_settings
 from pickytui.errors import PickyError, UsageError
+from pickytui.hooks.overlapping import Paused, hooked, hooked_async
 from pickytui.hooks.page import Page
 from pickytui.hooks.running import Delivery, Hooks, Parser, ShouldVisit, Visit
 from pickytui.launch import Plan
@@ -117,14 +117,6 @@ class _EngineThread:
             else:
                 self._post(delivery)
 
-    async def wait(self, awaitable: Awaitable[Any]) -> Any:
-        """Block until an async hook is done, for a consumer that has no loop to run it on."""
-
-        async def awaited() -> Any:
-            return await awaitable
-
-        return asyncio.run_coroutine_threadsafe(awaited(), _hook_loop()).result()
-
     def close(self) -> None:
         atexit.unregister(self.close)
         self.leave()
@@ -142,13 +134,6 @@ class _EngineThread:
                 self._loop.call_soon_threadsafe(self._engine.interrupt)
 
 
-@cache
-def _hook_loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
-
-
 class Run:
     """A crawl that starts when it is iterated, with `for` or `async for`, or is awaited, or by `run`."""
 
@@ -156,17 +141,15 @@ class Run:
         self.plan, self.db, self.hooks = plan, db, hooks
 
     def __iter__(self) -> Iterator[Page]:
-        mail: queue.SimpleQueue[Delivery | None] = queue.SimpleQueue()
+        mail: queue.SimpleQueue[Delivery | Paused | None] = queue.SimpleQueue()
         engine = _EngineThread(self, mail.put)
         try:
-            while delivery := mail.get():
-                with suppress(StopIteration):  # With this `wait` it never suspends, so one step runs it all.
-                    self.hooks.run(delivery, engine.wait).send(None)
+            for delivery in hooked(self.hooks, mail):
                 try:
                     if delivery.is_page:
                         yield delivery.page
                 finally:
-                    _confirm(delivery)
+                    delivery.confirm()
         finally:
             if not sys.is_finalizing():  # By then `close` has run, and no other thread runs any more.
                 engine.close()
@@ -175,16 +158,17 @@ class Run:
     async def __aiter__(self) -> AsyncIterator[Page]:
         mail, loop = asyncio.Queue[Delivery | None](), asyncio.get_running_loop()
         engine = _EngineThread(self, lambda delivery: loop.call_soon_threadsafe(mail.put_nowait, delivery))
+        deliveries = hooked_async(self.hooks, mail)
         try:
-            while delivery := await mail.get():
-                await self.hooks.run(delivery)
+            async for delivery in deliveries:
                 try:
                     if delivery.is_page:
                         yield delivery.page
                 finally:
-                    _confirm(delivery)
+                    delivery.confirm()
         finally:
             engine.leave()
+            await deliveries.aclose()
             await asyncio.to_thread(engine.close)
         engine.ended.result()
 
@@ -197,11 +181,6 @@ class Run:
             return sum([1 async for _ in self])
 
         return count().__await__()
-
-
-def _confirm(delivery: Delivery) -> None:
-    with suppress(InvalidStateError):  # The engine was stopped meanwhile, and the page will come again.
-        delivery.done.set_result(None)
 
 
 def crawl(

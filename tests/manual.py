@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from pickytui.config.settings import SETTINGS, SWITCH
+from pickytui.config.settings import BODIES, SETTINGS, SWITCH
 from pickytui.tui.keys import GROUPS
 
 DOCS = Path(__file__).parent.parent / "pickytui" / "docs"
@@ -19,7 +19,7 @@ def _table(title, heads, rows):
 def _settings():
     groups = {}
     for spec in SETTINGS.values():
-        flag = spec.flag if spec.kind is SWITCH else f"{spec.flag} {spec.kind.metavar}"
+        flag = spec.flag if spec.kind in (SWITCH, BODIES) else f"{spec.flag} {spec.kind.metavar}"
         row = [f"`{flag}`", spec.show(spec.default), spec.about + (" (repeatable)" if spec.many else "")]
         groups.setdefault(spec.group.capitalize(), []).append(row)
     return [_table(group, ["Flag", "Default", "Meaning"], rows) for group, rows in groups.items()]

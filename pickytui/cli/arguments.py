@@ -4,8 +4,9 @@ import argparse
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
-from pickytui.config.settings import SETTINGS, SWITCH, Spec
+from pickytui.config.settings import BODIES, SETTINGS, SWITCH, Spec
 from pickytui.errors import UsageError
+from pickytui.results.options import OPTIONS
 from pickytui.util.text import did_you_mean
 from pickytui.version import __version__
 
@@ -42,6 +43,10 @@ def _add_setting(group: Any, spec: Spec) -> None:
         for on, flag in ((True, spec.flag), (False, "--no" + spec.flag[1:])):
             words = argparse.SUPPRESS if on == spec.default else shown
             group.add_argument(flag, action="store_const", const=on, help=words, **common)
+        return
+    if spec.kind is BODIES:
+        group.add_argument(spec.flag, action="store_const", const=True, help=about, **common)
+        group.add_argument("--no" + spec.flag[1:], action="store_const", const=False, help="store no body", **common)
         return
     note = " (repeatable)" if spec.many else "" if spec.default is None else f" [{spec.show(spec.default)}]"
     action = "append" if spec.many else "store"
@@ -139,8 +144,9 @@ def _output(formats: str) -> Callable[[Parser], None]:
 
 
 def _export(parser: Parser) -> None:
-    _output("jsonl, csv, xlsx, parquet, links, graphml, sitemap, markdown or warc")(parser)
-    parser.add_argument("--text", action="store_true", help="add each page's text as a field")
+    _output("jsonl, csv, xlsx, parquet, links, graphml, sitemap, markdown, chunks, llms, mirror or warc")(parser)
+    for spec in OPTIONS.values():
+        _add_setting(parser, spec)
 
 
 def _report(parser: Parser) -> None:

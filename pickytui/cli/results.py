@@ -15,6 +15,7 @@ from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
 from pickytui.results import export as exports
 from pickytui.results import search as searches
+from pickytui.results.options import OPTIONS, read_options
 from pickytui.results.output import replacing
 from pickytui.results.summary import totals_line
 from pickytui.results.unread import unread
@@ -44,10 +45,9 @@ def _say_gaps(gaps: list[str]) -> None:
 
 def export(options: Namespace) -> None:
     target, format_ = _target(options, exports.FORMATS)
+    asked = read_options({name: value for name, value in vars(options).items() if name in OPTIONS})
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
-        what, remarks = exports.export(
-            crawl, target, format_, crawl.urls(options.where), text=options.text, progress=progress
-        )
+        what, remarks = exports.export(crawl, target, format_, crawl.urls(options.where), asked, progress=progress)
     _wrote(what, target)
     for remark in remarks:
         say(printable(remark))

@@ -1,4 +1,4 @@
-"""The `name=SELECTOR` entries of --extract. parsel runs them."""
+"""The user's selectors: the `name=SELECTOR` entries of --extract, which parsel runs, and those that pick elements."""
 
 import json
 import re
@@ -9,53 +9,101 @@ from pickytui.model.values import FIELDS
 from pickytui.util.text import one_line
 
 if TYPE_CHECKING:
+    import turbohtml
     from parsel import Selector
+
+Columns = dict[str, str | None]
 
 _ENTRY = re.compile(r"\s*([\w-]{1,60})\s*=\s*(\S.*)", re.S)
 _XPATH = re.compile(r"\.{0,2}/|[(@]|[a-z-]+\(")
 _LONGEST = 30_000  # A spreadsheet's cell holds little more.
 
 
-def _texts(page: "Selector", selector: str) -> list[str]:
-    kind, _, rest = selector.partition(":")
-    if kind == "jmespath":
-        values = (one.root for one in page.jmespath(rest)) if page.type == "json" else ()
-        return [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values]
-    if page.type == "json":
+def _language(selector: str) -> tuple[str, str]:
+    """css, xpath or jmespath, and the selector without that prefix."""
+    prefix, _, rest = selector.partition(":")
+    if prefix in ("css", "xpath", "jmespath"):
+        return prefix, rest
+    return "xpath" if _XPATH.match(selector) else "css", selector
+
+
+def _matches(page: "Selector", selector: str) -> "list[Selector]":
+    language, query = _language(selector)
+    if language == "jmespath":
+        return page.jmespath(query) if page.type == "json" else []
+    if page.type == "json" or not hasattr(page.root, "tag"):
         return []
-    if kind in ("css", "xpath"):
-        selector = rest
-    is_xpath = kind == "xpath" or (kind != "css" and _XPATH.match(selector))
-    found = page.xpath(selector) if is_xpath else page.css(selector)
-    return [one.xpath("string()").get("") if hasattr(one.root, "tag") else one.get() for one in found]
+    return page.xpath(query) if language == "xpath" else page.css(query)
 
 
-def check_entry(entry: object) -> str:
+def _text(match: "Selector") -> str:
+    if hasattr(match.root, "tag"):
+        return match.xpath("string()").get("")
+    if match.type == "json" and not isinstance(match.root, str):
+        return json.dumps(match.root, ensure_ascii=False)
+    return match.root if isinstance(match.root, str) else match.get()
+
+
+def check_selector(selector: object) -> str:
     from parsel import Selector
 
+    try:
+        for sample in (Selector(text="<p>", type="html"), Selector(text="{}", type="json")):
+            _matches(sample, str(selector).strip())
+    except Exception:  # cssselect and lxml raise several unrelated kinds.
+        raise ValueError("must have a valid CSS or XPath selector, or a JMESPath after jmespath:") from None
+    return str(selector).strip()
+
+
+def check_entry(entry: object, taken: Iterable[str] = (*FIELDS, "links", "text")) -> str:
     match = _ENTRY.fullmatch(str(entry))
     if not match:
         raise ValueError("must look like name=SELECTOR")
-    if match[1] in (*FIELDS, "links", "text"):
+    if match[1] in taken:
         raise ValueError(f'needs a new name for its column, such as "my_{match[1]}"')
-    try:
-        for sample in (Selector(text="<p>", type="html"), Selector(text="{}", type="json")):
-            _texts(sample, match[2].strip())
-    except Exception:  # cssselect and lxml raise several unrelated kinds.
-        raise ValueError("must have a valid CSS or XPath selector, or a JMESPath after jmespath:") from None
-    return f"{match[1]}={match[2].strip()}"
+    return f"{match[1]}={check_selector(match[2])}"
 
 
 def names_in(entries: Iterable[str]) -> list[str]:
     return [entry.partition("=")[0] for entry in entries]
 
 
-def extract(text: str, entries: Iterable[str], *, is_json: bool = False) -> dict[str, str | None]:
+def _columns(within: "Selector", entries: Iterable[str]) -> Columns:
+    columns = {}
+    for name, _, selector in (entry.partition("=") for entry in entries):
+        lines = (one_line(_text(match)) for match in _matches(within, selector))
+        columns[name] = "\n".join(filter(None, lines))[:_LONGEST] or None
+    return columns
+
+
+def extract(text: str, entries: Iterable[str], *, is_json: bool = False) -> Columns:
     """Each column's matches, one a line."""
     from parsel import Selector
 
-    page, columns = Selector(text=text, type="json" if is_json else "html"), {}
-    for name, _, selector in (entry.partition("=") for entry in entries):
-        lines = map(one_line, _texts(page, selector))
-        columns[name] = "\n".join(filter(None, lines))[:_LONGEST] or None
-    return columns
+    return _columns(Selector(text=text, type="json" if is_json else "html"), entries)
+
+
+def extract_each(text: str, each: str, entries: Iterable[str], *, is_json: bool = False) -> list[Columns]:
+    """The columns within each match of `each`. Without any, the match's own text."""
+    from parsel import Selector
+
+    matches = _matches(Selector(text=text, type="json" if is_json else "html"), each)
+    return [_columns(one, entries) or {"text": one_line(_text(one))[:_LONGEST] or None} for one in matches]
+
+
+def select_elements(tree: "turbohtml.Document", selector: str) -> "list[turbohtml.Element]":
+    import turbohtml
+
+    language, query = _language(selector)
+    found = tree.xpath(query) if language == "xpath" else tree.select(query)
+    return [one for one in found if isinstance(one, turbohtml.Element)] if isinstance(found, list) else []
+
+
+def check_element_selector(selector: object) -> str:
+    import turbohtml
+
+    try:
+        select_elements(turbohtml.parse("<p>"), str(selector).strip())
+    except (ValueError, TypeError):
+        raise ValueError("must be a CSS or XPath selector of elements") from None
+    return str(selector).strip()

@@ -76,7 +76,7 @@ def _folder(value: object) -> str:
     return str(path)
 
 
-def _choice(*words: str, **aliases: str) -> Kind:
+def choice(*words: str, **aliases: str) -> Kind:
     def parse(value: object) -> str:
         word = str(value).strip().lower()
         if (word := aliases.get(word.replace("-", "_"), word)) not in words:
@@ -86,7 +86,7 @@ def _choice(*words: str, **aliases: str) -> Kind:
     return Kind("|".join(words), parse)
 
 
-def _positive(kind: Kind, most: float = float("inf")) -> Kind:
+def positive(kind: Kind, most: float = float("inf")) -> Kind:
     def parse(value: object) -> Any:
         if not 0 < (amount := kind.parse(value)) <= most:
             raise ValueError("must be more than 0" if amount <= 0 else f"must be at most {kind.show(most)}")
@@ -96,6 +96,12 @@ def _positive(kind: Kind, most: float = float("inf")) -> Kind:
 
 
 SWITCH = Kind("", _switch, lambda on: "on" if on else "off")
+BODIES = Kind(
+    "text|on|off",
+    lambda value: "text" if str(value).strip().lower() == "text" else _switch(value),
+    lambda value: "text" if value == "text" else SWITCH.show(value),
+)
+ELEMENTS = Kind("SELECTOR", selectors.check_element_selector)
 TIME = Kind("TIME", parse_seconds, show_seconds)
 SIZE = Kind("SIZE", parse_bytes, show_bytes)
 COUNT = Kind("N", parse_count, "{:,}".format)
@@ -106,7 +112,7 @@ _LOGIN_PAGE = Kind("URL", credentials.check_login_page)
 _ACCOUNT = Kind(
     "USER:PASSWORD", credentials.check_account, lambda account: f"{account.partition(':')[0]}:***", secret=True
 )
-_ORDER = _choice(
+_ORDER = choice(
     *("breadth", "links", "language"),
     **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
     **dict.fromkeys(("most_linked", "most_linked_to", "inlinks"), "links"),
@@ -145,10 +151,10 @@ class Settings:
     max_crawl_delay: float = _polite(60.0, TIME, "a higher Crawl-delay counts as this")
     jitter: bool = _polite(False, SWITCH, "make each wait random, from the delay to twice the delay")
     share_delay: str = _polite(
-        "host", _choice("host", "domain", "ip"), "share one delay across a registered domain or an IP address"
+        "host", choice("host", "domain", "ip"), "share one delay across a registered domain or an IP address"
     )
-    concurrency: int = _polite(64, _positive(COUNT, 10_000), "requests at once, over all hosts")
-    per_host: int = _polite(1, _positive(COUNT, 1000), "requests at once to a host whose delay is 0")
+    concurrency: int = _polite(64, positive(COUNT, 10_000), "requests at once, over all hosts")
+    per_host: int = _polite(1, positive(COUNT, 1000), "requests at once to a host whose delay is 0")
     user_agent: str = _polite(
         f"pickytui/{__version__}", Kind("TEXT", _line), "the User-Agent; its name picks the robots.txt group"
     )
@@ -157,11 +163,11 @@ class Settings:
     ignore_robots: bool = _polite(False, SWITCH, "disobey robots.txt, Crawl-delay and nofollow")
     robots_unreachable: str = _polite(
         "hold",
-        _choice("hold", "allow"),
+        choice("hold", "allow"),
         "when robots.txt cannot be had: hold the host, or treat it as absent",
     )
 
-    scope: str = _scope("host", _choice("host", "prefix", "domain", "all"), "how far from the seeds to go")
+    scope: str = _scope("host", choice("host", "prefix", "domain", "all"), "how far from the seeds to go")
     www: bool = _scope(True, SWITCH, "count a host and its www. twin as one site")
     include: tuple[str, ...] = _scope((), PATTERN, "fetch only URLs that match one of these")
     exclude: tuple[str, ...] = _scope((), PATTERN, "skip URLs that match")
@@ -184,19 +190,23 @@ class Settings:
     extract: tuple[str, ...] = _content(
         (), Kind("NAME=SELECTOR", selectors.check_entry, joiner="="), "add a column by CSS, XPath or JMESPath"
     )
-    keep_bodies: bool = _content(False, SWITCH, "store each body whole, for WARC and fuller Markdown")
+    keep_bodies: bool | str = _content("text", BODIES, "store the bodies of binary files too, besides HTML and text")
+    archive: bool = _content(False, SWITCH, "also fetch and store the styles, scripts, fonts and images of pages")
+    content_selector: str | None = _content(None, ELEMENTS, "the main content is what this matches")
+    drop_selector: str | None = _content(None, ELEMENTS, "leave what this matches out of the main content")
+    hook_concurrency: int = _content(1, positive(COUNT, 1000), "pages whose async hooks may run at once")
 
     max_pages: int | None = _limit(None, COUNT, "stop after this many URLs fetched or failed")
     max_pages_per_host: int | None = _limit(10_000, COUNT, "the same, for each host")
     max_depth: int | None = _limit(None, COUNT, "follow at most this many links from a seed")
     max_bytes: int | None = _limit(None, SIZE, "stop once the pages add up to this")
     max_time: float | None = _limit(None, TIME, "stop after crawling this long, over all runs")
-    max_size: int = _limit(4 << 20, _positive(SIZE, 512 << 20), "cut a longer body here, after decoding")
-    max_links: int = _limit(10_000, _positive(COUNT, 1_000_000), "distinct links taken from one page")
-    max_url_length: int = _limit(2048, _positive(COUNT, 32_768), "skip longer URLs")
+    max_size: int = _limit(4 << 20, positive(SIZE, 512 << 20), "cut a longer body here, after decoding")
+    max_links: int = _limit(10_000, positive(COUNT, 1_000_000), "distinct links taken from one page")
+    max_url_length: int = _limit(2048, positive(COUNT, 32_768), "skip longer URLs")
     max_redirects: int = _limit(10, COUNT, "redirects followed in a row")
 
-    timeout: float = _network(30.0, _positive(TIME), "for a whole request, DNS included")
+    timeout: float = _network(30.0, positive(TIME), "for a whole request, DNS included")
     retries: int = _network(3, COUNT, "further tries after a 5xx, a 429, a timeout or a dropped connection")
     proxy: tuple[str, ...] = _network((), _PROXY, "send all traffic through these HTTP or SOCKS proxies")
     header: tuple[str, ...] = _network((), _HEADER, "an extra header, for the seeds' sites or for HOST")
@@ -226,14 +236,21 @@ class Settings:
 
     @property
     def collects_assets(self) -> bool:
-        return bool(self.check_assets or self.save or self.types)
+        return bool(self.check_assets or self.save or self.types or self.archive)
 
     @property
     def parse_fingerprint(self) -> int:
         """Stands for the settings that decide what is taken from a body."""
         parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
-        later = filter(None, (self.strip_param, self.parsed))  # Left out when unset, as stored pages expect.
+        later = filter(
+            None, (self.strip_param, self.parsed, self.archive)
+        )  # Left out when unset, as stored pages expect.
         return zlib.crc32(repr((*parts, self.max_links, *later)).encode())
+
+    def keeps_body(self, media_type: str) -> bool:
+        return self.archive or (
+            media.is_text_type(media_type) if self.keep_bodies == "text" else bool(self.keep_bodies)
+        )
 
     def downloads(self, media_type: str | None, path: str) -> bool:
         """Whether a binary file is wanted."""
@@ -324,6 +341,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "robots_unreachable": "allow",
         "robots_alias": "PickyBot",
         "full_referer": True,
+        "keep_bodies": False,
     }
 }
 

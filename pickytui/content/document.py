@@ -1,5 +1,6 @@
 """What a parser is given, and what it finds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Source(NamedTuple):
     assets: bool = False
     extract: tuple[str, ...] = ()
     keep_body: bool = False
+    only_embedded: bool = False  # It is fetched for an archive, and its text is of no use.
     strip_params: tuple[str, ...] = ()
     link_header: str = ""
     referrer_policy: str = ""
@@ -36,6 +38,14 @@ class Source(NamedTuple):
     logged_in: bool = False  # The request carried a login.
     redirected: bool = False  # A redirect led here.
     flat: bool = False  # Read markup as a stream, since building its tree went past the limits.
+
+
+class Question(NamedTuple):
+    """What is asked of a stored body: `function(body, source, *arguments)`, which may return anything but a string."""
+
+    function: Callable[..., object]
+    source: Source
+    arguments: tuple[object, ...] = ()
 
 
 @dataclass(slots=True)

@@ -5,22 +5,22 @@ import re
 from collections.abc import Callable
 
 import turbohtml
-from turbohtml import PlainText, TokenType
+from turbohtml import TokenType
 
 from pickytui.content.charsets import decode, encoding_of, parse_html
 from pickytui.content.document import Document, Source
 from pickytui.content.forms import find_login_form
 from pickytui.content.stand_ins import needs_javascript, stand_in
+from pickytui.content.text import text_of
 from pickytui.model.reasons import Cause, Reason
 from pickytui.rules.actions import command_in_text, is_logout
 from pickytui.rules.referrers import policy_flag
 
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
-_PLAIN = PlainText(bullet="", layout="strict")
 _MOST_TAGS = 200_000
 _EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link", "meta")
-_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _PREVIEWS = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
 _NEIGHBOURS = {"next", "prev", "previous"}
 _ACTING_CLASS = re.compile(
@@ -29,25 +29,13 @@ _ACTING_CLASS = re.compile(
 _ACTING_ICON = re.compile(r"(?:fa|bi|icon|mdi|glyphicon|octicon)-(?:trash|delete|del\b|sign-?out|log-?out)", re.I)
 _EMBEDDING_LINKS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
-# turbohtml would number lists, pad tables into a grid and run the rest together, so these are read as plain blocks.
-_BLOCKS = {
-    "ol",
-    "table",
-    "caption",
-    "thead",
-    "tbody",
-    "tfoot",
-    "tr",
-    "td",
-    "th",
-    "button",
-    "option",
-    "center",
-    "legend",
-}
-_SOUGHT = (*_TAGS, *_BLOCKS, "template", "form")
+_SOUGHT = (*_TAGS, "template", "form")
 
 Attribute = Callable[[str], str | None]
+
+
+def candidates_in(srcset: str) -> list[str]:
+    return _CANDIDATE.findall(srcset)
 
 
 def note_relation(document: Document, rel: str, href: str | None, hreflang: str | None) -> None:
@@ -86,9 +74,9 @@ def note_asset(document: Document, tag: str, attribute: Attribute) -> None:
         found = [attribute("href")] if embeds else []
     else:
         found = [attribute("data" if tag == "object" else "src"), attribute("poster")]
-        found += map(attribute, _LAZY)
+        found += map(attribute, LAZY_SOURCES)
         for name in ("srcset", "data-srcset", "data-lazy-srcset"):
-            found += _CANDIDATE.findall(attribute(name) or "")
+            found += candidates_in(attribute(name) or "")
     document.assets += [(href, attribute("alt") or f"<{tag}>") for href in found if href and href.strip()]
 
 
@@ -125,19 +113,6 @@ def _label(anchor: turbohtml.Element) -> str:
     return anchor.attr("aria-label") or anchor.attr("title") or (image.attr("alt") if image else None) or ""
 
 
-def main_content(tree: turbohtml.Document) -> list[turbohtml.Element]:
-    """What the page marks as its main content, without the navigation inside it. Empty if it marks none."""
-    marked = tree.select("main, [role=main]")[:20]
-    mains = [main for main in marked if not any(above in marked for above in main.ancestors)]
-    for main in mains:
-        main.remove("nav, [role=navigation]")
-    return mains
-
-
-def _text(tree: turbohtml.Document) -> str:
-    return "\n\n".join(main.to_text(_PLAIN) for main in main_content(tree)).strip() or tree.to_text(_PLAIN)
-
-
 def read_html(body: bytes, source: Source) -> Document:
     if source.flat or (len(body) > 3 * _MOST_TAGS and body.count(b"<") > _MOST_TAGS):
         return _read_stream(body, source)
@@ -150,7 +125,7 @@ def read_html(body: bytes, source: Source) -> Document:
         tags = [element.tag for element in elements]
     document = Document(encoding=tree.encoding)
     if "form" in tags:
-        document.login_form = find_login_form(tree)  # First, since buttons and options are about to become blocks.
+        document.login_form = find_login_form(tree)
         forms = tree.select("form[action]")[:50] if source.logged_in else ()
         document.has_logout_form = any(is_logout(form.text, form.attr("action") or "") for form in forms)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
@@ -175,8 +150,6 @@ def read_html(body: bytes, source: Source) -> Document:
                     document.acting.add(links[-1])
             elif href is not None:
                 links.append((href, element.text))
-        elif tag in _BLOCKS:
-            element.tag = "div"
         elif tag in _LINKS:
             if (href := element.attr(_LINKS[tag])) is not None:
                 links.append((href, element.attr("alt") or ""))
@@ -190,7 +163,7 @@ def read_html(body: bytes, source: Source) -> Document:
         note_asset(document, element.tag, element.attr)
     if source.assets:
         _note_styles(document, tree)
-    document.text = _text(tree)
+    document.text = text_of(tree)
     document.stand_in = stand_in(tree, body, document, source)
     if document.stand_in is None and needs_javascript(tree, document):
         document.shortfall = Cause(Reason.JAVASCRIPT)

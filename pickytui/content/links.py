@@ -7,7 +7,7 @@ from itertools import repeat
 
 from pickytui.content.document import Document
 from pickytui.content.query_strings import encode_query
-from pickytui.model.packing import Links, distinct, pack_links
+from pickytui.model.packing import Links, distinct, pack_links, unpack_links
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import INVALID, WEB, normalise, resolve, split, url_key, without_parameters
 from pickytui.model.values import ParsedPage, UrlFlag
@@ -81,6 +81,19 @@ def _acting(links: Links, document: Document) -> dict[int, int]:
         if found:
             flags[url] = flags.get(url, 0) | found
     return {url_key(url): found for url, found in flags.items()}
+
+
+def add_followed(page: ParsedPage, urls: list[str], base: str, strip_params: tuple[str, ...]) -> None:
+    """Add the URLs that a hook asked for. They count as plain links, also if the page only embeds them."""
+    extra = ParsedPage()
+    add_links(extra, Document(links=[(url, "") for url in urls]), base, len(urls), strip_params)
+    stored, known = unpack_links(page.packed_links), set(page.keys)
+    for url, key in zip(extra.links, extra.keys, strict=True):
+        if key not in known:
+            page.links.append(url)
+            page.keys.append(key)
+    page.embedded, page.vetoed = page.embedded.difference(extra.keys), page.vetoed.difference(extra.keys)
+    page.packed_links = pack_links(stored._replace(urls=page.links))
 
 
 def add_links(

@@ -1,7 +1,6 @@
 """Choosing a parser for a body, and turning what it finds into a `ParsedPage`."""
 
 import re
-from collections.abc import Iterable
 from hashlib import sha1
 
 from pickytui.config.selectors import extract
@@ -18,11 +17,11 @@ from pickytui.model.packing import pack
 from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import ParsedPage
 from pickytui.rules.actions import is_login_url, is_logout
+from pickytui.rules.directives import robots_directives
 from pickytui.rules.referrers import policy_flag
+from pickytui.rules.reservations import recorded_metas
 from pickytui.util.text import one_line, printable
 
-# Directives that take a value; any other word before a colon names the crawler that is addressed.
-_VALUED = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _LINK_ENTRY = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _LINK_PARAMETER = re.compile(r';\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
 
@@ -36,6 +35,8 @@ def _document(body: bytes, source: Source) -> Document:
         from pickytui.content.xhtml import read_xhtml
 
         return read_xhtml(body, source)
+    if source.only_embedded and source.media_type != "text/css":
+        return Document(lists="assets")
     if is_text_type(source.media_type) and not body.startswith(b"%PDF-"):
         encoding = encoding_of(body, source.charset)
         return _text_document(decode(body, encoding), encoding, body, source)
@@ -50,6 +51,7 @@ def _text_document(text: str, encoding: str, body: bytes, source: Source) -> Doc
         from pickytui.content.css import urls_in_css
 
         document.assets, document.lists = urls_in_css(text), "assets"
+        document.text = "" if source.only_embedded else text
     elif source.follow_feed and is_feed(body):
         document.links, document.lists = links_in_feed(text), "pages"
     return document
@@ -61,21 +63,6 @@ def _note_link_header(document: Document, source: Source) -> None:
         note_relation(document, parameters.get("rel", ""), resolve(target, source.url), parameters.get("hreflang"))
 
 
-def _directives(tags: Iterable[str], metas: Iterable[tuple[str, str]], token: str) -> set[str]:
-    """What X-Robots-Tag headers and robots meta tags tell this crawler."""
-    said = [content for name, content in metas if name in ("robots", *token.split())]
-    for tag in tags:
-        ours = True
-        for part in tag.lower().split(","):
-            name, colon, rest = (word.strip() for word in part.partition(":"))
-            if colon and name not in _VALUED and re.fullmatch(r"[a-z_*-]+", name):
-                ours, part = name in (*token.split(), "*"), rest
-            if ours:
-                said.append(part)
-    # In "max-image-preview: none" the word "none" is a value, not the directive.
-    return set(re.split(r"[\s,;]+", re.sub(r":\s*\w+", "", ",".join(said).lower())))
-
-
 def parse(body: bytes, source: Source) -> ParsedPage:
     return parsed_page(_document(body, source), body, source)
 
@@ -84,7 +71,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     _note_link_header(document, source)
     base = resolve(document.base, source.url) if document.base is not None else None
     base = base if base and base.startswith(WEB) else source.url
-    directives = _directives(source.robots_tags, document.metas, source.token)
+    directives = robots_directives(source.robots_tags, document.metas, source.token)
     title = printable(one_line((document.title or "")[:2000]), 500)
     canonical = resolve(document.canonical, base) if document.canonical else None
     canonical = normalise(canonical)[:2048] if canonical and canonical.startswith(WEB) else None
@@ -93,6 +80,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     by_word = source.by_word
     page = ParsedPage(
         title=title or None,
+        base=None if base == source.url else base,
         canonical=canonical,
         noindex=bool(directives & {"noindex", "none"}),
         nofollow=bool(directives & {"nofollow", "none"}),
@@ -105,6 +93,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         fingerprints=frozenset() if by_word is None else fingerprints(title, document.text, by_word=by_word),
         shortfall=document.shortfall,
         stand_in=document.stand_in,
+        metas=recorded_metas(document.metas, source.token),
     )
     policies = [source.referrer_policy, *(content for name, content in document.metas if name == "referrer")]
     page.referring = policy_flag(",".join(policies)) or 0

@@ -11,8 +11,9 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from enum import Enum
+from typing import Any
 
-from pickytui.content.document import Source
+from pickytui.content.document import Question, Source
 from pickytui.content.worker import REPLY, REQUEST
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
@@ -33,7 +34,7 @@ class _Lost(Enum):
     BEHIND = "this body was behind one that is stuck or fatal"
 
 
-_Outcome = ParsedPage | str | _Lost
+_Outcome = Any  # An answer, the text of an error, or `_Lost`.
 
 
 class _Parser:
@@ -59,7 +60,7 @@ class _Parser:
         self.warm = self.shared = self.ended = False
         self.progress_at = 0.0
 
-    def give(self, source: Source, body: Body) -> asyncio.Future[_Outcome]:
+    def give(self, request: Source | Question, body: Body) -> asyncio.Future[_Outcome]:
         if self._loop is not asyncio.get_running_loop():
             self._loop = asyncio.get_running_loop()
             self._loop.add_reader(self._socket, self._receive)
@@ -67,7 +68,7 @@ class _Parser:
         if not self.jobs:
             self.progress_at = time.monotonic()
         self.jobs.append(self._loop.create_future())
-        packed = pickle.dumps(tuple(source))
+        packed = pickle.dumps(request if isinstance(request, Question) else tuple(request))
         self._unsent += [memoryview(REQUEST.pack(len(packed), body.size) + packed), memoryview(body.read())]
         if len(self._unsent) == 2:
             self._loop.call_soon(self._send, False)  # Together with any others that arrive in this pass of the loop.
@@ -133,8 +134,8 @@ def _resolve(job: asyncio.Future[_Outcome], outcome: _Outcome) -> None:
 class ParserPool:
     """The first parser starts at once, and needs no loop for that. So does a second, with `expect_many_pages`."""
 
-    def __init__(self, started: Sequence[_Parser] = (), *, expect_many_pages: bool = False) -> None:
-        self._usual = min(os.cpu_count() or 1, 8)
+    def __init__(self, started: Sequence[_Parser] = (), *, expect_many_pages: bool = False, most: int = 8) -> None:
+        self._usual = min(os.cpu_count() or 1, most)
         self._all = list(started) or [_Parser() for _ in range(min(2 if expect_many_pages else 1, self._usual))]
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._one_large = asyncio.Lock()
@@ -146,12 +147,18 @@ class ParserPool:
     async def parse(self, source: Source, body: Body) -> ParsedPage | str:
         """What the body says, or why it cannot be read."""
         async with self._one_large if body.size > _LARGE else nullcontext():
-            outcome = await self._parse(source, body)
+            outcome: ParsedPage | str = await self._parse(source, body)
             if isinstance(outcome, str) and "html" in source.media_type:
                 outcome = await self._parse(source._replace(flat=True), body)
         return outcome
 
-    async def _parse(self, source: Source, body: Body) -> ParsedPage | str:
+    async def ask(self, question: Question, body: Body) -> Any:
+        """The answer, or a string that says why there is none."""
+        async with self._one_large if body.size > _LARGE else nullcontext():
+            return await self._parse(question, body)
+
+    async def _parse(self, request: Source | Question, body: Body) -> Any:
+        source = request.source if isinstance(request, Question) else request
         light = body.size <= _LIGHT and source.media_type == "text/html"
         kills = 0
         while True:
@@ -159,7 +166,7 @@ class ParserPool:
                 self._waiting.append(asyncio.get_running_loop().create_future())
                 await self._waiting[-1]
             parser.shared = light
-            outcome = await parser.give(source, body)
+            outcome = await parser.give(request, body)
             if isinstance(outcome, str) or (body.size > _LARGE and not parser.jobs):
                 parser.end()  # That gives its memory back.
             self._wake()

@@ -1,7 +1,8 @@
 """A process that parses bodies for the engine, so that no page can hang, bloat or crash it.
 
-The engine sends a frame header, the pickled fields of a `Source` and the body; the reply is a length and a pickled
-`ParsedPage`, or the text of an error. The process ends when its socket closes or a body takes too long.
+It is sent a frame header, a pickled `Question` or just the fields of a `Source` to parse, and the body. The reply
+is a length and the pickled answer, or the text of an error. The process
+ends when its socket closes or a body takes too long.
 """
 
 import gc
@@ -23,6 +24,7 @@ _SECONDS = 5
 _SECONDS_PER_MIB = 0.5
 _MEMORY = 48 << 20
 _MEMORY_PER_BYTE = 12
+_EFFORT_OF_A_QUESTION = 4  # Times these limits. The extractor builds several trees.
 
 
 def _address_space() -> int | None:
@@ -39,7 +41,7 @@ def _limit_memory(room: int) -> None:
 
 
 def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
-    from pickytui.content.document import Source, UnreadableError
+    from pickytui.content.document import Question, Source, UnreadableError
     from pickytui.content.parse import parse
 
     gc.freeze()
@@ -48,17 +50,20 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
     allowed, count = 0, itertools.count()
     while len(header := incoming.read(REQUEST.size)) == REQUEST.size:
         source_size, body_size = REQUEST.unpack(header)
-        source = Source._make(pickle.loads(incoming.read(source_size)))
+        request = pickle.loads(incoming.read(source_size))
+        question = request if isinstance(request, Question) else Question(parse, Source._make(request))
+        source, size = question.source, max(body_size, 1 << 18)
         plain = source.media_type == "text/html" and not source.extract  # The others load a library first.
-        room = (_MEMORY if plain else 2 * _MEMORY) + _MEMORY_PER_BYTE * max(body_size, 1 << 18)
+        effort = 1 if question.function is parse else _EFFORT_OF_A_QUESTION
+        room = effort * ((_MEMORY if plain else 2 * _MEMORY) + _MEMORY_PER_BYTE * size)
         if room != allowed or not next(count) % 64:  # Measuring for every small page would cost a tenth of reading it.
             _limit_memory(allowed := room)
         body = incoming.read(body_size)
         # Counts CPU time, so a busy machine fails no page. Its signal ends the process, even inside C code.
-        signal.setitimer(signal.ITIMER_PROF, _SECONDS + _SECONDS_PER_MIB * (body_size >> 20))
+        signal.setitimer(signal.ITIMER_PROF, effort * (_SECONDS + _SECONDS_PER_MIB * (body_size >> 20)))
         answer: object
         try:
-            answer = parse(body, source)
+            answer = question.function(body, source, *question.arguments)
         except MemoryError:
             answer = "it needs too much memory"
         except UnreadableError as error:

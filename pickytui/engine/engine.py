@@ -14,6 +14,7 @@ from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.pool import ParserPool
 from pickytui.engine.clock import Clock
 from pickytui.engine.committer import Committer
+from pickytui.engine.delivering import Deliverer
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
@@ -80,7 +81,7 @@ class Engine:
             batch,
             clock.now,
             wake,
-            deliver,
+            Deliverer(self._settings, deliver) if deliver else None,
             log,
         )
         self._visits: dict[Lease, asyncio.Task[Result | None]] = {}

@@ -2,9 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
 from pickytui.engine.committer import Committer
+from pickytui.engine.delivering import Deliverer
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
@@ -22,15 +22,13 @@ from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
 from pickytui.engine.saving import is_saved, save
-from pickytui.hooks.page import Page
-from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, LinkPart
 from pickytui.model.body import Body
-from pickytui.model.media import is_text_type
+from pickytui.model.media import HTML_TYPES, is_text_type
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import split
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
-from pickytui.rules.admission import is_only_embedded
+from pickytui.rules.admission import is_archived, is_only_embedded
 from pickytui.rules.families import is_combination
 from pickytui.rules.patterns import matches_any
 from pickytui.rules.referrers import referer
@@ -40,7 +38,6 @@ from pickytui.util.units import show_bytes
 
 _MOST_LINKS_A_COMMIT = 1000
 _LINKS_A_PART = 500
-_DELIVERIES_AT_ONCE = 4
 
 
 @dataclass
@@ -56,9 +53,8 @@ class Pipeline:
     batch: Batch
     now: Callable[[], float]
     wake: Callable[[], None]
-    deliver: Callable[[Delivery], None] | None  # Hands a page to the user's hooks.
+    hooks: Deliverer | None
     log: DetailedLog | None
-    _delivering: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_DELIVERIES_AT_ONCE))
 
     async def run(self, lease: Lease) -> Result | None:
         """None if the lease brought no result for a URL."""
@@ -87,8 +83,8 @@ class Pipeline:
                 await self._parse_error_page(source, response.error_page, result)
             if result.state is State.FETCHED and response.body:
                 # The host's next request need not wait for the parser. It does wait with --per-host 1, which keeps
-                # pages in the order of the queue, and with hooks, so that a slow hook slows the crawl.
-                if settings.per_host > 1 and not self.deliver:
+                # pages in the order of the queue, and for hooks that may not overlap.
+                if settings.hook_concurrency > 1 if self.hooks else settings.per_host > 1:
                     self.frontier.end_turn(lease)
                     self.wake()
                 await self._parse(source, response.body, result)
@@ -97,8 +93,8 @@ class Pipeline:
                 return result
             if response.body:
                 await self._save(source, response.body, result)
-            if response.body and result.parsed and self.deliver:
-                await self._run_hooks(self.deliver, source, response, response.body, result)
+            if response.body and result.parsed and self.hooks:
+                await self.hooks.hand_over(source, response, response.body, result)
 
         if len(result.page.links) > _MOST_LINKS_A_COMMIT:
             await self._commit_links_ahead(result)
@@ -107,7 +103,7 @@ class Pipeline:
     async def _parse(self, source: Source, body: Body, result: Result) -> None:
         settings, result.size = self.settings.current, body.size
         is_whole = body.cut_at is None
-        parsed_by_hook = self.deliver and source.media_type in settings.parsed and not source.sitemap
+        parsed_by_hook = self.hooks and source.media_type in settings.parsed and not source.sitemap
         page = ParsedPage() if parsed_by_hook else await self.parsers.parse(source, body)
         if not is_whole:
             page = ParsedPage() if isinstance(page, str) else page  # Half a PDF says nothing; the limit is the reason.
@@ -144,17 +140,6 @@ class Pipeline:
             if not isinstance(page, str):
                 adopt_error_page(result, page)
 
-    async def _run_hooks(
-        self, deliver: Callable[[Delivery], None], source: Source, response: Response, body: Body, result: Result
-    ) -> None:
-        async with self._delivering:  # The others wait with their bodies on disk, and hold their slots.
-            job, status, headers = result.job, response.status or 0, response.all_headers or {}
-            page = Page(
-                job.url, status, source.media_type, job.depth, headers, body.read(), source.charset, result.page
-            )
-            deliver(delivery := Delivery(page, source, result, Future()))
-            await asyncio.wrap_future(delivery.done)
-
     async def _commit_links_ahead(self, result: Result) -> None:
         """By parts, so that no commit is long."""
         for start in range(0, len(result.page.links), _LINKS_A_PART):
@@ -185,6 +170,8 @@ def _wants(job: Job, settings: Settings, media_type: str) -> bool:
     """Whether a body of this type is to be downloaded."""
     if job.only_test:
         return settings.check_assets and media_type == "text/css"  # For the files that it loads.
+    if is_archived(settings, job.flags) and not media_type.startswith(("video/", "audio/", *HTML_TYPES)):
+        return True
     if is_text_type(media_type) and not is_only_embedded(job.flags):
         return True
     if is_text_type(media_type) and not settings.types:
@@ -212,7 +199,8 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         settings.max_links,
         settings.collects_assets,
         settings.extract,
-        settings.keep_bodies,
+        settings.keeps_body(response.media_type or ""),
+        settings.archive and is_only_embedded(job.flags) and not settings.downloads(response.media_type, ""),
         settings.strip_param,
         response.links,
         response.referrer_policy,

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from pickytui.errors import UsageError
+from pickytui.hooks.overlapping import hooked_async
 from pickytui.hooks.running import Delivery, Hooks, describe
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
@@ -41,7 +42,7 @@ def _load(path: Path, source: bytes | None) -> Hooks:
 
 class HookFile:
     def __init__(self, path: Path, source: bytes | None = None) -> None:
-        self._deliveries: asyncio.Queue[Delivery] = asyncio.Queue()
+        self._deliveries: asyncio.Queue[Delivery | None] = asyncio.Queue()
         self._loop, loaded = asyncio.new_event_loop(), Future[Hooks]()
         threading.Thread(target=self._serve, args=(path, source, loaded), daemon=True).start()
         self.hooks = loaded.result()
@@ -57,10 +58,8 @@ class HookFile:
         self._loop.run_until_complete(self._take(hooks))
 
     async def _take(self, hooks: Hooks) -> None:
-        while delivery := await self._deliveries.get():
-            if delivery.done.set_running_or_notify_cancel():
-                await hooks.run(delivery)
-                delivery.done.set_result(None)
+        async for delivery in hooked_async(hooks, self._deliveries):
+            delivery.confirm()
 
     @staticmethod
     def for_crawl(crawl: Crawl, hooks: "HookFile | None", *, drop: bool = False) -> Callable[[Delivery], None] | None:

@@ -1,16 +1,21 @@
 """What hooks receive and return."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from pickytui.content.document import Source
+from pickytui.errors import UsageError
 from pickytui.model.packing import unpack
-from pickytui.model.urls import WEB
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import WEB, resolve
 from pickytui.model.values import ParsedPage
 
 if TYPE_CHECKING:
     from parsel import Selector
+
+    from pickytui.content.derived.page import Derived
 
 
 class Parsed(NamedTuple):
@@ -33,6 +38,9 @@ class Page:
     body: bytes = field(repr=False)
     _charset: str | None = field(repr=False)
     _parsed: ParsedPage = field(repr=False)
+    _selectors: tuple[str | None, str | None] = field(default=(None, None), repr=False)  # To keep, and to drop.
+    _shared: Callable[[], frozenset[int]] = field(default=frozenset, repr=False)  # The blocks that its site repeats.
+    _followed: list[str] | None = field(default_factory=list, repr=False)  # None once the page is committed.
 
     @property
     def title(self) -> str | None:
@@ -61,12 +69,47 @@ class Page:
         """What `extract` took from it."""
         return self._parsed.columns or {}
 
+    @property
+    def content(self) -> str:
+        """The main content, as text."""
+        return self._derived.content or ""
+
+    @property
+    def markdown(self) -> str:
+        """The main content, as Markdown."""
+        return self._derived.markdown or ""
+
+    @cached_property
+    def _derived(self) -> "Derived":
+        from pickytui.content.derived.main_content import Choices
+        from pickytui.content.derived.page import Derived, Wanted, derive
+
+        source, wanted, derived = Source(self.url, self.content_type, self._charset), Wanted(True, True), Derived()
+        is_tangled = self._parsed.shortfall is not None and self._parsed.shortfall.reason is Reason.TANGLED
+        if not (is_tangled or self._parsed.from_hook):
+            derived = derive(self.body, source, wanted, Choices(*self._selectors, self._shared()))
+        if derived.content is None:
+            derived.take_text(self.text, source, wanted)
+        return derived
+
+    def follow(self, url: str) -> None:
+        """Queue a URL as if the page linked to it. It may be relative."""
+        if self._followed is None:
+            raise UsageError("follow() works only in a hook, or in the loop while it has the page")
+        if not isinstance(url, str):
+            raise UsageError(f"follow() takes a URL, not {type(url).__name__}")
+        self._followed.append(resolve(url, self._parsed.base or self.url) or url)
+
     def __getstate__(self) -> dict[str, object]:
         """For pickle, which takes neither a selector nor aiohttp's view of the headers."""
         from multidict import CIMultiDict
 
         state = {name: value for name, value in vars(self).items() if name != "selector"}
-        return state | {"headers": CIMultiDict(self.headers)}
+        return state | {
+            "headers": CIMultiDict(self.headers),
+            "_shared": partial(frozenset, self._shared()),
+            "_followed": None,
+        }
 
     @cached_property
     def selector(self) -> "Selector":

@@ -2,14 +2,16 @@
 
 import inspect
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import Future
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pickytui.content.document import Document, Source
 from pickytui.errors import UsageError
+from pickytui.hooks.items import item_lines
 from pickytui.hooks.page import Page, Parsed
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import WEB
@@ -29,10 +31,24 @@ class Delivery(NamedTuple):
     source: Source
     result: Result
     done: Future[None]
+    at_once: int = 1  # How many pages' hooks may overlap.
 
     @property
     def is_page(self) -> bool:
         return not self.source.sitemap
+
+    def confirm(self) -> None:
+        with suppress(InvalidStateError):  # The engine was stopped meanwhile, and the page will come again.
+            self.done.set_result(None)
+
+
+def adopt_followed(delivery: Delivery) -> None:
+    """Call this when the user is done with the page."""
+    urls, delivery.page._followed = delivery.page._followed, None
+    if urls:
+        from pickytui.content.links import add_followed
+
+        add_followed(delivery.result.page, urls, delivery.source.url, delivery.source.strip_params)
 
 
 def describe(error: BaseException, in_file: str | None = None) -> str:
@@ -70,7 +86,7 @@ class Hooks:
 
     async def run(self, delivery: Delivery, wait: Wait = lambda awaitable: awaitable) -> None:
         """`wait` is given whatever an async hook returns."""
-        page, source, result, _ = delivery
+        page, source, result = delivery.page, delivery.source, delivery.result
 
         async def call(name: str, hook: Callable[..., Any], *arguments: object) -> Any:
             try:
@@ -78,7 +94,8 @@ class Hooks:
                 return await wait(value) if inspect.isawaitable(value) else value
             except (Exception, SystemExit) as error:
                 if result.state is not State.FAILED:
-                    words = describe(error, getattr(getattr(hook, "__code__", None), "co_filename", None))
+                    its_own = self.visit if name == "visit" else hook  # A generator fails in what drains it.
+                    words = describe(error, getattr(getattr(its_own, "__code__", None), "co_filename", None))
                     result.state, result.cause = State.FAILED, Cause(Reason.HOOK, f"{name}: {words}")
                 return None
 
@@ -91,7 +108,15 @@ class Hooks:
             vetoed = [key for url, key in asked if not await call("should_visit", self.should_visit, page, url)]
             result.page.vetoed = frozenset(vetoed)
         if self.visit and delivery.is_page:
-            await call("visit", self.visit, page)
+            given = await call("visit", self.visit, page)
+            if inspect.isasyncgen(given):
+                given = await call("visit", _gathered, given)
+            items = await call("visit", item_lines, given)
+            result.page.items = items if result.state is State.FETCHED else None
+
+
+async def _gathered(items: AsyncIterator[object]) -> list[object]:
+    return [item async for item in items]
 
 
 def _adopt(parsed: object, source: Source, page: Page, result: Result) -> None:

@@ -11,6 +11,7 @@ _BINARY_SUFFIXES = frozenset(
     doc docx epub odp ods odt pdf ppt pptx ps rtf xls xlsx eot otf ttf woff woff2
     """.split()  # noqa: SIM905
 )
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 ODT = "application/vnd.oasis.opendocument.text"
 _TYPES = {"docx": DOCX, "odt": ODT, "webp": "image/webp", "avif": "image/avif", "zip": "application/zip"}

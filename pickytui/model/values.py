@@ -65,6 +65,10 @@ class Ending(StrEnum):
     ERROR = "error"
 
 
+#: What --metadata adds. A user's column of the same name wins.
+METADATA_FIELDS: dict[str, type] = {"description": str, "author": str, "published": str, "structured_data": dict}
+
+
 class UrlFlag:
     """What is known of how a URL was reached. Flags only accumulate; a new one has the URL judged again.
 
@@ -178,6 +182,7 @@ class ParsedPage:
     encoding: str | None = None  # The one that the parser chose, for a body that is text.
     language: str | None = None
     columns: dict[str, str | None] | None = None  # From --extract.
+    base: str | None = None  # Its <base>, if it has one.
     canonical: str | None = None
     noindex: bool = False
     nofollow: bool = False
@@ -192,6 +197,8 @@ class ParsedPage:
     login_form: LoginForm | None = None
     offers_logout: bool = False  # Looked for only under a login.
     offers_login: bool = False  # Likewise: it links to a login page, and not to a logout.
+    metas: str = ""  # The meta tags that may reserve its use, as lines of "name: content".
+    items: str | None = None  # What `visit` gave, as JSON lines.
     from_hook: bool = False  # The user's own parser made it.
 
 

@@ -1,13 +1,16 @@
 """Exports: choosing the format, and streaming a crawl's URLs into it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from pickytui.errors import UsageError
-from pickytui.results.formats import graph, markdown, sheets, sitemap, tables, warc
-from pickytui.results.output import replacing
-from pickytui.results.records import Record, fields_of, records
+from pickytui.results.formats import graph, sheets, sitemap, tables, warc
+from pickytui.results.options import Options
+from pickytui.results.output import filling, replacing
+from pickytui.results.records import Record, table_of
+from pickytui.results.selection import Selection
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
@@ -37,10 +40,22 @@ FORMATS: Formats = {
     "graphml": (".graphml",),
     "sitemap": (".xml",),
     "markdown": ("/", ".md"),
+    "chunks": (".chunks.jsonl",),
+    "llms": ("llms.txt",),
+    "mirror": (".mirror/", ".mirror"),
     "warc": (".warc", ".warc.gz"),
 }
+FOLDERS = ("markdown", "mirror")
 BINARY = ("xlsx", "parquet", "warc")
-_ALIASES = {"md": "markdown", "edges": "links", "graph": "links", "xml": "sitemap", "ndjson": "jsonl", "text": "table"}
+_ALIASES = {
+    "md": "markdown",
+    "edges": "links",
+    "graph": "links",
+    "xml": "sitemap",
+    "ndjson": "jsonl",
+    "text": "table",
+    "llms.txt": "llms",
+}
 
 
 class Written(NamedTuple):
@@ -62,7 +77,7 @@ def format_for(name: str | None, chosen: str | None, formats: Formats = FORMATS)
         return format_
     if name is None:
         return next(iter(formats))
-    name += "/" if Path(name).is_dir() else ""
+    name += "/" if Path(name).is_dir() and not name.endswith("/") else ""
     endings = {ending: format_ for format_, endings in formats.items() for ending in endings}
     for ending in sorted(endings, key=len, reverse=True):
         if name.lower().endswith(ending):
@@ -75,45 +90,78 @@ def export(
     target: Path | BinaryIO,
     format_: str,
     urls: Listing[UrlRow],
+    options: Options | None = None,
     *,
-    text: bool = False,
     progress: Progress = no_progress,
 ) -> Written:
-    count, remarks = 0, list[str]()
+    options = options or Options()
+    _check(options, format_)
+    with Selection(crawl, urls, options, progress) as selection:
+        if format_ in FOLDERS:
+            what = _write_folder(selection, format_, target)
+        elif format_ == "llms":
+            what = _write_llms(selection, target)
+        elif isinstance(target, Path):
+            with replacing(target) as file:
+                what = _write_file(selection, format_, file, target)
+        else:
+            what = _write_file(selection, format_, target, None)
+        if format_ in ("mirror", "warc") and not crawl.settings().archive:
+            selection.notes.append("for the pages' styles, scripts and images, run: pickytui recrawl --archive")
+        return Written(what, selection.remarks())
 
-    def batches() -> Iterator[list[UrlRow]]:
-        nonlocal count
-        if format_ in (*WRITERS, "graphml"):
-            update_ranks(crawl.db, progress)
-        total = urls.count()
-        for batch in urls.batches(200):
-            progress("exporting", count, total)
-            count += len(batch)
-            yield batch
 
-    rows, path = (row for batch in batches() for row in batch), target if isinstance(target, Path) else None
+def _check(options: Options, format_: str) -> None:
+    for name in ("extract", "each", "items") if format_ not in WRITERS else ():
+        if getattr(options, name):
+            raise UsageError(f"--{name} needs a format with rows: {', '.join(WRITERS)}")
 
-    def write(out: BinaryIO) -> str:
-        if format_ == "links":
-            return plural(graph.write_links(crawl, rows, out), "link")
-        if format_ == "graphml":
-            return plural(graph.write_graphml(crawl, rows, out), "URL")
-        if format_ == "sitemap":
-            return plural(sitemap.write_sitemap(rows, out, path, remarks.append), "page")
-        if format_ == "warc":
-            return plural(
-                warc.write_warc(crawl, rows, out, gzip=path is not None and path.suffix.lower() == ".gz"), "page"
-            )
-        fields = fields_of(crawl, links=format_ == "jsonl", text=text)
-        if remark := WRITERS[format_](records(crawl, batches(), fields), fields, out):
-            remarks.append(remark)
-        return plural(count, "URL")
 
-    if format_ == "markdown":
-        if path is None:
-            raise UsageError("Markdown goes into a folder; name one, as in -o pages/")
-        return Written(plural(markdown.write_markdown(crawl, rows, path), "page"), remarks)
+def _write_folder(selection: Selection, format_: str, target: Path | BinaryIO) -> str:
+    from pickytui.results.formats import markdown, mirror
+
     if not isinstance(target, Path):
-        return Written(write(target), remarks)
-    with replacing(target) as file:
-        return Written(write(file), remarks)
+        raise UsageError(
+            f"{'a mirror' if format_ == 'mirror' else 'Markdown'} goes into a folder; name one, as in -o pages/"
+        )
+    if format_ == "mirror":
+        return plural(mirror.write_mirror(selection, target), "file")
+    return plural(markdown.write_folder(selection, target), "page")
+
+
+def _write_llms(selection: Selection, target: Path | BinaryIO) -> str:
+    from pickytui.results.formats.markdown import write_llms
+
+    if not isinstance(target, Path):
+        selection.notes.append("this is only the index; with -o llms.txt, the full text goes beside it")
+        return plural(write_llms(selection, target, None), "page")
+    if target.expanduser().is_dir() or not target.suffix:
+        with filling(target) as staging:
+            return _write_llms(selection, staging / "llms.txt")
+    twin = target.with_stem(f"{target.stem}-full")
+    with replacing(target) as index, replacing(twin) as full:
+        selection.notes.append(f"their text is in {twin.name}")
+        return plural(write_llms(selection, index, full), "page")
+
+
+def _write_file(selection: Selection, format_: str, out: BinaryIO, path: Path | None) -> str:
+    crawl = selection.crawl
+    if format_ == "links":
+        return plural(graph.write_links(crawl, selection, out), "link")
+    if format_ == "graphml":
+        update_ranks(crawl.db, selection.progress)
+        return plural(graph.write_graphml(crawl, selection, out), "URL")
+    if format_ == "sitemap":
+        return plural(sitemap.write_sitemap(selection, out, path, selection.notes.append), "page")
+    if format_ == "warc":
+        return plural(warc.write_warc(selection, out, gzip=path is not None and path.suffix.lower() == ".gz"), "page")
+    if format_ == "chunks":
+        from pickytui.results.formats.markdown import write_chunks
+
+        return plural(write_chunks(selection, out), "chunk")
+    fields, records, noun = table_of(selection, nested=format_ == "jsonl")
+    counter = itertools.count()
+    counted = (record for record, _ in zip(records, counter, strict=False))
+    if remark := WRITERS[format_](counted if format_ == "jsonl" else tables.flattened(counted, fields), fields, out):
+        selection.notes.append(remark)
+    return plural(next(counter), noun)

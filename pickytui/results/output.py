@@ -53,9 +53,9 @@ def filling(folder: Path) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as staging:
             yield Path(staging)
-            for inner in Path(staging).iterdir():
-                (folder / inner.name).mkdir(exist_ok=True)
-                for file in inner.iterdir():
-                    file.replace(folder / inner.name / file.name)
+            for file in filter(Path.is_file, Path(staging).rglob("*")):
+                target = folder / file.relative_to(staging)
+                target.parent.mkdir(exist_ok=True)
+                file.replace(target)
     except OSError as error:
         raise PickyError(f"cannot write into {folder}: {os_words(error)}") from None

@@ -1,47 +1,140 @@
-"""A crawl's URLs as plain records."""
+"""A crawl as plain records: one for each URL, for each match of --each, or for each item."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pickytui.config.selectors import names_in
+from pickytui.config.selectors import Columns, names_in
 from pickytui.model.urls import WEB
-from pickytui.model.values import FIELDS
+from pickytui.model.values import FIELDS, METADATA_FIELDS
+from pickytui.results.selection import Selection
 from pickytui.store import queries
-from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
+from pickytui.store.search.ranks import update_ranks
 from pickytui.util.text import printable_lines
 from pickytui.util.units import iso_time
 
+if TYPE_CHECKING:
+    from pickytui.content.derived.page import Derived
+
 Record = dict[str, Any]
+_BATCH, _BATCH_WITH_CONTENT = 200, 20
+_MOST_ITEM_FIELDS = 1000
 
 
-def fields_of(crawl: Crawl, *, links: bool, text: bool) -> dict[str, type]:
-    fields = FIELDS | dict.fromkeys(names_in(crawl.settings().extract), str)
-    return fields | ({"text": str} if text else {}) | ({"links": list} if links else {})
+class Table(NamedTuple):
+    fields: dict[str, type]
+    records: Iterator[Record]
+    noun: str  # What a record stands for.
 
 
-def records(crawl: Crawl, batches: Iterable[list[UrlRow]], fields: Mapping[str, type]) -> Iterator[Record]:
-    extracted = [name for name in fields if name not in (*FIELDS, "text", "links")]
-    for batch in batches:
-        named = queries.addresses(crawl.db, [id_ for row in batch for id_ in (row.parent_id, row.duplicate_of)])
-        found = queries.links_from(crawl.db, batch) if "links" in fields else {}
-        columns = queries.columns_of(crawl.db, batch) if extracted else {}
-        for row in batch:
-            record = {name: getattr(row, name, None) for name in FIELDS}
-            record |= {
-                "reason": str(row.cause) if row.reason else None,
-                "reason_code": row.reason,
-                "robots_rule": row.detail if row.reason == "robots" else row.rule,
-                "parent": named.get(row.parent_id),
-                "duplicate_of": named.get(row.duplicate_of),
-                "noindex": bool(row.noindex),
-                "seconds": row.seconds and round(row.seconds, 4),
-                "fetched_at": iso_time(row.fetched_at),
-                "found_at": iso_time(row.found_at),
-            }
-            record |= {name: columns.get(row.page_id, {}).get(name) for name in extracted}
-            if "text" in fields:
+def table_of(selection: Selection, *, nested: bool) -> Table:
+    """With `nested`, the format takes any JSON, so it gets the links and needs no fields beforehand."""
+    options = selection.options
+    if options.items:
+        return _items(selection, nested=nested)
+    if options.each:
+        return _matches(selection, options.each)
+    fields = dict(FIELDS)
+    own = dict.fromkeys(names_in((*selection.crawl.settings().extract, *options.extract)), str)
+    fields |= own | {name: str for name in ("text", "content", "markdown") if getattr(options, name)}
+    fields |= (METADATA_FIELDS if options.metadata else {}) | ({"links": list} if nested else {}) | own
+    return Table(fields, _urls(selection, fields), "URL")
+
+
+def _plain_record(row: UrlRow, addresses: dict[int | None, str]) -> Record:
+    return {name: getattr(row, name, None) for name in FIELDS} | {
+        "reason": str(row.cause) if row.reason else None,
+        "reason_code": row.reason,
+        "robots_rule": row.detail if row.reason == "robots" else row.rule,
+        "parent": addresses.get(row.parent_id),
+        "duplicate_of": addresses.get(row.duplicate_of),
+        "noindex": bool(row.noindex),
+        "seconds": row.seconds and round(row.seconds, 4),
+        "fetched_at": iso_time(row.fetched_at),
+        "found_at": iso_time(row.found_at),
+    }
+
+
+def _with_derived(selection: Selection) -> "Iterator[tuple[UrlRow, Derived | None]]":
+    options, crawl = selection.options, selection.crawl
+    # A column that was added to the crawl later is taken from the bodies, like one that is given now.
+    later = [entry for entry in crawl.settings().extract if queries.lacks_column(crawl.db, names_in([entry])[0])]
+    if not (options.content or options.markdown or options.metadata or options.extract or later):
+        return ((row, None) for row in selection)
+    from pickytui.content.derived.page import Wanted
+
+    wanted = Wanted(
+        options.content or options.markdown, options.markdown, None, options.metadata, (*later, *options.extract)
+    )
+    return selection.deriver.derive(selection, wanted)
+
+
+def _urls(selection: Selection, fields: dict[str, type]) -> Iterator[Record]:
+    crawl, options = selection.crawl, selection.options
+    update_ranks(crawl.db, selection.progress)
+    stored_names, pairs = names_in(crawl.settings().extract), _with_derived(selection)
+    bodies_given: set[int | None] = set()
+    while batch := list(islice(pairs, _BATCH_WITH_CONTENT if options.content or options.markdown else _BATCH)):
+        rows = [row for row, _ in batch]
+        addresses = queries.addresses(crawl.db, [id_ for row in rows for id_ in (row.parent_id, row.duplicate_of)])
+        links = queries.links_from(crawl.db, rows) if fields.get("links") is list else None
+        stored = queries.columns_of(crawl.db, rows) if stored_names else {}
+        for row, derived in batch:
+            record = _plain_record(row, addresses)
+            if options.text:
                 record["text"] = (row.page_id and printable_lines(crawl.text(row))) or None
-            if "links" in fields:
-                record["links"] = [url for url in found.get(row.page_id, ()) if url.startswith(WEB)]
-            yield record
+            if links is not None:
+                record["links"] = [url for url in links.get(row.page_id, ()) if url.startswith(WEB)]
+            columns: Columns = {name: stored.get(row.page_id, {}).get(name) for name in stored_names}
+            if derived:
+                is_copy = row.duplicate_of is not None and row.digest in bodies_given
+                if options.markdown:
+                    bodies_given.add(row.digest)
+                record |= {
+                    "content": derived.content or None,
+                    "markdown": None if is_copy else derived.markdown or None,
+                }
+                record |= derived.metadata
+                columns |= dict.fromkeys(names_in(options.extract)) | derived.columns
+            record |= columns
+            yield {name: record.get(name) for name in fields}
+
+
+def _matches(selection: Selection, each: str) -> Table:
+    from pickytui.content.derived.page import Wanted
+
+    entries = selection.options.extract or selection.crawl.settings().extract
+    pairs = selection.deriver.derive(selection, Wanted(extract=entries, each=each))
+    records = ({"url": row.url} | match for row, derived in pairs for match in derived.matches)
+    return Table(dict.fromkeys(["url", *(names_in(entries) or ["text"])], str), records, "row")
+
+
+def _items(selection: Selection, *, nested: bool) -> Table:
+    db = selection.crawl.db
+    selection.urls = queries.with_items(db, selection.urls)
+    if not selection.urls.first(1):
+        selection.notes.append("there are no items; they are what a visit hook returns or yields")
+
+    def items(rows: Selection) -> Iterator[Record]:
+        return ({"url": row.url} | item for row in rows for item in queries.items_of(db, row))
+
+    if nested:
+        return Table({}, items(selection), "item")
+    with Selection(selection.crawl, selection.urls, selection.options, selection.progress) as first_pass:
+        fields = _fields_of(items(first_pass), selection.notes)
+    return Table(fields, items(selection), "item")
+
+
+def _fields_of(items: Iterator[Record], notes: list[str]) -> dict[str, type]:
+    """A field whose values are of several kinds, or nested, is written as text."""
+    kinds: dict[str, set[type]] = {"url": {str}}
+    for item in items:
+        for name, value in item.items():
+            if name in kinds or len(kinds) < _MOST_ITEM_FIELDS:
+                is_huge = isinstance(value, int) and abs(value) >= 1 << 53
+                kinds.setdefault(name, set()).update([] if value is None else [str if is_huge else type(value)])
+    if len(kinds) == _MOST_ITEM_FIELDS:
+        notes.append(f"only the first {_MOST_ITEM_FIELDS:,} fields became columns; JSONL keeps all")
+    plain = {frozenset({kind}): kind for kind in (int, float, bool)} | {frozenset({int, float}): float}
+    return {name: plain.get(frozenset(found), str) for name, found in kinds.items()}

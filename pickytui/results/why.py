@@ -53,6 +53,7 @@ class Explanation:
     remedy: str | None = None
     attempts: list[str] = field(default_factory=list)
     path: list[str] = field(default_factory=list)
+    reserved: list[str] = field(default_factory=list)  # The uses of the page that its site reserves.
 
     def sections(self) -> list[tuple[str, list[str]]]:
         """Labelled lines, safe to print."""
@@ -66,7 +67,7 @@ class Explanation:
             "To change": self.remedy,
         }
         sections = [(label, [text]) for label, text in single.items() if text]
-        sections += [("Attempts", self.attempts), ("Path", path)]
+        sections += [("Reserved", self.reserved), ("Attempts", self.attempts), ("Path", path)]
         return [(label, list(map(printable, lines))) for label, lines in sections if lines]
 
 
@@ -89,6 +90,8 @@ def explain(crawl: Crawl, url: str) -> Explanation:
         explanation.robots = f"allowed by {row.rule}"
     elif row.host_id and not (cause and cause.reason is Reason.ROBOTS):
         explanation.robots = _ask_robots(crawl, row.url)[0]
+    if row.state == State.FETCHED and not row.redirect_to:
+        explanation.reserved = _reserved(crawl, row)
     explanation.attempts = list(map(attempt_words, queries.attempts(crawl.db, row.id)))
     for step in queries.path_to(crawl.db, row):
         note = " (redirects)" if step.redirect_to and step.id != row.id else ""
@@ -96,6 +99,15 @@ def explain(crawl: Crawl, url: str) -> Explanation:
             note += " (seed)" if step.flags & UrlFlag.SEED else " (sitemap)" if step.flags & UrlFlag.SITEMAP else ""
         explanation.path.append(step.url + note)
     return explanation
+
+
+def _reserved(crawl: Crawl, row: UrlRow) -> list[str]:
+    from pickytui.results.asking import Asker
+    from pickytui.results.purposes import Reservations
+
+    with Asker() as asker:
+        ((_, reserved),) = Reservations(crawl, asker).of([row])
+    return [f"{purpose}, by {quote}" for purpose, quote in reserved.items()]
 
 
 def _acting_text(crawl: Crawl, row: UrlRow) -> str | None:

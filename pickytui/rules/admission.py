@@ -29,7 +29,7 @@ RULE_SETTINGS = frozenset(
         "check_assets",
         "order",
     }
-    | {"www", "hooks", "parsed", "follow_nofollow"}
+    | {"archive", "www", "hooks", "parsed", "follow_nofollow"}
     | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action"}
 )
 
@@ -39,6 +39,11 @@ _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
 
 def is_only_embedded(flags: int) -> bool:
     return bool(flags & UrlFlag.EMBEDDED) and not flags & UrlFlag.LINKED
+
+
+def is_archived(settings: Settings, flags: int) -> bool:
+    """Whether a page needs the URL to be shown, so that --archive fetches it whatever the scope or depth."""
+    return settings.archive and bool(flags & UrlFlag.EMBEDDED)
 
 
 @dataclass
@@ -63,7 +68,9 @@ class Rules:
             return Cause(Reason.SCHEME, url.partition(":")[0][:40])
         if url.index("/", 8) > _LONGEST_ORIGIN:
             return Cause(Reason.INVALID, "its host name is too long")
-        tested = self.only_tests(url, flags)
+        if is_archived(self.settings, flags):
+            flags |= UrlFlag.FOLLOW | UrlFlag.VOUCHED
+        tested = is_archived(self.settings, flags) or self.only_tests(url, flags)
         try:
             cause = self._by_address(url, flags, tested) or self._by_action(url, hops, flags)
         except SlowPatternError as error:
@@ -89,7 +96,7 @@ class Rules:
     def only_tests(self, url: str, flags: int) -> bool:
         """Whether a URL that would not be crawled is to be requested all the same, to see that it is there."""
         settings = self.settings
-        if not (settings.check_external or settings.check_assets):
+        if not (settings.check_external or settings.check_assets) or is_archived(settings, flags):
             return False
         origin, path = split(url)
         if not (flags & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):

@@ -34,6 +34,7 @@ _FIELDS = {
 _LINE = re.compile(
     rb"\s*(?:%s)(?:\s*:|\s|$)" % b"|".join(b"(?P<%s>%s)" % (k.encode(), v) for k, v in _FIELDS.items()), re.I
 )
+_USAGE = re.compile(rb"\s*content-(?:signals?|usage)\s*:", re.I)
 _BOM = re.compile(rb"\xef(?:\xbb\xbf?)?")
 _TOKEN = re.compile(r"[a-z_-]+")  # RFC 9309 allows nothing else in a crawler's name.
 _NUMBER = re.compile(rb"\d+(?:[.,]\d+)?|\.\d+")
@@ -103,6 +104,38 @@ def _matcher(pattern: bytes) -> Protego:
     return Protego.parse(f"User-agent: *\nDisallow: {_escaped(pattern)}")
 
 
+def usage_lines(body: bytes, token: str) -> list[tuple[int, str]]:
+    """The numbered Content-Signal and Content-Usage lines of our group, and those before any group.
+
+    Unlike a Crawl-delay, such a line ends a list of User-agent lines, so that one bot's terms are not the next one's.
+    """
+    groups: dict[str, list[tuple[int, str]]] = {"": []}
+    names, closed = {""}, True
+    for number, line in enumerate(lines_of(body), 1):
+        kind, value = _directive(line)
+        if kind == "agent":
+            name = _group_name(value, token)
+            names, closed = (set() if closed else names) | {name}, False
+            groups.setdefault(name, [])
+        elif _USAGE.match(line):
+            closed = True
+            for name in names:
+                groups[name].append((number, printable(line.partition(b"#")[0].strip().decode(errors="replace"), 500)))
+        elif kind in ("allow", "disallow"):
+            closed = True
+    return groups[""] + groups.get(token, groups.get("*", []))
+
+
+def _group_name(agent: bytes, token: str) -> str:
+    """Our token, "*", or "-" for anyone else."""
+    word = _TOKEN.match(agent.decode("latin-1").lower())
+    return "*" if agent.split()[:1] == [b"*"] else token if word and word[0] in token.split() else "-"
+
+
+def path_matches(pattern: str, url: str) -> bool:
+    return not _matcher(pattern.encode()).can_fetch(url, "any")
+
+
 class Robots:
     """One robots.txt, as it applies to the crawler with this name. For several names, their groups are merged."""
 
@@ -126,9 +159,7 @@ class Robots:
             if kind == "agent":
                 if closed:
                     names, closed = set(), False
-                word = _TOKEN.match(value.decode("latin-1").lower())
-                name = "*" if value.split()[:1] == [b"*"] else word[0] if word else None
-                name = token if name in token.split() else name
+                name = _group_name(value, token)
                 if name in (token, "*"):
                     names.add(name)
                     groups.setdefault(name, []).append(number)

@@ -19,6 +19,7 @@ from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
 from pickytui.model.urls import host_of, is_address
 from pickytui.results import export as exports
+from pickytui.results.options import OPTIONS, read_options
 from pickytui.results.search import search
 from pickytui.results.summary import counts_record, status_record
 from pickytui.rules.addresses import is_private, is_private_host
@@ -29,7 +30,14 @@ from pickytui.store.crawl import Crawl
 from pickytui.util.text import decode_saved
 
 T = TypeVar("T")
-_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv", "links": "text/csv", "sitemap": "application/xml"}
+_TYPES = {
+    "jsonl": "application/x-ndjson",
+    "csv": "text/csv",
+    "links": "text/csv",
+    "sitemap": "application/xml",
+    "chunks": "application/x-ndjson",
+    "llms": "text/plain",
+}
 _MOST_HITS = 1000
 _PAGE_POLICY = "default-src 'self'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; frame-ancestors 'none'"
 
@@ -203,13 +211,16 @@ class Routes:
 
     async def export(self, request: web.Request) -> web.StreamResponse:
         """It is written to a temporary file first, so that a failure is an error and not a short download."""
-        domain, where, text = self._domain(request), request.query.get("where", ""), _switch(request, "text")
-        format_ = exports.format_for(
-            None, request.query.get("format"), {k: v for k, v in exports.FORMATS.items() if v[0] != "/"}
+        domain, query = self._domain(request), request.query
+        files = {name: endings for name, endings in exports.FORMATS.items() if name not in exports.FOLDERS}
+        format_, where = exports.format_for(None, query.get("format"), files), query.get("where", "")
+        given = {name: query.getall(name) for name in query if field_name(name) in OPTIONS}
+        options = read_options(
+            {field_name(name): values if name == "extract" else values[-1] or True for name, values in given.items()}
         )
         with tempfile.TemporaryFile() as file:
             out = cast(BinaryIO, file)
-            await self._on(domain, lambda crawl: exports.export(crawl, out, format_, crawl.urls(where), text=text))
+            await self._on(domain, lambda crawl: exports.export(crawl, out, format_, crawl.urls(where), options))
             response = web.StreamResponse(
                 headers={
                     "Content-Type": _TYPES.get(format_, "application/octet-stream"),

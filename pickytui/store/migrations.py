@@ -31,6 +31,8 @@ def _to_format_2(db: Database, progress: Progress) -> None:
     db.create_views()
     db.add_column("origin", "good_urls", "TEXT")
     db.add_column("origin", "member_url", "TEXT")
+    db.add_column("content", "metas", "TEXT")
+    db.add_column("content", "item_lines", "TEXT")
     if db.is_shared:
         # These stood in for SQLite's. Without them, an older worker that comes back fails before its first request.
         pair = "(anycompatible, anycompatible)"

@@ -211,6 +211,8 @@ class Content(Table):
     links = BlobField(null=True)
     text = BlobField(null=True)
     body = BlobField(null=True)
+    metas = TextField(null=True)  # See `ParsedPage`. Null for a page that was fetched in format 1.
+    item_lines = TextField(null=True)
 
 
 class Link(Table):

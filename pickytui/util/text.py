@@ -9,6 +9,8 @@ from pickytui.errors import UsageError, os_words
 _BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 # Controls, bidi marks and overrides, lone surrogates and noncharacters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNSAFE_IN_BLOCK = re.compile(_UNSAFE.pattern.replace("\x00-\x1f", "\x00-\x08\x0b-\x1f"))
+_OTHER_LINE_ENDS = re.compile("\r\n|[\v\f\r\x85\u2028\u2029]")
 _SAVED_IN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
@@ -25,6 +27,11 @@ def one_line(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+
+
+def printable_block(text: str) -> str:
+    """Like `printable_lines`, but tabs stay, since they are part of code."""
+    return _UNSAFE_IN_BLOCK.sub("", _OTHER_LINE_ENDS.sub("\n", text))
 
 
 def as_typed(argument: str) -> str:

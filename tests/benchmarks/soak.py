@@ -114,6 +114,7 @@ class Soak:
 
 
 def main(seed=1, faults=300):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # In a background job, the engines would ignore it.
     with tempfile.TemporaryDirectory() as scratch:
         soak = Soak(Path(scratch), int(seed), pages=4 * int(faults))
         soak.start(soak.folder / "calm.sqlite", delay=0)

@@ -14,7 +14,7 @@ from pickytui.util.text import plural
 _ROWS_A_SHEET = 1_048_575
 _LONGEST_CELL = 32_767
 _ROWS_A_GROUP = 20_000
-_WIDE = ("url", "source", "title", "reason", "parent", "text", "snippet")
+_WIDE = ("url", "source", "title", "reason", "parent", "text", "snippet", "content", "markdown", "description")
 
 
 def write_xlsx(records: Iterable[Record], fields: Fields, out: BinaryIO) -> str | None:
@@ -49,9 +49,9 @@ def write_xlsx(records: Iterable[Record], fields: Fields, out: BinaryIO) -> str 
 
 def write_parquet(records: Iterable[Record], fields: Fields, out: BinaryIO) -> None:
     arrow, parquet = need("pyarrow", "parquet"), need("pyarrow.parquet", "parquet")
-    types = {str: arrow.string(), int: arrow.int64(), float: arrow.float64(), bool: arrow.bool_()}
+    types = {str: arrow.string(), dict: arrow.string(), int: arrow.int64(), float: arrow.float64(), bool: arrow.bool_()}
     schema = arrow.schema([(name, types.get(kind) or arrow.list_(arrow.string())) for name, kind in fields.items()])
-    left, size = iter(records), _ROWS_A_GROUP // (20 if "text" in fields else 1)
+    left, size = iter(records), _ROWS_A_GROUP // (50 if fields.keys() & {"text", "content", "markdown"} else 1)
     with parquet.ParquetWriter(out, schema, compression="zstd") as writer:
         while group := list(islice(left, size)):
             writer.write_table(arrow.Table.from_pylist(group, schema))

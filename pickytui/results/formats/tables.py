@@ -3,7 +3,7 @@
 import codecs
 import csv
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -20,6 +20,15 @@ def json_line(record: object) -> str:
     """JSON escapes only the first 32 controls by itself; a terminal acts on some others too."""
     line = _encode(record)
     return (line if line.isprintable() else json.dumps(record)) + "\n"
+
+
+def flattened(records: Iterable[Record], fields: Fields) -> Iterator[Record]:
+    """For formats with plain cells. In a column of text, any other value is written as JSON."""
+    of_text = [name for name, kind in fields.items() if kind in (str, dict)]
+    for record in records:
+        yield record | {
+            name: _encode(value) for name in of_text if not isinstance(value := record.get(name), str | None)
+        }
 
 
 def write_jsonl(records: Iterable[Record], _fields: Fields, out: BinaryIO) -> None:

@@ -1,20 +1,25 @@
 """What pages hold."""
 
 import json
+import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
+from peewee import fn
+
+from pickytui.model.media import HTML_TYPES
 from pickytui.model.packing import unpack, unpack_links
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
-from pickytui.store.schema import Content
+from pickytui.store.schema import Content, Page
 
 
-def _of_one_page(column: Any) -> Any:
-    return prepared(lambda _db, page_id: Content.select(column).where(Content.id == page_id))
+def _of_one_page(*columns: Any) -> Any:
+    return prepared(lambda _db, page_id: Content.select(*columns).where(Content.id == page_id))
 
 
 _headers, _text, _body, _links = map(_of_one_page, (Content.headers, Content.text, Content.body, Content.links))
+_items, _headers_and_body = _of_one_page(Content.item_lines), _of_one_page(Content.headers, Content.body)
 
 
 def _of_pages(db: Database, column: Any, rows: Iterable[UrlRow]) -> list[Any]:
@@ -36,6 +41,41 @@ def body(db: Database, row: UrlRow) -> bytes | None:
     return None if packed is None else unpack(packed)
 
 
+class StoredBody(NamedTuple):
+    headers: str
+    packed: bytes | None
+
+    @property
+    def charset(self) -> str | None:
+        named = re.findall(r"(?im)^content-type:.*charset\s*=\s*[\"']?([\w.:-]+)", self.headers)
+        return named[-1] if named else None
+
+
+def stored_body(db: Database, row: UrlRow) -> StoredBody:
+    """Empty if a recrawl has replaced the page since the row was read."""
+    found = db.row(_headers_and_body(db, row.page_id)) or (None, None)
+    return StoredBody(found[0] or "", found[1])
+
+
+def ids_with_bodies(db: Database, rows: Iterable[UrlRow]) -> set[int | None]:
+    """Their `page_id`."""
+    ids = [row.page_id for row in rows if row.page_id]
+    return set(db.column(Content.select(Content.id).where(db.among(Content.id, ids), Content.body.is_null(False))))
+
+
+def headers_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, str]:
+    return dict(_of_pages(db, Content.headers, rows))
+
+
+def metas_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, str]:
+    """Without the pages that were fetched in format 1."""
+    return dict(_of_pages(db, Content.metas, rows)) if db.format() > 1 else {}
+
+
+def items_of(db: Database, row: UrlRow) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (db.value(_items(db, row.page_id)) or "").splitlines()]
+
+
 def has_bodies(db: Database) -> bool:
     return db.exists(Content.select().where(Content.body.is_null(False)))
 
@@ -48,6 +88,15 @@ def links_from(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, list[st
 def columns_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, dict[str, str | None]]:
     """What --extract took from each page, by its `page_id`."""
     return {id_: json.loads(columns) for id_, columns in _of_pages(db, Content.columns, rows)}
+
+
+def lacks_column(db: Database, name: str) -> bool:
+    """Whether a page whose body is stored was parsed before this column of --extract was asked for."""
+    has_it = db.position(fn.coalesce(Content.columns, ""), json.dumps(name) + ":") > 0
+    pages = Page.select().join(Content, on=Content.id == Page.id)
+    return db.exists(
+        pages.where(Page.content_type.in_(HTML_TYPES), Page.status == 200, ~has_it, Content.body.is_null(False))
+    )
 
 
 def anchors(db: Database, row: UrlRow) -> list[Anchor]:

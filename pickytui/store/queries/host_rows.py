@@ -106,6 +106,11 @@ def robots_files(db: Database, host_id: int) -> list[RobotsFile]:
     return [RobotsFile(name, at, note, trouble, unpack(body)) for name, at, note, trouble, body in db.rows(query)]
 
 
+def robots_body(db: Database, origin: str) -> bytes:
+    origin_id = Origin.select(Origin.id).where(Origin.name == origin)
+    return unpack(db.value(schema.RobotsFile.select(schema.RobotsFile.body).where(schema.RobotsFile.id == origin_id)))
+
+
 def held_origins(db: Database, reasons: Collection[str]) -> dict[str, str]:
     """The origins that have never answered, and are held for one of these reasons, each with its trouble."""
     held = Origin.select(Origin.name, Origin.trouble).where(_IN_TROUBLE, Origin.holds > ZERO, Origin.robots_at == ZERO)

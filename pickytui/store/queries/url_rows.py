@@ -7,6 +7,7 @@ from peewee import JOIN, SQL, fn
 
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
+from pickytui.model.media import HTML_TYPES
 from pickytui.model.urls import hide_login, parse_typed, url_key
 from pickytui.model.values import State
 from pickytui.rules.patterns import SlowPatternError, url_pattern
@@ -15,7 +16,7 @@ from pickytui.store.queries.conditions import between, contains, equals, host_in
 from pickytui.store.queries.links import sources_of
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import ErrorGroup, UrlRow
-from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Host, Page, Url, literal
+from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Content, Host, Page, Url, literal
 from pickytui.util.text import printable
 
 _LONGEST_PATH = 10_000
@@ -76,6 +77,23 @@ def changed(db: Database) -> Listing[UrlRow]:
 
 def urls_of_host(db: Database, host_id: int) -> Listing[UrlRow]:
     return urls(db).where(Url.host_id == host_id)
+
+
+def sample_of_pages(db: Database, host_id: int, size: int) -> list[UrlRow]:
+    """Distinct HTML pages from all over a host, and the same ones each time: a URL's key is a hash."""
+    is_page = (Page.status == 200) & Page.content_type.in_(HTML_TYPES) & Page.duplicate_of.is_null()
+    query = _URLS.where(Url.host_id == host_id, is_page).order_by(Url.key + ZERO).limit(size)
+    return list(map(UrlRow._make, db.rows(query)))
+
+
+def with_items(db: Database, listing: Listing[UrlRow]) -> Listing[UrlRow]:
+    has_items = Content.select(SQL("1")).where(Content.id == Page.id, Content.item_lines.is_null(False))
+    return listing.where(fn.EXISTS(has_items) if db.format() > 1 else SQL("FALSE"))
+
+
+def with_ids(db: Database, listing: Listing[UrlRow], ids: list[int]) -> list[UrlRow]:
+    """Those of these URLs that are in the list."""
+    return list(listing.where(db.among(Url.id, ids)))
 
 
 def urls_of_trap(db: Database, trap_id: int) -> Listing[UrlRow]:

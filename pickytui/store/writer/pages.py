@@ -141,8 +141,9 @@ class PageWriter:
         columns = json.dumps(page.columns) if page.columns else None
         packed = (page.packed_links, page.packed_text, page.packed_body)
         db.write_rows(
-            "INSERT INTO content (id, etag, modified, columns, headers, links, text, body) VALUES {}",
-            [(self._page_id, result.etag, result.modified, columns, result.headers, *packed)],
+            """INSERT INTO content (id, etag, modified, columns, headers, links, text, body, metas, item_lines)
+                VALUES {}""",
+            [(self._page_id, result.etag, result.modified, columns, result.headers, *packed, page.metas, page.items)],
         )
         self._urls.counters.add_bytes(job.host_id, result.size)
         self._links.add(self._page_id, job.id, target_ids)

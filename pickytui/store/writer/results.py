@@ -8,7 +8,7 @@ from pickytui.model.batch import Batch
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import WEB, split, url_key
 from pickytui.model.values import Job, Result, State, UrlFlag
-from pickytui.rules.admission import is_only_embedded
+from pickytui.rules.admission import is_archived, is_only_embedded
 from pickytui.rules.families import Family, growing_family
 from pickytui.rules.traps import TrapDetector
 from pickytui.store.backends.database import Database, prepared
@@ -142,7 +142,7 @@ class ResultWriter:
             flags |= (job.flags & _KEPT_BY_REDIRECT) | (page.referring or job.flags & UrlFlag.REFERRING)
             if job.flags & UrlFlag.SITEMAP:
                 flags |= job.flags & UrlFlag.GUESSED
-            if is_only_embedded(job.flags):
+            if is_only_embedded(job.flags) or is_archived(self._urls.rules.settings, job.flags):
                 flags |= UrlFlag.EMBEDDED
             return Discovery(job.depth, flags, job.id, job.referrer_id, job.hops + 1, first=True)
         flags |= page.referring

@@ -13,6 +13,7 @@ from textual.widgets import Input
 
 from pickytui.results import search
 from pickytui.results.export import RECORD_FORMATS, WRITERS
+from pickytui.results.options import Options
 from pickytui.results.output import replacing
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writing import FORMATS, write_report
@@ -76,7 +77,7 @@ class SearchScreen(CrawlScreen):
     def exported(self) -> Exported:
         crawl, phrase, case = self.session.crawl, self._asked, self._case
 
-        def write(path: Path, format_: str, progress: Progress) -> str:
+        def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
             hits = search.search(crawl, phrase, case=case, progress=progress)
             with replacing(path) as out:
                 WRITERS[format_]((hit.record() for hit in hits), search.FIELDS, out)
@@ -113,7 +114,7 @@ class ReportsScreen(CrawlScreen):
     def exported(self) -> Exported:
         crawl, kind = self.session.crawl, self._report.kind
 
-        def write(path: Path, format_: str, progress: Progress) -> str:
+        def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
             rows, _ = write_report(crawl, "html" if format_ == "html" else kind, path, format_, "", progress)
             return "all reports" if format_ == "html" else plural(rows, "row")
 

@@ -1,0 +1,47 @@
+"""Asking a stored crawl from Python."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from pickytui.results import export as exports
+from pickytui.results.options import read_options
+from pickytui.results.records import table_of
+from pickytui.results.selection import Selection
+from pickytui.store.crawl import Crawl
+
+Stored = Crawl | str | os.PathLike[str]
+_log = logging.getLogger("pickytui")
+
+
+def _opened(db: Stored) -> AbstractContextManager[Crawl]:
+    return nullcontext(db) if isinstance(db, Crawl) else Crawl(db)
+
+
+def export(
+    db: Stored, output: str | os.PathLike[str], *, format: str | None = None, where: str = "", **options: Any
+) -> str:
+    """Write a file or a folder as `pickytui export` does, with options named as its flags are."""
+    format_, asked = exports.format_for(os.fspath(output), format), read_options(options)
+    with _opened(db) as crawl:
+        return str(exports.export(crawl, Path(output), format_, crawl.urls(where), asked))
+
+
+def records(db: Stored, *, where: str = "", **options: Any) -> Iterator[dict[str, Any]]:
+    """The rows of a JSONL export, one by one.
+
+    for row in pickytui.records("site.sqlite", where="state:fetched", markdown=True):
+        print(row["url"], row["markdown"])
+    """
+    asked = read_options(options)
+
+    def rows() -> Iterator[dict[str, Any]]:
+        with _opened(db) as crawl, Selection(crawl, crawl.urls(where), asked) as selection:
+            yield from table_of(selection, nested=True).records
+            for remark in selection.remarks():
+                _log.warning(remark)
+
+    return rows()

@@ -1,0 +1,83 @@
+"""A page as a row of blocks of text, and the blocks that a site's pages share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+from zlib import crc32
+
+from turbohtml import Element, Node, Text
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCK_TAGS = frozenset(
+    {*HEADINGS, "p", "pre", "div", "section", "article", "main", "aside", "header", "footer", "nav", "form", "address"}
+    | {"ul", "ol", "li", "dl", "dt", "dd", "blockquote", "figure", "figcaption", "details", "summary", "center"}
+    | {"table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "fieldset", "body", "hr", "hgroup", "menu"}
+)
+_ANY_BLOCK = ", ".join(_BLOCK_TAGS)
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+FEWEST_PAGES = 3
+SAMPLED_PAGES = 40
+_SHARED_BY = 0.5
+
+
+def letters_of(text: str) -> str:
+    """What is compared, since spacing and marks differ from one reader to the next."""
+    return _NOT_A_LETTER.sub("", text).lower()
+
+
+class Block(NamedTuple):
+    parent: Element
+    nodes: list[Node]  # A run of text and inline elements.
+    letters: str
+
+    @property
+    def key(self) -> int:
+        return crc32(f"{self.parent.tag} {self.letters}".encode(errors="replace"))
+
+    @property
+    def is_links(self) -> bool:
+        """Whether most of it is the text of links."""
+        if self.parent.closest("a[href]"):
+            return True
+        elements = [node for node in self.nodes if isinstance(node, Element)]
+        links = [link for one in elements for link in ([one] if one.tag == "a" else one.select("a"))]
+        return sum(len(letters_of(link.text)) for link in links if link.attr("href")) >= 0.8 * len(self.letters)
+
+    def remove(self) -> None:
+        for node in self.nodes:
+            node.extract()
+
+
+def blocks_of(root: Element) -> list[Block]:
+    """In the page's order. A block may have no letters, as when it is only an image."""
+    blocks: list[Block] = []
+    stack = [(root, iter(list(root.children)))]
+    run: list[Node] = []
+    while stack:
+        parent, children = stack[-1]
+        child = next(children, None)
+        is_block = isinstance(child, Element) and parent.tag != "pre" and _holds_blocks(child)
+        if child is not None and not is_block:
+            if isinstance(child, Element) or (isinstance(child, Text) and (run or child.text.strip())):
+                run.append(child)
+            continue
+        if run:
+            blocks.append(Block(parent, run, letters_of("".join(node.text for node in run))))
+            run = []
+        if isinstance(child, Element):
+            stack.append((child, iter(list(child.children))))
+        else:
+            stack.pop()
+    return blocks
+
+
+def _holds_blocks(element: Element) -> bool:
+    return element.tag in _BLOCK_TAGS or element.select_one(_ANY_BLOCK) is not None
+
+
+def shared_blocks(pages: Iterable[frozenset[int]]) -> frozenset[int]:
+    """The keys that half of these pages have. Copies of a page count once."""
+    distinct = set(filter(None, pages))
+    counts = Counter(key for page in distinct for key in page)
+    return frozenset(key for key, count in counts.items() if count >= max(FEWEST_PAGES, _SHARED_BY * len(distinct)))

@@ -1,0 +1,188 @@
+"""Cutting a page down to its main content.
+
+An article is left to an extractor, which is strict. Any other page loses only what is surely not its own, since
+an extractor drops whole sections of a reference manual.
+"""
+
+import re
+import warnings
+from typing import NamedTuple
+
+import turbohtml
+from turbohtml import Element
+
+from pickytui.config.selectors import select_elements
+from pickytui.content.derived.blocks import HEADINGS, Block, blocks_of, letters_of
+from pickytui.content.text import marked_main
+
+_NEVER_SHOWN = (
+    "script, style, template, noscript, iframe, svg, canvas, object, embed, video, audio, select, textarea, input"
+    ", dialog:not([open])"
+)
+_HIDDEN = '[hidden]:not([hidden=until-found], [role=tabpanel]), [style*="display:none" i], [style*="display: none" i]'
+_FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .visuallyhidden"
+_MENUS = (
+    "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=dialog], .navheader, .navfooter"
+    ", .breadcrumb, .breadcrumbs, .mw-editsection, button:not(h1 *, h2 *, h3 *, h4 *, summary *, dt *)"
+)
+_FRAME = ":is(header, footer, aside, [role=complementary]):not(article *, section *), .sidebar, #sidebar, #footer"
+_BESIDE_AN_ARTICLE = "figcaption, [class*=caption], [class*=credit]"
+_STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late parts hidden, under such ids, and a script moves them.
+_PERMALINK = re.compile(r"[\s¶#§🔗\u200b\ue000-\uf8ff]*|permalink|link", re.I)
+_MANUAL_MAKERS = re.compile(
+    "sphinx|docutils|docbook|mkdocs|docusaurus|doxygen|javadoc|rustdoc|asciidoc|antora|mediawiki|texinfo|makeinfo"
+    "|vitepress|starlight|gitbook",
+    re.I,
+)
+_ARTICLE_TYPE = re.compile(r"(?:Article|BlogPosting)\b")
+_LONG = 80  # Letters.
+_GAP = 3  # Blocks.
+
+
+class Choices(NamedTuple):
+    content_selector: str | None = None
+    drop_selector: str | None = None
+    shared: frozenset[int] = frozenset()  # The keys of the blocks that the site's pages share.
+
+
+class MainContent(NamedTuple):
+    parts: list[Element]
+    headline: Element | None = None  # An article's, which is not among its parts.
+
+
+def strip_unseen(tree: turbohtml.Document) -> None:
+    for part in tree.select("div[hidden][id]"):
+        if _STREAMED.fullmatch(part.attr("id") or ""):
+            del part.attrs["hidden"]
+    for element in tree.select(f"{_HIDDEN}, {_FOR_SCREEN_READERS}"):
+        if element.tag not in ("html", "body") and not element.select_one("main, article h1"):  # Until a script runs.
+            element.extract()
+    tree.remove(_NEVER_SHOWN)
+    for link in tree.select('a[href*="#"]'):
+        if (
+            _PERMALINK.fullmatch(link.text)
+            and not link.select_one("img")
+            and link.closest("h1, h2, h3, h4, h5, h6, dt, caption, figcaption, p")
+        ):
+            link.set_text("")
+            del link.attrs["href"]  # Its id may be what the heading is known by.
+
+
+def _is_article(tree: turbohtml.Document) -> bool:
+    makers = " ".join(meta.attr("content") or "" for meta in tree.select("meta[name=generator i]"))
+    if _MANUAL_MAKERS.search(makers):
+        return False
+    anchored = tree.select(':is(h2, h3):has(a[href^="#"]), dt[id]')
+    if len(anchored) >= 2 and tree.select_one("pre") and not tree.select_one('meta[property="article:published_time"]'):
+        return False
+    return bool(
+        tree.select_one(
+            'meta[property="og:type"][content*=article i], meta[property^="article:"], [itemprop~=articleBody]'
+        )
+        or tree.select_one("[itemtype*=Article], [itemtype*=BlogPosting], .hentry, .h-entry, .entry-content")
+        or any(_ARTICLE_TYPE.search(data.text) for data in tree.select('script[type="application/ld+json"]'))
+    )
+
+
+def main_content(tree: turbohtml.Document, choices: Choices) -> MainContent:
+    """This changes the tree."""
+    is_article = _is_article(tree)
+    if choices.drop_selector:
+        for element in select_elements(tree, choices.drop_selector):
+            element.extract()
+    if choices.content_selector and (chosen := select_elements(tree, choices.content_selector)):
+        for element in chosen:
+            element.attrs.pop("hidden", None)
+        strip_unseen(tree)
+        return MainContent([one for one in chosen if not any(above in chosen for above in one.ancestors)])
+    strip_unseen(tree)
+    if (body := tree.select_one("body")) is None:
+        return MainContent([])
+    had_shared = _drop_shared(body, choices.shared)
+    mains = marked_main(tree)
+    is_manual = len(tree.select("pre, dt")) >= 3 or len(tree.select("h2[id], h3[id], :is(h2, h3):has(a[name])")) >= 4
+    if (is_article or not (mains or had_shared or is_manual)) and (article := _article(tree, body, is_article)):
+        return article
+    for part in mains or [body]:
+        part.remove(_MENUS)
+    if not mains:
+        for element in body.select(_FRAME):
+            if not element.select_one("h1"):
+                element.extract()
+    return MainContent(mains or [body])
+
+
+def _drop_shared(body: Element, shared: frozenset[int]) -> bool:
+    """Among a page's own blocks, a short one such as "Parameters" stays, although every page has it."""
+    blocks = [block for block in blocks_of(body) if block.letters] if shared else []
+    own = [place for place, block in enumerate(blocks) if block.key not in shared and not block.is_links]
+    own = own or [place for place, block in enumerate(blocks) if block.key not in shared]
+    dropped = [
+        block
+        for place, block in enumerate(blocks)
+        if own
+        and block.key in shared
+        and not (block.parent.tag in ("pre", *HEADINGS[1:], "th", "dt") and own[0] - 2 <= place < own[-1])
+        and (not own[0] < place < own[-1] or block.is_links or len(block.letters) > _LONG)
+    ]
+    for block in dropped:
+        block.remove()
+    return bool(dropped)
+
+
+def _extracted_lines(tree: turbohtml.Document) -> list[str]:
+    with warnings.catch_warnings(action="ignore"):  # Its downloader, which we do not use, misses a SOCKS library.
+        import trafilatura
+
+    text = trafilatura.extract(tree.html, include_comments=False, favor_precision=True) or ""
+    return [letters for line in text.split("\n") if (letters := letters_of(line))]
+
+
+def _article(tree: turbohtml.Document, body: Element, is_strict: bool) -> MainContent | None:
+    """Keep the blocks whose text the extractor kept. They stay as they are, with their code, links and images."""
+    lines = _extracted_lines(tree)
+    whole, distinct, blocks = "".join(lines), set(lines), blocks_of(body)
+    kept = [place for place, block in enumerate(blocks) if _was_extracted(block, whole, distinct)]
+    solid = [place for place in kept if len(blocks[place].letters) > _LONG and blocks[place].parent.tag != "h1"]
+    if not solid:
+        return None
+    headlines = [block.parent for block in blocks[: solid[0]] if block.parent.tag == "h1" and block.letters]
+    headline = headlines[-1].extract() if headlines else None
+    kept_set, seen = set(kept), set[str]()
+    first, last = _span(kept_set, solid)
+    for place, block in enumerate(blocks):
+        if block.parent == headline:
+            continue
+        is_structure = not block.letters or block.parent.closest("pre, table") or (not is_strict and not block.is_links)
+        is_kept = first <= place <= last and (place in kept_set or bool(is_structure))
+        is_repeat = len(block.letters) > _LONG and block.letters in seen
+        if not is_kept or is_repeat or (is_strict and block.letters and _is_beside(block)):
+            block.remove()
+        else:
+            seen.add(block.letters)
+    return MainContent([body], headline)
+
+
+def _span(kept: set[int], solid: list[int]) -> tuple[int, int]:
+    """From the first long block to the last, with the short ones that adjoin them."""
+    first, last = solid[0], solid[-1]
+    while near := [place for place in range(first - _GAP, first) if place in kept]:
+        first = near[0]
+    while near := [place for place in range(last + 1, last + _GAP + 1) if place in kept]:
+        last = near[-1]
+    return first, last
+
+
+def _is_beside(block: Block) -> bool:
+    beside = block.parent.closest(_BESIDE_AN_ARTICLE)
+    return (beside is not None and len(beside.text) < 1000) or (
+        block.is_links and len(block.letters) > 25 and block.parent.tag not in HEADINGS
+    )
+
+
+def _was_extracted(block: Block, whole: str, lines: set[str]) -> bool:
+    letters = block.letters
+    if len(letters) < 25:
+        return letters in lines
+    pieces = [letters[start : start + 25] for start in range(0, len(letters) - 24, max(len(letters) // 8, 25))]
+    return 2 * sum(piece in whole for piece in pieces) > len(pieces)

@@ -1,0 +1,173 @@
+"""HTML as Markdown. turbohtml writes it, from a tree that is first put in the shape that Markdown can hold."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from turbohtml import Element, Markdown, Text
+
+from pickytui.content.derived.blocks import HEADINGS
+from pickytui.content.derived.tables import simplify_tables
+from pickytui.content.html import LAZY_SOURCES, candidates_in
+from pickytui.model.urls import WEB, resolve
+from pickytui.util.text import printable_block
+
+_OPTIONS = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
+_ANY_HEADING = ", ".join(HEADINGS)
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:(?:mw-)?highlight-(?:source-|lang-)?|language-|lang-|brush: ?|sourceCode |code )([\w+#-]{1,30})"
+)
+_NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext", "nohighlight", "wrapper", "container")
+_LINE_NUMBERS = ".linenos, .lineno, .linenodiv, td.gutter, .rouge-gutter, .line-numbers-rows, pre .ln, pre .lnt"
+_UNKNOWN_BLOCKS = ("center", "legend", "menu", "search", "hgroup", "marquee", "dialog", "button")
+# A heading is followed through the writer by its number between these noncharacters.
+_MARK = "\ufdd0"
+_MARKED = re.compile(f"{_MARK}([0-9]{{1,7}}){_MARK}|{_MARK}")
+_MARKUP = re.compile(r"[\\`*\[<|~]|(?<!\w)_|&(?=#?\w+;)|^[#>=+-]", re.M)
+
+
+class Rendered(NamedTuple):
+    markdown: str
+    fragments: dict[int, str]  # What each heading is known by, by the number of its line from 0.
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def from_text(text: str, media_type: str, url: str) -> Rendered:
+    """For what is no HTML, or has no stored body."""
+    text = printable_block(text).strip("\n")
+    is_plain = media_type == "text/plain"
+    if media_type.endswith("markdown") or (is_plain and url.partition("?")[0].lower().endswith((".md", ".markdown"))):
+        return Rendered(text, {})
+    is_source = media_type.startswith("text/") or media_type.endswith(("json", "xml"))
+    is_prose = "html" in media_type or not is_source or (is_plain and not re.search(r"^[ \t]+\S", text, re.M))
+    if is_prose or not text:
+        return Rendered(escaped("\n".join(line.strip() for line in text.split("\n"))), {})
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    language = "" if is_plain else re.split("[/+]", media_type)[-1].removeprefix("x-")
+    return Rendered(f"{fence}{language}\n{text}\n{fence}", {})
+
+
+def from_elements(parts: Sequence[Element], base: str) -> Rendered:
+    """This changes the elements."""
+    root, names = Element("div"), list[str]()
+    for part in parts:
+        if part.tag in ("html", "body", "td", "th", "li", "dd"):  # They mean nothing without their parents.
+            part.tag = "div"
+        root.append(part.extract())
+        part.wrap(Element("div"))
+    _prepare_code(root)
+    _prepare_formulas(root)
+    _prepare_images(root, base)
+    simplify_tables(root)
+    for heading in root.select(_ANY_HEADING):
+        if heading.text.strip():
+            names.append(_fragment_of(heading))
+            heading.append(Text(f"{_MARK}{len(names) - 1}{_MARK}"))
+        else:
+            heading.tag = "div"
+    _prepare_links(root, base)
+    _prepare_blocks(root)
+
+    lines, fragments = printable_block(root.to_markdown(_OPTIONS)).split("\n"), {}
+    for number, line in enumerate(lines):
+        if _MARK in line:
+            mark = _MARKED.search(line)
+            if mark and mark[1] and int(mark[1]) < len(names):
+                fragments[number] = names[int(mark[1])]
+            lines[number] = _MARKED.sub("", line).rstrip()
+    return Rendered("\n".join(lines), fragments)
+
+
+def _fragment_of(heading: Element) -> str:
+    """Its own id, an anchor inside it or just before it, or the id of the section that it opens."""
+    places = [heading, *heading.select("[id], a[name]")[:1]]
+    before = next((one for one in heading.previous_siblings if isinstance(one, Element) or one.text.strip()), None)
+    for above in list(heading.ancestors)[:5]:
+        if isinstance(above, Element) and above.text.lstrip().startswith(heading.text.strip()):
+            places += [above] if above.tag == "section" or "sect" in (above.attr("class") or "") else []
+    if isinstance(before, Element) and not before.text.strip():
+        places += [before, *before.select("[id], a[name]")[:1]]
+    return next(filter(None, (one.attr("id") or (one.tag == "a" and one.attr("name")) for one in places)), "") or ""
+
+
+def _prepare_code(root: Element) -> None:
+    root.remove(_LINE_NUMBERS)
+    for block in root.select("pre"):
+        places = [
+            *block.select("code")[:1],
+            block,
+            *(one for one in list(block.ancestors)[:7] if isinstance(one, Element)),
+        ]
+        language = next(filter(None, map(_language_of, places)), "")
+        for code in block.select("code"):
+            code.attrs.clear()
+        block.attrs["class"] = "" if language.lower() in _NO_LANGUAGE or not language else f"language-{language}"
+    for signature in root.select("dt.sig, dt:has(.descname, .sig-name)"):
+        code = Element("code")
+        code.set_text(" ".join(signature.text.split()))
+        signature.clear()
+        signature.append(code)
+
+
+def _language_of(element: Element) -> str:
+    named = element.attr("data-language") or element.attr("data-lang") or ""
+    if element.tag in ("pre", "code") and re.fullmatch(r"[\w+#-]{1,30}", named):
+        return named
+    match = _LANGUAGE.search(element.attr("class") or "")
+    is_of_prose = match and "lang-" in match[0] and "highlight" not in match[0] and element.tag not in ("pre", "code")
+    return match[1] if match and not is_of_prose else ""
+
+
+def _prepare_formulas(root: Element) -> None:
+    root.remove(".katex-html, img.mwe-math-fallback-image-inline, img.mwe-math-fallback-image-display")
+    for formula in root.select("math"):
+        source = formula.select_one("annotation[encoding*=tex i]")
+        if tex := (source.text if source else formula.attr("alttext") or "").strip():
+            code = Element("code")
+            code.set_text(tex)
+            formula.replace_with(code)
+
+
+def _absolute(href: str, base: str) -> str | None:
+    """None for what is no web or mail address."""
+    url = resolve(href, base)
+    if not (url and url.startswith((*WEB, "mailto:"))):
+        return None
+    fragment = href.strip().partition("#")[2]
+    return f"{url}#{fragment}" if fragment else url
+
+
+def _prepare_images(root: Element, base: str) -> None:
+    for image in root.select("img"):
+        sets = [image.attr(name) or "" for name in ("data-srcset", "data-lazy-srcset", "srcset")]
+        sources = [*map(image.attr, LAZY_SOURCES), *candidates_in(sets[0] or sets[1]), image.attr("src")]
+        sources += candidates_in(sets[2])
+        address = next(filter(None, (_absolute(one, base) for one in sources if one and one.strip())), None)
+        if address and image.attr("width") not in ("0", "1"):
+            image.attrs["src"] = address
+        else:
+            image.replace_with(Text(image.attr("alt") or ""))
+
+
+def _prepare_links(root: Element, base: str) -> None:
+    for link in root.select("a"):
+        address = _absolute(href, base) if (href := link.attr("href")) is not None else None
+        if not (address and (link.text.strip() or link.select_one("img"))):
+            link.unwrap()
+        elif heading := link.select_one(_ANY_HEADING):  # A card. A Markdown link cannot hold blocks.
+            heading.wrap_children(Element("a")).attrs["href"] = address
+            link.tag = "div"
+        else:
+            link.attrs.clear()
+            link.attrs["href"] = address
+
+
+def _prepare_blocks(root: Element) -> None:
+    for element in list(root.iter_elements(_UNKNOWN_BLOCKS)):
+        element.tag = "span" if element.tag == "button" else "div"
+    for item in reversed(root.select("li, blockquote")):
+        if not item.text.strip() and not item.select_one("img"):
+            item.extract()

@@ -1,0 +1,52 @@
+"""A page or a stylesheet whose links lead to files beside it."""
+
+from collections.abc import Callable, Mapping
+
+from turbohtml import Element
+
+from pickytui.content.charsets import decode, encoding_of
+from pickytui.content.document import Source
+from pickytui.content.html import LAZY_SOURCES, candidates_in
+from pickytui.content.trees import base_of, tree_of
+from pickytui.model.urls import WEB, normalise, resolve, url_key, without_parameters
+
+_BOM = "\ufeff"  # It overrules whatever encoding the file declares.
+_HARMLESS = ("data:", "mailto:", "tel:", "javascript:", "about:")
+
+
+def _relinker(base: str, source: Source, files: Mapping[int, str]) -> Callable[[str], str | None]:
+    def relink(href: str) -> str | None:
+        url = resolve(href, base)
+        if href.startswith("#") or (url and url.startswith(_HARMLESS)):
+            return None
+        if not (url and url.startswith(WEB)):
+            return "#"  # Such as file:, which would lead into the reader's own disk.
+        _, mark, fragment = href.strip().partition("#")
+        stored = without_parameters(normalise(url), source.strip_params) if "?" in url else normalise(url)
+        return files.get(url_key(stored), url) + mark + fragment
+
+    return relink
+
+
+def offline_copy(body: bytes, source: Source, files: Mapping[int, str]) -> bytes:
+    """`files` has the relative path for each URL's key. Any other link becomes absolute."""
+    if source.media_type == "text/css":
+        sheet = Element("style")
+        sheet.set_text(decode(body, encoding_of(body, source.charset)))
+        sheet.rewrite_links(_relinker(source.url, source, files))
+        return (_BOM + sheet.text).encode(errors="replace")
+    tree = tree_of(body, source)
+    relink = _relinker(base_of(tree, source.url), source, files)
+    # These would send a browser back to the site, or make it refuse a file from the disk.
+    tree.remove("base, meta[http-equiv=content-security-policy i], link[rel~=preconnect], link[rel~=dns-prefetch]")
+    for element in tree.select("[integrity], [crossorigin]"):
+        element.attrs.pop("integrity", None)
+        element.attrs.pop("crossorigin", None)
+    for image in tree.select("img, source"):  # The script that would load them may not run.
+        lazy = [*map(image.attr, LAZY_SOURCES), *candidates_in(image.attr("data-srcset") or "")]
+        if address := next(filter(None, lazy), None):
+            for name in (*LAZY_SOURCES, "data-srcset", "data-lazy-srcset", "srcset"):
+                image.attrs.pop(name, None)
+            image.attrs["srcset" if image.closest("picture") and image.tag == "source" else "src"] = address
+    tree.rewrite_links(relink)
+    return (_BOM + tree.html).encode(errors="replace")

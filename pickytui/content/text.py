@@ -1,0 +1,89 @@
+"""A tree's text: complete, and meaning what the page did."""
+
+import re
+
+import turbohtml
+from turbohtml import Element, PlainText, Text
+
+_PLAIN = PlainText(bullet="", layout="strict")
+#: turbohtml would number lists, pad tables into a grid and run the rest together, so these are read as plain blocks.
+_BLOCKS = (
+    *("ol", "table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "button", "option", "optgroup", "center"),
+    *("legend", "menu", "dir", "search", "hgroup", "marquee", "noframes"),
+)
+_WRAPPED = ("noscript", "dialog", "select", "textarea")  # Blocks too, but others still look for them by name.
+_ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ème|o|a|tm|sm|[®™©°ºª*†‡]+|\s.*|", re.I | re.S)
+_STUB = 300  # Characters.
+
+
+def _character_before(element: Element) -> str:
+    return element.previous_sibling.text[-1:] if element.previous_sibling is not None else ""
+
+
+def mark_raised(root: turbohtml.Node) -> None:
+    """2<sup>31</sup> becomes 2^31, and 101<sub>2</sub> 101_2. 1<sup>st</sup> and H<sub>2</sub>O stay words."""
+    for element in list(root.iter_elements(("sup", "sub"))):
+        text = element.text
+        if element.tag == "sub":
+            if text[:1].isdigit() and (element.previous_sibling is None or _character_before(element).isdigit()):
+                element.insert(0, Text("_"))
+        elif (
+            not _ORDINAL.fullmatch(text)
+            and not text.startswith(("[", "("))
+            and not _character_before(element).isspace()
+        ):
+            is_compound = bool(re.search(r"\w[\s+*/−-]+\w", text))
+            element.insert(0, Text("^(" if is_compound else "^"))
+            if is_compound or (element.next_sibling is not None and element.next_sibling.text[:1].isalnum()):
+                element.append(Text(")" if is_compound else " "))
+
+
+def take_readings(root: turbohtml.Node) -> str:
+    """Remove the readings of ruby, which would split its words, and return them."""
+    notes = list(root.iter_elements(("rt", "rp")))
+    readings = " ".join(note.text for note in notes if note.tag == "rt")
+    for note in notes:
+        note.extract()
+    return readings
+
+
+def plain_text(root: turbohtml.Node) -> str:
+    """This changes the tree."""
+    for element in list(root.iter_elements(_BLOCKS + _WRAPPED)):
+        if element.tag in _WRAPPED:
+            element.wrap(Element("div"))
+        else:
+            element.tag = "div"
+    return root.to_text(_PLAIN)
+
+
+def marked_main(tree: turbohtml.Document) -> list[Element]:
+    """What the page marks as its main content, with any longer article beside it. Empty for a mere placeholder."""
+    marked = tree.select("main, [role=main]")[:20]
+    mains = [main for main in marked if not any(above in marked for above in main.ancestors)]
+    if not mains:
+        return []
+    for main in mains:
+        main.remove("nav, [role=navigation]")
+    size = sum(len(main.text) for main in mains)
+    if size < 20 * _STUB:
+        size = sum(len(main.to_text(_PLAIN)) for main in mains)
+        outside = "article:not(main *, [role=main] *, article *, aside *, footer *, nav *)"
+        beside = [one for one in tree.select(outside)[:20] if not one.select_one("main, [role=main]")]
+        mains += [one for one in beside if len(one.to_text(_PLAIN)) > size]
+    if size < _STUB and len(mains) == 1 and _has_prose_elsewhere(tree, size):
+        return []
+    return mains
+
+
+def _has_prose_elsewhere(tree: turbohtml.Document, main_size: int) -> bool:
+    elsewhere = tree.select(":is(p, pre, h1):not(main *, [role=main] *, nav *, aside *, footer *, header *, dialog *)")
+    return sum(len(one.text) for one in elsewhere[:200]) > max(2 * main_size, _STUB)
+
+
+def text_of(tree: turbohtml.Document) -> str:
+    """This changes the tree."""
+    mark_raised(tree)
+    readings = take_readings(tree)
+    text = "\n\n".join(map(plain_text, marked_main(tree))).strip() or plain_text(tree)
+    return f"{text}\n\n{readings}" if readings else text

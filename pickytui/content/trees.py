@@ -1,0 +1,22 @@
+"""The tree of a stored page, as it was read when it was crawled."""
+
+import turbohtml
+
+from pickytui.content.charsets import parse_html
+from pickytui.content.document import Source
+from pickytui.model.urls import WEB, resolve
+
+
+def tree_of(body: bytes, source: Source) -> turbohtml.Document:
+    if source.media_type == "application/xhtml+xml":
+        from pickytui.content.xhtml import as_html
+
+        if converted := as_html(body, source):
+            return parse_html(converted.body, "utf-8")
+    return parse_html(body, source.charset)
+
+
+def base_of(tree: turbohtml.Document, url: str) -> str:
+    declared = tree.select_one("base[href]")
+    base = resolve(declared.attr("href") or "", url) if declared else None
+    return base if base and base.startswith(WEB) else url

@@ -1,0 +1,60 @@
+"""The URLs that one export goes through, and what it has to say of them afterwards."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pickytui.results.options import Options
+from pickytui.store.crawl import Crawl
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import UrlRow
+from pickytui.util.progress import Progress, no_progress
+
+if TYPE_CHECKING:
+    from pickytui.results.asking import Asker
+    from pickytui.results.deriving import Deriver
+    from pickytui.results.purposes import Reservations
+
+_BATCH = 200
+
+
+class Selection(ExitStack):
+    """What reads bodies is loaded only for an export that needs it."""
+
+    def __init__(self, crawl: Crawl, urls: Listing[UrlRow], options: Options, progress: Progress = no_progress) -> None:
+        super().__init__()
+        self.crawl, self.urls, self.options, self.progress = crawl, urls, options, progress
+        self.notes: list[str] = []  # On what the format could not hold.
+
+    @cached_property
+    def asker(self) -> "Asker":
+        from pickytui.results.asking import Asker
+
+        return self.enter_context(Asker())
+
+    @cached_property
+    def deriver(self) -> "Deriver":
+        from pickytui.results.deriving import Deriver
+
+        return Deriver(self.crawl, self.options, self.asker)
+
+    @cached_property
+    def reservations(self) -> "Reservations":
+        from pickytui.results.purposes import Reservations
+
+        return Reservations(self.crawl, self.asker)
+
+    def __iter__(self) -> Iterator[UrlRow]:
+        done, total, purpose = 0, self.urls.count(), self.options.purpose
+        for batch in self.urls.batches(_BATCH):
+            for number, row in enumerate(self.reservations.allowing(batch, purpose) if purpose else batch):
+                if not number % 10:
+                    self.progress("exporting", min(done + number, total), total)
+                yield row
+            done += len(batch)
+
+    def remarks(self) -> list[str]:
+        purpose = self.options.purpose
+        of_bodies = self.deriver.shortfalls.remarks() if "deriver" in vars(self) else ()
+        return [*self.notes, *of_bodies, *(self.reservations.remarks(purpose) if purpose else ())]
