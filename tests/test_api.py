@@ -141,7 +141,7 @@ def test_the_manuals_examples_run(picky, web, monkeypatch, capfd):
             printed.append(capfd.readouterr().out.replace(site.url, ""))
             Path("site.sqlite").unlink(missing_ok=True)
     first, feed = "/ Home\n/gallery Gallery\n", "/feed.json News\n/gallery Gallery\n"
-    assert printed == [first, "", "", feed, "finished\n/gone HTTP 404 Not Found\n", first]
+    assert printed == [first, "", "", "", feed, "finished\n/gone HTTP 404 Not Found\n", first]
     assert [path.read_text() for path in Path().glob("*.png")] == ["dot"]
     assert sent == [site / "", site / "gallery"] and len(other.asked("POST")) == 2
 
@@ -187,3 +187,42 @@ def test_a_recrawl_with_a_new_parser_really_parses(picky, web):
             stored.recrawl()
         parsers = {"text/plain": lambda _page, title=title: pickytui.Parsed(title=title)}
         assert [page.title for page in crawl(db=DB, parsers=parsers)] == [title]
+
+
+def test_a_page_gives_its_main_content_without_what_its_site_repeats(picky, web):
+    paths = ["/", "/1", "/2", "/3"]
+    site = web.site({path: html(*paths, text=f"Welcome to us<h1>At {path}</h1><i>ad</i>") for path in paths})
+    pages = list(crawl(site.url, drop_selector="i"))
+    assert (pages[0].content, pickle.loads(pickle.dumps(pages[1])).markdown) == ("At /", "# At /1")
+    with pytest.raises(pickytui.UsageError, match="only in a hook"):
+        pages[0].follow("/late")
+
+
+@pytest.mark.parametrize("way", ["for", "async for", "file"])
+def test_async_hooks_overlap_as_far_as_they_are_allowed_to(picky, web, way):
+    Path("hooks.py").write_text("""
+import asyncio
+running, three = set(), asyncio.Event()
+async def visit(page):
+    running.add(page.url)
+    if len(running) == 3:
+        three.set()
+    if page.depth:
+        await three.wait()
+        await asyncio.sleep(0.02)
+    yield {"at_once": len(running)}
+    running.remove(page.url)
+""")
+    site, hooks = web.site({"/": html(*"abcdefgh")}, default=html()), {}
+    exec(Path("hooks.py").read_text(), hooks)
+    run = crawl(site.url, db=DB, visit=hooks["visit"], hook_concurrency=3)
+
+    async def awaited():
+        await run
+
+    if way == "file":
+        picky.crawl(site.url, "--hooks", "hooks.py", "--hook-concurrency", 3)
+    else:
+        run.run() if way == "for" else asyncio.run(awaited())
+    counts = [item["at_once"] for item in pickytui.records(picky.db if way == "file" else DB, items=True)]
+    assert (len(counts), max(counts)) == (9, 3)

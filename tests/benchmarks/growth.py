@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pickytui import Crawl
 from pickytui.results import export as exports
+from pickytui.results.options import Options
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writing import write_report
 from pickytui.results.search import search
@@ -57,6 +58,8 @@ def _tasks(crawl, folder):
         yield f"report {kind}", partial(write_report, crawl, kind, folder / "report", "jsonl", "", progress)
     for name in exports.FORMATS:
         yield f"export {name}", partial(exports.export, crawl, folder / name, name, crawl.urls(), progress=progress)
+    everything = Options(content=True, markdown=True, metadata=True, extract=("h=h1",), purpose="search")
+    yield "export all fields", partial(exports.export, crawl, folder / "all", "jsonl", crawl.urls(), everything)
     yield "index and search", lambda: list(search(crawl, words(1, 2)))
     yield "status", partial(status_record, crawl)
     for name in ("urls", "queue", "hosts", "errors", "events", "traps"):

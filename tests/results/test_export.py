@@ -98,7 +98,7 @@ def test_a_sitemap_lists_what_should_be_indexed_and_splits_at_its_limit(picky, w
     assert (listed("sitemap.xml")[1], listed("sitemap-2.xml")) == (site / "sitemap-2.xml", [site / "a?x&y"])
 
 
-@pytest.mark.parametrize(("flags", "heading"), [([], "\nOwls\n"), (["--keep-bodies"], "\n## Owls\n")])
+@pytest.mark.parametrize(("flags", "heading"), [(["--no-keep-bodies"], "\nOwls\n"), ([], "\n## Owls\n")])
 def test_markdown_is_a_file_a_page_in_which_markup_stays_text(picky, web, flags, heading):
     body = '<h2>Owls</h2>&lt;script&gt; [a](b) <a href="javascript:go()">x</a>'
     picky.crawl(web.site({"/": html(text=body, title='a: "b"')}).url, *flags)
@@ -111,7 +111,7 @@ def test_markdown_is_a_file_a_page_in_which_markup_stays_text(picky, web, flags,
 def test_warc_needs_kept_bodies_and_passes_warcio_check(picky, web):
     body = html("/old", text="kept").body
     site = web.site({"/": served(gzip.compress(body), "text/html", content_encoding="gzip"), "/old": moved("/")})
-    picky.crawl(site.url)
+    picky.crawl(site.url, "--no-keep-bodies")
     assert "--keep-bodies" in picky("export", "-o", "site.warc.gz", code=2).err
     picky("recrawl", "--keep-bodies")
     picky("export", "-o", "site.warc.gz")
@@ -119,7 +119,7 @@ def test_warc_needs_kept_bodies_and_passes_warcio_check(picky, web):
         warcio.cli.main(["check", "site.warc.gz"])
     with open("site.warc.gz", "rb") as file:
         bodies = [record.content_stream().read() for record in warcio.ArchiveIterator(file)]
-    assert bodies[1:] == [body, b""]
+    assert bodies[1::2] == [body, b""]
 
 
 @pytest.mark.one_store

@@ -1,6 +1,7 @@
 """Every key that inspects."""
 
 import csv
+from pathlib import Path
 
 import pytest
 from textual.events import Key
@@ -65,6 +66,9 @@ async def test_lists_filter_sort_copy_and_export(dashboard, site):
         await person.sees("2 rows")
         await person.types("broken.csv")
         await person.sees("wrote 2 URLs")
+        await person.press("e", "down", "down", "space", "enter")
+        await person.sees("wrote 2 URLs to crawl")
+    assert ",content" in next(Path().glob("crawl*.csv")).read_text()
     with open("broken.csv", encoding="utf-8-sig") as file:
         assert [row["status"] for row in csv.DictReader(file)] == ["404", "404"]
 

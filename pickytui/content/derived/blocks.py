@@ -14,7 +14,6 @@ _BLOCK_TAGS = frozenset(
     | {"ul", "ol", "li", "dl", "dt", "dd", "blockquote", "figure", "figcaption", "details", "summary", "center"}
     | {"table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "fieldset", "body", "hr", "hgroup", "menu"}
 )
-_ANY_BLOCK = ", ".join(_BLOCK_TAGS)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 FEWEST_PAGES = 3
 SAMPLED_PAGES = 40
@@ -33,7 +32,14 @@ class Block(NamedTuple):
 
     @property
     def key(self) -> int:
-        return crc32(f"{self.parent.tag} {self.letters}".encode(errors="replace"))
+        return crc32(f"{self.parent.tag} {self.letters or self.images}".encode(errors="replace"))
+
+    @property
+    def images(self) -> str:
+        """Their file names, since the folders are written differently from page to page."""
+        elements = [node for node in self.nodes if isinstance(node, Element)]
+        images = [image for one in elements for image in ([one] if one.tag == "img" else one.select("img"))]
+        return " ".join((image.attr("src") or "").rpartition("/")[2] for image in images)
 
     @property
     def is_links(self) -> bool:
@@ -72,8 +78,14 @@ def blocks_of(root: Element) -> list[Block]:
     return blocks
 
 
+def shown_blocks(root: Element) -> list[Block]:
+    return [block for block in blocks_of(root) if block.letters or block.images]
+
+
 def _holds_blocks(element: Element) -> bool:
-    return element.tag in _BLOCK_TAGS or element.select_one(_ANY_BLOCK) is not None
+    return element.tag in _BLOCK_TAGS or any(
+        isinstance(one, Element) and one.tag in _BLOCK_TAGS for one in element.descendants
+    )
 
 
 def shared_blocks(pages: Iterable[frozenset[int]]) -> frozenset[int]:

@@ -12,14 +12,17 @@ import turbohtml
 from turbohtml import Element
 
 from pickytui.config.selectors import select_elements
-from pickytui.content.derived.blocks import HEADINGS, Block, blocks_of, letters_of
+from pickytui.content.derived.blocks import HEADINGS, Block, blocks_of, letters_of, shown_blocks
 from pickytui.content.text import marked_main
 
 _NEVER_SHOWN = (
     "script, style, template, noscript, iframe, svg, canvas, object, embed, video, audio, select, textarea, input"
     ", dialog:not([open])"
 )
-_HIDDEN = '[hidden]:not([hidden=until-found], [role=tabpanel]), [style*="display:none" i], [style*="display: none" i]'
+_HIDDEN = (
+    ':is([hidden], [style*="display:none" i], [style*="display: none" i], [style*="visibility:hidden" i]'
+    ', [style*="visibility: hidden" i]):not([hidden=until-found], [role=tabpanel])'
+)
 _FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .visuallyhidden"
 _MENUS = (
     "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=dialog], .navheader, .navfooter"
@@ -34,8 +37,10 @@ _MANUAL_MAKERS = re.compile(
     "|vitepress|starlight|gitbook",
     re.I,
 )
+_CONTENTS = re.compile(r"(?<![a-z])toc(?![a-z])")
 _ARTICLE_TYPE = re.compile(r"(?:Article|BlogPosting)\b")
 _LONG = 80  # Letters.
+_MOST_OF_IT = 0.8
 _GAP = 3  # Blocks.
 
 
@@ -105,6 +110,7 @@ def main_content(tree: turbohtml.Document, choices: Choices) -> MainContent:
         return article
     for part in mains or [body]:
         part.remove(_MENUS)
+        _drop_contents(part)
     if not mains:
         for element in body.select(_FRAME):
             if not element.select_one("h1"):
@@ -112,36 +118,57 @@ def main_content(tree: turbohtml.Document, choices: Choices) -> MainContent:
     return MainContent(mains or [body])
 
 
+def _drop_contents(part: Element) -> None:
+    """A page's table of its own contents only repeats its headings."""
+    for element in part.select("[class*=toc], [id*=toc]"):
+        if element.tag in ("div", "ul", "ol", "aside", "details") and _CONTENTS.search(
+            f"{element.attr('class')} {element.attr('id')}"
+        ):
+            links = [link.attr("href") or "" for link in element.select("a[href]")]
+            is_only_links = 2 * sum(len(link.text) for link in element.select("a")) > len("".join(element.text.split()))
+            if links and all(href.startswith("#") for href in links) and is_only_links:
+                element.extract()
+
+
 def _drop_shared(body: Element, shared: frozenset[int]) -> bool:
     """Among a page's own blocks, a short one such as "Parameters" stays, although every page has it."""
-    blocks = [block for block in blocks_of(body) if block.letters] if shared else []
-    own = [place for place, block in enumerate(blocks) if block.key not in shared and not block.is_links]
-    own = own or [place for place, block in enumerate(blocks) if block.key not in shared]
-    dropped = [
-        block
-        for place, block in enumerate(blocks)
-        if own
-        and block.key in shared
-        and not (block.parent.tag in ("pre", *HEADINGS[1:], "th", "dt") and own[0] - 2 <= place < own[-1])
-        and (not own[0] < place < own[-1] or block.is_links or len(block.letters) > _LONG)
-    ]
-    for block in dropped:
-        block.remove()
-    return bool(dropped)
+    blocks = shown_blocks(body) if shared else []
+    is_shared = [block.key in shared for block in blocks]
+    unshared = [place for place in range(len(blocks)) if not is_shared[place]]
+    if not unshared or len(unshared) == len(blocks):
+        return False
+    first = next((place for place in unshared if not blocks[place].is_links), unshared[0])
+    last = next((place for place in reversed(unshared) if not blocks[place].is_links), unshared[-1])
+    for place, block in enumerate(blocks):
+        is_structure = block.parent.tag in ("pre", *HEADINGS[1:], "th", "dt") and first - 2 <= place < last
+        if (
+            is_shared[place]
+            and not is_structure
+            and (not first < place < last or len(block.letters) > _LONG or block.is_links)
+        ):
+            block.remove()
+    return True
 
 
-def _extracted_lines(tree: turbohtml.Document) -> list[str]:
+def _extracted_lines(tree: turbohtml.Document, blocks: list[Block]) -> list[str]:
+    """The extractor's slower second opinion is asked for only where its first leaves much of the prose out."""
     with warnings.catch_warnings(action="ignore"):  # Its downloader, which we do not use, misses a SOCKS library.
         import trafilatura
 
-    text = trafilatura.extract(tree.html, include_comments=False, favor_precision=True) or ""
-    return [letters for line in text.split("\n") if (letters := letters_of(line))]
+    markup, prose = tree.html, sum(len(block.letters) for block in blocks if len(block.letters) > 2 * _LONG)
+    for is_fast in (True, False):
+        text = trafilatura.extract(markup, include_comments=False, favor_precision=True, fast=is_fast) or ""
+        lines = list(filter(None, map(letters_of, text.split("\n"))))
+        if sum(map(len, lines)) > max(_MOST_OF_IT * prose, _LONG):
+            break
+    return lines
 
 
 def _article(tree: turbohtml.Document, body: Element, is_strict: bool) -> MainContent | None:
     """Keep the blocks whose text the extractor kept. They stay as they are, with their code, links and images."""
-    lines = _extracted_lines(tree)
-    whole, distinct, blocks = "".join(lines), set(lines), blocks_of(body)
+    body.remove("nav:not(:has(h1, article)), [role=navigation]:not(:has(h1, article))")  # Less for it to read.
+    lines = _extracted_lines(tree, blocks := blocks_of(body))
+    whole, distinct = "".join(lines), set(lines)
     kept = [place for place, block in enumerate(blocks) if _was_extracted(block, whole, distinct)]
     solid = [place for place in kept if len(blocks[place].letters) > _LONG and blocks[place].parent.tag != "h1"]
     if not solid:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from turbohtml import Element, Markdown, Text
@@ -12,7 +13,6 @@ from pickytui.content.html import LAZY_SOURCES, candidates_in
 from pickytui.model.urls import WEB, resolve
 from pickytui.util.text import printable_block
 
-_OPTIONS = Markdown(tables=Markdown.Tables(header="detect", cell_blocks="text"))
 _ANY_HEADING = ", ".join(HEADINGS)
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:(?:mw-)?highlight-(?:source-|lang-)?|language-|lang-|brush: ?|sourceCode |code )([\w+#-]{1,30})"
@@ -24,6 +24,20 @@ _UNKNOWN_BLOCKS = ("center", "legend", "menu", "search", "hgroup", "marquee", "d
 _MARK = "\ufdd0"
 _MARKED = re.compile(f"{_MARK}([0-9]{{1,7}}){_MARK}|{_MARK}")
 _MARKUP = re.compile(r"[\\`*\[<|~]|(?<!\w)_|&(?=#?\w+;)|^[#>=+-]", re.M)
+
+
+def _emphasis(mark: str, element: Element, inner: str) -> str:
+    if "|" in inner and element.closest("td, th"):
+        inner = inner.replace("\\|", "|")  # The cell escapes it again.
+    text = inner.strip()
+    return inner.replace(text, f"{mark}{text}{mark}", 1) if text and "\n" not in text else inner
+
+
+# Left to itself, turbohtml writes all of a page's emphasis as HTML if one piece cannot be written otherwise.
+_OPTIONS = Markdown(
+    tables=Markdown.Tables(header="detect", cell_blocks="text"),
+    converters={tag: partial(_emphasis, "*" if tag in ("em", "i") else "**") for tag in ("em", "i", "strong", "b")},
+)
 
 
 class Rendered(NamedTuple):
@@ -70,6 +84,8 @@ def from_elements(parts: Sequence[Element], base: str) -> Rendered:
             heading.tag = "div"
     _prepare_links(root, base)
     _prepare_blocks(root)
+    for element in root.select("table, table :not(a, img)"):  # In case turbohtml gives up and writes it as HTML.
+        element.attrs.clear()
 
     lines, fragments = printable_block(root.to_markdown(_OPTIONS)).split("\n"), {}
     for number, line in enumerate(lines):
@@ -147,7 +163,9 @@ def _prepare_images(root: Element, base: str) -> None:
         sources += candidates_in(sets[2])
         address = next(filter(None, (_absolute(one, base) for one in sources if one and one.strip())), None)
         if address and image.attr("width") not in ("0", "1"):
-            image.attrs["src"] = address
+            alt = image.attr("alt") or ""
+            image.attrs.clear()
+            image.attrs.update(src=address, alt=alt)
         else:
             image.replace_with(Text(image.attr("alt") or ""))
 
@@ -168,6 +186,6 @@ def _prepare_links(root: Element, base: str) -> None:
 def _prepare_blocks(root: Element) -> None:
     for element in list(root.iter_elements(_UNKNOWN_BLOCKS)):
         element.tag = "span" if element.tag == "button" else "div"
-    for item in reversed(root.select("li, blockquote")):
-        if not item.text.strip() and not item.select_one("img"):
-            item.extract()
+    for item in reversed(root.select(":is(li, blockquote, p, div):not(pre *)")):
+        if not item.text.strip() and not item.select_one("img, hr"):
+            item.replace_with(Element("div"))  # It still keeps its neighbours apart.

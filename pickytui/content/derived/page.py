@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pickytui.config.selectors import Columns, extract, extract_each
 from pickytui.content.charsets import decode, encoding_of
-from pickytui.content.derived.blocks import blocks_of
+from pickytui.content.derived.blocks import shown_blocks
 from pickytui.content.derived.chunks import Chunk, chunks_of
 from pickytui.content.derived.main_content import Choices, main_content, strip_unseen
 from pickytui.content.derived.markdown import Rendered, from_elements, from_text
@@ -53,7 +53,7 @@ def block_keys(body: bytes, source: Source) -> frozenset[int]:
     tree = tree_of(body, source)
     strip_unseen(tree)
     root = tree.select_one("body")
-    return frozenset(block.key for block in blocks_of(root) if block.letters) if root else frozenset()
+    return frozenset(block.key for block in shown_blocks(root)) if root else frozenset()
 
 
 def named_metas(body: bytes, source: Source) -> list[tuple[str, str]]:

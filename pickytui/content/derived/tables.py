@@ -28,8 +28,25 @@ def simplify_tables(root: Element) -> None:
                 *(c for cells in grid for c in cells),
             ):
                 element.tag = "div"
-        elif table.select_one("[rowspan], [colspan]"):
+            continue
+        # Markdown has one row of headings, or none.
+        has_head = rows[0].closest("thead") is not None or any(cell.tag == "th" for cell in grid[0][-1:])
+        for number, cells in enumerate(grid):
+            for cell in cells:
+                cell.tag = "th" if has_head and not number else "td"
+        if table.select_one("[rowspan], [colspan]"):
             _split_merged_cells(rows, grid)
+        _make_even(rows)
+
+
+def _make_even(rows: list[Element]) -> None:
+    grid = [_children(row, ("td", "th")) for row in rows]
+    width = min(max(map(len, grid)), _WIDEST)
+    for row, cells in zip(rows, grid, strict=True):
+        if cells:
+            row.extend([_cell(cells[0].tag, "") for _ in range(width - len(cells))])
+        else:
+            row.extract()
 
 
 def _take_span(cell: Element, name: str, most: int) -> int:

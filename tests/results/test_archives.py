@@ -1,0 +1,60 @@
+"""--archive, and the WARC and the mirror that come of it."""
+
+from pathlib import Path
+
+import pytest
+import warcio
+
+from tests.support.browser import browser_page
+from tests.support.web import html, moved, served, smallest_gap, text
+
+IMAGE = served('<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>', "image/svg+xml")
+
+
+@pytest.fixture
+def sites(web):
+    files = {"/main.css": served('@import "base.css";', "text/css"), "/old.svg": moved("/a.svg"), "/a.svg": IMAGE}
+    files |= {"/base.css": served("p {color: rgb(1, 2, 3); background: url(/b)}", "text/css"), "/b": IMAGE}
+    cdn = web.site({"/robots.txt": text("User-agent: *\nCrawl-delay: 0.05\nDisallow: /secret"), **files})
+    head = f"""<base href="/docs/"><meta charset="latin1"><meta name="robots" content="nofollow">
+        <link rel="stylesheet" href="{cdn / "main.css"}" crossorigin integrity="sha256-x">
+        <script src="/run.js"></script>"""
+    images = f'café <img data-src="{cdn / "old.svg"}"><img src="{cdn / "secret.png"}">'
+    pages = {
+        "/docs/": html("../%2e%2e/up?v=2#top", "file:///etc/passwd", cdn / "page", text=images, head=head),
+        "/run.js": served("document.title = 'ran'", "application/javascript"),
+        "/up?v=2": html(text="up"),
+    }
+    return web.site(pages), cdn
+
+
+def test_an_archive_has_what_its_pages_need_and_no_secret(picky, sites):
+    site, cdn = sites
+    picky.crawl(site / "docs/", "--archive", "--scope", "prefix", "--max-depth", 0, "--header", "X-Key: hush")
+    assert (site.asked(), sorted(cdn.asked())) == (
+        ["/docs/", "/run.js"],
+        ["/a.svg", "/b", "/base.css", "/main.css", "/old.svg"],
+    )
+    assert smallest_gap(cdn) >= 0.05
+    picky("export", "-o", "site.warc")
+    with open("site.warc", "rb") as file:
+        kinds = [record.rec_type for record in warcio.ArchiveIterator(file)]
+    assert (kinds.count("request"), kinds.count("response")) == (7, 7)
+    assert b"GET /docs/ HTTP/1.1" in Path("site.warc").read_bytes() and b"hush" not in Path("site.warc").read_bytes()
+    assert "wrote 1 page" in picky("export", "-o", "pages/").err
+
+
+@pytest.mark.one_store
+def test_a_mirror_shows_in_a_browser_that_has_no_network(picky, sites):
+    site, cdn = sites
+    picky.crawl(site / "docs/", site / "up?v=2", "--archive")
+    picky("export", "--format", "mirror", "-o", "copy")
+    with browser_page() as (page, errors):
+        page.goto(Path("copy/index.html").absolute().as_uri())
+        page.click("a")
+        page.wait_for_load_state()
+        look = "[getComputedStyle(document.querySelector('p')).color, document.images[0].naturalWidth, document.title]"
+        assert page.evaluate(look) == ["rgb(1, 2, 3)", 7, "ran"] and "café" in page.inner_text("p")
+        assert page.evaluate("[...document.links].map(a => a.getAttribute('href'))")[1:] == ["#", cdn / "page"]
+        page.click("a")
+        assert (page.inner_text("p"), page.url[-9:], errors) == ("up", ".html#top", [])
