@@ -5,17 +5,34 @@ from typing import TYPE_CHECKING, Any
 
 from pickytui.version import __version__
 
-__all__ = ["Crawl", "Page", "Parsed", "PickyError", "UsageError", "__version__", "crawl", "export", "records"]
+__all__ = [
+    "Checked",
+    "Crawl",
+    "Page",
+    "Parsed",
+    "PickyError",
+    "UsageError",
+    "__version__",
+    "check",
+    "compare",
+    "crawl",
+    "export",
+    "records",
+    "report",
+]
 
 if TYPE_CHECKING:
-    from pickytui.answers import export, records
+    from pickytui.answers import compare, export, records, report
     from pickytui.api import crawl
+    from pickytui.checking.library import check
+    from pickytui.checking.verdict import Checked
     from pickytui.errors import PickyError, UsageError
     from pickytui.hooks.page import Page, Parsed
     from pickytui.store.crawl import Crawl
 else:
     _HOMES = {"crawl": "api", "Crawl": "store.crawl", "Page": "hooks.page", "Parsed": "hooks.page"}
-    _HOMES |= dict.fromkeys(("export", "records"), "answers")
+    _HOMES |= dict.fromkeys(("compare", "export", "records", "report"), "answers")
+    _HOMES |= {"check": "checking.library", "Checked": "checking.verdict"}
 
     def __getattr__(name: str) -> Any:
         """They load on first use, so that the command line starts at once."""

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from pickytui.results import export as exports
+from pickytui.results.audit.stored import urls_where
 from pickytui.results.options import read_options
 from pickytui.results.records import table_of
 from pickytui.results.selection import Selection
+from pickytui.results.unread import unread
 from pickytui.store.crawl import Crawl
 
 Stored = Crawl | str | os.PathLike[str]
@@ -27,7 +29,7 @@ def export(
     """Write a file or a folder as `pickytui export` does, with options named as its flags are."""
     format_, asked = exports.format_for(os.fspath(output), format), read_options(options)
     with _opened(db) as crawl:
-        return str(exports.export(crawl, Path(output), format_, crawl.urls(where), asked))
+        return str(exports.export(crawl, Path(output), format_, urls_where(crawl, where), asked))
 
 
 def records(db: Stored, *, where: str = "", **options: Any) -> Iterator[dict[str, Any]]:
@@ -39,9 +41,36 @@ def records(db: Stored, *, where: str = "", **options: Any) -> Iterator[dict[str
     asked = read_options(options)
 
     def rows() -> Iterator[dict[str, Any]]:
-        with _opened(db) as crawl, Selection(crawl, crawl.urls(where), asked) as selection:
+        with _opened(db) as crawl, Selection(crawl, urls_where(crawl, where), asked) as selection:
             yield from table_of(selection, nested=True).records
             for remark in selection.remarks():
                 _log.warning(remark)
 
     return rows()
+
+
+def report(db: Stored, kind: str, *, where: str = "", **settings: Any) -> Iterator[dict[str, Any]]:
+    """The rows of `pickytui report`. The settings are those of the audit: `skip_check`, `audit_limit` and `accept`."""
+    from pickytui.results.reports.inquiry import Inquiry
+    from pickytui.results.reports.kinds import report_named
+    from pickytui.results.reports.writing import records_of
+
+    report_named(kind)
+
+    def rows() -> Iterator[dict[str, Any]]:
+        with _opened(db) as crawl, Inquiry(crawl, where, overrides=settings) as asked:
+            yield from records_of(asked, kind)
+            for gap in unread(crawl, crawl.status()):
+                _log.warning("not read: %s", gap)
+            for lack in asked.unchecked:
+                _log.warning("not checked: %s", lack)
+
+    return rows()
+
+
+def compare(old: Stored, new: Stored) -> Iterator[dict[str, Any]]:
+    """The rows of `pickytui compare`: `url`, `change` and `fields`."""
+    from pickytui.results.comparing import Comparison
+
+    with _opened(old) as before, _opened(new) as after:
+        yield from Comparison(before, after).differences()

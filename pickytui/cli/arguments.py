@@ -4,7 +4,8 @@ import argparse
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
-from pickytui.config.settings import BODIES, SETTINGS, SWITCH, Spec
+from pickytui.checking.options import CHECK_OPTIONS
+from pickytui.config.settings import AUDIT_SETTINGS, BODIES, SETTINGS, SWITCH, Spec
 from pickytui.errors import UsageError
 from pickytui.results.options import OPTIONS
 from pickytui.util.text import did_you_mean
@@ -150,10 +151,33 @@ def _export(parser: Parser) -> None:
 
 
 def _report(parser: Parser) -> None:
-    kinds = "broken, redirects, duplicates, hosts, languages, skipped, politeness or changes; html is all on one page"
+    kinds = (
+        "fixes, audit, broken, redirects, duplicates, hosts, languages, skipped, politeness or changes; "
+        "html is all on one page"
+    )
     parser.add_argument("kind", metavar="KIND", nargs="?", default="", help=kinds)
     _output("table, jsonl, csv, xlsx, parquet or html")(parser)
     parser.add_argument("--fail", action="store_true", help="exit with 1 if the report shows a problem")
+    for name in AUDIT_SETTINGS:
+        _add_setting(parser, SETTINGS[name])
+
+
+def _check(parser: Parser) -> None:
+    parser.add_argument(
+        "targets", nargs="*", metavar="URL_OR_FOLDER", help="a site, or the folder that it was built in"
+    )
+    _output("text, jsonl, csv, xlsx, parquet, junit, sarif, github or markdown")(parser)
+    for spec in CHECK_OPTIONS.values():
+        _add_setting(parser, spec)
+    parser.add_argument("--db", metavar="FILE", help="keep the crawl in this new file or postgresql:// URL")
+    parser.add_argument("--config", metavar="FILE", help="settings in TOML, JSON or .properties; flags win over it")
+
+
+def _compare(parser: Parser) -> None:
+    parser.add_argument("old", metavar="OLD", help="a crawl file, or a postgresql:// URL")
+    parser.add_argument("new", metavar="NEW", help="another, of the same site or of a copy of it")
+    _output("table, jsonl, csv, xlsx or parquet")(parser)
+    parser.add_argument("--fail", action="store_true", help="exit with 1 if a page differs")
 
 
 def _search(parser: Parser) -> None:
@@ -225,7 +249,9 @@ COMMANDS = {
     "why": Command("the verdict on a URL, its rule, and the path from the seed", "inspect.why", (_why, _db, _json)),
     "robots": Command("test URLs against a robots.txt", "robots.robots", (_robots,)),
     "export": Command("write the results", "results.export", (_db, _export, _where)),
-    "report": Command("broken links, redirects, duplicates and more", "results.report", (_report, _db, _where)),
+    "report": Command("what to fix, broken links, duplicates and more", "results.report", (_report, _db, _where)),
+    "check": Command("test a site or a folder afresh, for CI", "check.check", (_check, _settings)),
+    "compare": Command("the pages that differ between two crawls", "results.compare", (_compare,)),
     "search": Command("find the pages that hold exactly a phrase", "results.search", (_search, _db, _where)),
     "recrawl": Command("ask every page whether it has changed", "crawl.recrawl",
                        (_recrawl, add_targets, _start, _crawl, _settings)),
@@ -242,6 +268,8 @@ def parser_for(name: str) -> Parser:
     if not name:
         usage = "pickytui [URL... | CRAWL | CONFIG] [options]\n       pickytui COMMAND [options]"
         description += "\n\ncommands:" + "".join(f"\n  {n:<12}{c.about}" for n, c in COMMANDS.items() if n)
+    elif name == "check":
+        usage = "pickytui check URL | FOLDER [options]\n       pickytui check --moves FILE [options]"
     elif _settings in command.arguments:
         usage = f"pickytui {name} {'[URL... | CRAWL | CONFIG] ' if _start in command.arguments else ''}[options]"
     parser = Parser(

@@ -4,6 +4,7 @@ import argparse
 
 import shtab
 
+from pickytui.checking.formats import FORMATS as CHECK_FORMATS
 from pickytui.cli.arguments import COMMANDS, Parser, add_targets, parser_for
 from pickytui.results.export import FORMATS
 from pickytui.results.reports.kinds import REPORTS
@@ -11,10 +12,10 @@ from pickytui.results.reports.writing import FORMATS as REPORT_FORMATS
 
 
 def _annotated(parser: Parser, name: str) -> Parser:
-    formats = {"export": FORMATS, "report": REPORT_FORMATS}.get(name, ["table", "jsonl", "csv"])
+    formats = {"export": FORMATS, "report": REPORT_FORMATS, "check": CHECK_FORMATS}.get(name, ["table", "jsonl", "csv"])
     for action in parser.arguments:
         metavar = str(action.metavar)
-        if metavar.startswith(("FILE", "DIR")) or action.dest in ("targets", "source"):
+        if metavar.startswith(("FILE", "DIR")) or action.dest in ("targets", "source", "old", "new"):
             action.complete = shtab.DIRECTORY if metavar == "DIR" else shtab.FILE  # type: ignore[attr-defined]
         elif "|" in metavar:
             action.choices = metavar.split("|")

@@ -8,16 +8,16 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing, nullcontext
 from pathlib import Path
+from typing import Any
 
 from pickytui.cli.reporter import Reporter, page_lines
 from pickytui.cli.targets import apply_plan, open_at, read_plan, the_only_crawl
 from pickytui.cli.terminal import Printer, say
+from pickytui.config.folder import StaticSite
 from pickytui.config.settings import SETTINGS
-from pickytui.content.pool import ParserPool
 from pickytui.engine.run.process import interrupts, take_over_process
 from pickytui.errors import LostError, UsageError
 from pickytui.hooks.file import HookFile, compiled
-from pickytui.hooks.running import Delivery
 from pickytui.launch import Plan
 from pickytui.model.values import Cluster, Ending, Result, State
 from pickytui.results.summary import fetched_nothing, notes, quoted, seed_trouble, totals_line
@@ -46,7 +46,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             else:
                 is_fast = crawl.settings().per_host > 1
                 with closing(take_over_process(with_hooks=bool(hooks), expect_many_pages=is_fast)) as parsers:
-                    ending = _run_here(crawl, deliver, parsers, options.quiet)
+                    ending = _run_here(crawl, options.quiet, deliver=deliver, parsers=parsers)
         try:
             return _conclude(crawl, ending, before)
         except LostError:
@@ -88,11 +88,17 @@ def _warn(crawl: Crawl) -> None:
         say(f"{host.name} is paused, and waits for: pickytui resume --host {host.name} --db {quoted(crawl)}")
 
 
-def _run_here(crawl: Crawl, deliver: Callable[[Delivery], None] | None, parsers: ParserPool, quiet: bool) -> Ending:
+def run_for_check(crawl: Crawl, folder: StaticSite | None) -> Ending:
+    with closing(take_over_process(with_hooks=False, expect_many_pages=crawl.settings().per_host > 1)) as parsers:
+        return _run_here(crawl, False, only_progress=True, parsers=parsers, folder=folder)
+
+
+def _run_here(crawl: Crawl, quiet: bool, *, only_progress: bool = False, **options: Any) -> Ending:
+    """The options are the engine's."""
     from pickytui.engine.run.supervisor import Supervisor
 
     def print_pages(results: list[Result]) -> None:
-        if not quiet:
+        if not (quiet or only_progress):
             printer.out("".join(page_lines(r.job.url, r.page.links) for r in results if r.state is State.FETCHED))
 
     async def run() -> Ending:
@@ -104,10 +110,8 @@ def _run_here(crawl: Crawl, deliver: Callable[[Delivery], None] | None, parsers:
     runner, ending = asyncio.Runner(), Ending.ERROR
     loop = runner.get_loop()
     printer = Printer(lambda: loop.is_closed() or loop.call_soon_threadsafe(engine.interrupt))
-    engine = Supervisor(
-        crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, parsers=parsers, deliver=deliver
-    )
-    reporter = None if quiet else Reporter(crawl, printer)
+    engine = Supervisor(crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, **options)
+    reporter = None if quiet else Reporter(crawl, printer, with_news=not only_progress)
     try:
         with reporter.watching() if reporter else nullcontext(), runner:
             ending = runner.run(run())

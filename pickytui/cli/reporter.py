@@ -27,7 +27,8 @@ def page_lines(url: str, links: Iterable[str]) -> str:
 class Reporter:
     """`with_pages` is for when the pages are fetched in other processes, and have to be read back."""
 
-    def __init__(self, crawl: Crawl, printer: Printer, *, with_pages: bool = False) -> None:
+    def __init__(self, crawl: Crawl, printer: Printer, *, with_pages: bool = False, with_news: bool = True) -> None:
+        self._with_news = with_news
         self._crawl, self._printer, self._with_pages = crawl, printer, with_pages
         self._seen = next((key for key, _ in queries.events(crawl.db).before(None, 1)), None)
         self._page_id = next((row.page_id or 0 for row in queries.pages_after(crawl.db, None)), 0)
@@ -35,7 +36,8 @@ class Reporter:
 
     def report(self) -> None:
         with suppress(LostError):  # Whoever runs the engine says so.
-            self._log_news()
+            if self._with_news:
+                self._log_news()
             self._print_pages()
             self._show_progress()
 

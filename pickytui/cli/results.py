@@ -4,19 +4,20 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from pickytui.cli.targets import open_at, open_crawl
 from pickytui.cli.terminal import progress_line, say
-from pickytui.config.settings import SETTINGS
+from pickytui.config.settings import AUDIT_SETTINGS, SETTINGS
 from pickytui.errors import UsageError
 from pickytui.results import export as exports
 from pickytui.results import search as searches
+from pickytui.results.audit.stored import urls_where
+from pickytui.results.export import TABLE_FORMATS
 from pickytui.results.options import OPTIONS, read_options
-from pickytui.results.output import replacing
+from pickytui.results.output import writing_to
 from pickytui.results.summary import totals_line
 from pickytui.results.unread import unread
 from pickytui.store import commands
@@ -25,7 +26,7 @@ from pickytui.util.text import plural, printable
 _HITS_SHOWN = 20
 
 
-def _target(options: Namespace, formats: exports.Formats) -> tuple[Path | BinaryIO, str]:
+def output_of(options: Namespace, formats: exports.Formats) -> tuple[Path | BinaryIO, str]:
     name = options.output if options.output != "-" else None
     format_ = exports.format_for(name, options.format, formats)
     if name is None and format_ in exports.BINARY and sys.stdout.isatty():
@@ -33,47 +34,54 @@ def _target(options: Namespace, formats: exports.Formats) -> tuple[Path | Binary
     return sys.stdout.buffer if name is None else Path(name), format_
 
 
-def _wrote(what: str, target: Path | BinaryIO) -> None:
+def say_written(what: str, target: Path | BinaryIO) -> None:
     if isinstance(target, Path):
         say(printable(f"wrote {what} to {target}"))
 
 
-def _say_gaps(gaps: list[str]) -> None:
-    for line in gaps:
-        say(printable(f"not read: {line}"))
+def say_gaps(unread: Iterable[object], unchecked: Iterable[object] = ()) -> None:
+    for label, gaps in (("not read", unread), ("not checked", unchecked)):
+        for gap in gaps:
+            say(printable(f"{label}: {gap}"))
 
 
 def export(options: Namespace) -> None:
-    target, format_ = _target(options, exports.FORMATS)
+    target, format_ = output_of(options, exports.FORMATS)
     asked = read_options({name: value for name, value in vars(options).items() if name in OPTIONS})
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
-        what, remarks = exports.export(crawl, target, format_, crawl.urls(options.where), asked, progress=progress)
-    _wrote(what, target)
+        urls = urls_where(crawl, options.where, progress)
+        what, remarks = exports.export(crawl, target, format_, urls, asked, progress=progress)
+    say_written(what, target)
     for remark in remarks:
         say(printable(remark))
 
 
 def report(options: Namespace) -> int:
-    from pickytui.results.reports.kinds import REPORTS, report_named
+    from pickytui.results.reports.inquiry import Inquiry
+    from pickytui.results.reports.kinds import OF_AUDIT, REPORTS, report_named
     from pickytui.results.reports.writing import FORMATS, write_report
 
     kind = options.kind.lower()
     if kind and kind != "html":
         report_named(kind)
-    target, format_ = _target(options, FORMATS)
+    target, format_ = output_of(options, FORMATS)
     if not kind and format_ != "html":
         raise UsageError(f"say which report: {', '.join(REPORTS)} or html")
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
         if kind in ("", "html"):
             kind = "html"
             target = Path(f"{crawl.db.stem}.html") if options.output is None and sys.stdout.isatty() else target
-        rows, problems = write_report(crawl, kind, target, format_, options.where, progress)
+        overrides = {name: value for name, value in vars(options).items() if name in AUDIT_SETTINGS}
+        with Inquiry(crawl, options.where, progress, overrides) as asked:
+            rows, problems = write_report(asked, kind, target, format_)
         gaps = unread(crawl, crawl.status())
     sys.stdout.flush()
-    _wrote("the report" if kind == "html" else plural(rows, "row"), target)
+    is_grouped = kind in OF_AUDIT and format_ in ("table", "html")
+    counted = plural(rows, "cause" if is_grouped else "row")
+    say_written("the report" if kind == "html" else counted, target)
     if format_ == "table" and kind != "html" and not isinstance(target, Path):
-        say(f"{kind}: {plural(rows, 'row') if rows else 'none'}")
-    _say_gaps(gaps)
+        say(f"{kind}: {counted if rows else 'none'}")
+    say_gaps(gaps, asked.unchecked)
     return 1 if options.fail and problems else 0
 
 
@@ -87,7 +95,7 @@ def _write_hits(hits: Iterable[searches.Hit], out: BinaryIO) -> None:
 
 
 def search(options: Namespace) -> None:
-    target, format_ = _target(options, {"table": (".txt",), **exports.RECORD_FORMATS})
+    target, format_ = output_of(options, TABLE_FORMATS)
     glancing = format_ == "table" and not isinstance(target, Path) and sys.stdout.isatty()
     limit, count = _HITS_SHOWN if glancing else None, 0
     if options.limit is not None:
@@ -103,17 +111,35 @@ def search(options: Namespace) -> None:
         hits = searches.search(
             crawl, " ".join(options.phrase), case=options.case, where=options.where, progress=progress
         )
-        with replacing(target) if isinstance(target, Path) else nullcontext(target) as out:
+        with writing_to(target) as out:
             if format_ == "table":
                 _write_hits(counted(hits), out)
             else:
                 exports.WRITERS[format_]((hit.record() for hit in counted(hits)), searches.FIELDS, out)
         more = count == limit and next(hits, None)
         gaps = unread(crawl, crawl.status())
-    _wrote(plural(count, "page"), target)
+    say_written(plural(count, "page"), target)
     if format_ == "table" and not isinstance(target, Path):
         say(f"the best {plural(count, 'page')}; --limit 0 gives all" if more else f"found on {plural(count, 'page')}")
-    _say_gaps(gaps)
+    say_gaps(gaps)
+
+
+def compare(options: Namespace) -> int:
+    from pickytui.results.comparing import FIELDS, Comparison
+
+    target, format_ = output_of(options, TABLE_FORMATS)
+    with open_at(options.old) as old, open_at(options.new) as new, progress_line(isinstance(target, Path)) as progress:
+        comparison = Comparison(old, new, progress)
+        with writing_to(target) as out:
+            exports.write_records(comparison.differences(), FIELDS, format_, out)
+        summary = comparison.summary()
+        gaps = [f"{crawl.db.name}: {gap}" for crawl in (old, new) for gap in unread(crawl, crawl.status())]
+    sys.stdout.flush()
+    say_written(plural(comparison.changes.total(), "row"), target)
+    for line in summary:
+        say(printable(line))
+    say_gaps(gaps)
+    return 1 if options.fail and comparison.changes else 0
 
 
 def copy(options: Namespace) -> None:

@@ -22,7 +22,7 @@ _MOST_NAMED = 5
 _URL_HEADING = re.compile(
     r"\W*(?:seed|start|page|web|site)?[ _]?(?:url|uri|link|address|website|site|domain|host|loc)s?\W*", re.I
 )
-_LOOKS_LIKE_URL = re.compile(
+LOOKS_LIKE_URL = re.compile(
     r"(https?://\S)|(?:localhost|\[|(?:[^\s.@/]+\.)+[^\W\d_]{2,}|\d+(?:\.\d+){3})(?:[:/?]|$)", re.I
 )
 _ONLY_URLS = re.compile(r"\s*(?:https?://)?[^\s/,;|]+/[^\s\"]*(?: +https?://\S+)*\s*", re.I)
@@ -31,7 +31,7 @@ _COMMENT = re.compile(r"\s#.*")
 _OPEN_CELL = re.compile(r'[,;\t|]"[^"]*$')
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def cells_of(line: str, delimiter: str) -> list[str]:
     with suppress(csv.Error):
         return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
     return [line]
@@ -41,10 +41,10 @@ def _layout(lines: list[str]) -> tuple[str, int] | None:
     """For a table, its delimiter and the column of its URLs. URLs may hold commas too, so most lines must agree."""
     lines = [_COMMENT.sub("", line) for line in lines]
     for delimiter in "\t;,|":
-        rows = [row for line in lines if len(row := _cells(line, delimiter)) > 1]
+        rows = [row for line in lines if len(row := cells_of(line, delimiter)) > 1]
         scores = [0] * max(map(len, rows), default=0)
         for number, cell in (pair for row in rows for pair in enumerate(row)):
-            if match := _LOOKS_LIKE_URL.match(cell):
+            if match := LOOKS_LIKE_URL.match(cell):
                 scores[number] += 2 if match[1] else 1  # With a scheme it is the surer.
         for row in rows[:5]:
             if headed := [number for number, cell in enumerate(row) if _URL_HEADING.fullmatch(cell)]:
@@ -76,12 +76,11 @@ def _whole_rows(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         yield number, line
 
 
-class SeedList:
-    """A file, or "-" for standard input. Lines that hold no URL are passed over, and counted."""
+class SavedLines:
+    """The numbered lines of a list of URLs, without blanks and comments. It is a file, or "-" for standard input."""
 
     def __init__(self, name: str) -> None:
         self.name = "standard input" if name == "-" else name
-        self.bad_lines, self.problems = 0, list[str]()
         self._data: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         try:  # A copy, since a pipe can be read only once.
             source = sys.stdin.fileno() if name == "-" else Path(name).expanduser()
@@ -96,9 +95,9 @@ class SeedList:
             raise UsageError(f"{self.name} is not a crawl, a configuration or a list of URLs")
         if _WEB_PAGE.match(head.decode(self._encoding, "replace")):
             raise UsageError(f"{self.name} is a web page, not a list of URLs; serve it, and give its address")
-        if (first := next(iter(self), None)) is None:
-            raise UsageError(self.problems[0] if self.problems else f"{self.name} lists no URL")
-        self.first = first
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        return _whole_rows(self._lines())
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         self._data.flush()
@@ -110,8 +109,19 @@ class SeedList:
                 if not (line := line.strip("\n\ufeff")).lstrip().startswith(("#", "```")) and line.strip():
                     yield number, line
 
+
+class SeedList:
+    """Lines that hold no URL are passed over, and counted."""
+
+    def __init__(self, name: str) -> None:
+        self._lines = SavedLines(name)
+        self.name, self.bad_lines, self.problems = self._lines.name, 0, list[str]()
+        if (first := next(iter(self), None)) is None:
+            raise UsageError(self.problems[0] if self.problems else f"{self.name} lists no URL")
+        self.first = first
+
     def __iter__(self) -> Iterator[SeedUrl]:
-        lines, self.bad_lines, self.problems = _whole_rows(self._lines()), 0, []
+        lines, self.bad_lines, self.problems = iter(self._lines), 0, []
         sample = list(islice(lines, _SAMPLED))
         entries_of_json = [_json_entry(line) for _, line in sample]
         has_objects = any(
@@ -121,16 +131,16 @@ class SeedList:
         layout = None if is_json else _layout([line for _, line in sample])
         for number, line in chain(sample, lines):
             if is_json:
-                if (found := _json_entry(line)) is None and not _LOOKS_LIKE_URL.match(line):
+                if (found := _json_entry(line)) is None and not LOOKS_LIKE_URL.match(line):
                     self._pass_over(number, "it has no URL")
                     continue
                 entries = [found or line]
             elif layout:
-                entries = _cells(line, layout[0])[layout[1] : layout[1] + 1]
+                entries = cells_of(line, layout[0])[layout[1] : layout[1] + 1]
             else:
                 entry = _COMMENT.sub("", line).strip().rstrip(",;")
                 entry = re.sub(r"[,;] ?(?=https?://)", " ", entry)
-                entries = entry.split() if all(map(_LOOKS_LIKE_URL.match, entry.split())) else [entry]
+                entries = entry.split() if all(map(LOOKS_LIKE_URL.match, entry.split())) else [entry]
             for entry in entries or [line]:
                 if entry and not _URL_HEADING.fullmatch(entry):
                     try:

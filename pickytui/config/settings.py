@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pickytui.config import credentials, selectors
 from pickytui.errors import UsageError
-from pickytui.model import media
+from pickytui.model import checks, media
 from pickytui.util.text import did_you_mean, printable
 from pickytui.util.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
 from pickytui.version import __version__
@@ -47,6 +47,12 @@ def _line(value: object) -> str:
     if not text or not text.isprintable():
         raise ValueError("must be one line of text")
     return text
+
+
+def _statuses(value: object) -> str:
+    if not re.fullmatch(r"[1-9](?:xx|\dx|\d\d(?:-[1-9]\d\d)?)", word := str(value).strip().lower()):
+        raise ValueError("must be a status such as 403, 5xx or 400-403")
+    return word
 
 
 def _robot_name(value: object) -> str:
@@ -144,6 +150,10 @@ def _network(default: Any, kind: Kind, about: str) -> Any:
     return _setting("network and logins", default, kind, about)
 
 
+def _audit(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("audit", default, kind, about)
+
+
 @dataclass(frozen=True, repr=False)
 class Settings:
     delay: float = _polite(1.0, TIME, "wait between one response and the next request to a host")
@@ -221,6 +231,18 @@ class Settings:
     insecure: bool = _network(False, SWITCH, "accept bad certificates")
     allow_private: bool = _network(False, SWITCH, "let public pages lead to loopback and private addresses")
 
+    skip_check: tuple[str, ...] = _audit(
+        (), Kind("NAME,...", checks.check_name, commas=True), "switch off these checks"
+    )
+    audit_limit: tuple[str, ...] = _audit(
+        (), Kind("NAME=VALUE", checks.check_limit, joiner="="), "set a check's limit, such as thin=100"
+    )
+    accept: tuple[str, ...] = _audit(
+        (), Kind("STATUS,...", _statuses, commas=True), "a link with this status passes: 403, 5xx or 400-403"
+    )
+
+    # Where --check-assets reaches: any host, the scope's hosts, or only the scope. `pickytui check` narrows it.
+    asset_reach: str = "any"
     # Only a record of what the crawl is run with. Code is never loaded from here.
     hooks: str | None = None
     parsed: tuple[str, ...] = ()  # The content types that the hooks read.
@@ -330,6 +352,8 @@ SETTINGS = {
     f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(Settings) if f.metadata
 }
 
+
+AUDIT_SETTINGS = [name for name, spec in SETTINGS.items() if spec.group == "audit"]
 
 PRESETS: dict[str, dict[str, Any]] = {
     "pickybot": {

@@ -37,6 +37,7 @@ class Source(NamedTuple):
     follow_feed: bool = False  # If it is a feed, its entries are links.
     logged_in: bool = False  # The request carried a login.
     redirected: bool = False  # A redirect led here.
+    is_file: bool = False  # It is from a folder, so it is the page itself whatever it says, as a 404.html is.
     flat: bool = False  # Read markup as a stream, since building its tree went past the limits.
 
 

@@ -27,7 +27,7 @@ _ACTING_CLASS = re.compile(
     r"(?:^|[\s_-]|submit)(?:log-?out|sign-?out|delete|trash)(?:$|\s|[_-](?:link|btn|button))", re.I
 )
 _ACTING_ICON = re.compile(r"(?:fa|bi|icon|mdi|glyphicon|octicon)-(?:trash|delete|del\b|sign-?out|log-?out)", re.I)
-_EMBEDDING_LINKS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
+EMBEDDING_LINKS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
 _SOUGHT = (*_TAGS, "template", "form")
 
@@ -70,7 +70,7 @@ def note_asset(document: Document, tag: str, attribute: Attribute) -> None:
         is_image = (attribute("property") or attribute("name") or "").lower() in _PREVIEWS
         found = [attribute("content")] if is_image else []
     elif tag == "link":
-        embeds = _EMBEDDING_LINKS.intersection((attribute("rel") or "").lower().split())
+        embeds = EMBEDDING_LINKS.intersection((attribute("rel") or "").lower().split())
         found = [attribute("href")] if embeds else []
     else:
         found = [attribute("data" if tag == "object" else "src"), attribute("poster")]
@@ -164,7 +164,7 @@ def read_html(body: bytes, source: Source) -> Document:
     if source.assets:
         _note_styles(document, tree)
     document.text = text_of(tree)
-    document.stand_in = stand_in(tree, body, document, source)
+    document.stand_in = None if source.is_file else stand_in(tree, body, document, source)
     if document.stand_in is None and needs_javascript(tree, document):
         document.shortfall = Cause(Reason.JAVASCRIPT)
     return document

@@ -57,7 +57,7 @@ def _text_document(text: str, encoding: str, body: bytes, source: Source) -> Doc
     return document
 
 
-def _note_link_header(document: Document, source: Source) -> None:
+def note_link_header(document: Document, source: Source) -> None:
     for target, written in _LINK_ENTRY.findall(source.link_header):
         parameters = {name.lower(): quoted or bare for name, quoted, bare in _LINK_PARAMETER.findall(written)}
         note_relation(document, parameters.get("rel", ""), resolve(target, source.url), parameters.get("hreflang"))
@@ -68,7 +68,7 @@ def parse(body: bytes, source: Source) -> ParsedPage:
 
 
 def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
-    _note_link_header(document, source)
+    note_link_header(document, source)
     base = resolve(document.base, source.url) if document.base is not None else None
     base = base if base and base.startswith(WEB) else source.url
     directives = robots_directives(source.robots_tags, document.metas, source.token)

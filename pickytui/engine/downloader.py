@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 from cachetools import LRUCache
 
+from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.engine.committer import Committer
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import HttpClient, Request, Response
 from pickytui.engine.http.cookies import Cookies
+from pickytui.engine.http.folder import answer_from
 from pickytui.engine.http.proxies import Proxies, Proxy
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
@@ -23,7 +25,7 @@ _MOST_STALE = 2
 
 
 class Downloader:
-    """`wake` is called when a lease has begun to wait for another turn."""
+    """`wake` is called when a lease has begun to wait for another turn. A `folder` answers for its URLs."""
 
     def __init__(
         self,
@@ -33,7 +35,9 @@ class Downloader:
         batch: Batch,
         now: Callable[[], float],
         wake: Callable[[], None],
+        folder: StaticSite | None = None,
     ) -> None:
+        self._folder = folder
         self._settings, self._frontier, self._batch, self._now, self._wake = settings, frontier, batch, now, wake
         self._cookies = Cookies(committer.cookies, batch, now)
         self._client = HttpClient(settings, self._cookies, now, frontier.may_send)
@@ -78,7 +82,13 @@ class Downloader:
             host, proxies = lease.target.host, self._proxies
             proxy = proxies.choose(host, tried, self._now())
             self._frontier.begin_request(lease)
-            response = await self._client.send(request, proxy.address if proxy else None)
+            if self._folder and self._folder.holds(request.url):
+                response = await asyncio.to_thread(answer_from, self._folder, request)
+            else:
+                response = await self._client.send(request, proxy.address if proxy else None)
+            if response.certificate_end not in (None, lease.target.certificate_end):
+                lease.target.certificate_end = response.certificate_end
+                self._batch.update_origin(lease.target.id, certificate_end=response.certificate_end)
             if response.cause and response.cause.reason is Reason.PRIVATE:  # Nothing was sent.
                 self._frontier.end_request(lease, None, Signal.UNCLEAR, None)
                 return response

@@ -10,6 +10,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
+from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.pool import ParserPool
 from pickytui.engine.clock import Clock
@@ -54,6 +55,7 @@ class Engine:
         wait_for_held: bool = False,
         parsers: ParserPool | None = None,
         detailed_log: bool = False,
+        folder: StaticSite | None = None,
     ) -> None:
         self._on_results, self._is_ready = on_results, is_ready
         self._woken = asyncio.Event()
@@ -62,7 +64,7 @@ class Engine:
         self._parsers, self._owns_parsers = parsers or ParserPool(), parsers is None
         frontier = self._frontier = Frontier(settings, clock, batch, shared=db.is_shared, wait_for_held=wait_for_held)
         committer = self._committer = Committer(db, clock.now, wake)
-        downloader = self._downloader = Downloader(settings, frontier, committer, batch, clock.now, wake)
+        downloader = self._downloader = Downloader(settings, frontier, committer, batch, clock.now, wake, folder)
         prober = Prober(downloader, self._parsers)
         robots = RobotsCache(
             settings, frontier, downloader, prober, committer, batch, clock.now, detailed_log=detailed_log

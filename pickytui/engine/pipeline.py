@@ -207,4 +207,5 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         follow_feed=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         logged_in=logged_in,
         redirected=job.hops > 0,
+        is_file=response.is_from_folder,
     )

@@ -1,15 +1,23 @@
 """The filter language of `/` in the dashboard and `--where` on the command line."""
 
 import re
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from pickytui.errors import UsageError
+from pickytui.model.checks import check_name
 from pickytui.model.values import State
 from pickytui.util.text import did_you_mean, printable
+from pickytui.util.units import parse_bytes, parse_seconds
 
-FIELDS = ("host", "status", "reason", "state", "type", "depth", "lang", "url", "title")
+FIELDS = (
+    *("host", "status", "reason", "state", "type", "depth", "lang", "url", "title"),
+    *("source", "seconds", "size", "noindex", "check"),
+)
+YES, NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
+_WHOLE_VALUE = ("text", "url", "title", "source")  # A comma there is part of the text.
 _LONGEST = 1000
-_TERM = re.compile(r'(!?)(?:([A-Za-z]+):(?!//|\d+/))?(?:"([^"]*)"?|(\S*))')
+_TERM = r'(!?)(?:({own}[A-Za-z]+):(?!//|\d+/)|({own}url|title)~)?(?:"([^"]*)"?|(\S*))'
 _RANGE = re.compile(r"(<=?|>=?)?(\d{1,9})(?:-(\d{1,9}))?")
 _LARGEST = 10**9
 
@@ -17,7 +25,7 @@ _LARGEST = 10**9
 class Term(NamedTuple):
     """A test of one field; "text" is any visible text. It passes when one of the values fits."""
 
-    field: str
+    field: str  # It ends with "~" for a regular expression.
     values: tuple[str, ...]
     negated: bool = False
 
@@ -35,25 +43,53 @@ def number_range(field: str, value: str) -> tuple[int, int]:
     return bounds.get(match[1], (low, int(match[3] or low)))
 
 
-def parse_filter(text: str) -> tuple[Term, ...]:
-    """Read terms such as `host:docs status:4xx !/old/`. All must hold."""
+def amount_range(field: str, value: str) -> tuple[float, float]:
+    """Likewise for `size:>1mb` and `seconds:0.5-2`."""
+    parse: Callable[[str], float] = parse_bytes if field == "size" else parse_seconds
+    sign, low, high = re.fullmatch(r"([<>]=?)?([^-]*)(?:-(.*))?", value, re.S).groups()  # type: ignore[union-attr]
+    try:
+        amount, step = parse(low), 1 if field == "size" else 1e-9
+        bounds = {"<": (0, amount - step), "<=": (0, amount), ">": (amount + step, 2**62), ">=": (amount, 2**62)}
+        return bounds.get(sign or "") or (amount, parse(high or low))
+    except ValueError:
+        example = ">1MB or 10kB-50kB" if field == "size" else ">2, <500ms or 1-3"
+        raise UsageError(f'{field}: takes {example}, not "{value}"') from None
+
+
+def _checked(field: str, value: str) -> str:
+    if field in ("status", "depth"):
+        number_range(field, value)
+    elif field in ("size", "seconds"):
+        amount_range(field, value)
+    elif field == "state" and value not in list(State):
+        raise UsageError(f'state: takes {", ".join(State)}, not "{value}"')
+    elif field == "noindex" and value not in (*YES, *NO):
+        raise UsageError(f'noindex: takes yes or no, not "{value}"')
+    try:
+        return check_name(value) if field == "check" else re.compile(value).pattern if field[-1] == "~" else value
+    except (ValueError, re.error, OverflowError, RecursionError) as error:
+        complaint = error if field == "check" else f"must be a regular expression ({error})"
+        raise UsageError(f'{field}{":" * (field == "check")} {complaint}, not "{value}"') from None
+
+
+def parse_filter(text: str, own: Collection[str] = ()) -> tuple[Term, ...]:
+    """Read terms such as `host:docs status:4xx !/old/`. All must hold. `own` are the user's columns, in lower case."""
     if len(text) > _LONGEST:
         raise UsageError(f"a filter may be {_LONGEST:,} characters long at most")
-    terms = []
-    for bang, name, quoted, bare in _TERM.findall(printable(text)):
-        field, value = name.lower() or "text", (quoted or bare).lower()
-        if field not in (*FIELDS, "text"):
-            hint = did_you_mean(field, list(FIELDS)) or f"; use {', '.join(FIELDS)}, or put the text in quotes"
+    terms, pattern = [], _TERM.format(own="".join(f"{re.escape(name)}|" for name in own))
+    for bang, name, by_regex, quoted, bare in re.findall(pattern, printable(text), re.I):
+        field, value = f"{by_regex.lower()}~" if by_regex else name.lower() or "text", quoted or bare
+        if not by_regex and field not in (*FIELDS, *own, "text"):
+            known = [*FIELDS, *own]
+            hint = did_you_mean(field, known) or f"; use {', '.join(known)}, or put the text in quotes"
             raise UsageError(f'unknown filter "{name}:"{hint}')
-        values = (quoted or bare,) if quoted or field in ("text", "url", "title") else tuple(value.split(","))
-        if not (values := tuple(filter(None, values))):
-            if name:
-                raise UsageError(f"{field}: needs a value right after the colon")
-            continue
-        for value in values:
-            if field in ("status", "depth"):
-                number_range(field, value)
-            elif field == "state" and value not in list(State):
-                raise UsageError(f'state: takes {", ".join(State)}, not "{value}"')
-        terms.append(Term(field, values, bool(bang)))
+        is_whole = quoted or by_regex or field in (*_WHOLE_VALUE, *own)
+        if values := tuple(filter(None, [value] if is_whole else value.lower().split(","))):
+            terms.append(
+                Term(field, tuple(one if field in own else _checked(field, one) for one in values), bool(bang))
+            )
+        elif name or by_regex:
+            raise UsageError(
+                f"{name}: needs a value right after the colon" if name else f"{field} needs a pattern after it"
+            )
     return tuple(terms)

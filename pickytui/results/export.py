@@ -34,6 +34,7 @@ RECORD_FORMATS: Formats = {
     "xlsx": (".xlsx",),
     "parquet": (".parquet",),
 }
+TABLE_FORMATS: Formats = {"table": (".txt",), **RECORD_FORMATS}
 FORMATS: Formats = {
     **RECORD_FORMATS,
     "links": (".links.csv",),
@@ -83,6 +84,15 @@ def format_for(name: str | None, chosen: str | None, formats: Formats = FORMATS)
         if name.lower().endswith(ending):
             return endings[ending]
     raise UsageError(f"cannot tell the format of {name}; end the name with {' '.join(endings)}")
+
+
+def write_records(records: Iterable[Record], fields: tables.Fields, format_: str, out: BinaryIO) -> None:
+    """In one of the `TABLE_FORMATS`. Only JSONL has lists; elsewhere they become words."""
+    if format_ != "jsonl":
+        lists = [name for name, kind in fields.items() if kind is list]
+        records = (record | {name: " ".join(record[name]) for name in lists} for record in records)
+        fields = {**fields, **dict.fromkeys(lists, str)}
+    (tables.write_table if format_ == "table" else WRITERS[format_])(records, fields, out)
 
 
 def export(

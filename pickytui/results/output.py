@@ -6,7 +6,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -43,6 +43,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise PickyError(f"cannot write {path}: {os_words(error)}") from None
+
+
+def writing_to(target: Path | BinaryIO) -> AbstractContextManager[BinaryIO]:
+    return replacing(target) if isinstance(target, Path) else nullcontext(target)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from pickytui.errors import UsageError
+from pickytui.results.audit.stored import urls_where
 from pickytui.rules import phrases
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -73,7 +74,7 @@ def search(
     phrase = phrases.tidy(as_typed(phrase)).strip()
     if not phrase or len(phrase) > _LONGEST:
         raise UsageError(f"give a phrase to search for, of at most {_LONGEST:,} characters")
-    pattern, urls = phrases.pattern(phrase, case=case), crawl.urls(where)
+    pattern, urls = phrases.pattern(phrase, case=case), urls_where(crawl, where, progress)
 
     def hits() -> Iterator[Hit]:
         update_index(crawl.db, progress)

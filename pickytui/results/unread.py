@@ -1,6 +1,7 @@
 """What a crawl has not seen, each with the way on. Every front end says this in the same words."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from pickytui.model.reasons import BROKEN_OFF, UNREACHED, Reason
 from pickytui.model.values import Ending
@@ -26,6 +27,14 @@ _GAPS = {
 }
 
 
+class Gap(NamedTuple):
+    what: str
+    remedy: str = ""  # For whoever runs pickytui.
+
+    def __str__(self) -> str:
+        return f"{self.what}; {self.remedy}" if self.remedy else self.what
+
+
 def _may_pass(state: str, reason: str, status: int) -> bool:
     is_server_trouble = reason == Reason.STATUS and (status >= 500 or status in TRY_LATER)
     return state == "failed" and (is_server_trouble or reason in BROKEN_OFF | UNREACHED)
@@ -41,8 +50,12 @@ def _still_queued(status: Status) -> str:
     return "still queued; crawl again to go on"
 
 
+def gaps(crawl: Crawl, status: Status) -> list[Gap]:
+    return [Gap(*sentence.partition("; ")[::2]) for sentence in unread(crawl, status)]
+
+
 def unread(crawl: Crawl, status: Status) -> list[str]:
-    """A sentence for each kind of gap. Empty if the crawl has seen all that its scope and rules allow."""
+    """A sentence for each kind of gap, with its remedy after a semicolon. Empty if all in scope was seen."""
     counts, worth_a_retry = Counter[str](), 0
     for state, reason, code, count in queries.outcomes(crawl.db):
         counts[reason] += count

@@ -29,7 +29,7 @@ RULE_SETTINGS = frozenset(
         "check_assets",
         "order",
     }
-    | {"archive", "www", "hooks", "parsed", "follow_nofollow"}
+    | {"archive", "asset_reach", "www", "hooks", "parsed", "follow_nofollow"}
     | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action"}
 )
 
@@ -100,7 +100,10 @@ class Rules:
             return False
         origin, path = split(url)
         if not (flags & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
-            asset = settings.check_assets and bool(flags & UrlFlag.EMBEDDED)
+            is_in_reach = settings.asset_reach == "any" or (
+                settings.asset_reach == "hosts" and self.scope.reaches(origin)
+            )
+            asset = settings.check_assets and is_in_reach and bool(flags & UrlFlag.EMBEDDED)
             return asset or (settings.check_external and not is_only_embedded(flags))
         return (
             settings.check_assets and not flags & (UrlFlag.SEED | UrlFlag.SITEMAP) and bool(self._by_kind(path, flags))

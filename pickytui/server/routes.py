@@ -19,6 +19,7 @@ from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
 from pickytui.model.urls import host_of, is_address
 from pickytui.results import export as exports
+from pickytui.results.audit.stored import urls_where
 from pickytui.results.options import OPTIONS, read_options
 from pickytui.results.search import search
 from pickytui.results.summary import counts_record, status_record
@@ -220,7 +221,7 @@ class Routes:
         )
         with tempfile.TemporaryFile() as file:
             out = cast(BinaryIO, file)
-            await self._on(domain, lambda crawl: exports.export(crawl, out, format_, crawl.urls(where), options))
+            await self._on(domain, lambda crawl: exports.export(crawl, out, format_, urls_where(crawl, where), options))
             response = web.StreamResponse(
                 headers={
                     "Content-Type": _TYPES.get(format_, "application/octet-stream"),

@@ -7,11 +7,11 @@ wherever the process is killed.
 import json
 from collections.abc import Callable
 
-from peewee import Table, fn
+from peewee import SchemaManager, Table, fn
 
 from pickytui.errors import AlreadyRunningError, DiskFullError
 from pickytui.store.backends.database import Database, Sql
-from pickytui.store.schema import FORMAT, refuse_newer
+from pickytui.store.schema import CACHES, FORMAT, refuse_newer
 from pickytui.util.progress import Progress
 
 _ROWS_A_STEP = 50_000
@@ -31,6 +31,9 @@ def _to_format_2(db: Database, progress: Progress) -> None:
     db.create_views()
     db.add_column("origin", "good_urls", "TEXT")
     db.add_column("origin", "member_url", "TEXT")
+    db.add_column("origin", "certificate_end", "FLOAT")
+    for cache in CACHES:  # Today's shape will do, since a later format can drop them and make them again.
+        SchemaManager(cache, db.peewee).create_all()
     db.add_column("content", "metas", "TEXT")
     db.add_column("content", "item_lines", "TEXT")
     if db.is_shared:

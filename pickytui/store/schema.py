@@ -139,6 +139,7 @@ class Origin(Table):
     trouble_reason = TextField(null=True)
     good_urls = TextField(null=True)  # Pages that have worked, separated by spaces, to ask for when others fail.
     member_url = TextField(null=True)  # A page that has offered to log out, to see whether a session still holds.
+    certificate_end = FloatField(null=True)
 
 
 class RobotsFile(Table):
@@ -295,9 +296,48 @@ class Undo(Table):
     inverse = TextField()
 
 
+class Audit(Table):
+    """An audit that was worked out, or is being. It is only a cache, as are the two tables below."""
+
+    stamp = TextField()  # Stands for the crawl's state and the audit's settings.
+    started_at = FloatField()
+    summary = TextField(null=True)  # JSON. Null until all its rows are in.
+
+
+class Finding(Table):
+    audit_id = IntegerField()
+    cause = IntegerField()  # The key that findings share if one edit mends them all.
+    name = TextField()  # The check's.
+    url_id = IntegerField()
+    cause_subject = TextField(null=True)
+    subject = TextField(null=True)  # Null if it is the cause's.
+    detail = TextField()
+    in_frame = IntegerField()  # It is in a page's header, footer or menu.
+
+    class Meta:
+        indexes = ((("audit_id", "cause", "id"), False),)
+
+
+class Fix(Table):
+    audit_id = IntegerField()
+    cause = IntegerField()
+    name = TextField()
+    place = IntegerField()  # Lower is worse.
+    subject = TextField(null=True)
+    pages = IntegerField()
+    example = TextField()
+    detail = TextField()
+    in_template = IntegerField()
+    suggestion = TextField(null=True)
+
+    class Meta:
+        indexes = ((("audit_id", "place", "id"), False),)
+
+
+CACHES = (Audit, Finding, Fix)
 TABLES = (
     *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
-    *(Link, Tally, Trap, Request, Cookie, Event, Undo),
+    *(Link, Tally, Trap, Request, Cookie, Event, Undo, *CACHES),
 )
 
 

@@ -111,6 +111,10 @@ class PickyApp(App[None]):
             from pickytui.tui.screens.results import ReportsScreen, SearchScreen
 
             await self.push_screen((SearchScreen if view == "search" else ReportsScreen)(self.opened, view))
+        elif self.opened and view == "fixes":
+            from pickytui.tui.screens.fixes import FixesScreen
+
+            await self.push_screen(FixesScreen(self.opened, view))
         elif self.opened and view != "overview":
             await self.push_screen(view_screen(self.opened, view))
 

@@ -126,7 +126,7 @@ class Banner(StableText):
             parts.append(line((f"{status.message.capitalize()}. Press p to resume.", "warn")))
         elif state == "finished":
             held = f" {plural(status.held_urls, 'URL')} held in traps: press 4." if status.held_urls else ""
-            parts.append(line((f"Finished. Press e to export, or C to recrawl.{held}", "good")))
+            parts.append(line((f"Finished. Press 9 for what to fix, e to export, or C to recrawl.{held}", "good")))
         gaps = [] if status.alive or session.starting else session.unread
         shown = [line(("Not read: ", "warn"), (gap, "dim")) for gap in gaps[:_GAPS_SHOWN]]
         if len(gaps) > _GAPS_SHOWN:

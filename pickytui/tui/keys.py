@@ -61,6 +61,7 @@ GROUPS = {
         Action("6", "6", "app.view('search')", "Search", "the pages that hold exactly a phrase"),
         Action("7", "7", "app.view('reports')", "Reports", "broken links, duplicates and more; ← and → choose"),
         Action("8", "8", "app.view('workers')", "Workers", "of a crawl in PostgreSQL"),
+        Action("9", "9", "app.view('fixes')", "Fixes", "the audit, from a cause to its pages"),
         Action("question_mark", "?", "app.help", "Help", "the keys and the manual"),
         Action("colon", ":", "app.command_palette", "Command palette", "every action, by name; also ctrl+p"),
         Action("q", "q", "app.quit", "Quit", "stop the crawl, or leave it running"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from pickytui.errors import UsageError
-from pickytui.model.filters import parse_filter
+from pickytui.model.filters import Term, parse_filter
 from pickytui.store.queries.listing import Key
 
 Row = TypeVar("Row")
@@ -28,13 +28,16 @@ class ListSource(Generic[Row]):
     """A list that is all in memory. Its rows are named tuples, which sort by any field and may have an `id`."""
 
     load: Callable[[], Sequence[Row]]
+    fields: tuple[str, ...] = ()  # Those of its rows that a filter may name.
     filter: str = ""
     order: str = ""
     descending: bool = False
 
     def filtered(self, text: str) -> Self:
-        if any(term.field != "text" for term in parse_filter(text)):
-            raise UsageError("this list can be filtered by text only")
+        if any(term.field not in ("text", *self.fields) for term in parse_filter(text)):
+            raise UsageError(
+                f"this list can be filtered by text{''.join(f' and {name}:' for name in self.fields)} only"
+            )
         return replace(self, filter=text)
 
     def sorted_by(self, order: str, descending: bool = False) -> Self:
@@ -42,8 +45,8 @@ class ListSource(Generic[Row]):
 
     def _rows(self) -> list[tuple[Key, Row]]:
         rows = [((getattr(row, self.order, n), getattr(row, "id", n)), row) for n, row in enumerate(self.load())]
-        for _, (text,), negated in parse_filter(self.filter):
-            rows = [(k, row) for k, row in rows if (text.casefold() in _words(row)) != negated]
+        for term in parse_filter(self.filter):
+            rows = [(k, row) for k, row in rows if _fits(row, term) != term.negated]
         return sorted(rows, key=lambda pair: pair[0], reverse=self.descending)
 
     def _split(self, key: Key, inclusive: bool) -> tuple[list[tuple[Key, Row]], int]:
@@ -61,6 +64,10 @@ class ListSource(Generic[Row]):
 
     def find(self, id_: object) -> tuple[Key, Row] | None:
         return next((pair for pair in self._rows() if pair[0][1] == id_), None)
+
+
+def _fits(row: object, term: Term) -> bool:
+    return term.values[0].casefold() in _words(row) if term.field == "text" else getattr(row, term.field) in term.values
 
 
 def _words(row: object) -> str:

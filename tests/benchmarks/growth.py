@@ -12,6 +12,7 @@ from pathlib import Path
 from pickytui import Crawl
 from pickytui.results import export as exports
 from pickytui.results.options import Options
+from pickytui.results.reports.inquiry import Inquiry
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writing import write_report
 from pickytui.results.search import search
@@ -55,7 +56,7 @@ def _tasks(crawl, folder):
     db = crawl.db
     yield "ranks", partial(update_ranks, db)
     for kind in (*REPORTS, "html"):
-        yield f"report {kind}", partial(write_report, crawl, kind, folder / "report", "jsonl", "", progress)
+        yield f"report {kind}", partial(write_report, Inquiry(crawl, "", progress), kind, folder / "report", "jsonl")
     for name in exports.FORMATS:
         yield f"export {name}", partial(exports.export, crawl, folder / name, name, crawl.urls(), progress=progress)
     everything = Options(content=True, markdown=True, metadata=True, extract=("h=h1",), purpose="search")

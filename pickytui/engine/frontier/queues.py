@@ -53,6 +53,7 @@ class OriginQueue:
     host: Host
     robots_at: float = 0
     crawl_delay: float | None = None
+    certificate_end: float | None = None
     in_scope: bool = True  # Otherwise links to it are only being tested.
     carries_login: bool = False  # Requests to it do.
     uses_login_form: bool = False

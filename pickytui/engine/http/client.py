@@ -20,7 +20,7 @@ from pickytui.content.feeds import is_feed
 from pickytui.engine.http import body as bodies
 from pickytui.engine.http.body import BadBodyError
 from pickytui.engine.http.connections import Sessions, tls_context
-from pickytui.engine.http.connector import was_kept_and_silent
+from pickytui.engine.http.connector import certificate_end, was_kept_and_silent
 from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.errors import cause_of, is_permanent, is_refusal
 from pickytui.errors import PickyError
@@ -84,6 +84,8 @@ class Response:
     links: str = ""  # The Link headers.
     referrer_policy: str = ""
     is_from_cache: bool = False
+    is_from_folder: bool = False
+    certificate_end: float | None = None
     was_stale: bool = False  # It went out on a kept connection, which closed without a byte.
     sitemap: bool = False
     feed: bool = False
@@ -134,6 +136,7 @@ class HttpClient:
                 if proxy and _refuses_login(reply):
                     return Response(cause=Cause(Reason.PROXY, f"{proxy.label} refused the login"))
                 self._read_headers(reply, request, response)
+                response.certificate_end = certificate_end() if https else None
                 private_names = self._sessions.open_resolver.private_names
                 response.private = not guarded and (is_private_host(host) or host in private_names)
                 await _read_body(reply, request, response)

@@ -1,5 +1,6 @@
 """Handing out connections, new or kept. This is the one place that reaches into aiohttp's protocol objects."""
 
+import ssl
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -13,6 +14,7 @@ from pickytui.errors import LostError
 from pickytui.util.processes import descriptor_share
 
 _on_kept_connection = ContextVar[HeadRepairer | None]("on_kept_connection", default=None)
+_certificate_end = ContextVar[float | None]("certificate_end", default=None)
 _open = WeakSet[Any]()  # The protocols of this whole process.
 
 
@@ -20,6 +22,11 @@ def was_kept_and_silent() -> bool:
     """Whether this task's latest request went out on a kept connection, and heard nothing."""
     repairer = _on_kept_connection.get()
     return repairer is not None and repairer.heard_at is None
+
+
+def certificate_end() -> float | None:
+    """When the certificate expires, if this task's latest request made a new connection and checked one."""
+    return _certificate_end.get()
 
 
 def _last_response(protocol: Any) -> HeadRepairer | None:
@@ -38,6 +45,7 @@ class Connector(aiohttp.TCPConnector):
 
     async def connect(self, *arguments: Any, **options: Any) -> Any:
         _on_kept_connection.set(None)
+        _certificate_end.set(None)
         connection: Any = await super().connect(*arguments, **options)
         while _has_expired(last := _last_response(connection.protocol)):
             connection.close()
@@ -52,6 +60,8 @@ class Connector(aiohttp.TCPConnector):
             _on_kept_connection.set(protocol.data_received)
         else:
             _limit_kept_connections(protocol)
+            if protocol.transport and (certificate := protocol.transport.get_extra_info("peercert")):
+                _certificate_end.set(ssl.cert_time_to_seconds(certificate["notAfter"]))
         return connection
 
 

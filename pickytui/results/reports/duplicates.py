@@ -10,10 +10,9 @@ from typing import Any
 from zlib import crc32
 
 from pickytui.results.records import Record
+from pickytui.results.reports.inquiry import Inquiry
 from pickytui.rules import phrases
 from pickytui.store import queries
-from pickytui.store.crawl import Crawl
-from pickytui.util.progress import Progress
 
 NEAR = 0.8
 _RUN = 3
@@ -33,9 +32,10 @@ def _runs(text: str) -> Any:
     return np.unique(runs)
 
 
-def duplicates(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
+def duplicates(asked: Inquiry) -> Iterator[Record]:
     import numpy as np
 
+    crawl, where, progress = asked.crawl, asked.where, asked.progress
     randoms = np.random.default_rng(0).integers(0, 1 << 63, (_BANDS * _ROWS, 1), np.uint64)
     multipliers = randoms * np.uint64(2) + np.uint64(1)  # Odd, so that each permutes the hashes.
     ids, bands, pages = array("q"), bytearray(), crawl.urls("state:fetched").filtered(where)

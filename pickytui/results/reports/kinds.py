@@ -4,21 +4,27 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pickytui.errors import UsageError
+from pickytui.results.audit.stored import FINDING_FIELDS, FIX_FIELDS
 from pickytui.results.records import Record
 from pickytui.results.reports import duplicates, links, tallies
-from pickytui.store.crawl import Crawl
-from pickytui.util.progress import Progress
+from pickytui.results.reports.inquiry import Inquiry
 from pickytui.util.text import did_you_mean, printable
 
 
 class Report(NamedTuple):
     about: str
-    rows: Callable[[Crawl, str, Progress], Iterator[Record]]  # Given a filter.
+    rows: Callable[[Inquiry], Iterator[Record]]
     fields: dict[str, type]
     shown: str  # The fields that a person is shown.
     is_problem: Callable[[Record], bool] = lambda _record: True
 
 
+def _is_error(record: Record) -> bool:
+    return bool(record["severity"] == "error")
+
+
+#: These come from the audit. The dashboard and the HTML report show them in a way of their own.
+OF_AUDIT = ("audit", "fixes")
 REPORTS = {
     "broken": Report(
         "Links that lead nowhere, with the pages that hold them",
@@ -78,6 +84,20 @@ REPORTS = {
         tallies.changes,
         {"url": str, "change": str, "status": int, "title": str},
         "change url status title",
+    ),
+    "audit": Report(
+        "Every finding of the audit",
+        lambda asked: (finding.record() for finding in asked.audit.findings(asked.where)),
+        FINDING_FIELDS,
+        "severity check url subject detail",
+        _is_error,
+    ),
+    "fixes": Report(
+        "The audit's findings by the one edit that mends them, worst first",
+        lambda asked: (fix.record() for fix in asked.audit.fixes(asked.where)),
+        FIX_FIELDS,
+        "severity check subject pages example",
+        _is_error,
     ),
 }
 

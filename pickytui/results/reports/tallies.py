@@ -4,29 +4,31 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pickytui.results.records import Record
+from pickytui.results.reports.inquiry import Inquiry
 from pickytui.results.summary import host_record
 from pickytui.store import queries
-from pickytui.store.crawl import Crawl
-from pickytui.util.progress import Progress
 
 COUNTS = ("fetched", "failed", "skipped", "queued", "bytes")
 _ROUNDING = 0.001
 
 
-def hosts(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+def hosts(asked: Inquiry) -> Iterator[Record]:
+    crawl, where = asked.crawl, asked.where
     status, now = crawl.status(), crawl.db.now()
     for host in queries.hosts(crawl.db).filtered(where).sorted_by("fetched", descending=True):
         yield host_record(host, status, now)
 
 
-def languages(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+def languages(asked: Inquiry) -> Iterator[Record]:
+    crawl, where = asked.crawl, asked.where
     counts = queries.languages(crawl.db, crawl.urls(where))
     total = sum(pages for _, pages, _ in counts)
     for language, pages, host_count in counts:
         yield {"language": language or "unknown", "pages": pages, "share": round(pages / total, 4), "hosts": host_count}
 
 
-def skipped(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+def skipped(asked: Inquiry) -> Iterator[Record]:
+    crawl, where = asked.crawl, asked.where
     for batch in crawl.urls("state:skipped").filtered(where).batches():
         parents = queries.addresses(crawl.db, [row.parent_id for row in batch])
         for row in batch:
@@ -38,7 +40,8 @@ def skipped(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
             }
 
 
-def changes(crawl: Crawl, where: str, _progress: Progress) -> Iterator[Record]:
+def changes(asked: Inquiry) -> Iterator[Record]:
+    crawl, where = asked.crawl, asked.where
     for row in queries.changed(crawl.db).filtered(where):
         yield {"url": row.url, "change": row.change, "status": row.status, "title": row.title}
 
@@ -52,8 +55,9 @@ class _Gaps:
     violations: int = 0
 
 
-def politeness(crawl: Crawl, where: str, progress: Progress) -> Iterator[Record]:
+def politeness(asked: Inquiry) -> Iterator[Record]:
     """A gap runs from the end of one request to the start of the next. The delay is that owed at the smallest."""
+    crawl, where, progress = asked.crawl, asked.where, asked.progress
     by_host, listed = dict[int, _Gaps](), queries.hosts(crawl.db).filtered(where)
     total = queries.requests(crawl.db).count()
     for done, request in enumerate(queries.requests(crawl.db)):

@@ -1,42 +1,65 @@
 """Writing a report, in any of its formats."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from pickytui.results.export import RECORD_FORMATS, WRITERS, Formats
+from pickytui.results.audit.stored import Group
+from pickytui.results.audit.text import EXAMPLES, write_groups
+from pickytui.results.export import TABLE_FORMATS, WRITERS, Formats
 from pickytui.results.formats.tables import write_table
-from pickytui.results.output import replacing
+from pickytui.results.output import writing_to
 from pickytui.results.records import Record
-from pickytui.results.reports.kinds import REPORTS, report_named
+from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.reports.kinds import OF_AUDIT, REPORTS, report_named
 from pickytui.results.reports.page import write_page
-from pickytui.store.crawl import Crawl
-from pickytui.util.progress import Progress, no_progress
 
-FORMATS: Formats = {"table": (".txt",), **RECORD_FORMATS, "html": (".html", ".htm")}
+FORMATS: Formats = {**TABLE_FORMATS, "html": (".html", ".htm")}
 
 
-def write_report(
-    crawl: Crawl, kind: str, target: Path | BinaryIO, format_: str, where: str = "", progress: Progress = no_progress
-) -> tuple[int, int]:
-    """The kind "html" is all of them on one page. Returns the number of rows, and of those that are problems."""
+class Reported(NamedTuple):
+    rows: int
+    problems: int
+
+
+def records_of(asked: Inquiry, kind: str) -> Iterator[Record]:
+    report = report_named(kind)
+    if kind not in OF_AUDIT:
+        asked.prepare_filter()
+    return ({field: record[field] for field in report.fields} for record in report.rows(asked))
+
+
+def write_report(asked: Inquiry, kind: str, target: Path | BinaryIO, format_: str) -> Reported:
+    """The kind "html" is all of them on one page."""
     count = problems = 0
 
     def rows(name: str) -> Iterator[Record]:
         nonlocal count, problems
-        for record in REPORTS[name].rows(crawl, where, progress):
+        for record in records_of(asked, name):
             count += 1
             if (kind != "html" or name == "broken") and REPORTS[name].is_problem(record):
                 problems += 1
-            yield {field: record[field] for field in REPORTS[name].fields}
+            yield record
+
+    def groups() -> Iterator[Group]:
+        nonlocal count, problems
+        for fix, findings in asked.audit.groups(asked.where):
+            count, problems = count + 1, problems + (fix.severity == "error")
+            yield fix, findings
 
     report = None if kind == "html" else report_named(kind)
-    with replacing(target) if isinstance(target, Path) else nullcontext(target) as out:
-        if report is None or format_ == "html":
-            write_page(crawl, {name: rows(name) for name in ([kind] if report else REPORTS)}, out)
+    with writing_to(target) as out:
+        if report is None:
+            plain = {name: rows(name) for name in REPORTS if name not in OF_AUDIT}
+            write_page(asked, asked.audit.groups(asked.where), plain, out)
+        elif format_ == "html" and kind in OF_AUDIT:
+            write_page(asked, groups(), {}, out)
+        elif format_ == "html":
+            write_page(asked, None, {kind: rows(kind)}, out)
+        elif format_ == "table" and kind in OF_AUDIT:
+            write_groups(groups(), out, None if kind == "audit" else EXAMPLES)
         elif format_ == "table":
             write_table(rows(kind), {name: report.fields[name] for name in report.shown.split()}, out)
         else:
             WRITERS[format_](rows(kind), report.fields, out)
-    return count, problems
+    return Reported(count, problems)

@@ -6,7 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, ClassVar, NamedTuple
 
 import peewee
@@ -35,6 +35,16 @@ def is_database_url(address: Address) -> bool:
 def parameter(value: object) -> Any:
     """A value that peewee passes on as it is."""
     return value if isinstance(value, peewee.Node) else peewee.Value(value, converter=False, unpack=False)
+
+
+class Later(peewee.Node):
+    """A parameter that takes long to work out. That is done once, when its query first runs."""
+
+    def __init__(self, work_out: Callable[[], object]) -> None:
+        self._value = cache(work_out)
+
+    def __sql__(self, context: Any) -> Any:
+        return context.sql(parameter(self._value()))
 
 
 class _Argument(NamedTuple):
@@ -138,6 +148,14 @@ class Database(ABC):
 
     @abstractmethod
     def casefold(self, text: Any) -> Any: ...
+
+    @abstractmethod
+    def matches(self, text: Any, pattern: str) -> Any:
+        """Whether a regular expression is found in the text, whatever the case."""
+
+    @abstractmethod
+    def json_text(self, document: Any, name: str) -> Any:
+        """A field of a JSON object that is stored as text."""
 
     def indexed_by(self, table: Any, index: str) -> Any:
         """The table, with a hint for a planner that has no statistics."""

@@ -275,6 +275,14 @@ class PostgresCrawl(SharedDatabase):
     def casefold(self, text: Any) -> Any:
         return fn.lower(NodeList((text, SQL('COLLATE "default"'))))  # Under "C" it would know ASCII only.
 
+    def matches(self, text: Any, pattern: str) -> Any:
+        """PostgreSQL writes the edge of a word otherwise."""
+        pattern = re.sub(r"\\.", lambda escape: {r"\b": r"\y", r"\B": r"\Y"}.get(escape[0], escape[0]), pattern)
+        return peewee.Expression(NodeList((text, SQL('COLLATE "default"')), parens=True), "~*", parameter(pattern))
+
+    def json_text(self, document: Any, name: str) -> Any:
+        return peewee.Expression(document.cast("json"), "->>", parameter(name).cast("TEXT"))
+
     # The index of words
 
     def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:

@@ -16,6 +16,7 @@ import peewee
 from peewee import SQL, NodeList, fn
 
 from pickytui.errors import DiskFullError, LockedError, StoreError, os_words
+from pickytui.rules.patterns import matches_any
 from pickytui.store import schema
 from pickytui.store.backends.database import Address, Database, Query, Sql, parameter
 from pickytui.store.backends.lock import engine_lock, is_locked
@@ -104,6 +105,10 @@ def crawls_in(folder: Path) -> list[Path]:
         return []
 
 
+def _matches(text: str | None, pattern: str) -> bool:
+    return text is not None and matches_any([pattern], text)
+
+
 def _store_error(path: Path, error: BaseException) -> StoreError:
     # A failed commit is followed by a failed rollback, whose error would hide the cause.
     causes: list[BaseException] = [error]
@@ -161,6 +166,7 @@ class SqliteCrawl(Database):
         else:
             self.peewee = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=_BUSY_FOR)
         self.peewee.register_function(lambda text: text and text.casefold(), "casefold", 1)
+        self.peewee.register_function(_matches, "matches", 2)
 
     def give_up_writing(self) -> None:
         self.close()
@@ -296,6 +302,14 @@ class SqliteCrawl(Database):
 
     def casefold(self, text: Any) -> Any:
         return fn.casefold(text)
+
+    def matches(self, text: Any, pattern: str) -> Any:
+        return fn.matches(text, f"(?i){pattern}") == SQL("1")
+
+    def json_text(self, document: Any, name: str) -> Any:
+        """By its key and not by a path, in which a name outside ASCII is not found."""
+        fields = peewee.Select([fn.json_each(document)], [SQL("value")])
+        return fields.where(SQL("key") == parameter(name))
 
     def indexed_by(self, table: Any, index: str) -> Any:
         return NodeList((table, SQL(f"INDEXED BY {index}")))

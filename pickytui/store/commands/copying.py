@@ -30,7 +30,9 @@ def copy(source: Database, target: Database, progress: Progress) -> None:
     with target.transaction():
         if target.exists(Url.select()):
             raise UsageError(f"{target.name} already holds a crawl; copy into a new file or schema")
-        for table in (schema.describe(model) for model in schema.TABLES if model is not schema.Worker):
+        for table in (
+            schema.describe(model) for model in schema.TABLES if model not in (schema.Worker, *schema.CACHES)
+        ):
             stored = source.columns_of(table.name)  # An older crawl that cannot be upgraded lacks some.
             table = table._replace(fields=[field for field in table.fields if field.column_name in stored])
             insert = f"INSERT INTO {table.name} ({', '.join(field.column_name for field in table.fields)}) VALUES {{}}"

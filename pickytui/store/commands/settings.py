@@ -71,6 +71,11 @@ def _change_words(name: str, old: Settings, new: Settings) -> str:
     return printable(f"{spec.flag} {spec.show(getattr(new, name))} (was {spec.show(getattr(old, name))})", 400)
 
 
+def set_asset_reach(db: Database, reach: str) -> None:
+    with running_command(db):
+        apply_step(db, ("settings", {"asset_reach": reach}))
+
+
 def use_hooks(db: Database, name: str | None, parsed: Iterable[str] = (), *, drop: bool = False) -> None:
     """Note the hooks that the crawl runs with. Going on without them is refused, unless they are to be dropped."""
     old = queries.settings(db)

@@ -4,9 +4,9 @@ from typing import Any
 
 from peewee import fn
 
-from pickytui.model.filters import number_range
+from pickytui.model.filters import amount_range, number_range
 from pickytui.model.reasons import Reason, reasons_saying
-from pickytui.store.backends.database import Database
+from pickytui.store.backends.database import Database, parameter
 from pickytui.store.queries.listing import Test, any_of
 from pickytui.store.schema import ZERO, Host, literal
 
@@ -27,6 +27,10 @@ def equals(column: Any) -> Test:
 
 def between(name: str, column: Any) -> Test:
     return lambda value: column.between(*number_range(name, value))
+
+
+def within(name: str, column: Any) -> Test:
+    return lambda value: column.between(*(parameter(float(end)) for end in amount_range(name, value)))
 
 
 def host_is(db: Database, whole: Test, partly: Test) -> Test:

@@ -50,6 +50,10 @@ class StoredBody(NamedTuple):
         named = re.findall(r"(?im)^content-type:.*charset\s*=\s*[\"']?([\w.:-]+)", self.headers)
         return named[-1] if named else None
 
+    @property
+    def link_header(self) -> str:
+        return ",".join(re.findall(r"(?im)^link: (.*)", self.headers))
+
 
 def stored_body(db: Database, row: UrlRow) -> StoredBody:
     """Empty if a recrawl has replaced the page since the row was read."""

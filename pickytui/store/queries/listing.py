@@ -1,7 +1,7 @@
 """Sorted, filtered lists that are read a window at a time, by key, however long they are."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, Generic, Self, TypeVar
@@ -9,7 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 from peewee import SQL, fn
 
 from pickytui.errors import UsageError
-from pickytui.model.filters import parse_filter
+from pickytui.model.filters import Term, parse_filter
 from pickytui.store.backends.database import Database, parameter
 
 Row = TypeVar("Row")
@@ -34,17 +34,28 @@ class Listing(Generic[Row]):
     tests: Mapping[str, Test]
     order: str = ""
     descending: bool = False
+    own_columns: Callable[[], Collection[str]] = tuple  # The names of the user's, in lower case.
+    own_test: Callable[[str], Test | None] = lambda _field: None
 
     def where(self, *conditions: Any) -> Self:
         return replace(self, query=self.query.where(*conditions))
 
     def filtered(self, text: str) -> Self:
+        return self.matching(self.terms(text))
+
+    def terms(self, text: str) -> tuple[Term, ...]:
+        return parse_filter(text, self.own_columns() if ":" in text or "~" in text else ())
+
+    def matching(self, terms: Iterable[Term]) -> Self:
         listing = self
-        for term in parse_filter(text):
-            if term.field not in self.tests:
-                fields = ", ".join(f"{name}:" for name in self.tests if name != "text")
-                raise UsageError(f"this list has no {term.field}: to filter by; use text or {fields}")
-            condition = any_of(map(self.tests[term.field], term.values))
+        for term in terms:
+            test = self.own_test(term.field) or self.tests.get(term.field)
+            if test is None:
+                fields = ", ".join(f"{name}:" for name in self.tests if name.isalpha() and name != "text")
+                raise UsageError(
+                    f"this list has no {term.field}{':' * term.field.isalpha()} to filter by; use text or {fields}"
+                )
+            condition = any_of(map(test, term.values))
             listing = listing.where(~fn.coalesce(condition, SQL("FALSE")) if term.negated else condition)
         return listing
 

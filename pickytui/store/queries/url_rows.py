@@ -1,20 +1,25 @@
 """URLs with their pages: lists of them, single ones, and the ways between them."""
 
 from collections.abc import Collection, Iterable
+from functools import cache, partial
 from typing import Any
 
-from peewee import JOIN, SQL, fn
+from peewee import JOIN, SQL, NodeList, fn
 
+from pickytui.config.selectors import names_in
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
+from pickytui.model.filters import YES
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.urls import hide_login, parse_typed, url_key
 from pickytui.model.values import State
 from pickytui.rules.patterns import SlowPatternError, url_pattern
-from pickytui.store.backends.database import Database, prepared
-from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is
-from pickytui.store.queries.links import sources_of
-from pickytui.store.queries.listing import Listing
+from pickytui.store.backends.database import Database, Later, prepared
+from pickytui.store.queries.audits import has_finding
+from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is, within
+from pickytui.store.queries.links import edges, sources_of
+from pickytui.store.queries.listing import Listing, Test
+from pickytui.store.queries.overview import settings
 from pickytui.store.queries.rows import ErrorGroup, UrlRow
 from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Content, Host, Page, Url, literal
 from pickytui.util.text import printable
@@ -42,7 +47,7 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
     def on_host(name: str) -> Any:
         return Url.host_id == Host.select(Host.id).where(Host.name == name)
 
-    tests = {
+    tests: dict[str, Test] = {
         "text": contains(db, Url.url, Page.title),
         "url": contains(db, Url.url),
         "title": contains(db, Page.title),
@@ -53,8 +58,30 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
         "state": equals(Url.state),
         "type": contains(db, Page.content_type),
         "lang": equals(Page.language),
+        "url~": partial(db.matches, Url.url),
+        "title~": partial(db.matches, Page.title),
+        "source": lambda value: db.among(Url.id, Later(partial(_linked_from, db, value))),
+        "seconds": within("seconds", Page.seconds),
+        "size": within("size", Page.size),
+        "noindex": lambda value: Page.noindex == int(value in YES),
+        "check": partial(has_finding, db),
     }
-    return Listing(db, _URLS, _COLUMNS, Url.id, UrlRow._make, _ORDERS, tests).filtered(where)
+    columns = cache(lambda: {name.lower(): name for name in names_in(settings(db).extract)})
+
+    def own_test(field: str) -> Test | None:
+        if (name := columns().get(field.removesuffix("~"))) is None:
+            return None
+        value = Content.select(db.json_text(Content.columns, name)).where(Content.id == Page.id)
+        return partial(db.matches, value) if field.endswith("~") else contains(db, NodeList([value]))
+
+    listing = Listing(db, _URLS, _COLUMNS, Url.id, UrlRow._make, _ORDERS, tests, own_columns=columns, own_test=own_test)
+    return listing.filtered(where)
+
+
+def _linked_from(db: Database, part: str) -> list[int]:
+    """The ids of the URLs that are linked from pages with this in their own URL."""
+    sources = set(db.column(Url.select(Url.id).where(contains(db, Url.url)(part))))
+    return list({target for source, target in edges(db) if source in sources}) if sources else []
 
 
 def queue(db: Database) -> Listing[UrlRow]:

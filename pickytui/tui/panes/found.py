@@ -9,6 +9,7 @@ from pickytui.errors import PickyError
 from pickytui.model.urls import WEB
 from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
+from pickytui.results.reports.inquiry import Inquiry
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.search import Hit
 from pickytui.tui.cells import Cell, Column, Row
@@ -122,7 +123,7 @@ class ReportPane(FoundPane[ReportRow]):
         self.find(
             report.about,
             lambda progress: (
-                ReportRow(" ".join(map(str, row.values())), row) for row in report.rows(crawl, "", progress)
+                ReportRow(" ".join(map(str, row.values())), row) for row in report.rows(Inquiry(crawl, "", progress))
             ),
         )
         self.on_resize()

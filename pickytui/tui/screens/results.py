@@ -15,8 +15,10 @@ from pickytui.results import search
 from pickytui.results.export import RECORD_FORMATS, WRITERS
 from pickytui.results.options import Options
 from pickytui.results.output import replacing
-from pickytui.results.reports.kinds import REPORTS
+from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.reports.kinds import OF_AUDIT, REPORTS
 from pickytui.results.reports.writing import FORMATS, write_report
+from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import StableText, tab
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.export import Exported
@@ -24,6 +26,8 @@ from pickytui.tui.panes.found import HitsPane, ReportPane
 from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
+
+_KINDS = [kind for kind in REPORTS if kind not in OF_AUDIT]
 
 
 class SearchScreen(CrawlScreen):
@@ -104,18 +108,20 @@ class ReportsScreen(CrawlScreen):
         return "esc back, ←→ report, enter open, e export, 7 refresh, w why, / filter, s sort, y copy"
 
     def action_step(self, steps: int) -> None:
-        kinds = list(REPORTS)
-        self.action_report(kinds[(kinds.index(self._report.kind) + steps) % len(kinds)])
+        self.action_report(_KINDS[(_KINDS.index(self._report.kind) + steps) % len(_KINDS)])
 
     def action_report(self, kind: str) -> None:
         self._report.show(kind)
-        self._kinds.show(Content(" ").join(tab("", name, f"report('{name}')", name == kind) for name in REPORTS))
+        self._kinds.show(Content(" ").join(tab("", name, f"report('{name}')", name == kind) for name in _KINDS))
 
     def exported(self) -> Exported:
-        crawl, kind = self.session.crawl, self._report.kind
+        return exported_report(self.session.crawl, self._report.kind)
 
-        def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
-            rows, _ = write_report(crawl, "html" if format_ == "html" else kind, path, format_, "", progress)
-            return "all reports" if format_ == "html" else plural(rows, "row")
 
-        return Exported(f"the whole {kind} report; as .html, all reports with charts", f"{kind}.csv", FORMATS, write)
+def exported_report(crawl: Crawl, kind: str) -> Exported:
+    def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
+        with Inquiry(crawl, "", progress) as asked:
+            rows, _ = write_report(asked, "html" if format_ == "html" else kind, path, format_)
+        return "all reports" if format_ == "html" else plural(rows, "row")
+
+    return Exported(f"the whole {kind} report; as .html, all reports with charts", f"{kind}.csv", FORMATS, write)

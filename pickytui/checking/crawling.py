@@ -1,0 +1,55 @@
+"""The crawls that a check makes: of a site, of a folder, or of a list of moves."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from pickytui.config.folder import StaticSite
+from pickytui.config.settings import Settings
+from pickytui.launch import Plan
+from pickytui.model.urls import SeedUrl
+from pickytui.model.values import Ending
+from pickytui.store import commands
+from pickytui.store.crawl import Crawl
+
+#: Runs an engine on the crawl to its end. The folder, if there is one, answers for its own URLs.
+RunEngine = Callable[[Crawl, StaticSite | None], Ending]
+
+_OF_SITE = {"check_assets": True, "follow_nofollow": True, "max_size": 32 << 20, "max_links": 100_000}
+#: Nothing is sent while these hold.
+_WITHOUT_MANNERS = {"ignore_robots": True, "delay": 0, "fallback_delay": None, "per_host": 16, "jitter": False}
+_OF_FOLDER = {"scope": "prefix", "traps": False, "max_pages_per_host": None, "sitemaps": False, "head": False}
+_OF_NETWORK = {"check_external": False, "archive": False, "login": None, "login_as": None, "share_delay": "host"}
+
+
+def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, *, audit: bool) -> Ending:
+    changes = {**_OF_SITE, "sitemaps": audit, "keep_bodies": audit and "text", **plan.changes}
+    commands.set_asset_reach(crawl.db, "any" if changes.get("check_external") else "hosts")
+    replace(plan, changes=changes).apply(crawl)
+    return run(crawl, None)
+
+
+def crawl_folder(crawl: Crawl, plan: Plan, run: RunEngine, folder: StaticSite, *, audit: bool) -> Ending:
+    """First the files, at full speed. Then, with the usual manners, any links that lead out."""
+    sitemaps = [
+        url for url in folder.files() if re.fullmatch(r"[\w-]*sitemap[\w-]*\.xml", url.removeprefix(folder.base))
+    ]
+    seeds = [SeedUrl(url) for url in (folder.base, *folder.pages(), *(sitemaps if audit else ()))]
+    changes = {**_OF_SITE, "keep_bodies": audit and "text", **plan.changes, **_OF_FOLDER}
+    commands.set_asset_reach(crawl.db, "scope")
+    replace(plan, seeds=seeds, lists=(), hosts={}, changes=changes | _WITHOUT_MANNERS | _OF_NETWORK).apply(crawl)
+    ending = run(crawl, folder)
+    usual = {name: plan.changes.get(name, getattr(Settings, name)) for name in (*_WITHOUT_MANNERS, "share_delay")}
+    crawl.set(**usual)
+    if ending is Ending.FINISHED and plan.changes.get("check_external"):
+        commands.set_asset_reach(crawl.db, "any")
+        crawl.set(check_external=True)
+        ending = run(crawl, folder)
+    return ending
+
+
+def crawl_moves(crawl: Crawl, plan: Plan, run: RunEngine, old_urls: Iterable[SeedUrl]) -> Ending:
+    only_these = {"max_depth": 0, "sitemaps": False, "check_assets": False, "check_external": False, "traps": False}
+    changes = {"max_pages_per_host": None, "keep_bodies": False, **plan.changes, **only_these, "scope": "all"}
+    replace(plan, seeds=list(old_urls), lists=(), changes=changes).apply(crawl)
+    return run(crawl, None)

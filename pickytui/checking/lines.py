@@ -1,0 +1,103 @@
+"""The file and the line of a finding in a folder."""
+
+import html
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+import turbohtml
+from turbohtml import Element
+
+from pickytui.config.folder import PAGE_SUFFIXES, StaticSite
+from pickytui.content.derived.facts import is_mute, json_trouble
+from pickytui.content.trees import base_of
+from pickytui.model.urls import normalise, resolve, url_key
+from pickytui.results.audit.stored import Finding
+from pickytui.util.text import one_line, printable, read_bytes
+
+_LARGEST = 64 << 20
+#: Where to look for a finding that is about no address. The first selector that matches wins.
+_ELEMENTS = {
+    "title": ("title", "head"),
+    "description": ("meta[name=description i]", "head"),
+    "canonical": ("link[rel~=canonical i]", "head"),
+    "viewport": ("head",),
+    "lang": ("html",),
+    "h1": ("h1", "body"),
+    "hreflang": ("[hreflang]",),
+    "noindex": ("meta[content*=noindex i]",),
+    "site": ("meta[content*=noindex i]",),
+}
+
+
+def _place(url: str) -> tuple[int, str]:
+    address, _, fragment = url.partition("#")
+    return url_key(address), fragment
+
+
+class _File:
+    def __init__(self, folder: StaticSite, name: str, *, is_tangled: bool) -> None:
+        self._data, self._url = read_bytes(folder.root / name, _LARGEST), folder.url_of(name)
+        is_page = name.lower().endswith(PAGE_SUFFIXES) and not is_tangled
+        self._tree = turbohtml.parse(self._data, detect_encoding=True) if is_page else None
+
+    @cached_property
+    def _links(self) -> dict[tuple[int, str], list[Element]]:
+        """Each is listed with its fragment, and without."""
+        assert self._tree is not None
+        found, base = dict[tuple[int, str], list[Element]](), base_of(self._tree, self._url)
+        for link in self._tree.links():
+            key = url_key(normalise(resolve(link.url, base) or link.url.strip().partition("#")[0]))
+            for fragment in {"", printable(link.url.partition("#")[2].strip())}:
+                found.setdefault((key, fragment), []).append(link.element)
+        return found
+
+    def _element(self, tree: turbohtml.Document, finding: Finding) -> Element | None:
+        check = finding.check
+        if check == "structured-data-invalid":
+            return next((one for one in tree.select('script[type*="ld+json" i]') if json_trouble(one.text)), None)
+        if check == "h1-multiple":
+            return next(iter(tree.select("h1")[1:]), None)
+        if check == "heading-skipped" and (named := re.search(r'by (h\d), "(.*)"', finding.detail)):
+            return next((one for one in tree.select(named[1]) if one_line(one.text[:80]) == named[2]), None)
+        linking = self._links.get(_place(finding.subject), []) if finding.subject else []
+        if check == "alt-missing":
+            linking = [one for one in linking if one.tag == "img" and one.attr("alt") is None]
+        elif check == "link-text-empty":
+            linking = list(filter(is_mute, linking))
+        if linking and not check.startswith(("canonical", "content")):
+            return linking[0]
+        return next(filter(None, map(tree.select_one, _ELEMENTS.get(check.partition("-")[0], ()))), None)
+
+    def line_of(self, finding: Finding) -> int:
+        if self._tree and (element := self._element(self._tree, finding)):
+            return element.source_line or 1
+        # A stylesheet, a sitemap, or an attribute that only a script reads: the address's longest end that it holds.
+        parts = (finding.subject or "").split("/")
+        for end in filter(None, ("/".join(parts[start:]) for start in range(len(parts)))):
+            for written in (end, html.escape(end), unquote(end)):
+                if found := re.search(rb"(?<![\w.-])%s(?![\w./-])" % re.escape(written.encode()), self._data):
+                    return len((self._data[: found.start()] + b".").splitlines())
+        return 1
+
+
+def located(findings: list[tuple[Finding, str]], folder: StaticSite, tangled: set[str]) -> dict[Finding, Finding]:
+    """Each finding comes with the URL of the file to edit. Every file is read once."""
+    by_name: dict[str | None, list[Finding]] = {}
+    for finding, url in findings:
+        by_name.setdefault(folder.name_at(url), []).append(finding)
+    placed = {finding: finding for finding in by_name.pop(None, ())}
+    for name, its_findings in by_name.items():
+        assert name is not None
+        file = _File(folder, name, is_tangled=folder.url_of(name) in tangled)
+        path = printable(_shown(folder.root / name))
+        placed |= {finding: finding._replace(file=path, line=file.line_of(finding)) for finding in its_findings}
+    return placed
+
+
+def _shown(path: Path) -> str:
+    """From the working folder where it lies in that, since CI systems match files that way."""
+    whole = Path(os.path.abspath(path))
+    return str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else path)

@@ -1,0 +1,33 @@
+"""What a check is asked for besides the crawl's settings. Flags and Python both give these by name."""
+
+import os
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from pickytui.config.settings import PATTERN, SWITCH, Kind, Spec, choice
+from pickytui.model.checks import SEVERITIES
+
+IGNORE_FILE = ".pickytuiignore"
+_FILE = Kind("FILE", os.fspath)
+_SEVERITY = choice(*SEVERITIES, "never", none="never", **{f"{name}s": name for name in SEVERITIES})
+
+
+def _option(default: Any, kind: Kind, about: str) -> Any:
+    return field(default=default, metadata={"group": "check", "kind": kind, "about": about})
+
+
+@dataclass(frozen=True)
+class CheckOptions:
+    audit: bool = _option(False, SWITCH, "run every check of the audit, not only those of links")
+    fail_on: str = _option("error", _SEVERITY, "exit with 1 on a finding that is at least this bad")
+    base_url: str | None = _option(None, Kind("URL", str), "the address where the folder will be served")
+    ignore: tuple[str, ...] = _option((), PATTERN, "leave out findings whose subject matches")
+    ignore_file: str | None = _option(None, _FILE, f"more such patterns, one a line [{IGNORE_FILE}]")
+    baseline: str | None = _option(None, _FILE, "leave out the findings that FILE records")
+    write_baseline: str | None = _option(None, _FILE, "record today's findings in FILE, and pass")
+    moves: str | None = _option(None, _FILE, "test a list of old URLs, with or without the new ones")
+
+
+CHECK_OPTIONS = {
+    one.name: Spec(one.name, one.default, "None" in str(one.type), **one.metadata) for one in fields(CheckOptions)
+}

@@ -1,0 +1,292 @@
+"""The audit's checks: their names, how bad each is, why it matters and what to do. `results/audit/` runs them."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from pickytui.util.text import did_you_mean
+from pickytui.util.units import parse_bytes, parse_count, parse_seconds
+
+#: The worst first.
+SEVERITIES = ("error", "warning", "notice")
+
+
+class Check(NamedTuple):
+    name: str
+    severity: str
+    when: str
+    why: str
+    advice: str
+
+
+_ERRORS = {
+    "broken-link": (
+        "A link, image, script or style fails, is a soft 404, or has a mistyped scheme",
+        "Visitors and search engines reach a dead end.",
+        "Correct the address, or remove the link.",
+    ),
+    "broken-fragment": (
+        "The `#fragment` names nothing in the page",
+        "Visitors land at the top of the page instead of the part that was meant.",
+        "Correct the fragment, or give that part this id.",
+    ),
+    "redirect-loop": (
+        "A link's redirects never end",
+        "The page can never be opened.",
+        "Correct the server's rules so that they end at a page.",
+    ),
+    "title-missing": (
+        "No title, or an empty one",
+        "Tabs, bookmarks and search results have no name to show.",
+        "Give each page a title of its own.",
+    ),
+    "canonical-target": (
+        "The canonical fails, redirects or is `noindex`; or two canonicals disagree",
+        "Search engines may drop the page or choose the wrong copy.",
+        "Name one canonical that answers with 200 and may be indexed.",
+    ),
+    "sitemap-not-indexable": (
+        "The sitemap lists a URL that fails, redirects, is `noindex`, disallowed or not canonical",
+        "Search engines trust a sitemap less when it lists what they cannot index.",
+        "List only final, indexable addresses.",
+    ),
+    "mixed-content": (
+        "An HTTPS page loads from, or posts a form to, HTTP",
+        "Browsers block it or warn that the page is not secure.",
+        "Change the address to HTTPS.",
+    ),
+    "structured-data-invalid": (
+        "JSON-LD does not parse",
+        "Search engines ignore the whole block.",
+        "Correct the JSON.",
+    ),
+    "site-noindex": (
+        "The seed, or most of the site, is `noindex` or disallowed",
+        "The site will vanish from search results.",
+        "Unless it is meant to be hidden, remove the noindex or the rule in robots.txt.",
+    ),
+}
+_WARNINGS = {
+    "redirect-chain": (
+        "A link within the site takes two redirects or more",
+        "Each redirect slows the visit.",
+        "Redirect straight to the final address.",
+    ),
+    "link-to-redirect": (
+        "A link within the site redirects",
+        "Every visit pays for a second request.",
+        "Link to the final address.",
+    ),
+    "title-duplicate": (
+        "Pages of a host share a title",
+        "People and search engines cannot tell the pages apart.",
+        "Give each page a title of its own.",
+    ),
+    "description-duplicate": (
+        "Pages of a host share a description",
+        "Their search results all read the same.",
+        "Describe each page by itself.",
+    ),
+    "content-duplicate": (
+        "Pages of a host have the same text",
+        "The copies compete with one another in search results.",
+        "Keep one address, and redirect the others to it or name it as their canonical.",
+    ),
+    "description-missing": (
+        "No meta description",
+        "Search results show whatever text the engine picks.",
+        "Add a meta description of a sentence or two.",
+    ),
+    "h1-missing": (
+        "No `<h1>`",
+        "Readers and screen readers look for a main heading.",
+        "Add one h1 that names the page.",
+    ),
+    "lang-missing": (
+        "No `lang` on `<html>`",
+        "Screen readers and translators must guess the language.",
+        "Add a lang attribute to the html element.",
+    ),
+    "viewport-missing": (
+        "No viewport meta tag",
+        "Phones show the page shrunk.",
+        "Add a viewport meta tag with width=device-width.",
+    ),
+    "hreflang-return": (
+        "The alternate does not link back",
+        "Search engines ignore alternates that do not name each other.",
+        "Add the hreflang link back on the other page.",
+    ),
+    "hreflang-invalid": (
+        "A bad code, or a target that is not indexable",
+        "Search engines ignore this alternate.",
+        "Use a code such as de or en-GB, and an indexable address.",
+    ),
+    "orphan": (
+        "In the sitemap, and no page links to it",
+        "Visitors cannot find the page, and it ranks badly.",
+        "Link to it, or take it out of the sitemap.",
+    ),
+    "alt-missing": (
+        "An image has no `alt`; an empty one is right",
+        "Screen readers read out the file's name.",
+        "Describe the image in an alt attribute, or leave that empty if it only decorates.",
+    ),
+    "slow": (
+        "An answer over the limit",
+        "Visitors give up on slow pages.",
+        "Cache the page, or find what holds it up.",
+    ),
+    "heavy": (
+        "HTML or a tested image over its limit",
+        "It is slow to load, most of all on phones.",
+        "Split the page, or compress and scale the image.",
+    ),
+    "certificate-expiring": (
+        "The certificate expires within the limit",
+        "Browsers will refuse the whole site.",
+        "Renew the certificate.",
+    ),
+    "resource-disallowed": (
+        "robots.txt keeps search engines from a page's script or style",
+        "They cannot see the page as visitors do.",
+        "Allow the file in robots.txt.",
+    ),
+}
+_NOTICES = {
+    "unverified-link": (
+        "The target turned the crawler away",
+        "Nothing is known of whether the link works.",
+        "Try it in a browser.",
+    ),
+    "title-length": (
+        "A title outside the limits",
+        "Search results cut a long title, and a short one says little.",
+        "Reword the title.",
+    ),
+    "description-length": (
+        "A description outside the limits",
+        "Search results cut a long description, and replace a short one.",
+        "Reword the description.",
+    ),
+    "h1-multiple": (
+        "Several `<h1>`",
+        "It is unclear which is the main heading.",
+        "Keep one h1, and make the others h2.",
+    ),
+    "heading-skipped": (
+        "A heading skips a level, outside menus and footers",
+        "People who move by headings think that they have missed a part.",
+        "Go down one level at a time.",
+    ),
+    "link-text-empty": (
+        "A link has no text, label or described image",
+        "Screen readers cannot say where it leads.",
+        "Give the link a text or an aria-label.",
+    ),
+    "canonical-missing": (
+        "No canonical",
+        "Search engines must guess which of the page's addresses to list.",
+        "Add a canonical link to the page itself.",
+    ),
+    "noindex": (
+        "The page is `noindex`",
+        "It will not be in search results.",
+        "Remove the noindex unless that is meant.",
+    ),
+    "thin": (
+        "Fewer words than the limit",
+        "Pages with little text rank badly.",
+        "Say more, or merge it with another page.",
+    ),
+    "deep": (
+        "More links from a seed than the limit",
+        "Few visitors get that far.",
+        "Link to it from a page nearer the start.",
+    ),
+    "not-in-sitemap": (
+        "Indexable and not listed, where a sitemap was read",
+        "Search engines find it and its changes later.",
+        "Add it to the sitemap.",
+    ),
+    "lang-mismatch": (
+        "The declared language is not the text's",
+        "Screen readers pronounce the text wrongly.",
+        "Correct the lang attribute.",
+    ),
+    "security-headers": (
+        "Once for each host: no HSTS or `nosniff`",
+        "Browsers then allow some attacks that they could stop.",
+        "Have the server send the missing header.",
+    ),
+    "uncompressed": (
+        "Once for each host: text sent without compression",
+        "Pages take several times as long to load.",
+        "Turn on gzip or Brotli in the server.",
+    ),
+}
+CHECKS = {
+    name: Check(name, severity, *words)
+    for severity, checks in zip(SEVERITIES, (_ERRORS, _WARNINGS, _NOTICES), strict=True)
+    for name, words in checks.items()
+}
+#: This is no part of the audit. `pickytui check --moves` runs it.
+MOVE = Check(
+    "broken-move",
+    "error",
+    "An old URL does not end at its new one",
+    "Links and bookmarks to the old address are lost.",
+    "Redirect it to the new address.",
+)
+DESCRIBED = CHECKS | {MOVE.name: MOVE}
+#: What `pickytui check` runs without --audit.
+LINK_CHECKS = ("broken-link", "broken-fragment", "redirect-loop", "unverified-link")
+#: These judge a whole host, and their page is only an example.
+OF_HOSTS = ("site-noindex", "certificate-expiring", "security-headers", "uncompressed")
+
+
+class Limits(NamedTuple):
+    title_length: tuple[int, int] = (30, 60)
+    description_length: tuple[int, int] = (70, 155)
+    thin: int = 200  # Words.
+    deep: int = 3  # Links.
+    slow: float = 3.0  # Seconds.
+    heavy: int = 2_000_000  # Bytes, as is the next.
+    heavy_image: int = 500_000
+    certificate_expiring: int = 14  # Days.
+
+
+def _between(value: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,6}) *(?:-|\.\.|to) *(\d{1,6})", value.strip())
+    if not match or int(match[1]) > int(match[2]):
+        raise ValueError("must be a range such as 30-60")
+    return int(match[1]), int(match[2])
+
+
+_LIMIT_READERS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("title_length", "description_length"), _between),
+    **dict.fromkeys(("thin", "deep"), parse_count),
+    **dict.fromkeys(("heavy", "heavy_image"), parse_bytes),
+    "slow": parse_seconds,
+    "certificate_expiring": lambda days: parse_count(days.strip().removesuffix("d")),
+}
+
+
+def read_limits(entries: Iterable[str]) -> Limits:
+    pairs = (entry.partition("=")[::2] for entry in entries)
+    named = {name.strip().lower().replace("-", "_"): value for name, value in pairs}
+    if named.keys() - _LIMIT_READERS.keys():
+        raise ValueError(f"must be NAME=VALUE, with one of {', '.join(Limits._fields).replace('_', '-')}")
+    return Limits(**{name: _LIMIT_READERS[name](value) for name, value in named.items()})
+
+
+def check_limit(entry: object) -> str:
+    read_limits([str(entry)])
+    return str(entry).strip()
+
+
+def check_name(value: object) -> str:
+    if (name := str(value).strip().lower().replace("_", "-")) not in CHECKS:
+        hint = did_you_mean(name, list(CHECKS)).partition("mean ")[2].rstrip("?")
+        raise ValueError(f"must name a check, such as {hint or 'thin'}")
+    return name

@@ -1,0 +1,57 @@
+"""The checks that lacked their data. They say so, and do not pass in silence."""
+
+from collections.abc import Collection, Iterator
+
+from pickytui.results.audit.pages import NEED_BODIES
+from pickytui.results.audit.site import Site
+from pickytui.results.unread import Gap
+from pickytui.util.text import plural
+
+_OF_SITEMAPS = ("sitemap-not-indexable", "orphan", "not-in-sitemap")
+_OF_SERVERS = ("slow", "certificate-expiring", "security-headers", "uncompressed")
+
+
+def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
+    """The checks that are concerned, what they lack, and how to get it."""
+    settings, counts, folder = site.settings, site.counts, site.folder
+    if counts["without body"]:
+        yield NEED_BODIES, f"{plural(counts['without body'], 'page')} had no body to read", "recrawl with --keep-bodies"
+    if counts["shells"]:
+        yield (
+            ["thin", "h1-missing"],
+            f"no content was judged on {plural(counts['shells'], 'page')} that JavaScript fills",
+            "",
+        )
+    if not (settings.check_assets or settings.archive):
+        yield ["broken-link", "heavy"], "images, scripts and styles were not tested", "recrawl with --check-assets"
+    if counts["outside links"] and not settings.check_external:
+        where = "out of the folder" if folder else "to other sites"
+        yield (
+            ["broken-link"],
+            f"{plural(counts['outside links'], 'link')} {where} went untested",
+            "--check-external tests them",
+        )
+    if counts["alternates"]:
+        yield ["hreflang-return"], f"{plural(counts['alternates'], 'alternate')} lay outside the scope", "widen --scope"
+    if not site.sitemaps:
+        was_sought = settings.sitemaps or folder
+        yield (
+            _OF_SITEMAPS,
+            "the site has no sitemap" if was_sought else "no sitemap was read",
+            "" if was_sought else "crawl with --sitemaps",
+        )
+    elif site.crawl.status().queued:
+        yield ["orphan"], "not every page has been read", "crawl to the end"
+    if counts["no page as seed"]:
+        yield ["deep"], "no seed is a page to count from", "add the home page as a seed"
+    if folder:
+        yield _OF_SERVERS, "a folder has no server", ""
+    if counts["certificates"]:
+        how = "recrawl without --insecure" if settings.insecure else "recrawl"
+        yield ["certificate-expiring"], f"the certificate of {plural(counts['certificates'], 'host')} is not known", how
+
+
+def gaps_of(site: Site, checks: Collection[str]) -> Iterator[Gap]:
+    for concerned, lack, remedy in _lacks(site):
+        if names := [name for name in concerned if name in checks]:
+            yield Gap(f"{lack} ({', '.join(names)})", remedy)

@@ -1,0 +1,87 @@
+"""The checks of where a page's links lead."""
+
+import re
+from collections.abc import Iterator
+
+from pickytui.content.derived.facts import Facts, is_loaded
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import INVALID
+from pickytui.results.audit.site import UNVERIFIED, Found, Site
+from pickytui.results.targets import Target
+from pickytui.store import queries
+from pickytui.store.queries.rows import UrlRow
+from pickytui.util.text import one_line, printable
+from pickytui.util.units import show_bytes
+
+_LENGTH = re.compile(r"^content-length: *(\d{1,15})$", re.I | re.M)
+_NEVER_END = (Reason.LOOP, Reason.REDIRECTS)
+
+
+def faults_of(site: Site, target: Target) -> Iterator[tuple[str, str]]:
+    """Each check that a link to this fails, with its detail."""
+    hops, end = site.hops(target), target.row
+    if end.reason in _NEVER_END:
+        yield "redirect-loop", " → ".join(row.url for row in (*hops[:4], end)) + f": {end.cause}"
+    elif target.trouble:
+        yield "broken-link", _trouble(site, target) + (f", after a redirect to {end.url}" if hops else "")
+    elif end.reason in UNVERIFIED:
+        if not site.targets.is_accepted(end):
+            yield "unverified-link", end.detail if end.reason == Reason.UNVERIFIED and end.detail else str(end.cause)
+    elif hops and site.is_inside(hops[0].url) and end.reason != Reason.LOGIN:
+        yield "link-to-redirect", f"{hops[0].status} to {end.url}"
+        if len(hops) > 1:
+            yield "redirect-chain", f"{len(hops)} redirects: " + " → ".join(row.url for row in (*hops[1:], end))
+
+
+def _trouble(site: Site, target: Target) -> str:
+    path = site.folder.path_in(target.row.url) if site.folder else None
+    if site.folder is None or path is None:
+        return target.trouble or ""
+    is_outside = any(f"{path}/".startswith(f"{name}/") for name in site.folder.leaving)
+    return "it is a symbolic link that leads out of the folder" if is_outside else "no such file"
+
+
+def _quoting(detail: str, text: str) -> str:
+    if is_loaded(text):
+        return f"{detail}, in {printable(text, 30)}"
+    return f'{detail}; the link says "{one_line(text[:80])}"' if text else detail
+
+
+def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) -> Iterator[Found]:
+    """`with_relations` has canonicals and alternates judged as links, for when their own checks do not run."""
+    notable = [place for place, key in enumerate(facts.keys) if key in site.notable]
+    targets = site.targets.of({facts.urls[place] for place in (*notable, *(one[0] for one in facts.fragments))})
+    for place in notable:
+        url, key = facts.urls[place], facts.keys[place]
+        if url in targets and (with_relations or key not in facts.relations):
+            for check, detail in faults_of(site, targets[url]):
+                subject = printable(url.removeprefix(INVALID))
+                yield Found(
+                    check, row.id, _quoting(detail, facts.texts[place]), subject, in_frame=key in facts.in_frame
+                )
+    for place, fragment, text in facts.fragments:
+        if (target := targets.get(facts.urls[place])) and site.targets.lacks(target, fragment):
+            # A link within its own page is the same link on every page of a template.
+            subject, is_own = printable(f"{facts.urls[place]}#{fragment}"), target.row.id == row.id
+            cause = printable(f"#{fragment}") if is_own else subject
+            detail, in_frame = _quoting("nothing in the page has this id", text), facts.keys[place] in facts.in_frame
+            yield Found("broken-fragment", row.id, detail, cause, subject if is_own else None, in_frame=in_frame)
+
+
+def check_seeds(site: Site) -> Iterator[Found]:
+    """A seed that fails has no page to blame."""
+    for url, target in () if site.folder else site.seeds():
+        for check, detail in faults_of(site, target):
+            if check != "link-to-redirect":
+                yield Found(check, (target.redirects or [target.row])[0].id, f"{detail}; it is a seed", url)
+
+
+def heavy_image(site: Site, row: UrlRow) -> Iterator[Found]:
+    """One that was only tested has just its header to go by."""
+    if row.status == 200 and (row.content_type or "").startswith("image/"):
+        stated = _LENGTH.search(queries.headers(site.crawl.db, row))
+        size = max(row.size or 0, int(stated[1]) if stated else 0)
+        if size > site.limits.heavy_image:
+            pages = queries.links_to(site.crawl.db, row.id)
+            for page in pages if pages.first(1) else [row]:
+                yield Found("heavy", page.id, f"an image of {show_bytes(size)}", row.url)

@@ -1,0 +1,126 @@
+"""What the checks know of the site as a whole, from one pass over its URLs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from pickytui.config.folder import StaticSite
+from pickytui.config.settings import Settings
+from pickytui.content.sitemap import is_sitemap
+from pickytui.model.checks import read_limits
+from pickytui.model.media import HTML_TYPES
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import WEB, split, url_key
+from pickytui.model.values import State, UrlFlag
+from pickytui.results.targets import Target, Targets
+from pickytui.rules.robots import Robots
+from pickytui.store import queries
+from pickytui.store.crawl import Crawl
+from pickytui.store.queries.rows import UrlRow
+
+#: The audit is about search engines, so robots.txt is read as the best-known one reads it.
+_SEARCH_ENGINE = "googlebot"
+UNVERIFIED = (Reason.UNVERIFIED, Reason.CHALLENGE, Reason.PAYMENT)
+
+
+class Found(NamedTuple):
+    """A finding. Those of one check that agree in `cause` and `variant` are mended by one edit."""
+
+    check: str
+    url_id: int
+    detail: str
+    cause: str | None = None  # The subject of that edit.
+    subject: str | None = None  # Its own, if that is not the cause's.
+    variant: str = ""
+    in_frame: bool = False
+
+
+def is_page(row: UrlRow) -> bool:
+    return row.state == State.FETCHED and row.status == 200 and row.content_type in HTML_TYPES
+
+
+class Site:
+    """With a `folder`, all of a file's addresses are one page, and its home page is the only seed."""
+
+    def __init__(self, crawl: Crawl, settings: Settings, folder: StaticSite | None) -> None:
+        self.crawl, self.settings, self.folder = crawl, settings, folder
+        self.limits, self.targets = read_limits(settings.audit_limit), Targets(crawl, settings.accept)
+        self.scope = queries.load_rules(crawl.db).scope
+        self.notable: set[int] = set()  # The keys of the URLs that a link should not lead to as it stands.
+        self.redirects: dict[int, int] = {}  # By key.
+        self.sitemaps: list[UrlRow] = []
+        self.pages_by_host = Counter[int | None]()
+        self.counts = Counter[str]()  # Of what a check could not judge.
+        self._robots = lru_cache(200)(self._read_robots)
+        self.is_disallowed = lru_cache(20_000)(self._is_disallowed)
+
+    def note(self, row: UrlRow) -> None:
+        if row.redirect_to:
+            self.redirects[url_key(row.url)] = url_key(row.redirect_to)
+        if row.redirect_to or row.reason in UNVERIFIED or self.targets.trouble(row):
+            self.notable.add(url_key(row.url))
+        elif is_page(row):
+            self.pages_by_host[row.host_id] += 1
+        elif self._is_sitemap(row):
+            self.sitemaps.append(row)
+        elif row.reason == Reason.SCOPE:
+            self.counts["outside links"] += 1
+
+    def _is_sitemap(self, row: UrlRow) -> bool:
+        if row.state != State.FETCHED or not row.flags & (UrlFlag.SITEMAP | UrlFlag.SEED):
+            return False
+        if row.flags & UrlFlag.SITEMAP:
+            return True
+        body = queries.body(self.crawl.db, row)
+        return is_sitemap(body[:4096]) if body else "sitemap" in row.url.lower()
+
+    def seeds(self) -> Iterator[tuple[str, Target]]:
+        for urls in [[self.folder.base]] if self.folder else queries.all_seeds(self.crawl.db).batches():
+            for url in urls:
+                target = self.targets.at(url)
+                if target and target.row.reason == Reason.NO_HTTPS:
+                    target = self.targets.at("http" + url.removeprefix("https"))
+                if target:
+                    yield url, target
+
+    def hops(self, target: Target) -> list[UrlRow]:
+        """The redirects on the way. A host may well serve a file at each of its addresses, so those are none."""
+        return [hop for hop in target.redirects if not (self.folder and self.folder.holds(hop.url))]
+
+    def key_of(self, url: str) -> int:
+        key = url_key(url)
+        return self.redirects.get(key, key) if self.folder and self.folder.holds(url) else key
+
+    def is_inside(self, url: str) -> bool:
+        return url.startswith(WEB) and self.scope.reaches(split(url)[0])
+
+    def is_indexable(self, row: UrlRow) -> bool:
+        is_canonical = not row.canonical or row.canonical == row.url or self.key_of(row.canonical) == url_key(row.url)
+        return row.status == 200 and not row.noindex and is_canonical
+
+    def why_not_indexable(self, url: str, *, canonical_counts: bool = True) -> str | None:
+        """None if it is, or if that is not known."""
+        if (target := self.targets.at(url)) is None:
+            return None
+        if target.trouble:
+            return f"fails: {target.trouble}"
+        if self.hops(target):
+            return f"redirects to {target.row.url}"
+        if target.row.noindex:
+            return "is noindex"
+        if canonical_counts and self.is_disallowed(url):
+            return "is disallowed by robots.txt"
+        if canonical_counts and is_page(target.row) and not self.is_indexable(target.row):
+            return f"names another canonical: {target.row.canonical}"
+        return None
+
+    def _read_robots(self, origin: str) -> Robots:
+        is_folders = self.folder and self.folder.holds(origin + "/")
+        return Robots(
+            self.folder.robots() if self.folder and is_folders else queries.robots_body(self.crawl.db, origin),
+            _SEARCH_ENGINE,
+        )
+
+    def _is_disallowed(self, url: str) -> bool:
+        return url.startswith(WEB) and not self._robots(split(url)[0]).check(url).allowed

@@ -1,0 +1,76 @@
+"""Where links end, and what is wrong there."""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from cachetools import LRUCache
+
+from pickytui.content.links import MASKED_EMAIL
+from pickytui.model.filters import number_range
+from pickytui.model.reasons import UNREACHED, Reason
+from pickytui.model.urls import WEB, split
+from pickytui.rules.fragments import spellings_of
+from pickytui.store import queries
+from pickytui.store.crawl import Crawl
+from pickytui.store.queries.rows import UrlRow
+
+_REMEMBERED = 30_000
+_NAMES_REMEMBERED = 8_000_000
+_MOST_NAMES = 1_000_000  # Of one page.
+#: The link may well work for a person, whatever the crawler got.
+_NOT_BROKEN = (Reason.UNREADABLE, Reason.HOOK, Reason.INTERNAL, Reason.CHALLENGE, Reason.PAYMENT, Reason.LOGIN)
+_LOCATION_WITH_FRAGMENT = re.compile(r"^location:.*#", re.I | re.M)
+
+
+class Target(NamedTuple):
+    redirects: list[UrlRow]
+    row: UrlRow  # Where they end.
+    trouble: str | None  # Why the link is broken.
+    keeps_fragment: bool  # No redirect on the way brings a fragment of its own.
+
+
+def _holds(ordered: Sequence[int], value: int) -> bool:
+    place = bisect_left(ordered, value)
+    return place < len(ordered) and ordered[place] == value
+
+
+class Targets:
+    def __init__(self, crawl: Crawl, accept: Collection[str]) -> None:
+        self._db, self._accepted = crawl.db, [number_range("status", one) for one in accept]
+        self._known = LRUCache[str, Target](_REMEMBERED)
+        self._down = queries.held_origins(crawl.db, UNREACHED)
+        self._names = LRUCache[int, Sequence[int] | None](_NAMES_REMEMBERED, lambda names: len(names or ()) + 20)
+
+    def of(self, urls: set[str]) -> dict[str, Target]:
+        """Without those that the crawl has not met."""
+        targets = {url: target for url in urls if (target := self._known.get(url))}
+        for url, row in queries.rows_at(self._db, urls - targets.keys()).items():
+            *redirects, end = queries.redirects_from(self._db, row)
+            keeps = not any(_LOCATION_WITH_FRAGMENT.search(queries.headers(self._db, hop)) for hop in redirects)
+            targets[url] = self._known[url] = Target(redirects, end, self.trouble(end), keeps)
+        return targets
+
+    def at(self, url: str) -> Target | None:
+        return self.of({url}).get(url)
+
+    def is_accepted(self, row: UrlRow) -> bool:
+        return any(low <= (row.status or 0) <= high for low, high in self._accepted)
+
+    def trouble(self, row: UrlRow) -> str | None:
+        if row.state == "failed" or row.reason in (Reason.INVALID, Reason.REDIRECTS):
+            is_excused = row.reason in _NOT_BROKEN or row.url.endswith(MASKED_EMAIL) or self.is_accepted(row)
+            return None if is_excused else str(row.cause)
+        return self._down.get(split(row.url)[0]) if row.state == "queued" and row.url.startswith(WEB) else None
+
+    def lacks(self, target: Target, fragment: str) -> bool:
+        row, spellings = target.row, spellings_of(fragment)
+        if not (spellings and target.keeps_fragment and row.page_id):
+            return False
+        if row.id not in self._names:  # Their hashes, so that those of very many pages fit in memory.
+            found = queries.fragment_names(self._db, row)
+            self._names[row.id] = None if found is None else array("q", sorted(map(hash, found[:_MOST_NAMES])))
+        names = self._names[row.id]
+        return names is not None and not any(_holds(names, hash(spelling)) for spelling in spellings)

@@ -1,0 +1,51 @@
+"""Storing an audit, a few rows at a time, so that a running crawl never waits long."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from pickytui.store.backends.database import Database
+from pickytui.store.schema import Audit, Finding, Fix
+
+_ABANDONED_AFTER = 3600
+_DELETED_AT_ONCE = 10_000
+
+
+def begin_audit(db: Database, stamp: str) -> int:
+    with db.transaction():
+        return int(db.value(Audit.insert(stamp=stamp, started_at=db.now()).returning(Audit.id)))
+
+
+def add_findings(db: Database, rows: Sequence[Sequence[object]]) -> None:
+    insert = "INSERT INTO finding (audit_id, cause, name, url_id, cause_subject, subject, detail, in_frame) VALUES {}"
+    with db.transaction():
+        db.write_rows(insert, rows)
+
+
+def add_fixes(db: Database, rows: Sequence[Sequence[object]]) -> None:
+    insert = """INSERT INTO fix (audit_id, cause, name, place, subject, pages, example, detail, in_template, suggestion)
+        VALUES {}"""
+    with db.transaction():
+        db.write_rows(insert, rows)
+
+
+def finish_audit(db: Database, audit_id: int, summary: dict[str, Any]) -> None:
+    """Earlier audits go, except one that another process may be at work on."""
+    is_over = Audit.summary.is_null(False) | (Audit.started_at < db.now() - _ABANDONED_AFTER)
+    with db.transaction():
+        db.execute(Audit.update(summary=json.dumps(summary)).where(Audit.id == audit_id))
+        earlier = db.column(
+            Audit.update(summary=None, started_at=0).where(Audit.id < audit_id, is_over).returning(Audit.id)
+        )
+    for old_id in earlier:
+        discard_audit(db, old_id)
+
+
+def discard_audit(db: Database, audit_id: int) -> None:
+    for table in (Finding, Fix):
+        some, deleted = table.select(table.id).where(table.audit_id == audit_id).limit(_DELETED_AT_ONCE), 1
+        while deleted:
+            with db.transaction():
+                deleted = db.changed(table.delete().where(table.id.in_(some)))
+    with db.transaction():
+        db.execute(Audit.delete().where(Audit.id == audit_id))
