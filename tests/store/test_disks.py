@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from pickytui.store.backends.sqlite import is_crawl
 from tests.store.test_formats import load_file
 from tests.support.running import DB, limited, wait_for
 from tests.support.web import branching, html, words
@@ -36,7 +37,7 @@ def crawled(request, picky, web):
 def test_a_read_only_crawl_is_read_and_left_as_it_was(picky, crawled, monkeypatch):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     with monkeypatch.context() as patched:
-        patched.setattr(os, "access", lambda *_: False)  # Root may write whatever the mode.
+        patched.setattr(os, "access", lambda path, _: Path(path).name != DB)  # Root may write whatever the mode.
         assert len(picky("search", "barn owl", "--format", "jsonl").records) == 1
         assert picky("export").records and "<html" in picky("report", "html", "-o", "-").out
         assert "read-only" in picky("pause", code=1).err
@@ -50,6 +51,16 @@ def test_a_crawl_on_a_full_disk_is_read(picky, crawled):
         out, err = picky.spawn(*command, "--db", DB, **options).communicate()
         assert "barn owl" in out, err
     picky("pause")
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_looking_at_a_crawl_spares_the_log_that_another_process_has_just_made(picky, web, monkeypatch, is_writable):
+    picky.db = DB
+    picky.crawl(web.site({"/": html()}).url)
+    with open(f"{DB}-wal", "wb") as theirs:
+        monkeypatch.setattr(os, "access", lambda *_: is_writable)
+        assert is_crawl(Path(DB))
+        assert os.fstat(theirs.fileno()).st_nlink == 1
 
 
 def test_a_full_disk_under_a_workbook_gives_one_line_and_leaves_nothing(picky, web, monkeypatch):

@@ -40,6 +40,7 @@ _OWN_OBJECTS = (
 )
 _OLDEST_SQLITE = (3, 38)  # For RETURNING, and JSON functions that are always there.
 _SMALLEST_SHM = 32 << 10
+_WAL_HEADER = 32
 _BUSY_FOR = 2  # Seconds, before SQLite gives up on a lock and we decide whether to go on waiting.
 _ROWS_A_STATEMENT = (64, 16, 4, 1)  # Few sizes, so that the statements stay prepared.
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
@@ -52,10 +53,21 @@ def _read_only_uri(path: Path) -> str:
     real = Path(os.path.realpath(path))
     if not os.path.exists(f"{real}-wal"):
         return f"{real.as_uri()}?immutable=1"
-    with suppress(OSError):
-        if os.path.getsize(f"{real}-shm") >= _SMALLEST_SHM:
-            return f"{real.as_uri()}?mode=ro"
+    if _size(f"{real}-shm") >= _SMALLEST_SHM:
+        return f"{real.as_uri()}?mode=ro"
+    if _size(f"{real}-wal") <= _WAL_HEADER:  # A reader without locks would delete it, under whoever has just made it.
+        return f"{real.as_uri()}?immutable=1"
     return f"{real.as_uri()}?mode=ro&vfs=unix-none"  # No other process has it open. See `_reading_pragmas`.
+
+
+def _size(name: str) -> int:
+    with suppress(OSError):
+        return os.path.getsize(name)
+    return 0
+
+
+def _is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(Path(os.path.realpath(path)).parent, os.W_OK)
 
 
 def _reading_pragmas(uri: str) -> dict[str, str]:
@@ -65,7 +77,14 @@ def _reading_pragmas(uri: str) -> dict[str, str]:
 
 def _identity(path: Path) -> tuple[int, int]:
     """The application id and the format."""
-    uri = _read_only_uri(path)
+    real = Path(os.path.realpath(path))
+    if os.path.exists(f"{real}-wal") and _is_writable(path):  # Others may be opening or closing it, so take locks.
+        with suppress(DiskFullError):
+            return _identity_at(path, f"{real.as_uri()}?mode=ro")
+    return _identity_at(path, _read_only_uri(path))
+
+
+def _identity_at(path: Path, uri: str) -> tuple[int, int]:
     try:
         with closing(sqlite3.connect(uri, uri=True, timeout=10)) as connection:
             for name, value in _reading_pragmas(uri).items():
@@ -146,7 +165,7 @@ class SqliteCrawl(Database):
         _check_sqlite()
         self._check(create)
         self._unwritable: str | None = None  # Why it is only read.
-        if not (os.access(self.path, os.W_OK) and os.access(Path(os.path.realpath(self.path)).parent, os.W_OK)):
+        if not _is_writable(self.path):
             self._unwritable = "it, or its folder, is read-only"
         self._connect()
         try:
