@@ -7,6 +7,7 @@ from dataclasses import replace
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings
 from pickytui.launch import Plan
+from pickytui.model.reasons import Reason
 from pickytui.model.urls import SeedUrl
 from pickytui.model.values import Ending
 from pickytui.store import commands
@@ -15,10 +16,17 @@ from pickytui.store.crawl import Crawl
 #: Runs an engine on the crawl to its end. The folder, if there is one, answers for its own URLs.
 RunEngine = Callable[[Crawl, StaticSite | None], Ending]
 
-_OF_SITE = {"check_assets": True, "follow_nofollow": True, "max_size": 32 << 20, "max_links": 100_000}
+_OF_SITE = {"check_assets": True, "max_size": 32 << 20, "max_links": 100_000}
 #: Nothing is sent while these hold.
 _WITHOUT_MANNERS = {"ignore_robots": True, "delay": 0, "fallback_delay": None, "per_host": 16, "jitter": False}
-_OF_FOLDER = {"scope": "prefix", "traps": False, "max_pages_per_host": None, "sitemaps": False, "head": False}
+_OF_FOLDER = {
+    "scope": "prefix",
+    "follow_nofollow": True,
+    "traps": False,
+    "max_pages_per_host": None,
+    "sitemaps": False,
+    "head": False,
+}
 _OF_NETWORK = {"check_external": False, "archive": False, "login": None, "login_as": None, "share_delay": "host"}
 
 
@@ -26,7 +34,13 @@ def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, *, audit: bool) -> Endi
     changes = {**_OF_SITE, "sitemaps": audit, "keep_bodies": audit and "text", **plan.changes}
     commands.set_asset_reach(crawl.db, "any" if changes.get("check_external") else "hosts")
     replace(plan, changes=changes).apply(crawl)
-    return run(crawl, None)
+    ending = run(crawl, None)
+    # A preview is often nofollow throughout. Elsewhere it marks what nobody wants checked, such as a wiki's history.
+    is_preview = crawl.urls(f"reason:{Reason.NOFOLLOW} depth:1").first(1)
+    if ending is Ending.FINISHED and is_preview and "follow_nofollow" not in plan.changes:
+        crawl.set(follow_nofollow=True)
+        ending = run(crawl, None)
+    return ending
 
 
 def crawl_folder(crawl: Crawl, plan: Plan, run: RunEngine, folder: StaticSite, *, audit: bool) -> Ending:

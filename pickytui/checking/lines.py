@@ -48,6 +48,7 @@ class _File:
         """Each is listed with its fragment, and without."""
         assert self._tree is not None
         found, base = dict[tuple[int, str], list[Element]](), base_of(self._tree, self._url)
+        found[url_key(base), ""] = self._tree.select('a[href=""]')
         for link in self._tree.links():
             key = url_key(normalise(resolve(link.url, base) or link.url.strip().partition("#")[0]))
             for fragment in {"", printable(link.url.partition("#")[2].strip())}:

@@ -23,7 +23,7 @@ from pickytui.model.urls import WEB, host_of, parse_seed, split, without_www
 from pickytui.model.values import Ending
 from pickytui.results.audit.stored import Audit, Finding, Fix, regrouped
 from pickytui.results.targets import Targets
-from pickytui.results.unread import unread
+from pickytui.results.unread import gaps
 from pickytui.store import commands
 from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
@@ -95,7 +95,10 @@ def run_check(
         with Audit(crawl, progress, checks=CHECKS if options.audit else LINK_CHECKS, folder=folder) as audit:
             checked = Checked([(fix, list(found)) for fix, found in audit.groups()], None, audit.pages, audit.checks)
         checked.fail_on, checked.unseen = options.fail_on, list(why_unseen(crawl, ending, plan.changes))
-        checked.remarks += [f"not read: {gap}" for gap in unread(crawl, crawl.status())]
+        checked.remarks += [
+            f"not read: {gap.what if gap.remedy.startswith('pickytui') else gap}"  # There is no crawl left to steer.
+            for gap in gaps(crawl, crawl.status())
+        ]
         checked.remarks += [f"not checked: {gap}" for gap in audit.gaps]
         if folder:
             _place_in_files(checked, crawl, folder)

@@ -31,7 +31,7 @@ def _rows(lines: list[str]) -> list[list[str]]:
 
     def split(delimiter: str, some: list[str]) -> list[list[str]]:
         if delimiter == " ":
-            return [line.rstrip("; ").split() for line in some]
+            return [list(filter(_is_address, line.rstrip("; ").split())) or [line] for line in some]
         return [cells_of(line, delimiter) for line in some]
 
     def score(delimiter: str) -> tuple[int, int]:
@@ -88,4 +88,6 @@ def _move(old: str, new: str, site: str | None, line: int) -> Move:
     seed = parse_seed(old)
     if new.startswith("/"):
         return Move(seed, normalise(resolve(new, site or seed.url) or new), False, line)
-    return Move(seed, parse_seed(new).url if new.strip("-–— ") else None, "://" not in new, line)
+    if not _is_address(new) and new.strip("-–—?").lower() not in ("", "n/a", "none"):
+        raise UsageError(f'"{printable(new, 80)}" is no URL, and no path that starts with /')
+    return Move(seed, parse_seed(new).url if _is_address(new) else None, "://" not in new, line)

@@ -20,6 +20,7 @@ _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
 _MOST_TAGS = 200_000
 _EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link", "meta")
+_RARE_EMBEDS = "use, image, input[type=image i], :is(body, table, td, th)[background]"
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _PREVIEWS = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
 _NEIGHBOURS = {"next", "prev", "previous"}
@@ -72,6 +73,10 @@ def note_asset(document: Document, tag: str, attribute: Attribute) -> None:
     elif tag == "link":
         embeds = EMBEDDING_LINKS.intersection((attribute("rel") or "").lower().split())
         found = [attribute("href")] if embeds else []
+    elif tag in ("use", "image"):
+        found = [(attribute("href") or attribute("xlink:href") or "").partition("#")[0]]
+    elif tag in ("input", "body", "table", "td", "th"):
+        found = [attribute("src" if tag == "input" else "background")]
     else:
         found = [attribute("data" if tag == "object" else "src"), attribute("poster")]
         found += map(attribute, LAZY_SOURCES)
@@ -159,7 +164,7 @@ def read_html(body: bytes, source: Source) -> Document:
             note_element(document, tag, element.attr)
         elif document.title is None:
             document.title = element.text
-    for element in tree.iter_elements(_EMBEDS) if source.assets else ():
+    for element in (*tree.iter_elements(_EMBEDS), *tree.select(_RARE_EMBEDS)) if source.assets else ():
         note_asset(document, element.tag, element.attr)
     if source.assets:
         _note_styles(document, tree)

@@ -13,6 +13,7 @@ _BLOCKS = (
 )
 _WRAPPED = ("noscript", "dialog", "select", "textarea")  # Blocks too, but others still look for them by name.
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ème|o|a|tm|sm|[®™©°ºª*†‡]+|\s.*|", re.I | re.S)
+_NOTE_IN_BRACKETS = re.compile(r"\([^+*/−]*")
 _STUB = 300  # Characters.
 
 
@@ -29,10 +30,10 @@ def mark_raised(root: turbohtml.Node) -> None:
                 element.insert(0, Text("_"))
         elif (
             not _ORDINAL.fullmatch(text)
-            and not text.startswith(("[", "("))
+            and not (text.startswith("[") or _NOTE_IN_BRACKETS.fullmatch(text))
             and not _character_before(element).isspace()
         ):
-            is_compound = bool(re.search(r"\w[\s+*/−-]+\w", text))
+            is_compound = bool(re.search(r"\w[\s+*/−-]+\w", text)) and not text.startswith("(")
             element.insert(0, Text("^(" if is_compound else "^"))
             if is_compound or (element.next_sibling is not None and element.next_sibling.text[:1].isalnum()):
                 element.append(Text(")" if is_compound else " "))

@@ -3,17 +3,22 @@
 import dataclasses
 import json
 import math
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping, Set, ValuesView
 from datetime import date, time
 from enum import Enum
-from types import GeneratorType
+from types import SimpleNamespace
 from typing import Any
 
 
 def _fields_of(value: Any) -> Mapping[Any, Any] | None:
-    """Of a mapping, a dataclass, a named tuple or a pydantic model."""
+    """Of a mapping, a dataclass, a named tuple, a namespace, or a model of attrs or pydantic."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {one.name: getattr(value, one.name) for one in dataclasses.fields(value) if one.repr}
+        return {one.name: getattr(value, one.name) for one in dataclasses.fields(value) if one.name[0] != "_"}
+    if hasattr(type(value), "__attrs_attrs__"):
+        return {one.name: getattr(value, one.name) for one in value.__attrs_attrs__}
+    if isinstance(value, SimpleNamespace):
+        return vars(value)
     for method in ("_asdict", "model_dump"):
         if hasattr(type(value), method):
             return dict(getattr(value, method)())
@@ -25,6 +30,8 @@ def _plain(value: Any) -> Any:
         return _plain(value.value)
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     if isinstance(value, int | float | None):
         return None if isinstance(value, float) and not math.isfinite(value) else value
     if (fields := _fields_of(value)) is not None:
@@ -36,7 +43,8 @@ def _plain(value: Any) -> Any:
 
 def item_lines(given: object) -> str | None:
     """A hook may return what its last call happened to, such as a cursor. What is no data is no item."""
-    is_many = isinstance(given, list | tuple | GeneratorType | map | filter) and _fields_of(given) is None
+    is_lazy = isinstance(given, Iterator) and type(given).__module__ in ("builtins", "itertools")
+    is_many = (is_lazy or isinstance(given, list | tuple | deque | Set | ValuesView)) and _fields_of(given) is None
     lines = []
     for value in given if is_many else [given]:  # type: ignore[attr-defined]
         if _fields_of(value) is not None:

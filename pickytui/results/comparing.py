@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from pickytui.content.derived.facts import Facts, is_loaded
 from pickytui.model.checks import CHECKS, OF_HOSTS
+from pickytui.model.media import binary_suffix
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, split, url_key, without_scheme
 from pickytui.model.values import State
@@ -57,6 +58,7 @@ class Comparison:
         self._to_new, self._to_old = _mover(self._pairs), _mover({new: old for old, new in self._pairs.items()})
         # Staging often names production in its links and canonicals, so on both sides either name means the site.
         self._key = lru_cache(50_000)(lambda url: url and url_key(self._to_new(url)))
+        self._collect_alike = old.settings().collects_assets == new.settings().collects_assets
         self.changes, self._same, self._without_bodies = Counter[str](), 0, 0
 
     def differences(self) -> Iterator[Record]:
@@ -121,7 +123,8 @@ class Comparison:
     def _links(self, facts: Facts) -> set[object]:
         """Without what a page loads, which only some crawls collect."""
         entries = zip(facts.urls, facts.keys, facts.texts, strict=True)
-        return {self._key(url) for url, key, text in entries if key not in facts.relations and not is_loaded(text)}
+        urls = (url for url, key, text in entries if key not in facts.relations and not is_loaded(text))
+        return {self._key(url) for url in urls if self._collect_alike or not binary_suffix(url)}
 
     def _findings(self, crawl: Crawl, checks: set[str]) -> dict[int, str]:
         """The check of each finding, by a hash of what it is about."""

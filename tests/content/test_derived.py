@@ -55,6 +55,26 @@ def test_text_means_what_the_page_did(markup, text):
         ('<div class="toc"><a href="#a">A</a></div><h2 id="a">A</h2>', "## A"),
         ("<table><tr><th>a<td>1<tr><th>b<td>2</table>", "|  |  |\n| --- | --- |\n| a | 1 |\n| b | 2 |"),
         ("<p>&lt;script&gt; [a](b) 2<sup>8</sup>", "\\<script> \\[a\\](b) 2^8"),
+        ('<div class="highlight-python linenos"><pre>x = 1</pre></div>', "```python\nx = 1\n```"),
+        (
+            '<div class="fragment"><div class="line">f {</div><div class="line">  *p;</div></div>',
+            "```\nf {\n  *p;\n```",
+        ),
+        ('<table><tr><td>1<td class="blob-code">a:<tr><td>2<td class="blob-code">  b|c</table>', "```\na:\n  b|c\n```"),
+        ('<pre lang="ruby">a</pre><pre><code class="hljs go">b</code></pre>', "```ruby\na\n```\n\n```go\nb\n```"),
+        ('<p style="display : none">a<p class="d-none">b<p class="hidden md:block">c<p style="opacity:0">d', "c\n\nd"),
+        ('<button aria-expanded="false">How do I cancel?</button><button>Copy</button>', "How do I cancel?"),
+        (
+            '<table><tr><th>a<th>b<tr><td>SSO<td><svg aria-label="Yes"></svg></table>',
+            "| a | b |\n| --- | --- |\n| SSO | Yes |",
+        ),
+        (
+            '<em>a</em><em>b</em> <code><a href="/x">c</a></code> 2<sup>(n+1)</sup>',
+            "*ab* [`c`](http://a.test/x) 2^(n+1)",
+        ),
+        ('<ul><li><input type="checkbox" checked> done</ul>', "- ☑ done"),
+        ('<noscript><img src="/q.jpg" alt="q"></noscript>', "![q](http://a.test/q.jpg)"),
+        ('<img data-src="/q.jpg" alt="q"><noscript><img src="/q.jpg" alt="q"></noscript>', "![q](http://a.test/q.jpg)"),
         ('<math alttext="a_1"><mi>a</mi><mn>1</mn></math>', "`a_1`"),
         (
             "<table><tr><th>R<th>T<th>N<tr><td rowspan=2>North<td><b>a|b</b><td>4"
@@ -113,6 +133,38 @@ def test_what_a_sites_pages_share_goes_but_a_manuals_headings_stay():
 
     shared = shared_blocks(block_keys(page(number).encode(), SOURCE) for number in range(4))
     assert derived(page(1), shared=shared).markdown == f"# f1\n\n## Parameters\n\nNone.\n\n## Returns\n\n{words(1, 5)}"
+
+
+def test_what_pages_merely_have_in_common_is_no_template():
+    def page(number):
+        table = f"<table><tr><td>Weight<td>{number} kg<tr><td>Colour<td>Red</table><p>${10 if number < 4 else 99}</p>"
+        sections = f"<h2>About</h2><p>{words(number)}</p>{table}<h2>Errors</h2><p>{words('errors')}</p>"
+        return f"<main><h1>f{number}</h1>{sections}<div><h2>Newsletter</h2><p>{words('join')}</p></div></main>"
+
+    shared = shared_blocks(block_keys(page(number).encode(), SOURCE) for number in range(6))
+    markdown = derived(page(1), shared=shared).markdown
+    assert markdown.endswith(f"| Weight | 1 kg |\n| Colour | Red |\n\n$10\n\n## Errors\n\n{words('errors')}")
+
+
+def test_an_article_keeps_code_that_it_repeats_and_the_figure_that_closes_it():
+    code = f"<pre>{words('code', 20)}</pre>"
+    flow = f"<p>{words(1)}.</p>{code}<p>{words(2)}.</p>{code}<p>{words(3)}.</p><h2>Result</h2><img src=/r.png alt=r>"
+    markdown = derived(f'<meta property="og:type" content="article"><article><h1>A</h1>{flow}</article>').markdown
+    assert markdown.count(words("code", 20)) == 2 and markdown.endswith("## Result\n\n![r](http://a.test/r.png)")
+
+
+def test_a_thread_without_marks_keeps_every_post():
+    posts = [words(1), "Try again", words(2), "Thanks"]
+    page = "".join(f'<div class="post"><div><a href="/u">user</a></div><p>{post}.</p></div>' for post in posts)
+    assert [post for post in posts if post not in derived(page).content] == []
+
+
+def test_chunks_keep_the_fences_of_code_in_a_list_and_know_served_markdown():
+    chunks = derived("<main><ul><li>Run:<pre>" + "call(argument)\n" * 90 + "</pre><li>Done</ul></main>", 300).chunks
+    assert len(chunks) > 4 and all(chunk.text.count("```") == 2 for chunk in chunks if "call" in chunk.text)
+    served = "---\ntitle: x\n---\nTop\n===\n\na\n\n## Next ##\n\n|a|b|\n|-|-|\n" + "|1|2|\n" * 40
+    _, top, *table = chunks_of(Rendered(served, {}), 100)
+    assert top.headings == ["Top"] and all(one.headings == ["Top", "Next"] and "|a|b|" in one.text for one in table)
 
 
 @pytest.mark.parametrize(("keep", "drop"), [("#a", ".ad"), ("//aside", "//i"), ("aside, aside b", "i")])

@@ -1,5 +1,6 @@
 """--archive, and the WARC and the mirror that come of it."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,13 @@ def test_a_mirror_shows_in_a_browser_that_has_no_network(picky, sites):
         assert page.evaluate("[...document.links].map(a => a.getAttribute('href'))")[1:] == ["#", cdn / "page"]
         page.click("a")
         assert (page.inner_text("p"), page.url[-9:], errors) == ("up", ".html#top", [])
+
+
+def test_sprites_buttons_and_backgrounds_are_archived_and_relinked(picky, web):
+    body = """<svg><use href="/1.svg#i"/><image href="/2.svg"/></svg><input type=image src="/3.svg">
+        <table background="/4.svg"></table><style>p {background: image-set("/5.svg" 1x)}</style>"""
+    site = web.site({"/": html(text=body), **{f"/{number}.svg": IMAGE for number in range(1, 6)}})
+    picky.crawl(site.url, "--archive")
+    picky("export", "-o", "site.mirror")
+    (page,) = [text for path in Path("site.mirror").rglob("*.html") if "image-set" in (text := path.read_text())]
+    assert len(site.asked()) == 6 and not re.search(r"""["(]/\d|http://site""", page)

@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 
 import pickytui
-from tests.support.web import html, served, text, words
+from tests.support.web import html, one_by_one, served, status, text, words
 
 
 def framed(number, extra=""):
@@ -136,3 +136,26 @@ def test_items_are_stored_with_their_page_and_come_out_once(picky, web):
     assert pickytui.export(picky.db, "items.parquet", items=True) == "3 items"
     table = pyarrow.parquet.read_table("items.parquet").to_pydict()
     assert (table["price"], table["tags"][0]) == ([1.5, 2, 2], '["a"]')
+
+
+def test_a_reservation_that_comes_with_a_304_is_recorded(picky, web):
+    site = web.site({"/": one_by_one(html(text="a", etag='"1"'), status(304, x_robots_tag="noai, noindex"))})
+    picky.crawl(site.url)
+    picky("recrawl")
+    assert picky("export", "--purpose", "ai-train").records == []
+    assert picky.rows(site)["/"]["noindex"]
+
+
+def test_pages_that_differ_only_in_their_images_are_no_copies(picky, web):
+    photos = {f"/{name}": html(title="Photo", text=f'Photo <img src="/{name}.png">') for name in "ab"}
+    picky.crawl(web.site({"/": html(*photos), **photos}).url)
+    assert "wrote 3 pages" in picky("export", "-o", "pages/").err
+
+
+def test_items_come_from_any_collection_and_a_recrawl_replaces_them(picky, web):
+    site = web.site({"/": lambda visit: status(304) if "if-none-match" in visit.headers else html(etag='"1"')})
+    for number, command in enumerate(("crawl", "recrawl")):
+        given = f"iter([types.SimpleNamespace(n={number}, raw=b'x')])"
+        Path(f"hooks{number}.py").write_text(f"import types\ndef visit(page): return {given}")
+        picky(command, site.url, "--delay", 0, "--hooks", f"hooks{number}.py")
+        assert picky("export", "--items").records == [{"url": site / "", "n": number, "raw": "x"}]

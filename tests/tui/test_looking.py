@@ -185,3 +185,19 @@ async def test_a_crash_is_kept_for_the_command_line_and_shows_no_traceback(picky
             await person.until(lambda: person.app.crash)
     assert isinstance(person.app.crash, ZeroDivisionError)
     assert "Traceback" not in "".join(capfd.readouterr())
+
+
+async def test_fixes_go_from_a_cause_to_its_pages_to_one_page(picky, web, dashboard):
+    pages = {f"/p{n}": html("/gone", title=f"[/b]{n}", text=f"Page {n}") for n in range(4)}
+    async with dashboard(web.site({"/": html(*pages, title="Home"), **pages}).url, size=(120, 30), delay=0) as person:
+        await person.sees("Press 9")
+        await person.press("9")
+        await person.points_at("broken-link")
+        await person.sees("in the template", "Correct the address", "--check-assets")
+        await person.picks("check:thin")
+        await person.press("escape")
+        await person.points_at("broken-link")
+        await person.press("enter")
+        await person.sees("Findings of broken-link (4)")
+        await person.press("down", "enter")
+        await person.sees("Links in", "/p1")

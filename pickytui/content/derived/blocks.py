@@ -15,9 +15,11 @@ _BLOCK_TAGS = frozenset(
     | {"table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "fieldset", "body", "hr", "hgroup", "menu"}
 )
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+LONG = 80  # Letters.
 FEWEST_PAGES = 3
 SAMPLED_PAGES = 40
 _SHARED_BY = 0.5
+_VALUE_SHARED_BY = 0.85
 
 
 def letters_of(text: str) -> str:
@@ -32,7 +34,11 @@ class Block(NamedTuple):
 
     @property
     def key(self) -> int:
-        return crc32(f"{self.parent.tag} {self.letters or self.images}".encode(errors="replace"))
+        """It is odd for what may be a value, such as a price: a short number within the page's marked content."""
+        is_value = (
+            len(self.letters) < 20 and any(map(str.isdigit, self.letters)) and self.parent.closest("main, article")
+        )
+        return crc32(f"{self.parent.tag} {self.letters or self.images}".encode(errors="replace")) & ~1 | bool(is_value)
 
     @property
     def images(self) -> str:
@@ -89,7 +95,8 @@ def _holds_blocks(element: Element) -> bool:
 
 
 def shared_blocks(pages: Iterable[frozenset[int]]) -> frozenset[int]:
-    """The keys that half of these pages have. Copies of a page count once."""
+    """The keys that half of these pages have, or for a value nearly all. Copies of a page count once."""
     distinct = set(filter(None, pages))
     counts = Counter(key for page in distinct for key in page)
-    return frozenset(key for key, count in counts.items() if count >= max(FEWEST_PAGES, _SHARED_BY * len(distinct)))
+    fewest = [max(FEWEST_PAGES, share * len(distinct)) for share in (_SHARED_BY, _VALUE_SHARED_BY)]
+    return frozenset(key for key, count in counts.items() if count >= fewest[key & 1])

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from pickytui.content.derived.markdown import Rendered
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_CLOSING_MARKS = re.compile(r" #+ *$")
+_UNDERLINE = re.compile(r"(?:(=)=*|--+) *")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
 _FENCE = re.compile(r"([ >]*(?:[-*+] |\d+\. )?)(`{3,}|~{3,})[^`]*")
 _LINK = re.compile(r"!?\[((?:[^\[\]\\]|\\.)*)\]\((?:<[^<>]*>|[^()]*)\)")
 _MARKS = re.compile(r"\\(.)|[`*]")
@@ -29,14 +32,22 @@ class _Section:
 
 
 def _plain(heading: str) -> str:
-    return _MARKS.sub(lambda mark: mark[1] or "", _LINK.sub(r"\1", heading[:1000])).strip()
+    return _MARKS.sub(lambda mark: mark[1] or "", _LINK.sub(r"\1", _CLOSING_MARKS.sub("", heading[:1000]))).strip()
+
+
+def _underlined(lines: list[str], number: int) -> re.Match[str] | None:
+    """A heading of served Markdown that has === or --- below it, read as if it began with #."""
+    below = _UNDERLINE.fullmatch(lines[number + 1]) if number + 1 < len(lines) else None
+    is_alone = not number or not lines[number - 1].strip() or (lines[number - 1] == "---" and number > 1)
+    return _HEADING.fullmatch(f"{'#' if below[1] else '##'} {lines[number]}") if below and is_alone else None
 
 
 def _sections(page: Rendered) -> Iterator[_Section]:
     """A heading with nothing under it goes with the next."""
     section, fence = _Section(), ""
-    for number, line in enumerate(page.markdown.split("\n")):
-        heading = None if fence else _HEADING.fullmatch(line)
+    lines = page.markdown.split("\n")
+    for number, line in enumerate(lines):
+        heading = None if fence else _HEADING.fullmatch(line) or _underlined(lines, number)
         if heading:
             if section.has_text:
                 yield section
@@ -64,13 +75,31 @@ def _cut(text: str, size: int) -> Iterator[str]:
     yield text[start:]
 
 
+def _apart(lines: list[str], size: int) -> Iterator[list[str]]:
+    """A list that is too long for one chunk is parted around its blocks of code."""
+    if len("\n".join(lines)) <= size:
+        yield lines
+        return
+    part, fence = list[str](), ""
+    for line in lines:
+        if not fence and (opening := _FENCE.fullmatch(line)):
+            yield part
+            part, fence = [line], opening[2]
+            continue
+        part.append(line)
+        if fence and line.strip(" >").startswith(fence):
+            yield part
+            part, fence = [], ""
+    yield part
+
+
 def _pieces(lines: list[str], size: int) -> list[str]:
     """Each piece of a block of code gets its fences, and each piece of a table its head."""
     text, head, foot = "\n".join(lines), "", ""
     if len(text) > size and len(lines) > 2:
-        if (opening := _FENCE.fullmatch(lines[0])) and lines[-1].strip() == opening[2]:
-            head, foot = lines[0] + "\n", "\n" + lines[-1]
-        elif lines[1].startswith("| ---"):
+        if opening := _FENCE.fullmatch(lines[0]):
+            head, foot = (lines[0] + "\n", "\n" + lines[-1]) if lines[-1].strip(" >") == opening[2] else ("", "")
+        elif _TABLE_RULE.fullmatch(lines[1]):
             head = f"{lines[0]}\n{lines[1]}\n"
     if len(head + foot) > size // 2:
         head = foot = ""
@@ -86,7 +115,7 @@ def chunks_of(page: Rendered, size: int) -> list[Chunk]:
     chunks = []
     for section in _sections(page):
         texts: list[str] = []
-        for lines in section.paragraphs:
+        for lines in (part for paragraph in section.paragraphs for part in _apart(paragraph, size)):
             # A heading is not left alone: what follows it is cut to fit beside it.
             is_after_heading = len(texts) == 1 and len(texts[0]) < size // 3 and _is_only_headings(texts[0])
             room = size - len(texts[0]) - 2 if is_after_heading else size

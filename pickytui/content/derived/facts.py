@@ -77,7 +77,7 @@ class Facts:
 
 def is_loaded(text: str) -> bool:
     """Whether this stands in place of a link's text, to say what loads the URL."""
-    return text.startswith("<") or text == "CSS"
+    return text == "CSS" or (text[:1] + text[-1:] == "<>" and text[1:-1] in (*_LOADING, "link", "meta", "use", "image"))
 
 
 def facts_of_pages(batch: bytes, _source: Source) -> list[Facts]:

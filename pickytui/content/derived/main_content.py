@@ -12,26 +12,17 @@ import turbohtml
 from turbohtml import Element
 
 from pickytui.config.selectors import select_elements
-from pickytui.content.derived.blocks import HEADINGS, Block, blocks_of, letters_of, shown_blocks
+from pickytui.content.derived.blocks import HEADINGS, LONG, Block, blocks_of, letters_of, shown_blocks
+from pickytui.content.derived.template import drop_template
+from pickytui.content.derived.unseen import strip_unseen
 from pickytui.content.text import marked_main
 
-_NEVER_SHOWN = (
-    "script, style, template, noscript, iframe, svg, canvas, object, embed, video, audio, select, textarea, input"
-    ", dialog:not([open])"
-)
-_HIDDEN = (
-    ':is([hidden], [style*="display:none" i], [style*="display: none" i], [style*="visibility:hidden" i]'
-    ', [style*="visibility: hidden" i]):not([hidden=until-found], [role=tabpanel])'
-)
-_FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .visuallyhidden"
 _MENUS = (
     "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=dialog], .navheader, .navfooter"
     ", .breadcrumb, .breadcrumbs, .mw-editsection, button:not(h1 *, h2 *, h3 *, h4 *, summary *, dt *)"
 )
 _FRAME = ":is(header, footer, aside, [role=complementary]):not(article *, section *), .sidebar, #sidebar, #footer"
 _BESIDE_AN_ARTICLE = "figcaption, [class*=caption], [class*=credit]"
-_STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late parts hidden, under such ids, and a script moves them.
-_PERMALINK = re.compile(r"[\s¶#§🔗\u200b\ue000-\uf8ff]*|permalink|link", re.I)
 _MANUAL_MAKERS = re.compile(
     "sphinx|docutils|docbook|mkdocs|docusaurus|doxygen|javadoc|rustdoc|asciidoc|antora|mediawiki|texinfo|makeinfo"
     "|vitepress|starlight|gitbook",
@@ -39,7 +30,6 @@ _MANUAL_MAKERS = re.compile(
 )
 _CONTENTS = re.compile(r"(?<![a-z])toc(?![a-z])")
 _ARTICLE_TYPE = re.compile(r"(?:Article|BlogPosting)\b")
-_LONG = 80  # Letters.
 _MOST_OF_IT = 0.8
 _GAP = 3  # Blocks.
 
@@ -55,29 +45,11 @@ class MainContent(NamedTuple):
     headline: Element | None = None  # An article's, which is not among its parts.
 
 
-def strip_unseen(tree: turbohtml.Document) -> None:
-    for part in tree.select("div[hidden][id]"):
-        if _STREAMED.fullmatch(part.attr("id") or ""):
-            del part.attrs["hidden"]
-    for element in tree.select(f"{_HIDDEN}, {_FOR_SCREEN_READERS}"):
-        if element.tag not in ("html", "body") and not element.select_one("main, article h1"):  # Until a script runs.
-            element.extract()
-    tree.remove(_NEVER_SHOWN)
-    for link in tree.select('a[href*="#"]'):
-        if (
-            _PERMALINK.fullmatch(link.text)
-            and not link.select_one("img")
-            and link.closest("h1, h2, h3, h4, h5, h6, dt, caption, figcaption, p")
-        ):
-            link.set_text("")
-            del link.attrs["href"]  # Its id may be what the heading is known by.
-
-
 def _is_article(tree: turbohtml.Document) -> bool:
     makers = " ".join(meta.attr("content") or "" for meta in tree.select("meta[name=generator i]"))
     if _MANUAL_MAKERS.search(makers):
         return False
-    anchored = tree.select(':is(h2, h3):has(a[href^="#"]), dt[id]')
+    anchored = tree.select(':is(h2, h3):has(a[href^="#"]), :is(h2, h3, dt)[id]')
     if len(anchored) >= 2 and tree.select_one("pre") and not tree.select_one('meta[property="article:published_time"]'):
         return False
     return bool(
@@ -103,12 +75,15 @@ def main_content(tree: turbohtml.Document, choices: Choices) -> MainContent:
     strip_unseen(tree)
     if (body := tree.select_one("body")) is None:
         return MainContent([])
-    had_shared = _drop_shared(body, choices.shared)
+    had_shared = drop_template(body, choices.shared, is_article=is_article)
     mains = marked_main(tree)
     is_manual = len(tree.select("pre, dt")) >= 3 or len(tree.select("h2[id], h3[id], :is(h2, h3):has(a[name])")) >= 4
     if (is_article or not (mains or had_shared or is_manual)) and (article := _article(tree, body, is_article)):
         return article
     for part in mains or [body]:
+        for button in part.select("button[aria-expanded]"):
+            if len(button.text.split()) > 2:  # It is the question of a list that folds, and no control.
+                button.tag = "div"
         part.remove(_MENUS)
         _drop_contents(part)
     if not mains:
@@ -130,36 +105,16 @@ def _drop_contents(part: Element) -> None:
                 element.extract()
 
 
-def _drop_shared(body: Element, shared: frozenset[int]) -> bool:
-    """Among a page's own blocks, a short one such as "Parameters" stays, although every page has it."""
-    blocks = shown_blocks(body) if shared else []
-    is_shared = [block.key in shared for block in blocks]
-    unshared = [place for place in range(len(blocks)) if not is_shared[place]]
-    if not unshared or len(unshared) == len(blocks):
-        return False
-    first = next((place for place in unshared if not blocks[place].is_links), unshared[0])
-    last = next((place for place in reversed(unshared) if not blocks[place].is_links), unshared[-1])
-    for place, block in enumerate(blocks):
-        is_structure = block.parent.tag in ("pre", *HEADINGS[1:], "th", "dt") and first - 2 <= place < last
-        if (
-            is_shared[place]
-            and not is_structure
-            and (not first < place < last or len(block.letters) > _LONG or block.is_links)
-        ):
-            block.remove()
-    return True
-
-
 def _extracted_lines(tree: turbohtml.Document, blocks: list[Block]) -> list[str]:
     """The extractor's slower second opinion is asked for only where its first leaves much of the prose out."""
     with warnings.catch_warnings(action="ignore"):  # Its downloader, which we do not use, misses a SOCKS library.
         import trafilatura
 
-    markup, prose = tree.html, sum(len(block.letters) for block in blocks if len(block.letters) > 2 * _LONG)
+    markup, prose = tree.html, sum(len(block.letters) for block in blocks if len(block.letters) > 2 * LONG)
     for is_fast in (True, False):
         text = trafilatura.extract(markup, include_comments=False, favor_precision=True, fast=is_fast) or ""
         lines = list(filter(None, map(letters_of, text.split("\n"))))
-        if sum(map(len, lines)) > max(_MOST_OF_IT * prose, _LONG):
+        if sum(map(len, lines)) > max(_MOST_OF_IT * prose, LONG):
             break
     return lines
 
@@ -170,23 +125,32 @@ def _article(tree: turbohtml.Document, body: Element, is_strict: bool) -> MainCo
     lines = _extracted_lines(tree, blocks := blocks_of(body))
     whole, distinct = "".join(lines), set(lines)
     kept = [place for place, block in enumerate(blocks) if _was_extracted(block, whole, distinct)]
-    solid = [place for place in kept if len(blocks[place].letters) > _LONG and blocks[place].parent.tag != "h1"]
-    if not solid:
+    solid = [place for place in kept if len(blocks[place].letters) > LONG and blocks[place].parent.tag != "h1"]
+    if not solid or (not is_strict and _is_one_of_many(blocks[solid[0]])):
         return None
     headlines = [block.parent for block in blocks[: solid[0]] if block.parent.tag == "h1" and block.letters]
     headline = headlines[-1].extract() if headlines else None
     kept_set, seen = set(kept), set[str]()
     first, last = _span(kept_set, solid)
+    last = _with_closing_figures(blocks, last)
     for place, block in enumerate(blocks):
         if block.parent == headline:
             continue
-        is_structure = not block.letters or block.parent.closest("pre, table") or (not is_strict and not block.is_links)
-        is_kept = first <= place <= last and (place in kept_set or bool(is_structure))
-        is_repeat = len(block.letters) > _LONG and block.letters in seen
-        if not is_kept or is_repeat or (is_strict and block.letters and _is_beside(block)):
+        if not first <= place <= last:
             block.remove()
-        else:
+            continue
+        is_structure = not block.letters or block.parent.closest("pre, table") or (not is_strict and not block.is_links)
+        is_kept = (
+            place in kept_set
+            or bool(is_structure)
+            or (block.parent.tag in HEADINGS and place > solid[-1] and _opens_figure(blocks, place))
+        )
+        is_repeat = len(block.letters) > LONG and block.letters in seen
+        is_noise = is_repeat or (is_strict and block.letters and _is_beside(block))
+        if (is_kept and not is_noise) or _is_data(block):
             seen.add(block.letters)
+        else:
+            block.remove()
     return MainContent([body], headline)
 
 
@@ -198,6 +162,48 @@ def _span(kept: set[int], solid: list[int]) -> tuple[int, int]:
     while near := [place for place in range(last + 1, last + _GAP + 1) if place in kept]:
         last = near[-1]
     return first, last
+
+
+def _is_one_of_many(block: Block) -> bool:
+    """Whether it lies in a post of a thread or a card of a list, of which an extractor would keep one."""
+    for part in (block.parent, *block.parent.ancestors):
+        if isinstance(part, Element) and isinstance(part.parent, Element) and (look := part.attr("class")):
+            alike = [one for one in part.parent.children if isinstance(one, Element) and one.attr("class") == look]
+            if len(alike) > 2 and all(len(shown_blocks(one)) > 1 and one.select_one("a[href]") for one in alike[:3]):
+                return True
+    return False
+
+
+def _is_data(block: Block) -> bool:
+    """Code, a cell of a table with headings, or an item of a list that is more than links."""
+    if block.parent.tag == "li" and isinstance(items := block.parent.parent, Element):
+        return (
+            not (items.attr("class") or block.parent.attr("class"))
+            and len(items.text) < 5000
+            and any(not one.is_links for one in shown_blocks(items))
+        )
+    table = block.parent.closest("table") if block.parent.tag in ("td", "th") else None
+    return block.parent.tag == "pre" or bool(table and table.select_one("th"))
+
+
+def _is_figure(block: Block) -> bool:
+    return bool(block.parent.closest("pre, table") or (block.images and not block.letters))
+
+
+def _opens_figure(blocks: list[Block], place: int) -> bool:
+    return any(map(_is_figure, blocks[place + 1 : place + 2]))
+
+
+def _with_closing_figures(blocks: list[Block], last: int) -> int:
+    """An extractor stops at the last prose. Code, tables and images that follow it in the same flow still belong."""
+    flow = blocks[last].parent.parent
+    for place, block in enumerate(blocks[last + 1 :], last + 1):
+        holder = block.parent.closest("table, figure") or block.parent
+        is_heading = block.parent.tag in HEADINGS and _opens_figure(blocks, place)
+        if flow not in (holder, holder.parent) or not (is_heading or _is_figure(block)):
+            break
+        last = place
+    return last
 
 
 def _is_beside(block: Block) -> bool:

@@ -8,17 +8,13 @@ from typing import NamedTuple
 from turbohtml import Element, Markdown, Text
 
 from pickytui.content.derived.blocks import HEADINGS
+from pickytui.content.derived.code import prepare_code
 from pickytui.content.derived.tables import simplify_tables
 from pickytui.content.html import LAZY_SOURCES, candidates_in
 from pickytui.model.urls import WEB, resolve
 from pickytui.util.text import printable_block
 
 _ANY_HEADING = ", ".join(HEADINGS)
-_LANGUAGE = re.compile(
-    r"(?:^|\s)(?:(?:mw-)?highlight-(?:source-|lang-)?|language-|lang-|brush: ?|sourceCode |code )([\w+#-]{1,30})"
-)
-_NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext", "nohighlight", "wrapper", "container")
-_LINE_NUMBERS = ".linenos, .lineno, .linenodiv, td.gutter, .rouge-gutter, .line-numbers-rows, pre .ln, pre .lnt"
 _UNKNOWN_BLOCKS = ("center", "legend", "menu", "search", "hgroup", "marquee", "dialog", "button")
 # A heading is followed through the writer by its number between these noncharacters.
 _MARK = "\ufdd0"
@@ -72,7 +68,7 @@ def from_elements(parts: Sequence[Element], base: str) -> Rendered:
             part.tag = "div"
         root.append(part.extract())
         part.wrap(Element("div"))
-    _prepare_code(root)
+    prepare_code(root)
     _prepare_formulas(root)
     _prepare_images(root, base)
     simplify_tables(root)
@@ -98,7 +94,7 @@ def from_elements(parts: Sequence[Element], base: str) -> Rendered:
 
 
 def _fragment_of(heading: Element) -> str:
-    """Its own id, an anchor inside it or just before it, or the id of the section that it opens."""
+    """Its own id, an anchor inside it or just beside it, or the id of the section that it opens."""
     places = [heading, *heading.select("[id], a[name]")[:1]]
     before = next((one for one in heading.previous_siblings if isinstance(one, Element) or one.text.strip()), None)
     for above in list(heading.ancestors)[:5]:
@@ -106,35 +102,10 @@ def _fragment_of(heading: Element) -> str:
             places += [above] if above.tag == "section" or "sect" in (above.attr("class") or "") else []
     if isinstance(before, Element) and not before.text.strip():
         places += [before, *before.select("[id], a[name]")[:1]]
+    after = next((one for one in heading.next_siblings if isinstance(one, Element) or one.text.strip()), None)
+    if isinstance(after, Element) and after.matches("a[id]:last-child") and not after.text.strip():
+        places.append(after)
     return next(filter(None, (one.attr("id") or (one.tag == "a" and one.attr("name")) for one in places)), "") or ""
-
-
-def _prepare_code(root: Element) -> None:
-    root.remove(_LINE_NUMBERS)
-    for block in root.select("pre"):
-        places = [
-            *block.select("code")[:1],
-            block,
-            *(one for one in list(block.ancestors)[:7] if isinstance(one, Element)),
-        ]
-        language = next(filter(None, map(_language_of, places)), "")
-        for code in block.select("code"):
-            code.attrs.clear()
-        block.attrs["class"] = "" if language.lower() in _NO_LANGUAGE or not language else f"language-{language}"
-    for signature in root.select("dt.sig, dt:has(.descname, .sig-name)"):
-        code = Element("code")
-        code.set_text(" ".join(signature.text.split()))
-        signature.clear()
-        signature.append(code)
-
-
-def _language_of(element: Element) -> str:
-    named = element.attr("data-language") or element.attr("data-lang") or ""
-    if element.tag in ("pre", "code") and re.fullmatch(r"[\w+#-]{1,30}", named):
-        return named
-    match = _LANGUAGE.search(element.attr("class") or "")
-    is_of_prose = match and "lang-" in match[0] and "highlight" not in match[0] and element.tag not in ("pre", "code")
-    return match[1] if match and not is_of_prose else ""
 
 
 def _prepare_formulas(root: Element) -> None:
@@ -161,6 +132,8 @@ def _prepare_images(root: Element, base: str) -> None:
         sets = [image.attr(name) or "" for name in ("data-srcset", "data-lazy-srcset", "srcset")]
         sources = [*map(image.attr, LAZY_SOURCES), *candidates_in(sets[0] or sets[1]), image.attr("src")]
         sources += candidates_in(sets[2])
+        if picture := image.closest("picture"):
+            sources += [url for one in picture.select("source") for url in candidates_in(one.attr("srcset") or "")]
         address = next(filter(None, (_absolute(one, base) for one in sources if one and one.strip())), None)
         if address and image.attr("width") not in ("0", "1"):
             alt = image.attr("alt") or ""
@@ -171,6 +144,10 @@ def _prepare_images(root: Element, base: str) -> None:
 
 
 def _prepare_links(root: Element, base: str) -> None:
+    for code in root.select("code:has(> a:only-child):not(pre *)"):  # Markdown has code in a link, not the reverse.
+        if (inner := code.select("a")[0]).text == code.text:
+            code.tag, inner.tag = "a", "code"
+            code.attrs["href"] = inner.attr("href") or ""
     for link in root.select("a"):
         address = _absolute(href, base) if (href := link.attr("href")) is not None else None
         if not (address and (link.text.strip() or link.select_one("img"))):
@@ -186,6 +163,10 @@ def _prepare_links(root: Element, base: str) -> None:
 def _prepare_blocks(root: Element) -> None:
     for element in list(root.iter_elements(_UNKNOWN_BLOCKS)):
         element.tag = "span" if element.tag == "button" else "div"
+    for later in root.select("em + em, i + i, strong + strong, b + b"):  # Their marks would run together.
+        if isinstance(earlier := later.previous_sibling, Element):
+            earlier.extend([child.extract() for child in list(later.children)])
+            later.extract()
     for item in reversed(root.select(":is(li, blockquote, p, div):not(pre *)")):
         if not item.text.strip() and not item.select_one("img, hr"):
             item.replace_with(Element("div"))  # It still keeps its neighbours apart.

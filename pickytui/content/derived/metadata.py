@@ -1,5 +1,6 @@
 """What a page says of itself: its description, author and date, and its structured data."""
 
+import html
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -57,7 +58,9 @@ def _authors(thing: dict[str, Any], things: list[dict[str, Any]]) -> str:
         if isinstance(author, dict) and "name" not in author and "@id" in author:
             author = next((other for other in things if other.get("@id") == author["@id"] and "name" in other), author)
         names.append(author.get("name") if isinstance(author, dict) else author)
-    return ", ".join(name.strip() for name in names if isinstance(name, str) and not name.startswith("http"))
+    return ", ".join(
+        html.unescape(name.strip()) for name in names if isinstance(name, str) and not name.startswith("http")
+    )
 
 
 def _first(candidates: Iterable[object]) -> str | None:
@@ -71,6 +74,9 @@ def _iso_date(text: object) -> str | None:
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             return parse(text).isoformat()[: 10 if len(text) <= 10 else None]
+    for form in ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(text, form).date().isoformat()
     return text if re.fullmatch(r"\d{4}(-\d\d)?", text) else None
 
 

@@ -1,5 +1,6 @@
 """A page or a stylesheet whose links lead to files beside it."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from turbohtml import Element
@@ -11,6 +12,8 @@ from pickytui.content.trees import base_of, tree_of
 from pickytui.model.urls import WEB, normalise, resolve, url_key, without_parameters
 
 _BOM = "\ufeff"  # It overrules whatever encoding the file declares.
+_IMAGE_SET = re.compile(r"image-set\([^;{}]{0,2000}")
+_BARE_STRING = re.compile(r"""(image-set\(\s*|,\s*)("[^"]*"|'[^']*')""")
 _HARMLESS = ("data:", "mailto:", "tel:", "javascript:", "about:")
 
 
@@ -28,11 +31,16 @@ def _relinker(base: str, source: Source, files: Mapping[int, str]) -> Callable[[
     return relink
 
 
+def _with_url_functions(css: str) -> str:
+    """image-set() may hold bare strings, which turbohtml does not take for links."""
+    return _IMAGE_SET.sub(lambda found: _BARE_STRING.sub(r"\1url(\2)", found[0]), css)
+
+
 def offline_copy(body: bytes, source: Source, files: Mapping[int, str]) -> bytes:
     """`files` has the relative path for each URL's key. Any other link becomes absolute."""
     if source.media_type == "text/css":
         sheet = Element("style")
-        sheet.set_text(decode(body, encoding_of(body, source.charset)))
+        sheet.set_text(_with_url_functions(decode(body, encoding_of(body, source.charset))))
         sheet.rewrite_links(_relinker(source.url, source, files))
         return (_BOM + sheet.text).encode(errors="replace")
     tree = tree_of(body, source)
@@ -48,5 +56,7 @@ def offline_copy(body: bytes, source: Source, files: Mapping[int, str]) -> bytes
             for name in (*LAZY_SOURCES, "data-srcset", "data-lazy-srcset", "srcset"):
                 image.attrs.pop(name, None)
             image.attrs["srcset" if image.closest("picture") and image.tag == "source" else "src"] = address
+    for style in tree.select("style"):
+        style.set_text(_with_url_functions(style.text))
     tree.rewrite_links(relink)
     return (_BOM + tree.html).encode(errors="replace")

@@ -29,9 +29,11 @@ def title(site: Site, row: UrlRow, _facts: Facts) -> Iterator[Found]:
     yield from _length("title-length", row, row.title, site.limits.title_length)
 
 
-def canonical_missing(_site: Site, row: UrlRow, _facts: Facts) -> Iterator[Found]:
+def canonical_missing(_site: Site, row: UrlRow, facts: Facts) -> Iterator[Found]:
     if not row.canonical:
-        yield Found("canonical-missing", row.id, "it names no canonical")
+        is_unusable = facts.markup and facts.markup.canonicals
+        detail = "its canonical is no web address" if is_unusable else "it names no canonical"
+        yield Found("canonical-missing", row.id, detail)
 
 
 def thin(site: Site, row: UrlRow, facts: Facts) -> Iterator[Found]:

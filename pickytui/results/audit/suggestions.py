@@ -30,7 +30,7 @@ def _is_near(name: str, other: str) -> bool:
 
 
 def _by_itself(url: str) -> str | None:
-    if has_mistyped_scheme(url):
+    if not url.startswith(WEB) and has_mistyped_scheme(url):
         scheme, _, rest = url.partition("://")
         return f"{'https' if 's' in scheme else 'http'}://{rest}"
     host = _LOOKS_LIKE_A_HOST.search(split(url)[1]) if url.startswith(WEB) and url.count("/") > 2 else None

@@ -1,6 +1,7 @@
 """Pages as Markdown: a folder with a file for each, chunks of them, or llms.txt and its twin."""
 
 import json
+import re
 import tempfile
 from array import array
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import one_line, printable
 from pickytui.util.units import iso_time
 
+_IMAGE = re.compile(r"!\[[^\[\]]*\]\(([^()\n]*)")
 _SAFE_IN_URL = "%/?:@&=+$,;~!*'#"
 
 
@@ -33,11 +35,12 @@ def _is_for_reading(row: UrlRow) -> bool:
 def _pages(
     selection: Selection, *, chunk_size: int | None = None, metadata: bool = False
 ) -> Iterator[tuple[UrlRow, Derived]]:
-    """Of pages whose title and main content are the same, only the first."""
+    """Of pages whose title, main content and images are the same, only the first."""
     wanted = Wanted(True, True, chunk_size, metadata or selection.options.metadata)
     given: set[int] = set()
     for row, derived in selection.deriver.derive(filter(_is_for_reading, selection), wanted):
-        key = hash64(f"{row.title} {derived.content or derived.markdown}".encode())
+        # Copies differ in their Markdown, whose links to fragments name the page itself.
+        key = hash64(f"{row.title} {derived.content} {_IMAGE.findall(derived.markdown or '')}".encode())
         if derived.markdown and key not in given:
             given.add(key)
             yield row, derived

@@ -1,6 +1,7 @@
 """Storing the latest answer for a URL, and telling how it differs from the one before."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from peewee import Select, fn
@@ -8,12 +9,16 @@ from peewee import Select, fn
 from pickytui.model.packing import unpack_links
 from pickytui.model.reasons import STAND_INS, Reason
 from pickytui.model.values import Result, State, UrlFlag
+from pickytui.rules.directives import robots_directives
 from pickytui.rules.retries import TRY_LATER
+from pickytui.rules.robots import robots_names
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import newest_page_id
 from pickytui.store.schema import Content, Page, Url
 from pickytui.store.writer.discovery import UrlWriter
 from pickytui.store.writer.links import LinkWriter
+
+_DIRECTIVE = re.compile(r"^(x-robots-tag|content-signal|content-usage|tdm-reservation): (.*)", re.I | re.M)
 
 
 class _OldPage(NamedTuple):
@@ -116,6 +121,19 @@ class PageWriter:
         old = self._old.get(result.job.id)
         if self._recrawling and old and old.status and result.cause and result.cause.reason is Reason.SOFT_404:
             self._db.execute(_set_change(self._db, "gone", result.job.id))
+        if old and result.status == 304 and (directives := _DIRECTIVE.findall(result.headers or "")):
+            self._update_directives(old, directives)
+
+    def _update_directives(self, old: _OldPage, directives: list[tuple[str, str]]) -> None:
+        """The headers of a 304 replace the stored ones of the same names."""
+        db, names = self._db, {name.lower() for name, _ in directives}
+        stored = db.value(Content.select(Content.headers).where(Content.id == old.id)) or ""
+        kept = [line for line in stored.split("\n") if line.partition(":")[0].lower() not in names]
+        headers = "\n".join([*kept, *(f"{name}: {value}" for name, value in directives)])
+        db.execute(Content.update(headers=headers).where(Content.id == old.id))
+        tags = [value for name, value in directives if name.lower() == "x-robots-tag"]
+        if robots_directives(tags, [], robots_names(self._urls.rules.settings)) & {"noindex", "none"}:
+            db.execute(Page.update(noindex=1).where(Page.id == old.id))
 
     def old_status(self, result: Result) -> int | None:
         return old.status if (old := self._old.get(result.job.id)) else result.status
@@ -129,8 +147,8 @@ class PageWriter:
         if old:
             self._delete(old, job.id)
         status = result.status if result.state is State.FETCHED else None
-        # What was cut short is fetched whole next time. So is what a user's parser read, since that may have changed.
-        fingerprint = 0 if result.cause or page.from_hook else self._parse_fingerprint
+        # What was cut short is fetched whole next time. So is what the user's code read, since that may have changed.
+        fingerprint = 0 if result.cause or page.from_hook or page.items else self._parse_fingerprint
         answer = (self._page_id, job.id, status, result.content_type, result.size, result.seconds, redirect_of(result))
         found = (page.title, page.language, page.canonical, int(page.noindex), int(page.nofollow))
         db.write_rows(

@@ -1,0 +1,64 @@
+"""Blocks of code, in the many ways that highlighters write them."""
+
+import re
+
+import turbohtml
+from turbohtml import Element
+
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:(?:mw-)?highlight-(?:source-|lang-)?|language-|lang-|brush: ?|src-|sourceCode |code )([\w+#-]{1,30})"
+)
+_NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext", "nohighlight", "wrapper", "container", "highlight")
+_LINE_NUMBERS = ".linenos, .lineno, .linenodiv, td.gutter, .rouge-gutter, .line-numbers-rows, pre .ln, pre .lnt"
+#: A class that is only a language's name counts if it is one of these.
+_WELL_KNOWN = re.compile(
+    r"(?:^|\s)(bash|c|cpp|css|go|haskell|html|java|javascript|js|json|perl|php|python|ruby|rust|sh|sql|xml|yaml)(?:\s|$)"
+)
+#: Code that is not in a <pre>: what holds it, and what its lines are.
+_BY_LINES = {"div.fragment:has(> div.line)": "div.line", "table:has(td.blob-code)": "td.blob-code"}
+
+
+def restore_code_blocks(tree: turbohtml.Document) -> None:
+    for holder, lines in _BY_LINES.items():
+        for block in tree.select(holder):
+            block.remove(".lineno")
+            text = "\n".join(line.text.strip("\n").replace("\xa0", " ") for line in block.select(lines))
+            block.tag = "pre"
+            block.set_text(text)
+    for code in tree.select("code[style*=white-space]:not(pre *)"):
+        if "\n" in code.text.strip() and re.search(r"white-space\s*:\s*pre", code.attr("style") or ""):
+            code.tag = "pre"
+
+
+def prepare_code(root: Element) -> None:
+    for numbers in root.select(_LINE_NUMBERS):
+        if not re.search(r"[^\W\d]", numbers.text):  # The same class may stand on the whole block.
+            numbers.extract()
+    for block in root.select("pre"):
+        places = [
+            *block.select("code")[:1],
+            block,
+            *(one for one in list(block.ancestors)[:7] if isinstance(one, Element)),
+        ]
+        language = next(filter(None, map(_language_of, places)), "")
+        for code in block.select("code"):
+            code.attrs.clear()
+        block.attrs["class"] = "" if language.lower() in _NO_LANGUAGE or not language else f"language-{language}"
+    for signature in root.select("dt.sig, dt:has(.descname, .sig-name)"):
+        code = Element("code")
+        code.set_text(" ".join(signature.text.split()))
+        signature.clear()
+        signature.append(code)
+
+
+def _language_of(element: Element) -> str:
+    named = element.attr("data-language") or element.attr("data-lang") or ""
+    if element.tag in ("pre", "code") and (
+        bare := _WELL_KNOWN.search(f"{element.attr('class')} {element.attr('lang')}")
+    ):
+        named = named or bare[1]
+    if element.tag in ("pre", "code") and re.fullmatch(r"[\w+#-]{1,30}", named):
+        return named
+    match = _LANGUAGE.search(element.attr("class") or "")
+    is_of_prose = match and "lang-" in match[0] and "highlight" not in match[0] and element.tag not in ("pre", "code")
+    return match[1] if match and not is_of_prose else ""
