@@ -1,9 +1,11 @@
-"""Rewrite the manual's tables of settings and keys from the code: python -m tests.manual"""
+"""Rewrite the manual's tables of settings, keys and checks from the code: python -m tests.manual"""
 
 import re
+from itertools import groupby
 from pathlib import Path
 
 from pickytui.config.settings import BODIES, SETTINGS, SWITCH
+from pickytui.model.checks import CHECKS
 from pickytui.tui.keys import GROUPS
 
 DOCS = Path(__file__).parent.parent / "pickytui" / "docs"
@@ -32,9 +34,21 @@ def _keys():
     ]
 
 
+def _checks():
+    return [
+        _table(f"{severity.capitalize()}s", ["Check", "Found when"], [[f"`{c.name}`", c.when] for c in checks])
+        for severity, checks in groupby(CHECKS.values(), lambda check: check.severity)
+    ]
+
+
 def rewritten():
     """Each page that ends in generated tables, with the text that it should have."""
-    for name, heading, tables in (("settings.md", "All settings", _settings), ("dashboard.md", "Keys", _keys)):
+    pages = (
+        ("settings.md", "All settings", _settings),
+        ("dashboard.md", "Keys", _keys),
+        ("audit.md", "All checks", _checks),
+    )
+    for name, heading, tables in pages:
         before = re.split(f"^## {heading}\n", (DOCS / name).read_text(), flags=re.M)[0]
         yield DOCS / name, f"{before}## {heading}\n\n" + "\n".join(tables())
 

@@ -23,6 +23,7 @@ SCENES = {
     "exclude": ["tab", "tab", "down", "down", "down", "x"],
     "search": ["6", *"kestrel", "enter"],
     "broken": ["7"],
+    "fixes": ["9"],
     "light": ["t", "2"],
 }
 
@@ -45,7 +46,7 @@ async def draw(crawl, folder, size):
             for key in keys:
                 await pilot.press(key)
                 await asyncio.sleep(0.05 if len(key) == 1 and key.isalpha() else 0.4)
-            await asyncio.sleep(0.6)
+            await asyncio.sleep(2)
             save(app, folder / f"{name}.png")
         app.opened.close()
     engine.stop_engine()
