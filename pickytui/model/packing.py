@@ -12,7 +12,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["Links", "distinct", "pack", "pack_links", "unpack", "unpack_links", "zstd"]
+__all__ = ["Links", "distinct", "pack", "pack_links", "unpack", "unpack_ids", "unpack_links", "zstd"]
 
 _local = threading.local()
 _FRAGMENT = re.compile("#[^\0]*")
@@ -62,6 +62,15 @@ def pack_links(links: Links) -> bytes:
     head = _encode([len(links.urls), len(links.hrefs), links.numbers, links.ids is not None])
     strings = _joined([*links.urls, *links.hrefs, *links.texts, *(links.ids or ())])
     return pack(f"{head}\n{strings}".encode(errors="replace"))
+
+
+def unpack_ids(packed: bytes | None) -> list[str] | None:
+    """Only the `ids` of `unpack_links`."""
+    head, _, rest = unpack(packed).partition(b"\n")
+    if not head.endswith(b"true]"):
+        return None
+    urls, anchors = map(int, head[1:].split(b",", 2)[:2])
+    return [one.decode() for one in rest.split(b"\0")[urls + 2 * anchors :]]
 
 
 def unpack_links(packed: bytes | None) -> Links:

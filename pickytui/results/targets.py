@@ -11,14 +11,14 @@ from cachetools import LRUCache
 from pickytui.content.links import MASKED_EMAIL
 from pickytui.model.filters import number_range
 from pickytui.model.reasons import UNREACHED, Reason
-from pickytui.model.urls import WEB, split
+from pickytui.model.urls import WEB, split, url_key
 from pickytui.rules.fragments import spellings_of
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
 
-_REMEMBERED = 30_000
-_NAMES_REMEMBERED = 8_000_000
+_REMEMBERED = 8000
+_NAMES_REMEMBERED = 6_000_000
 _MOST_NAMES = 1_000_000  # Of one page.
 #: The link may well work for a person, whatever the crawler got.
 _NOT_BROKEN = (Reason.UNREADABLE, Reason.HOOK, Reason.INTERNAL, Reason.CHALLENGE, Reason.PAYMENT, Reason.LOGIN)
@@ -42,7 +42,8 @@ class Targets:
         self._db, self._accepted = crawl.db, [number_range("status", one) for one in accept]
         self._known = LRUCache[str, Target](_REMEMBERED)
         self._down = queries.held_origins(crawl.db, UNREACHED)
-        self._names = LRUCache[int, Sequence[int] | None](_NAMES_REMEMBERED, lambda names: len(names or ()) + 20)
+        self._names: dict[int, Sequence[int] | None] = {}  # By a URL's key, the hashes of its page's ids, sorted.
+        self._names_held = 0
 
     def of(self, urls: set[str]) -> dict[str, Target]:
         """Without those that the crawl has not met."""
@@ -65,12 +66,19 @@ class Targets:
             return None if is_excused else str(row.cause)
         return self._down.get(split(row.url)[0]) if row.state == "queued" and row.url.startswith(WEB) else None
 
+    def is_known_to_have(self, key: int, fragment: str) -> bool:
+        """A quick yes for most links, which then need no look at their target."""
+        return _holds(self._names.get(key) or (), hash(fragment))
+
     def lacks(self, target: Target, fragment: str) -> bool:
         row, spellings = target.row, spellings_of(fragment)
         if not (spellings and target.keeps_fragment and row.page_id):
             return False
-        if row.id not in self._names:  # Their hashes, so that those of very many pages fit in memory.
+        if (key := url_key(row.url)) not in self._names:
+            if self._names_held > _NAMES_REMEMBERED:
+                self._names, self._names_held = {}, 0
             found = queries.fragment_names(self._db, row)
-            self._names[row.id] = None if found is None else array("q", sorted(map(hash, found[:_MOST_NAMES])))
-        names = self._names[row.id]
+            self._names[key] = None if found is None else array("q", sorted(map(hash, found[:_MOST_NAMES])))
+            self._names_held += len(found or ()) + 25
+        names = self._names[key]
         return names is not None and not any(_holds(names, hash(spelling)) for spelling in spellings)

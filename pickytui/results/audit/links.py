@@ -50,7 +50,8 @@ def _quoting(detail: str, text: str) -> str:
 def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) -> Iterator[Found]:
     """`with_relations` has canonicals and alternates judged as links, for when their own checks do not run."""
     notable = [place for place, key in enumerate(facts.keys) if key in site.notable]
-    targets = site.targets.of({facts.urls[place] for place in (*notable, *(one[0] for one in facts.fragments))})
+    doubtful = [one for one in facts.fragments if not site.targets.is_known_to_have(facts.keys[one[0]], one[1])]
+    targets = site.targets.of({facts.urls[place] for place in (*notable, *(one[0] for one in doubtful))})
     for place in notable:
         url, key = facts.urls[place], facts.keys[place]
         if url in targets and (with_relations or key not in facts.relations):
@@ -59,7 +60,7 @@ def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) 
                 yield Found(
                     check, row.id, _quoting(detail, facts.texts[place]), subject, in_frame=key in facts.in_frame
                 )
-    for place, fragment, text in facts.fragments:
+    for place, fragment, text in doubtful:
         if (target := targets.get(facts.urls[place])) and site.targets.lacks(target, fragment):
             # A link within its own page is the same link on every page of a template.
             subject, is_own = printable(f"{facts.urls[place]}#{fragment}"), target.row.id == row.id

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from peewee import fn
 
 from pickytui.model.media import HTML_TYPES
-from pickytui.model.packing import unpack, unpack_links
+from pickytui.model.packing import unpack, unpack_ids, unpack_links
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
 from pickytui.store.schema import Content, Page
@@ -114,4 +114,4 @@ def anchors(db: Database, row: UrlRow) -> list[Anchor]:
 
 def fragment_names(db: Database, row: UrlRow) -> list[str] | None:
     """What a #fragment can name in the page. None where that is not known."""
-    return None if row.reason else unpack_links(db.value(_links(db, row.page_id))).ids
+    return None if row.reason else unpack_ids(db.value(_links(db, row.page_id)))
