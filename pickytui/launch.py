@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
+from pickytui.config.browser import find_browser
 from pickytui.config.credentials import names_its_host, read_cookie_file, read_proxy_list
 from pickytui.config.file import Configuration
 from pickytui.config.seeds import SeedList
@@ -39,6 +40,8 @@ class Plan:
     cluster: Cluster | None = None
 
     def __post_init__(self) -> None:
+        if self.has_seeds and any(one.get("render", "off") != "off" for one in (self.changes, *self.hosts.values())):
+            find_browser(self.changes.get("browser"))
         self._login_seeds = list(self.seeds)
         if self.lists and self.changes.get("login"):
             self._login_seeds += [listed.first for listed in self.lists]

@@ -17,6 +17,7 @@ from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural
 
+_EMPTY = (Reason.JAVASCRIPT, Reason.RENDER)
 _CUTS = {Reason.TOO_LARGE: "max_size", Reason.TOO_MANY_LINKS: "max_links"}
 
 
@@ -66,7 +67,7 @@ def why_unseen(crawl: Crawl, ending: Ending, chosen: Collection[str]) -> Iterato
     scope, targets = queries.load_rules(crawl.db).scope, Targets(crawl, ())
     seeds = [target.row for target in targets.of(set(crawl.seeds())).values()]
     pages = crawl.urls("state:fetched status:200 type:html").count()
-    for reason in (Reason.CHALLENGE, Reason.JAVASCRIPT, Reason.ROBOTS, Reason.LOGIN, *_CUTS):
+    for reason in (Reason.CHALLENGE, *_EMPTY, Reason.ROBOTS, Reason.LOGIN, *_CUTS):
         rows = [
             row
             for row in crawl.urls(f"reason:{reason}")
@@ -74,7 +75,7 @@ def why_unseen(crawl: Crawl, ending: Ending, chosen: Collection[str]) -> Iterato
         ]
         # Wikis and shops close their URLs with a query on purpose.
         plain = sum("?" not in row.url for row in rows)
-        is_most = plain > (pages / 2 if reason is Reason.JAVASCRIPT else pages)
+        is_most = plain > (pages / 2 if reason in _EMPTY else pages)
         is_start = all(seed.reason == reason for seed in seeds)
         is_grave = _CUTS[reason] not in chosen if reason in _CUTS else reason is Reason.CHALLENGE or is_most or is_start
         if rows and is_grave:

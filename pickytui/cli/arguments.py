@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from pickytui.checking.options import CHECK_OPTIONS
@@ -34,6 +35,13 @@ class Parser(argparse.ArgumentParser):
             hint = did_you_mean(word, self.flags) if word.startswith("-") else ""
             message = f'unknown {"flag" if word.startswith("-") else "argument"} "{word}"{hint}'
         raise UsageError(message + ("" if message.endswith("?") else f"; see {self.prog} --help"))
+
+
+def with_bare_flags_filled(arguments: list[str]) -> list[str]:
+    """argparse would take the URL in `--scroll example.com` for the flag's number."""
+    bare = {spec.flag: spec.kind.bare for spec in SETTINGS.values() if spec.kind.bare}
+    pairs = pairwise([*arguments, ""])
+    return [f"{word}={bare[word]}" if word in bare and not after.isdigit() else word for word, after in pairs]
 
 
 def _add_setting(group: Any, spec: Spec) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from pickytui.cli.arguments import COMMANDS, parser_for
+from pickytui.cli.arguments import COMMANDS, parser_for, with_bare_flags_filled
 from pickytui.errors import PickyError, UsageError, os_words
 from pickytui.util.text import printable
 
@@ -28,7 +28,7 @@ def _run(arguments: list[str]) -> int:
         cut = arguments.index("--") if "--" in arguments else len(arguments)
         flags = [f" {word}" if parser.is_unknown_flag(word) else word for word in arguments[:cut]]
         arguments = [*flags, *(f" {word}" for word in arguments[cut + 1 :])]
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.parse_intermixed_args(with_bare_flags_filled(arguments))
     module, function = COMMANDS[name].handler.split(".")
     code: int | None = getattr(import_module(f"pickytui.cli.{module}"), function)(options)
     sys.stdout.flush()

@@ -83,7 +83,7 @@ def set_(options: Namespace) -> None:
                 say(printable(warning))
             print(f"took the cookies of {printable(options.cookies)}")
         if options.host and not changes:
-            raise UsageError("say what to set for the host: --delay or --max-pages")
+            raise UsageError("say what to set for the host: --delay, --max-pages or --render")
         if changes:
             _report(crawl, crawl.set_host(options.host, **changes) if options.host else crawl.set(**changes))
         elif not options.cookies:

@@ -170,7 +170,7 @@ def read_cookie_file(path: str) -> list[Cookie]:
     """Read a Netscape cookies.txt, as browsers' add-ons, curl and wget write it."""
     cookies, now = [], time.time()
     for number, line in read_lines(path):
-        line = line.lstrip().removeprefix("#HttpOnly_")
+        is_http_only, line = line.lstrip().startswith("#HttpOnly_"), line.lstrip().removeprefix("#HttpOnly_")
         if line.startswith("#"):
             continue
         fields = [field.strip() for field in (line.split("\t") if "\t" in line else line.split(None, 6))]
@@ -186,6 +186,7 @@ def read_cookie_file(path: str) -> list[Cookie]:
         header = f"{name}={value}; Path={cookie_path}"
         header += f"; Domain={host}" if subdomains else ""
         header += "; Secure" if secure else ""
+        header += "; HttpOnly" if is_http_only else ""
         header += f"; Max-Age={lifetime}" if lifetime is not None else ""
         cookies.append(Cookie.of(f"https://{host}/", header, now))
     if not cookies:
@@ -200,7 +201,11 @@ def cookies_for(pairs: Mapping[str, str], seeds: Iterable[str]) -> list[Cookie]:
             raise UsageError(f'the cookie "{printable(str(name), 40)}" has a character that a cookie cannot hold')
     hosts, now = dict.fromkeys(without_www(host_of(url)) for url in seeds), time.time()
     return [
-        Cookie.of(f"https://{host}/", f"{name}={value}; Path=/" + ("" if is_address(host) else f"; Domain={host}"), now)
+        Cookie.of(
+            f"https://{host}/",
+            f"{name}={value}; HttpOnly; Path=/" + ("" if is_address(host) else f"; Domain={host}"),
+            now,
+        )
         for host in hosts
         for name, value in pairs.items()
     ]

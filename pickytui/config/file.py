@@ -27,8 +27,8 @@ _ALIASES = {
 }
 #: What the command line takes besides settings. Each names a file.
 _FILES = ("db", "seeds_file", "cookies", "proxy_list", "hooks")
-_PATHS = (*_FILES, "save", "ca_file")
-_OF_HOST = ("delay", "max_pages", "header")
+_PATHS = (*_FILES, "save", "ca_file", "screenshots")
+_OF_HOST = ("delay", "max_pages", "header", "render")
 _HOST_KEY = re.compile(r"hosts?\.(.+?)\.(headers?\..+|[^.]+)", re.I)
 _SUBKEY = re.compile(r"(headers?|extract)\.(.+)|(.+)\.\d+", re.I)
 

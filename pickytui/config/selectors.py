@@ -19,7 +19,7 @@ _XPATH = re.compile(r"\.{0,2}/|[(@]|[a-z-]+\(")
 _LONGEST = 30_000  # A spreadsheet's cell holds little more.
 
 
-def _language(selector: str) -> tuple[str, str]:
+def language_of(selector: str) -> tuple[str, str]:
     """css, xpath or jmespath, and the selector without that prefix."""
     prefix, _, rest = selector.partition(":")
     if prefix in ("css", "xpath", "jmespath"):
@@ -28,7 +28,7 @@ def _language(selector: str) -> tuple[str, str]:
 
 
 def _matches(page: "Selector", selector: str) -> "list[Selector]":
-    language, query = _language(selector)
+    language, query = language_of(selector)
     if language == "jmespath":
         return page.jmespath(query) if page.type == "json" else []
     if page.type == "json" or not hasattr(page.root, "tag"):
@@ -94,7 +94,7 @@ def extract_each(text: str, each: str, entries: Iterable[str], *, is_json: bool 
 def select_elements(tree: "turbohtml.Document", selector: str) -> "list[turbohtml.Element]":
     import turbohtml
 
-    language, query = _language(selector)
+    language, query = language_of(selector)
     found = tree.xpath(query) if language == "xpath" else tree.select(query)
     return [one for one in found if isinstance(one, turbohtml.Element)] if isinstance(found, list) else []
 

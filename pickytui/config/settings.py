@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pickytui.config import credentials, selectors
+from pickytui.config.browser import program_path
 from pickytui.errors import UsageError
 from pickytui.model import checks, media
 from pickytui.util.text import did_you_mean, printable
@@ -25,6 +26,7 @@ class Kind:
     show: Callable[[Any], str] = str
     secret: bool = False
     commas: bool = False  # Several values may come in one, with commas between.
+    bare: str = ""  # What the flag means with no number after it.
     joiner: str = ""  # The values may come as a mapping, and this goes between each name and its value.
 
 
@@ -111,6 +113,9 @@ ELEMENTS = Kind("SELECTOR", selectors.check_element_selector)
 TIME = Kind("TIME", parse_seconds, show_seconds)
 SIZE = Kind("SIZE", parse_bytes, show_bytes)
 COUNT = Kind("N", parse_count, "{:,}".format)
+_SCROLL_WORDS = {**dict.fromkeys(("true", "yes", "on"), "10"), **dict.fromkeys(("false", "no", "off"), "0")}
+_SCROLLS = Kind("[N]", lambda n: parse_count(_SCROLL_WORDS.get(str(n).strip().lower(), n)), bare=_SCROLL_WORDS["on"])
+_RENDER = choice("off", "auto", "always", false="off", no="off", never="off", true="auto", on="auto", yes="auto")
 PATTERN = Kind("REGEX", _pattern)
 _HEADER = Kind("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True, joiner=": ")
 _AUTH = Kind("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
@@ -148,6 +153,10 @@ def _limit(default: Any, kind: Kind, about: str) -> Any:
 
 def _network(default: Any, kind: Kind, about: str) -> Any:
     return _setting("network and logins", default, kind, about)
+
+
+def _rendering(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("rendering", default, kind, about)
 
 
 def _audit(default: Any, kind: Kind, about: str) -> Any:
@@ -206,6 +215,15 @@ class Settings:
     drop_selector: str | None = _content(None, ELEMENTS, "leave what this matches out of the main content")
     hook_concurrency: int = _content(1, positive(COUNT, 1000), "pages whose async hooks may run at once")
 
+    render: str = _rendering("off", _RENDER, "run pages' JavaScript in a browser: never, where it pays, or for all")
+    browser: str | None = _rendering(
+        None, Kind("FILE", program_path), "the Chromium or Chrome to use, if not the one that is found"
+    )
+    tabs: int = _rendering(4, positive(COUNT, 100), "pages rendered at once")
+    wait_for: str | None = _rendering(None, ELEMENTS, "a rendered page is not done until this matches")
+    scroll: int = _rendering(0, _SCROLLS, "scroll to the end of a rendered page while it grows, 10 or N times at most")
+    screenshots: str | None = _rendering(None, Kind("DIR", _folder), "save a picture of each rendered page into DIR")
+
     max_pages: int | None = _limit(None, COUNT, "stop after this many URLs fetched or failed")
     max_pages_per_host: int | None = _limit(10_000, COUNT, "the same, for each host")
     max_depth: int | None = _limit(None, COUNT, "follow at most this many links from a seed")
@@ -241,6 +259,7 @@ class Settings:
         (), Kind("STATUS,...", _statuses, commas=True), "a link with this status passes: 403, 5xx or 400-403"
     )
 
+    render_hosts: tuple[str, ...] = ()  # The hosts with a --render of their own, each as HOST=MODE.
     # Where --check-assets reaches: any host, the scope's hosts, or only the scope. `pickytui check` narrows it.
     asset_reach: str = "any"
     # Only a record of what the crawl is run with. Code is never loaded from here.
@@ -268,6 +287,16 @@ class Settings:
             None, (self.strip_param, self.parsed, self.archive)
         )  # Left out when unset, as stored pages expect.
         return zlib.crc32(repr((*parts, self.max_links, *later)).encode())
+
+    @property
+    def may_render(self) -> bool:
+        return self.render != "off" or any(not entry.endswith("=off") for entry in self.render_hosts)
+
+    def own_render(self, host: str) -> str | None:
+        return next((one.partition("=")[2] for one in self.render_hosts if one.partition("=")[0] == host), None)
+
+    def render_on(self, host: str) -> str:
+        return (self.render_hosts and self.own_render(host)) or self.render
 
     def keeps_body(self, media_type: str) -> bool:
         return self.archive or (

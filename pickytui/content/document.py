@@ -38,6 +38,8 @@ class Source(NamedTuple):
     logged_in: bool = False  # The request carried a login.
     redirected: bool = False  # A redirect led here.
     is_file: bool = False  # It is from a folder, so it is the page itself whatever it says, as a 404.html is.
+    may_render: bool = False  # Note its scripts.
+    rendered: bool = False  # It is a browser's document, so its links may lead to hash routes.
     flat: bool = False  # Read markup as a stream, since building its tree went past the limits.
 
 
@@ -68,5 +70,6 @@ class Document:
     scripted: set[tuple[str, str]] = field(default_factory=set)  # Those that a browser would not simply GET.
     stand_in: Cause | None = None
     referring: dict[str, int] = field(default_factory=dict)  # By href, the REFER flags of links with a policy.
+    scripts: int | None = None  # See `ParsedPage`.
     has_logout_form: bool = False
     login_form: LoginForm | None = None  # Its action is as written.

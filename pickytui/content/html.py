@@ -10,7 +10,8 @@ from turbohtml import TokenType
 from pickytui.content.charsets import decode, encoding_of, parse_html
 from pickytui.content.document import Document, Source
 from pickytui.content.forms import find_login_form
-from pickytui.content.stand_ins import needs_javascript, stand_in
+from pickytui.content.shells import needs_javascript, scripts_of
+from pickytui.content.stand_ins import stand_in
 from pickytui.content.text import text_of
 from pickytui.model.reasons import Cause, Reason
 from pickytui.rules.actions import command_in_text, is_logout
@@ -168,6 +169,8 @@ def read_html(body: bytes, source: Source) -> Document:
         note_asset(document, element.tag, element.attr)
     if source.assets:
         _note_styles(document, tree)
+    if source.may_render:
+        document.scripts = scripts_of(tree)
     document.text = text_of(tree)
     document.stand_in = None if source.is_file else stand_in(tree, body, document, source)
     if document.stand_in is None and needs_javascript(tree, document):

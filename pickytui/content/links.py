@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import repeat
+from urllib.parse import quote, unquote
 
 from pickytui.content.document import Document
 from pickytui.content.query_strings import encode_query
 from pickytui.model.packing import Links, distinct, pack_links, unpack_links
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import INVALID, WEB, normalise, resolve, split, url_key, without_parameters
+from pickytui.model.urls import INVALID, WEB, normalise, resolve, route_of, split, url_key, without_parameters
 from pickytui.model.values import ParsedPage, UrlFlag
 from pickytui.rules.actions import leads_elsewhere, text_acts
 from pickytui.util.text import printable
@@ -17,6 +18,8 @@ from pickytui.util.text import printable
 _NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
 #: A CDN puts this for each mailto: link, and its script turns it back.
 MASKED_EMAIL = "/cdn-cgi/l/email-protection"
+_ROUTE = "\x01"  # Stands for the # of a hash route, which would otherwise be cut off with the fragments.
+_KEPT_IN_ROUTE = "".join(set(map(chr, range(33, 127))) - set('"<>`'))
 _SPACE = "".join(map(chr, range(33)))
 _LONGEST = 32_769  # One more than --max-url-length may be, so a cut URL is always refused.
 _ANCHORS_A_LINK = 4
@@ -32,7 +35,23 @@ def refresh_target(content: str | None) -> str | None:
     return match[1] or match[2] or match[3] if match else None
 
 
+def mark_routes(document: Document, base: str) -> None:
+    """Have each link to a hash route count as a page of its own. With ?id=, one may only point into its page."""
+    ids = set(document.ids or ())
+
+    def marked(href: str) -> str:
+        address, _, fragment = href.strip().partition("#")
+        if not (route_of(fragment) and (url := resolve(address, base)) and url.startswith(WEB)):
+            return href
+        route, _, anchor = fragment.partition("#")[0].partition("?id=")
+        return url + _ROUTE + (route if unquote(anchor) in ids else fragment.partition("#")[0])
+
+    renamed = {link: (marked(link[0]), link[1]) for link in document.links if "#" in link[0]}
+    document.links = [renamed.get(link, link) for link in document.links]
+
+
 def _target(href: str, base: str) -> _Target | None:
+    href, is_route, route = href.partition(_ROUTE) if href.startswith(WEB) else (href, "", "")
     url = resolve(href, base)
     if url is None:
         url = INVALID + printable(href, 200)
@@ -40,6 +59,7 @@ def _target(href: str, base: str) -> _Target | None:
         return None
     else:
         url = normalise(url) if url.startswith(WEB) else printable(url, 200)
+        url += route_of(quote(route, _KEPT_IN_ROUTE, errors="replace")) if is_route else ""
     return url[:_LONGEST], url_key(url)
 
 

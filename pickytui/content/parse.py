@@ -11,7 +11,7 @@ from pickytui.content.feeds import is_feed, links_in_feed
 from pickytui.content.fingerprint import fingerprints
 from pickytui.content.html import note_relation, read_html
 from pickytui.content.language import language_of
-from pickytui.content.links import add_links, refresh_target
+from pickytui.content.links import add_links, mark_routes, refresh_target
 from pickytui.model.media import is_text_type
 from pickytui.model.packing import pack
 from pickytui.model.urls import WEB, normalise, resolve, url_key
@@ -93,6 +93,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         fingerprints=frozenset() if by_word is None else fingerprints(title, document.text, by_word=by_word),
         shortfall=document.shortfall,
         stand_in=document.stand_in,
+        scripts=document.scripts,
         metas=recorded_metas(document.metas, source.token),
     )
     policies = [source.referrer_policy, *(content for name, content in document.metas if name == "referrer")]
@@ -102,6 +103,8 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     refreshes = filter(None, map(refresh_target, (source.refresh, document.refresh)))
     most = sitemap.MAX_URLS if document.lists else source.max_links
     document.links[:0] = [(href, "") for href in refreshes]
+    if source.rendered:
+        mark_routes(document, base)
     add_links(page, document, base, most, source.strip_params, judge_actions=source.logged_in)
     if source.logged_in:
         page.offers_logout = document.has_logout_form or any(is_logout(text, href) for href, text in document.links)

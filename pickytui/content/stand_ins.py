@@ -1,4 +1,4 @@
-"""Pages that stand in for the one that was asked for: a bot challenge, a login, "not found", or an empty shell.
+"""Pages that stand in for the one that was asked for: a bot challenge, a login, or "not found".
 
 Each needs both a sign and little text, so that an article about such pages is still an article.
 """
@@ -17,7 +17,6 @@ from pickytui.util.text import one_line
 _LITTLE_TEXT = 1000  # Characters.
 _A_FEW_LINES = 300
 _MOST_WITH_MENUS = 30_000
-_SHELL_TEXT = 60
 _CHALLENGE_MARKUP = re.compile(
     rb"_cf_chl_opt|cf-browser-verification|anubis_challenge|captcha-delivery\.com|px-captcha|gokuProps|/sgcaptcha/"
     rb"|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|sucuri_cloudproxy_js|/\.well-known/ddos-guard/"
@@ -57,7 +56,6 @@ _DENIED_WORDS = re.compile(
 _CAPTCHA = re.compile(rb"g-recaptcha|h-captcha|cf-turnstile")
 _TITLE_PARTS = re.compile(r"\s[-–—·•‹:]+\s|\s*[|»]\s*|:\s")
 _ASIDE = "dialog, [role=dialog], [hidden], [aria-hidden=true], [class*=modal], [class*=popup], aside, nav, footer"
-_SHOWS_SOMETHING = "img, video, audio, iframe, embed, object, form"
 
 
 class _Looks(NamedTuple):
@@ -122,19 +120,3 @@ def stand_in(tree: turbohtml.Document, body: bytes, document: Document, source: 
     return (
         _challenge(tree, body, document, looks) or _not_found(source, document, looks) or _login(tree, document, looks)
     )
-
-
-def needs_javascript(tree: turbohtml.Document, document: Document) -> bool:
-    """Whether the page is only a place for scripts to put the real one."""
-    if len(document.text) > _LITTLE_TEXT or document.refresh or tree.select_one("script") is None:
-        return False
-    notices = " ".join(one_line(notice.text) for notice in tree.select("noscript"))
-    shown = len(one_line(document.text)) - len(notices) - len(document.title or "")
-    if shown > _SHELL_TEXT or any(not one.closest("noscript") for one in tree.select('a[href]:not([href^="#"])')):
-        return False
-    if "javascript" in notices.lower():
-        return True
-    if any(not one.closest("noscript") for one in tree.select(_SHOWS_SOMETHING)):
-        return False
-    mounts = tree.select("div[id], main[id], div[data-reactroot], app-root, [ng-app], [ng-view]")
-    return not document.text.strip() or any(len(one_line(mount.text)) < 30 for mount in mounts[:20])

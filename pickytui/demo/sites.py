@@ -1,5 +1,6 @@
 """The demo's sites. Each has a habit that a crawler meets on the real web."""
 
+import json
 import random
 import re
 from collections import Counter
@@ -22,6 +23,9 @@ class Reply(NamedTuple):
 
 
 _MISSING = Reply(404, "<h1>Not found</h1>")
+_APP = """fetch("/api" + location.pathname).then(answer => answer.json()).then(({ html }) => {
+  document.getElementById("app").innerHTML = html;
+});"""
 
 
 def _page(title: str, links: list[str], text: str | None = None) -> Reply:
@@ -57,6 +61,7 @@ class Web:
             "shop.localhost": self._shop,
             "wiki.localhost": self._wiki,
             "events.localhost": self._events,
+            "app.localhost": self._app,
             "archive.localhost": lambda _path: Reply(503, "<h1>Down for maintenance</h1>"),
         }
 
@@ -98,6 +103,15 @@ class Web:
         if path == "/robots.txt":
             return _text("User-agent: *", "Crawl-delay: 5", "Disallow: /edit/")
         return _page(_title(path, "Wiki"), [*_some(path, "/wiki/", 8), *_some(path, "/edit/", 1)])
+
+    def _app(self, path: str) -> Reply:
+        """It is an empty shell until the crawl is given --render."""
+        if path == "/app.js":
+            return Reply(body=_APP, media_type="text/javascript")
+        if path.startswith("/api/"):
+            page = _page(_title(path[4:], "Recipes"), _some("recipes", "/recipes/", 6))
+            return Reply(body=json.dumps({"html": page.body}), media_type="application/json")
+        return _MISSING if path == "/robots.txt" else Reply(body='<div id="app"></div><script src="/app.js"></script>')
 
     def _events(self, path: str) -> Reply:
         if path == "/":

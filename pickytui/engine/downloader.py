@@ -9,19 +9,23 @@ from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.engine.committer import Committer
 from pickytui.engine.frontier.frontier import Frontier
-from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.frontier.queues import Lease, ResourceRequest
 from pickytui.engine.http.client import HttpClient, Request, Response
 from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.folder import answer_from
 from pickytui.engine.http.proxies import Proxies, Proxy
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
-from pickytui.model.reasons import UNREACHED, Reason
+from pickytui.model.reasons import UNREACHED, Cause, Reason
 from pickytui.model.values import Attempt, Job
 from pickytui.rules.politeness import Signal
 
 _HEADS_REMEMBERED = 1000
 _MOST_STALE = 2
+
+
+class NoTurnError(Exception):
+    """The host has asked for a long wait, or another worker keeps it."""
 
 
 class Downloader:
@@ -68,10 +72,20 @@ class Downloader:
         finally:
             del self._waiting[lease]
 
+    def deny_turn(self, lease: Lease) -> None:
+        """For a page's resource, which then fails while the page goes on."""
+        if (turn := self._waiting.get(lease)) and not turn.done():
+            turn.set_exception(NoTurnError())
+
+    async def cookies_at(self, url: str) -> list[tuple[str, bool]]:
+        """Each name=value that a request would carry, and whether scripts may see it."""
+        await self._cookies.load(url)
+        return self._cookies.pairs(url)
+
     def resume(self, lease: Lease) -> None:
         """The turn that the lease was waiting for has come."""
-        if not self._waiting[lease].done():
-            self._waiting[lease].set_result(None)
+        if (turn := self._waiting.get(lease)) and not turn.done():
+            turn.set_result(None)
 
     async def _send(self, lease: Lease, request: Request) -> Response:
         """One request, repeated for as long as a proxy or a kept connection may be what failed."""
@@ -85,7 +99,7 @@ class Downloader:
             if self._folder and self._folder.holds(request.url):
                 response = await asyncio.to_thread(answer_from, self._folder, request)
             else:
-                response = await self._client.send(request, proxy.address if proxy else None)
+                response = await self._exchange(lease, request, proxy)
             if response.certificate_end not in (None, lease.target.certificate_end):
                 lease.target.certificate_end = response.certificate_end
                 self._batch.update_origin(lease.target.id, certificate_end=response.certificate_end)
@@ -109,6 +123,15 @@ class Downloader:
             if not again:
                 return response
             await self.wait_for_turn(lease, request.url)
+
+    async def _exchange(self, lease: Lease, request: Request, proxy: Proxy | None) -> Response:
+        try:
+            return await self._client.send(request, proxy.address if proxy else None)
+        except asyncio.CancelledError:
+            if isinstance(lease.work, ResourceRequest):  # Its page was done first. The request counts all the same.
+                cut = Response(cause=Cause(Reason.CUT, "the page no longer needed it"))
+                self._frontier.end_request(lease, self._attempt(lease, None, request, cut), Signal.UNCLEAR, None)
+            raise
 
     def _attempt(self, lease: Lease, job: Job | None, request: Request, response: Response) -> Attempt:
         url_id, seconds = job.id if job and not request.is_probe else None, self._now() - lease.started

@@ -13,13 +13,15 @@ from typing import Any
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.pool import ParserPool
+from pickytui.engine.browser.renderer import Renderer
+from pickytui.engine.browser.resources import Resources
 from pickytui.engine.clock import Clock
 from pickytui.engine.committer import Committer
 from pickytui.engine.delivering import Deliverer
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
-from pickytui.engine.frontier.queues import Host, Lease
+from pickytui.engine.frontier.queues import Host, Lease, ResourceRequest
 from pickytui.engine.http.connections import address_of
 from pickytui.engine.login import FormLogin
 from pickytui.engine.pipeline import Pipeline
@@ -71,6 +73,8 @@ class Engine:
         )
         log = self._log = DetailedLog(frontier, batch, clock.now) if detailed_log else None
         login = FormLogin(settings, frontier, downloader, self._parsers)
+        resources = Resources(settings, frontier, downloader, robots, clock.now, wake)
+        self._renderer = Renderer(settings, frontier, downloader, resources, self._parsers, wake)
         self._pipeline = Pipeline(
             settings,
             frontier,
@@ -79,6 +83,7 @@ class Engine:
             prober,
             downloader,
             self._parsers,
+            self._renderer,
             committer,
             batch,
             clock.now,
@@ -104,6 +109,7 @@ class Engine:
             await self._stop_tasks()
             if self._owns_parsers:
                 self._parsers.close()
+            await self._renderer.close()
             await self._downloader.close()
             await self._committer.close()
 
@@ -171,7 +177,8 @@ class Engine:
         self._parsers.tick()
         self._frontier.tick()
         self._ticked_at, self._cpu_at_tick, self._poll_is_due = self._now(), cpu, True
-        if self._ending is None and self._frontier.running and (limit := self._frontier.limit_reached()):
+        is_at_work = self._frontier.running or self._frontier.is_rendering
+        if self._ending is None and is_at_work and (limit := self._frontier.limit_reached()):
             self._end(Ending.LIMIT, f"stopped at {limit}")
 
     # From the frontier to the pipeline
@@ -182,13 +189,15 @@ class Engine:
         for revoked in frontier.take_revoked():
             if task := self._visits.get(revoked):
                 task.cancel()
+            else:
+                self._downloader.deny_turn(revoked)
         if self._ending or not self._is_ready() or self._committer.is_behind():
             return _NEVER
         while len(self._lookups) < self._settings.current.concurrency and (host := frontier.take_unresolved()):
             self._lookups.add(lookup := self._spawn(self._resolve(host)))
             lookup.add_done_callback(self._lookups.discard)
         while lease := frontier.acquire():
-            if lease in self._visits:
+            if lease in self._visits or isinstance(lease.work, ResourceRequest):
                 self._downloader.resume(lease)
             else:
                 self._visit(lease)
@@ -255,6 +264,7 @@ class Engine:
             self._settings.current = Settings.from_stored(control.settings)
         self._frontier.apply_control(control, old_settings)
         self._downloader.apply_control(control, old_settings)
+        self._renderer.apply_control(control)
         if control.wanted is Wanted.STOP and self._ending is None:
             self._end(Ending.STOPPED, "stopped on request")
 

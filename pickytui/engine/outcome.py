@@ -1,7 +1,7 @@
 """What a response means for its URL."""
 
 from pickytui.content.document import Document
-from pickytui.content.links import add_links
+from pickytui.content.links import add_links, mark_routes
 from pickytui.engine.http.client import REDIRECTS, Response
 from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import resolve
@@ -80,6 +80,15 @@ def adopt_error_page(result: Result, page: ParsedPage) -> None:
     is_login = page.stand_in.reason is Reason.LOGIN and result.status in (401, 403) and not page.offers_logout
     if is_login or page.stand_in.reason is Reason.CHALLENGE:
         result.state, result.cause = State.FAILED, page.stand_in
+
+
+def adopt_script_redirect(result: Result, target: str, strip_params: tuple[str, ...]) -> None:
+    """It keeps the status that the server gave."""
+    page, document = ParsedPage(), Document(links=[(target, "")])
+    mark_routes(document, result.job.url)
+    add_links(page, document, result.job.url, 1, strip_params)
+    result.packed_served = result.page.packed_body
+    result.page, result.location, result.parsed, result.cause = page, page.links[0], False, None
 
 
 def _add_redirect(result: Result, location: str | None, strip_params: tuple[str, ...]) -> None:

@@ -1,4 +1,4 @@
-"""One URL, from its lease to its result: robots.txt, download, parse, hooks."""
+"""One URL, from its lease to its result: robots.txt, download, parse, render, hooks."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from pathlib import Path
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
+from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.committer import Committer
 from pickytui.engine.delivering import Deliverer
 from pickytui.engine.downloader import Downloader
@@ -49,6 +50,7 @@ class Pipeline:
     prober: Prober
     downloader: Downloader
     parsers: ParserPool
+    renderer: Renderer
     committer: Committer
     batch: Batch
     now: Callable[[], float]
@@ -65,6 +67,7 @@ class Pipeline:
         if isinstance(job, LoginRequest):
             await self.login.log_in(lease)
             return None
+        assert isinstance(job, Job)  # The browser makes its own use of the leases for resources.
 
         if not settings.ignore_robots:
             job.verdict = await self.robots.check(lease.queue, job)
@@ -75,10 +78,15 @@ class Pipeline:
 
         if self.log:
             self.log.fetching(job)
-        response = await self.downloader.get(lease, _request(job, settings), head_first=_asks_type_first(job, settings))
+        render = settings.render_on(lease.queue.host.name)
+        if render == "always":
+            job.validators = None
+        response = self.renderer.at_hand(job) or await self.downloader.get(
+            lease, _request(job, settings), head_first=_asks_type_first(job, settings)
+        )
         with closing(response):
             result = result_of(job, response, lease.started, self.now(), settings.strip_param)
-            source = _source(job, response, settings, logged_in=lease.queue.carries_login)
+            source = _source(job, response, settings, logged_in=lease.queue.carries_login, may_render=render != "off")
             if response.error_page:
                 await self._parse_error_page(source, response.error_page, result)
             if result.state is State.FETCHED and response.body:
@@ -88,6 +96,8 @@ class Pipeline:
                     self.frontier.end_turn(lease)
                     self.wake()
                 await self._parse(source, response.body, result)
+                if source.may_render and _can_render(source, response.body, result):
+                    await self._render(lease, source, response, result)
             await self._probe(lease, result)
             if lease.is_logged_in is False:
                 return result
@@ -113,6 +123,12 @@ class Pipeline:
         else:
             adopt_page(result, page)
 
+    async def _render(self, lease: Lease, source: Source, response: Response, result: Result) -> None:
+        """From here on, the response's body is the browser's document."""
+        if document := await self.renderer.render(lease, source, response, result):
+            response.close()
+            response.body = document
+
     async def _probe(self, lease: Lease, result: Result) -> None:
         """Gather the evidence that the frontier needs to tell whose fault a failure or a denial is."""
         if urls := self.frontier.probes_for_failure(lease, result):
@@ -126,7 +142,10 @@ class Pipeline:
 
     async def _may_ask_again(self, lease: Lease, url: str) -> bool:
         """The rules may have changed since the page was fetched."""
-        return not matches_any(self.settings.current.exclude, url) and await self.robots.allows(lease.queue, url)
+        return (
+            not matches_any(self.settings.current.exclude, url)
+            and (await self.robots.verdict_on(lease.queue, url)).allowed
+        )
 
     async def _save(self, source: Source, body: Body, result: Result) -> None:
         settings = self.settings.current
@@ -149,7 +168,7 @@ class Pipeline:
 
 def _request(job: Job, settings: Settings) -> Request:
     return Request(
-        job.fetch_as or job.url,
+        (job.fetch_as or job.url).partition("#")[0],
         settings.max_size,
         referrer=_referrer(job, settings),
         trusted=bool(job.flags & UrlFlag.TRUSTED),
@@ -179,11 +198,16 @@ def _wants(job: Job, settings: Settings, media_type: str) -> bool:
     return settings.downloads(media_type, split(job.url)[1])
 
 
+def _can_render(source: Source, body: Body, result: Result) -> bool:
+    is_page = source.media_type == "text/html" and not (source.sitemap or is_only_embedded(result.job.flags))
+    return is_page and result.parsed and body.cut_at is None
+
+
 def _asks_type_first(job: Job, settings: Settings) -> bool:
     return settings.head and not (job.attempts or job.only_test or job.validators or job.flags & UrlFlag.SITEMAP)
 
 
-def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool) -> Source:
+def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool, may_render: bool) -> Source:
     by_word = None  # A URL in no family can be no trap, and needs no fingerprints.
     if job.family is not None:
         by_word = not job.flags & UrlFlag.VOUCHED and is_combination(job.url, job.family)
@@ -207,5 +231,6 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         follow_feed=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         logged_in=logged_in,
         redirected=job.hops > 0,
+        may_render=may_render,
         is_file=response.is_from_folder,
     )

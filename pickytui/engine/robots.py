@@ -74,13 +74,13 @@ class RobotsCache:
         self._verdicts.update(await asyncio.to_thread(lambda: {(key, one.id): robots.check(one.url) for one in jobs}))
         return None  # That may have taken seconds, and a command may have come.
 
-    async def allows(self, queue: OriginQueue, url: str) -> bool:
+    async def verdict_on(self, queue: OriginQueue, url: str) -> Verdict:
         """For a request that is made for no URL of the queue."""
         if self._settings.current.ignore_robots:
-            return True
+            return Verdict(True)
         key = self._key(queue)
         robots = self._files.get(key) or await self._parse(key, await self._committer.robots_file(queue.id))
-        return (await asyncio.to_thread(robots.check, url)).allowed
+        return robots.check(url) if robots.size <= QUICK_BYTES else await asyncio.to_thread(robots.check, url)
 
     def _key(self, queue: OriginQueue) -> _Key:
         return _Key(queue.id, queue.robots_at, robots_names(self._settings.current))
@@ -99,15 +99,34 @@ class RobotsCache:
     # Fetching, as RFC 9309 says
 
     async def fetch(self, lease: Lease, job: Job) -> None:
-        """Get the robots.txt that a job is waiting for. Each redirect takes a turn at the host that it leads to."""
-        url, trusted = lease.url, bool(job.flags & UrlFlag.TRUSTED)
+        """Get the robots.txt that a job is waiting for."""
         if self._detailed_log:
             self._batch.log("status", "", "fetching robots.txt", self._now())
+        if failure := await self._download(lease, lease.queue, trusted=bool(job.flags & UrlFlag.TRUSTED)):
+            await self._unreachable(lease, job, *failure)
+
+    def is_due(self, queue: OriginQueue) -> bool:
+        return not self._settings.current.ignore_robots and self._now() - queue.robots_at >= MAX_AGE
+
+    async def fetch_for_resource(self, lease: Lease, *, trusted: bool) -> Cause | None:
+        """Get that of the origin where the lease has its turn. A failure is returned, and holds no host."""
+        queue = lease.target
+        if (failure := await self._download(lease, queue, trusted=trusted)) is None:
+            return None
+        response, cause, _ = failure
+        if self._settings.current.robots_unreachable == "allow" and cause.reason is not Reason.PRIVATE:
+            await self._assume_absent(queue, response, cause)
+            return None
+        return cause
+
+    async def _download(self, lease: Lease, queue: OriginQueue, *, trusted: bool) -> tuple[Response, Cause, int] | None:
+        """Each redirect takes a turn at the host that it leads to. A failure comes with the number of those."""
+        url = lease.url
         for hops in range(MAX_REDIRECTS + 1):
             with closing(await self._downloader.get(lease, Request(url, MAX_BYTES + 1, trusted=trusted))) as response:
                 body, status = response.body.read() if response.body else b"", response.status or 0
             if response.cause or status == 429 or not 200 <= status < 500:
-                return await self._unreachable(lease, job, response, response.cause or status_cause(status), hops)
+                return response, response.cause or status_cause(status), hops
             target = resolve(response.location, url) if response.location else None
             if not (
                 target and target.startswith(WEB) and len(split(target)[0]) < _LONGEST_ORIGIN and hops < MAX_REDIRECTS
@@ -117,7 +136,12 @@ class RobotsCache:
             await self._downloader.wait_for_turn(lease, url)
         why = "its redirects lead nowhere" if status < 400 else str(status)
         note = f"no robots.txt ({why}), so all is allowed" if status >= 300 else None
-        return await self._adopt(lease.queue, FetchedRobots(body, response.private), note)
+        await self._adopt(queue, FetchedRobots(body, response.private), note)
+        return None
+
+    async def _assume_absent(self, queue: OriginQueue, response: Response, cause: Cause) -> None:
+        note = f"robots.txt is unreachable ({cause}) and treated as absent"
+        await self._adopt(queue, FetchedRobots(b"", response.private), note, age=MAX_AGE - _ASSUMED_ABSENT_FOR)
 
     async def _unreachable(self, lease: Lease, job: Job, response: Response, cause: Cause, hops: int) -> None:
         queue, frontier = lease.queue, self._frontier
@@ -130,8 +154,7 @@ class RobotsCache:
                 return  # The commit puts its http:// form in its place.
         lenient = self._settings.current.robots_unreachable == "allow"
         if lenient and frontier.is_last_miss(queue, permanent=response.permanent):
-            note = f"robots.txt is unreachable ({cause}) and treated as absent"
-            await self._adopt(queue, FetchedRobots(b"", response.private), note, age=MAX_AGE - _ASSUMED_ABSENT_FOR)
+            await self._assume_absent(queue, response, cause)
         else:
             if response.status is None and (url := frontier.probe_for_miss(lease, permanent=response.permanent)):
                 lease.is_up = await self._prober.is_network_up(lease, url)

@@ -147,6 +147,16 @@ _WARNINGS = {
         "Browsers will refuse the whole site.",
         "Renew the certificate.",
     ),
+    "script-error": (
+        "A script of a rendered page throws an error",
+        "Part of the page may be missing or dead.",
+        "Mend the script; the browser's console shows where it fails.",
+    ),
+    "resource-refused": (
+        "A script, style or data of a rendered page failed or was not fetched",
+        "The page was judged without it, as a search engine may judge it.",
+        "Mend its address, or allow it in robots.txt, if the page needs it.",
+    ),
     "resource-disallowed": (
         "robots.txt keeps search engines from a page's script or style",
         "They cannot see the page as visitors do.",

@@ -42,6 +42,7 @@ class OriginRow(NamedTuple):
     good_urls: str | None = None
     member_url: str | None = None
     is_private: bool = False
+    dropped: bool = False
 
 
 class HostQuery(NamedTuple):

@@ -58,6 +58,7 @@ class Reason(StrEnum):
     TOO_MANY_LINKS = "too-many-links"
     TANGLED = "tangled"
     JAVASCRIPT = "javascript"
+    RENDER = "render"
 
 
 _WORDS = {
@@ -109,6 +110,7 @@ _WORDS = {
     Reason.TOO_MANY_LINKS: "cut at the link limit",
     Reason.TANGLED: "markup too tangled for a tree, read as a stream",
     Reason.JAVASCRIPT: "empty without JavaScript",
+    Reason.RENDER: "not rendered whole",
 }
 
 #: Refusals that follow from the settings, and are judged again when those change.

@@ -117,6 +117,11 @@ def hash64(data: bytes) -> int:
     return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
 
 
+def route_of(fragment: str) -> str:
+    """The fragment with its #, if an application takes it for a page of its own, as in #/guide and #!/guide."""
+    return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
+
+
 def split(url: str) -> tuple[str, str]:
     """The origin, and the path with its query."""
     cut = url.index("/", 8)

@@ -157,6 +157,7 @@ class Job:
     validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
     on_trial: int | None = None  # Its kind of view, while the store has yet to decide whether to hold that.
     verdict: Verdict | None = None
+    was_rendered: bool = False  # At the visit before this revisit.
 
 
 class LoginForm(NamedTuple):
@@ -199,7 +200,19 @@ class ParsedPage:
     offers_login: bool = False  # Likewise: it links to a login page, and not to a logout.
     metas: str = ""  # The meta tags that may reserve its use, as lines of "name: content".
     items: str | None = None  # What `visit` gave, as JSON lines.
+    scripts: int | None = None  # Stands for the scripts that it runs, and the places that they may fill.
     from_hook: bool = False  # The user's own parser made it.
+
+
+@dataclass(slots=True)
+class Rendering:
+    """What a browser made of a page, or why none was used."""
+
+    why: str
+    rendered: bool = False  # What is stored of the page is the browser's document.
+    errors: list[str] = field(default_factory=list)  # Of its scripts.
+    refused: dict[str, str] = field(default_factory=dict)  # What it asked for and did not get, each with the cause.
+    screenshot: str | None = None
 
 
 @dataclass(slots=True)
@@ -226,6 +239,8 @@ class Result:
     saved_as: str | None = None
     parsed: bool = False  # Whether `page` comes from a body.
     page: ParsedPage = field(default_factory=ParsedPage)
+    rendering: Rendering | None = None
+    packed_served: bytes | None = None  # What the server sent, if the page's own body is a rendered one.
 
 
 class Attempt(NamedTuple):

@@ -38,7 +38,8 @@ def table_of(selection: Selection, *, nested: bool) -> Table:
     fields = dict(FIELDS)
     own = dict.fromkeys(names_in((*selection.crawl.settings().extract, *options.extract)), str)
     fields |= own | {name: str for name in ("text", "content", "markdown") if getattr(options, name)}
-    fields |= (METADATA_FIELDS if options.metadata else {}) | ({"links": list} if nested else {}) | own
+    fields |= (METADATA_FIELDS if options.metadata else {}) | ({"links": list} if nested else {})
+    fields |= {"rendered": bool} | own
     return Table(fields, _urls(selection, fields), "URL")
 
 
@@ -80,8 +81,10 @@ def _urls(selection: Selection, fields: dict[str, type]) -> Iterator[Record]:
         addresses = queries.addresses(crawl.db, [id_ for row in rows for id_ in (row.parent_id, row.duplicate_of)])
         links = queries.links_from(crawl.db, rows) if fields.get("links") is list else None
         stored = queries.columns_of(crawl.db, rows) if stored_names else {}
+        renderings = queries.renderings_of(crawl.db, rows)
         for row, derived in batch:
             record = _plain_record(row, addresses)
+            record["rendered"] = row.page_id in renderings and renderings[row.page_id].rendered
             if options.text:
                 record["text"] = (row.page_id and printable_lines(crawl.text(row))) or None
             if links is not None:

@@ -48,7 +48,7 @@ class Targets:
     def of(self, urls: set[str]) -> dict[str, Target]:
         """Without those that the crawl has not met."""
         targets = {url: target for url in urls if (target := self._known.get(url))}
-        for url, row in queries.rows_at(self._db, urls - targets.keys()).items():
+        for url, row in queries.rows_at(self._db, urls - targets.keys()).items() if len(targets) < len(urls) else ():
             *redirects, end = queries.redirects_from(self._db, row)
             keeps = not any(_LOCATION_WITH_FRAGMENT.search(queries.headers(self._db, hop)) for hop in redirects)
             targets[url] = self._known[url] = Target(redirects, end, self.trouble(end), keeps)

@@ -13,7 +13,8 @@ from pickytui.util.text import plural
 
 #: By reason: what is counted, and the rest of the sentence.
 _GAPS = {
-    Reason.JAVASCRIPT: ("page", "empty without JavaScript, which pickytui does not run; --sitemaps may find more"),
+    Reason.JAVASCRIPT: ("page", "empty without JavaScript; --render auto runs it"),
+    Reason.RENDER: ("page", "not rendered whole; pickytui why URL says what went wrong"),
     Reason.CHALLENGE: ("page", "behind a bot challenge; ask the site's owner to let the crawler through"),
     Reason.LOGIN: ("page", "behind a login; crawl again with --login or --cookies for an account that may see it"),
     Reason.PAYMENT: ("page", "behind a payment (HTTP 402)"),

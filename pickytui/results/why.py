@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import host_of, parse_typed, split, url_key
-from pickytui.model.values import Attempt, State, UrlFlag
+from pickytui.model.values import Attempt, Rendering, State, UrlFlag
 from pickytui.results.activity import activity_of
 from pickytui.rules.actions import action_in_url, text_acts
 from pickytui.rules.addresses import is_private_host
@@ -38,6 +38,7 @@ _REMEDIES = {
     Reason.UNVERIFIED: "try it in a browser",
     Reason.CHALLENGE: "ask the site's owner to let the crawler through, and retry it",
     Reason.LOGIN: "give --login or --cookies for an account that may see it",
+    Reason.JAVASCRIPT: "--render auto runs its scripts",
     Reason.TOO_LARGE: "raise --max-size",
     Reason.TOO_MANY_LINKS: "raise --max-links",
 }
@@ -53,6 +54,7 @@ class Explanation:
     remedy: str | None = None
     attempts: list[str] = field(default_factory=list)
     path: list[str] = field(default_factory=list)
+    rendering: list[str] = field(default_factory=list)
     reserved: list[str] = field(default_factory=list)  # The uses of the page that its site reserves.
 
     def sections(self) -> list[tuple[str, list[str]]]:
@@ -67,13 +69,27 @@ class Explanation:
             "To change": self.remedy,
         }
         sections = [(label, [text]) for label, text in single.items() if text]
-        sections += [("Reserved", self.reserved), ("Attempts", self.attempts), ("Path", path)]
+        sections += [
+            ("Rendering", self.rendering),
+            ("Reserved", self.reserved),
+            ("Attempts", self.attempts),
+            ("Path", path),
+        ]
         return [(label, list(map(printable, lines))) for label, lines in sections if lines]
 
 
 def attempt_words(attempt: Attempt) -> str:
     outcome = ", ".join(str(part) for part in (attempt.status, attempt.trouble) if part)
     return f"{show_clock(attempt.started)} {attempt.method} {outcome} in {show_seconds(attempt.seconds)}"
+
+
+def rendering_lines(rendering: Rendering) -> list[str]:
+    return [
+        f"{'rendered' if rendering.rendered else 'not rendered'}: {rendering.why}",
+        *(f"script error: {error}" for error in rendering.errors),
+        *(f"not given: {url}: {why}" for url, why in rendering.refused.items()),
+        *([f"screenshot: {rendering.screenshot}"] if rendering.screenshot else []),
+    ]
 
 
 def explain(crawl: Crawl, url: str) -> Explanation:
@@ -92,6 +108,8 @@ def explain(crawl: Crawl, url: str) -> Explanation:
         explanation.robots = _ask_robots(crawl, row.url)[0]
     if row.state == State.FETCHED and not row.redirect_to:
         explanation.reserved = _reserved(crawl, row)
+    if rendering := queries.renderings_of(crawl.db, [row]).get(row.page_id):
+        explanation.rendering = rendering_lines(rendering)
     explanation.attempts = list(map(attempt_words, queries.attempts(crawl.db, row.id)))
     for step in queries.path_to(crawl.db, row):
         note = " (redirects)" if step.redirect_to and step.id != row.id else ""

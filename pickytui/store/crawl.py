@@ -118,7 +118,7 @@ class Crawl:
         return commands.configure(self.db, changes)
 
     def set_host(self, host: str, **changes: Any) -> str:
-        """Change one host's `delay` or `max_pages`. None returns either to the crawl's setting."""
+        """Change one host's `delay`, `max_pages` or `render`. None returns it to the crawl's setting."""
         return commands.set_host(self.db, host, changes)
 
     def retry(self, urls: Listing[UrlRow] | None = None) -> str:

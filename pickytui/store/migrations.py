@@ -36,6 +36,8 @@ def _to_format_2(db: Database, progress: Progress) -> None:
         SchemaManager(cache, db.peewee).create_all()
     db.add_column("content", "metas", "TEXT")
     db.add_column("content", "item_lines", "TEXT")
+    db.add_column("content", "rendering", "TEXT")
+    db.add_column("content", "served", "BLOB")
     if db.is_shared:
         # These stood in for SQLite's. Without them, an older worker that comes back fails before its first request.
         pair = "(anycompatible, anycompatible)"

@@ -214,6 +214,8 @@ class Content(Table):
     body = BlobField(null=True)
     metas = TextField(null=True)  # See `ParsedPage`. Null for a page that was fetched in format 1.
     item_lines = TextField(null=True)
+    rendering = TextField(null=True)  # A `Rendering`, as JSON.
+    served = BlobField(null=True)  # What the server sent, where `body` is the rendered document.
 
 
 class Link(Table):

@@ -26,7 +26,7 @@ GROUPS = {
         Action("space", "space", "steer('pause_host')", "Pause or resume the host", "also takes back a drop"),
         Action("plus,equals_sign", "+", "steer('delay', 1)", "Lengthen the host's delay", ""),
         Action("minus", "-", "steer('delay', -1)", "Shorten the host's delay", "never below its Crawl-delay"),
-        Action("h", "h", "steer('host_settings')", "Set the host's delay and page limit", ""),
+        Action("h", "h", "steer('host_settings')", "Set the host's delay, page limit and rendering", ""),
         Action("d", "d", "steer('drop')", "Drop the host", "skip all that it has queued"),
         Action("n", "n", "steer('front')", "Fetch the URL next", "move it to the front of its host's queue"),
         Action("x", "x", "steer('exclude')", "Exclude URLs like it", "shows how many before it applies"),

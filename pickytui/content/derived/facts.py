@@ -27,6 +27,7 @@ _FRAME = "nav, aside, :is(header, footer):not(article *, main *), [role=navigati
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")  # Scripts without spaces.
 _LOADING = ("img", "script", "iframe", "frame", "source", "video", "audio", "track", "embed", "object", "form", "style")
 _WRAPPING = re.compile(r"^\s*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?|(?://|/\*)?\s*(?:\]\]>|-->)\s*(?:\*/)?\s*$")
+_RELATIONS = ("rel=canonical", "hreflang=")  # What stands in place of the text of such a link.
 _MOST_OF_A_KIND = 200
 _key, _cached_resolve = lru_cache(50_000)(url_key), lru_cache(5000)(resolve)
 
@@ -86,7 +87,8 @@ def facts_of_pages(batch: bytes, _source: Source) -> list[Facts]:
 
 def _facts(page: Stored) -> Facts:
     links = unpack_links(page.links)
-    facts = _of_links(links, page.source.url)
+    anchors = list(links.anchors())
+    facts = _of_links(links, anchors, page.source.url)
     if text := unpack(page.text).decode():
         words = text.split()
         unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
@@ -102,27 +104,27 @@ def _facts(page: Stored) -> Facts:
             for part in tree.select(_FRAME)
             for link in part.iter_elements(("a", "img"))
         }
-        facts.in_frame = (
-            frozenset(_key(url) for url, href, _ in links.anchors() if href in framed) if framed else frozenset()
-        )
+        facts.in_frame = frozenset(_key(url) for url, href, _ in anchors if href in framed) if framed else frozenset()
     return facts
 
 
-def _of_links(links: Links, own_url: str) -> Facts:
+def _of_links(links: Links, anchors: list[tuple[str, str, str]], own_url: str) -> Facts:
     facts = Facts(links.urls, array("q", map(_key, links.urls)), [""] * len(links.urls))
     places, ids = {url: place for place, url in enumerate(links.urls)}, frozenset(links.ids or ())
-    related, linked, fragments = set(), set(), dict[tuple[int, str], str]()
-    for url, href, text in links.anchors():
-        if text.startswith("hreflang="):
-            facts.alternates.append((text.removeprefix("hreflang="), url))
-        if text == "rel=canonical" or text.startswith("hreflang="):
+    texts, related, linked, fragments = facts.texts, set(), set(), dict[tuple[int, str], str]()
+    for url, href, text in anchors:
+        if text.startswith(_RELATIONS):
             related.add(url)
+            if text.startswith("hreflang="):
+                facts.alternates.append((text.removeprefix("hreflang="), url))
             continue
         linked.add(url)
-        place, fragment = places[url], href.partition("#")[2].strip()
-        facts.texts[place] = facts.texts[place] or text.strip()[:200]
-        if fragment and (url != own_url or ids.isdisjoint(spellings_of(fragment))):
-            fragments.setdefault((place, fragment), text.strip()[:200])
+        place, words = places[url], text.strip()[:200]
+        texts[place] = texts[place] or words
+        if "#" in href and (fragment := href.partition("#")[2].strip()):
+            is_known_here = url == own_url and not ids.isdisjoint(spellings_of(fragment))
+            if not is_known_here:
+                fragments.setdefault((place, fragment), words)
     facts.relations = frozenset(map(_key, related - linked))
     facts.fragments = [(place, fragment, text) for (place, fragment), text in fragments.items()]
     return facts

@@ -7,6 +7,7 @@ and the loader (which hosts are in memory). It never reads the store. It says wh
 import random
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.engine.clock import Clock
@@ -16,7 +17,7 @@ from pickytui.engine.frontier.limits import Limits
 from pickytui.engine.frontier.loader import HostLoader
 from pickytui.engine.frontier.order import chooser_for
 from pickytui.engine.frontier.picker import Picker
-from pickytui.engine.frontier.queues import Host, Lease, LoginRequest, OriginQueue
+from pickytui.engine.frontier.queues import Host, Lease, LoginRequest, OriginQueue, ResourceRequest
 from pickytui.engine.frontier.scheduler import Scheduler
 from pickytui.engine.frontier.sessions import Sessions
 from pickytui.engine.frontier.shared_loader import SharedHostLoader
@@ -31,6 +32,7 @@ from pickytui.util.text import plural
 
 _LATENCIES_KEPT = 30
 _ACTIVE_SHOWN = 200
+_LONGEST_FOR_A_RESOURCE = 120
 
 
 class Frontier:
@@ -133,6 +135,8 @@ class Frontier:
 
     def _must_give_way(self, lease: Lease) -> bool:
         """A URL that waits out a Retry-After would keep its place under a page limit from other hosts."""
+        if isinstance(lease.work, ResourceRequest):  # It keeps a tab of the browser waiting.
+            return lease.target.host.pace.not_before > self._clock.now() + _LONGEST_FOR_A_RESOURCE
         is_told_to_wait = lease.target.host.pace.not_before > self._clock.now()
         return lease.is_outdated or (is_told_to_wait and isinstance(lease.work, Job) and not lease.is_probing)
 
@@ -143,6 +147,33 @@ class Frontier:
         """Leases that will not get the turn that they wait for. They must be released."""
         revoked, self._revoked = self._revoked, []
         return revoked
+
+    def queue_of(self, origin: str) -> OriginQueue | None:
+        """None unless it is in memory. A turn at the origin brings it there."""
+        return self._scheduler.by_origin.get(origin)
+
+    @contextmanager
+    def rendering(self, lease: Lease) -> Iterator[None]:
+        """Meanwhile the lease holds neither a turn nor a slot, since its page's resources need them."""
+        in_flight, lease.queue.host.renders = self._in_flight, True
+        in_flight.running.remove(lease)
+        in_flight.rendering.add(lease)
+        self._scheduler.end_turn(lease)
+        try:
+            yield
+        finally:
+            in_flight.rendering.remove(lease)
+            in_flight.running.add(lease)
+            self._picker.wake_those_behind_browser()
+
+    @contextmanager
+    def resource_lease(self, page: Lease, job: Job, url: str) -> Iterator[Lease]:
+        """A lease for one of a page's resources. It comes without a turn."""
+        lease = Lease(page.queue, ResourceRequest(job), url, page.queue)
+        try:
+            yield lease
+        finally:
+            self._end_lease(lease)
 
     def set_crawl_delay(self, queue: OriginQueue, crawl_delay: float | None) -> bool:
         """Returns whether that is a change."""
@@ -203,8 +234,6 @@ class Frontier:
     def release(self, lease: Lease, result: Result | None) -> None:
         """End a lease. Its result joins the batch; without one, its URL goes back to the front of its queue."""
         queue, work = lease.queue, lease.work
-        if lease.sending:  # It was cut off, and the request may have gone out.
-            self._start_delay(lease, Signal.UNCLEAR, None)
         was_suspended = queue.suspended
         if isinstance(work, Job):
             self._settle(lease, work, result)
@@ -213,10 +242,15 @@ class Frontier:
         if isinstance(work, LoginRequest):
             self._awaiting_next_commit += self._sessions.end_login()
         self._in_flight.unsaved_hosts.add(queue.host)
+        self._end_lease(lease)
+        self._scheduler.wake(queue)
+
+    def _end_lease(self, lease: Lease) -> None:
+        if lease.sending:  # It was cut off, and the request may have gone out.
+            self._start_delay(lease, Signal.UNCLEAR, None)
         self._in_flight.running.discard(lease)
         self._turns.cancel(lease)
         self._scheduler.end_turn(lease)
-        self._scheduler.wake(queue)
 
     def _settle(self, lease: Lease, job: Job, result: Result | None) -> None:
         queue = lease.queue
@@ -231,7 +265,7 @@ class Frontier:
             self._health.answered(queue)
         if result.status in (200, 304) and result.state is not State.FAILED:
             queue.is_private = result.private
-            self._health.served(queue, job.fetch_as or job.url)
+            self._health.served(queue, (job.fetch_as or job.url).partition("#")[0])
         cause = result.cause if result.state is State.FAILED else None
         if cause and not queue.in_scope and turns_robots_away(result.status, cause):
             result.state, result.cause = State.SKIPPED, Cause(Reason.UNVERIFIED, str(cause))
@@ -365,6 +399,7 @@ class Frontier:
                 host.pace = host.pace._replace(last_end=self._clock.now())
             self._must_regroup = True
         self._loader.tick()
+        self._picker.wake_those_behind_browser()
         self._revoked += self._turns.tick()
         self._revoke_waiting()
 
@@ -390,7 +425,7 @@ class Frontier:
         queue = self._scheduler.queues.get(row.id) or self._scheduler.add(row)
         host, unsaved = queue.host, self._batch.origins.get(row.id, {})
         host.paused, host.own_limit, host.counts = row.paused, row.own_limit, Counts(row.queued, row.done, row.retrying)
-        host.pace = host.pace._replace(own_delay=row.own_delay)
+        host.pace, host.dropped = host.pace._replace(own_delay=row.own_delay), row.dropped
         self._sessions.describe(queue)
         if "robots_at" not in unsaved:
             queue.robots_at = row.robots_at
@@ -428,6 +463,10 @@ class Frontier:
         return len(self._in_flight.running)
 
     @property
+    def is_rendering(self) -> bool:
+        return bool(self._in_flight.rendering)
+
+    @property
     def queued(self) -> int:
         return self._limits.totals.queued
 
@@ -445,6 +484,8 @@ class Frontier:
     def is_drained(self) -> bool:
         """Whether all is committed, and nothing more will come due by itself."""
         if self._in_flight.running or self.needs_commit or self.needs_reading or self._control.has_chores:
+            return False
+        if self.is_rendering or self._picker.awaits_browser:
             return False
         if not self.queued:
             return True

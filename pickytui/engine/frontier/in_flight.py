@@ -13,6 +13,7 @@ class InFlight:
     def __init__(self) -> None:
         self.running: set[Lease] = set()  # Each takes one of the --concurrency slots.
         self.waiting: set[Lease] = set()  # For another turn. These take none.
+        self.rendering: set[Lease] = set()  # With the browser, or in line for it. These take none either.
         self.unsaved_hosts: set[Host] = set()
         self._ids: dict[int, set[int]] = {}  # By origin.
         self._on_trial: set[int | None] = set()  # The kinds of view that have a sample here.
@@ -45,11 +46,12 @@ class InFlight:
         return self._counts.get((host.id if host else None, retry), 0)
 
     def count_started(self) -> int:
-        """The URLs that are being worked on or await their commit. The others wait for another turn."""
+        """The URLs that are being worked on or await their commit. The others wait for a turn or the browser."""
         waiting = sum(isinstance(lease.work, Job) for lease in self.waiting)
-        return self.count(retry=False) + self.count(retry=True) - waiting
+        return self.count(retry=False) + self.count(retry=True) - waiting - len(self.rendering)
 
     def busy_hosts(self) -> set[int]:
         """The ids of the hosts that must stay in memory."""
-        leased = {queue.host.id for lease in self.running | self.waiting for queue in (lease.queue, lease.target)}
+        leases = self.running | self.waiting | self.rendering
+        leased = {queue.host.id for lease in leases for queue in (lease.queue, lease.target)}
         return leased.union((id_ for id_, _ in self._counts if id_), (host.id for host in self.unsaved_hosts))

@@ -50,6 +50,13 @@ class Limits:
             self._host_limit(host), host.counts, self._in_flight.count(host, retry=retry), retry
         )
 
+    def allows_rendering(self, host: Host) -> bool:
+        """A host whose pages need the browser gets only a little ahead of it. Other hosts are not held up."""
+        settings, rendering = self._settings.current, self._in_flight.rendering
+        if not rendering or not (host.renders or settings.render_on(host.name) == "always"):
+            return True
+        return len(rendering) < 10 * settings.tabs and sum(one.queue.host is host for one in rendering) <= settings.tabs
+
     def allows_bytes(self) -> bool:
         """Near the byte limit pages go one at a time, so only the page that reaches it can pass it."""
         settings = self._settings.current

@@ -39,6 +39,7 @@ class Picker:
         self._sessions = sessions
         self.starved = False  # A queue was due and had nothing, while its results, and so its links, were uncommitted.
         self.over_limit: dict[OriginQueue, None] = {}  # Turned away by a limit that may yet give room. In order.
+        self._behind_browser: dict[OriginQueue, None] = {}
         self.to_read: dict[int, None] = {}  # The queues whose URLs are to be read from the store. In order.
 
     def pick(self, queue: OriginQueue) -> Lease | None:
@@ -46,6 +47,9 @@ class Picker:
         if queue.waiting:
             lease, queue.waiting = queue.waiting[0], queue.waiting[1:]
             return lease
+        if not self._limits.allows_rendering(queue.host):
+            self._behind_browser[queue] = None
+            return None
         refused = 0
         while job := self._next_retry(queue) or self._next_fresh(queue):
             refusal = self._refusal(queue, job)
@@ -138,6 +142,17 @@ class Picker:
                 self._scheduler.wake(queue)
             elif limits.is_full(host):
                 del self.over_limit[queue]
+
+    def wake_those_behind_browser(self) -> None:
+        """A few at a time, since there may be thousands. The frontier's tick brings the others."""
+        allowed = (queue for queue in self._behind_browser if self._limits.allows_rendering(queue.host))
+        for queue in list(islice(allowed, self._limits.slots())):
+            del self._behind_browser[queue]
+            self._scheduler.wake(queue)
+
+    @property
+    def awaits_browser(self) -> bool:
+        return bool(self._behind_browser)
 
     # Reading URLs from the store
 

@@ -31,6 +31,8 @@ class Host:
     queues: list[OriginQueue] = field(default_factory=list)
     counts: Counts = field(default_factory=Counts)  # As of the latest commit.
     paused: bool = False
+    dropped: bool = False
+    renders: bool = False  # A page of it has gone to the browser.
     own_limit: int | None = None
     address: str | None = None
     proxy: str | None = None
@@ -103,12 +105,19 @@ class LoginRequest:
     job: Job
 
 
+@dataclass(slots=True, frozen=True)
+class ResourceRequest:
+    """Something that the browser needs for this job's page, such as a script."""
+
+    job: Job
+
+
 @dataclass(slots=True, eq=False)
 class Lease:
-    """The right to work on one URL, a robots.txt or a login. It comes with a turn, and may ask for more."""
+    """The right to work on one URL, a robots.txt, a login or a page's resource. It may ask for turn after turn."""
 
     queue: OriginQueue  # Whose work it is.
-    work: Job | RobotsRequest | LoginRequest
+    work: Job | RobotsRequest | LoginRequest | ResourceRequest
     url: str  # Of the latest request, or of the next.
     target: OriginQueue  # Where the latest turn was given. After a redirect that may be another origin.
     gate: Gate | None = None  # Held for as long as the turn lasts.

@@ -1,9 +1,9 @@
-"""Further turns for a lease: a GET after a HEAD, another proxy, or a robots.txt that redirects to another host."""
+"""Further turns for a lease: a GET after a HEAD, another proxy, a redirect of robots.txt, or a page's resource."""
 
 from collections.abc import Callable
 
 from pickytui.engine.frontier.in_flight import InFlight
-from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.frontier.queues import Lease, RobotsRequest
 from pickytui.engine.frontier.scheduler import Scheduler
 from pickytui.model.batch import Batch
 from pickytui.model.reasons import Reason
@@ -23,7 +23,7 @@ class FurtherTurns:
 
     def request(self, lease: Lease, url: str) -> None:
         self._scheduler.end_turn(lease)
-        self._in_flight.running.remove(lease)
+        self._in_flight.running.discard(lease)
         self._in_flight.waiting.add(lease)
         lease.url = url
         if not self._line_up(lease):
@@ -65,7 +65,7 @@ class FurtherTurns:
             return False
         lease.target = queue
         queue.waiting += (lease,)
-        if queue.host.paused and queue.host is not lease.queue.host:
+        if queue.host.paused and queue.host is not lease.queue.host and isinstance(lease.work, RobotsRequest):
             trouble = f"its robots.txt redirects to {queue.host.name}, which is paused"
             self._batch.update_origin(lease.queue.id, trouble=trouble, trouble_reason=Reason.ROBOTS.value)
         self._scheduler.wake(queue)

@@ -53,7 +53,9 @@ class Request(NamedTuple):
     wants: Callable[[str], bool] = lambda _media_type: True
     maybe_sitemap: bool = False
     validators: dict[str, str] | None = None
-    form: bytes | None = None  # URL-encoded, for a POST.
+    form: bytes | None = None  # For a POST. It is URL-encoded, unless `headers` say otherwise.
+    headers: Mapping[str, str] = {}  # Those that a page's script chose.
+    reads_any_body: bool = False  # Whatever the status.
     reads_error_page: bool = False
     is_probe: bool = False  # It is no try of the lease's own URL.
 
@@ -163,6 +165,7 @@ class HttpClient:
             }
         if request.referrer:
             headers["Referer"] = request.referrer
+        headers |= request.headers
         headers |= self._logins(settings.header, settings.auth).headers_for(origin)
         if self._cookies and (cookies := self._cookies.header(request.url)):
             headers["Cookie"] = f"{headers['Cookie']}; {cookies}" if "Cookie" in headers else cookies
@@ -260,7 +263,8 @@ async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: 
         return
     vague = response.media_type in VAGUE_TYPES
     wanted = vague or request.maybe_sitemap or request.wants(response.media_type or "")
-    if request.method == "HEAD" or not 200 <= reply.status < 300 or not wanted:
+    is_answer = 200 <= reply.status < 300 or (request.reads_any_body and reply.status >= 400)
+    if request.method == "HEAD" or not is_answer or not wanted:
         if not reply.content.is_eof() and 0 < (reply.content_length or 0) <= _DRAINED:
             with suppress(TimeoutError, aiohttp.ClientError):
                 async with asyncio.timeout(0.25):

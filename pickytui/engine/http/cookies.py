@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple
 
 from aiohttp import CookieJar
 from cachetools import LRUCache
@@ -19,6 +20,12 @@ _COOKIES_A_SITE = 300
 _LONGEST_HEADER = 32 << 10
 
 
+class _Pair(NamedTuple):
+    path_length: int
+    text: str  # name=value
+    is_for_scripts: bool
+
+
 class _Jar:
     """aiohttp's jar decides which cookies a URL gets, but is given only a token for each.
 
@@ -27,7 +34,7 @@ class _Jar:
 
     def __init__(self) -> None:
         self._jar = CookieJar(unsafe=True)  # By default it drops the cookies of IP addresses.
-        self._pairs = LRUCache[str, tuple[int, str]](_COOKIES_A_SITE)  # By token: the path's length, and name=value.
+        self._pairs = LRUCache[str, _Pair](_COOKIES_A_SITE)  # By token.
 
     def add(self, cookie: Cookie, now: float) -> None:
         pair, *rest = cookie.header.split(";")
@@ -40,14 +47,18 @@ class _Jar:
             attributes.append(f"Domain={domain.lower()}")
         if (expiry := _expiry(given, cookie.set_at)) is not None:
             attributes.append(f"Max-Age={max(math.ceil(expiry - now), 0)}")
-        self._pairs[token] = len(path), f"{name.strip()}={value.strip()}"
+        self._pairs[token] = _Pair(len(path), f"{name.strip()}={value.strip()}", "httponly" not in given)
         self._jar.update_cookies_from_headers(["; ".join([f"{token}=1", *attributes])], URL(cookie.url, encoded=True))
 
-    def header(self, url: str) -> str:
+    def pairs(self, url: str) -> list[_Pair]:
         """Longer paths go first, as RFC 6265 says."""
         tokens = self._jar.filter_cookies(URL(url, encoded=True))
-        found = sorted((self._pairs[token] for token in tokens if token in self._pairs), key=lambda one: -one[0])
-        header = "; ".join(pair for _, pair in found)
+        return sorted(
+            (self._pairs[token] for token in tokens if token in self._pairs), key=lambda one: -one.path_length
+        )
+
+    def header(self, url: str) -> str:
+        header = "; ".join(pair.text for pair in self.pairs(url))
         return header if len(header) <= _LONGEST_HEADER else header[:_LONGEST_HEADER].rpartition("; ")[0]
 
 
@@ -84,6 +95,10 @@ class Cookies:
     def header(self, url: str) -> str:
         jar = self._jars.get(_site_of(url)) if self.any_stored else None
         return "" if jar is None else jar.header(url)
+
+    def pairs(self, url: str) -> list[tuple[str, bool]]:
+        jar = self._jars.get(_site_of(url)) if self.any_stored else None
+        return [] if jar is None else [(pair.text, pair.is_for_scripts) for pair in jar.pairs(url)]
 
     def take(self, url: str, headers: Sequence[str]) -> None:
         """Take a response's Set-Cookie headers."""

@@ -26,9 +26,9 @@ class Duplicates:
         self._first: dict[int, int] = {}  # By a value's hash, the id of its first page. Negative once that is reported.
 
     def add(self, row: UrlRow, facts: Facts) -> Iterator[Found]:
-        description = facts.markup and facts.markup.description
+        description, host = facts.markup and facts.markup.description, without_www(host_of(row.url))
         for what, value in (("title", row.title), ("description", description), ("content", facts.text_digest)):
-            key = hash((what, without_www(host_of(row.url)), value))
+            key = hash((what, host, value))
             if value and (first := self._first.setdefault(key, row.id)) != row.id:
                 original = queries.url(self._db, abs(first)).url
                 cause, noun = (original, "text") if what == "content" else (str(value), what)
@@ -45,6 +45,8 @@ class Alternates:
         self._ids = array("q")  # Of each page that wants one, and of its alternate.
 
     def add(self, row: UrlRow, facts: Facts, *, has_content: bool) -> None:
+        if not facts.alternates:
+            return
         own = url_key(row.url)
         for target in self._site.targets.of({url for _, url in facts.alternates}).values():
             other = url_key(target.row.url)

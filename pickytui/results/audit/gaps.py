@@ -20,7 +20,7 @@ def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
         yield (
             ["thin", "h1-missing"],
             f"no content was judged on {plural(counts['shells'], 'page')} that JavaScript fills",
-            "",
+            "" if settings.may_render else "--render auto runs it",
         )
     if not (settings.check_assets or settings.archive):
         yield ["broken-link", "heavy"], "images, scripts and styles were not tested", "recrawl with --check-assets"

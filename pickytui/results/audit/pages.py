@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from pickytui.content.derived.facts import Facts, Markup
+from pickytui.model.values import Rendering
 from pickytui.results.audit.site import Found, Site
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import plural
@@ -141,6 +142,13 @@ def resource_disallowed(site: Site, row: UrlRow, markup: Markup) -> Iterator[Fou
 def mixed_content(_site: Site, row: UrlRow, facts: Facts) -> Iterator[Found]:
     for url, in_frame in facts.markup.insecure if facts.markup else ():
         yield Found("mixed-content", row.id, "this goes over plain HTTP", url, in_frame=in_frame)
+
+
+def check_rendering(row: UrlRow, rendering: Rendering) -> Iterator[Found]:
+    for error in rendering.errors:
+        yield Found("script-error", row.id, "a script threw this", error)
+    for url, why in rendering.refused.items():
+        yield Found("resource-refused", row.id, why, url.partition("?")[0], url)
 
 
 _OF_EVERY_PAGE = (noindex, slow, heavy, canonical_target, mixed_content)

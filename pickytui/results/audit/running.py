@@ -18,7 +18,7 @@ from pickytui.results.asking import Asked, Asker
 from pickytui.results.audit.across import Alternates, Duplicates, Hosts, Structure
 from pickytui.results.audit.gaps import gaps_of
 from pickytui.results.audit.links import check_links, check_seeds, heavy_image
-from pickytui.results.audit.pages import NEED_BODIES, check_page
+from pickytui.results.audit.pages import check_page, check_rendering
 from pickytui.results.audit.site import Found, Site, is_page
 from pickytui.results.audit.suggestions import likely_fragment, likely_targets
 from pickytui.store import queries
@@ -32,7 +32,7 @@ from pickytui.util.text import printable
 
 _PAGES_A_QUESTION = 32
 _BYTES_A_QUESTION = 1 << 20
-_ROWS_A_COMMIT = 2000
+_ROWS_A_COMMIT = 5000
 _MOST_SUGGESTED = 20_000
 _MOST_FRAGMENTS_SUGGESTED = 300
 _FEWEST_IN_TEMPLATE = 3
@@ -96,29 +96,42 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
             hosts.add(row)
             yield from heavy_image(site, row)
     yield from check_seeds(site)
+    for batch in () if only_links or not site.settings.may_render else queries.with_rendering(crawl.db).batches():
+        renderings = queries.renderings_of(crawl.db, batch)
+        for found in (one for one in batch if one.page_id in renderings):
+            yield from check_rendering(found, renderings[found.page_id])
 
     duplicates, alternates, structure = Duplicates(site), Alternates(site), Structure(site)
     sitemaps, last_id = {row.id for row in site.sitemaps}, row.id if total else 0
     pages = (row for row in everything if _has_links(row) and row.id not in sitemaps and row.id <= last_id)
-    with Asker() as asker, closing(structure.graph):
-        for done, (row, facts) in enumerate(facts_of(crawl.db, pages, asker, with_bodies=not only_links)):
-            if not done % 20:
-                progress("auditing", min(done, site.pages_by_host.total()), site.pages_by_host.total())
+    with closing(structure.graph):
+        for row, facts in _read_pages(site, pages, progress, with_bodies=not only_links):
             yield from check_links(site, row, facts, with_relations="canonical-target" not in checks)
             if only_links:
                 continue
             structure.add(row, facts)
             if is_page(row):
-                has_content = site.is_indexable(row) and row.reason != Reason.JAVASCRIPT
-                site.counts["shells"] += row.reason == Reason.JAVASCRIPT
-                site.counts["without body"] += (
-                    facts.markup is None and bool(row.size) and bool(set(NEED_BODIES) & set(checks))
-                )
+                is_shell = row.reason in (Reason.JAVASCRIPT, Reason.RENDER)
+                has_content = site.is_indexable(row) and not is_shell
+                site.counts["shells"] += is_shell
+                site.counts["without body"] += facts.markup is None and bool(row.size)
                 yield from check_page(site, row, facts, has_content=has_content)
                 yield from duplicates.add(row, facts) if has_content else ()
                 alternates.add(row, facts, has_content=has_content)
         if not only_links:
             yield from chain(alternates.end(), structure.end(is_whole=is_whole), hosts.end())
+
+
+def _read_pages(
+    site: Site, pages: Iterable[UrlRow], progress: Progress, *, with_bodies: bool
+) -> Iterator[tuple[UrlRow, Facts]]:
+    """The parsers end with the last page, before the checks of the whole site need their memory."""
+    total = site.pages_by_host.total()
+    with Asker() as asker:
+        for done, pair in enumerate(facts_of(site.crawl.db, pages, asker, with_bodies=with_bodies)):
+            if not done % 20:
+                progress("auditing", min(done, total), total)
+            yield pair
 
 
 def _suggestions(site: Site, db: Database, audit_id: int) -> dict[str, str]:

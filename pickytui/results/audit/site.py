@@ -37,7 +37,7 @@ class Found(NamedTuple):
 
 
 def is_page(row: UrlRow) -> bool:
-    return row.state == State.FETCHED and row.status == 200 and row.content_type in HTML_TYPES
+    return row.state == State.FETCHED and row.status == 200 and row.content_type in HTML_TYPES and not row.redirect_to
 
 
 class Site:

@@ -44,8 +44,9 @@ def write_warc(selection: Selection, out: BinaryIO, *, gzip: bool) -> int:
     warcio, count, lacking = need("warcio", "warc"), 0, 0
     writer = warcio.WARCWriter(out, gzip=gzip, warc_version="1.1")
     writer.write_record(writer.create_warcinfo_record("", {"software": f"pickytui/{__version__}"}))
-    for row in (row for row in selection if row.state == "fetched"):
-        if (body := b"" if row.redirect_to else queries.body(db, row)) is None:
+    for row in (row for row in selection if row.state == "fetched" and "#" not in row.url):  # A route is no request.
+        body = queries.served_body(db, row)
+        if (body := body or b"" if row.redirect_to else body) is None:
             lacking += 1
             continue
         response = _response(warcio, writer, row, queries.headers(db, row), body)

@@ -28,7 +28,7 @@ def broken(asked: Inquiry) -> Iterator[Record]:
         return any(is_listed(row.id) for row in (*target.redirects[:1], target.row))
 
     def record(source: str | None, url: str, text: str, target: Target, reason: str) -> Record:
-        final = target.row.url if target.row.url != url.partition("#")[0] else None
+        final = target.row.url if target.row.url not in (url, url.partition("#")[0]) else None
         values = (source, printable(url), one_line(text), target.row.status, reason, final)
         return dict(zip(("source", "url", "text", "status", "reason", "final_url"), values, strict=True))
 
@@ -56,7 +56,7 @@ def broken(asked: Inquiry) -> Iterator[Record]:
 
 def redirects(asked: Inquiry) -> Iterator[Record]:
     crawl, where = asked.crawl, asked.where
-    for row in crawl.urls("status:3xx").filtered(where):
+    for row in queries.redirecting(crawl.db).filtered(where):
         if row.redirect_to:
             hops = queries.redirects_from(crawl.db, row)
             end = hops[-1]

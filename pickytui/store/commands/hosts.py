@@ -9,6 +9,7 @@ from pickytui.model.urls import is_address
 from pickytui.rules.politeness import crawl_delay_floor
 from pickytui.store import queries
 from pickytui.store.backends.database import Database
+from pickytui.store.commands.rendering import set_own_render
 from pickytui.store.commands.steps import apply_step
 from pickytui.store.commands.transaction import Series, running_command
 from pickytui.store.queries.rows import HostRow
@@ -17,10 +18,13 @@ from pickytui.util.text import plural
 from pickytui.util.units import show_seconds
 
 
-def _change(db: Database, host: HostRow, message: str, **values: object) -> str:
+def _change(db: Database, host: HostRow, message: str, **values: Any) -> str:
     with running_command(db) as command:
         for name, value in values.items():
-            if getattr(host, name) != value:
+            if name == "render":
+                command.inverse += set_own_render(db, host.name, value)
+                command.message = message if command.inverse else command.message
+            elif getattr(host, name) != value:
                 command.message = message
                 command.inverse.append((f"host.{name}", getattr(host, name), host.id))
                 apply_step(db, (f"host.{name}", value, host.id))
@@ -59,14 +63,17 @@ def set_host(db: Database, name: str, changes: Mapping[str, Any]) -> str:
         elif setting in ("max_pages", "max_pages_per_host"):
             limit = values["own_limit"] = None if unset else SETTINGS[setting].parse(value)
             parts.append("the usual page limit" if limit is None else f"at most {plural(limit, 'page')}")
+        elif setting == "render":
+            mode = values["render"] = None if unset else SETTINGS[setting].parse(value)
+            parts.append("the usual rendering" if mode is None else f"render {mode}")
         else:
             flag = SETTINGS[setting].flag if setting in SETTINGS else setting
-            raise UsageError(f"{flag} cannot be set for one host; only --delay and --max-pages can")
+            raise UsageError(f"{flag} cannot be set for one host; only --delay, --max-pages and --render can")
     return _change(db, host, f"{host.name}: {', '.join(parts)}", **values)
 
 
 def prepare_hosts(db: Database, hosts: Mapping[str, Mapping[str, Any]]) -> None:
-    """Set the `delay` and `max_pages` of hosts that need not have been met yet. A higher Crawl-delay still wins."""
+    """As `set_host`, for hosts that need not have been met yet. A higher Crawl-delay still wins."""
     twins = {}
     for name, values in hosts.items():
         twin = name.removeprefix("www.") if name.startswith("www.") else f"www.{name}"
@@ -75,6 +82,8 @@ def prepare_hosts(db: Database, hosts: Mapping[str, Mapping[str, Any]]) -> None:
     columns = {"delay": Host.own_delay, "max_pages": Host.own_limit}
     with running_command(db):
         for name, values in {**(twins if queries.settings(db).www else {}), **hosts}.items():
+            if "render" in values:
+                set_own_render(db, name, values["render"])
             if changes := {column: values[setting] for setting, column in columns.items() if setting in values}:
                 db.execute(Host.insert(name=name).on_conflict(action="nothing"))
                 db.execute(Host.update(changes).where(Host.name == name))

@@ -11,6 +11,7 @@ from pickytui.model.urls import SeedUrl, domain_of, origin_host, split, url_key
 from pickytui.model.values import Cookie, State
 from pickytui.store import queries, schema
 from pickytui.store.backends.database import Database
+from pickytui.store.commands.rendering import start_rendering
 from pickytui.store.commands.steps import apply_step
 from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.failures import ended_for
@@ -39,6 +40,8 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             sites = {domain_of(origin_host(origin)) for origin in (split(new.login)[0], *origins)}
             if sorted(sites) != list(new.login_sites):
                 apply_step(db, ("settings", {"login_sites": sorted(sites)}))
+        if "render" in names and new.render != "off":
+            start_rendering(db, new, None)
         if _LOGIN_SETTINGS.intersection(names):
             _try_new_login(db)
         command.message = ", ".join(_change_words(name, old, new) for name in names)

@@ -13,6 +13,8 @@ from pickytui.store.queries.content import (
     lacks_column,
     links_from,
     metas_of,
+    renderings_of,
+    served_body,
     stored_body,
     text,
 )
@@ -46,6 +48,7 @@ from pickytui.store.queries.url_rows import (
     path_to,
     queue,
     redirect_chain,
+    redirecting,
     redirects_from,
     rows_at,
     sample_of_pages,
@@ -58,6 +61,7 @@ from pickytui.store.queries.url_rows import (
     with_ids,
     with_items,
     with_pages,
+    with_rendering,
     would_exclude,
 )
 
@@ -104,12 +108,15 @@ __all__ = [
     "queue",
     "recent_rates",
     "redirect_chain",
+    "redirecting",
     "redirects_from",
+    "renderings_of",
     "requests",
     "robots_body",
     "robots_files",
     "rows_at",
     "sample_of_pages",
+    "served_body",
     "settings",
     "stamp",
     "status",
@@ -125,6 +132,7 @@ __all__ = [
     "with_ids",
     "with_items",
     "with_pages",
+    "with_rendering",
     "workers",
     "would_exclude",
 ]

@@ -9,6 +9,7 @@ from peewee import fn
 
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.packing import unpack, unpack_ids, unpack_links
+from pickytui.model.values import Rendering
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
 from pickytui.store.schema import Content, Page
@@ -19,6 +20,7 @@ def _of_one_page(*columns: Any) -> Any:
 
 
 _headers, _text, _body, _links = map(_of_one_page, (Content.headers, Content.text, Content.body, Content.links))
+_served = _of_one_page(Content.served)
 _items, _headers_and_body = _of_one_page(Content.item_lines), _of_one_page(Content.headers, Content.body)
 
 
@@ -74,6 +76,18 @@ def headers_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, str]:
 def metas_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, str]:
     """Without the pages that were fetched in format 1."""
     return dict(_of_pages(db, Content.metas, rows)) if db.format() > 1 else {}
+
+
+def renderings_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, Rendering]:
+    """By `page_id`, for the pages that --render was on for."""
+    found = _of_pages(db, Content.rendering, rows) if db.format() > 1 else ()
+    return {id_: Rendering(**json.loads(rendering)) for id_, rendering in found}
+
+
+def served_body(db: Database, row: UrlRow) -> bytes | None:
+    """As the server sent it, also if the page was rendered."""
+    served = db.value(_served(db, row.page_id)) if db.format() > 1 else None
+    return body(db, row) if served is None else unpack(served)
 
 
 def items_of(db: Database, row: UrlRow) -> list[dict[str, Any]]:

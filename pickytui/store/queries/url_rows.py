@@ -102,6 +102,11 @@ def changed(db: Database) -> Listing[UrlRow]:
     return urls(db).where(Url.change.is_null(False))
 
 
+def redirecting(db: Database) -> Listing[UrlRow]:
+    """By their status, or by a script."""
+    return urls(db).where(Url.status.is_null(False), Page.redirect_to.is_null(False))
+
+
 def urls_of_host(db: Database, host_id: int) -> Listing[UrlRow]:
     return urls(db).where(Url.host_id == host_id)
 
@@ -116,6 +121,11 @@ def sample_of_pages(db: Database, host_id: int, size: int) -> list[UrlRow]:
 def with_items(db: Database, listing: Listing[UrlRow]) -> Listing[UrlRow]:
     has_items = Content.select(SQL("1")).where(Content.id == Page.id, Content.item_lines.is_null(False))
     return listing.where(fn.EXISTS(has_items) if db.format() > 1 else SQL("FALSE"))
+
+
+def with_rendering(db: Database) -> Listing[UrlRow]:
+    noted = Content.select(SQL("1")).where(Content.id == Page.id, Content.rendering.is_null(False))
+    return urls(db).where(fn.EXISTS(noted) if db.format() > 1 else SQL("FALSE"))
 
 
 def with_ids(db: Database, listing: Listing[UrlRow], ids: list[int]) -> list[UrlRow]:

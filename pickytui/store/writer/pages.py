@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from peewee import Select, fn
@@ -148,7 +149,9 @@ class PageWriter:
             self._delete(old, job.id)
         status = result.status if result.state is State.FETCHED else None
         # What was cut short is fetched whole next time. So is what the user's code read, since that may have changed.
-        fingerprint = 0 if result.cause or page.from_hook or page.items else self._parse_fingerprint
+        # A rendered page may change while its HTML does not.
+        is_rendered = result.rendering is not None and result.rendering.rendered
+        fingerprint = 0 if result.cause or page.from_hook or page.items or is_rendered else self._parse_fingerprint
         answer = (self._page_id, job.id, status, result.content_type, result.size, result.seconds, redirect_of(result))
         found = (page.title, page.language, page.canonical, int(page.noindex), int(page.nofollow))
         db.write_rows(
@@ -158,10 +161,12 @@ class PageWriter:
         )
         columns = json.dumps(page.columns) if page.columns else None
         packed = (page.packed_links, page.packed_text, page.packed_body)
+        rendering = json.dumps(asdict(result.rendering)) if result.rendering else None
+        later = (page.metas, page.items, rendering, result.packed_served)
         db.write_rows(
-            """INSERT INTO content (id, etag, modified, columns, headers, links, text, body, metas, item_lines)
-                VALUES {}""",
-            [(self._page_id, result.etag, result.modified, columns, result.headers, *packed, page.metas, page.items)],
+            """INSERT INTO content (id, etag, modified, columns, headers, links, text, body, metas, item_lines,
+                rendering, served) VALUES {}""",
+            [(self._page_id, result.etag, result.modified, columns, result.headers, *packed, *later)],
         )
         self._urls.counters.add_bytes(job.host_id, result.size)
         self._links.add(self._page_id, job.id, target_ids)

@@ -1,5 +1,6 @@
 """Reading the queue for the engine: hosts with work, and their next URLs."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,6 +27,7 @@ _ORIGINS = Host.select(
     *(Host.paused, Host.own_delay, Host.own_limit, Host.strain, Host.last_end, Host.stretch, Host.not_before),
     *(Host.address, Host.proxy, Host.language, Origin.good_urls, Origin.member_url),
     RobotsFile.select(RobotsFile.private).where(RobotsFile.id == Origin.id),
+    Host.dropped,
 ).join(Origin, on=Origin.host_id == Host.id)
 
 # Hosts
@@ -133,6 +135,12 @@ def _validators(db: Database, url_ids: list[int], parse_fingerprint: int) -> Any
     return pages.where(db.among(Page.url_id, url_ids), Page.parse_fingerprint == parse_fingerprint, Page.status < 300)
 
 
+@prepared
+def _renderings(db: Database, url_ids: list[int]) -> Any:
+    pages = Page.select(Page.url_id, Content.rendering).join(Content, on=Content.id == Page.id)
+    return pages.where(db.among(Page.url_id, url_ids), Content.rendering.is_null(False))
+
+
 def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, query: UrlQuery) -> NextUrls:
     """An origin's next URLs, each judged by the rules as they are now."""
     skip = 0
@@ -153,6 +161,9 @@ def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, q
         job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, job.family)
         if job.flags & UrlFlag.REVISIT:
             revisits[job.id] = job
+    if revisits and rules.settings.may_render:
+        for id_, rendering in db.rows(_renderings(db, list(revisits))):
+            revisits[id_].was_rendered = json.loads(rendering)["rendered"]
     if revisits:
         for id_, etag, modified in db.rows(_validators(db, list(revisits), rules.settings.parse_fingerprint)):
             headers = {"If-None-Match": etag, "If-Modified-Since": modified}

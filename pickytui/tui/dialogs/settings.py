@@ -105,7 +105,9 @@ class SettingsDialog(Dialog):
     hint = "↑↓ move · enter apply · esc cancel"
 
     def body(self) -> Iterable[Widget]:
-        names = editable(["max_pages", "max_pages_per_host", "max_depth", "max_bytes", "max_time", "concurrency"])
+        names = editable(
+            ["max_pages", "max_pages_per_host", "max_depth", "max_bytes", "max_time", "concurrency", "render"]
+        )
         about = Static(classes="about")
         return Form(fields_for(self.session.crawl.settings(), names), about), about
 
@@ -122,7 +124,8 @@ class HostDialog(Dialog):
         self._host, self.heading = host, f"Settings of {host.name}"
 
     def body(self) -> Iterable[Widget]:
-        own = (("delay", self._host.own_delay), ("max_pages", self._host.own_limit))
+        render = self.session.status.settings.own_render(self._host.name)
+        own = (("delay", self._host.own_delay), ("max_pages", self._host.own_limit), ("render", render))
         yield Form([Field(SETTINGS[name], value, "as for the whole crawl") for name, value in own], Static())
 
     def on_input_submitted(self) -> None:

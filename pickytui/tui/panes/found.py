@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Generic, NamedTuple
 
 from pickytui.errors import PickyError
-from pickytui.model.urls import WEB
+from pickytui.model.urls import WEB, route_of
 from pickytui.results.formats.tables import show_value
 from pickytui.results.records import Record
 from pickytui.results.reports.inquiry import Inquiry
@@ -129,9 +129,12 @@ class ReportPane(FoundPane[ReportRow]):
         self.on_resize()
 
     def select(self, row: ReportRow) -> Selection:
-        url = row.record.get("url")
+        url = row.record.get("url") or ""
+        address, _, fragment = url.partition("#")
         return (
-            Selection.of_url(url.partition("#")[0]) if url else Selection(host=row.record.get("host"), text=row.words)
+            Selection.of_url(address + route_of(fragment))
+            if url
+            else Selection(host=row.record.get("host"), text=row.words)
         )
 
     def columns(self) -> list[Column[ReportRow]]:

@@ -6,9 +6,9 @@ from statistics import median
 from textual.content import Content
 
 from pickytui.errors import PickyError
-from pickytui.model.values import Attempt
+from pickytui.model.values import Attempt, Rendering
 from pickytui.results.activity import activity_of
-from pickytui.results.why import attempt_words
+from pickytui.results.why import attempt_words, rendering_lines
 from pickytui.rules.politeness import usual_delay
 from pickytui.store import queries
 from pickytui.store.queries.rows import HostRow, UrlRow
@@ -17,6 +17,8 @@ from pickytui.tui.cells import STATE_TONES, Cell, line, lines, status_tone
 from pickytui.tui.session import Session
 from pickytui.util.text import plural
 from pickytui.util.units import show_bytes, show_clock, show_seconds, sparkline
+
+_TROUBLES_SHOWN = 3
 
 
 def _fact(label: str, *cells: Cell) -> Content:
@@ -96,6 +98,7 @@ class UrlSummary(Summary):
     _row: UrlRow
     _attempts: list[Attempt]
     _chain: list[UrlRow]
+    _rendering: Rendering | None
     _named: dict[int | None, str]
 
     def read(self) -> None:
@@ -106,6 +109,7 @@ class UrlSummary(Summary):
             queries.attempts(crawl.db, row.id),
             queries.redirect_chain(crawl.db, row),
         )
+        self._rendering = queries.renderings_of(crawl.db, [row]).get(row.page_id)
         self._named = queries.addresses(crawl.db, [row.parent_id, row.duplicate_of])
 
     def describe(self) -> tuple[str, list[Content]]:
@@ -132,4 +136,10 @@ class UrlSummary(Summary):
             facts.append(_fact("Canonical", row.canonical))
         if row.duplicate_of:
             facts.append(_fact("Same as", self._named[row.duplicate_of]))
+        if self._rendering:
+            first, *troubles = rendering_lines(self._rendering)
+            facts.append(_fact("Browser", first))
+            facts += [_fact("", (words, "warn")) for words in troubles[:_TROUBLES_SHOWN]]
+            if troubles[_TROUBLES_SHOWN:]:
+                facts.append(_fact("", (f"and {len(troubles) - _TROUBLES_SHOWN} more; w lists all", "dim")))
         return row.url[:500], [fact for fact in facts if fact]

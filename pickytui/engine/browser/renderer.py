@@ -1,0 +1,230 @@
+"""The pipeline's step that renders a page: whether to, and what becomes of the page's result."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from pickytui.config.browser import find_browser
+from pickytui.config.settings import Settings, SettingsHolder
+from pickytui.content.document import Source
+from pickytui.content.pool import ParserPool
+from pickytui.engine.browser.resources import Answer, Resources
+from pickytui.engine.browser.traffic import Opened, Traffic
+from pickytui.engine.downloader import Downloader
+from pickytui.engine.frontier.frontier import Frontier
+from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.http.client import Response
+from pickytui.engine.outcome import adopt_page, adopt_script_redirect
+from pickytui.engine.saving import save
+from pickytui.model.batch import Control
+from pickytui.model.body import Body
+from pickytui.model.packing import pack
+from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import route_of, split
+from pickytui.model.values import Job, ParsedPage, Rendering, Result, UrlFlag
+from pickytui.rules.rendering import Kind, Trials, gain_of
+from pickytui.util.text import plural, printable
+from pickytui.util.units import show_bytes
+
+if TYPE_CHECKING:
+    from pickytui.engine.browser.chromium import Chromium
+    from pickytui.engine.browser.tab import Shown
+
+_BOM = "\ufeff"  # It overrules whatever encoding the page and its headers declare.
+_GIVEN_UP = "rendering added no text or links to other pages of its kind"
+
+
+class Renderer:
+    def __init__(
+        self,
+        settings: SettingsHolder,
+        frontier: Frontier,
+        downloader: Downloader,
+        resources: Resources,
+        parsers: ParserPool,
+        wake: Callable[[], None],
+    ) -> None:
+        self._settings, self._frontier, self._downloader = settings, frontier, downloader
+        self._resources, self._parsers, self._wake = resources, parsers, wake
+        self._trials, self._judged = Trials(), asyncio.Condition()
+        self._chromium: Chromium | None = None
+        self._recrawl_at: float | None = None
+
+    def apply_control(self, control: Control) -> None:
+        if control.changed and self._settings.current.may_render:
+            find_browser(self._settings.current.browser)
+        if control.recrawl_at != self._recrawl_at:
+            self._recrawl_at = control.recrawl_at
+            self._resources.forget()
+
+    async def close(self) -> None:
+        if self._chromium:
+            await self._chromium.close()
+
+    def at_hand(self, job: Job) -> Response | None:
+        """What the browser has had already: the document of a hash route, or a script that is now to be archived."""
+        if "#" in job.url or job.flags & UrlFlag.EMBEDDED:
+            answer = self._resources.recall(job.url.partition("#")[0])
+            return answer and answer.as_response()
+        return None
+
+    async def render(self, lease: Lease, source: Source, response: Response, result: Result) -> Body | None:
+        """Takes a result that holds the plain page. Returns the browser's document if that has taken its place."""
+        job, plain = result.job, result.page
+        is_shell = result.cause is not None and result.cause.reason is Reason.JAVASCRIPT
+        why, kind = self._why_always(lease, job), None
+        if why is None:
+            if plain.scripts is not None:
+                kind = self._trials.kind_of(job.url, plain.scripts, is_shell=is_shell)
+            if kind is None or kind.trials_left <= 0:
+                _pass_over(result, "it runs no script" if plain.scripts is None else _GIVEN_UP)
+                return None
+        with self._frontier.rendering(lease):
+            self._wake()
+            if kind is None:
+                return await self._render(lease, source, response, result, why or "")
+            return await self._try(kind, lease, source, response, result)
+
+    def _why_always(self, lease: Lease, job: Job) -> str | None:
+        if self._settings.current.render_on(lease.queue.host.name) == "always":
+            return "--render is always"
+        return "it is a hash route" if "#" in job.url else "it was rendered before" if job.was_rendered else None
+
+    async def _try(self, kind: Kind, lease: Lease, source: Source, response: Response, result: Result) -> Body | None:
+        """While a kind is in doubt, its further pages wait for what the first ones show."""
+        async with self._judged:
+            await self._judged.wait_for(lambda: kind.out < kind.trials_left or kind.trials_left <= 0)
+        if kind.trials_left <= 0:
+            _pass_over(result, _GIVEN_UP)
+            return None
+        kind.out += 1
+        why = "it is empty without JavaScript" if kind.is_shell else "pages of its kind are tried both ways"
+        try:
+            return await self._render(lease, source, response, result, why, kind)
+        finally:
+            kind.out -= 1
+            async with self._judged:
+                self._judged.notify_all()
+
+    async def _render(
+        self, lease: Lease, source: Source, response: Response, result: Result, why: str, kind: Kind | None = None
+    ) -> Body | None:
+        settings, plain, job = self._settings.current, result.page, result.job
+        assert response.body is not None
+        served = response.body.read()
+        shown, refused = await self._show(lease, job, response, served, runs_scripts=plain.scripts is not None)
+        rendering = result.rendering = Rendering(why, False, shown.errors, refused)
+        if target := _redirect_in(shown, job):
+            rendering.rendered, rendering.why = True, f"{why}; a script redirects it"
+            if kind:
+                self._trials.note(kind, set(), {target})
+            adopt_script_redirect(result, target, settings.strip_param)
+            return None
+        body = _body_of(shown.html or "", settings)
+        page = await self._parsers.parse(source._replace(rendered=True, may_render=False), body) if shown.html else ""
+        if isinstance(page, str):
+            body.close()
+            result.cause = Cause(Reason.RENDER, shown.trouble or printable(page, 200))
+            return None
+        words, links = gain_of(plain, page)
+        if kind:
+            self._trials.note(kind, words, links)
+            rendering.why += f"; rendering added {plural(len(words), 'word')} and {plural(len(links), 'link')}"
+        if kind and not (kind.is_shell or words or links or shown.trouble or _says_otherwise(plain, page)):
+            body.close()
+            return None
+        page.shortfall = _shortfall(page, shown, body, refused)
+        rendering.rendered, result.packed_served, result.parsed, result.page = (
+            True,
+            plain.packed_body,
+            False,
+            ParsedPage(),
+        )
+        adopt_page(result, page)
+        if any("#" in url for url in page.links):
+            self._resources.remember(job.url.partition("#")[0], response, served)
+        if shown.picture and settings.screenshots:
+            rendering.screenshot = await asyncio.to_thread(_save_picture, settings.screenshots, job.url, shown.picture)
+        return body
+
+    async def _show(
+        self, lease: Lease, job: Job, response: Response, served: bytes, *, runs_scripts: bool
+    ) -> "tuple[Shown, dict[str, str]]":
+        """If the whole browser dies, any of its pages may be the cause, so each gets a second try."""
+        if self._chromium is None:
+            module = await asyncio.to_thread(import_module, "pickytui.engine.browser.chromium")
+            self._chromium = self._chromium or module.Chromium(self._settings)
+        chromium = self._chromium
+        for _ in range(2):
+            async with chromium.tab() as tab:
+                cookies = [
+                    pair for pair, is_for_scripts in await self._downloader.cookies_at(job.url) if is_for_scripts
+                ]
+                opened, settings = Opened(lease, job, Answer(response, pack(served)), cookies), self._settings.current
+                traffic = Traffic(opened, settings, self._resources, chromium.send)
+                shown = await tab.show(job.url, traffic, settings, runs_scripts=runs_scripts)
+                if traffic.failure:
+                    raise traffic.failure
+                if shown.html or shown.redirect or not chromium.has_died(tab):
+                    break
+        return shown, traffic.refused
+
+
+def _pass_over(result: Result, why: str) -> None:
+    result.rendering = Rendering(why)
+    if result.cause and result.cause.reason is Reason.JAVASCRIPT:
+        result.cause = Cause(Reason.RENDER, "it is empty, as others of its kind stayed when they were rendered")
+
+
+def _redirect_in(shown: "Shown", job: Job) -> str | None:
+    """A script may also rewrite the address in place. A seed stays even so, since a server may not know the new one."""
+    if shown.redirect or not shown.url:
+        return shown.redirect
+    (asked_path, asked_route), (path, route) = _place(job.url), _place(shown.url)
+    has_moved = (asked_route and route != asked_route) or (path != asked_path and not job.flags & UrlFlag.SEED)
+    return shown.url if has_moved else None
+
+
+def _place(url: str) -> tuple[str, str]:
+    """The path and the hash route, without their queries."""
+    address, _, fragment = url.partition("#")
+    path, route = (unquote(part.partition("?")[0]).rstrip("/") for part in (split(address)[1], route_of(fragment)))
+    return path, route
+
+
+def _body_of(html: str, settings: Settings) -> Body:
+    body, data = Body(), (_BOM + html).encode(errors="replace")
+    body.write(data[: settings.max_size])
+    body.cut_at = settings.max_size if len(data) > settings.max_size else None
+    return body
+
+
+def _says_otherwise(plain: ParsedPage, page: ParsedPage) -> bool:
+    return (plain.title, plain.noindex, plain.canonical, None) != (
+        page.title,
+        page.noindex,
+        page.canonical,
+        page.stand_in,
+    )
+
+
+def _shortfall(page: ParsedPage, shown: "Shown", body: Body, refused: dict[str, str]) -> Cause | None:
+    if body.cut_at:
+        return Cause(Reason.TOO_LARGE, show_bytes(body.cut_at))
+    if page.shortfall and page.shortfall.reason is Reason.JAVASCRIPT:
+        clues = [*(f"{url}: {why}" for url, why in refused.items()), *shown.errors, *filter(None, [shown.trouble])]
+        is_blank = page.packed_text is None or clues
+        return (
+            Cause(Reason.RENDER, "it stayed empty" + "".join(f"; {clue}" for clue in clues[:1])) if is_blank else None
+        )
+    return Cause(Reason.RENDER, shown.trouble) if shown.trouble else page.shortfall
+
+
+def _save_picture(folder: str, url: str, picture: bytes) -> str | None:
+    with closing(Body()) as body:
+        body.write(picture)
+        return save(Path(folder), url, "image/png", body)

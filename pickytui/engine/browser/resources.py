@@ -1,0 +1,179 @@
+"""Fetching what pages' scripts ask for, under the rules that hold for any request, and remembering it."""
+
+import asyncio
+import re
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache, TTLCache
+
+from pickytui.config.settings import SettingsHolder
+from pickytui.engine.downloader import Downloader, NoTurnError
+from pickytui.engine.frontier.frontier import Frontier
+from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.http.client import Request, Response
+from pickytui.engine.robots import RobotsCache
+from pickytui.model.body import Body
+from pickytui.model.packing import pack, unpack
+from pickytui.model.reasons import BROKEN_OFF, Cause, Reason
+from pickytui.model.urls import host_of, split
+from pickytui.model.values import Job
+from pickytui.rules.actions import action_in_url
+from pickytui.rules.addresses import is_private_host
+from pickytui.rules.patterns import matches_any
+from pickytui.rules.sessions import LoginScope
+from pickytui.util.units import show_bytes
+
+_CACHED_BYTES = 64 << 20  # Packed.
+_OVERHEAD = 3000
+_UNREACHABLE_FOR = 60
+_LONGEST_URL = 16_000
+_FILE = re.compile(r"\.(?:m?js|css)$")
+_PASSING = (429, 502, 503, 504)
+_NOT_TO_BE_KEPT = re.compile(
+    r"^cache-control:.*(?:no-store|no-cache|max-age=0)|^vary:.*(?:referer|cookie|\*)", re.I | re.M
+)
+
+
+class Answer(NamedTuple):
+    """A response that can be given many times."""
+
+    response: Response  # Without its body.
+    packed: bytes
+
+    def as_response(self) -> Response:
+        (body := Body()).write(unpack(self.packed))
+        return replace(self.response, body=body)
+
+
+@dataclass(eq=False)
+class Need:
+    """One request of a page."""
+
+    page: Lease
+    job: Job
+    request: Request
+    is_data: bool  # Otherwise it is a script, a style or the like.
+    may_reuse: bool = True
+    lease: Lease | None = None  # Once it has lined up for a turn.
+
+
+class Resources:
+    def __init__(
+        self,
+        settings: SettingsHolder,
+        frontier: Frontier,
+        downloader: Downloader,
+        robots: RobotsCache,
+        now: Callable[[], float],
+        wake: Callable[[], None],
+    ) -> None:
+        self._settings, self._frontier, self._downloader, self._robots = settings, frontier, downloader, robots
+        self._wake = wake
+        self._answers = LRUCache[str, Answer](_CACHED_BYTES, lambda answer: len(answer.packed) + _OVERHEAD)
+        self._unreachable = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, now)  # By origin.
+        self._locks = WeakValueDictionary[str, asyncio.Lock]()
+
+    def forget(self) -> None:
+        self._answers.clear()
+
+    def remember(self, url: str, response: Response, body: bytes) -> Answer:
+        answer = Answer(replace(response, body=None), pack(body))
+        if len(answer.packed) < _CACHED_BYTES // 2:
+            self._answers[url] = answer
+        return answer
+
+    def recall(self, url: str) -> Answer | None:
+        return self._answers.get(url)
+
+    async def get(self, need: Need) -> Answer | str:
+        """The answer, or the words for why there is none. Pages that need one file at once share one request."""
+        request = need.request
+        if refusal := self._refusal(need):
+            return str(refusal)
+        key = f"{request.url} {_chosen_headers(request.headers)}" if need.is_data else request.url
+        if request.method != "GET" or not need.may_reuse:
+            return await self._fetch(need, None)
+        async with self._locks.setdefault(key, asyncio.Lock()):
+            return self._answers.get(key) or await self._fetch(need, key)
+
+    def _refusal(self, need: Need) -> Cause | None:
+        settings, url = self._settings.current, need.request.url
+        if len(url) > _LONGEST_URL or len(host_of(url)) > 254:
+            return Cause(Reason.TOO_LONG)
+        if not (need.request.trusted or settings.allow_private) and is_private_host(host_of(url)):
+            return Cause(Reason.PRIVATE)
+        if matches_any(settings.exclude, url):
+            return Cause(Reason.EXCLUDED)
+        if (queue := self._frontier.queue_of(split(url)[0])) and queue.host.dropped:
+            return Cause(Reason.DROPPED)
+        is_file = not need.is_data and _FILE.search(url.partition("?")[0])
+        if is_file or not LoginScope(settings).carries_login(split(url)[0]) or matches_any(settings.allow_action, url):
+            return None
+        evidence = action_in_url(url, is_embedded=True)
+        return Cause(Reason.ACTION, evidence) if evidence else None
+
+    async def _fetch(self, need: Need, key: str | None) -> Answer | str:
+        try:
+            if refusal := await self._ask_robots(need):
+                return refusal
+            response = await self._download(need)
+        except NoTurnError:
+            return "its host gives no turn for now"
+        finally:
+            self._wake()
+        with closing(response):
+            if response.cause or (response.body and response.body.cut_at):
+                return str(response.cause or f"larger than --max-size {show_bytes(need.request.limit)}")
+            body, status = response.body.read() if response.body else b"", response.status or 0
+        is_lasting = status not in (401, 403, 408, *_PASSING) and status < 500
+        if key and is_lasting and not (need.is_data and _NOT_TO_BE_KEPT.search(response.headers or "")):
+            return self.remember(key, response, body)
+        return Answer(replace(response, body=None), pack(body))
+
+    async def _ask_robots(self, need: Need) -> str | None:
+        url = need.request.url
+        origin = split(url)[0]
+        async with self._locks.setdefault(origin, asyncio.Lock()):
+            queue = self._frontier.queue_of(origin)
+            if origin not in self._unreachable and (queue is None or self._robots.is_due(queue)):
+                with self._frontier.resource_lease(need.page, need.job, url) as need.lease:
+                    await self._downloader.wait_for_turn(need.lease, origin + "/robots.txt")
+                    queue = need.lease.target
+                    if self._robots.is_due(queue) and (
+                        cause := await self._robots.fetch_for_resource(need.lease, trusted=need.request.trusted)
+                    ):
+                        self._unreachable[origin] = cause
+        if queue is None or self._robots.is_due(queue):
+            return f"its robots.txt cannot be had: {self._unreachable.get(origin)}"
+        verdict = await self._robots.verdict_on(queue, url)
+        return None if verdict.allowed else str(Cause(Reason.ROBOTS, str(verdict)))
+
+    async def _download(self, need: Need) -> Response:
+        request, tries_left = need.request, self._settings.current.retries
+        with self._frontier.resource_lease(need.page, need.job, request.url) as need.lease:
+            while True:
+                await self._downloader.wait_for_turn(need.lease, request.url)
+                if refusal := self._refusal(need):  # A command may have come.
+                    return Response(cause=refusal)
+                response = await self._downloader.get(need.lease, await self._with_own_cookies(request))
+                cause = response.cause.reason if response.cause else None
+                may_pass = response.status in _PASSING or (cause in BROKEN_OFF and cause is not Reason.TIMEOUT)
+                if not (may_pass and tries_left):
+                    return response
+                response.close()
+                tries_left -= 1
+
+    async def _with_own_cookies(self, request: Request) -> Request:
+        """The client adds the crawl's cookies, so of the browser's only those that scripts have set are kept."""
+        headers = dict(request.headers)
+        known = {pair.partition("=")[0] for pair, _ in await self._downloader.cookies_at(request.url)}
+        own = [pair for pair in headers.pop("Cookie", "").split("; ") if pair and pair.partition("=")[0] not in known]
+        return request._replace(headers=headers | ({"Cookie": "; ".join(own)} if own else {}))
+
+
+def _chosen_headers(headers: Mapping[str, str]) -> list[tuple[str, str]]:
+    return sorted((name, value) for name, value in headers.items() if name not in ("Referer", "Cookie"))

@@ -1,0 +1,234 @@
+"""The requests of one page in the browser: which are answered, and which of them the page is still waiting for."""
+
+import asyncio
+import re
+import time
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+from pickytui.config.settings import Settings
+from pickytui.engine.browser.resources import Answer, Need, Resources
+from pickytui.engine.frontier.queues import Lease
+from pickytui.engine.http.client import Request
+from pickytui.model.media import binary_suffix
+from pickytui.model.packing import unpack
+from pickytui.model.reasons import status_cause
+from pickytui.model.urls import WEB, resolve, split, url_key
+from pickytui.model.values import Job
+from pickytui.rules.rendering import DATA, FOR_PICTURES, NEEDED, only_reads
+from pickytui.util.text import printable
+
+#: Sends a command of the DevTools protocol to the browser. It gives None for a failure.
+Send = Callable[[str, dict[str, Any]], Awaitable[object]]
+Event = dict[str, Any]  # A Fetch.requestPaused.
+
+_MOST_REQUESTS = 500
+_MOST_NOTES = 30
+_MOST_RELOADS = 2
+_SAME_BEFORE_A_POLL = 3  # Several parts of a page may well ask for the same thing.
+_ALIKE_BEFORE_A_POLL = 8
+_SLOW = 5.0
+_OURS_TO_SET = re.compile("user-agent|accept-encoding|host|connection|content-length|range|if-.*|sec-.*|proxy-.*", re.I)
+_NOT_FOR_THE_BROWSER = re.compile(
+    "content-(?:encoding|length|disposition)|transfer-encoding|connection|refresh|link|alt-svc|nel|report-to"
+    "|strict-transport-security|clear-site-data|cross-origin-opener-policy|speculation-rules",
+    re.I,
+)
+_NONCE = re.compile(
+    r"(?<=[=?])(?:1\d{12}|0\.\d+)(?=&|$)"
+)  # A time or a random number, which gets a request past caches.
+_PREFLIGHT_ANSWER = {"Origin": "Allow-Origin", "Access-Control-Request-Headers": "Allow-Headers"}
+
+
+class Opened(NamedTuple):
+    """The page that the tab is to show."""
+
+    lease: Lease
+    job: Job
+    answer: Answer
+    cookies: list[str]  # Those of the crawl that its scripts may see.
+
+
+def refusal(event: Event) -> tuple[str, dict[str, Any]]:
+    return "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
+
+
+class Traffic:
+    """A request that repeats an earlier one is a poll. It is held back, unless the page turns out to need it."""
+
+    def __init__(self, opened: Opened, settings: Settings, resources: Resources, send: Send) -> None:
+        self._opened, self._settings, self._resources, self._send = opened, settings, resources, send
+        self._kinds = (*NEEDED, *(FOR_PICTURES if settings.screenshots else ()))
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._pending: dict[str, Need | None] = {}  # By the browser's id.
+        self._held: list[tuple[Event, bool]] = []  # Each with whether it is an exact repeat.
+        self._asked, self._answered = Counter[str](), Counter[str]()  # By URL, and by its shape.
+        self._loads = 0
+        self.changed = asyncio.Event()
+        self.count = 0  # Of the requests that were taken up.
+        self.script_bytes = 0  # Given since the page was last found calm.
+        self.redirect: str | None = None
+        self.refused: dict[str, str] = {}
+        self.failure: BaseException | None = None  # Of ours, such as a full disk.
+
+    # How the page stands
+
+    @property
+    def pending(self) -> int:
+        return len(self._pending)
+
+    @property
+    def held(self) -> int:
+        return len(self._held)
+
+    def _on_the_wire(self) -> list[Lease]:
+        return [need.lease for need in self._pending.values() if need and need.lease and need.lease.sending]
+
+    def awaits_turn(self) -> bool:
+        return sum(need is not None for need in self._pending.values()) > len(self._on_the_wire())
+
+    def only_slow_ones_are_left(self) -> bool:
+        """As with a long poll, which the server answers only when it has news."""
+        return sum(time.time() > lease.started + _SLOW for lease in self._on_the_wire()) == len(self._pending) > 0
+
+    def release(self, *, also_repeats: bool) -> bool:
+        """Let polls go out. Returns whether there were any."""
+        released = [(event, is_repeat) for event, is_repeat in self._held if also_repeats or not is_repeat]
+        self._held = [one for one in self._held if one not in released]
+        for event, _ in released:
+            self._take_up(event, may_reuse=False)
+        return bool(released)
+
+    async def close(self) -> None:
+        left = [*self._pending, *(event["requestId"] for event, _ in self._held)]
+        tasks = list(self._tasks)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*(self._send(*refusal({"requestId": id_})) for id_ in left))
+
+    # Deciding
+
+    def handle(self, event: Event) -> None:
+        request, kind = event["request"], event["resourceType"]
+        url, method = request["url"], request["method"]
+        if kind == "Document":
+            self._navigate(event)
+        elif method == "OPTIONS" and "Access-Control-Request-Method" in request["headers"]:
+            self._start(self._allow_preflight(event))
+        elif kind not in self._kinds or not url.startswith(WEB) or "text/event-stream" in str(request["headers"]):
+            self._start(self._send(*refusal(event)))
+        elif not only_reads(method, request.get("postData")):
+            self._refuse(event, f"a {method[:20]} might change the site")
+        elif self.count + len(self._held) >= _MOST_REQUESTS:
+            self._refuse(event, f"the page has made {_MOST_REQUESTS} requests")
+        else:
+            exact = f"{_NONCE.sub('', url)} {request.get('postData')}"
+            self._asked[exact] += kind in DATA
+            is_repeat = self._asked[exact] > _SAME_BEFORE_A_POLL
+            if is_repeat or (kind in DATA and self._answered[_shape(url)] >= _ALIKE_BEFORE_A_POLL):
+                self._held.append((event, is_repeat))
+                self.changed.set()
+            else:
+                self._take_up(event, may_reuse=True)
+
+    def _navigate(self, event: Event) -> None:
+        """The page's own document is at hand. Any other is a script's redirect, and 204 keeps the tab in place."""
+        request, (_, job, answer, cookies) = event["request"], self._opened
+        url = resolve(request["url"]) or ""
+        is_own = not self._loads or url_key(url) == url_key(job.url.partition("#")[0])
+        if is_own and request["method"] == "GET" and self._loads <= _MOST_RELOADS:
+            self._loads += 1
+            self._start(self._fulfil(event, answer, [("Set-Cookie", f"{pair}; Path=/") for pair in cookies]))
+            return
+        if not is_own and request["method"] == "GET" and url.startswith(WEB) and not binary_suffix(split(url)[1]):
+            self.redirect = self.redirect or url + request.get("urlFragment", "")
+            self.changed.set()
+        self._start(self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], "responseCode": 204}))
+
+    def _refuse(self, event: Event, why: str) -> None:
+        self._note(event, why)
+        self._start(self._send(*refusal(event)))
+
+    def _note(self, event: Event, why: str) -> None:
+        if len(self.refused) < _MOST_NOTES:
+            self.refused.setdefault(printable(event["request"]["url"], 500), printable(why, 300))
+
+    # Answering
+
+    def _start(self, work: Awaitable[object]) -> None:
+        def end(task: asyncio.Task[Any]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and task.exception():
+                self.failure = task.exception()
+            self.changed.set()
+
+        self._tasks.add(task := asyncio.ensure_future(work))
+        task.add_done_callback(end)
+
+    def _take_up(self, event: Event, *, may_reuse: bool) -> None:
+        asked, (lease, job, page, _) = event["request"], self._opened
+        headers = {name.title(): value for name, value in asked["headers"].items() if not _OURS_TO_SET.fullmatch(name)}
+        form = asked["postData"].encode(errors="replace") if asked["method"] == "POST" else None
+        request = Request(
+            resolve(asked["url"]) or asked["url"],
+            self._settings.max_size,
+            asked["method"],
+            trusted=page.response.private,
+            form=form,
+            headers=headers,
+            reads_any_body=True,
+        )
+        self.count += 1
+        need = self._pending[event["requestId"]] = Need(lease, job, request, event["resourceType"] in DATA, may_reuse)
+        self._start(self._answer(event, need))
+
+    async def _answer(self, event: Event, need: Need) -> None:
+        answer = await self._resources.get(need)
+        self._pending[event["requestId"]] = None
+        if isinstance(answer, str):
+            self._note(event, answer)
+            await self._send(*refusal(event))
+        else:
+            if (answer.response.status or 0) >= 400:
+                self._note(event, str(status_cause(answer.response.status or 0)))
+            await self._fulfil(event, answer, [])
+        self._answered[_shape(need.request.url)] += 1
+        del self._pending[event["requestId"]]
+
+    async def _fulfil(self, event: Event, answer: Answer, first_headers: list[tuple[str, str]]) -> None:
+        response, body = answer.response, unpack(answer.packed)
+        sent = [
+            (name, value)
+            for name, value in (response.all_headers or {}).items()
+            if not _NOT_FOR_THE_BROWSER.fullmatch(name)
+        ]
+        if not any(name.lower() == "content-type" for name, _ in sent) and response.media_type:
+            sent.append(("Content-Type", response.media_type))
+        if event["resourceType"] == "Script":
+            self.script_bytes += len(body)
+        await self._reply(event, response.status or 200, [*first_headers, *sent], body)
+
+    async def _allow_preflight(self, event: Event) -> None:
+        """The browser still heeds what the real answer allows."""
+        asked = {name.title(): value for name, value in event["request"]["headers"].items()}
+        headers = [(f"Access-Control-{name}", asked.get(given, "*")) for given, name in _PREFLIGHT_ANSWER.items()]
+        await self._reply(event, 204, [*headers, ("Access-Control-Allow-Credentials", "true")], b"")
+
+    async def _reply(self, event: Event, status: int, headers: list[tuple[str, str]], body: bytes) -> None:
+        lines = "\0".join(f"{name}: {value}" for name, value in headers if "\0" not in value)
+        reply = {
+            "requestId": event["requestId"],
+            "responseCode": status,
+            "responsePhrase": "OK",  # Without one, a status that the browser does not know is refused.
+            "binaryResponseHeaders": b64encode(lines.encode(errors="surrogateescape")).decode(),
+            "body": b64encode(body).decode(),
+        }
+        if await self._send("Fetch.fulfillRequest", reply) is None:
+            await self._send(*refusal(event))
+
+
+def _shape(url: str) -> str:
+    return re.sub(r"=[^&]*|\d+", "", url)

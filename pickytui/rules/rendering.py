@@ -1,0 +1,98 @@
+"""Which pages --render auto renders, and which of a page's requests go out."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+
+from pickytui.model.packing import unpack
+from pickytui.model.urls import split
+from pickytui.model.values import ParsedPage
+
+_TRIALS = 2  # A kind is given up after so many pages in a row gained nothing,
+_TRIALS_OF_SHELLS = 5  # or so many, if they are empty shells,
+_TRIALS_ONCE_PAID = 10  # or so many, once two of its pages have gained.
+_FRUITLESS_ON_A_SITE = 12  # After so many, only one in this many pages of its new kinds is tried.
+_FEWEST_WORDS = 3
+_GAINS_KEPT = 2000
+_KINDS_KEPT = 5000
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_]{2,}")
+_READING_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)(?!.*\b(?:mutation|subscription)\b)", re.S)
+
+#: What a page needs to say what it has to, and what it needs only to be looked at. These are Chromium's words.
+DATA = ("XHR", "Fetch")
+NEEDED = ("Script", "Stylesheet", *DATA)
+FOR_PICTURES = ("Image", "Font")
+
+
+@dataclass(slots=True, eq=False)
+class Kind:
+    """The pages of one folder that run the same scripts."""
+
+    origin: str
+    is_shell: bool
+    paid: int = 0  # Pages that gained by being rendered.
+    misses: int = 0  # Those in a row that did not.
+    out: int = 0  # Being rendered now.
+    gains: set[int] = field(default_factory=set)  # What its pages gained before, such as a banner. Hashed.
+
+    @property
+    def trials_left(self) -> int:
+        return (_TRIALS_ONCE_PAID if self.paid > 1 else _TRIALS_OF_SHELLS if self.is_shell else _TRIALS) - self.misses
+
+
+def gain_of(plain: ParsedPage, rendered: ParsedPage) -> tuple[set[str], set[str]]:
+    """The words and the links that only the rendered page has. A column that differs counts as a link."""
+    before, after = (set(_WORD.findall(unpack(page.packed_text).decode())) for page in (plain, rendered))
+    links = {url for url, key in zip(rendered.links, rendered.keys, strict=True) if key not in rendered.embedded}
+    values = {f"{name}={value}" for name, value in (rendered.columns or {}).items() - (plain.columns or {}).items()}
+    return after - before, links.difference(plain.links) | values
+
+
+class Trials:
+    """They are kept in memory, so after a restart each kind is tried again."""
+
+    def __init__(self) -> None:
+        self._kinds = LRUCache[tuple[object, ...], Kind](_KINDS_KEPT)
+        self._fruitless = LRUCache[str, int](_KINDS_KEPT)  # By origin.
+
+    def kind_of(self, url: str, scripts: int, *, is_shell: bool) -> Kind | None:
+        """None if it would be a new kind, on a site where trying them has long brought nothing."""
+        origin, path = split(url)
+        folder, slash, _ = re.split("[?#]", path)[0][1:].partition("/")
+        key = origin, re.sub(r"\d+", "", folder) if slash else None, scripts, is_shell
+        if (
+            key not in self._kinds
+            and not is_shell
+            and (count := self._fruitless.get(origin, 0)) >= _FRUITLESS_ON_A_SITE
+        ):
+            self._fruitless[origin] += 1
+            if count % _FRUITLESS_ON_A_SITE:
+                return None
+        return self._kinds.setdefault(key, Kind(origin, is_shell))
+
+    def note(self, kind: Kind, words: set[str], links: set[str]) -> None:
+        """What every page gains alike is the site's menu or its banner, and counts only once."""
+        new_words, new_links = (set(map(hash, found)) - kind.gains for found in (words, links))
+        if new_links or len(new_words) >= _FEWEST_WORDS or (kind.is_shell and (words or links)):
+            kind.paid, kind.misses = kind.paid + 1, 0
+            if kind.paid > 1:
+                self._fruitless[kind.origin] = 0
+        else:
+            kind.misses += 1
+            self._fruitless[kind.origin] = self._fruitless.get(kind.origin, 0) + 1
+        if len(kind.gains) < _GAINS_KEPT and not kind.is_shell:
+            kind.gains.update(new_links, list(new_words)[:_GAINS_KEPT])
+
+
+def only_reads(method: str, body: str | None) -> bool:
+    """A POST goes out only if it is a GraphQL query, which by that standard changes nothing."""
+    if method != "POST":
+        return method in ("GET", "HEAD")
+    try:
+        sent = json.loads(body or "")
+        queries = [one["query"] for one in (sent if isinstance(sent, list) else [sent])]
+        return bool(queries) and all(_READING_QUERY.match(query) and "{" in query for query in queries)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return False
