@@ -57,23 +57,26 @@ def postgres_url(postgres):
 
 
 class KeptParserPool(ParserPool):
-    """Starting a reader costs more than most tests' crawls, so an idle one is passed on to the next."""
+    """Starting a parser costs more than most tests' crawls, so idle ones are passed on to the next pool."""
 
     kept = ()
 
     def __init__(self, **_options):
-        super().__init__(KeptParserPool.kept)
+        started, KeptParserPool.kept = KeptParserPool.kept, ()
+        super().__init__([parser for parser in started if parser.process.poll() is None])
 
     def close(self):
-        KeptParserPool.kept = [reader for reader in self._all if not (reader.jobs or reader.ended)][:1]
-        for reader in set(self._all) - set(KeptParserPool.kept):
-            reader.end()
+        idle = [parser for parser in self._all if not (parser.jobs or parser.ended)]
+        KeptParserPool.kept = KeptParserPool.kept or idle[:2]
+        for parser in set(self._all) - set(KeptParserPool.kept):
+            parser.end()
 
 
 @pytest.fixture
 def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("pickytui.cli.crawl.take_over_process", KeptParserPool)
+    monkeypatch.setattr("pickytui.results.asking.ParserPool", KeptParserPool)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
     monkeypatch.delenv("CRAWLER_CONFIG", raising=False)
     picky = Picky(capfd, request.getfixturevalue("postgres_url") if store == "postgres" else DB)

@@ -63,6 +63,10 @@ class _File:
             return next(iter(tree.select("h1")[1:]), None)
         if check == "heading-skipped" and (named := re.search(r'by (h\d), "(.*)"', finding.detail)):
             return next((one for one in tree.select(named[1]) if one_line(one.text[:80]) == named[2]), None)
+        if check == "hreflang-invalid" and (
+            coded := [one for one in tree.select("[hreflang]") if one.attr("hreflang") == finding.subject]
+        ):
+            return coded[0]
         linking = self._links.get(_place(finding.subject), []) if finding.subject else []
         if check == "alt-missing":
             linking = [one for one in linking if one.tag == "img" and one.attr("alt") is None]

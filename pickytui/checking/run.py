@@ -24,6 +24,7 @@ from pickytui.model.values import Ending
 from pickytui.results.audit.stored import Audit, Finding, Fix, regrouped
 from pickytui.results.targets import Targets
 from pickytui.results.unread import gaps
+from pickytui.rules.scope import folder_of
 from pickytui.store import commands
 from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
@@ -94,7 +95,8 @@ def run_check(
             raise KeyboardInterrupt
         with Audit(crawl, progress, checks=CHECKS if options.audit else LINK_CHECKS, folder=folder) as audit:
             checked = Checked([(fix, list(found)) for fix, found in audit.groups()], None, audit.pages, audit.checks)
-        checked.fail_on, checked.unseen = options.fail_on, list(why_unseen(crawl, ending, plan.changes))
+        starts = [folder.base] if folder else crawl.seeds()
+        checked.fail_on, checked.unseen = options.fail_on, list(why_unseen(crawl, ending, starts, plan.changes))
         checked.remarks += [
             f"not read: {gap.what if gap.remedy.startswith('pickytui') else gap}"  # There is no crawl left to steer.
             for gap in gaps(crawl, crawl.status())
@@ -154,10 +156,12 @@ def _relative_to_site(crawl: Crawl) -> Callable[[str], str]:
     ends = [target.row.url for target in Targets(crawl, ()).of({seed}).values() if target.row.url.startswith(WEB)]
     hosts = {without_www(host_of(url)) for url in (seed, *ends)}
 
+    base = folder_of(split(seed)[1]) if crawl.settings().scope == "prefix" else "/"
+
     def relative(text: str) -> str:
         if not (text.startswith(WEB) and text.count("/") > 2 and without_www(host_of(text)) in hosts):
             return text
-        return split(text)[1]
+        return path[len(base) - 1 :] if (path := split(text)[1]).startswith(base) else text
 
     return relative
 

@@ -58,15 +58,17 @@ class Checked:
         return f"{verdict}: {checked} checked; {found or 'no findings'}"
 
 
-def why_unseen(crawl: Crawl, ending: Ending, chosen: Collection[str]) -> Iterator[str]:
+def why_unseen(crawl: Crawl, ending: Ending, starts: list[str], chosen: Collection[str]) -> Iterator[str]:
     """`chosen` are the settings that the user gave. A limit among them cuts the check short by their wish."""
     if trouble := seed_trouble(crawl, ending):
         yield trouble
         return
     yield from _left_queued(crawl, ending, chosen)
     scope, targets = queries.load_rules(crawl.db).scope, Targets(crawl, ())
-    seeds = [target.row for target in targets.of(set(crawl.seeds())).values()]
-    pages = crawl.urls("state:fetched status:200 type:html").count()
+    seeds = [target.row for target in targets.of(set(starts)).values()]
+    pages = crawl.urls("state:fetched status:200 type:html size:>0").count()
+    if not pages:
+        yield "no HTML page was found"
     for reason in (Reason.CHALLENGE, *_EMPTY, Reason.ROBOTS, Reason.LOGIN, *_CUTS):
         rows = [
             row
@@ -76,7 +78,7 @@ def why_unseen(crawl: Crawl, ending: Ending, chosen: Collection[str]) -> Iterato
         # Wikis and shops close their URLs with a query on purpose.
         plain = sum("?" not in row.url for row in rows)
         is_most = plain > (pages / 2 if reason in _EMPTY else pages)
-        is_start = all(seed.reason == reason for seed in seeds)
+        is_start = any(seed.reason == reason for seed in seeds)
         is_grave = _CUTS[reason] not in chosen if reason in _CUTS else reason is Reason.CHALLENGE or is_most or is_start
         if rows and is_grave:
             yield f"{plural(len(rows), 'page')} unseen, such as {rows[0].url}: {rows[0].cause}"

@@ -14,12 +14,20 @@ from pickytui.cli.terminal import progress_line, say
 from pickytui.config.credentials import read_cookie_file
 from pickytui.config.file import read_configuration
 from pickytui.config.settings import check_settings
+from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
 from pickytui.results.output import writing_to
 from pickytui.util.text import printable
 
 
 def check(options: Namespace) -> int:
+    try:
+        return _check(options)
+    except PickyError as error:  # Here 1 means that the site has errors.
+        raise UsageError(str(error)) from None
+
+
+def _check(options: Namespace) -> int:
     target, format_ = output_of(options, FORMATS)
     own = {name: spec.parse(getattr(options, name)) for name, spec in CHECK_OPTIONS.items() if name in options}
     root = folder_among(options.targets)

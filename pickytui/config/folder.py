@@ -14,7 +14,7 @@ from pickytui.util.text import read_bytes
 NO_ADDRESS = "https://site.invalid"
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _INDEXES = ("index.html", "index.htm", "index.xhtml")
-_SAFE = "/!$&'()*+,=:@~"
+_SAFE = "/!$&'*+,=:@~"
 
 
 class StaticSite:
@@ -69,6 +69,13 @@ class StaticSite:
         folder = path if not path or path.endswith("/") else f"{path}/"
         candidates = (path, f"{path}.html", *(folder + index for index in _INDEXES))
         return next((self._names[one] for one in candidates if one in self._names), None)
+
+    def meant_by(self, url: str) -> str | None:
+        """For a link that lacks the base path, as /about.html does under /docs/: the file's URL, if there is one."""
+        if not url.startswith(WEB) or without_www(host_of(url)) != self._host or self.holds(url):
+            return None
+        name = self.name_at(self.base + path) if (path := split(url)[1][1:].partition("?")[0]) else None
+        return name and self.url_of(name)
 
     def url_of(self, name: str) -> str:
         path = name.removesuffix("index.html") if name.rpartition("/")[2] == "index.html" else name

@@ -1,7 +1,6 @@
 """Lists of moved URLs, as spreadsheets save them: an old address to a row, with or without its new one."""
 
 import re
-from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +11,9 @@ from pickytui.util.text import printable
 
 _MOST = 1_000_000
 _OLD = re.compile(r"\b(?:old|from|source|src|origin(?:al)?|legacy|before|previous|alt|alte)\b")
-_NEW = re.compile(r"\b(?:new|to|target|dest(?:ination)?|expected|final|after|neu|neue)\b")
+_NEW = re.compile(r"\b(?:new|target|dest(?:ination)?|expected|final|after|neu|neue)\b|\bto(?: url)?$")
+_HEADING = re.compile(rf"{_OLD.pattern}|{_NEW.pattern}|\b(?:url|address|path|page|total)s?\b")
+_FILE_NAME = re.compile(r"[^/]*\.(?:x?html?|php|aspx?|jsp|pdf)(?:\?|$)", re.I)
 
 
 class Move(NamedTuple):
@@ -23,7 +24,7 @@ class Move(NamedTuple):
 
 
 def _is_address(cell: str) -> bool:
-    return cell.startswith("/") or bool(LOOKS_LIKE_URL.match(cell))
+    return cell.startswith("/") or bool(LOOKS_LIKE_URL.match(cell) and not _FILE_NAME.match(cell))
 
 
 def _rows(lines: list[str]) -> list[list[str]]:
@@ -43,34 +44,45 @@ def _rows(lines: list[str]) -> list[list[str]]:
     return split(max("\t;,| ", key=score), lines)
 
 
-def _columns(rows: list[list[str]]) -> tuple[int, int | None]:
-    """Of the old addresses and of the new: by their headings, or else from left to right."""
+def _heading_row(rows: list[list[str]]) -> int:
+    """Of those above the first address, the first that reads like headings, or else the last. -1 if there is none."""
     first = next(number for number, row in enumerate(rows) if any(map(_is_address, row)))
-    counts = Counter(place for row in rows for place, cell in enumerate(row) if _is_address(cell))
-    headings = [re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", cell).lower() for cell in rows[first - 1]] if first else []
-    old, new = (
-        next((place for place in sorted(counts) if place < len(headings) and named.search(headings[place])), None)
-        for named in (_OLD, _NEW)
+    named = [number for number in range(first) if sum(bool(_HEADING.search(_words(cell))) for cell in rows[number]) > 1]
+    return named[0] if named else first - 1
+
+
+def _words(heading: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", heading).lower().strip()
+
+
+def _columns(rows: list[list[str]], headings: list[str]) -> tuple[int, int | None]:
+    """Of the old addresses and of the new. They go from left to right, unless the headings plainly say otherwise."""
+    places = sorted({place for row in rows for place, cell in enumerate(row) if _is_address(cell)})
+    words = {place: _words(headings[place]) for place in places if place < len(headings)}
+    new = next((place for place, heading in words.items() if _NEW.search(heading)), None)
+    old = next(
+        (place for place, heading in words.items() if _OLD.search(heading) and not heading.endswith(" to")), None
     )
-    others = [place for place in sorted(counts) if place not in (old, new)]
+    others = [place for place in places if place not in (old, new)]
     if old is None:
         old, new = (others.pop(0), new) if others else (new or 0, None)
     return old, next(iter(others), None) if new in (None, old) else new
 
 
 def read_moves(name: str, site: str | None) -> list[Move]:
-    """`site` is what paths are relative to. Rows above the first address are titles."""
+    """`site` is what paths are relative to. Rows above the headings are titles, and so is any other that is prose."""
     saved = SavedLines(name)
     numbered = list(islice(saved, _MOST + 1))
     if len(numbered) > _MOST:
         raise UsageError(f"{saved.name} has more than {_MOST:,} rows")
     rows = _rows([line for _, line in numbered])
     if not any(_is_address(cell) for row in rows for cell in row):
-        raise UsageError(f"{saved.name} lists no URL")
-    (old_column, new_column), moves = _columns(rows), list[Move]()
-    for (number, _), row in zip(numbered, rows, strict=True):
-        old, new = (row[place] if place is not None and place < len(row) else "" for place in (old_column, new_column))
-        if _is_address(old) or (moves and (_is_address(new) or "/" in old)):
+        raise UsageError(f"{saved.name} lists no URL, and no path that starts with /")
+    top, moves = _heading_row(rows), list[Move]()
+    columns = _columns(rows, rows[top] if top >= 0 else [])
+    for (number, _), row in list(zip(numbered, rows, strict=True))[top + 1 :]:
+        old, new = (row[place] if place is not None and place < len(row) else "" for place in columns)
+        if _is_address(old) or _is_address(new) or (old and " " not in old and not _HEADING.fullmatch(old.lower())):
             try:
                 moves.append(_move(old, new, site, number))
             except UsageError as error:
@@ -79,15 +91,16 @@ def read_moves(name: str, site: str | None) -> list[Move]:
 
 
 def _move(old: str, new: str, site: str | None, line: int) -> Move:
+    new = "" if new.strip("-–—?").lower() in ("", "n/a", "none") else new
+    for cell in (old, *filter(None, [new])):
+        if not _is_address(cell):
+            raise UsageError(f'"{printable(cell, 80)}" is no URL, and no path that starts with /')
     if old.startswith("/") and not old.startswith("//"):
         if site is None:
-            raise UsageError(
-                f'"{printable(old, 80)}" is only a path; give the site too: pickytui check URL --moves FILE'
-            )
+            hint = "give the site too: pickytui check URL --moves FILE"
+            raise UsageError(f'"{printable(old, 80)}" is only a path; {hint}')
         old = resolve(old, site) or old
     seed = parse_seed(old)
     if new.startswith("/"):
         return Move(seed, normalise(resolve(new, site or seed.url) or new), False, line)
-    if not _is_address(new) and new.strip("-–—?").lower() not in ("", "n/a", "none"):
-        raise UsageError(f'"{printable(new, 80)}" is no URL, and no path that starts with /')
-    return Move(seed, parse_seed(new).url if _is_address(new) else None, "://" not in new, line)
+    return Move(seed, parse_seed(new).url if new else None, "://" not in new, line)

@@ -5,15 +5,16 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from pickytui.errors import UsageError
-from pickytui.model.checks import check_name
+from pickytui.model.checks import SEVERITIES, check_name
 from pickytui.model.values import State
 from pickytui.util.text import did_you_mean, printable
 from pickytui.util.units import parse_bytes, parse_seconds
 
 FIELDS = (
     *("host", "status", "reason", "state", "type", "depth", "lang", "url", "title"),
-    *("source", "seconds", "size", "noindex", "check"),
+    *("source", "seconds", "size", "noindex", "check", "severity"),
 )
+OF_FINDINGS = ("check", "severity")
 YES, NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
 _WHOLE_VALUE = ("text", "url", "title", "source")  # A comma there is part of the text.
 _LONGEST = 1000
@@ -63,6 +64,8 @@ def _checked(field: str, value: str) -> str:
         amount_range(field, value)
     elif field == "state" and value not in list(State):
         raise UsageError(f'state: takes {", ".join(State)}, not "{value}"')
+    elif field == "severity" and value not in SEVERITIES:
+        raise UsageError(f'severity: takes {", ".join(SEVERITIES)}, not "{value}"')
     elif field == "noindex" and value not in (*YES, *NO):
         raise UsageError(f'noindex: takes yes or no, not "{value}"')
     try:

@@ -10,13 +10,14 @@ from pickytui.content.derived.facts import Facts, is_loaded
 from pickytui.model.checks import CHECKS, OF_HOSTS
 from pickytui.model.media import binary_suffix
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, split, url_key, without_scheme
+from pickytui.model.urls import split, url_key, without_scheme
 from pickytui.model.values import State
 from pickytui.results.asking import Asker
 from pickytui.results.audit.running import facts_of
 from pickytui.results.audit.site import is_page
 from pickytui.results.audit.stored import Audit
 from pickytui.results.records import Record
+from pickytui.rules.scope import folder_of
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
@@ -27,18 +28,19 @@ FIELDS: dict[str, type] = {"url": str, "change": str, "fields": list}
 
 
 def _sites(crawl: Crawl) -> list[str]:
-    """The origins where its seeds end, in order."""
+    """The origins where its seeds end, in order. With --scope prefix, each has its folder."""
     rows = queries.rows_at(crawl.db, seeds := crawl.seeds())
     ends = (queries.redirects_from(crawl.db, rows[seed])[-1] for seed in seeds if seed in rows)
-    return list(dict.fromkeys(split(row.url)[0] for row in ends if row.state == State.FETCHED))
+    places, has_folders = (
+        [split(row.url) for row in ends if row.state == State.FETCHED],
+        crawl.settings().scope == "prefix",
+    )
+    return list(dict.fromkeys(origin + (folder_of(path)[:-1] if has_folders else "") for origin, path in places))
 
 
-def _mover(origins: dict[str, str]) -> Callable[[str], str]:
+def _mover(sites: dict[str, str]) -> Callable[[str], str]:
     def moved(url: str) -> str:
-        if not (origins and url.startswith(WEB) and url.count("/") > 2):
-            return url
-        origin, path = split(url)
-        return origins.get(origin, origin) + path
+        return next((new + url[len(old) :] for old, new in sites.items() if url.startswith(f"{old}/")), url)
 
     return moved
 
@@ -124,7 +126,8 @@ class Comparison:
         """Without what a page loads, which only some crawls collect."""
         entries = zip(facts.urls, facts.keys, facts.texts, strict=True)
         urls = (url for url, key, text in entries if key not in facts.relations and not is_loaded(text))
-        return {self._key(url) for url in urls if self._collect_alike or not binary_suffix(url)}
+        fragments = {(self._key(facts.urls[place]), fragment) for place, fragment, _ in facts.fragments}
+        return {*fragments, *(self._key(url) for url in urls if self._collect_alike or not binary_suffix(url))}
 
     def _findings(self, crawl: Crawl, checks: set[str]) -> dict[int, str]:
         """The check of each finding, by a hash of what it is about."""

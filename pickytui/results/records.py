@@ -39,7 +39,7 @@ def table_of(selection: Selection, *, nested: bool) -> Table:
     own = dict.fromkeys(names_in((*selection.crawl.settings().extract, *options.extract)), str)
     fields |= own | {name: str for name in ("text", "content", "markdown") if getattr(options, name)}
     fields |= (METADATA_FIELDS if options.metadata else {}) | ({"links": list} if nested else {})
-    fields |= {"rendered": bool} | own
+    fields |= ({"rendered": bool} if nested or selection.crawl.settings().may_render else {}) | own
     return Table(fields, _urls(selection, fields), "URL")
 
 

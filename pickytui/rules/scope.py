@@ -9,7 +9,7 @@ from pickytui.model.urls import domain_of, origin_host, split, without_www
 _REMEMBERED = 50_000
 
 
-def _folder(path: str) -> str:
+def folder_of(path: str) -> str:
     """The folder that a seed stands for: /docs and /docs/index.html both mean /docs/."""
     path = path.partition("?")[0]
     folder, _, name = path.rpartition("/")
@@ -52,7 +52,7 @@ class Scope:
         """Call this when a seed has been stored."""
         origin, path = split(seed)
         if self.kind != "all" and (folders := self._known.get(self._site(origin))) is not None:
-            folders.add(_folder(path) if self.kind == "prefix" else "/")
+            folders.add(folder_of(path) if self.kind == "prefix" else "/")
 
     def reaches(self, origin: str) -> bool:
         """Whether any part of the origin is in scope."""

@@ -1,6 +1,7 @@
-"""The other crawlers, each at 16 connections and no delay: python peers.py NAME URL. They stay on the URL's site."""
+"""The other crawlers, with no delay: python peers.py NAME URL. They stay on the URL's site."""
 
 import asyncio
+import os
 import sys
 from functools import partialmethod
 from urllib.parse import urljoin
@@ -74,6 +75,56 @@ def crawlee(start, _site):
     asyncio.run(main())
 
 
+def _browser_options():
+    """The browser is ours, named in BROWSER. It may reach only loopback, and has four tabs as ours has."""
+    from crawlee import ConcurrencySettings
+
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
+    launch = {"executable_path": os.environ["BROWSER"], "args": flags, "chromium_sandbox": os.geteuid() != 0}
+    four = ConcurrencySettings(min_concurrency=4, desired_concurrency=4, max_concurrency=4)
+    common = {"concurrency_settings": four, "respect_robots_txt_file": True, "configure_logging": False}
+    return {"browser_launch_options": launch, "headless": True}, common
+
+
+def playwright(start, _site):
+    from crawlee.crawlers import PlaywrightCrawler
+
+    async def main():
+        browser, common = _browser_options()
+        crawler = PlaywrightCrawler(**browser, **common)
+
+        @crawler.router.default_handler
+        async def handle(context):
+            await context.page.wait_for_selector("main")
+            await context.push_data({"text": await context.page.inner_text("main")})
+            await context.enqueue_links(strategy="same-origin")
+
+        await crawler.run([start])
+
+    asyncio.run(main())
+
+
+def adaptive(start, _site):
+    from crawlee.crawlers import AdaptivePlaywrightCrawler
+
+    async def main():
+        browser, common = _browser_options()
+        crawler = AdaptivePlaywrightCrawler.with_parsel_static_parser(
+            playwright_crawler_specific_kwargs=browser, **common
+        )
+
+        @crawler.router.default_handler
+        async def handle(context):
+            main = await context.query_selector_one("main")
+            await context.push_data({"text": main.xpath("string()").get()})
+            await context.enqueue_links(strategy="same-origin")
+
+        await crawler.run([start])
+
+    asyncio.run(main())
+
+
 if __name__ == "__main__":
     name, url = sys.argv[1:]
-    {"scrapy": scrapy, "tuned": tuned, "crawlee": crawlee}[name](url, url.rpartition("/")[0] + "/")
+    crawlers = {"scrapy": scrapy, "tuned": tuned, "crawlee": crawlee, "playwright": playwright, "adaptive": adaptive}
+    crawlers[name](url, url.rpartition("/")[0] + "/")

@@ -65,6 +65,31 @@ def test_outside_hosts_are_asked_only_on_request_and_then_politely(picky, web):
     assert smallest_gap(outside) >= 0.1
 
 
+def test_mistakes_with_paths_are_one_fix_each(picky):
+    footer = '<footer><a href="privacy.html">a</a><a href="/about.html">b</a><a href="/">c</a></footer>'
+    build(
+        {f"{folder}index.html": footer for folder in ("", "a/", "b/", "c/")}
+        | {"privacy.html": "<p>", "about.html": "<p>"}
+    )
+    fixes = pickytui.check("public", base_url="example.test/docs").fixes
+    assert [(fix.subject, fix.pages, fix.suggestion) for fix in fixes] == [
+        ("https://example.test/about.html", 4, "https://example.test/docs/about.html"),
+        ("privacy.html", 3, None),
+    ]
+
+
+def test_stubs_are_not_audited_and_any_file_name_is_read(picky):
+    stubs = {"r.html": '<meta http-equiv=refresh content="0; url=/">', "proof.html": "verification: 1"}
+    build(stubs | {"q?.html": "<title>a</title>", "index.html": "<title>b</title>"})
+    assert {place[0] for place in places(picky, "--audit", code=0)} == {"public/q?.html", "public/index.html"}
+
+
+def test_what_robots_txt_hides_is_named_and_a_hidden_seed_does_not_pass(picky, web):
+    site = web.site({"/robots.txt": text("User-agent: *\nDisallow: /no"), "/": html("/no")})
+    assert "1 URL that robots.txt disallows went untested" in picky.run("check", site.url, "--delay", 0).err
+    picky.run("check", site.url, site / "no", "--delay", 0, code=3)
+
+
 def test_the_audit_of_a_folder_points_at_lines_and_fails_as_asked(picky):
     build(
         {"index.html": '<html lang="en">\n<title>Short</title>\n<h1>A</h1>\n<img src="i.png">\n<h3>B</h3>', "i.png": ""}
@@ -130,6 +155,7 @@ def test_a_site_is_checked_afresh_and_the_crawl_can_be_kept(picky, web):
         ({"/": html("/a"), "/a": status(403, cf_mitigated="challenge")}, "challenge"),
         ({"/": SHELL}, "without JavaScript"),
         ({"/": status(401)}, "no seed"),
+        ({"/": served("{}", "application/json")}, "no HTML page"),
     ],
 )
 def test_a_site_that_was_not_seen_does_not_pass(picky, web, pages, why):
@@ -155,10 +181,13 @@ def test_only_a_limit_that_the_user_did_not_set_is_a_failure(picky, web, monkeyp
         (["public", "--baseline", "public/index.html"], "not valid JSON"),
         (["public", "--ignore-file", "public/index.html"], "line 1: must be a regular expression"),
         (["--moves", "paths.txt"], 'line 1: "/old" is only a path'),
+        (["a.localhost", "--moves", "bare.csv"], 'line 2: "old.html" is no URL'),
+        (["public", "-o", "nowhere/a.xml"], "cannot write"),
     ],
 )
 def test_bad_input_is_named(picky, arguments, complaint):
     build({"index.html": "("})
+    Path("bare.csv").write_text("From,To\nold.html,new\n/a,/b")
     Path("paths.txt").write_text("/old /new")
     assert complaint in picky.run("check", *arguments, code=2).err
 
@@ -171,7 +200,7 @@ def test_an_empty_folder_does_not_pass(picky):
 @pytest.mark.parametrize(
     "form",
     [
-        "Old URL;New URL\r\n{0}/a;{0}/new\r\n;\r\n{0}/b;{0}/new\r\n{0}/c;\r\n{0}/d;\r\n",
+        "URL to test;Expected URL\r\n{0}/a;{0}/new\r\n;\r\n{0}/b;{0}/new\r\n{0}/c;\r\n{0}/d;\r\n",
         'Moves, spring\n\nNote,To,From\n"a, b",/new,/a\n,/new,/b\n,,/c\n,,/d\n',
         "/a  /new 301\n/b -> /new\n/c\n/d\n",
     ],

@@ -73,7 +73,10 @@ def test_every_front_end_says_what_was_not_read(picky, web):
     site = web.site(pages, default=html())
     summary = picky.crawl(site.url, "--retries", 0, "--max-depth", 2).err
     page = picky("report", "html", "-o", "-").out
-    outputs = [summary, page, picky("status").out, picky("report", "broken").err, picky("search", "go").err]
+    assert (
+        all(gap in page for gap in ("without JavaScript", "nofollow", "depth limit")) and "pickytui retry" not in page
+    )
+    outputs = [summary, picky("status").out, picky("report", "broken").err, picky("search", "go").err]
     for way_on in ("JavaScript", "--follow-nofollow", "pickytui retry", "--max-depth"):
         assert all(way_on in output for output in [*outputs, str(picky.status()["unread"])]), way_on
     assert "nothing was fetched" not in summary

@@ -96,6 +96,7 @@ PAGES = {
     "/german": ({"prose": SENTENCES["de"] * 30}, "lang-mismatch"),
 }
 TESTED_APART = {"site-noindex", "slow", "certificate-expiring", "unverified-link", "security-headers", "uncompressed"}
+OF_RENDERING = {"script-error", "resource-refused"}  # See tests/engine/test_rendering.py.
 
 
 def secure_site(web, pages, days):
@@ -125,7 +126,9 @@ def test_each_planted_fault_is_found_and_no_other(picky, web):
     requests = len(site.log)
     assert found(picky, site) == {path: set(checks.split()) for path, (_, checks) in PAGES.items() if checks}
     assert len(site.log) == requests
-    assert {check for _, checks in PAGES.values() for check in checks.split()} | TESTED_APART == set(CHECKS)
+    assert {check for _, checks in PAGES.values() for check in checks.split()} | TESTED_APART | OF_RENDERING == set(
+        CHECKS
+    )
 
 
 def test_the_checks_of_a_whole_host(picky, web):
@@ -207,6 +210,7 @@ def test_filters_by_source_amounts_checks_columns_and_patterns(picky, footers):
     assert paths("source:/p3") == {"/gone"} and paths("check:broken-fragment") == {"/p7"}
     assert paths(r"url~/p1\d$") == {"/p10", "/p11"} and paths("name:home") == paths("Name~^h") == {"/"}
     assert paths("size:>690 url:/p") == {"/p7"} and paths("seconds:>60") == paths("noindex:yes") == set()
+    assert len(list(pickytui.report(picky.db, "audit", where="severity:error /gone"))) == 12
     assert len(picky("report", "broken", "--where", "source:/p3", "--format", "jsonl").records) == 1
 
 

@@ -28,6 +28,8 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 _LOADING = ("img", "script", "iframe", "frame", "source", "video", "audio", "track", "embed", "object", "form", "style")
 _WRAPPING = re.compile(r"^\s*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?|(?://|/\*)?\s*(?:\]\]>|-->)\s*(?:\*/)?\s*$")
 _RELATIONS = ("rel=canonical", "hreflang=")  # What stands in place of the text of such a link.
+_NOT_FROM_HERE = ("/", "../", "#", "http:", "https:")
+_AT_ONCE = re.compile(r"\s*[0-5]\s*[;,]\s*\S")
 _MOST_OF_A_KIND = 200
 _key, _cached_resolve = lru_cache(50_000)(url_key), lru_cache(5000)(resolve)
 
@@ -50,6 +52,7 @@ class Place(NamedTuple):
 class Markup:
     description: str | None = None
     lang: str | None = None
+    is_stub: bool = False  # It redirects at once, or is no markup at all.
     has_viewport: bool = False
     h1_count: int = 0
     skipped_heading: str | None = None
@@ -67,6 +70,7 @@ class Facts:
     urls: list[str]
     keys: "array[int]"
     texts: list[str]
+    relative: set[int] = field(default_factory=set)  # The places of those that are written from the page's own folder.
     in_frame: frozenset[int] = frozenset()  # The keys of those that are in its header, footer or menus.
     relations: frozenset[int] = frozenset()  # The keys of those that it names only as its canonical or an alternate.
     fragments: list[tuple[int, str, str]] = field(default_factory=list)  # A place among `urls`, a fragment, a text.
@@ -121,6 +125,8 @@ def _of_links(links: Links, anchors: list[tuple[str, str, str]], own_url: str) -
         linked.add(url)
         place, words = places[url], text.strip()[:200]
         texts[place] = texts[place] or words
+        if not href.startswith(_NOT_FROM_HERE):
+            facts.relative.add(place)
         if "#" in href and (fragment := href.partition("#")[2].strip()):
             is_known_here = url == own_url and not ids.isdisjoint(spellings_of(fragment))
             if not is_known_here:
@@ -146,6 +152,8 @@ def _markup(tree: turbohtml.Document, body: bytes, source: Source) -> Markup:
     markup.lang = printable((root.attr("lang") or root.attr("xml:lang") or "").strip(), 40) if root else None
     _read_head(tree, markup, base, source)
     _read_headings(tree, markup)
+    refresh = tree.select_one("meta[http-equiv=refresh i]:not(noscript *)")
+    markup.is_stub = b"<" not in body or bool(refresh and _AT_ONCE.match(refresh.attr("content") or ""))
     images = tree.select(
         "img:not([alt], [aria-label], [aria-labelledby], [aria-hidden=true], [role=presentation], [role=none])"
     )

@@ -36,6 +36,7 @@ _NOT_FOR_THE_BROWSER = re.compile(
     "|strict-transport-security|clear-site-data|cross-origin-opener-policy|speculation-rules",
     re.I,
 )
+_NOT_FOR_NOW = re.compile(r"text/event-stream|signed-exchange|purpose': 'prefetch", re.I)  # Streams and prefetches.
 _NONCE = re.compile(
     r"(?<=[=?])(?:1\d{12}|0\.\d+)(?=&|$)"
 )  # A time or a random number, which gets a request past caches.
@@ -118,7 +119,7 @@ class Traffic:
             self._navigate(event)
         elif method == "OPTIONS" and "Access-Control-Request-Method" in request["headers"]:
             self._start(self._allow_preflight(event))
-        elif kind not in self._kinds or not url.startswith(WEB) or "text/event-stream" in str(request["headers"]):
+        elif kind not in self._kinds or not url.startswith(WEB) or _NOT_FOR_NOW.search(str(request["headers"])):
             self._start(self._send(*refusal(event)))
         elif not only_reads(method, request.get("postData")):
             self._refuse(event, f"a {method[:20]} might change the site")

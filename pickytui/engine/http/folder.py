@@ -1,5 +1,7 @@
 """Answering a request from a folder, as a static host would."""
 
+from urllib.parse import quote
+
 from pickytui.config.folder import StaticSite
 from pickytui.content import sitemap
 from pickytui.engine.http.client import Request, Response
@@ -17,7 +19,10 @@ def answer_from(folder: StaticSite, request: Request) -> Response:
     if not folder.is_own_url(request.url, name):
         response.status, response.location = 301, folder.url_of(name)
         return response
-    response.status, response.media_type = 200, type_of_suffix(suffix_of(name)) or "application/octet-stream"
+    response.status, response.media_type = (
+        200,
+        type_of_suffix(suffix_of(quote(name, errors="replace"))) or "application/octet-stream",
+    )
     path = folder.root / name
     try:
         response.headers = f"Content-Length: {path.stat().st_size}"

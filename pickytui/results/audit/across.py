@@ -77,7 +77,7 @@ class Structure:
     def add(self, row: UrlRow, facts: Facts) -> None:
         links = array("q", (key for key in facts.keys if key not in facts.relations)) if facts.relations else facts.keys
         self.graph.add(key := url_key(row.url), links)
-        self._pages.extend((key, row.id, row.host_id or 0, is_page(row) and self._site.is_indexable(row)))
+        self._pages.extend((key, row.id, row.host_id or 0, is_page(row) and self._site.has_content(row, facts)))
 
     def end(self, *, is_whole: bool) -> Iterator[Found]:
         site, listed, mapped_hosts = self._site, set[int](), set[int | None]()

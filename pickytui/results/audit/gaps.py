@@ -31,8 +31,20 @@ def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
             f"{plural(counts['outside links'], 'link')} {where} went untested",
             "--check-external tests them",
         )
+    if counts["disallowed"]:
+        untested = f"{plural(counts['disallowed'], 'URL')} that robots.txt disallows went untested"
+        yield ["broken-link"], untested, "on a site of your own, --ignore-robots tests them"
+    if counts["outside fragments"]:
+        untested = (
+            f"the pages of {plural(counts['outside fragments'], 'link')} with a fragment were tested, but not read"
+        )
+        yield ["broken-fragment"], untested, ""
     if counts["alternates"]:
-        yield ["hreflang-return"], f"{plural(counts['alternates'], 'alternate')} lay outside the scope", "widen --scope"
+        yield (
+            ["hreflang-return"],
+            f"{plural(counts['alternates'], 'alternate')} lay outside the scope",
+            "give --base-url" if folder else "widen --scope",
+        )
     if not site.sitemaps:
         was_sought = settings.sitemaps or folder
         yield (

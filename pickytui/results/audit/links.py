@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pickytui.content.derived.facts import Facts, is_loaded
+from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import INVALID
-from pickytui.results.audit.site import UNVERIFIED, Found, Site
+from pickytui.results.audit.site import UNVERIFIED, Found, Site, last_part
 from pickytui.results.targets import Target
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
@@ -14,6 +15,7 @@ from pickytui.util.text import one_line, printable
 from pickytui.util.units import show_bytes
 
 _LENGTH = re.compile(r"^content-length: *(\d{1,15})$", re.I | re.M)
+_FEWEST_FOLDERS = 3
 _NEVER_END = (Reason.LOOP, Reason.REDIRECTS)
 
 
@@ -21,9 +23,11 @@ def faults_of(site: Site, target: Target) -> Iterator[tuple[str, str]]:
     """Each check that a link to this fails, with its detail."""
     hops, end = site.hops(target), target.row
     if end.reason in _NEVER_END:
-        yield "redirect-loop", " → ".join(row.url for row in (*hops[:4], end)) + f": {end.cause}"
+        yield "redirect-loop", str(end.cause)
     elif target.trouble:
         yield "broken-link", _trouble(site, target) + (f", after a redirect to {end.url}" if hops else "")
+    elif site.meant_by(end):
+        yield "broken-link", "it lacks the path of --base-url, and so leads out of the folder"
     elif end.reason in UNVERIFIED:
         if not site.targets.is_accepted(end):
             yield "unverified-link", end.detail if end.reason == Reason.UNVERIFIED and end.detail else str(end.cause)
@@ -47,6 +51,13 @@ def _quoting(detail: str, text: str) -> str:
     return f'{detail}; the link says "{one_line(text[:80])}"' if text else detail
 
 
+def _repeated_href(site: Site, row: UrlRow, url: str) -> str | None:
+    """A relative link in a template fails at another URL in every folder, and is still one mistake."""
+    folder = row.url.partition("?")[0].rpartition("/")[0] + "/"
+    is_repeated = site.broken_names[hash(last_part(url))] >= _FEWEST_FOLDERS and url.startswith(folder)
+    return printable(url.removeprefix(folder)) if is_repeated else None
+
+
 def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) -> Iterator[Found]:
     """`with_relations` has canonicals and alternates judged as links, for when their own checks do not run."""
     notable = [place for place, key in enumerate(facts.keys) if key in site.notable]
@@ -56,12 +67,16 @@ def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) 
         url, key = facts.urls[place], facts.keys[place]
         if url in targets and (with_relations or key not in facts.relations):
             for check, detail in faults_of(site, targets[url]):
-                subject = printable(url.removeprefix(INVALID))
-                yield Found(
-                    check, row.id, _quoting(detail, facts.texts[place]), subject, in_frame=key in facts.in_frame
-                )
+                subject, detail = printable(url.removeprefix(INVALID)), _quoting(detail, facts.texts[place])
+                found = Found(check, row.id, detail, subject, in_frame=key in facts.in_frame)
+                if check == "broken-link" and place in facts.relative and (href := _repeated_href(site, row, url)):
+                    found = found._replace(cause=href, subject=subject, detail=f"{detail}; it is relative")
+                yield found
     for place, fragment, text in doubtful:
-        if (target := targets.get(facts.urls[place])) and site.targets.lacks(target, fragment):
+        if (target := targets.get(facts.urls[place])) is None:
+            continue
+        site.counts["outside fragments"] += target.row.reason == Reason.TESTED and target.row.content_type in HTML_TYPES
+        if site.targets.lacks(target, fragment):
             # A link within its own page is the same link on every page of a template.
             subject, is_own = printable(f"{facts.urls[place]}#{fragment}"), target.row.id == row.id
             cause = printable(f"#{fragment}") if is_own else subject

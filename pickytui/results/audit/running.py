@@ -112,7 +112,7 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
             structure.add(row, facts)
             if is_page(row):
                 is_shell = row.reason in (Reason.JAVASCRIPT, Reason.RENDER)
-                has_content = site.is_indexable(row) and not is_shell
+                has_content = site.has_content(row, facts) and not is_shell
                 site.counts["shells"] += is_shell
                 site.counts["without body"] += facts.markup is None and bool(row.size)
                 yield from check_page(site, row, facts, has_content=has_content)
@@ -139,7 +139,10 @@ def _suggestions(site: Site, db: Database, audit_id: int) -> dict[str, str]:
     broken = [cause.subject or "" for cause in islice(causes, _MOST_SUGGESTED)]
     listing = site.crawl.urls("status:200")
     working = (row.url for row in listing if row.state != State.FAILED)
-    return likely_targets(broken, site.folder.files() if site.folder else working)
+    if site.folder is None:
+        return likely_targets(broken, working)
+    meant = {url: target for url in broken if url.count("/") > 2 and (target := site.folder.meant_by(url))}
+    return likely_targets(broken, site.folder.files()) | meant
 
 
 def _fixes(site: Site, db: Database, audit_id: int) -> Iterator[tuple[Any, ...]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings
+from pickytui.content.derived.facts import Facts
 from pickytui.content.sitemap import is_sitemap
 from pickytui.model.checks import read_limits
 from pickytui.model.media import HTML_TYPES
@@ -40,6 +41,10 @@ def is_page(row: UrlRow) -> bool:
     return row.state == State.FETCHED and row.status == 200 and row.content_type in HTML_TYPES and not row.redirect_to
 
 
+def last_part(url: str) -> str:
+    return url.rstrip("/").rpartition("/")[2]
+
+
 class Site:
     """With a `folder`, all of a file's addresses are one page, and its home page is the only seed."""
 
@@ -49,6 +54,7 @@ class Site:
         self.scope = queries.load_rules(crawl.db).scope
         self.notable: set[int] = set()  # The keys of the URLs that a link should not lead to as it stands.
         self.redirects: dict[int, int] = {}  # By key.
+        self.broken_names = Counter[int]()  # The URLs that were not found, by a hash of their last part.
         self.sitemaps: list[UrlRow] = []
         self.pages_by_host = Counter[int | None]()
         self.counts = Counter[str]()  # Of what a check could not judge.
@@ -58,7 +64,9 @@ class Site:
     def note(self, row: UrlRow) -> None:
         if row.redirect_to:
             self.redirects[url_key(row.url)] = url_key(row.redirect_to)
-        if row.redirect_to or row.reason in UNVERIFIED or self.targets.trouble(row):
+        if row.status == 404:
+            self.broken_names[hash(last_part(row.url))] += 1
+        if row.redirect_to or row.reason in UNVERIFIED or self.targets.trouble(row) or self.meant_by(row):
             self.notable.add(url_key(row.url))
         elif is_page(row):
             self.pages_by_host[row.host_id] += 1
@@ -66,6 +74,16 @@ class Site:
             self.sitemaps.append(row)
         elif row.reason == Reason.SCOPE:
             self.counts["outside links"] += 1
+        elif row.reason == Reason.ROBOTS and not row.flags & UrlFlag.SITEMAP:
+            self.counts["disallowed"] += 1
+
+    def meant_by(self, row: UrlRow) -> str | None:
+        return self.folder.meant_by(row.url) if self.folder and row.reason == Reason.SCOPE else None
+
+    def has_content(self, row: UrlRow, facts: Facts) -> bool:
+        """Not so a page that only redirects, a file that proves who owns the site, or a folder's error page."""
+        is_error_page = self.folder and (self.folder.name_at(row.url) or "").endswith(("404.html", "404/index.html"))
+        return self.is_indexable(row) and not (is_error_page or (facts.markup and facts.markup.is_stub))
 
     def _is_sitemap(self, row: UrlRow) -> bool:
         if row.state != State.FETCHED or not row.flags & (UrlFlag.SITEMAP | UrlFlag.SEED):

@@ -10,6 +10,7 @@ from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings
 from pickytui.errors import DiskFullError, PickyError
 from pickytui.model.checks import CHECKS, DESCRIBED, SEVERITIES
+from pickytui.model.filters import OF_FINDINGS
 from pickytui.model.urls import hash64
 from pickytui.results.unread import Gap
 from pickytui.store import queries
@@ -140,35 +141,39 @@ class Audit(ExitStack):
                 if id_ in urls:
                     yield Finding(fix.check, fix.severity, urls[id_], subject, detail)
 
-    def _narrowed(self, where: str) -> tuple[Iterator[Fix], Listing[UrlRow] | None]:
-        """`check:` chooses among the findings. The other terms are about the page to edit, `source:` too."""
+    def groups(self, where: str = "") -> Iterator[Group]:
+        """The worst first. The findings of a fix are read only when they are asked for.
+
+        Of a filter, `check:`, `severity:` and plain text choose among the findings. The other terms are about the
+        page to edit, `source:` too.
+        """
         urls = self._crawl.urls()
-        terms = urls.terms(where)
-        of_check = [term for term in terms if term.field == "check"]
-        of_page = [
-            term._replace(field="url") if term.field == "source" else term for term in terms if term not in of_check
-        ]
-        fixes = (
-            fix for fix in self._all_fixes() if all((fix.check in term.values) != term.negated for term in of_check)
+        terms = [term._replace(field="url") if term.field == "source" else term for term in urls.terms(where)]
+        of_fix, texts = ([term for term in terms if term.field in names] for names in (OF_FINDINGS, ("text",)))
+        of_page = [term for term in terms if term not in (*of_fix, *texts)]
+        pages = urls.matching(of_page) if of_page else None
+
+        def findings(fix: Fix) -> Iterator[Finding]:
+            for one in self.findings_of(fix, pages):
+                words = f"{one.url} {one.subject or ''} {one.detail}".casefold() if texts else ""
+                if all((term.values[0].casefold() in words) != term.negated for term in texts):
+                    yield one
+
+        fixes: Iterable[Fix] = (
+            fix
+            for fix in self._all_fixes()
+            if all((getattr(fix, term.field) in term.values) != term.negated for term in of_fix)
         )
-        return fixes, urls.matching(of_page) if of_page else None
+        if of_page or texts:
+            narrowed = (regrouped(fix, list(findings(fix))) for fix in fixes)
+            fixes = sorted(filter(None, narrowed), key=lambda fix: fix.order)
+        return ((fix, findings(fix)) for fix in fixes)
 
     def findings(self, where: str = "") -> Iterator[Finding]:
-        fixes, pages = self._narrowed(where)
-        return (finding for fix in fixes for finding in self.findings_of(fix, pages))
-
-    def groups(self, where: str = "") -> Iterator[Group]:
-        """The findings of a fix are read only when they are asked for."""
-        pages = self._narrowed(where)[1]
-        return ((fix, self.findings_of(fix, pages)) for fix in self.fixes(where))
+        return (finding for _, findings in self.groups(where) for finding in findings)
 
     def fixes(self, where: str = "") -> Iterator[Fix]:
-        """The worst first."""
-        fixes, pages = self._narrowed(where)
-        if pages is None:
-            return fixes
-        narrowed = (regrouped(fix, list(self.findings_of(fix, pages))) for fix in fixes)
-        return iter(sorted(filter(None, narrowed), key=lambda fix: fix.order))
+        return (fix for fix, _ in self.groups(where))
 
 
 def regrouped(fix: Fix, findings: list[Finding]) -> Fix | None:
@@ -182,7 +187,7 @@ def audit_for_filter(
     crawl: Crawl, where: str, progress: Progress = no_progress, settings: Settings | None = None
 ) -> None:
     """`check:` goes by the stored audit, so that is brought up to date first."""
-    if any(term.field == "check" for term in crawl.urls().terms(where)):
+    if any(term.field in OF_FINDINGS for term in crawl.urls().terms(where)):
         Audit(crawl, progress, settings=settings).close()
 
 

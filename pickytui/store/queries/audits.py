@@ -113,9 +113,9 @@ def findings(db: Database, audit_id: int, cause: int) -> Iterator[list[FindingRo
         after = rows[-1][0]
 
 
-def has_finding(db: Database, name: str) -> Any:
+def has_finding(db: Database, names: list[str]) -> Any:
     """The condition on a URL that the latest audit has such a finding on it."""
     if (audit := stored_audit(db)) is None:
         raise UsageError("check: needs a stored audit; open the Fixes view, or run: pickytui report fixes")
-    of_check = Fix.select(Fix.cause).where(Fix.audit_id == audit[0], Fix.name == name)
+    of_check = Fix.select(Fix.cause).where(Fix.audit_id == audit[0], Fix.name.in_(names))
     return Url.id.in_(Finding.select(Finding.url_id).where(Finding.audit_id == audit[0], Finding.cause.in_(of_check)))

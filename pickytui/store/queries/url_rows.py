@@ -9,6 +9,7 @@ from peewee import JOIN, SQL, NodeList, fn
 from pickytui.config.selectors import names_in
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
+from pickytui.model.checks import CHECKS
 from pickytui.model.filters import YES
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.urls import hide_login, parse_typed, url_key
@@ -64,7 +65,8 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
         "seconds": within("seconds", Page.seconds),
         "size": within("size", Page.size),
         "noindex": lambda value: Page.noindex == int(value in YES),
-        "check": partial(has_finding, db),
+        "check": lambda name: has_finding(db, [name]),
+        "severity": lambda level: has_finding(db, [one.name for one in CHECKS.values() if one.severity == level]),
     }
     columns = cache(lambda: {name.lower(): name for name in names_in(settings(db).extract)})
 

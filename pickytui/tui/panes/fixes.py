@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pickytui.model.filters import OF_FINDINGS
 from pickytui.results.audit.stored import Audit, Finding, Fix
 from pickytui.tui.cells import Cell, Column, Tone, count
 from pickytui.tui.panes.found import FoundPane
@@ -32,13 +33,17 @@ class FixesPane(FoundPane[Fix]):
             self.audit.close()
 
     def source(self) -> ListSource[Fix]:
-        return replace(super().source(), fields=("check",))
+        return replace(super().source(), fields=OF_FINDINGS)
 
     def select(self, row: Fix) -> Selection:
         return replace(Selection.of_url(row.example), text=row.subject)
 
     def _subject(self, fix: Fix) -> Cell:
-        return self.session.short(fix.subject) if fix.subject else (fix.detail, "dim")
+        return (
+            self.session.short(fix.subject)
+            if fix.subject
+            else (fix.detail if fix.pages == 1 else f"such as: {fix.detail}", "dim")
+        )
 
     def columns(self) -> list[Column[Fix]]:
         return [
