@@ -19,6 +19,7 @@ __all__ = [
     "export",
     "records",
     "report",
+    "watch",
 ]
 
 if TYPE_CHECKING:
@@ -29,10 +30,11 @@ if TYPE_CHECKING:
     from pickytui.errors import PickyError, UsageError
     from pickytui.hooks.page import Page, Parsed
     from pickytui.store.crawl import Crawl
+    from pickytui.watching import watch
 else:
     _HOMES = {"crawl": "api", "Crawl": "store.crawl", "Page": "hooks.page", "Parsed": "hooks.page"}
     _HOMES |= dict.fromkeys(("compare", "export", "records", "report"), "answers")
-    _HOMES |= {"check": "checking.library", "Checked": "checking.verdict"}
+    _HOMES |= {"watch": "watching", "check": "checking.library", "Checked": "checking.verdict"}
 
     def __getattr__(name: str) -> Any:
         """They load on first use, so that the command line starts at once."""

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from pickytui.model.filters import with_since
 from pickytui.results import export as exports
 from pickytui.results.audit.stored import urls_where
 from pickytui.results.options import read_options
@@ -24,15 +25,21 @@ def _opened(db: Stored) -> AbstractContextManager[Crawl]:
 
 
 def export(
-    db: Stored, output: str | os.PathLike[str], *, format: str | None = None, where: str = "", **options: Any
+    db: Stored,
+    output: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    where: str = "",
+    since: object = None,
+    **options: Any,
 ) -> str:
     """Write a file or a folder as `pickytui export` does, with options named as its flags are."""
     format_, asked = exports.format_for(os.fspath(output), format), read_options(options)
     with _opened(db) as crawl:
-        return str(exports.export(crawl, Path(output), format_, urls_where(crawl, where), asked))
+        return str(exports.export(crawl, Path(output), format_, urls_where(crawl, with_since(where, since)), asked))
 
 
-def records(db: Stored, *, where: str = "", **options: Any) -> Iterator[dict[str, Any]]:
+def records(db: Stored, *, where: str = "", since: object = None, **options: Any) -> Iterator[dict[str, Any]]:
     """The rows of a JSONL export, one by one.
 
     for row in pickytui.records("site.sqlite", where="state:fetched", markdown=True):
@@ -41,7 +48,7 @@ def records(db: Stored, *, where: str = "", **options: Any) -> Iterator[dict[str
     asked = read_options(options)
 
     def rows() -> Iterator[dict[str, Any]]:
-        with _opened(db) as crawl, Selection(crawl, urls_where(crawl, where), asked) as selection:
+        with _opened(db) as crawl, Selection(crawl, urls_where(crawl, with_since(where, since)), asked) as selection:
             yield from table_of(selection, nested=True).records
             for remark in selection.remarks():
                 _log.warning(remark)
@@ -49,7 +56,9 @@ def records(db: Stored, *, where: str = "", **options: Any) -> Iterator[dict[str
     return rows()
 
 
-def report(db: Stored, kind: str, *, where: str = "", **settings: Any) -> Iterator[dict[str, Any]]:
+def report(
+    db: Stored, kind: str, *, where: str = "", since: object = None, **settings: Any
+) -> Iterator[dict[str, Any]]:
     """The rows of `pickytui report`. The settings are those of the audit: `skip_check`, `audit_limit` and `accept`."""
     from pickytui.results.reports.inquiry import Inquiry
     from pickytui.results.reports.kinds import report_named
@@ -58,7 +67,7 @@ def report(db: Stored, kind: str, *, where: str = "", **settings: Any) -> Iterat
     report_named(kind)
 
     def rows() -> Iterator[dict[str, Any]]:
-        with _opened(db) as crawl, Inquiry(crawl, where, overrides=settings) as asked:
+        with _opened(db) as crawl, Inquiry(crawl, with_since(where, since), overrides=settings) as asked:
             yield from records_of(asked, kind)
             for gap in unread(crawl, crawl.status()):
                 _log.warning("not read: %s", gap)

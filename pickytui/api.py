@@ -22,6 +22,7 @@ from pickytui.hooks.overlapping import Paused, hooked, hooked_async
 from pickytui.hooks.page import Page
 from pickytui.hooks.running import Delivery, Hooks, Parser, ShouldVisit, Visit
 from pickytui.launch import Plan
+from pickytui.model.changes import Change
 from pickytui.model.reasons import Reason
 from pickytui.model.values import Ending, Result
 from pickytui.results.summary import fetched_nothing, notes, seed_trouble
@@ -63,10 +64,16 @@ def _log_gaps(crawl: Crawl, ending: Ending, before: Status) -> None:
         )
 
 
-class _EngineThread:
+class EngineThread:
     """Posts each page as a delivery, and then None."""
 
-    def __init__(self, run: "Run", post: Callable[[Delivery | None], object]) -> None:
+    def __init__(
+        self,
+        run: "Run",
+        post: Callable[[Delivery | None], object],
+        on_changes: Callable[[list[Change]], None] | None = None,
+    ) -> None:
+        self._on_changes = on_changes
         self.ended: Future[None] = Future()
         self.ended.set_running_or_notify_cancel()
         self._post, self._lock, self._left = post, threading.Lock(), False
@@ -84,6 +91,7 @@ class _EngineThread:
                 )
                 stack.callback(self._loop.close)
                 crawl = stack.enter_context(Crawl(db, create=run.plan.has_seeds))
+                run.plan.watch_only_if_asked(crawl)
                 with crawl.db.claimed():
                     commands.use_hooks(crawl.db, run.hooks.name if run.hooks else None, run.hooks.parsers)
                     run.plan.apply(crawl)
@@ -104,7 +112,10 @@ class _EngineThread:
         from pickytui.engine.run.supervisor import Supervisor
 
         with self._lock:
-            self._engine = Supervisor(crawl.db, _log.warning, deliver=self._deliver, on_results=_log_hook_failures)
+            deliver = None if self._on_changes else self._deliver
+            self._engine = Supervisor(
+                crawl.db, _log.warning, deliver=deliver, on_results=_log_hook_failures, on_changes=self._on_changes
+            )
             if self._left:
                 self._engine.interrupt()
         return await self._engine.run()
@@ -142,7 +153,7 @@ class Run:
 
     def __iter__(self) -> Iterator[Page]:
         mail: queue.SimpleQueue[Delivery | Paused | None] = queue.SimpleQueue()
-        engine = _EngineThread(self, mail.put)
+        engine = EngineThread(self, mail.put)
         try:
             for delivery in hooked(self.hooks, mail):
                 try:
@@ -157,7 +168,7 @@ class Run:
 
     async def __aiter__(self) -> AsyncIterator[Page]:
         mail, loop = asyncio.Queue[Delivery | None](), asyncio.get_running_loop()
-        engine = _EngineThread(self, lambda delivery: loop.call_soon_threadsafe(mail.put_nowait, delivery))
+        engine = EngineThread(self, lambda delivery: loop.call_soon_threadsafe(mail.put_nowait, delivery))
         deliveries = hooked_async(self.hooks, mail)
         try:
             async for delivery in deliveries:

@@ -87,6 +87,11 @@ class Plan:
         first = self.seeds[0] if self.seeds else self.lists[0].first
         return Path(host_of(first.url).strip("[]").replace(":", "_") + ".sqlite")
 
+    def watch_only_if_asked(self, crawl: Crawl) -> None:
+        """A command that is expected to end must not go on with an earlier watch. It may join one that runs."""
+        if "watch" not in self.changes and crawl.settings().watch and not crawl.is_running():
+            self.changes = {**self.changes, "watch": False}
+
     def apply(self, crawl: Crawl, progress: Progress = no_progress) -> None:
         if self.drop_hooks:
             commands.use_hooks(crawl.db, None, drop=True)

@@ -24,6 +24,7 @@ SCENES = {
     "search": ["6", *"kestrel", "enter"],
     "broken": ["7"],
     "fixes": ["9"],
+    "changes": ["0"],
     "light": ["t", "2"],
 }
 

@@ -20,6 +20,7 @@ _OF_SITE = {"check_assets": True, "max_size": 32 << 20, "max_links": 100_000}
 #: Nothing is sent while these hold.
 _WITHOUT_MANNERS = {"ignore_robots": True, "delay": 0, "fallback_delay": None, "per_host": 16, "jitter": False}
 _OF_FOLDER = {
+    "watch": False,
     "scope": "prefix",
     "follow_nofollow": True,
     "traps": False,
@@ -31,7 +32,7 @@ _OF_NETWORK = {"check_external": False, "archive": False, "login": None, "login_
 
 
 def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, *, audit: bool) -> Ending:
-    changes = {**_OF_SITE, "sitemaps": audit, "keep_bodies": audit and "text", **plan.changes}
+    changes = {**_OF_SITE, "sitemaps": audit, "keep_bodies": audit and "text", **plan.changes, "watch": False}
     commands.set_asset_reach(crawl.db, "any" if changes.get("check_external") else "hosts")
     replace(plan, changes=changes).apply(crawl)
     ending = run(crawl, None)
@@ -63,7 +64,14 @@ def crawl_folder(crawl: Crawl, plan: Plan, run: RunEngine, folder: StaticSite, *
 
 
 def crawl_moves(crawl: Crawl, plan: Plan, run: RunEngine, old_urls: Iterable[SeedUrl]) -> Ending:
-    only_these = {"max_depth": 0, "sitemaps": False, "check_assets": False, "check_external": False, "traps": False}
+    only_these = {
+        "max_depth": 0,
+        "sitemaps": False,
+        "check_assets": False,
+        "check_external": False,
+        "traps": False,
+        "watch": False,
+    }
     changes = {"max_pages_per_host": None, "keep_bodies": False, **plan.changes, **only_these, "scope": "all"}
     replace(plan, seeds=list(old_urls), lists=(), changes=changes).apply(crawl)
     return run(crawl, None)

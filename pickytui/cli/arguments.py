@@ -86,6 +86,14 @@ def _where(parser: Parser) -> None:
     parser.add_argument("--where", metavar="FILTER", default="", help="such as 'host:docs status:4xx !/old/'")
 
 
+def _since(parser: Parser) -> None:
+    parser.add_argument("--since", metavar="TIME", help="only pages that changed since then: 7d ago, or a date")
+
+
+def _diff(parser: Parser) -> None:
+    parser.add_argument("--all", action="store_true", help="every change that is kept, not only the latest")
+
+
 def _json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -160,11 +168,11 @@ def _export(parser: Parser) -> None:
 
 def _report(parser: Parser) -> None:
     kinds = (
-        "fixes, audit, broken, redirects, duplicates, hosts, languages, skipped, politeness or changes; "
+        "fixes, audit, broken, redirects, duplicates, hosts, languages, skipped, politeness, changes, edits or noise; "
         "html is all on one page"
     )
     parser.add_argument("kind", metavar="KIND", nargs="?", default="", help=kinds)
-    _output("table, jsonl, csv, xlsx, parquet or html")(parser)
+    _output("table, jsonl, csv, xlsx, parquet, html or atom")(parser)
     parser.add_argument("--fail", action="store_true", help="exit with 1 if the report shows a problem")
     for name in AUDIT_SETTINGS:
         _add_setting(parser, SETTINGS[name])
@@ -256,13 +264,17 @@ COMMANDS = {
     "undo": Command("take back the latest steering", "steer.undo", (_db,)),
     "why": Command("the verdict on a URL, its rule, and the path from the seed", "inspect.why", (_why, _db, _json)),
     "robots": Command("test URLs against a robots.txt", "robots.robots", (_robots,)),
-    "export": Command("write the results", "results.export", (_db, _export, _where)),
-    "report": Command("what to fix, broken links, duplicates and more", "results.report", (_report, _db, _where)),
+    "export": Command("write the results", "results.export", (_db, _export, _where, _since)),
+    "report": Command("what to fix, broken links, duplicates and more", "results.report",
+                      (_report, _db, _where, _since)),
     "check": Command("test a site or a folder afresh, for CI", "check.check", (_check, _settings)),
     "compare": Command("the pages that differ between two crawls", "results.compare", (_compare,)),
     "search": Command("find the pages that hold exactly a phrase", "results.search", (_search, _db, _where)),
     "recrawl": Command("ask every page whether it has changed", "crawl.recrawl",
                        (_recrawl, add_targets, _start, _crawl, _settings)),
+    "watch": Command("crawl, and then stay and keep the crawl fresh", "crawl.watch",
+                     (add_targets, _start, _crawl, _settings)),
+    "diff": Command("what changed on a page, word by word", "inspect.diff", (_why, _diff, _db)),
     "copy": Command("copy a whole crawl between a file and PostgreSQL", "results.copy", (_copy,)),
     "serve": Command("the HTTP API, with live events", "serve.serve", (_serve, _settings)),
     "verify-bot": Command("check whether a visitor is the bot that it claims to be", "bots.verify_bot", (_verify,)),

@@ -19,7 +19,9 @@ from pickytui.engine.run.process import interrupts, take_over_process
 from pickytui.errors import LostError, UsageError
 from pickytui.hooks.file import HookFile, compiled
 from pickytui.launch import Plan
+from pickytui.model.changes import Change
 from pickytui.model.values import Cluster, Ending, Result, State
+from pickytui.results.formats.tables import json_line
 from pickytui.results.summary import fetched_nothing, notes, quoted, seed_trouble, totals_line
 from pickytui.store import queries
 from pickytui.store.backends.database import Address
@@ -35,6 +37,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
     hooks = HookFile(plan.hooks) if plan.hooks and not plan.cluster else None
     with open_at(db or the_only_crawl(), create=plan.has_seeds) as crawl:
         crawl.db.lock_patience = math.inf
+        plan.watch_only_if_asked(crawl)
         with crawl.db.claimed():
             deliver = None if plan.cluster and plan.hooks else HookFile.for_crawl(crawl, hooks, drop=plan.drop_hooks)
             apply_plan(plan, crawl)
@@ -46,7 +49,9 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             else:
                 is_fast = crawl.settings().per_host > 1
                 with closing(take_over_process(with_hooks=bool(hooks), expect_many_pages=is_fast)) as parsers:
-                    ending = _run_here(crawl, options.quiet, deliver=deliver, parsers=parsers)
+                    ending = _run_here(crawl, options.quiet, hooks=hooks, deliver=deliver, parsers=parsers)
+        if hooks and ending is not Ending.INTERRUPTED:
+            hooks.finish()
         try:
             return _conclude(crawl, ending, before)
         except LostError:
@@ -68,6 +73,11 @@ def crawl_unattended(options: Namespace) -> int:
         raise UsageError('the dashboard needs a terminal; without one, give seeds, or go on with "pickytui crawl"')
     options.quiet = False
     return _drive(options, db, plan, lambda _crawl: None)
+
+
+def watch(options: Namespace) -> int:
+    options.watch = True
+    return _drive(options, *read_plan(options), lambda _crawl: None)
 
 
 def recrawl(options: Namespace) -> int:
@@ -93,13 +103,21 @@ def run_for_check(crawl: Crawl, folder: StaticSite | None) -> Ending:
         return _run_here(crawl, False, only_progress=True, parsers=parsers, folder=folder)
 
 
-def _run_here(crawl: Crawl, quiet: bool, *, only_progress: bool = False, **options: Any) -> Ending:
+def _run_here(
+    crawl: Crawl, quiet: bool, *, only_progress: bool = False, hooks: HookFile | None = None, **options: Any
+) -> Ending:
     """The options are the engine's."""
     from pickytui.engine.run.supervisor import Supervisor
 
     def print_pages(results: list[Result]) -> None:
-        if not (quiet or only_progress):
+        if not (quiet or only_progress or is_watch):
             printer.out("".join(page_lines(r.job.url, r.page.links) for r in results if r.state is State.FETCHED))
+
+    def tell(changes: list[Change]) -> None:
+        if is_watch:
+            printer.out("".join(json_line(change.record()) for change in changes))
+        if hooks:
+            hooks.tell(changes)
 
     async def run() -> Ending:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -107,10 +125,12 @@ def _run_here(crawl: Crawl, quiet: bool, *, only_progress: bool = False, **optio
                 loop.add_signal_handler(number, engine.interrupt)
         return await engine.run()
 
-    runner, ending = asyncio.Runner(), Ending.ERROR
+    runner, ending, is_watch = asyncio.Runner(), Ending.ERROR, crawl.settings().watch
     loop = runner.get_loop()
     printer = Printer(lambda: loop.is_closed() or loop.call_soon_threadsafe(engine.interrupt))
-    engine = Supervisor(crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, **options)
+    engine = Supervisor(
+        crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, on_changes=tell, **options
+    )
     reporter = None if quiet else Reporter(crawl, printer, with_news=not only_progress)
     try:
         with reporter.watching() if reporter else nullcontext(), runner:
@@ -159,7 +179,9 @@ def _conclude(crawl: Crawl, ending: Ending, before: Status) -> int:
         say(trouble)
     else:
         code = 3 if ending is Ending.HELD else 0
-    if status.queued:
+    if status.settings.watch:
+        say(f"to go on: pickytui watch {quoted(crawl)}")
+    elif status.queued:
         hooks = f" --hooks {shlex.quote(status.settings.hooks)}" if status.settings.hooks else ""
         raised = " with a higher limit" if ending is Ending.LIMIT else ""
         say(f"to go on, run this{raised}: pickytui crawl --db {quoted(crawl)}{hooks}")

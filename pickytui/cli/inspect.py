@@ -1,15 +1,19 @@
-"""`status` and `why`."""
+"""`status`, `why` and `diff`."""
 
+import os
+import sys
 from argparse import Namespace
 from dataclasses import asdict
 
 from pickytui.cli.targets import open_crawl
+from pickytui.cli.terminal import say
 from pickytui.results.activity import activity_of
 from pickytui.results.formats.tables import json_line
 from pickytui.results.summary import notes, status_record, totals_line
 from pickytui.store import queries
+from pickytui.store.queries.changes import history_of
 from pickytui.util.text import plural, printable
-from pickytui.util.units import show_seconds
+from pickytui.util.units import iso_time, show_seconds
 
 _HOSTS_PRINTED = 15
 
@@ -53,3 +57,25 @@ def why(options: Namespace) -> None:
     for label, lines in explanation.sections():
         for number, line in enumerate(lines):
             print(f"  {'' if number else label:<12}{line}")
+
+
+def diff(options: Namespace) -> None:
+    """As git's --word-diff has it, and in colour on a terminal."""
+    from pickytui.results.diff import diff_lines
+
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    with open_crawl(options) as crawl:
+        row = queries.known(crawl.db, options.url)
+        changes = list(history_of(crawl.db, [row.id]))
+        if not changes:
+            say(printable(f"no change of {row.url} has been seen"))
+        for change in changes[::-1] if options.all else changes[-1:]:
+            fields = f" ({', '.join(change.fields)})" if change.fields else ""
+            print(printable(f"{change.url}: {change.change} at {iso_time(change.at)}{fields}"))
+            for pieces in diff_lines(crawl, change):
+                print("  " + " ".join(_marked(kind, text, in_colour) for kind, text in pieces))
+
+
+def _marked(kind: str, text: str, in_colour: bool) -> str:
+    before, after, colour = {"removed": ("[-", "-]", 31), "added": ("{+", "+}", 32)}.get(kind, ("", "", 0))
+    return f"\x1b[{colour}m{before}{text}{after}\x1b[0m" if in_colour and colour else before + text + after

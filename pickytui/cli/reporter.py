@@ -11,12 +11,13 @@ from pickytui.errors import LostError, StoreError
 from pickytui.model.urls import WEB
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.util.text import printable
-from pickytui.util.units import progress_bar
+from pickytui.util.text import plural, printable
+from pickytui.util.units import progress_bar, show_seconds
 
-_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker", "login")
+_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker", "login", "watch")
 _RATE_MARKS = 20
 _REPORT_EVERY = 0.3
+_REPORT_WHILE_RESTING = 2
 _LAST_REPORT_TAKES = 1
 
 
@@ -28,7 +29,7 @@ class Reporter:
     """`with_pages` is for when the pages are fetched in other processes, and have to be read back."""
 
     def __init__(self, crawl: Crawl, printer: Printer, *, with_pages: bool = False, with_news: bool = True) -> None:
-        self._with_news = with_news
+        self._with_news, self._is_resting = with_news, False
         self._crawl, self._printer, self._with_pages = crawl, printer, with_pages
         self._seen = next((key for key, _ in queries.events(crawl.db).before(None, 1)), None)
         self._page_id = next((row.page_id or 0 for row in queries.pages_after(crawl.db, None)), 0)
@@ -48,7 +49,7 @@ class Reporter:
 
         def watch() -> None:
             with suppress(StoreError), self._crawl:  # The engine meets the same trouble, and says so.
-                while not done.wait(_REPORT_EVERY):
+                while not done.wait(_REPORT_WHILE_RESTING if self._is_resting else _REPORT_EVERY):
                     self.report()
 
         thread = threading.Thread(target=watch, daemon=True)
@@ -79,6 +80,11 @@ class Reporter:
 
     def _show_progress(self) -> None:
         status, marks = self._crawl.status(), self._marks
+        self._is_resting = status.settings.watch and not status.queued
+        if self._is_resting:
+            words = f"watching {plural(status.done, 'URL')}, every {show_seconds(status.settings.every)}"
+            self._printer.progress(words + (", paused" if status.paused else ""))
+            return
         marks.append((time.monotonic(), status.done))
         rate = max(status.done - marks[0][1], 0) / (marks[-1][0] - marks[0][0])
         self._printer.progress(

@@ -1,6 +1,7 @@
 """`export`, `report`, `search` and `copy`."""
 
 import os
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from pickytui.cli.targets import open_at, open_crawl
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config.settings import AUDIT_SETTINGS, SETTINGS
 from pickytui.errors import UsageError
+from pickytui.model.filters import with_since
 from pickytui.results import export as exports
 from pickytui.results import search as searches
 from pickytui.results.audit.stored import urls_where
@@ -49,7 +51,7 @@ def export(options: Namespace) -> None:
     target, format_ = output_of(options, exports.FORMATS)
     asked = read_options({name: value for name, value in vars(options).items() if name in OPTIONS})
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
-        urls = urls_where(crawl, options.where, progress)
+        urls = urls_where(crawl, with_since(options.where, options.since), progress)
         what, remarks = exports.export(crawl, target, format_, urls, asked, progress=progress)
     say_written(what, target)
     for remark in remarks:
@@ -59,7 +61,7 @@ def export(options: Namespace) -> None:
 def report(options: Namespace) -> int:
     from pickytui.results.reports.inquiry import Inquiry
     from pickytui.results.reports.kinds import OF_AUDIT, REPORTS, report_named
-    from pickytui.results.reports.writing import FORMATS, write_report
+    from pickytui.results.reports.writing import FORMATS, records_of, write_report
 
     kind = options.kind.lower()
     if kind and kind != "html":
@@ -72,8 +74,9 @@ def report(options: Namespace) -> int:
             kind = "html"
             target = Path(f"{crawl.db.stem}.html") if options.output is None and sys.stdout.isatty() else target
         overrides = {name: value for name, value in vars(options).items() if name in AUDIT_SETTINGS}
-        with Inquiry(crawl, options.where, progress, overrides) as asked:
+        with Inquiry(crawl, with_since(options.where, options.since), progress, overrides) as asked:
             rows, problems = write_report(asked, kind, target, format_)
+            noise = list(islice(records_of(asked, "noise"), 3)) if kind in ("changes", "edits") else []
         gaps = unread(crawl, crawl.status())
     sys.stdout.flush()
     is_grouped = kind in OF_AUDIT and format_ in ("table", "html")
@@ -81,6 +84,12 @@ def report(options: Namespace) -> int:
     say_written("the report" if kind == "html" else counted, target)
     if format_ == "table" and kind != "html" and not isinstance(target, Path):
         say(f"{kind}: {counted if rows else 'none'}")
+    for row in noise:
+        say(
+            printable(
+                f"differs at every visit; to leave it out: pickytui set {row['flag']} {shlex.quote(row['value'])}"
+            )
+        )
     say_gaps(gaps, asked.unchecked)
     return 1 if options.fail and problems else 0
 

@@ -91,6 +91,8 @@ def _unnamed_configuration(db: str | None) -> Configuration | None:
         found = read_configuration(Path(name))
     elif os.path.isfile("config.json"):
         found = read_configuration(Path("config.json"))
+        if found.changes.get("notify"):
+            raise UsageError("config.json names an address to notify; to use it, give config.json as an argument")
         if "hooks" in found.files:
             raise UsageError("config.json names hooks, which are code; to run them, give config.json as an argument")
     else:

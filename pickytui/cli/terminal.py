@@ -20,15 +20,15 @@ class ProgressLine:
 
     def __init__(self) -> None:
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-        self._shown = ""
+        self._shown = self._printed = ""
         self._printed_at = time.monotonic()
 
     def show(self, line: str) -> None:
         if self._live:
             self._shown = line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]
             say(_CLEAR + self._shown, end="")
-        elif time.monotonic() - self._printed_at > _PLAIN_EVERY:
-            self._printed_at = time.monotonic()
+        elif time.monotonic() - self._printed_at > _PLAIN_EVERY and line != self._printed:
+            self._printed, self._printed_at = line, time.monotonic()
             say(line)
 
     def around(self, write: Callable[[], object]) -> None:

@@ -149,6 +149,8 @@ def _read(path: Path, data: bytes) -> Configuration:
             found.changes = check_settings({name: value}) | found.changes
         elif value is not None or SETTINGS[name].optional:
             found.changes[name] = SETTINGS[name].parse(value, name)
+    if "every" in found.changes:
+        found.changes.setdefault("watch", True)
     for host, section in _host_sections(sections).items():
         values = {
             k: _value(k, v) for k, v in _named(section, _OF_HOST, f"the section of {printable(host, 80)}").items()

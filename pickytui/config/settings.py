@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 from pickytui.config import credentials, selectors
 from pickytui.config.browser import program_path
 from pickytui.errors import UsageError
 from pickytui.model import checks, media
+from pickytui.model.urls import parse_seed, resolve, split
 from pickytui.util.text import did_you_mean, printable
 from pickytui.util.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
 from pickytui.version import __version__
@@ -84,6 +86,15 @@ def _folder(value: object) -> str:
     return str(path)
 
 
+def _receiver(value: object) -> str:
+    try:
+        seed = parse_seed(str(value))
+    except UsageError:
+        raise ValueError("must be a web address") from None
+    login = f"{quote(seed.login, ':')}@" if seed.login else ""
+    return (seed.as_typed or seed.url).replace("://", f"://{login}", 1)
+
+
 def choice(*words: str, **aliases: str) -> Kind:
     def parse(value: object) -> str:
         word = str(value).strip().lower()
@@ -128,6 +139,7 @@ _ORDER = choice(
     **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
     **dict.fromkeys(("most_linked", "most_linked_to", "inlinks"), "links"),
 )
+_RECEIVER = Kind("URL", _receiver, lambda url: f"{split(resolve(url) or url)[0]}/…", secret=True)
 _PROXY = Kind("URL", lambda v: credentials.parse_proxy(v).url, lambda v: credentials.parse_proxy(v).label, secret=True)
 
 
@@ -153,6 +165,10 @@ def _limit(default: Any, kind: Kind, about: str) -> Any:
 
 def _network(default: Any, kind: Kind, about: str) -> Any:
     return _setting("network and logins", default, kind, about)
+
+
+def _watching(default: Any, kind: Kind, about: str) -> Any:
+    return _setting("watching", default, kind, about)
 
 
 def _rendering(default: Any, kind: Kind, about: str) -> Any:
@@ -223,6 +239,13 @@ class Settings:
     wait_for: str | None = _rendering(None, ELEMENTS, "a rendered page is not done until this matches")
     scroll: int = _rendering(0, _SCROLLS, "scroll to the end of a rendered page while it grows, 10 or N times at most")
     screenshots: str | None = _rendering(None, Kind("DIR", _folder), "save a picture of each rendered page into DIR")
+
+    watch: bool = _watching(False, SWITCH, "stay when the crawl is done, and keep it fresh")
+    every: float = _watching(86_400.0, positive(TIME), "ask for each page at least this often; it turns --watch on")
+    ignore_changes: tuple[str, ...] = _watching((), ELEMENTS, "what this matches in a page is no change")
+    ignore_text: tuple[str, ...] = _watching((), PATTERN, "text that this matches is no change")
+    versions: int = _watching(5, positive(COUNT, 1000), "the changes that are kept of each page")
+    notify: str | None = _watching(None, _RECEIVER, "post the changes to this address, as JSON")
 
     max_pages: int | None = _limit(None, COUNT, "stop after this many URLs fetched or failed")
     max_pages_per_host: int | None = _limit(10_000, COUNT, "the same, for each host")
@@ -299,8 +322,10 @@ class Settings:
         return (self.render_hosts and self.own_render(host)) or self.render
 
     def keeps_body(self, media_type: str) -> bool:
-        return self.archive or (
-            media.is_text_type(media_type) if self.keep_bodies == "text" else bool(self.keep_bodies)
+        return (
+            self.archive
+            or (bool(self.ignore_changes) and media_type in media.HTML_TYPES)
+            or (media.is_text_type(media_type) if self.keep_bodies == "text" else bool(self.keep_bodies))
         )
 
     def downloads(self, media_type: str | None, path: str) -> bool:
@@ -406,6 +431,8 @@ def check_settings(changes: Mapping[str, Any]) -> dict[str, Any]:
         if preset not in PRESETS:
             raise UsageError(f'unknown preset "{printable(preset, 80)}"; use {", ".join(PRESETS)}')
         changes = PRESETS[preset] | changes
+    if "every" in changes:
+        changes.setdefault("watch", True)
     for name in changes:
         if name not in SETTINGS:
             raise UsageError(f'unknown setting "{printable(name, 80)}"{did_you_mean(name, list(SETTINGS))}')

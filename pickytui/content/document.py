@@ -35,6 +35,7 @@ class Source(NamedTuple):
     link_header: str = ""
     referrer_policy: str = ""
     follow_feed: bool = False  # If it is a feed, its entries are links.
+    finds_feeds: bool = False  # Those that it announces are links.
     logged_in: bool = False  # The request carried a login.
     redirected: bool = False  # A redirect led here.
     is_file: bool = False  # It is from a folder, so it is the page itself whatever it says, as a 404.html is.

@@ -2,14 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pickytui.content.sitemap import unescape
+from pickytui.util.units import parse_date
 
 _ROOT = re.compile(rb"<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]|\"version\"\s*:\s*\"https?:[\\/]+jsonfeed\.org")
 _HTML = re.compile(rb"<(?:!doctype\s+html|html)\b", re.I)
 _ENTRY = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]")
 _LINK = re.compile(r"<(?:\w+:)?(link|guid)\b([^<>]{0,4000})>\s*(?:<!\[CDATA\[([^\]]{0,4000})|([^<]{0,4000}))")
+_DATE = re.compile(r"<(?:\w+:)?(?:updated|published|pubDate|date)>([^<]{4,60})")
 _ATTRIBUTE = re.compile(r"""(?<![\w:])(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 
 
@@ -30,15 +32,26 @@ def _link_of(entry: str) -> str | None:
     return permalink
 
 
-def _json_links(text: str) -> Iterator[object]:
+def _dated(dates: Iterable[object]) -> str:
+    """The newest, as it is kept in place of a link's text."""
+    known = [(moment, date) for date in dates if isinstance(date, str) and (moment := parse_date(date[:60]))]
+    return f"date={max(known)[1].strip()}" if known else ""
+
+
+def _json_links(text: str) -> Iterator[tuple[object, str]]:
     try:
         feed = json.loads(text)
-        yield from (item.get("url") or item.get("external_url") for item in feed["items"])
-        yield feed.get("next_url")
+        for item in feed["items"]:
+            yield (
+                item.get("url") or item.get("external_url"),
+                _dated(map(item.get, ("date_modified", "date_published"))),
+            )
+        yield feed.get("next_url"), ""
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return
 
 
 def links_in_feed(text: str) -> list[tuple[str, str]]:
-    found = _json_links(text) if text.lstrip().startswith("{") else map(_link_of, _ENTRY.split(text)[1:])
-    return [(link, "") for link in found if isinstance(link, str)]
+    entries = ((_link_of(entry), _dated(_DATE.findall(entry))) for entry in _ENTRY.split(text)[1:])
+    found = _json_links(text) if text.lstrip().startswith("{") else entries
+    return [(link, date) for link, date in found if isinstance(link, str)]

@@ -19,11 +19,14 @@ from pickytui.rules.referrers import policy_flag
 
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
+_SMALL = 30_000
 _MOST_TAGS = 200_000
 _EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link", "meta")
 _RARE_EMBEDS = "use, image, input[type=image i], :is(body, table, td, th)[background]"
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _PREVIEWS = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
+_FEEDS = 'link[rel~=alternate i][href]:is([type*="rss+xml" i], [type*="atom+xml" i], [type*="feed+json" i])'
+_MOST_FEEDS = 3
 _NEIGHBOURS = {"next", "prev", "previous"}
 _ACTING_CLASS = re.compile(
     r"(?:^|[\s_-]|submit)(?:log-?out|sign-?out|delete|trash)(?:$|\s|[_-](?:link|btn|button))", re.I
@@ -169,11 +172,14 @@ def read_html(body: bytes, source: Source) -> Document:
         note_asset(document, element.tag, element.attr)
     if source.assets:
         _note_styles(document, tree)
+    for feed in tree.select(_FEEDS)[:_MOST_FEEDS] if source.finds_feeds else ():
+        links.append((feed.attr("href") or "", "rel=alternate"))
     if source.may_render:
         document.scripts = scripts_of(tree)
+    lists_pages = len(body) < _SMALL and tree.select_one("main nav a")  # Taking the text removes the menus.
     document.text = text_of(tree)
     document.stand_in = None if source.is_file else stand_in(tree, body, document, source)
-    if document.stand_in is None and needs_javascript(tree, document):
+    if document.stand_in is None and not lists_pages and needs_javascript(tree, document):
         document.shortfall = Cause(Reason.JAVASCRIPT)
     return document
 

@@ -11,18 +11,28 @@ from pickytui.util.text import one_line
 _LITTLE_TEXT = 1000  # Characters, as are the next three.
 _WITH_A_FRAME = 5000
 _SHELL_TEXT = 60
-_PLACEHOLDER = 30
+_PLACEHOLDER = 60
 _SHOWS_SOMETHING = "img, video, audio, iframe, embed, object, form"
 _FRAME = "header, nav, footer, aside, noscript, [role=banner], [role=navigation], [role=contentinfo]"
 _FRAME += "".join(f", .{name}, #{name}" for name in ("header", "footer", "navbar", "menu"))
 _MOUNTS = "div[id], main[id], div[data-reactroot], app-root, [ng-app], [ng-view]"
 _APP_IDS = ("root", "app", "main", "content", "view", "__next", "__nuxt", "___gatsby", "svelte")
 _APP_MOUNTS = "main, app-root, [ng-view], [data-reactroot]" + "".join(f", div[id$={name} i]" for name in _APP_IDS)
+_WAITING = re.compile(
+    r"^\W*$|\.\.\.|…|load|wait|moment|javascript|laden|lädt|charg|carg|caric|carreg|ładow|загруз|読み込|加载|載入|로딩",
+    re.I,
+)
 _RUNS = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script|text/babel")
 
 
 def _scripts(tree: turbohtml.Document) -> list[turbohtml.Element]:
     return [one for one in tree.select("script") if _RUNS.fullmatch((one.attr("type") or "").strip().lower())]
+
+
+def _is_placeholder(mount: turbohtml.Element) -> bool:
+    """It says nothing, or that something is to come. "No posts yet" is what the page has to say."""
+    text = one_line(mount.text)
+    return len(text) < _PLACEHOLDER and bool(_WAITING.search(text)) and not mount.select_one("h1")
 
 
 def _is_bare_shell(tree: turbohtml.Document, document: Document) -> bool:
@@ -34,19 +44,18 @@ def _is_bare_shell(tree: turbohtml.Document, document: Document) -> bool:
         return True
     if any(not one.closest("noscript") for one in tree.select(_SHOWS_SOMETHING)):
         return False
-    return not document.text.strip() or any(len(one_line(one.text)) < _PLACEHOLDER for one in tree.select(_MOUNTS)[:20])
+    return not document.text.strip() or any(map(_is_placeholder, tree.select(_MOUNTS)[:20]))
 
 
 def _is_framed_shell(tree: turbohtml.Document) -> bool:
     """Between its header and its footer it has only an application's empty place. This changes the tree."""
     if (body := tree.select_one("body")) is None or not body.select_one(_APP_MOUNTS):
         return False
-    body.remove(f"script, style, {_FRAME}")
-    if len(one_line(body.text)) > _SHELL_TEXT or body.select_one(f"{_SHOWS_SOMETHING}, a[href]"):
+    body.remove("script, style, noscript")
+    if not any(map(_is_placeholder, body.select(_APP_MOUNTS)[:20])):
         return False
-    return any(
-        len(one_line(one.text)) < _PLACEHOLDER and not one.select_one("h1") for one in body.select(_APP_MOUNTS)[:20]
-    )
+    body.remove(_FRAME)
+    return len(one_line(body.text)) <= _SHELL_TEXT and not body.select_one(f"{_SHOWS_SOMETHING}, a[href]")
 
 
 def needs_javascript(tree: turbohtml.Document, document: Document) -> bool:

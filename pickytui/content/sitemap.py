@@ -20,6 +20,9 @@ _LINE = re.compile(rb"(?:^|(?<=\r))(?:\xef\xbb\xbf)?[ \t]*(https?://[^\r\n]{1,81
 _REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#(\d{1,7})|#x([0-9a-fA-F]{1,6}));")
 _NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _SNIFFED = 4096
+_LASTMOD = re.compile(rb"lastmod>\s*(?:<!\[CDATA\[)?\s*([0-9][0-9TZ:.+ -]{3,40})", re.I)
+_ENTRY_EDGE = re.compile(rb"</?(?:[\w.-]{1,40}:)?(?:url|sitemap)>", re.I)
+_ENTRY_REACH = 3000
 
 
 def _text(url: bytes) -> str:
@@ -53,7 +56,15 @@ def unescape(text: str) -> str:
     return _REFERENCE.sub(_character, text)
 
 
-def _locations(body: bytes, prefix: bytes | None) -> Iterator[str]:
+def _date_beside(body: bytes, place: int) -> str:
+    """The <lastmod> of the entry whose <loc> begins here. Most have it after that."""
+    after = _ENTRY_EDGE.split(body[place : place + _ENTRY_REACH], 1)[0]
+    found = _LASTMOD.search(after) or _LASTMOD.search(_ENTRY_EDGE.split(body[max(place - 300, 0) : place])[-1])
+    return f"date={found[1].decode().strip()}" if found else ""
+
+
+def _locations(body: bytes, prefix: bytes | None) -> Iterator[tuple[str, str]]:
+    """Each with its date, which is kept in place of a link's text."""
     # Only the sitemap's own prefix counts: <image:loc> and <video:loc> name files, not pages.
     tag = rb"(?:%s:)?loc" % re.escape(prefix) if prefix else b"loc"
     opening = re.compile(rb"<!--|<%s(?:\s[^<>]{0,200})?>\s*(<!\[CDATA\[)?([^<]{0,8192})" % tag, re.I)
@@ -63,19 +74,19 @@ def _locations(body: bytes, prefix: bytes | None) -> Iterator[str]:
         if match[0] == b"<!--":
             position = body.find(b"-->", position) + 1 or len(body)
         elif match[1]:
-            yield _text(match[2].partition(b"]]>")[0].strip())
+            yield _text(match[2].partition(b"]]>")[0].strip()), _date_beside(body, match.start())
         elif position < len(body):  # Otherwise the file was cut in the middle of this URL.
-            yield unescape(_text(match[2].strip()))
+            yield unescape(_text(match[2].strip())), _date_beside(body, match.start())
 
 
 def read_sitemap(body: bytes) -> Document:
     body = ascii_compatible(body)
     root = _root(body[:_SNIFFED])
-    found = _locations(body, root[1]) if root else (_text(m[1].strip()) for m in _LINE.finditer(body))
+    found = _locations(body, root[1]) if root else ((_text(m[1].strip()), "") for m in _LINE.finditer(body))
     document = Document(lists="sitemaps" if root and root[2].lower() == b"sitemapindex" else "pages")
-    for url in filter(None, found):
+    for url, date in (entry for entry in found if entry[0]):
         if len(document.links) == MAX_URLS:
             document.shortfall = Cause(Reason.TOO_MANY_LINKS, f"a sitemap holds at most {MAX_URLS:,} URLs")
             break
-        document.links.append((url, ""))
+        document.links.append((url, date))
     return document

@@ -27,7 +27,8 @@ def as_html(body: bytes, source: Source) -> Converted | None:
     markup = _ENTITY.sub(_numbered, decode(body, encoding))
     page = Selector(text=markup, type="xml")
     page.remove_namespaces()
-    if source.flat or not page.xpath("/html/body") or not markup.rstrip().endswith("</html>"):
+    is_html = markup.startswith("<!doctype html>")  # XML has this in capitals. A rendered page begins so.
+    if source.flat or is_html or not page.xpath("/html/body") or not markup.rstrip().endswith("</html>"):
         return None
     return Converted(Selector(root=page.root, type="html").get().encode(), encoding)
 

@@ -52,7 +52,7 @@ def demo_crawl(folder: Path) -> Iterator[Crawl]:
     with _Server() as server, Crawl(folder / "demo.sqlite", create=True) as crawl:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
-            crawl.set(delay=0.25)
+            crawl.set(delay=0.25, every="3m")
             crawl.add(*(f"http://{host}:{server.server_address[1]}/" for host in server.web.sites))
             yield crawl
         finally:

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import time
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -62,6 +63,7 @@ class Web:
             "wiki.localhost": self._wiki,
             "events.localhost": self._events,
             "app.localhost": self._app,
+            "news.localhost": self._news,
             "archive.localhost": lambda _path: Reply(503, "<h1>Down for maintenance</h1>"),
         }
 
@@ -112,6 +114,13 @@ class Web:
             page = _page(_title(path[4:], "Recipes"), _some("recipes", "/recipes/", 6))
             return Reply(body=json.dumps({"html": page.body}), media_type="application/json")
         return _MISSING if path == "/robots.txt" else Reply(body='<div id="app"></div><script src="/app.js"></script>')
+
+    def _news(self, path: str) -> Reply:
+        """Its front page has another story every few seconds."""
+        if path != "/":
+            return _MISSING
+        bird, place = random.Random(int(time.time()) // 8).sample(_WORDS, 2)
+        return _page("News", [], f"Today a {bird} was seen near the {place}, and nobody could say why.")
 
     def _events(self, path: str) -> Reply:
         if path == "/":

@@ -5,8 +5,9 @@ import math
 from collections.abc import Callable
 
 from pickytui.model.batch import Batch, CommitResult, Control
+from pickytui.model.changes import Change
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
-from pickytui.model.values import Cookie
+from pickytui.model.values import Cookie, StoredPage
 from pickytui.store.backends.database import Database
 from pickytui.store.writer.writer import Writer
 from pickytui.util.threads import CallThread
@@ -93,6 +94,15 @@ class Committer:
 
     async def robots_file(self, origin_id: int) -> bytes:
         return await self._thread.call(lambda: self._writer.robots_file(origin_id))
+
+    async def stored_page(self, url_id: int) -> StoredPage | None:
+        return await self._thread.call(lambda: self._writer.stored_page(url_id))
+
+    async def changes_after(self, change_id: int) -> list[Change]:
+        return await self._thread.call(lambda: self._writer.changes_after(change_id))
+
+    async def notice(self, notice_id: int) -> str | None:
+        return await self._thread.call(lambda: self._writer.notice(notice_id))
 
     async def cookies(self, site: str) -> list[Cookie]:
         return await self._thread.call(lambda: self._writer.cookies(site))

@@ -13,6 +13,7 @@ from typing import Any
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.pool import ParserPool
+from pickytui.engine.announcing import Announcer
 from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.browser.resources import Resources
 from pickytui.engine.clock import Clock
@@ -30,10 +31,12 @@ from pickytui.engine.robots import RobotsCache
 from pickytui.errors import LockedError, LostError, PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, Control
+from pickytui.model.changes import Change
 from pickytui.model.values import Ending, Result, Wanted
 from pickytui.store.backends.database import Database
 
 TICK = 0.2
+_RESTING_TICK = 0.45  # For a watch between its visits.
 GRACE = 2.0  # How long requests in flight may take to finish when the crawl is told to end.
 _IDLE_LOAD = 0.2  # Below this share of a core, the engine has time to index pages for search.
 _NEVER = float("inf")
@@ -43,7 +46,7 @@ class Engine:
     """Run it once, while the crawl is claimed. It changes nothing in the process that it runs in.
 
     `on_results` gets results after their commit. No request starts while `is_ready` says no.
-    `deliver` is handed each page before its commit, and must not block.
+    `on_changes` gets changes after theirs. `deliver` is handed each page before its commit, and must not block.
     With `wait_for_held`, held hosts are waited for instead of ending the run. Given `parsers` are left open.
     """
 
@@ -58,6 +61,7 @@ class Engine:
         parsers: ParserPool | None = None,
         detailed_log: bool = False,
         folder: StaticSite | None = None,
+        on_changes: Callable[[list[Change]], None] | None = None,
     ) -> None:
         self._on_results, self._is_ready = on_results, is_ready
         self._woken = asyncio.Event()
@@ -91,6 +95,7 @@ class Engine:
             Deliverer(self._settings, deliver) if deliver else None,
             log,
         )
+        self._announcer = Announcer(settings, committer, batch, clock.now, self._spawn, on_changes, db.address)
         self._visits: dict[Lease, asyncio.Task[Result | None]] = {}
         self._lookups: set[asyncio.Task[None]] = set()
         self._syncing: asyncio.Task[None] | None = None
@@ -109,6 +114,7 @@ class Engine:
             await self._stop_tasks()
             if self._owns_parsers:
                 self._parsers.close()
+            self._announcer.close()
             await self._renderer.close()
             await self._downloader.close()
             await self._committer.close()
@@ -140,8 +146,10 @@ class Engine:
             ending = await self._loop()
             await self._stop_tasks()
             self._raise_failure()
+            await self._announce_last(ending[0])
             self._batch.ending = ending
             await self._commit()
+            await self._announcer.finish()
             return ending[0]
         except LockedError:  # Only when told to end. What was not committed is fetched again, as after a crash.
             return Ending.INTERRUPTED
@@ -152,15 +160,25 @@ class Engine:
                     await self._committer.commit(Batch(ending=(Ending.ERROR, str(error))))
             raise
 
+    async def _announce_last(self, ending: Ending) -> None:
+        """A recrawl that ends gives the receiver one try at its notices. What that does not take waits for the next."""
+        is_taking = ending in (Ending.FINISHED, Ending.LIMIT, Ending.HELD) and bool(self._settings.current.notify)
+        while is_taking:
+            self._batch.closes_notice = True
+            await self._commit()
+            is_taking = await self._announcer.post_one()
+
     async def _loop(self) -> tuple[Ending, str]:
         while not (self._ending and (not self._frontier.running or self._now() >= self._give_up_at)):
-            if self._now() >= self._ticked_at + TICK:
+            is_resting = self._settings.current.watch and not (self._visits or self._frontier.needs_commit)
+            tick = _RESTING_TICK if is_resting else TICK
+            if self._now() >= self._ticked_at + tick:
                 self._tick()
             next_lease = self._dispatch()
             next_sync = self._next_sync()
             if next_sync <= self._now():
                 self._syncing, next_sync = self._spawn(self._sync()), _NEVER
-            await self._sleep_until(min(next_lease, next_sync, self._ticked_at + TICK, self._give_up_at))
+            await self._sleep_until(min(next_lease, next_sync, self._ticked_at + tick, self._give_up_at))
             self._raise_failure()
         return self._ending
 
@@ -222,9 +240,11 @@ class Engine:
             self._committer.note_uncommitted()
         if self._syncing and not self._syncing.done():
             return _NEVER
-        if self._control.has_chores:
+        if self._control.has_chores or self._control.chore_at <= self._now():
             self._committer.note_uncommitted()
-        return 0 if self._poll_is_due or frontier.needs_reading else self._commit_at()
+        if self._poll_is_due or frontier.needs_reading:
+            return 0
+        return min(self._commit_at(), self._control.chore_at if self._control.chore_at > self._now() else _NEVER)
 
     def _commit_at(self) -> float:
         return self._committer.due_at(starved=self._frontier.is_starved, idle=not self._frontier.running)
@@ -264,7 +284,8 @@ class Engine:
             self._settings.current = Settings.from_stored(control.settings)
         self._frontier.apply_control(control, old_settings)
         self._downloader.apply_control(control, old_settings)
-        self._renderer.apply_control(control)
+        self._renderer.apply_control(control, self._now())
+        self._announcer.apply_control(control, is_idle=self._frontier.is_drained(), may_start=self._ending is None)
         if control.wanted is Wanted.STOP and self._ending is None:
             self._end(Ending.STOPPED, "stopped on request")
 
@@ -272,7 +293,10 @@ class Engine:
         def is_drained() -> bool:
             return self._ending is None and not self._lookups and self._frontier.is_drained()
 
-        if is_drained():
+        if self._settings.current.watch:
+            if is_drained() and (limit := self._frontier.limit_reached()):
+                self._end(Ending.LIMIT, f"stopped at {limit}")
+        elif is_drained():
             control = await self._committer.poll_control(with_remaining=True)
             self._apply_control(control)  # A command, or another worker, may have brought work.
             if is_drained() and control.remaining and (ending := self._frontier.ending(control.remaining)):
@@ -297,7 +321,7 @@ class Engine:
     async def _stop_tasks(self) -> None:
         """A commit that is under way is waited for, since it cannot be called back."""
         self._ending = self._ending or (Ending.ERROR, "")  # So that nothing more is dispatched.
-        tasks = [*self._visits.values(), *self._lookups]
+        tasks = [*self._visits.values(), *self._lookups, *self._announcer.tasks]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, *filter(None, [self._syncing]), return_exceptions=True)

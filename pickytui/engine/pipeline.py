@@ -12,6 +12,7 @@ from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
 from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.committer import Committer
+from pickytui.engine.comparing import difference_from_stored
 from pickytui.engine.delivering import Deliverer
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
@@ -98,9 +99,13 @@ class Pipeline:
                 await self._parse(source, response.body, result)
                 if source.may_render and _can_render(source, response.body, result):
                     await self._render(lease, source, response, result)
+                    if lease.queue.host.dropped:  # Its scripts were refused, so it is skipped with the others.
+                        return None
             await self._probe(lease, result)
             if lease.is_logged_in is False:
                 return result
+            if job.old_page and result.parsed:
+                result.difference = await difference_from_stored(self.committer, self.parsers, settings, source, result)
             if response.body:
                 await self._save(source, response.body, result)
             if response.body and result.parsed and self.hooks:
@@ -199,7 +204,7 @@ def _wants(job: Job, settings: Settings, media_type: str) -> bool:
 
 
 def _can_render(source: Source, body: Body, result: Result) -> bool:
-    is_page = source.media_type == "text/html" and not (source.sitemap or is_only_embedded(result.job.flags))
+    is_page = source.media_type in HTML_TYPES and not (source.sitemap or is_only_embedded(result.job.flags))
     return is_page and result.parsed and body.cut_at is None
 
 
@@ -228,7 +233,8 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         settings.strip_param,
         response.links,
         response.referrer_policy,
-        follow_feed=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
+        follow_feed=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)) or (settings.watch and job.depth <= 1),
+        finds_feeds=settings.watch and bool(job.flags & UrlFlag.SEED),
         logged_in=logged_in,
         redirected=job.hops > 0,
         may_render=may_render,

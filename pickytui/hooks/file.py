@@ -1,16 +1,20 @@
 """The hooks of --hooks FILE.py. They load and run in one thread, so what the file opens can be used by its hooks."""
 
 import asyncio
+import inspect
+import logging
 import sys
 import threading
 import types
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 
 from pickytui.errors import UsageError
 from pickytui.hooks.overlapping import hooked_async
 from pickytui.hooks.running import Delivery, Hooks, describe
+from pickytui.model.changes import Change
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import read_bytes
@@ -35,14 +39,16 @@ def _load(path: Path, source: bytes | None) -> Hooks:
     except (Exception, SystemExit) as error:
         raise UsageError(f"{path} failed to load: {describe(error, str(path))}") from None
     found = vars(module)
-    if not (hooks := Hooks(str(path), found.get("should_visit"), found.get("visit"), found.get("parsers", {}))):
-        raise UsageError(f"{path} defines none of should_visit(page, url), visit(page) and parsers")
+    of_pages = found.get("should_visit"), found.get("visit"), found.get("parsers", {})
+    if not (hooks := Hooks(str(path), *of_pages, found.get("on_change"))):
+        raise UsageError(f"{path} defines none of should_visit(page, url), visit(page), on_change(change) and parsers")
     return hooks
 
 
 class HookFile:
     def __init__(self, path: Path, source: bytes | None = None) -> None:
         self._deliveries: asyncio.Queue[Delivery | None] = asyncio.Queue()
+        self._telling: Future[None] | None = None
         self._loop, loaded = asyncio.new_event_loop(), Future[Hooks]()
         threading.Thread(target=self._serve, args=(path, source, loaded), daemon=True).start()
         self.hooks = loaded.result()
@@ -68,6 +74,25 @@ class HookFile:
             crawl.db, hooks.hooks.name if hooks else None, hooks.hooks.parsers if hooks else (), drop=drop
         )
         return hooks.deliver if hooks else None
+
+    def tell(self, changes: list[Change]) -> None:
+        """An error in the hook is logged, and the watch goes on."""
+
+        async def call(hook: Callable[[dict[str, Any]], object]) -> None:
+            for change in changes:
+                try:
+                    if inspect.isawaitable(given := hook(change.record())):
+                        await given
+                except (Exception, SystemExit) as error:
+                    logging.getLogger("pickytui").warning("on_change: %s", describe(error, self.hooks.name))
+
+        if self.hooks.on_change:
+            self._telling = asyncio.run_coroutine_threadsafe(call(self.hooks.on_change), self._loop)
+
+    def finish(self) -> None:
+        """Wait until the hook has had the last changes."""
+        if self._telling:
+            self._telling.result()
 
     def deliver(self, delivery: Delivery) -> None:
         self._loop.call_soon_threadsafe(self._deliveries.put_nowait, delivery)

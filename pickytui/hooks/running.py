@@ -66,12 +66,17 @@ class Hooks:
     should_visit: ShouldVisit | None = None
     visit: Visit | None = None
     parsers: Mapping[str, Parser] = field(default_factory=dict)
+    on_change: Callable[[dict[str, Any]], object] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.parsers, Mapping) or not all("/" in str(kind) for kind in self.parsers):
             raise UsageError('parsers must map content types to functions, as in {"text/csv": read_csv}')
         object.__setattr__(self, "parsers", {kind.strip().lower(): parse for kind, parse in self.parsers.items()})
-        expected = [("should_visit", self.should_visit, ("page", "url")), ("visit", self.visit, ("page",))]
+        expected: list[tuple[str, Any, tuple[str, ...]]] = [
+            ("should_visit", self.should_visit, ("page", "url")),
+            ("visit", self.visit, ("page",)),
+            ("on_change", self.on_change, ("change",)),
+        ]
         for name, hook, arguments in [*expected, *(("a parser", parse, ("page",)) for parse in self.parsers.values())]:
             try:
                 if hook is not None:
@@ -82,7 +87,7 @@ class Hooks:
                 continue
 
     def __bool__(self) -> bool:
-        return bool(self.should_visit or self.visit or self.parsers)
+        return bool(self.should_visit or self.visit or self.parsers or self.on_change)
 
     async def run(self, delivery: Delivery, wait: Wait = lambda awaitable: awaitable) -> None:
         """`wait` is given whatever an async hook returns."""

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from pickytui.errors import UsageError
+from pickytui.model.changes import KINDS
 from pickytui.model.checks import SEVERITIES, check_name
 from pickytui.model.values import State
 from pickytui.util.text import did_you_mean, printable
@@ -12,7 +15,7 @@ from pickytui.util.units import parse_bytes, parse_seconds
 
 FIELDS = (
     *("host", "status", "reason", "state", "type", "depth", "lang", "url", "title"),
-    *("source", "seconds", "size", "noindex", "check", "severity"),
+    *("source", "seconds", "size", "noindex", "check", "severity", "change", "since"),
 )
 OF_FINDINGS = ("check", "severity")
 YES, NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
@@ -57,6 +60,22 @@ def amount_range(field: str, value: str) -> tuple[float, float]:
         raise UsageError(f'{field}: takes {example}, not "{value}"') from None
 
 
+def moment_of(value: str, now: float) -> float:
+    """A time ago such as 7d, or a date with or without a time. Without a zone it is local."""
+    with suppress(ValueError, OverflowError, OSError):
+        return (
+            datetime.fromisoformat(value.strip().upper()).timestamp()
+            if re.match(r"\s*\d{4}-", value)
+            else now - parse_seconds(value)
+        )
+    raise UsageError(f'since takes a time ago such as 7d, or a date such as 2026-03-01, not "{printable(value, 80)}"')
+
+
+def with_since(where: str, since: object) -> str:
+    """--since is a term of the filter."""
+    return where if since in (None, "") else f'{where} since:"{printable(str(since)).replace(chr(34), "")}"'.strip()
+
+
 def _checked(field: str, value: str) -> str:
     if field in ("status", "depth"):
         number_range(field, value)
@@ -64,6 +83,10 @@ def _checked(field: str, value: str) -> str:
         amount_range(field, value)
     elif field == "state" and value not in list(State):
         raise UsageError(f'state: takes {", ".join(State)}, not "{value}"')
+    elif field == "change" and value not in KINDS:
+        raise UsageError(f'change: takes {", ".join(KINDS)}, not "{value}"')
+    elif field == "since":
+        moment_of(value, 0)
     elif field == "severity" and value not in SEVERITIES:
         raise UsageError(f'severity: takes {", ".join(SEVERITIES)}, not "{value}"')
     elif field == "noindex" and value not in (*YES, *NO):

@@ -120,6 +120,8 @@ BY_RULE = frozenset(
     | {Reason.VETOED, Reason.REDIRECTS, Reason.DEPTH, Reason.TRAP, Reason.ROBOTS, Reason.PRIVATE}
     | {Reason.ACTION, Reason.SLOW_PATTERN}
 )
+IN_PART = frozenset({Reason.TOO_LARGE, Reason.TOO_MANY_LINKS, Reason.TANGLED, Reason.JAVASCRIPT, Reason.RENDER})
+ASKED_AND_SKIPPED = frozenset({Reason.TYPE, Reason.TESTED, Reason.UNVERIFIED, Reason.NO_SITEMAP})
 #: Failures in which the request never reached the site, so the URL is not to blame.
 UNREACHED = frozenset({Reason.DNS, Reason.CONNECT, Reason.TLS, Reason.PROXY})
 #: Failures in which the site was reached, but gave no whole answer.

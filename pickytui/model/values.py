@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Final, NamedTuple, Self
 
+from pickytui.model.changes import Difference
 from pickytui.model.reasons import Cause
 from pickytui.model.urls import domain_of, host_of, split
 
@@ -86,7 +87,7 @@ class UrlFlag:
     SETS_COOKIE: Final = 256  # A redirect that set a cookie.
     GATE: Final = 512  # A redirect that sets a cookie and leads back.
     EMBEDDED: Final = 1024  # Found as an image, script or style. Without LINKED, it is nothing more.
-    REVISIT: Final = 2048  # Queued again by a recrawl.
+    REVISIT: Final = 2048  # Queued again by a recrawl or a watch.
     VETOED: Final = 4096  # The user's should_visit said no. That holds until it is LINKED or EMBEDDED.
     WITHDRAWN: Final = 8192  # A seed whose adding was undone. Unlike the others it goes, when the URL is found again.
     ACTS_BY_TEXT: Final = 16384  # Found, under a login, by a link whose text names an action.
@@ -131,6 +132,24 @@ class Cookie(NamedTuple):
         return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}"[:500], url, header, now)
 
 
+class OldPage(NamedTuple):
+    """What tells at a glance that a page has not changed."""
+
+    digest: int | None
+    noindex: bool
+    canonical: str | None
+
+
+class StoredPage(NamedTuple):
+    title: str | None
+    columns: dict[str, str | None]
+    content_type: str | None
+    charset: str | None
+    links: bytes | None
+    text: bytes | None
+    body: bytes | None
+
+
 @dataclass(slots=True)
 class Job:
     """A queued URL, while the engine has it in memory."""
@@ -157,6 +176,7 @@ class Job:
     validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
     on_trial: int | None = None  # Its kind of view, while the store has yet to decide whether to hold that.
     verdict: Verdict | None = None
+    old_page: OldPage | None = None  # For a revisit of a page that was fetched.
     was_rendered: bool = False  # At the visit before this revisit.
 
 
@@ -240,6 +260,7 @@ class Result:
     parsed: bool = False  # Whether `page` comes from a body.
     page: ParsedPage = field(default_factory=ParsedPage)
     rendering: Rendering | None = None
+    difference: Difference | None = None  # From the version before, if there was one and it differs at a glance.
     packed_served: bytes | None = None  # What the server sent, if the page's own body is a rendered one.
 
 

@@ -30,6 +30,8 @@ def activity_of(host: HostRow, status: Status, now: float) -> Activity:
         return Activity("fetching", "a request is under way", delay)
     if host.paused:
         return Activity("paused", "paused by you, until you resume it", delay)
+    if not host.queued and host.next_visit and settings.watch and status.state == "running":
+        return Activity("watching", "waits for its next visit", delay, host.next_visit, host.last_end)
     if not host.queued:
         return Activity("done", "nothing is queued for it", delay)
     if limit is not None and host.fetched + host.failed >= limit:

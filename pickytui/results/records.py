@@ -9,6 +9,7 @@ from pickytui.model.urls import WEB
 from pickytui.model.values import FIELDS, METADATA_FIELDS
 from pickytui.results.selection import Selection
 from pickytui.store import queries
+from pickytui.store.queries.changes import history, history_of
 from pickytui.store.queries.rows import UrlRow
 from pickytui.store.search.ranks import update_ranks
 from pickytui.util.text import printable_lines
@@ -39,6 +40,8 @@ def table_of(selection: Selection, *, nested: bool) -> Table:
     own = dict.fromkeys(names_in((*selection.crawl.settings().extract, *options.extract)), str)
     fields |= own | {name: str for name in ("text", "content", "markdown") if getattr(options, name)}
     fields |= (METADATA_FIELDS if options.metadata else {}) | ({"links": list} if nested else {})
+    db = selection.crawl.db
+    fields |= {"change": str} if nested or history(db).first(1) or queries.changed(db).first(1) else {}
     fields |= ({"rendered": bool} if nested or selection.crawl.settings().may_render else {}) | own
     return Table(fields, _urls(selection, fields), "URL")
 
@@ -75,6 +78,7 @@ def _urls(selection: Selection, fields: dict[str, type]) -> Iterator[Record]:
     crawl, options = selection.crawl, selection.options
     update_ranks(crawl.db, selection.progress)
     stored_names, pairs = names_in(crawl.settings().extract), _with_derived(selection)
+    has_history = bool(history(crawl.db).first(1))
     bodies_given: set[int | None] = set()
     while batch := list(islice(pairs, _BATCH_WITH_CONTENT if options.content or options.markdown else _BATCH)):
         rows = [row for row, _ in batch]
@@ -82,8 +86,12 @@ def _urls(selection: Selection, fields: dict[str, type]) -> Iterator[Record]:
         links = queries.links_from(crawl.db, rows) if fields.get("links") is list else None
         stored = queries.columns_of(crawl.db, rows) if stored_names else {}
         renderings = queries.renderings_of(crawl.db, rows)
+        kinds = (
+            {one.url_id: one.change for one in history_of(crawl.db, [row.id for row in rows])} if has_history else {}
+        )
         for row, derived in batch:
             record = _plain_record(row, addresses)
+            record["change"] = kinds.get(row.id, row.change)
             record["rendered"] = row.page_id in renderings and renderings[row.page_id].rendered
             if options.text:
                 record["text"] = (row.page_id and printable_lines(crawl.text(row))) or None

@@ -10,6 +10,7 @@ from pickytui.results.activity import activity_of
 from pickytui.results.unread import unread
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
+from pickytui.store.queries.changes import freshness, too_slow
 from pickytui.store.queries.rows import HostRow, Status
 from pickytui.util.text import plural, printable
 from pickytui.util.units import iso_time, show_bytes, show_seconds
@@ -62,6 +63,12 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
             lines.append(f"{label}: {host.name}, {host.queued:,} queued: {why}")
         if len(rows) > _LISTED:
             lines.append(f"{label}: and {plural(hosts.count() - _LISTED, 'more host')}")
+    if status.settings.watch:
+        hosts_watched = freshness(crawl.db, status.settings)
+        fresh, pages = (sum(getattr(host, name) for host in hosts_watched) for name in ("fresh", "pages"))
+        lines.append(f"watched every {show_seconds(status.settings.every)}: {fresh:,} of {plural(pages, 'URL')} fresh")
+        slow = ((host.host, too_slow(host, status.settings)) for host in hosts_watched)
+        lines += [f"slow: {name}: {words}" for name, words in slow if words][:_LISTED]
     for worker in queries.workers(crawl.db):
         lines.append(
             f"worker {worker.name}: {worker.state}, {plural(worker.hosts, 'host')}, {plural(worker.pages, 'page')}"
@@ -109,6 +116,7 @@ def host_record(host: HostRow, status: Status, now: float) -> dict[str, Any]:
         "delay": activity.delay.seconds,
         "delay_source": activity.delay.source,
         "max_pages": host.limit(status.settings),
+        "next_visit": iso_time(host.next_visit if status.settings.watch else None),
         "proxy": host.proxy,
         **{name: getattr(host, name) for name in _COUNTS},
     }

@@ -49,7 +49,7 @@ class Targets:
         """Without those that the crawl has not met."""
         targets = {url: target for url in urls if (target := self._known.get(url))}
         for url, row in queries.rows_at(self._db, urls - targets.keys()).items() if len(targets) < len(urls) else ():
-            *redirects, end = queries.redirects_from(self._db, row)
+            *redirects, end = map(UrlRow.as_last_seen, queries.redirects_from(self._db, row))
             keeps = not any(_LOCATION_WITH_FRAGMENT.search(queries.headers(self._db, hop)) for hop in redirects)
             targets[url] = self._known[url] = Target(redirects, end, self.trouble(end), keeps)
         return targets

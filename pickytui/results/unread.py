@@ -36,7 +36,7 @@ class Gap(NamedTuple):
         return f"{self.what}; {self.remedy}" if self.remedy else self.what
 
 
-def _may_pass(state: str, reason: str, status: int) -> bool:
+def may_pass(state: str, reason: str, status: int) -> bool:
     is_server_trouble = reason == Reason.STATUS and (status >= 500 or status in TRY_LATER)
     return state == "failed" and (is_server_trouble or reason in BROKEN_OFF | UNREACHED)
 
@@ -60,7 +60,7 @@ def unread(crawl: Crawl, status: Status) -> list[str]:
     counts, worth_a_retry = Counter[str](), 0
     for state, reason, code, count in queries.outcomes(crawl.db):
         counts[reason] += count
-        if _may_pass(state, reason, code):
+        if may_pass(state, reason, code):
             worth_a_retry += count
     if counts[Reason.LOGIN] and not status.alive:
         counts[Reason.LOGIN] = queries.count_behind_login(crawl.db)

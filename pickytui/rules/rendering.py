@@ -14,11 +14,15 @@ _TRIALS = 2  # A kind is given up after so many pages in a row gained nothing,
 _TRIALS_OF_SHELLS = 5  # or so many, if they are empty shells,
 _TRIALS_ONCE_PAID = 10  # or so many, once two of its pages have gained.
 _FRUITLESS_ON_A_SITE = 12  # After so many, only one in this many pages of its new kinds is tried.
+_TRIED_AGAIN_AT = (25, 100, 400, 1600, 6400)  # These pages of a kind that was given up.
 _FEWEST_WORDS = 3
 _GAINS_KEPT = 2000
 _KINDS_KEPT = 5000
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_]{2,}")
-_READING_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)(?!.*\b(?:mutation|subscription)\b)", re.S)
+_PRICE = re.compile(r"[$€£¥₹] ?\d[\d.,]{0,15}|\d[\d.,]{0,15} ?[$€£¥₹]")
+_NUMBER = re.compile(r"\d+")
+_FEWEST_NUMBERS = 12  # More than a clock and a date have.
+_QUERY_TOKEN = re.compile(r'"""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|#[^\r\n]*|[{}()]|\w+', re.S)
 
 #: What a page needs to say what it has to, and what it needs only to be looked at. These are Chromium's words.
 DATA = ("XHR", "Fetch")
@@ -34,6 +38,7 @@ class Kind:
     is_shell: bool
     paid: int = 0  # Pages that gained by being rendered.
     misses: int = 0  # Those in a row that did not.
+    passed: int = 0  # Pages that were not rendered, since it had been given up.
     out: int = 0  # Being rendered now.
     gains: set[int] = field(default_factory=set)  # What its pages gained before, such as a banner. Hashed.
 
@@ -43,11 +48,14 @@ class Kind:
 
 
 def gain_of(plain: ParsedPage, rendered: ParsedPage) -> tuple[set[str], set[str]]:
-    """The words and the links that only the rendered page has. A column that differs counts as a link."""
-    before, after = (set(_WORD.findall(unpack(page.packed_text).decode())) for page in (plain, rendered))
+    """The words and the links that only the rendered page has. A price or a column counts as a link."""
+    before, after = (unpack(page.packed_text).decode() for page in (plain, rendered))
+    words, numbers, prices = (set(one.findall(after)) - set(one.findall(before)) for one in (_WORD, _NUMBER, _PRICE))
     links = {url for url, key in zip(rendered.links, rendered.keys, strict=True) if key not in rendered.embedded}
     values = {f"{name}={value}" for name, value in (rendered.columns or {}).items() - (plain.columns or {}).items()}
-    return after - before, links.difference(plain.links) | values
+    return words | numbers if len(numbers) >= _FEWEST_NUMBERS else words, links.difference(
+        plain.links
+    ) | values | prices
 
 
 class Trials:
@@ -70,7 +78,12 @@ class Trials:
             self._fruitless[origin] += 1
             if count % _FRUITLESS_ON_A_SITE:
                 return None
-        return self._kinds.setdefault(key, Kind(origin, is_shell))
+        kind = self._kinds.setdefault(key, Kind(origin, is_shell))
+        if kind.trials_left <= 0:
+            kind.passed += 1
+            if kind.passed in _TRIED_AGAIN_AT:
+                kind.misses += kind.trials_left - 1
+        return kind
 
     def note(self, kind: Kind, words: set[str], links: set[str]) -> None:
         """What every page gains alike is the site's menu or its banner, and counts only once."""
@@ -86,6 +99,17 @@ class Trials:
             kind.gains.update(new_links, list(new_words)[:_GAINS_KEPT])
 
 
+def _is_reading_query(query: str) -> bool:
+    """Only outside brackets is a word an operation's."""
+    depth, outer = 0, []
+    for token in _QUERY_TOKEN.findall(query):
+        if not depth and not token.startswith("#"):
+            outer.append(token)
+        depth += (token in "{(") - (token in "})")
+    is_query = "{" in outer and outer[0] in ("query", "fragment", "{") and not depth
+    return is_query and not {"mutation", "subscription"}.intersection(outer)
+
+
 def only_reads(method: str, body: str | None) -> bool:
     """A POST goes out only if it is a GraphQL query, which by that standard changes nothing."""
     if method != "POST":
@@ -93,6 +117,6 @@ def only_reads(method: str, body: str | None) -> bool:
     try:
         sent = json.loads(body or "")
         queries = [one["query"] for one in (sent if isinstance(sent, list) else [sent])]
-        return bool(queries) and all(_READING_QUERY.match(query) and "{" in query for query in queries)
+        return bool(queries) and all(map(_is_reading_query, queries))
     except (ValueError, KeyError, TypeError, RecursionError):
         return False

@@ -34,7 +34,7 @@ def _one_line(log: Callable[[str], None]) -> Callable[[object, dict[str, Any]], 
 
 def _is_unfinished(path: Path) -> bool:
     with Crawl(path) as crawl:
-        return crawl.status().state != "finished"
+        return crawl.status().state != "finished" or crawl.settings().watch
 
 
 async def _resume(registry: Registry, engines: Engines, log: Callable[[str], None]) -> None:

@@ -29,7 +29,7 @@ def _frame_of(event: Event) -> bytes:
     data = json.loads(stored) if stored else {}
     if kind in ("waiting", "fetching", "links_found"):
         return frame(kind, {"url": url, **data}, id_)
-    if kind == "robots" and data:
+    if kind in ("robots", "change") and data:
         return frame(kind, data, id_)
     if kind == "saved":
         status, _, rest = message.partition(" ")

@@ -17,9 +17,10 @@ from pickytui.util.text import decode_saved
 
 DEFAULT_DELAY = 60.0
 _LONGEST_DELAY = 86_400
-#: The settings that a client may give. None names a file, a proxy or code.
+#: The settings that a client may give. None names a file, a proxy, a receiver or code.
 _LIMITS = ("max_pages", "max_pages_per_host", "max_depth", "max_bytes", "max_time")
 _SCOPE = ("scope", "www", "include", "exclude", "strip_param", "sitemaps")
+_WATCHING = ("watch", "every", "ignore_changes")
 _NAME = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,229}")
 
 
@@ -69,7 +70,9 @@ def read_request(body: object, own: Mapping[str, Any]) -> Addition:
     if not _NAME.fullmatch(name := name_of(host_of(seed.url))) or len(seed.url) > 2000:
         raise UsageError("the domain is too long, or starts with a dash")
     interval = own.get("delay", DEFAULT_DELAY) if delay in (None, "") else read_delay(delay)
-    changes = {key: SETTINGS[key].parse(fields[key], key) for key in (*_LIMITS, *_SCOPE) if key in fields}
+    changes = {key: SETTINGS[key].parse(fields[key], key) for key in (*_LIMITS, *_SCOPE, *_WATCHING) if key in fields}
+    if "every" in changes:
+        changes.setdefault("watch", True)
     for key in _LIMITS:
         if key in changes and own.get(key) is not None:
             changes[key] = own[key] if changes[key] is None else min(own[key], changes[key])

@@ -1,6 +1,7 @@
 """The routes. Each is a thin call on a `Crawl`."""
 
 import asyncio
+import io
 import json
 import re
 import tempfile
@@ -17,9 +18,11 @@ from pickytui.config.settings import SETTINGS
 from pickytui.engine.http.connections import look_up
 from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
+from pickytui.model.filters import with_since
 from pickytui.model.urls import host_of, is_address
 from pickytui.results import export as exports
 from pickytui.results.audit.stored import urls_where
+from pickytui.results.formats.atom import write_atom
 from pickytui.results.options import OPTIONS, read_options
 from pickytui.results.search import search
 from pickytui.results.summary import counts_record, status_record
@@ -87,6 +90,7 @@ class Routes:
             web.delete("/api/domains/{domain}", self.remove),
             web.get("/api/domains/{domain}/search", self.search),
             web.get("/api/domains/{domain}/export", self.export, allow_head=False),
+            web.get("/api/domains/{domain}/changes.atom", self.changes),
             web.get("/{path:(?!api/).*}", self.page),
         ]
 
@@ -214,7 +218,8 @@ class Routes:
         """It is written to a temporary file first, so that a failure is an error and not a short download."""
         domain, query = self._domain(request), request.query
         files = {name: endings for name, endings in exports.FORMATS.items() if name not in exports.FOLDERS}
-        format_, where = exports.format_for(None, query.get("format"), files), query.get("where", "")
+        format_ = exports.format_for(None, query.get("format"), files)
+        where = with_since(query.get("where", ""), query.get("since"))
         given = {name: query.getall(name) for name in query if field_name(name) in OPTIONS}
         options = read_options(
             {field_name(name): values if name == "extract" else values[-1] or True for name, values in given.items()}
@@ -234,6 +239,11 @@ class Routes:
             while chunk := file.read(1 << 18):
                 await response.write(chunk)
         return response
+
+    async def changes(self, request: web.Request) -> web.Response:
+        out, where = io.BytesIO(), with_since(request.query.get("where", ""), request.query.get("since"))
+        await self._on(self._domain(request), lambda crawl: write_atom(crawl, where, out))
+        return web.Response(body=out.getvalue(), content_type="application/atom+xml")
 
     async def page(self, request: web.Request) -> web.StreamResponse:
         name = request.match_info["path"]

@@ -11,7 +11,7 @@ from peewee import SchemaManager, Table, fn
 
 from pickytui.errors import AlreadyRunningError, DiskFullError
 from pickytui.store.backends.database import Database, Sql
-from pickytui.store.schema import CACHES, FORMAT, refuse_newer
+from pickytui.store.schema import CACHES, FORMAT, OF_WATCHING, ORIGIN_DUE, refuse_newer
 from pickytui.util.progress import Progress
 
 _ROWS_A_STEP = 50_000
@@ -32,8 +32,13 @@ def _to_format_2(db: Database, progress: Progress) -> None:
     db.add_column("origin", "good_urls", "TEXT")
     db.add_column("origin", "member_url", "TEXT")
     db.add_column("origin", "certificate_end", "FLOAT")
-    for cache in CACHES:  # Today's shape will do, since a later format can drop them and make them again.
-        SchemaManager(cache, db.peewee).create_all()
+    for name in ("due", "paced_to", "watched_since"):
+        db.add_column("origin", name, "FLOAT")
+    for name in ("noticed", "replaced"):
+        db.add_column("derived", name, "INT", default=0)
+    db.execute(ORIGIN_DUE)
+    for table in (*OF_WATCHING, *CACHES):  # When a later format changes one of these, write its old shape here.
+        SchemaManager(table, db.peewee).create_all()
     db.add_column("content", "metas", "TEXT")
     db.add_column("content", "item_lines", "TEXT")
     db.add_column("content", "rendering", "TEXT")

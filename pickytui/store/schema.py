@@ -65,6 +65,8 @@ class Derived(Table):
     linked = _count()
     indexed = _count()
     ranked = _count()
+    noticed = _count()  # The newest `Change` that is in a `Notice`.
+    replaced = _count()  # Pages, since the index of words was last cleared of theirs.
 
 
 class Run(Table):
@@ -140,6 +142,10 @@ class Origin(Table):
     good_urls = TextField(null=True)  # Pages that have worked, separated by spaces, to ask for when others fail.
     member_url = TextField(null=True)  # A page that has offered to log out, to see whether a session still holds.
     certificate_end = FloatField(null=True)
+    # In a watch:
+    due = FloatField(null=True)  # When to look at its visits next.
+    paced_to = FloatField(null=True)  # See `rules.schedule.allowance`.
+    watched_since = FloatField(null=True)  # When its first pass was over. What is found later is new.
 
 
 class RobotsFile(Table):
@@ -298,6 +304,47 @@ class Undo(Table):
     inverse = TextField()
 
 
+class Visit(Table):
+    """A watched URL's next visit, under the URL's id. See `rules.schedule.Plan`."""
+
+    origin_id = IntegerField()
+    due = FloatField(null=True)  # Null while the URL is queued.
+    boost = FloatField()
+    news_at = FloatField()
+    has_told = IntegerField()
+    misled = IntegerField()
+    is_hinted = IntegerField()
+
+    class Meta:
+        indexes = ((("origin_id", "due"), False),)
+
+
+class Change(Table):
+    """The latest few of each URL. Ids rise. See `model/changes.py`."""
+
+    url_id = IntegerField(index=True)
+    at = FloatField(index=True)
+    before_at = FloatField(null=True)
+    kind = TextField()
+    is_minor = IntegerField()
+    named = TextField()  # JSON, as are the next two. Its fields.
+    edits = TextField()
+    pairs = TextField()  # Its values, before and after.
+    texts = BlobField(null=True)
+
+
+class Notice(Table):
+    """One that the receiver has yet to take."""
+
+    body = TextField()
+
+
+class KnownError(Table):
+    """An error that a watch's audit has found, under a hash of it. Id 0 says that there has been such an audit."""
+
+    seen_at = FloatField()
+
+
 class Audit(Table):
     """An audit that was worked out, or is being. It is only a cache, as are the two tables below."""
 
@@ -337,9 +384,10 @@ class Fix(Table):
 
 
 CACHES = (Audit, Finding, Fix)
+OF_WATCHING = (Visit, Change, Notice, KnownError)
 TABLES = (
     *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
-    *(Link, Tally, Trap, Request, Cookie, Event, Undo, *CACHES),
+    *(Link, Tally, Trap, Request, Cookie, Event, Undo, *OF_WATCHING, *CACHES),
 )
 
 
@@ -367,6 +415,8 @@ _INDEXES = (
     Url.index(Url.id, name="url_change", where=Url.change.is_null(False)),
     Host.index(Host.worker, name="host_worker", where=Host.worker.is_null(False)),
 )
+
+ORIGIN_DUE = Origin.index(Origin.due, name="origin_due", where=Origin.due.is_null(False))
 
 
 def _counting(*rows: tuple[str, str]) -> str:
@@ -419,7 +469,7 @@ def create(db: Database, own_objects: Iterable[str], now: float) -> None:
     """`own_objects` are the statements by which a backend adds the triggers and the index of words."""
     for table in TABLES:
         SchemaManager(table, db).create_all()
-    for index in _INDEXES:
+    for index in (*_INDEXES, ORIGIN_DUE):
         db.execute(index)
     for statement in own_objects:
         db.execute_sql(statement)

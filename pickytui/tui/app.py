@@ -115,6 +115,10 @@ class PickyApp(App[None]):
             from pickytui.tui.screens.fixes import FixesScreen
 
             await self.push_screen(FixesScreen(self.opened, view))
+        elif self.opened and view == "changes":
+            from pickytui.tui.screens.changes import ChangesScreen
+
+            await self.push_screen(ChangesScreen(self.opened, view))
         elif self.opened and view != "overview":
             await self.push_screen(view_screen(self.opened, view))
 

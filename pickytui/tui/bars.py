@@ -87,9 +87,10 @@ class TopBar(StableText):
         return _spread(title + badges, line(*counts), width)
 
     def _views(self, session: Session, view: str, width: int) -> Content:
-        gap = Content("  " if width >= _ROOMY else " ")
+        gap = Content("  " if width >= 120 else " ")
         views = [one for one in VIEWS if one.name != "Workers" or session.crawl.db.is_shared or view == "workers"]
-        tabs = gap.join(tab(f"{one.key} ", one.name, one.action, f"'{view}'" in one.action) for one in views)
+        between = " " if width >= _ROOMY else ""
+        tabs = gap.join(tab(one.key + between, one.name, one.action, f"'{view}'" in one.action) for one in views)
         rate, eta = self._rate(session), self._eta(session).ljust(10) if width >= _ROOMY else ""
         speed = f"{rate:,.{1 if rate < 100 else 0}f}/s "
         room = min(width - tabs.cell_length - len(speed) - len(eta) - 2, len(session.rates))

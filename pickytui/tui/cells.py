@@ -24,7 +24,7 @@ TONES: dict[Tone, str] = {
     "match": "bold $text-warning",
 }
 STATE_TONES: dict[str, Tone] = {
-    **dict.fromkeys(("fetching", "fetched", "ready"), "good"),
+    **dict.fromkeys(("fetching", "fetched", "ready", "watching"), "good"),
     **dict.fromkeys(("backoff", "retrying", "paused", "limit"), "warn"),
     **dict.fromkeys(("held", "failed"), "bad"),
     **dict.fromkeys(("done", "stopped", "dropped", "skipped"), "dim"),

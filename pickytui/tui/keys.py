@@ -20,6 +20,7 @@ GROUPS = {
         Action("a", "a", "steer('add')", "Add seeds", "each also widens the scope"),
         Action("c", "c", "steer('settings')", "Change settings", "limits, concurrency, delays and scope"),
         Action("C", "C", "steer('recrawl')", "Recrawl", "ask every page whether it has changed"),
+        Action("v", "v", "steer('watch')", "Watch", "stay, and ask for each page again and again"),
         Action("u", "u", "steer('undo')", "Undo", "take back the latest steering"),
     ],
     "Steer what is selected": [
@@ -62,6 +63,7 @@ GROUPS = {
         Action("7", "7", "app.view('reports')", "Reports", "broken links, duplicates and more; ← and → choose"),
         Action("8", "8", "app.view('workers')", "Workers", "of a crawl in PostgreSQL"),
         Action("9", "9", "app.view('fixes')", "Fixes", "the audit, from a cause to its pages"),
+        Action("0", "0", "app.view('changes')", "Changes", "what a watch or a recrawl found, word by word"),
         Action("question_mark", "?", "app.help", "Help", "the keys and the manual"),
         Action("colon", ":", "app.command_palette", "Command palette", "every action, by name; also ctrl+p"),
         Action("q", "q", "app.quit", "Quit", "stop the crawl, or leave it running"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, Protocol
 
 from textual.app import App
@@ -11,7 +12,7 @@ from pickytui.rules.politeness import crawl_delay_floor, usual_delay
 from pickytui.store import queries
 from pickytui.tui.dialogs.exclude import ExcludeDialog, propose_patterns
 from pickytui.tui.dialogs.prompt import AddDialog
-from pickytui.tui.dialogs.recrawl import RecrawlDialog
+from pickytui.tui.dialogs.recrawl import RecrawlDialog, WatchDialog
 from pickytui.tui.dialogs.settings import HostDialog, SettingsDialog
 from pickytui.tui.panes.pane import Selection
 from pickytui.tui.session import Session
@@ -71,7 +72,7 @@ class Steering:
             status = crawl.status()
             if status.alive or session.starting:
                 return crawl.resume() if status.paused else crawl.pause()
-            if not status.queued:
+            if not (status.queued or status.settings.watch):
                 return "the crawl is finished; press a to add a seed"
             crawl.resume()
             session.start_engine()
@@ -96,8 +97,17 @@ class Steering:
         if message and self._session.status.queued:
             self._view.attempt(self._session.start_engine)
 
+    def watch(self) -> None:
+        self._view.app.push_screen(WatchDialog(self._session), partial(self._set, was_watching=False))
+
     def settings(self) -> None:
-        self._view.app.push_screen(SettingsDialog(self._session), self._show)
+        was_watching = self._session.status.settings.watch
+        self._view.app.push_screen(SettingsDialog(self._session), partial(self._set, was_watching=was_watching))
+
+    async def _set(self, message: str | None, *, was_watching: bool) -> None:
+        await self._show(message)
+        if message and self._session.status.settings.watch and not was_watching:
+            self._view.attempt(self._session.start_engine)
 
     def pause_host(self) -> None:
         crawl = self._session.crawl

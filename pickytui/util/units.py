@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
 _AMOUNT = re.compile(r"(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+) *([a-z]*)")
@@ -95,3 +96,14 @@ def progress_bar(done: int, total: int, width: int = 20) -> str:
 def sparkline(values: list[float]) -> str:
     top = max(values, default=0) or 1
     return "".join(_SPARKS[math.ceil(value / top * (len(_SPARKS) - 1))] for value in values)
+
+
+def parse_date(text: str) -> float | None:
+    """As sitemaps and feeds write one. Without a zone it is UTC."""
+    from email.utils import parsedate_to_datetime
+
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            moment = parse(text.strip())
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return None

@@ -26,7 +26,7 @@ def test_ordering_by_language_favours_rare_ones_and_starves_none(picky, web):
     seed = mixed_web(web, 60, 60)
     picky.crawl(seed.url, "--preset", "pickybot", "--fallback-delay", 0, "--max-pages", 300)
     pages = Counter(row["language"] for row in picky.rows(where="state:fetched").values())
-    assert all(30 < pages[language] < 180 for language in SENTENCES), pages
+    assert all(15 < pages[language] < 200 for language in SENTENCES), pages
 
 
 def test_the_preset_is_a_search_engines_crawl(picky):

@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 import trustme
@@ -172,6 +173,33 @@ def test_hard_pages_cost_only_themselves(picky, web):
     assert rows["/spins"]["reason"] == "not rendered whole: its scripts never stop" and not rows["/spins"]["rendered"]
     assert rows["/broken"]["reason"] == "not rendered whole: it stayed empty; Error: [2J no"
     assert sum(path.startswith("/poll?") for path in site.asked()) <= 4
+
+
+@pytest.mark.one_store
+def test_a_page_is_not_taken_before_its_content_has_come(picky, web):
+    show, heading = f"root.append('{words(1)}');", '<h1>Here is your dashboard for today</h1><div id="root"></div>'
+    busy = web.site({"/ad.js": status(429, retry_after=100)})
+    by_id = show.replace("root", "document.getElementById('root')")
+    xhtml = (
+        f'<html xmlns="http://www.w3.org/1999/xhtml"><body><p id="root"/><br/><script>{by_id}</script></body></html>'
+    )
+    pages = {
+        "/chain": scripted(f"for (let n = 0; n < 20; n++) await fetch('/item?n=' + n); {show}", heading),
+        "/ticks": scripted(f"let n = 0; setInterval(() => {{ if (++n == 3) {show} }}, 200)", heading),
+        "/works": scripted(f"new Worker('/worker.js').onmessage = () => {{ {show} }}; setTimeout(() => 0, 1500)"),
+        "/keeps": scripted(f"if (!localStorage.a && !sessionStorage.a) {show} localStorage.a = sessionStorage.a = 1"),
+        "/tab": scripted(show + "history.replaceState(0, '', '/tab/first')"),
+        "/ad": scripted(show, f'{SHELL}<script async src="{busy.url}/ad.js"></script>'),
+        "/xhtml": served(xhtml, "application/xhtml+xml"),
+        "/café": scripted(f"root.append('{words(1)} café naïve')"),
+    }
+    pages = {quote(path): page for path, page in pages.items()} | {"/keeps-too": pages["/keeps"]}
+    answers = {"/": html(*pages), "/worker.js": script("postMessage(1)"), **pages}
+    site = web.site(answers, default=lambda visit: text(visit.path))
+    picky.crawl(site.url, "--render", "always", "--tabs", 1)
+    found = texts(picky, site)
+    assert [path for path in pages if words(1) not in found[path]] == [] and "café naïve" in found[quote("/café")]
+    assert busy.asked() == ["/ad.js"] and "ad.js" in picky("why", site / "ad").out
 
 
 @pytest.mark.one_store

@@ -61,7 +61,8 @@ def test_a_workbook_holds_text_as_text_and_numbers_as_numbers(picky, site):
 
 def test_parquet_holds_the_same_as_jsonl(picky, site):
     picky("export", "-o", "pages.parquet", "--text")
-    rows = [{name: row[name] for name in row if name != "links"} for row in picky("export", "--text").records]
+    only_nested = ("links", "change", "rendered")
+    rows = [{name: row[name] for name in row if name not in only_nested} for row in picky("export", "--text").records]
     assert parquet.read_table("pages.parquet").to_pylist() == rows
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.browser import browser_page
 from tests.support.running import limited, wait_for
-from tests.support.web import branching, html, smallest_gap, text
+from tests.support.web import branching, html, one_by_one, smallest_gap, text
 
 
 class Server:
@@ -258,3 +258,13 @@ def test_a_paused_domain_gives_its_place_to_one_that_waits(picky, web):
     wait_for(lambda: sites[-1].log)
     server.process.terminate()
     assert "Traceback" not in server.process.communicate()[1]
+
+
+def test_a_watched_domain_sends_its_changes_as_events_and_as_a_feed(server, web):
+    site = web.site({"/": one_by_one(html(text="barn owl"), html(text="snowy owl"))})
+    assert server.ask("/api/add_domain", {"domain": site.url, "Crawl-delay": 0, "every": "2s"})[0] == 201
+    line = next(line for line in server.send(f"/api/sse/{site.host}") if b"snowy" in line)
+    assert json.loads(line.removeprefix(b"data: "))["data"]["removed"] == "barn owl"
+    assert b"snowy" in server.send(f"/api/domains/{site.host}/changes.atom").read()
+    status, answer = server.ask("/api/add_domain", {"domain": "b.localhost", "notify": site / "hook"})
+    assert "hook" not in site.asked() and (status == 400 or "notify" in answer["ignored"])

@@ -94,7 +94,7 @@ async def test_the_other_views_zoom_theme_and_mouse(dashboard, site):
 
 
 async def test_help_shows_the_keys_and_the_manual_and_the_palette_every_action(dashboard, site):
-    async with dashboard() as person:
+    async with dashboard(size=(100, 48)) as person:
         await person.sees("FINISHED")
         offered = {command.title for command in person.app.get_system_commands(person.app.screen)}
         assert offered == {action.name for action in ACTIONS} - {"Command palette"}
@@ -161,7 +161,7 @@ async def test_search_reports_and_recrawl(dashboard, site):
         site.pages["/gone"] = html()
         await person.press("C", "enter")
         await person.until(lambda: queries.changed(person.crawl.db).count())
-        await person.press("left")
+        await person.press("left", "left", "left")
         await person.points_at("new")
         await person.press("enter")
         await person.sees("Headers")
@@ -170,7 +170,7 @@ async def test_search_reports_and_recrawl(dashboard, site):
 async def test_the_workers_of_a_shared_crawl_are_shown(dashboard, picky, web, postgres_url):
     picky.db = postgres_url
     async with dashboard(web.site(branching(900)).url) as person:
-        await person.sees("8 Workers", "1s --delay")
+        await person.sees("Workers", "1s --delay")
         await person.press("8")
         await person.points_at("working")
 

@@ -150,3 +150,15 @@ async def test_the_dashboard_runs_hooks_and_will_not_resume_without_them(dashboa
     async with dashboard() as person:
         await person.press("p")
         await person.sees("was started with hooks")
+
+
+async def test_a_finished_crawl_is_watched_and_its_change_is_shown(dashboard, web):
+    site = web.site({"/": html(text="A barn owl")})
+    async with dashboard(site.url, delay=0) as person:
+        await person.sees("FINISHED")
+        site.pages["/"] = html(text="A snowy owl")
+        await person.press("v")
+        await person.types("2s")
+        await person.misses("enter apply")
+        await person.press("0")
+        await person.sees("A [-barn-] {+snowy+} owl", "Watched every 2", "100%")

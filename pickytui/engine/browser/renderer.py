@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
+
+from multidict import CIMultiDict, CIMultiDictProxy
 
 from pickytui.config.browser import find_browser
 from pickytui.config.settings import Settings, SettingsHolder
@@ -27,6 +30,7 @@ from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import route_of, split
 from pickytui.model.values import Job, ParsedPage, Rendering, Result, UrlFlag
 from pickytui.rules.rendering import Kind, Trials, gain_of
+from pickytui.rules.schedule import MOST_BOOST
 from pickytui.util.text import plural, printable
 from pickytui.util.units import show_bytes
 
@@ -52,13 +56,15 @@ class Renderer:
         self._resources, self._parsers, self._wake = resources, parsers, wake
         self._trials, self._judged = Trials(), asyncio.Condition()
         self._chromium: Chromium | None = None
-        self._recrawl_at: float | None = None
+        self._round: object = None  # What the browser was given holds for one.
 
-    def apply_control(self, control: Control) -> None:
+    def apply_control(self, control: Control, now: float) -> None:
         if control.changed and self._settings.current.may_render:
             find_browser(self._settings.current.browser)
-        if control.recrawl_at != self._recrawl_at:
-            self._recrawl_at = control.recrawl_at
+        settings = self._settings.current
+        round_ = control.recrawl_at, now // (settings.every / MOST_BOOST) if settings.watch else None
+        if round_ != self._round:
+            self._round = round_
             self._resources.forget()
 
     async def close(self) -> None:
@@ -116,7 +122,8 @@ class Renderer:
         settings, plain, job = self._settings.current, result.page, result.job
         assert response.body is not None
         served = response.body.read()
-        shown, refused = await self._show(lease, job, response, served, runs_scripts=plain.scripts is not None)
+        as_read = replace(response, all_headers=_with_encoding(response, plain.encoding))
+        shown, refused = await self._show(lease, job, as_read, served, runs_scripts=plain.scripts is not None)
         rendering = result.rendering = Rendering(why, False, shown.errors, refused)
         if target := _redirect_in(shown, job):
             rendering.rendered, rendering.why = True, f"{why}; a script redirects it"
@@ -125,7 +132,11 @@ class Renderer:
             adopt_script_redirect(result, target, settings.strip_param)
             return None
         body = _body_of(shown.html or "", settings)
-        page = await self._parsers.parse(source._replace(rendered=True, may_render=False), body) if shown.html else ""
+        page = (
+            await self._parsers.parse(source._replace(media_type="text/html", rendered=True, may_render=False), body)
+            if shown.html
+            else ""
+        )
         if isinstance(page, str):
             body.close()
             result.cause = Cause(Reason.RENDER, shown.trouble or printable(page, 200))
@@ -174,6 +185,14 @@ class Renderer:
         return shown, traffic.refused
 
 
+def _with_encoding(response: Response, encoding: str | None) -> CIMultiDictProxy[str]:
+    """So that the browser reads the page as the parser did."""
+    headers = CIMultiDict(response.all_headers or {})
+    if encoding:
+        headers["Content-Type"] = f"{response.media_type}; charset={encoding}"
+    return CIMultiDictProxy(headers)
+
+
 def _pass_over(result: Result, why: str) -> None:
     result.rendering = Rendering(why)
     if result.cause and result.cause.reason is Reason.JAVASCRIPT:
@@ -181,11 +200,14 @@ def _pass_over(result: Result, why: str) -> None:
 
 
 def _redirect_in(shown: "Shown", job: Job) -> str | None:
-    """A script may also rewrite the address in place. A seed stays even so, since a server may not know the new one."""
+    """A script may also rewrite the address in place. A server may not know the new one, so a seed stays, and so does
+    a page that only adds to its path, as for a tab.
+    """
     if shown.redirect or not shown.url:
         return shown.redirect
     (asked_path, asked_route), (path, route) = _place(job.url), _place(shown.url)
-    has_moved = (asked_route and route != asked_route) or (path != asked_path and not job.flags & UrlFlag.SEED)
+    stays = path == asked_path or job.flags & UrlFlag.SEED or (asked_path and path.startswith(asked_path + "/"))
+    has_moved = (asked_route and route != asked_route) or not stays
     return shown.url if has_moved else None
 
 

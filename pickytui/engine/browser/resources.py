@@ -75,6 +75,7 @@ class Resources:
         self._wake = wake
         self._answers = LRUCache[str, Answer](_CACHED_BYTES, lambda answer: len(answer.packed) + _OVERHEAD)
         self._unreachable = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, now)  # By origin.
+        self._hanging = TTLCache[str, str](1000, _UNREACHABLE_FOR, now)  # Why, by URL.
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
     def forget(self) -> None:
@@ -89,10 +90,17 @@ class Resources:
     def recall(self, url: str) -> Answer | None:
         return self._answers.get(url)
 
+    def give_up(self, need: Need) -> str:
+        """Its page was done without it. Other pages need not wait for that script again. Returns the words for it."""
+        words = "it was too slow to wait for"
+        if not need.is_data:
+            self._hanging[need.request.url] = words
+        return words
+
     async def get(self, need: Need) -> Answer | str:
         """The answer, or the words for why there is none. Pages that need one file at once share one request."""
         request = need.request
-        if refusal := self._refusal(need):
+        if refusal := self._refusal(need) or self._hanging.get(request.url):
             return str(refusal)
         key = f"{request.url} {_chosen_headers(request.headers)}" if need.is_data else request.url
         if request.method != "GET" or not need.may_reuse:

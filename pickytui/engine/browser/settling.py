@@ -16,6 +16,7 @@ _PATIENCE = 2.5  # With a page that stays restless and says nothing new.
 _PATIENCE_WHEN_EMPTY = 10.0
 _LONGEST_GROWTH = 8.0  # Without a request, as when a ticker adds text for ever.
 _EMPTY = 20  # Letters, as in "Loading, please wait".
+_SPARSE = 200  # With fewer letters, slow requests and intervals are waited for too.
 _POLLS_WHEN_EMPTY = 5
 
 
@@ -43,11 +44,11 @@ async def _answers(traffic: Traffic, *, is_patient: bool) -> None:
 
 async def settle(traffic: Traffic, look_at: Callable[[float], Awaitable[Look]], *, runs_scripts: bool) -> Look | None:
     """Returns the last look, or None after a redirect. The caller bounds the time."""
-    look, is_empty, repeats, letters_at_release = None, False, 0, -1.0
+    look, is_empty, is_sparse, repeats, letters_at_release = None, False, False, 0, -1.0
     grew_at = asked_at = time.monotonic()
     while True:
         had_requests = traffic.pending > 0
-        await _answers(traffic, is_patient=is_empty)
+        await _answers(traffic, is_patient=is_sparse)
         if traffic.redirect or traffic.failure:
             return None
         before, count, was_empty = look, traffic.count, is_empty
@@ -56,9 +57,10 @@ async def settle(traffic: Traffic, look_at: Callable[[float], Awaitable[Look]], 
             grew_at = asked_at = time.monotonic()
         traffic.script_bytes, look = 0, await look_at(calm)
         now, is_empty = time.monotonic(), runs_scripts and look.own_letters <= _EMPTY
+        is_sparse = runs_scripts and look.own_letters <= _SPARSE
         if before is None or look.letters > before.letters:
             grew_at = min(now, asked_at + _LONGEST_GROWTH)
-        if traffic.count != count or (is_empty and not was_empty):
+        if traffic.count != count or (is_empty and not was_empty) or (is_sparse and traffic.pending):
             continue
         if (is_empty and repeats < _POLLS_WHEN_EMPTY) or not look.has_match:
             if traffic.release(also_repeats=True):
@@ -68,7 +70,7 @@ async def settle(traffic: Traffic, look_at: Callable[[float], Awaitable[Look]], 
             letters_at_release = look.letters
             continue
         patience = _PATIENCE_WHEN_EMPTY if is_empty else _PATIENCE
-        has_plans = min(look.timer, look.interval) <= patience if is_empty else look.timer <= _SOON
+        has_plans = (min(look.timer, look.interval) if is_sparse else look.timer) <= (patience if is_empty else _SOON)
         is_restless = has_plans or not look.is_calm or look.busy > traffic.held + traffic.pending
         if look.has_match and not (is_restless and now < grew_at + patience):
             return look

@@ -16,7 +16,7 @@ from pickytui.config.selectors import language_of
 from pickytui.config.settings import Settings
 from pickytui.engine.browser.settling import Look, settle
 from pickytui.engine.browser.traffic import Traffic
-from pickytui.model.urls import WEB
+from pickytui.model.urls import WEB, split
 from pickytui.util.text import one_line, printable
 from pickytui.util.units import show_seconds
 
@@ -106,10 +106,16 @@ class Tab:
         return shown
 
     async def clear(self) -> None:
-        """Leave the page, so that it asks for nothing more and the next one is loaded afresh."""
+        """Leave the page, so that it asks for nothing more. The next one must not find what this one has stored."""
+        url = self._page.url
         try:
-            await self._page.goto("about:blank", wait_until="commit", timeout=1000 * _LAST_CALL_TAKES)
-        except Error:
+            async with asyncio.timeout(_LAST_CALL_TAKES):
+                await self._evaluate("sessionStorage.clear()")
+                await self._page.goto("about:blank", wait_until="commit")
+                if url.startswith(WEB):
+                    stored = {"origin": split(url)[0], "storageTypes": "cookies,local_storage,indexeddb"}
+                    await self._session.send("Storage.clearDataForOrigin", stored)
+        except (Error, TimeoutError):
             self.is_sound = False
 
     async def _in_time(self, work: Coroutine[Any, Any, None], traffic: Traffic, seconds: float) -> bool:

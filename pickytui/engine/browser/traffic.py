@@ -28,7 +28,8 @@ _MOST_REQUESTS = 500
 _MOST_NOTES = 30
 _MOST_RELOADS = 2
 _SAME_BEFORE_A_POLL = 3  # Several parts of a page may well ask for the same thing.
-_ALIKE_BEFORE_A_POLL = 8
+_ALIKE_BEFORE_A_POLL = 8  # That came after a pause, or whose answers said nothing new.
+_PAUSE = 0.2
 _SLOW = 5.0
 _OURS_TO_SET = re.compile("user-agent|accept-encoding|host|connection|content-length|range|if-.*|sec-.*|proxy-.*", re.I)
 _NOT_FOR_THE_BROWSER = re.compile(
@@ -37,9 +38,9 @@ _NOT_FOR_THE_BROWSER = re.compile(
     re.I,
 )
 _NOT_FOR_NOW = re.compile(r"text/event-stream|signed-exchange|purpose': 'prefetch", re.I)  # Streams and prefetches.
-_NONCE = re.compile(
-    r"(?<=[=?])(?:1\d{12}|0\.\d+)(?=&|$)"
-)  # A time or a random number, which gets a request past caches.
+#: A time or a random number, which gets a request past caches.
+_NONCE = re.compile(r"(?<=[=?])(?:1\d{12}|0\.\d+)(?=&|$)")
+_SCRIPT = re.compile(r"\.m?js(?:\?|$)")
 _PREFLIGHT_ANSWER = {"Origin": "Allow-Origin", "Access-Control-Request-Headers": "Allow-Headers"}
 
 
@@ -66,6 +67,8 @@ class Traffic:
         self._pending: dict[str, Need | None] = {}  # By the browser's id.
         self._held: list[tuple[Event, bool]] = []  # Each with whether it is an exact repeat.
         self._asked, self._answered = Counter[str](), Counter[str]()  # By URL, and by its shape.
+        self._said: set[int] = set()  # The answers so far, hashed.
+        self._answered_at = time.monotonic()
         self._loads = 0
         self.changed = asyncio.Event()
         self.count = 0  # Of the requests that were taken up.
@@ -103,6 +106,12 @@ class Traffic:
         return bool(released)
 
     async def close(self) -> None:
+        for event, is_repeat in self._held:
+            if not is_repeat:
+                self._note(event["request"]["url"], "it was taken for a poll; try --wait-for")
+        for need in self._pending.values():
+            if need and need.lease and time.time() > need.lease.started + _SLOW and need.lease.sending:
+                self._note(need.request.url, self._resources.give_up(need))
         left = [*self._pending, *(event["requestId"] for event, _ in self._held)]
         tasks = list(self._tasks)
         for task in tasks:
@@ -115,6 +124,8 @@ class Traffic:
     def handle(self, event: Event) -> None:
         request, kind = event["request"], event["resourceType"]
         url, method = request["url"], request["method"]
+        if kind == "Other" and _SCRIPT.search(url):  # A worker's.
+            kind = "Script"
         if kind == "Document":
             self._navigate(event)
         elif method == "OPTIONS" and "Access-Control-Request-Method" in request["headers"]:
@@ -150,12 +161,12 @@ class Traffic:
         self._start(self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], "responseCode": 204}))
 
     def _refuse(self, event: Event, why: str) -> None:
-        self._note(event, why)
+        self._note(event["request"]["url"], why)
         self._start(self._send(*refusal(event)))
 
-    def _note(self, event: Event, why: str) -> None:
+    def _note(self, url: str, why: str) -> None:
         if len(self.refused) < _MOST_NOTES:
-            self.refused.setdefault(printable(event["request"]["url"], 500), printable(why, 300))
+            self.refused.setdefault(printable(url, 500), printable(why, 300))
 
     # Answering
 
@@ -187,16 +198,20 @@ class Traffic:
         self._start(self._answer(event, need))
 
     async def _answer(self, event: Event, need: Need) -> None:
+        follows_pause = len(self._pending) == 1 and time.monotonic() > self._answered_at + _PAUSE
         answer = await self._resources.get(need)
         self._pending[event["requestId"]] = None
         if isinstance(answer, str):
-            self._note(event, answer)
+            self._note(need.request.url, answer)
             await self._send(*refusal(event))
         else:
             if (answer.response.status or 0) >= 400:
-                self._note(event, str(status_cause(answer.response.status or 0)))
+                self._note(need.request.url, str(status_cause(answer.response.status or 0)))
             await self._fulfil(event, answer, [])
-        self._answered[_shape(need.request.url)] += 1
+        said = hash(answer if isinstance(answer, str) else answer.packed)
+        self._answered[_shape(need.request.url)] += follows_pause or said in self._said
+        self._said.add(said)
+        self._answered_at = time.monotonic()
         del self._pending[event["requestId"]]
 
     async def _fulfil(self, event: Event, answer: Answer, first_headers: list[tuple[str, str]]) -> None:

@@ -32,7 +32,7 @@ from pickytui.util.text import plural
 
 _LATENCIES_KEPT = 30
 _ACTIVE_SHOWN = 200
-_LONGEST_FOR_A_RESOURCE = 120
+_LONGEST_FOR_A_RESOURCE, _LONGEST_FOR_ANOTHER_HOST = 120, 15
 
 
 class Frontier:
@@ -136,7 +136,9 @@ class Frontier:
     def _must_give_way(self, lease: Lease) -> bool:
         """A URL that waits out a Retry-After would keep its place under a page limit from other hosts."""
         if isinstance(lease.work, ResourceRequest):  # It keeps a tab of the browser waiting.
-            return lease.target.host.pace.not_before > self._clock.now() + _LONGEST_FOR_A_RESOURCE
+            is_own = lease.target.host is lease.queue.host
+            longest = _LONGEST_FOR_A_RESOURCE if is_own else _LONGEST_FOR_ANOTHER_HOST
+            return lease.target.host.pace.not_before > self._clock.now() + longest
         is_told_to_wait = lease.target.host.pace.not_before > self._clock.now()
         return lease.is_outdated or (is_told_to_wait and isinstance(lease.work, Job) and not lease.is_probing)
 
@@ -479,7 +481,8 @@ class Frontier:
                     yield queue.fresh[-1], seconds
 
     def limit_reached(self) -> str | None:
-        return self._limits.reached()
+        """One that ends the run. A watch goes on with the pages that --max-pages has allowed it."""
+        return self._limits.reached(of_pages=not self._settings.current.watch)
 
     def is_drained(self) -> bool:
         """Whether all is committed, and nothing more will come due by itself."""

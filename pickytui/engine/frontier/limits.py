@@ -72,10 +72,10 @@ class Limits:
             return most
         return min(most, max(settings.max_pages // 50, 1))
 
-    def reached(self) -> str | None:
+    def reached(self, *, of_pages: bool = True) -> str | None:
         """The flag and value of a limit that ends the whole crawl."""
         settings = self._settings.current
-        if settings.max_pages is not None and self.totals.done >= settings.max_pages:
+        if of_pages and settings.max_pages is not None and self.totals.done >= settings.max_pages:
             return f"--max-pages {settings.max_pages}"
         if settings.max_bytes is not None and self.totals.bytes >= settings.max_bytes:
             return f"--max-bytes {show_bytes(settings.max_bytes)}"

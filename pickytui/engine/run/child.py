@@ -20,7 +20,8 @@ async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
     with closing(take_over_process(with_hooks=bool(hooks))) as parsers:
         from pickytui.engine.run.supervisor import Supervisor
 
-        engine = Supervisor(crawl.db, wait_for_held=True, parsers=parsers, deliver=deliver)
+        tell = hooks.tell if hooks else None
+        engine = Supervisor(crawl.db, wait_for_held=True, parsers=parsers, deliver=deliver, on_changes=tell)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, engine.interrupt)
         if tied:  # Standard input closes when the parent dies, however it does.

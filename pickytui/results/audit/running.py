@@ -88,7 +88,7 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
     crawl, only_links = site.crawl, all(name in LINK_CHECKS for name in checks)
     hosts, everything, is_whole = Hosts(site), crawl.urls(), not crawl.status().queued
     total = everything.count()
-    for done, row in enumerate(everything):
+    for done, row in enumerate(map(UrlRow.as_last_seen, everything)):
         if not done % 1000:
             progress("reading URLs", min(done, total), total)
         site.note(row)
@@ -103,7 +103,11 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
 
     duplicates, alternates, structure = Duplicates(site), Alternates(site), Structure(site)
     sitemaps, last_id = {row.id for row in site.sitemaps}, row.id if total else 0
-    pages = (row for row in everything if _has_links(row) and row.id not in sitemaps and row.id <= last_id)
+    pages = (
+        row
+        for row in map(UrlRow.as_last_seen, everything)
+        if _has_links(row) and row.id not in sitemaps and row.id <= last_id
+    )
     with closing(structure.graph):
         for row, facts in _read_pages(site, pages, progress, with_bodies=not only_links):
             yield from check_links(site, row, facts, with_relations="canonical-target" not in checks)

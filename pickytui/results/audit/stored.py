@@ -84,7 +84,7 @@ Group = tuple[Fix, Iterable[Finding]]
 
 
 class Audit(ExitStack):
-    """For a crawl that cannot be written, it is kept in a temporary file until this is closed."""
+    """Without `keep`, or for a crawl that cannot be written, it lies in a temporary file until this is closed."""
 
     def __init__(
         self,
@@ -94,14 +94,16 @@ class Audit(ExitStack):
         settings: Settings | None = None,
         checks: Collection[str] = CHECKS,
         folder: StaticSite | None = None,
+        keep: bool = True,
     ) -> None:
         super().__init__()
         self._crawl, self._db, settings = crawl, crawl.db, settings or crawl.settings()
+        self._keep = keep
         self.checks = [name for name in checks if name not in settings.skip_check]
         status = crawl.status()
         state = (audits.newest_ids(crawl.db), status.queued, status.skipped, status.failed, crawl.db.now() // 86_400)
         stamp = f"{hash64(repr((__version__, state, self.checks, settings.stored(), bool(folder))).encode()):x}"
-        if (stored := audits.stored_audit(crawl.db, stamp)) is None:
+        if (stored := audits.stored_audit(crawl.db, stamp) if keep else None) is None:
             stored = self._work_out(settings, folder, stamp, progress)
         self._id, summary = stored
         self.gaps, self.pages = [Gap(*gap) for gap in summary["gaps"]], int(summary["pages"])
@@ -112,7 +114,7 @@ class Audit(ExitStack):
         from pickytui.results.audit.running import run_audit
         from pickytui.results.audit.site import Site
 
-        if self._db.can_write() and self._db.format() == FORMAT:
+        if self._keep and self._db.can_write() and self._db.format() == FORMAT:
             with suppress(DiskFullError):
                 return run_audit(Site(self._crawl, settings, folder), self.checks, self._db, stamp, progress)
         scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="pickytui-")), "audit.sqlite")

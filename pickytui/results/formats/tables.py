@@ -52,7 +52,7 @@ def show_value(name: str, value: object) -> str:
     if value is None or isinstance(value, bool):
         return "yes" if value else ""
     if not isinstance(value, int | float):
-        return printable(str(value))
+        return printable(" ".join(value) if isinstance(value, list) else str(value))
     if name.endswith(("delay", "gap")):
         return f"{value:.3f} s"
     return show_bytes(value) if name == "bytes" else f"{value:.1%}" if name == "share" else f"{value:,}"

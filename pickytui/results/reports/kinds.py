@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pickytui.errors import UsageError
 from pickytui.results.audit.stored import FINDING_FIELDS, FIX_FIELDS
 from pickytui.results.records import Record
-from pickytui.results.reports import duplicates, links, tallies
+from pickytui.results.reports import changes, duplicates, links, tallies
 from pickytui.results.reports.inquiry import Inquiry
 from pickytui.util.text import did_you_mean, printable
 
@@ -80,10 +80,22 @@ REPORTS = {
         lambda record: bool(record["violations"]),
     ),
     "changes": Report(
-        "What the latest recrawl found new, changed or gone",
-        tallies.changes,
-        {"url": str, "change": str, "status": int, "title": str},
-        "change url status title",
+        "What a recrawl or a watch found new, changed or gone",
+        changes.changes,
+        {"url": str, "change": str, "status": int, "title": str, "fields": list, "at": str},
+        "change url status fields title",
+    ),
+    "edits": Report(
+        "The changes by their cause, the widest first",
+        changes.edits,
+        {"pages": int, "added": str, "removed": str, "example": str},
+        "pages added removed example",
+    ),
+    "noise": Report(
+        "What differs at every visit, with the flag that leaves it out",
+        changes.noise,
+        {"flag": str, "value": str, "pages": int, "text": str, "example": str},
+        "flag value pages text",
     ),
     "audit": Report(
         "Every finding of the audit",

@@ -85,7 +85,7 @@ def _charts(crawl: Crawl) -> list[_Chart]:
 
 def _cell(name: str, kind: type, value: object) -> _Cell:
     text = show_value(name, value)
-    if name not in ("text", "title") and text.startswith(WEB):
+    if name not in ("text", "title", "added", "removed") and text.startswith(WEB):
         return _Cell(without_scheme(text), link=text)
     return _Cell(text, True, number=value) if kind in (int, float) else _Cell(text)
 

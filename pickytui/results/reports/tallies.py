@@ -40,12 +40,6 @@ def skipped(asked: Inquiry) -> Iterator[Record]:
             }
 
 
-def changes(asked: Inquiry) -> Iterator[Record]:
-    crawl, where = asked.crawl, asked.where
-    for row in queries.changed(crawl.db).filtered(where):
-        yield {"url": row.url, "change": row.change, "status": row.status, "title": row.title}
-
-
 @dataclass(slots=True)
 class _Gaps:
     requests: int = 0

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from pickytui.errors import UsageError
 from pickytui.results.audit.stored import Group
 from pickytui.results.audit.text import EXAMPLES, write_groups
-from pickytui.results.export import TABLE_FORMATS, WRITERS, Formats
+from pickytui.results.export import TABLE_FORMATS, Formats, write_records
+from pickytui.results.formats.atom import write_atom
 from pickytui.results.formats.tables import write_table
 from pickytui.results.output import writing_to
 from pickytui.results.records import Record
@@ -14,7 +16,7 @@ from pickytui.results.reports.inquiry import Inquiry
 from pickytui.results.reports.kinds import OF_AUDIT, REPORTS, report_named
 from pickytui.results.reports.page import write_page
 
-FORMATS: Formats = {**TABLE_FORMATS, "html": (".html", ".htm")}
+FORMATS: Formats = {**TABLE_FORMATS, "html": (".html", ".htm"), "atom": (".atom",)}
 
 
 class Reported(NamedTuple):
@@ -48,10 +50,14 @@ def write_report(asked: Inquiry, kind: str, target: Path | BinaryIO, format_: st
             yield fix, findings
 
     report = None if kind == "html" else report_named(kind)
+    if format_ == "atom" and kind != "changes":
+        raise UsageError("only the report of changes comes as a feed")
     with writing_to(target) as out:
         if report is None:
-            plain = {name: rows(name) for name in REPORTS if name not in OF_AUDIT}
+            plain = {name: rows(name) for name in REPORTS if name not in (*OF_AUDIT, "noise")}
             write_page(asked, asked.audit.groups(asked.where), plain, out)
+        elif format_ == "atom":
+            count = problems = write_atom(asked.crawl, asked.where, out)
         elif format_ == "html" and kind in OF_AUDIT:
             write_page(asked, groups(), {}, out)
         elif format_ == "html":
@@ -61,5 +67,5 @@ def write_report(asked: Inquiry, kind: str, target: Path | BinaryIO, format_: st
         elif format_ == "table":
             write_table(rows(kind), {name: report.fields[name] for name in report.shown.split()}, out)
         else:
-            WRITERS[format_](rows(kind), report.fields, out)
+            write_records(rows(kind), report.fields, format_, out)
     return Reported(count, problems)

@@ -172,6 +172,9 @@ class Database(ABC):
         """Each is a page's id, with the words of its title and of its text."""
 
     @abstractmethod
+    def clear_words(self) -> None: ...
+
+    @abstractmethod
     def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
         """At least the pages that have these words in a row. With `open_ended`, the last may go on."""
 
@@ -211,10 +214,11 @@ class Database(ABC):
         for name, select in VIEWS.items():
             self.execute(Sql(f"CREATE VIEW {name} AS {select.format(**self.view_parts)}"))
 
-    def add_column(self, table: str, name: str, field_type: str) -> None:
+    def add_column(self, table: str, name: str, field_type: str, default: int | None = None) -> None:
         """`field_type` is peewee's name for it, such as TEXT."""
         column_type = self.peewee.get_context_options()["field_types"][field_type]
-        self.execute(Sql(f"ALTER TABLE {table} ADD COLUMN {name} {column_type}"))
+        filled = "" if default is None else f" NOT NULL DEFAULT {default:d}"
+        self.execute(Sql(f"ALTER TABLE {table} ADD COLUMN {name} {column_type}{filled}"))
 
     # What only some databases need
 

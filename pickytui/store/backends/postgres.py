@@ -294,6 +294,9 @@ class PostgresCrawl(SharedDatabase):
         rows = [(id_, distinct(title), distinct(f"{title} {text}")) for id_, title, text in pages]
         self.execute_many(f"INSERT INTO words VALUES (?, {vector}, {vector})", rows)
 
+    def clear_words(self) -> None:
+        self.execute(Sql("DELETE FROM words"))
+
     def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
         """The order of the words is left to the text to confirm."""
         every_word = " & ".join(f"'{word[:_LONGEST_WORD]}'" for word in words)

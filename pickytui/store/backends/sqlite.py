@@ -341,6 +341,9 @@ class SqliteCrawl(Database):
     def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:
         self.execute_many("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", pages)
 
+    def clear_words(self) -> None:
+        self.execute(Sql("INSERT INTO words (words) VALUES ('delete-all')"))
+
     def pages_with_words(self, words: Sequence[str], *, in_title: bool, open_ended: bool) -> set[int]:
         column, prefix = "title : " if in_title else "", " *" if open_ended else ""
         phrase = f'{column}"{" ".join(words)}"{prefix}'

@@ -4,8 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from pickytui.model.changes import Change, Difference
 from pickytui.store.backends.database import Database
-from pickytui.store.schema import Audit, Finding, Fix
+from pickytui.store.schema import Audit, Finding, Fix, KnownError
+from pickytui.store.writer import changes
 
 _ABANDONED_AFTER = 3600
 _DELETED_AT_ONCE = 10_000
@@ -49,3 +51,14 @@ def discard_audit(db: Database, audit_id: int) -> None:
                 deleted = db.changed(table.delete().where(table.id.in_(some)))
     with db.transaction():
         db.execute(Audit.delete().where(Audit.id == audit_id))
+
+
+def note_errors(db: Database, found: dict[int, Change], every: float) -> None:
+    """Record those that are new, unless this is the first audit. One that has long been absent may be new again."""
+    with db.transaction():
+        now, known = db.now(), dict(db.rows(KnownError.select(KnownError.id, KnownError.seen_at)))
+        for key in found.keys() - known.keys() if known else ():
+            changes.record(db, found[key], Difference([], [], {}), 0)
+        mended = [key for key, seen_at in known.items() if key and key not in found and seen_at < now - every]
+        db.execute(KnownError.delete().where(db.among(KnownError.id, [*mended, *found, 0])))
+        db.write_rows("INSERT INTO known_error (id, seen_at) VALUES {}", [(key, now) for key in (0, *found)])

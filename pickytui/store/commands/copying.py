@@ -13,7 +13,7 @@ from pickytui.util.progress import Progress
 
 
 def _batches(source: Database, table: TableInfo) -> Iterator[list[Any]]:
-    size = 50 if table.model in (schema.Content, schema.RobotsFile) else 2000
+    size = 50 if table.model in (schema.Content, schema.RobotsFile, schema.Change) else 2000
     query = table.model.select(*table.key, *table.fields).order_by(*table.key).limit(size)
     rows = source.rows(query)
     while rows:
@@ -33,6 +33,8 @@ def copy(source: Database, target: Database, progress: Progress) -> None:
         for table in (
             schema.describe(model) for model in schema.TABLES if model not in (schema.Worker, *schema.CACHES)
         ):
+            if table.model in schema.OF_WATCHING and source.format() == 1:
+                continue
             stored = source.columns_of(table.name)  # An older crawl that cannot be upgraded lacks some.
             table = table._replace(fields=[field for field in table.fields if field.column_name in stored])
             insert = f"INSERT INTO {table.name} ({', '.join(field.column_name for field in table.fields)}) VALUES {{}}"

@@ -2,7 +2,6 @@
 
 from peewee import SQL, fn
 
-from pickytui.model.reasons import Reason
 from pickytui.model.values import Ending, State, UrlFlag
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store import queries
@@ -10,6 +9,7 @@ from pickytui.store.backends.database import Database
 from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.host_rows import is_full
 from pickytui.store.schema import IS_QUEUED, ZERO, Control, Host, Origin, Run, Totals, Url
+from pickytui.store.writer.visits import WAS_REQUESTED
 from pickytui.util.text import plural
 
 #: A host that stays down must not keep a nightly recrawl from starting afresh.
@@ -57,9 +57,6 @@ def _begin(db: Database, older_than: float) -> int:
     db.execute(Host.update(bytes=0))
     db.execute(Run.update(elapsed=0))
     db.execute(Run.update(ending=Ending.STOPPED.value).where(Run.ending.is_null(False)))
-    was_requested = Url.state.in_([State.FETCHED.value, State.FAILED.value]) | Url.reason.in_(
-        [Reason.TESTED.value, Reason.UNVERIFIED.value, Reason.NO_SITEMAP.value]
-    )
     queued = Url.update(
         state=State.QUEUED.value,
         reason=None,
@@ -70,4 +67,4 @@ def _begin(db: Database, older_than: float) -> int:
         priority=0,
         flags=Url.flags.bin_or(UrlFlag.REVISIT | UrlFlag.VOUCHED),
     )
-    return db.changed(queued.where(was_requested, Url.fetched_at <= now - older_than))
+    return db.changed(queued.where(WAS_REQUESTED, Url.fetched_at <= now - older_than))

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from peewee import fn
+
 from pickytui.config import credentials
 from pickytui.config.settings import SETTINGS, Settings
 from pickytui.errors import UsageError
@@ -32,7 +34,7 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
         new = _with_logins(old.changed(changes), origins, seeds)
         if bool(new.login) != bool(new.login_as):
             raise UsageError("--login and --login-as go together: the page with the form, and USER:PASSWORD")
-        if new.header or new.auth or new.proxy or new.login_as:
+        if new.header or new.auth or new.proxy or new.login_as or new.notify:
             db.keep_private()
         names = [name for name in SETTINGS if getattr(old, name) != getattr(new, name)]
         apply_step(db, ("settings", {name: getattr(new, name) for name in names}))
@@ -40,6 +42,8 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             sites = {domain_of(origin_host(origin)) for origin in (split(new.login)[0], *origins)}
             if sorted(sites) != list(new.login_sites):
                 apply_step(db, ("settings", {"login_sites": sorted(sites)}))
+        if new.notify and not old.notify and db.format() > 1:  # What changed before is no news.
+            db.execute(schema.Derived.update(noticed=schema.Change.select(fn.coalesce(fn.max(schema.Change.id), 0))))
         if "render" in names and new.render != "off":
             start_rendering(db, new, None)
         if _LOGIN_SETTINGS.intersection(names):

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from peewee import JOIN, Case, fn
+from peewee import JOIN, SQL, Case, fn
 
 from pickytui.errors import UsageError
 from pickytui.model.packing import unpack
@@ -36,7 +36,8 @@ _COMPUTED = {
     "held_until": _of_worst_origin(Origin.held_until),
     "retry_at": _next_retry(),
 }
-_COLUMNS = [_COMPUTED[name] if name in _COMPUTED else getattr(Host, name) for name in HostRow._fields]
+_COLUMNS = [_COMPUTED[name] if name in _COMPUTED else getattr(Host, name) for name in HostRow._fields[:-1]]
+_NEXT_VISIT = Origin.select(fn.min(Origin.due)).where(Origin.host_id == Host.id)
 
 
 def _tallied(test: Test) -> Test:
@@ -58,7 +59,8 @@ def hosts(db: Database) -> Listing[HostRow]:
         "status": _tallied(between("status", Tally.status)),
         "reason": _tallied(reason_is(db, Tally.reason)),
     }
-    return Listing(db, Host.select(), _COLUMNS, Host.id, HostRow._make, orders, tests)
+    columns = [*_COLUMNS, _NEXT_VISIT if db.format() > 1 else SQL("NULL")]
+    return Listing(db, Host.select(), columns, Host.id, HostRow._make, orders, tests)
 
 
 def hosts_named(db: Database, name: str) -> Listing[HostRow]:

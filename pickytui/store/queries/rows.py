@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pickytui.config.settings import Settings
-from pickytui.model.reasons import Cause, stored_cause
+from pickytui.model.reasons import ASKED_AND_SKIPPED, IN_PART, Cause, stored_cause
 from pickytui.model.urls import host_of
 from pickytui.model.values import Ending
 from pickytui.rules.politeness import Pace
@@ -77,6 +77,7 @@ class HostRow(NamedTuple):
     holds: int | None
     held_until: float | None
     retry_at: float | None
+    next_visit: float | None  # In a watch.
 
     @property
     def pace(self) -> Pace:
@@ -122,6 +123,19 @@ class UrlRow(NamedTuple):
     @property
     def cause(self) -> Cause | None:
         return stored_cause(self.reason, self.detail)
+
+    def as_last_seen(self) -> "UrlRow":
+        """A URL that a watch has queued again still has the status and the reason of its latest visit."""
+        if self.state != "queued" or self.attempts or not self.page_id or not (self.status or self.reason):
+            return self
+        state = (
+            "fetched"
+            if not self.reason or self.reason in IN_PART
+            else "skipped"
+            if self.reason in ASKED_AND_SKIPPED
+            else "failed"
+        )
+        return self._replace(state=state)
 
 
 class ErrorGroup(NamedTuple):

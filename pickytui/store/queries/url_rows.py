@@ -10,13 +10,14 @@ from pickytui.config.selectors import names_in
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
 from pickytui.model.checks import CHECKS
-from pickytui.model.filters import YES
+from pickytui.model.filters import YES, moment_of
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.urls import hide_login, parse_typed, url_key
 from pickytui.model.values import State
 from pickytui.rules.patterns import SlowPatternError, url_pattern
 from pickytui.store.backends.database import Database, Later, prepared
 from pickytui.store.queries.audits import has_finding
+from pickytui.store.queries.changes import changed_since
 from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is, within
 from pickytui.store.queries.links import edges, sources_of
 from pickytui.store.queries.listing import Listing, Test
@@ -66,6 +67,8 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
         "size": within("size", Page.size),
         "noindex": lambda value: Page.noindex == int(value in YES),
         "check": lambda name: has_finding(db, [name]),
+        "change": equals(Url.change),
+        "since": lambda value: changed_since(db, moment_of(value, db.now())),
         "severity": lambda level: has_finding(db, [one.name for one in CHECKS.values() if one.severity == level]),
     }
     columns = cache(lambda: {name.lower(): name for name in names_in(settings(db).extract)})

@@ -1,6 +1,6 @@
 """The index of words. It only narrows a search: the stored text confirms each hit.
 
-It holds no text of its own. The entry of a page that was replaced stays behind, and leads nowhere.
+It holds no text of its own. The entry of a page that was replaced stays behind for a while, and leads nowhere.
 """
 
 import time
@@ -16,12 +16,13 @@ from pickytui.model.values import State
 from pickytui.rules import phrases
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import newest_page_id
-from pickytui.store.schema import ZERO, Content, Derived, Page, Url, literal
+from pickytui.store.schema import ZERO, Content, Derived, Page, Totals, Url, literal
 from pickytui.util.progress import Progress, no_progress
 
 _IS_SEARCHED = (Page.noindex == ZERO) & (Url.state != literal(State.SKIPPED))
 _FEW = 2000  # Up to this many matches are sorted. For more, it is quicker to walk the pages by rank.
 _MOST_WORDS = 30
+_STALE_ALLOWED = 200
 
 
 def last_indexed(db: Database) -> int:
@@ -49,6 +50,14 @@ def index_some(db: Database, seconds: float) -> None:
         with db.transaction():
             if db.changed(Derived.update(indexed=last).where(Derived.indexed == start)):  # Unless another was first.
                 db.index_words(rows)
+
+
+def note_replaced(db: Database, count: int) -> None:
+    """Once the entries of replaced pages outnumber the others, the index starts again. Call this in a transaction."""
+    replaced = db.value(Derived.update(replaced=Derived.replaced + count).returning(Derived.replaced))
+    if replaced > db.value(Totals.select(Totals.fetched)) + _STALE_ALLOWED:
+        db.clear_words()
+        db.execute(Derived.update(replaced=0, indexed=0))
 
 
 def update_index(db: Database, progress: Progress = no_progress) -> None:

@@ -94,7 +94,8 @@ def _add_seed(_db: Database, url: str, site: str, typed: bool) -> Any:
 
 @prepared
 def _improve(db: Database, depth: int, priority: int, flags: int, id_: int) -> Any:
-    return Url.update(depth=depth, priority=db.least(Url.priority, priority), flags=flags).where(Url.id == id_)
+    kept = Url.flags.bin_and(literal(UrlFlag.REVISIT)).bin_or(flags)  # A watch sets that without our knowing.
+    return Url.update(depth=depth, priority=db.least(Url.priority, priority), flags=kept).where(Url.id == id_)
 
 
 @prepared

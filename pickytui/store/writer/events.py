@@ -22,8 +22,9 @@ def note(db: Database, kind: str, subject: str, message: str) -> None:
     append(db, [values.Event(kind, subject, message, db.now())])
 
 
-def prune(db: Database) -> None:
-    oldest = (db.value(Event.select(fn.max(Event.id))) or 0) - KEPT
+def prune(db: Database, kept: int | None = None) -> None:
+    kept = kept or KEPT
+    oldest = (db.value(Event.select(fn.max(Event.id))) or 0) - kept
     db.execute(Event.delete().where(Event.kind.in_(_ROUTINE), Event.id < oldest))
-    if oldest_rare := db.value(Event.select(Event.id).order_by(Event.id.desc()).limit(1).offset(2 * KEPT)):
+    if oldest_rare := db.value(Event.select(Event.id).order_by(Event.id.desc()).limit(1).offset(2 * kept)):
         db.execute(Event.delete().where(Event.id < oldest_rare))

@@ -30,6 +30,11 @@ def _remove_source(db: Database, between_commas: str, era: int, target_ids: list
 
 
 @prepared
+def _remove_empty(db: Database, era: int, target_ids: list[int]) -> Any:
+    return Link.delete().where(Link.era == era, db.among(Link.target_id, target_ids), Link.sources == literal(""))
+
+
+@prepared
 def _set_linked(_db: Database, page_id: int) -> Any:
     return Derived.update(linked=page_id)
 
@@ -73,6 +78,7 @@ class LinkWriter:
         self.write()
         targets = [target for target in target_ids if target != source_id]
         self._db.execute(_remove_source(self._db, f",{source_id},", page_id >> ERA_SHIFT, targets))
+        self._db.execute(_remove_empty(self._db, page_id >> ERA_SHIFT, targets))
         self._db.execute(_count_links(self._db, -1, targets))
 
     def write_if_due(self) -> None:

@@ -1,4 +1,4 @@
-"""Storing the latest answer for a URL, and telling how it differs from the one before."""
+"""Storing the latest answer for a URL."""
 
 import json
 import re
@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from peewee import Select, fn
 
-from pickytui.model.packing import unpack_links
-from pickytui.model.reasons import STAND_INS, Reason
+from pickytui.model.reasons import STAND_INS
 from pickytui.model.values import Result, State, UrlFlag
 from pickytui.rules.directives import robots_directives
 from pickytui.rules.retries import TRY_LATER
@@ -22,22 +21,25 @@ from pickytui.store.writer.links import LinkWriter
 _DIRECTIVE = re.compile(r"^(x-robots-tag|content-signal|content-usage|tdm-reservation): (.*)", re.I | re.M)
 
 
-class _OldPage(NamedTuple):
+class OldRow(NamedTuple):
     id: int
     status: int | None  # None unless it was fetched.
     digest: int | None
     title: str | None
     redirect_to: str | None
-    text: bytes | None
     links: bytes | None
+    noindex: bool
+    canonical: str | None
+    parse_fingerprint: int
+    fetched_at: float | None
 
 
 @prepared
 def _old_pages(db: Database, url_ids: list[int]) -> Any:
-    columns = (Page.id, Page.status, Page.digest, Page.title, Page.redirect_to, Content.text, Content.links)
-    return (
-        Page.select(Page.url_id, *columns).join(Content, on=Content.id == Page.id).where(db.among(Page.url_id, url_ids))
-    )
+    columns = (Page.id, Page.status, Page.digest, Page.title, Page.redirect_to, Content.links, Page.noindex)
+    pages = Page.select(Page.url_id, *columns, Page.canonical, Page.parse_fingerprint, Url.fetched_at)
+    pages = pages.join(Content, on=Content.id == Page.id).switch(Page).join(Url, on=Url.id == Page.url_id)
+    return pages.where(db.among(Page.url_id, url_ids))
 
 
 @prepared
@@ -45,11 +47,6 @@ def _first_copies(db: Database, digests: list[int]) -> Any:
     listed, first = db.listed(digests), Page.alias()
     url_id = first.select(first.url_id).where(first.digest == listed.c.value).order_by(first.id).limit(1)
     return Select([listed], [listed.c.value, url_id]).where(fn.EXISTS(url_id))
-
-
-@prepared
-def _set_change(_db: Database, change: str, url_id: int) -> Any:
-    return Url.update(change=change).where(Url.id == url_id)
 
 
 @prepared
@@ -75,36 +72,21 @@ def redirect_of(result: Result) -> str | None:
     return result.page.links[0] if result.location and result.page.links else None
 
 
-def _change(old: _OldPage | None, result: Result) -> str | None:
-    page, was_there = result.page, old is not None and old.status is not None
-    if result.state is not State.FETCHED:
-        return "gone" if was_there and result.state is State.FAILED else None
-    if old is None or not was_there:
-        return "new"
-    if old.redirect_to != redirect_of(result):
-        return "changed"
-    if page.digest is not None and page.digest == old.digest:
-        return None
-    # Markup changes on every visit to many sites, so a page is judged by what it says and links to.
-    says_the_same = (old.title, old.text, unpack_links(old.links).urls) == (page.title, page.packed_text, page.links)
-    return None if says_the_same and (old.redirect_to or "html" in (result.content_type or "")) else "changed"
-
-
 class PageWriter:
     def __init__(self, urls: UrlWriter, links: LinkWriter) -> None:
         self._urls, self._links, self._db = urls, links, urls.db
-        self._old: dict[int, _OldPage] = {}
+        self._old: dict[int, OldRow] = {}
         self._originals: dict[int, int] = {}  # The URL of the first page with each digest.
         self._page_id = self._parse_fingerprint = 0
-        self._recrawling = False
+        self.replaced = 0  # Pages, since this was last set to 0.
 
-    def begin(self, results: list[Result], *, recrawling: bool) -> None:
+    def begin(self, results: list[Result]) -> None:
         """Call this in each transaction, with the results whose pages it may store."""
         url_ids = [result.job.id for result in results]
         digests = {result.page.digest for result in results if result.page.digest is not None}
         self._originals = dict(self._db.rows(_first_copies(self._db, list(digests))))
-        self._old = {row[0]: _OldPage._make(row[1:]) for row in self._db.rows(_old_pages(self._db, url_ids))}
-        self._page_id, self._recrawling = newest_page_id(self._db), recrawling
+        self._old = {row[0]: OldRow._make(row[1:]) for row in self._db.rows(_old_pages(self._db, url_ids))}
+        self._page_id = newest_page_id(self._db)
         self._parse_fingerprint = self._urls.rules.settings.parse_fingerprint
 
     def old_page_stands(self, result: Result) -> bool:
@@ -115,17 +97,32 @@ class PageWriter:
             return result.job.id in self._old
         status = result.status or 0
         is_gone = 400 <= status < 500 and status not in TRY_LATER
-        return status == 304 if result.state is State.FETCHED else result.state is State.FAILED and not is_gone
+        is_same = status == 304 or self._has_same_bytes(result)
+        return is_same if result.state is State.FETCHED else result.state is State.FAILED and not is_gone
 
-    def note_kept(self, result: Result) -> None:
-        """A page that now says "not found" is gone, although its text stays."""
-        old = self._old.get(result.job.id)
-        if self._recrawling and old and old.status and result.cause and result.cause.reason is Reason.SOFT_404:
-            self._db.execute(_set_change(self._db, "gone", result.job.id))
-        if old and result.status == 304 and (directives := _DIRECTIVE.findall(result.headers or "")):
-            self._update_directives(old, directives)
+    def old_page(self, url_id: int) -> OldRow | None:
+        return self._old.get(url_id)
 
-    def _update_directives(self, old: _OldPage, directives: list[tuple[str, str]]) -> None:
+    def _has_same_bytes(self, result: Result) -> bool:
+        """A watch would otherwise store the same page again and again."""
+        old, page = self._old.get(result.job.id), result.page
+        if old is None or not self._urls.rules.settings.watch or page.digest is None or result.cause or page.items:
+            return False
+        before = (old.digest, old.status, bool(old.noindex), old.canonical, old.parse_fingerprint)
+        return before == (page.digest, result.status, page.noindex, page.canonical, self._parse_fingerprint)
+
+    def note_kept(self, result: Result) -> bool:
+        """Returns whether the headers of a 304 have made the page noindex."""
+        if (old := self._old.get(result.job.id)) is None or result.state is not State.FETCHED:
+            return False
+        if result.status != 304:
+            fresh = Content.update(etag=result.etag, modified=result.modified, headers=result.headers)
+            self._db.execute(fresh.where(Content.id == old.id))
+            return False
+        directives = _DIRECTIVE.findall(result.headers or "")
+        return bool(directives) and self._update_directives(old, directives)
+
+    def _update_directives(self, old: OldRow, directives: list[tuple[str, str]]) -> bool:
         """The headers of a 304 replace the stored ones of the same names."""
         db, names = self._db, {name.lower() for name, _ in directives}
         stored = db.value(Content.select(Content.headers).where(Content.id == old.id)) or ""
@@ -135,6 +132,8 @@ class PageWriter:
         tags = [value for name, value in directives if name.lower() == "x-robots-tag"]
         if robots_directives(tags, [], robots_names(self._urls.rules.settings)) & {"noindex", "none"}:
             db.execute(Page.update(noindex=1).where(Page.id == old.id))
+            return not old.noindex
+        return False
 
     def old_status(self, result: Result) -> int | None:
         return old.status if (old := self._old.get(result.job.id)) else result.status
@@ -143,10 +142,9 @@ class PageWriter:
         job, page, db = result.job, result.page, self._db
         self._page_id += 1  # An id is never used twice; search relies on that.
         old = self._old.pop(job.id, None)
-        if self._recrawling and (change := _change(old, result)):
-            db.execute(_set_change(db, change, job.id))
         if old:
             self._delete(old, job.id)
+            self.replaced += 1
         status = result.status if result.state is State.FETCHED else None
         # What was cut short is fetched whole next time. So is what the user's code read, since that may have changed.
         # A rendered page may change while its HTML does not.
@@ -178,7 +176,7 @@ class PageWriter:
         first = self._originals.setdefault(result.page.digest, result.job.id)
         return None if first == result.job.id else first
 
-    def _delete(self, old: _OldPage, url_id: int) -> None:
+    def _delete(self, old: OldRow, url_id: int) -> None:
         db = self._db
         self._links.remove(old.id, url_id, self._links.targets_of(old.links))
         db.execute(_delete_page(db, old.id))

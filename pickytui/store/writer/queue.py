@@ -9,9 +9,10 @@ from peewee import JOIN, SQL, Select, fn
 from pickytui.model.packing import unpack
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
 from pickytui.model.urls import split
-from pickytui.model.values import Job, UrlFlag
+from pickytui.model.values import Job, OldPage, StoredPage, UrlFlag
 from pickytui.rules.admission import Rules
 from pickytui.store.backends.database import Database, prepared
+from pickytui.store.queries.content import StoredBody
 from pickytui.store.queries.host_rows import is_full
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, IS_RETRY, ZERO, Content, Host, Origin, Page, RobotsFile, Url
 from pickytui.store.writer.link_texts import LinkTexts
@@ -141,6 +142,31 @@ def _renderings(db: Database, url_ids: list[int]) -> Any:
     return pages.where(db.among(Page.url_id, url_ids), Content.rendering.is_null(False))
 
 
+@prepared
+def _old_pages(db: Database, url_ids: list[int]) -> Any:
+    pages = Page.select(Page.url_id, Page.digest, Page.noindex, Page.canonical)
+    return pages.where(db.among(Page.url_id, url_ids), Page.status < 300, Page.redirect_to.is_null())
+
+
+def stored_page(db: Database, url_id: int) -> StoredPage | None:
+    columns = (
+        Page.title,
+        Content.columns,
+        Page.content_type,
+        Content.headers,
+        Content.links,
+        Content.text,
+        Content.body,
+    )
+    row = db.row(Page.select(*columns).join(Content, on=Content.id == Page.id).where(Page.url_id == url_id))
+    if row is None:
+        return None
+    title, own_columns, content_type, headers, *packed = row
+    return StoredPage(
+        title, json.loads(own_columns or "{}"), content_type, StoredBody(headers or "", None).charset, *packed
+    )
+
+
 def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, query: UrlQuery) -> NextUrls:
     """An origin's next URLs, each judged by the rules as they are now."""
     skip = 0
@@ -165,6 +191,8 @@ def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, q
         for id_, rendering in db.rows(_renderings(db, list(revisits))):
             revisits[id_].was_rendered = json.loads(rendering)["rendered"]
     if revisits:
+        for id_, digest, noindex, canonical in db.rows(_old_pages(db, list(revisits))):
+            revisits[id_].old_page = OldPage(digest, bool(noindex), canonical)
         for id_, etag, modified in db.rows(_validators(db, list(revisits), rules.settings.parse_fingerprint)):
             headers = {"If-None-Match": etag, "If-Modified-Since": modified}
             revisits[id_].validators = {name: value for name, value in headers.items() if value}

@@ -13,11 +13,14 @@ from pickytui.rules.families import Family, growing_family
 from pickytui.rules.traps import TrapDetector
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
+from pickytui.store.search.index import note_replaced
+from pickytui.store.writer.change_judge import ChangeJudge
 from pickytui.store.writer.discovery import Discovery, UrlWriter
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter, redirect_of
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
 from pickytui.store.writer.views import ViewTrials
+from pickytui.store.writer.visits import VisitWriter
 from pickytui.util.text import plural
 
 _KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
@@ -46,10 +49,13 @@ def _refuse(_db: Database, url_id: int, reason: str, detail: str) -> Any:
 
 
 class ResultWriter:
-    def __init__(self, urls: UrlWriter, links: LinkWriter, views: ViewTrials, *, detailed_log: bool) -> None:
+    def __init__(
+        self, urls: UrlWriter, links: LinkWriter, views: ViewTrials, visits: VisitWriter, *, detailed_log: bool
+    ) -> None:
         self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
         self._pages, self._traps = PageWriter(urls, links), TrapDetector()
-        self._views = views
+        self._views, self._visits, self._judge = views, visits, ChangeJudge(urls)
+        self._recrawling = False
         self._in_parts: dict[int, _Findings] = {}  # For pages whose links are going in ahead of them.
 
     def write(self, batch: Batch, *, recrawling: bool) -> dict[int, Result]:
@@ -60,7 +66,8 @@ class ResultWriter:
             findings = self._in_parts[result.job.id] = self._findings(result)
             findings.queued.extend(urls.add_links(result.page, self._discovery(result, findings), part).queued)
         if batch.results:
-            self._pages.begin(batch.results, recrawling=recrawling)
+            self._pages.begin(batch.results)
+            self._recrawling = recrawling
             links = chain.from_iterable(result.page.keys for result in batch.results)
             urls.look_up(chain(links, (result.job.key for result in batch.results)))  # All in one query.
         for result in batch.results:
@@ -69,6 +76,9 @@ class ResultWriter:
                     amended[result.job.id] = stored
             elif result.cause:
                 self._refuse(result.job, result.cause)
+        if self._pages.replaced:
+            note_replaced(self._db, self._pages.replaced)
+            self._pages.replaced = 0
         if batch.denied_redirects:
             self._links.write()
             heads = self._db.among(Url.id, heads_of_redirects(self._db, batch.denied_redirects))
@@ -79,6 +89,8 @@ class ResultWriter:
         """A shorter way to the URL, or a new flag, may have been found since it set out."""
         job = result.job
         known = self._urls.look_up([job.key])[job.key]
+        if job.flags & UrlFlag.REVISIT:
+            known.flags |= UrlFlag.REVISIT | UrlFlag.VOUCHED
         if (known.depth, known.flags) == (job.depth, job.flags):
             return result
         return replace(result, job=replace(job, depth=known.depth, flags=known.flags))
@@ -93,10 +105,8 @@ class ResultWriter:
         self._update_url(result, self._pages.old_status(result) if is_unchanged else result.status)
         if job.verdict and not job.attempts:
             urls.log("allowed", job.url, str(job.verdict))
-        if is_final and not self._pages.old_page_stands(result):
-            findings.queued.extend(self._store_page(result, discovery))
-        elif is_final:
-            self._pages.note_kept(result)
+        if is_final:
+            self._store_final(result, discovery, findings)
         if view_kind := self._views.add_sample(result, findings.queued):
             self._hold(view_kind, job, "its pages only show other pages again")
         if self._views.is_cleared(job):
@@ -109,6 +119,15 @@ class ResultWriter:
             kind = "skipped" if result.state is State.SKIPPED else "error"
             urls.log(kind, job.url, str(result.cause) if is_final else f"{result.cause}; it will be tried again")
         return result
+
+    def _store_final(self, result: Result, discovery: Discovery, findings: _Findings) -> None:
+        old, stands = self._pages.old_page(result.job.id), self._pages.old_page_stands(result)
+        now_noindex = stands and self._pages.note_kept(result)
+        if not stands:
+            findings.queued.extend(self._store_page(result, discovery))
+        has_changed = self._judge.note(result, old, stands=stands, now_noindex=now_noindex, recrawling=self._recrawling)
+        if self._urls.rules.settings.watch:
+            self._visits.note(result, old and old.links, found_new=bool(findings.queued), has_changed=has_changed)
 
     def _update_url(self, result: Result, status: int | None) -> None:
         job, again = result.job, result.state is State.QUEUED

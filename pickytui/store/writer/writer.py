@@ -9,15 +9,17 @@ from typing import Any
 from peewee import fn
 
 from pickytui.model.batch import Batch, CommitResult, Control
+from pickytui.model.changes import Change
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, UrlQuery
-from pickytui.model.values import Cookie, Ending, State, Wanted
+from pickytui.model.values import Cookie, Ending, State, StoredPage, Wanted
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.migrations import require_current
-from pickytui.store.schema import Derived, Page, Totals, Url
+from pickytui.store.queries.changes import changes_after
+from pickytui.store.schema import Derived, Notice, Page, Request, Totals, Url
 from pickytui.store.search.index import index_some
-from pickytui.store.writer import events, queue, runs
+from pickytui.store.writer import changes, events, queue, runs
 from pickytui.store.writer.cookies import load_cookies, save_cookies
 from pickytui.store.writer.discovery import UrlWriter
 from pickytui.store.writer.link_texts import LinkTexts
@@ -25,12 +27,16 @@ from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.origins import OriginWriter
 from pickytui.store.writer.results import ResultWriter
 from pickytui.store.writer.views import ViewTrials
+from pickytui.store.writer.visits import VisitWriter
 from pickytui.store.writer.workers import HEARTBEAT_EVERY, Membership
 
 _INDEXING_TAKES = 0.03
 _REVIEW_TAKES = 0.015
 _REVIEW_SHARE = 0.1
 _IDLE_AFTER = 0.5
+_CHANGES_AT_ONCE = 1000
+_PRUNED_EVERY = 500  # Events.
+_FEWEST_KEPT = 2000  # In a watch: of events and of requests. It keeps five for each page, if that is more.
 
 
 @prepared
@@ -39,6 +45,7 @@ def _control(_db: Database) -> Any:
     return control.select(
         *(control.revision, control.wanted, control.review_after, control.recrawl_at),
         *(fn.EXISTS(schema.Cookie.select(schema.Cookie.id)), Derived.indexed < Page.select(fn.max(Page.id))),
+        *(schema.Change.select(fn.max(schema.Change.id)), Notice.select(fn.min(Notice.id))),
         *(Totals.queued, Totals.fetched + Totals.failed, Totals.retrying, Totals.bytes),
     ).from_(control, Totals, Derived)
 
@@ -54,7 +61,8 @@ class Writer:
         self._links = LinkWriter(self._urls)
         self._origins = OriginWriter(self._urls)
         self._views, self._texts = ViewTrials(db), LinkTexts(db)
-        self._results = ResultWriter(self._urls, self._links, self._views, detailed_log=detailed_log)
+        self._visits = VisitWriter(self._urls)
+        self._results = ResultWriter(self._urls, self._links, self._views, self._visits, detailed_log=detailed_log)
         self._revision = self._reported_revision = -1
         self._reported_order = ""
         self._unpruned = events.KEPT
@@ -77,9 +85,20 @@ class Writer:
     def cookies(self, site: str) -> list[Cookie]:
         return load_cookies(self._db, site)
 
+    def stored_page(self, url_id: int) -> StoredPage | None:
+        return queue.stored_page(self._db, url_id)
+
+    def changes_after(self, change_id: int) -> list[Change]:
+        return changes_after(self._db, change_id, _CHANGES_AT_ONCE)
+
+    def notice(self, notice_id: int) -> str | None:
+        body: str | None = self._db.value(Notice.select(Notice.body).where(Notice.id == notice_id))
+        return body
+
     def poll_control(self, *, with_remaining: bool = False) -> Control:
         control, _ = self._read_control()
         settings = self._urls.rules.settings
+        control = control._replace(chore_at=min(self._visits.due_at(), changes.notice_due_at(self._db, settings)))
         if self._revision != self._reported_revision:
             needs_languages = settings.order == "language" and self._reported_order != "language"
             languages = queue.pages_by_language(self._db) if needs_languages else None
@@ -93,17 +112,19 @@ class Writer:
 
     def _read_control(self) -> tuple[Control, bool]:
         """Take up what commands have changed. Also returns whether stored URLs have yet to meet the new rules."""
-        revision, wanted, review_after, recrawl_at, has_cookies, unindexed, *totals = self._db.row(_control(self._db))
+        row = self._db.row(_control(self._db))
+        revision, wanted, review_after, recrawl_at, has_cookies, unindexed, newest_change, next_notice, *totals = row
         if revision != self._revision:
             self._revision = revision
             self._urls.reload()
             self._origins.control_changed()
+            self._visits.control_changed()
         is_reviewing = review_after is not None
         has_chores = is_reviewing or self._origins.has_chores
         control = Control(
             Wanted(wanted), Counts(*totals), None, recrawl_at, bool(has_cookies), has_chores, bool(unindexed)
         )
-        return control, is_reviewing
+        return control._replace(newest_change=newest_change or 0, next_notice=next_notice), is_reviewing
 
     # Writing
 
@@ -125,6 +146,8 @@ class Writer:
             self._origins.write(batch)
             amended = self._results.write(batch, recrawling=control.recrawl_at is not None)
             self._write_records(batch)
+            self._visits.write(is_running=control.wanted is Wanted.RUN and not batch.ending)
+            self._write_notices(batch)
             if is_reviewing:
                 self._review(is_crawling=bool(batch.attempts))
             claimed = self._exchange_hosts(batch)
@@ -166,6 +189,13 @@ class Writer:
             batch.hosts,
         )
 
+    def _write_notices(self, batch: Batch) -> None:
+        db, settings = self._db, self._urls.rules.settings
+        if batch.delivered:
+            db.execute(Notice.delete().where(db.among(Notice.id, batch.delivered)))
+        if settings.notify and (batch.closes_notice or changes.notice_due_at(db, settings) <= db.now()):
+            changes.make_notice(db)
+
     def _exchange_hosts(self, batch: Batch) -> list[int]:
         borrow = [self._urls.origin_ids(origin)[0] for origin in batch.borrow or ()]
         return self._worker.exchange_hosts(batch, borrow, self._urls.rules.settings) if self._worker else borrow
@@ -180,7 +210,12 @@ class Writer:
     def _flush_and_prune(self) -> None:
         self._unpruned += len(self._urls.events)
         self._urls.flush()
-        if self._unpruned >= events.KEPT // 4 and not self._detailed_log:  # A listener may be any distance behind.
+        if self._urls.rules.settings.watch and self._unpruned >= _PRUNED_EVERY:
+            db, self._unpruned = self._db, 0
+            kept = max(_FEWEST_KEPT, 5 * db.value(Totals.select(Totals.fetched + Totals.failed)))
+            db.execute(Request.delete().where(Request.id < Request.select(fn.max(Request.id) - kept)))
+            events.prune(db, kept if self._detailed_log else min(kept, events.KEPT))
+        elif self._unpruned >= events.KEPT // 4 and not self._detailed_log:  # A listener may be any distance behind.
             self._unpruned = 0
             events.prune(self._db)
 

@@ -1,4 +1,4 @@
-"""Starting a recrawl."""
+"""Asking for pages again: once, or for good."""
 
 from collections.abc import Iterable
 
@@ -7,6 +7,7 @@ from textual.widgets import Input, Static
 
 from pickytui.config.settings import SETTINGS
 from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.util.units import show_seconds
 
 
 class RecrawlDialog(Dialog):
@@ -14,8 +15,22 @@ class RecrawlDialog(Dialog):
     hint = "enter recrawl · esc cancel"
 
     def body(self) -> Iterable[Widget]:
-        yield Static("Ask again for every page, or only for those older than this. View 7 then lists the changes.")
+        yield Static("Ask again for every page, or only for those older than this. View 0 then lists the changes.")
         yield Input(placeholder="any age; or such as 12h or 7d", compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.apply(lambda: self.session.crawl.recrawl(SETTINGS["max_time"].parse(event.value, "the age") or 0))
+
+
+class WatchDialog(Dialog):
+    heading = "Watch"
+    hint = "enter apply · esc cancel"
+
+    def body(self) -> Iterable[Widget]:
+        yield Static("Stay, and ask for each page at least once in this time. View 0 lists the changes.")
+        every = show_seconds(self.session.status.settings.every)
+        yield Input(every, placeholder="empty: do not watch", compact=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        changes = {"every": event.value, "watch": True} if event.value.strip() else {"watch": False}
+        self.apply(lambda: self.session.crawl.set(**changes))

@@ -19,22 +19,31 @@ from pickytui.tui.cells import line
 from pickytui.tui.dialogs.dialog import Dialog
 from pickytui.tui.session import Session
 
+_SELECTORS = ("extract", "ignore_changes")
+
 
 def _typed(spec: Spec, value: Any) -> str:
     """A secret is never shown, so its field starts empty."""
     if value is None or spec.kind.secret:
         return ""
     if spec.many:
-        return shlex.join(value) if spec.name == "extract" else " ".join(value)
+        if spec.name == "ignore_changes":
+            return (
+                ", ".join(value)
+                if len(value) < 2
+                else " ".join(f"'{one}'" if "'" not in one else f'"{one}"' for one in value)
+            )
+        return shlex.join(value) if spec.name in _SELECTORS else " ".join(value)
     return spec.show(value)
 
 
 def _parts(spec: Spec, text: str) -> list[str]:
     """A selector may hold spaces, so several go in quotes. In a pattern, quotes and backslashes are themselves."""
-    if spec.name != "extract":
+    if spec.name not in _SELECTORS:
         return text.split()
     with suppress(ValueError):
-        if all(re.match(r"[\w-]+=", part) for part in shlex.split(text)):
+        is_quoted = spec.name != "extract" and text.startswith(("'", '"'))
+        if is_quoted or all(re.match(r"[\w-]+=", part) for part in shlex.split(text)):
             return shlex.split(text)
     return [text]
 
@@ -106,7 +115,17 @@ class SettingsDialog(Dialog):
 
     def body(self) -> Iterable[Widget]:
         names = editable(
-            ["max_pages", "max_pages_per_host", "max_depth", "max_bytes", "max_time", "concurrency", "render"]
+            [
+                "max_pages",
+                "max_pages_per_host",
+                "max_depth",
+                "max_bytes",
+                "max_time",
+                "concurrency",
+                "render",
+                "watch",
+                "every",
+            ]
         )
         about = Static(classes="about")
         return Form(fields_for(self.session.crawl.settings(), names), about), about

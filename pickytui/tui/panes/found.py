@@ -129,7 +129,7 @@ class ReportPane(FoundPane[ReportRow]):
         self.on_resize()
 
     def select(self, row: ReportRow) -> Selection:
-        url = row.record.get("url") or ""
+        url = row.record.get("url") or row.record.get("example") or ""
         address, _, fragment = url.partition("#")
         return (
             Selection.of_url(address + route_of(fragment))
@@ -155,7 +155,7 @@ class ReportPane(FoundPane[ReportRow]):
                 name,
                 right=kind in (int, float),
             )
-        is_url = name not in ("reason", "text", "title")
+        is_url = name not in ("reason", "text", "title", "added", "removed", "fields", "flag", "value")
         return Column(
             title, cell, 10, 3 if is_url else 2, name, needs=100 if name in ("text", "parent") else 0, keep_end=is_url
         )

@@ -11,6 +11,7 @@ from pickytui.results.activity import activity_of
 from pickytui.results.why import attempt_words, rendering_lines
 from pickytui.rules.politeness import usual_delay
 from pickytui.store import queries
+from pickytui.store.queries.changes import Freshness, freshness, too_slow
 from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.bars import StableText
 from pickytui.tui.cells import STATE_TONES, Cell, line, lines, status_tone
@@ -61,9 +62,11 @@ class Summary(StableText):
 class HostSummary(Summary):
     _host: HostRow
     _codes: Counter[int]
+    _fresh: list[Freshness]
 
     def read(self) -> None:
-        crawl, codes = self.session.crawl, Counter[int]()
+        crawl, codes, settings = self.session.crawl, Counter[int](), self.session.status.settings
+        self._fresh = freshness(crawl.db, settings, self.subject_id) if settings.watch else []
         for _, _, status, count in queries.outcomes(crawl.db, self.subject_id):
             codes[status] += count if status else 0
         (self._host,), self._codes = queries.hosts_by_id(crawl.db, [self.subject_id]).first(1), +codes
@@ -88,6 +91,14 @@ class HostSummary(Summary):
             _fact("State", (activity.state, STATE_TONES.get(activity.state, "strong")), f": {activity.sentence(now)}"),
             _fact("Delay", delay),
             _fact("Pages", pages, (f"; limit {limit:,}" if limit is not None else "", "dim")),
+            *(
+                _fact(
+                    "Fresh",
+                    f"{one.fresh:,} of {one.pages:,}",
+                    (f"; {words}" if (words := too_slow(one, status.settings)) else "", "warn"),
+                )
+                for one in self._fresh
+            ),
             _fact("Statuses", *(codes or ["none yet"])),
             _fact("Latency", (sparkline(latencies), "accent"), typical or "no answer yet"),
             _fact("Traffic", show_bytes(host.bytes), f" through {host.proxy}" if host.proxy else ", direct (no proxy)"),

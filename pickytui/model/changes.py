@@ -1,0 +1,72 @@
+"""How a page differs from its version before, and changes grouped by their cause."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from pickytui.util.units import iso_time
+
+KINDS = ("new", "changed", "gone")
+ERROR = "error"  # A new error of the audit. It is a change of the site, and not of one page.
+_URLS_A_GROUP = 100
+_LONGEST_TEXT = 4000
+
+
+class Edit(NamedTuple):
+    """One block of text, or one value, as it was and as it is."""
+
+    removed: str
+    added: str
+    key: int  # Equal on all pages where the same words gave way to the same words.
+    selector: str = ""  # What would leave this block out, if it has a name.
+
+
+class Difference(NamedTuple):
+    fields: list[str]
+    edits: list[Edit]
+    values: dict[str, tuple[Any, Any]]  # Before and after, for the fields other than the text.
+    packed_texts: bytes | None = None  # The lines before and after, as JSON.
+
+
+class Change(NamedTuple):
+    id: int
+    url: str
+    at: float
+    change: str
+    fields: list[str]
+    edits: list[Edit]
+    is_minor: bool = False  # It is of a hidden view, such as a wiki's list of revisions.
+    url_id: int = 0
+    before_at: float | None = None  # The visit before.
+
+    def record(self) -> dict[str, Any]:
+        added, removed = _texts(self.edits)
+        about = {"id": self.id, "at": iso_time(self.at), "url": self.url, "change": self.change, "fields": self.fields}
+        return about | {"added": added, "removed": removed}
+
+
+def _texts(edits: Iterable[Edit]) -> tuple[str, str]:
+    pairs = [(edit.added, edit.removed) for edit in edits]
+    added, removed = ("\n".join(filter(None, (pair[side] for pair in pairs)))[:_LONGEST_TEXT] for side in (0, 1))
+    return added, removed
+
+
+def by_cause(changes: Iterable[Change]) -> list[dict[str, Any]]:
+    """The widest first. Edits that are on just the same pages have one cause, as the lines of a new footer do."""
+    pages: dict[tuple[str, int], dict[int, None]] = {}
+    examples: dict[tuple[str, int], Edit] = {}
+    urls: dict[int, str] = {}
+    for change in changes:
+        urls[change.url_id] = change.url
+        for edit in change.edits or [Edit("", "", 0)]:
+            pages.setdefault(key := (change.change, edit.key), {})[change.url_id] = None
+            examples.setdefault(key, edit)
+    causes: dict[tuple[str, frozenset[int]], list[tuple[str, int]]] = {}
+    for key, ids in pages.items():
+        causes.setdefault((key[0], frozenset(ids)), []).append(key)
+    groups = []
+    for (kind, ids_), keys in sorted(causes.items(), key=lambda cause: -len(cause[0][1])):
+        added, removed = _texts(examples[key] for key in keys)
+        listed = [urls[id_] for id_ in list(pages[keys[0]])[:_URLS_A_GROUP]]
+        about = {"change": kind, "pages": len(ids_), "added": added, "removed": removed}
+        groups.append(about | {"example": listed[0], "urls": listed})
+    return groups

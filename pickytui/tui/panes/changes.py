@@ -1,0 +1,94 @@
+"""What has changed, and how fresh each watched host is."""
+
+from pickytui.model.changes import Change
+from pickytui.store.queries.changes import Freshness, freshness, history, too_slow
+from pickytui.store.queries.listing import Listing
+from pickytui.store.queries.rows import UrlRow
+from pickytui.tui.cells import Cell, Column, Tone, count
+from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.window import ListSource
+from pickytui.util.units import show_countdown, show_seconds
+
+_TONES: dict[str, Tone] = {"new": "good", "changed": "warn", "gone": "bad", "error": "bad"}
+
+
+class ChangesPane(Pane[Change]):
+    empty = "No change has been seen. Press v to watch the site, or C to recrawl it once."
+
+    def heading(self) -> str:
+        return "Changes, the newest first"
+
+    def source(self) -> Listing[Change]:
+        return history(self.session.crawl.db).sorted_by("time", descending=True)
+
+    def exported(self) -> tuple[str, Listing[UrlRow]]:
+        return "changed pages", self.session.crawl.urls("since:1970-01-02")
+
+    def select(self, row: Change) -> Selection:
+        return Selection.of_url(row.url)
+
+    def columns(self) -> list[Column[Change]]:
+        return [
+            Column(
+                "AGO",
+                lambda change: (show_seconds(max(round(self.session.now - change.at), 1)), "dim"),
+                5,
+                0,
+                "time",
+                right=True,
+            ),
+            Column(
+                "CHANGE",
+                lambda change: (change.change, "dim" if change.is_minor else _TONES[change.change]),
+                7,
+                0,
+                "change",
+            ),
+            Column("URL", lambda change: self.session.short(change.url), 12, 3, "url", keep_end=True),
+            Column("FIELDS", lambda change: " ".join(change.fields), 10, 1),
+            Column(
+                "NOW SAYS",
+                lambda change: (next((edit.added for edit in change.edits if edit.added), ""), "dim"),
+                12,
+                3,
+                needs=100,
+            ),
+        ]
+
+
+class FreshnessPane(Pane[Freshness]):
+    empty = "No host is watched."
+
+    def heading(self) -> str:
+        settings = self.session.status.settings
+        return f"Watched every {show_seconds(settings.every)}" if settings.watch else "Freshness"
+
+    def source(self) -> ListSource[Freshness]:
+        return ListSource(lambda: freshness(self.session.crawl.db, self.session.status.settings))
+
+    def select(self, row: Freshness) -> Selection:
+        return Selection(host=row.host)
+
+    def _next(self, host: Freshness) -> Cell:
+        if not (self.session.status.settings.watch and self.session.status.state == "running"):
+            return "not watching", "dim"
+        left = (host.due or 0) - self.session.now
+        return f"in {show_countdown(left)}" if left > 0 else "due"
+
+    def _round(self, host: Freshness) -> Cell:
+        is_slow = too_slow(host, self.session.status.settings)
+        return show_seconds(host.round_takes) + (", too slow" if is_slow else ""), "warn" if is_slow else "dim"
+
+    def columns(self) -> list[Column[Freshness]]:
+        return [
+            Column("HOST", lambda host: host.host, 12, 2, "host"),
+            Column("URLS", lambda host: count(host.pages), 6, 0, "pages", right=True),
+            Column(
+                "FRESH",
+                lambda host: (f"{100 * host.fresh // host.pages}%", "good" if host.fresh == host.pages else "warn"),
+                6,
+                right=True,
+            ),
+            Column("NEXT VISIT", self._next, 12),
+            Column("A ROUND TAKES", self._round, 14, 1),
+        ]
