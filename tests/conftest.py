@@ -78,6 +78,7 @@ def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.setattr("pickytui.cli.crawl.take_over_process", KeptParserPool)
     monkeypatch.setattr("pickytui.results.asking.ParserPool", KeptParserPool)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
     monkeypatch.delenv("CRAWLER_CONFIG", raising=False)
     picky = Picky(capfd, request.getfixturevalue("postgres_url") if store == "postgres" else DB)
     yield picky

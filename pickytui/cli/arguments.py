@@ -6,11 +6,30 @@ from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from pickytui.checking.options import CHECK_OPTIONS
+from pickytui.cli.overview import OVERVIEW
+from pickytui.config.presets import PRESETS
 from pickytui.config.settings import AUDIT_SETTINGS, BODIES, SETTINGS, SWITCH, Spec
 from pickytui.errors import UsageError
 from pickytui.results.options import OPTIONS
 from pickytui.util.text import did_you_mean
 from pickytui.version import __version__
+
+_COMMON = {
+    *(
+        "delay",
+        "contact",
+        "scope",
+        "include",
+        "exclude",
+        "sitemaps",
+        "check_external",
+        "check_assets",
+        "types",
+        "render",
+    ),
+    *("every", "ignore_changes", "notify", "max_pages", "max_depth", "login", "login_as"),
+}
+_RARE = {*SETTINGS, "proxy_list", "cluster", "workers"} - _COMMON
 
 
 class Parser(argparse.ArgumentParser):
@@ -29,12 +48,28 @@ class Parser(argparse.ArgumentParser):
             return False
         return not (word.startswith("--") and did_you_mean(word, self.flags))
 
+    def format_help(self) -> str:
+        """The rarer settings are left to --help-all."""
+        if self.prog == "pickytui":
+            return OVERVIEW
+        if "--help-all" in self.flags:
+            for argument in self.arguments:
+                if argument.dest in _RARE:
+                    argument.help = argparse.SUPPRESS
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
             word = message.split()[2].partition("=")[0]  # The rest may hold a password.
             hint = did_you_mean(word, self.flags) if word.startswith("-") else ""
             message = f'unknown {"flag" if word.startswith("-") else "argument"} "{word}"{hint}'
         raise UsageError(message + ("" if message.endswith("?") else f"; see {self.prog} --help"))
+
+
+class _HelpAll(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        print(argparse.ArgumentParser.format_help(parser), end="")
+        parser.exit()
 
 
 def with_bare_flags_filled(arguments: list[str]) -> list[str]:
@@ -63,7 +98,8 @@ def _add_setting(group: Any, spec: Spec) -> None:
 
 
 def _settings(parser: Parser) -> None:
-    parser.add_argument("--preset", metavar="NAME", help="pickybot: the settings of a search engine's crawl")
+    parser.add_argument("--help-all", action=_HelpAll, nargs=0, help="show every setting")
+    parser.add_argument("--preset", metavar="JOB", help=f"the settings for a job: {', '.join(PRESETS)}")
     groups = {name: parser.add_argument_group(name) for name in dict.fromkeys(s.group for s in SETTINGS.values())}
     for spec in SETTINGS.values():
         _add_setting(groups[spec.group], spec)

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from pickytui.config import credentials, selectors
 from pickytui.config.browser import program_path
+from pickytui.config.presets import preset_named
 from pickytui.errors import UsageError
 from pickytui.model import checks, media
 from pickytui.model.urls import parse_seed, resolve, split
@@ -409,28 +410,12 @@ SETTINGS = {
 
 AUDIT_SETTINGS = [name for name, spec in SETTINGS.items() if spec.group == "audit"]
 
-PRESETS: dict[str, dict[str, Any]] = {
-    "pickybot": {
-        "scope": "all",
-        "delay": 0,
-        "fallback_delay": 10,
-        "binary": True,
-        "order": "language",
-        "robots_unreachable": "allow",
-        "robots_alias": "PickyBot",
-        "full_referer": True,
-        "keep_bodies": False,
-    }
-}
-
 
 def check_settings(changes: Mapping[str, Any]) -> dict[str, Any]:
     """Parse settings by name, or raise UsageError for the first that is wrong. A `preset` yields to the others."""
     changes = dict(changes)
-    if preset := str(changes.pop("preset", None) or "").strip().lower():
-        if preset not in PRESETS:
-            raise UsageError(f'unknown preset "{printable(preset, 80)}"; use {", ".join(PRESETS)}')
-        changes = PRESETS[preset] | changes
+    if preset := str(changes.pop("preset", None) or "").strip():
+        changes = preset_named(preset).settings | changes
     if "every" in changes:
         changes.setdefault("watch", True)
     for name in changes:

@@ -51,22 +51,20 @@ def _texts(edits: Iterable[Edit]) -> tuple[str, str]:
 
 
 def by_cause(changes: Iterable[Change]) -> list[dict[str, Any]]:
-    """The widest first. Edits that are on just the same pages have one cause, as the lines of a new footer do."""
-    pages: dict[tuple[str, int], dict[int, None]] = {}
+    """The widest first. Edits that always came together have one cause, as the lines of a new footer do."""
+    seen_in: dict[tuple[str, int], dict[int, str]] = {}  # For each edit, its changes and their URLs.
     examples: dict[tuple[str, int], Edit] = {}
-    urls: dict[int, str] = {}
-    for change in changes:
-        urls[change.url_id] = change.url
+    for number, change in enumerate(changes):
         for edit in change.edits or [Edit("", "", 0)]:
-            pages.setdefault(key := (change.change, edit.key), {})[change.url_id] = None
+            seen_in.setdefault(key := (change.change, edit.key), {})[number] = change.url
             examples.setdefault(key, edit)
-    causes: dict[tuple[str, frozenset[int]], list[tuple[str, int]]] = {}
-    for key, ids in pages.items():
-        causes.setdefault((key[0], frozenset(ids)), []).append(key)
-    groups = []
-    for (kind, ids_), keys in sorted(causes.items(), key=lambda cause: -len(cause[0][1])):
+    causes: dict[frozenset[int], list[tuple[str, int]]] = {}
+    for key, numbers in seen_in.items():
+        causes.setdefault(frozenset(numbers), []).append(key)
+    groups: list[dict[str, Any]] = []
+    for keys in causes.values():
         added, removed = _texts(examples[key] for key in keys)
-        listed = [urls[id_] for id_ in list(pages[keys[0]])[:_URLS_A_GROUP]]
-        about = {"change": kind, "pages": len(ids_), "added": added, "removed": removed}
-        groups.append(about | {"example": listed[0], "urls": listed})
-    return groups
+        urls = list(dict.fromkeys(seen_in[keys[0]].values()))
+        about = {"change": keys[0][0], "pages": len(urls), "added": added, "removed": removed}
+        groups.append(about | {"example": urls[0], "urls": urls[:_URLS_A_GROUP]})
+    return sorted(groups, key=lambda group: -group["pages"])

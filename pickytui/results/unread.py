@@ -31,6 +31,7 @@ _GAPS = {
 class Gap(NamedTuple):
     what: str
     remedy: str = ""  # For whoever runs pickytui.
+    where: str = ""  # The filter for its URLs.
 
     def __str__(self) -> str:
         return f"{self.what}; {self.remedy}" if self.remedy else self.what
@@ -42,21 +43,24 @@ def may_pass(state: str, reason: str, status: int) -> bool:
 
 
 def _still_queued(status: Status) -> str:
+    if (
+        status.alive
+        and status.settings.watch
+        and status.settings.max_pages
+        and status.done >= status.settings.max_pages
+    ):
+        return "still queued, since the watch is at --max-pages; raise that limit"
     if status.alive:
         return "still queued, since the crawl is " + status.state
     if status.ending is Ending.LIMIT:
         return f"still queued, since it {status.message}; raise that limit, and crawl again"
     if status.ending is Ending.HELD:
         return "still queued on hosts that are held; pickytui status says why"
-    return "still queued; crawl again to go on"
+    return f"still queued; {'watch' if status.settings.watch else 'crawl'} again to go on"
 
 
 def gaps(crawl: Crawl, status: Status) -> list[Gap]:
-    return [Gap(*sentence.partition("; ")[::2]) for sentence in unread(crawl, status)]
-
-
-def unread(crawl: Crawl, status: Status) -> list[str]:
-    """A sentence for each kind of gap, with its remedy after a semicolon. Empty if all in scope was seen."""
+    """One for each kind. Empty if all in scope was seen."""
     counts, worth_a_retry = Counter[str](), 0
     for state, reason, code, count in queries.outcomes(crawl.db):
         counts[reason] += count
@@ -64,16 +68,23 @@ def unread(crawl: Crawl, status: Status) -> list[str]:
             worth_a_retry += count
     if counts[Reason.LOGIN] and not status.alive:
         counts[Reason.LOGIN] = queries.count_behind_login(crawl.db)
-    lines = [f"{plural(status.queued, 'URL')} {_still_queued(status)}"] if status.queued else []
+    found = [(f"{plural(status.queued, 'URL')} {_still_queued(status)}", "state:queued")] if status.queued else []
     if worth_a_retry:
-        lines.append(f"{plural(worth_a_retry, 'URL')} failed in a way that may pass; pickytui retry queues them again")
-    if counts[Reason.SLOW_PATTERN]:
-        pattern = crawl.urls(f"reason:{Reason.SLOW_PATTERN}").first(1)[0].detail
-        lines.append(
-            f"{plural(counts[Reason.SLOW_PATTERN], 'URL')} on which this pattern takes too long; simplify it: {pattern}"
-        )
+        words = f"{plural(worth_a_retry, 'URL')} failed in a way that may pass; pickytui retry queues them again"
+        found.append((words, "state:failed !status:400-407,409-424"))
+    if slow := counts[Reason.SLOW_PATTERN]:
+        where = f"reason:{Reason.SLOW_PATTERN}"
+        pattern = crawl.urls(where).first(1)[0].detail
+        found.append((f"{plural(slow, 'URL')} on which this pattern takes too long; simplify it: {pattern}", where))
     if seeds := status.settings.partial_seeds:
-        lines.append(f"a part of {seeds}, whose loading was cut short; crawl again with all the seeds")
-    return lines + [
-        f"{plural(counts[reason], noun)} {rest}" for reason, (noun, rest) in _GAPS.items() if counts[reason]
+        found.append((f"a part of {seeds}, whose loading was cut short; crawl again with all the seeds", "depth:0"))
+    found += [
+        (f"{plural(counts[reason], noun)} {rest}", f"reason:{reason}")
+        for reason, (noun, rest) in _GAPS.items()
+        if counts[reason]
     ]
+    return [Gap(*sentence.partition("; ")[::2], where) for sentence, where in found]
+
+
+def unread(crawl: Crawl, status: Status) -> list[str]:
+    return list(map(str, gaps(crawl, status)))

@@ -2,25 +2,34 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.widgets import Input
 
 from pickytui.errors import PickyError
 from pickytui.launch import Plan
+from pickytui.tui.bars import engine_state
 from pickytui.tui.dialogs.quit import QuitDialog
-from pickytui.tui.keys import ACTIONS
+from pickytui.tui.keys import ACTIONS, Action
+from pickytui.tui.panes.urls import UrlsPane
+from pickytui.tui.preferences import Preferences
 from pickytui.tui.screens.crawl import CrawlScreen
+from pickytui.tui.screens.page import PageScreen
 from pickytui.tui.screens.views import Overview, screen_about, view_screen
 from pickytui.tui.session import Session
+from pickytui.tui.typeahead import Typeahead
 from pickytui.util.text import printable
 
 TICK = 0.25
+_LEFT_ALONE = 5  # Seconds since the last key.
 
 _DARK = Theme(
     "picky-dark",
@@ -49,9 +58,10 @@ _LIGHT = Theme(
 )
 
 
-def _terminal_is_light() -> bool:
-    wanted = os.environ.get("PICKYTUI_THEME", "").lower()
-    return wanted == "light" if wanted else os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
+def _theme_named(wanted: str) -> str:
+    is_light = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
+    wanted = os.environ.get("PICKYTUI_THEME", "").lower() or wanted or ("light" if is_light else "dark")
+    return f"picky-{wanted}" if wanted in ("light", "dark") else wanted
 
 
 class PickyApp(App[None]):
@@ -59,6 +69,7 @@ class PickyApp(App[None]):
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
     ALLOW_SELECT = False
+    opens_summary = True  # When a crawl is finished.
 
     def __init__(self, session: Session | None, plan: Plan | None = None) -> None:
         super().__init__()
@@ -69,10 +80,35 @@ class PickyApp(App[None]):
         self.animation_level = "none"
         for theme in (_DARK, _LIGHT):
             self.register_theme(theme)
-        self.theme = (_LIGHT if _terminal_is_light() else _DARK).name
+        self.typeahead, self._key_at, self._has_run = Typeahead(self), 0.0, False
+        self._preferences = session.preferences if session else Preferences()
+        wanted = _theme_named(self._preferences.theme)
+        self.theme = wanted if wanted in self.available_themes else _DARK.name
+        if self.theme != wanted:
+            self._preferences.trouble = f'there is no theme "{wanted}"; use light, dark, or one of Textual\'s'
+
+    async def on_event(self, event: events.Event) -> None:
+        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if is_typed and getattr(event, "key", "") != "ctrl+c" and not self.typeahead.lets_pass(event):
+            return
+        self._key_at = time.monotonic() if is_typed else self._key_at
+        if is_typed and isinstance(event, events.Key) and (own := self._own_action(event)):
+            await self.screen.run_action(own.action)
+        else:
+            await super().on_event(event)
+
+    def _own_action(self, event: events.Key) -> Action | None:
+        if not isinstance(self.screen, CrawlScreen) or isinstance(self.focused, Input):
+            return None
+        return self._preferences.keys.get(event.key) or self._preferences.keys.get(event.character or "")
+
+    def on_unmount(self) -> None:
+        self.typeahead.close()
 
     def on_mount(self) -> None:
         sys.setswitchinterval(0.001)  # A key must not wait on the threads that read lists.
+        if self._preferences.trouble:
+            self.notify(printable(self._preferences.trouble), severity="error", timeout=15, markup=False)
         if self.opened:
             self._show(self.opened)
         else:
@@ -82,8 +118,11 @@ class PickyApp(App[None]):
 
     def _show(self, session: Session | None) -> None:
         assert session is not None
-        self.opened = session
+        self.opened, session.preferences = session, self._preferences
         self.push_screen(Overview(session, "overview"))
+        if self.opens_summary and engine_state(session) == "finished":
+            self._push_summary(session)
+        self._key_at, self._has_run = 0.0, engine_state(session) != "finished"
         self.set_interval(TICK, self._start_tick)
 
     def _start_tick(self) -> None:
@@ -99,10 +138,32 @@ class PickyApp(App[None]):
                 self._trouble = str(error)
                 self.notify(printable(str(error)), severity="error", timeout=30, markup=False)
         self._ticking = False
+        self._notice_end(session)
         for screen in reversed(self.screen_stack):  # It may show through a dialog.
             if isinstance(screen, CrawlScreen):
                 screen.tick()
                 break
+
+    def _notice_end(self, session: Session) -> None:
+        """A crawl that finishes goes to its summary, unless the user is doing something."""
+        state = engine_state(session)
+        is_left_alone = isinstance(self.screen, Overview) and time.monotonic() > self._key_at + _LEFT_ALONE
+        if state == "finished" and self._has_run and is_left_alone and self.opens_summary:
+            self._push_summary(session)
+        self._has_run = state != "finished"
+
+    def _push_summary(self, session: Session) -> None:
+        from pickytui.tui.screens.outcome import SummaryScreen
+
+        self.push_screen(SummaryScreen(session, "summary"))
+
+    def action_try_selector(self) -> None:
+        from pickytui.tui.screens.ask import AskScreen
+
+        if isinstance(above := self.screen, CrawlScreen) and not isinstance(above, AskScreen):
+            is_list = isinstance(above.pane, UrlsPane) and not isinstance(above, PageScreen)
+            urls = above.pane.exported()[1].filtered(above.pane.filter) if is_list else above.session.crawl.urls()
+            self.push_screen(AskScreen(above.session, above.view, above.selection().url, urls))
 
     async def action_view(self, view: str) -> None:
         while isinstance(self.screen, CrawlScreen) and not isinstance(self.screen, Overview):
@@ -111,6 +172,8 @@ class PickyApp(App[None]):
             from pickytui.tui.screens.results import ReportsScreen, SearchScreen
 
             await self.push_screen((SearchScreen if view == "search" else ReportsScreen)(self.opened, view))
+        elif self.opened and view == "summary":
+            self._push_summary(self.opened)
         elif self.opened and view == "fixes":
             from pickytui.tui.screens.fixes import FixesScreen
 
@@ -137,6 +200,10 @@ class PickyApp(App[None]):
 
     def action_flip_theme(self) -> None:
         self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
+        try:
+            self._preferences.keep("theme", self.theme.removeprefix("picky-"))
+        except PickyError as error:
+            self.notify(printable(str(error)), severity="error", markup=False)
 
     async def action_quit(self) -> None:
         session = self.opened

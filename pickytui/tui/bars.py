@@ -1,11 +1,14 @@
 """The lines above and below every screen: the crawl's state and totals, what needs attention, and the keys."""
 
+import re
+
 from textual import events
 from textual.content import Content
 from textual.style import Style
 from textual.widgets import Static
 
 from pickytui.model.values import Ending
+from pickytui.results.attention import Need
 from pickytui.results.summary import STALLED
 from pickytui.tui.cells import Cell, fit, line, lines
 from pickytui.tui.keys import ACTIONS, VIEWS
@@ -15,7 +18,13 @@ from pickytui.util.units import show_bytes, show_seconds, sparkline
 
 _RATE_SECONDS = 5
 _ROOMY = 100
-_GAPS_SHOWN = 3
+_BY_KEY = {action.shown: action.action for action in ACTIONS}
+_REMEDIES = {
+    "login": ("l", "log in"),
+    "held": ("R", "try now"),
+    "javascript": ("J", "run it"),
+    "crowding": ("X", "exclude it"),
+}
 _BADGES = {"running": "$success", "paused": "$warning", "died": "$error", "failed": "$error", "finished": "$primary"}
 
 
@@ -75,7 +84,8 @@ class TopBar(StableText):
         ]
         if width >= 110:
             counts += ["  ", (f"{status.skipped:,}", "strong"), (" skipped  ", "dim"), show_bytes(status.bytes)]
-        if width < _ROOMY:  # The tabs fill the line below.
+        if width < _ROOMY + 20 and state == "running":  # The tabs fill the line below.
+            counts.append((f"  {self._rate(session):,.1f}/s" if width < _ROOMY - 10 else "", "dim"))
             counts.append((self._eta(session), "dim"))
         badges = _badge(state.upper(), _BADGES.get(state, "$panel"))
         if session.frozen:
@@ -87,15 +97,15 @@ class TopBar(StableText):
         return _spread(title + badges, line(*counts), width)
 
     def _views(self, session: Session, view: str, width: int) -> Content:
-        gap = Content("  " if width >= 120 else " ")
+        gap = Content("  " if width >= 135 else " ")
         views = [one for one in VIEWS if one.name != "Workers" or session.crawl.db.is_shared or view == "workers"]
-        between = " " if width >= _ROOMY else ""
+        between = " " if width >= _ROOMY + 10 else ""
         tabs = gap.join(tab(one.key + between, one.name, one.action, f"'{view}'" in one.action) for one in views)
-        rate, eta = self._rate(session), self._eta(session).ljust(10) if width >= _ROOMY else ""
+        rate, eta = self._rate(session), self._eta(session).ljust(10) if width >= _ROOMY + 20 else ""
         speed = f"{rate:,.{1 if rate < 100 else 0}f}/s "
         room = min(width - tabs.cell_length - len(speed) - len(eta) - 2, len(session.rates))
         spark = sparkline(list(session.rates[-room:])) if room > 2 else ""
-        return _spread(tabs, line((speed, "strong"), (spark, "good"), (eta, "dim")), width)
+        return tabs if room < -1 else _spread(tabs, line((speed, "strong"), (spark, "good"), (eta, "dim")), width)
 
     def _rate(self, session: Session) -> float:
         return sum(session.rates[-_RATE_SECONDS:]) / min(max(session.status.elapsed, 1), _RATE_SECONDS)
@@ -107,9 +117,9 @@ class TopBar(StableText):
 
 
 class Banner(StableText):
-    """What the user must know of: a crawl that is not running and why, or a safeguard that is off."""
+    """The strip: what needs the user now, each with the key that deals with it."""
 
-    def tick(self, session: Session) -> None:
+    def tick(self, session: Session, view: str) -> None:
         status, state, parts = session.status, engine_state(session), []
         if status.settings.ignore_robots:
             parts.append(_badge("ROBOTS.TXT IGNORED", "$error"))
@@ -125,27 +135,36 @@ class Banner(StableText):
             parts.append(line((f"It {status.message}. Press c to raise the limit.", "warn")))
         elif state == "stopped":
             parts.append(line((f"{status.message.capitalize()}. Press p to resume.", "warn")))
-        elif state == "finished":
+        elif state == "finished" and view == "overview":
             held = f" {plural(status.held_urls, 'URL')} held in traps: press 4." if status.held_urls else ""
-            parts.append(line((f"Finished. Press 9 for what to fix, e to export, or C to recrawl.{held}", "good")))
-        gaps = [] if status.alive or session.starting else session.unread
-        shown = [line(("Not read: ", "warn"), (gap, "dim")) for gap in gaps[:_GAPS_SHOWN]]
-        if len(gaps) > _GAPS_SHOWN:
-            shown[-1] += line((f" (and {len(gaps) - _GAPS_SHOWN} more in pickytui status)", "warn"))
-        self.display = bool(parts)
-        self.show(lines([Content(" ").join(parts), *shown]))
+            gaps = " Not all was read." if session.unread and not held else ""
+            parts.append(line((f"Finished.{gaps} Press o for the summary.{held}", "good")))
+        shown = [*filter(None, [Content(" ").join(parts)]), *(self._need(need) for need in session.needs)]
+        self.display = bool(shown)
+        self.show(lines(shown))
+
+    def _need(self, need: Need) -> Content:
+        key, does = _REMEDIES[need.kind]
+        remedy = f" Press {key} to {does}."
+        words = fit(need.words, max(min(len(need.words), self.app.size.width - len(remedy) - 5), 10))
+        return _clickable(line((f"! {words}.", "warn"), (remedy, "strong")), _BY_KEY[key])
+
+
+def _hint(hint: str) -> Content:
+    key, _, label = hint.partition(" ")
+    return line((key, "accent"), (f" {label}", "dim"))
+
+
+def key_hints(hints: str) -> Content:
+    return Content("  ").join(map(_hint, hints.split(", ")))
 
 
 class KeyBar(StableText):
     """As many hints as fit, in the order given. Help and quit always do."""
 
     def offer(self, hints: str, width: int) -> None:
-        actions = {action.shown: action.action for action in ACTIONS}
-        shown = []
-        for hint in [*hints.split(", "), "? help", "q quit"]:
-            key, _, label = hint.partition(" ")
-            action = actions.get(key[0] if key == "+/-" else key, "")
-            shown.append(_clickable(line((key, "accent"), (f" {label}", "dim")), action))
+        every = [*hints.split(", "), "? help", "q quit"]
+        shown = [_clickable(_hint(hint), _BY_KEY.get(re.split("/-| ", hint)[0], "")) for hint in every]
         while len(shown) > 2 and sum(hint.cell_length + 2 for hint in shown) - 2 > width:
             del shown[-3]
         self.show(Content("  ").join(shown))

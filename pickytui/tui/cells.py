@@ -7,10 +7,11 @@ from typing import Generic, Literal, TypeVar
 from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
+from pickytui.model.readable import Look
 from pickytui.util.text import printable
 
 Row = TypeVar("Row")
-Tone = Literal["", "good", "warn", "bad", "dim", "accent", "strong", "match"]
+Tone = Look | Literal["accent"]
 Cell = str | tuple[str, Tone]
 
 TONES: dict[Tone, str] = {
@@ -22,6 +23,11 @@ TONES: dict[Tone, str] = {
     "accent": "$text-accent",
     "strong": "bold",
     "match": "bold $text-warning",
+    "heading": "bold $text-primary",
+    "em": "italic",
+    "code": "$text-success",
+    "link": "underline $text-accent",
+    "chosen": "reverse $text-accent",
 }
 STATE_TONES: dict[str, Tone] = {
     **dict.fromkeys(("fetching", "fetched", "ready", "watching"), "good"),
@@ -43,6 +49,7 @@ class Column(Generic[Row]):
     right: bool = False
     needs: int = 0
     keep_end: bool = False  # Too long a text loses its middle, since a URL differs at its end.
+    is_optional: bool = False  # It is shown only if the user chooses it.
 
 
 def toned(cell: Cell) -> tuple[str, Tone]:
@@ -63,9 +70,31 @@ def fit(text: str, width: int, *, right: bool = False, keep_end: bool = False) -
     if spare >= 0:
         return " " * spare + text if right else text + " " * spare
     if keep_end and width > 12 and text.isascii():
-        head = min(width * 2 // 5, text.find("/", 1) + 1 or width)
+        head = _head(text, width)
         return f"{text[:head]}…{text[head - width + 1 :]}"
     return set_cell_size(text, width - 1) + "…" if width else ""
+
+
+def telling(text: str, neighbours: Iterable[str], width: int) -> str:
+    """Where cutting out its middle would hide how a URL differs from its nearest neighbour, this keeps that part."""
+    if len(text) <= width or width <= 12:
+        return text
+    same = max((_shared_start(text, other) for other in neighbours if other != text), default=0)
+    head = _head(text, width)
+    if same < head or same > len(text) - width + head:
+        return text
+    start = max(max(text.rfind(mark, 0, same) for mark in "/?&"), same - width // 4, head)
+    kept = text if start == head else f"{text[:head]}…{text[start:]}"
+    return kept if len(kept) <= width else kept[: width - 1] + "…"
+
+
+def _shared_start(ours: str, theirs: str) -> int:
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    return next((place for place, (one, other) in pairs if one != other), min(len(ours), len(theirs)))
+
+
+def _head(text: str, width: int) -> int:
+    return min(width * 2 // 5, text.find("/", 1) + 1 or width)
 
 
 def count(number: int, tone: Tone = "") -> Cell:
@@ -90,3 +119,13 @@ def lay_out(columns: list[Column[Row]], width: int) -> list[tuple[Column[Row], i
         spare, shares = spare - extra, shares - column.share
         widths.append((column, max(column.width + extra, 1)))
     return widths
+
+
+def shares(wanted: list[int], room: int, spare_to: int) -> list[int]:
+    """Split rows among panes. None gets more than it wants while another lacks some."""
+    given = list(wanted)
+    for served, place in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        given[place] = min(wanted[place], room // (len(wanted) - served))
+        room -= given[place]
+    given[spare_to] += room
+    return given

@@ -4,19 +4,25 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from pickytui.launch import EngineProcess, Plan
 from pickytui.model.urls import WEB, host_of, split, without_scheme
 from pickytui.model.values import Ending
+from pickytui.results.attention import Need, needs
 from pickytui.results.unread import unread
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
+from pickytui.tui.preferences import Preferences
+
+if TYPE_CHECKING:
+    from pickytui.results.asking import Asker
 
 T = TypeVar("T")
 
 HISTORY = 40  # Seconds of request rate that are kept for the sparkline.
 _ENDING_TAKES = 4
+_NEEDS_EVERY = 2
 
 
 class Session:
@@ -27,12 +33,18 @@ class Session:
         self.frozen = self.stopping = self.closed = False
         self.longest_queue = 0.0
         self.unread = unread(crawl, self.status)
+        self.preferences = Preferences()
+        self.needs: list[Need] = []
+        self._needs_stamp: object = None
+        self._needs_at = 0.0
+        self._asker: Asker | None = None
         self._rated_at, self._revive_until = 0, 0.0
         self._engine: EngineProcess | None = None
         # Slow lists must keep neither the status nor a command waiting, so each kind has its own threads.
         self._lists = ThreadPoolExecutor(3, "lists")
         self._long = ThreadPoolExecutor(2, "long")
         self._commands = ThreadPoolExecutor(1, "commands")
+        self._asking = ThreadPoolExecutor(1, "asking")
         self._tick = ThreadPoolExecutor(1, "tick")
 
     @classmethod
@@ -50,6 +62,17 @@ class Session:
     async def run_long(self, work: Callable[[], T]) -> T:
         """For work that may take minutes, such as an export."""
         return await asyncio.wrap_future(self._long.submit(work))
+
+    async def ask(self, work: Callable[["Asker"], T]) -> T:
+        """For questions to stored pages. Their processes start with the first, and stay."""
+
+        def run() -> T:
+            from pickytui.results.asking import Asker
+
+            self._asker = self._asker or Asker()
+            return work(self._asker)
+
+        return await asyncio.wrap_future(self._asking.submit(run))
 
     async def command(self, work: Callable[[], T]) -> T:
         """Commands run one at a time, in the order given."""
@@ -72,6 +95,8 @@ class Session:
         self.status, self.stamp, self.now = self.crawl.status(), queries.stamp(self.crawl.db), now
         if not self.status.alive and (was_alive or self.stamp != old_stamp):  # It is shown only while no engine runs.
             self.unread = unread(self.crawl, self.status)
+        if self.stamp != self._needs_stamp and not (self.status.alive and now < self._needs_at + _NEEDS_EVERY):
+            self.needs, self._needs_stamp, self._needs_at = needs(self.crawl, self.status), self.stamp, now
         revive = now < self._revive_until and self._ran_out and self.status.queued and not self.status.paused
         if revive and not self.starting:
             self._revive_until = 0
@@ -79,7 +104,7 @@ class Session:
 
     def expect_work(self) -> None:
         """A command may have given work to an engine that has run out of it, or is ending just now."""
-        self._revive_until = self.crawl.db.now() + _ENDING_TAKES
+        self._revive_until, self._needs_at = self.crawl.db.now() + _ENDING_TAKES, 0
 
     @property
     def starting(self) -> bool:
@@ -115,4 +140,8 @@ class Session:
         self.closed = True
         for pool in (self._lists, self._long, self._tick):
             pool.shutdown(wait=False, cancel_futures=True)
+        if asker := self._asker:
+            self._asker = None
+            self._asking.submit(asker.__exit__)
+        self._asking.shutdown(wait=False)
         self._commands.shutdown()

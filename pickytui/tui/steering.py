@@ -10,11 +10,11 @@ from textual.app import App
 from pickytui.errors import PickyError, UsageError
 from pickytui.rules.politeness import crawl_delay_floor, usual_delay
 from pickytui.store import queries
-from pickytui.tui.dialogs.exclude import ExcludeDialog, propose_patterns
+from pickytui.tui.dialogs.exclude import ExcludeDialog, pattern_of_filter, pattern_of_urls, propose_patterns
 from pickytui.tui.dialogs.prompt import AddDialog
 from pickytui.tui.dialogs.recrawl import RecrawlDialog, WatchDialog
-from pickytui.tui.dialogs.settings import HostDialog, SettingsDialog
-from pickytui.tui.panes.pane import Selection
+from pickytui.tui.dialogs.settings import AllSettingsDialog, HostDialog, LoginDialog
+from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
 
 _DELAYS = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600, 1800, 3600)
@@ -22,6 +22,8 @@ _DELAYS = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600,
 
 class View(Protocol):
     """What steering needs of a screen."""
+
+    pane: Pane[Any]
 
     @property
     def app(self) -> App[Any]: ...
@@ -101,8 +103,26 @@ class Steering:
         self._view.app.push_screen(WatchDialog(self._session), partial(self._set, was_watching=False))
 
     def settings(self) -> None:
-        was_watching = self._session.status.settings.watch
-        self._view.app.push_screen(SettingsDialog(self._session), partial(self._set, was_watching=was_watching))
+        session, settings = self._session, self._session.crawl.settings()
+
+        async def apply(changes: dict[str, Any]) -> str:
+            return await session.command(lambda: session.crawl.set(**changes))
+
+        dialog = AllSettingsDialog(settings, apply, "Settings of this crawl")
+        self._view.app.push_screen(dialog, partial(self._set, was_watching=settings.watch))
+
+    def set_content_selector(self, selector: str) -> None:
+        self._start(lambda: self._session.crawl.set(content_selector=selector))
+
+    def log_in(self) -> None:
+        self._view.app.push_screen(LoginDialog(self._session), self._show)
+
+    def render(self) -> None:
+        def turn_on() -> str:
+            crawl = self._session.crawl
+            return crawl.set(render="auto") if crawl.settings().render == "off" else "JavaScript is run already"
+
+        self._start(turn_on)
 
     async def _set(self, message: str | None, *, was_watching: bool) -> None:
         await self._show(message)
@@ -152,13 +172,41 @@ class Steering:
 
     def exclude(self) -> None:
         chosen = self._view.selection()
-        patterns = propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None)
-        self._view.app.push_screen(ExcludeDialog(self._session, patterns), self._show)
+        pane, patterns = self._view.pane, propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None)
+        with suppress(UsageError):  # The filter may be of another kind of list.
+            patterns[:0] = filter(None, [pattern_of_filter(self._session.crawl.urls().terms(pane.filter))])
+        if marked := pane.marked_urls():
+            patterns.insert(0, pattern_of_urls(marked))
+        self._view.app.push_screen(ExcludeDialog(self._session, patterns), self._unmark_and_show)
+
+    async def _unmark_and_show(self, message: str | None) -> None:
+        if message:
+            self._view.pane.marked.clear()
+        await self._show(message)
+
+    def exclude_crowding(self) -> None:
+        if example := next((need.subject for need in self._session.needs if need.kind == "crowding"), None):
+            self._view.app.push_screen(ExcludeDialog(self._session, propose_patterns(example, None)), self._show)
+        else:
+            self._view.tell("nothing crowds the queue; x excludes URLs like the one under the cursor")
 
     def retry(self) -> None:
         crawl, chosen = self._session.crawl, self._view.selection()
+        marked = [self._view.pane.select(row) for row in self._view.pane.marked.values()]
+        self._view.pane.marked.clear()
 
         def retry() -> str:
+            if any(one.group or one.trap or not one.url for one in marked):
+                return "; ".join(map(retry_one, marked))
+            return (
+                crawl.retry(queries.urls_at(crawl.db, [one.url or "" for one in marked]))
+                if marked
+                else retry_one(chosen)
+            )
+
+        def retry_one(chosen: Selection) -> str:
+            if chosen.urls:
+                return crawl.retry(chosen.urls)
             if chosen.trap:
                 return crawl.release_trap(chosen.trap.pattern)
             if chosen.group and chosen.group.kind == "failed":

@@ -2,6 +2,8 @@
 
 import textwrap
 import time
+from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from typing import ClassVar, Generic
 
@@ -16,9 +18,11 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from pickytui.errors import PickyError
-from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line, toned
+from pickytui.store.queries.listing import Key
+from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line, telling, toned
 from pickytui.tui.session import Session
 from pickytui.tui.window import Loaded, Source, Window, load
+from pickytui.util.text import plural
 
 _GUTTER = 2
 _SOONEST_RELOAD = 0.4
@@ -31,6 +35,8 @@ class Table(Widget, Generic[Row], can_focus=True):
     """A pane says what to list through `source`, `columns`, `heading` and `empty`."""
 
     empty = ""
+    has_head = True
+    counts_rows = False  # Also without a filter.
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"table--{name}" for name in (*filter(None, TONES), "head", "cursor")}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", priority=True),
@@ -51,7 +57,9 @@ class Table(Widget, Generic[Row], can_focus=True):
         self.filter = ""
         self.order: Column[Row] | None = None
         self.descending = False
-        self._columns = self.columns()
+        self.marked: dict[object, Row] = {}  # By id.
+        self.total: int | None = None
+        self._columns = self._chosen_columns()
         self._widths: list[tuple[Column[Row], int]] = []
         self._lines: list[_Line] = []
         self._looks: dict[tuple[str, Tone], Style] = {}
@@ -61,7 +69,8 @@ class Table(Widget, Generic[Row], can_focus=True):
         self._version = 0  # Rises when the list itself changes, so that a load under way is dropped.
         self._busy = self._to_end = False
         self._urgent = self._blank = True
-        self._reload_at = 0.0
+        self._reload_at = self._count_at = 0.0
+        self._is_count_stale = False
 
     def source(self) -> Source[Row]:
         raise NotImplementedError
@@ -76,6 +85,28 @@ class Table(Widget, Generic[Row], can_focus=True):
         """Runs in a thread. A pane overrides it to look up more about the rows."""
         return loaded
 
+    @property
+    def list_name(self) -> str:
+        """Its name in the file of preferences."""
+        return type(self).__name__.removesuffix("Pane").lower()
+
+    @property
+    def shown_columns(self) -> list[Column[Row]]:
+        return [column for column, _ in self._widths]
+
+    def _chosen_columns(self) -> list[Column[Row]]:
+        columns = self.columns()
+        titled = {column.title.lower(): column for column in columns}
+        titles = self.session.preferences.columns(self.list_name)
+        chosen = [replace(titled[title], needs=0) for title in titles if title in titled]
+        return chosen or [column for column in columns if not column.is_optional]
+
+    def take_columns(self) -> None:
+        """Call this when the list has other columns, or the user has chosen others."""
+        self._columns = self._chosen_columns()
+        self.order = next((one for one in self._columns if self.order and one.title == self.order.title), None)
+        self.on_resize()
+
     def current_source(self) -> Source[Row]:
         source = self.source().filtered(self.filter)
         return source.sorted_by(self.order.order or "", self.descending) if self.order else source
@@ -84,7 +115,11 @@ class Table(Widget, Generic[Row], can_focus=True):
 
     @property
     def height_in_rows(self) -> int:
-        return max(self.size.height - 1, 1)
+        return max(self.size.height - self.has_head, 1)
+
+    @property
+    def is_ready(self) -> bool:
+        return not self._blank
 
     def tick(self) -> None:
         """Load again if the crawl has changed and that is affordable, and redraw what time has changed."""
@@ -92,17 +127,21 @@ class Table(Widget, Generic[Row], can_focus=True):
         if (due or self._urgent) and not self._busy and self.display:
             self._busy, self._urgent = True, False
             self.run_worker(self._load)  # type: ignore[arg-type]
+        if self._is_count_stale and (self.filter or self.counts_rows) and time.monotonic() >= self._count_at:
+            self._count_at = float("inf")
+            self.run_worker(self._count_all)  # type: ignore[arg-type]
         self.redraw()
 
     def reload(self, *, afresh: bool = False) -> None:
         """Load at once; `afresh` when the list is now another one, to be shown from its top."""
         if afresh:
             self._version += 1
-            self.window, self._blank, self._to_end = Window(), True, False
+            self.window, self._blank, self._to_end, self.total = Window(), True, False, None
         self._urgent = True
         self.tick()
 
     async def _load(self) -> None:
+        has_news = self._stamp != self.session.stamp
         version, started, self._stamp = self._version, time.monotonic(), self.session.stamp
         to_end, self._to_end = self._to_end, False
         asked = None if self.window.following else self.window.key
@@ -115,9 +154,24 @@ class Table(Widget, Generic[Row], can_focus=True):
         if version == self._version:
             self._blank = False
             self._urgent |= not self.window.take(loaded, asked, self.height_in_rows)
+            self._count(loaded, has_news=has_news)
         self._reload_at = time.monotonic() + max(_SOONEST_RELOAD, _RELOAD_SHARE * (time.monotonic() - started))
         self._busy = False
         self.tick()
+
+    def _count(self, loaded: Loaded[Row], *, has_news: bool) -> None:
+        self._is_count_stale |= has_news or self.total is None
+        if not (loaded.more_before or loaded.more_after):
+            self.total, self._is_count_stale = len(loaded.rows), False
+
+    async def _count_all(self) -> None:
+        version, started, self._is_count_stale = self._version, time.monotonic(), False
+        with suppress(PickyError):
+            total = await self.session.run_long(lambda: self.current_source().count())
+            self.total = total if version == self._version else self.total
+        took = time.monotonic() - started if version == self._version else 0
+        self._count_at = time.monotonic() + _RELOAD_SHARE * took
+        self.redraw()
 
     # Drawing
 
@@ -133,10 +187,18 @@ class Table(Widget, Generic[Row], can_focus=True):
 
         return (("  " + " ".join(title(*pair) for pair in self._widths), ""),), "head"
 
-    def _row_line(self, row: Row, chosen: bool) -> _Line:
-        parts: list[tuple[str, Tone]] = [("❯ " if chosen else "  ", "accent")]
+    def _row_line(self, number: int, chosen: bool) -> _Line:
+        rows = self.window.rows
+        (_, id_), row = rows[number]
+        parts: list[tuple[str, Tone]] = [
+            ("❯" if chosen else " ", "accent"),
+            ("●" if id_ in self.marked else " ", "warn"),
+        ]
         for column, width in self._widths:
             cell = column.cell(row)
+            if column.keep_end and isinstance(cell, str) and len(cell) > width:
+                near = (column.cell(other) for _, other in rows[max(number - 1, 0) : number + 2])
+                cell = telling(cell, [one for one in near if isinstance(one, str)], width)
             *pieces, (text, tone) = map(toned, cell if isinstance(cell, list) else [cell])
             for piece, piece_tone in pieces:
                 size = min(cell_len(piece), width)
@@ -151,10 +213,10 @@ class Table(Widget, Generic[Row], can_focus=True):
         return [((("  " + fit(part, width), "dim"),), "") for part in textwrap.wrap(words, width)]
 
     def redraw(self) -> None:
-        window, marked = self.window, self.has_class("current")
-        visible = enumerate(window.rows[window.top : window.top + self.height_in_rows], window.top)
-        rows = [self._row_line(row, marked and number == window.cursor) for number, (_, row) in visible]
-        drawn = [self._head(), *rows] if rows else self._notice()
+        window, is_current = self.window, self.has_class("current")
+        visible = range(window.top, min(window.top + self.height_in_rows, len(window.rows)))
+        rows = [self._row_line(number, is_current and number == window.cursor) for number in visible]
+        drawn = self._notice() if not rows else [self._head(), *rows] if self.has_head else rows
         changed = [y for y, (new, old) in enumerate(zip_longest(drawn, self._lines)) if new != old]
         self._lines = drawn
         if changed:
@@ -162,10 +224,18 @@ class Table(Widget, Generic[Row], can_focus=True):
         above = window.top > 0 or window.more_before
         below = window.top + self.height_in_rows < len(window.rows) or window.more_after
         more = "↕ more" if above and below else "↑ more" if above else "↓ more" if below else ""
-        titles = self.heading(), "  ".join(filter(None, (self.filter and f"/{self.filter}", more)))
+        titles = self.heading(), "  ".join(filter(None, (*self.footing(), more)))
         if titles != self._titles:
             self._titles = titles
             self.border_title, self.border_subtitle = line(titles[0]), line(titles[1])
+
+    def footing(self) -> list[str]:
+        is_counted = self.total is not None and (self.filter or self.counts_rows)
+        return [
+            self.filter and f"/{self.filter}",
+            plural(self.total or 0, "row") if is_counted else "",
+            f"{len(self.marked):,} marked" if self.marked else "",
+        ]
 
     def render_line(self, y: int) -> Strip:
         parts, kind = self._lines[y] if y < len(self._lines) else ((), "")
@@ -177,7 +247,8 @@ class Table(Widget, Generic[Row], can_focus=True):
         if (kind, tone) not in self._looks:
             style = self.get_component_rich_style(f"table--{kind}") if kind else self.rich_style
             own = self.get_component_rich_style(f"table--{tone}") if tone else Style()
-            self._looks[kind, tone] = style + Style(color=own.color, bold=own.bold)
+            marks = Style(bold=own.bold, italic=own.italic, underline=own.underline, reverse=own.reverse)
+            self._looks[kind, tone] = style + Style(color=own.color) + marks
         return self._looks[kind, tone]
 
     def notify_style_update(self) -> None:
@@ -204,6 +275,18 @@ class Table(Widget, Generic[Row], can_focus=True):
         self._to_end = self.window.more_after
         self.action_move(len(self.window.rows))
 
+    def go_to(self, key: Key, row: Row) -> None:
+        """Show a row a few lines from the top, wherever it is in the list."""
+        self._version += 1
+        self.window = Window.at(key, row, min(3, self.height_in_rows // 3))
+        self.reload()
+
+    def mark(self) -> None:
+        if (key := self.window.key) and (row := self.window.row) is not None:
+            if self.marked.pop(key[1], None) is None:
+                self.marked[key[1]] = row
+            self.action_move(1)
+
     def set_filter(self, text: str) -> None:
         """Raises UsageError, and changes nothing, if the text is not a filter for this list."""
         self.source().filtered(text)
@@ -229,8 +312,8 @@ class Table(Widget, Generic[Row], can_focus=True):
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None or not self.window.rows:
             return
-        if offset.y > 0:
-            if (number := self.window.top + offset.y - 1) < len(self.window.rows):
+        if offset.y >= self.has_head:
+            if (number := self.window.top + offset.y - self.has_head) < len(self.window.rows):
                 self.action_move(number - self.window.cursor)
                 if event.chain == 2:
                     self.post_message(self.Opened())

@@ -14,13 +14,14 @@ MARGIN = 150  # Rows loaded on each side of the cursor.
 
 
 class Source(Protocol[Row]):
-    """What a table needs of a list. `store.listing.Listing` is one."""
+    """What a table needs of a list. `Listing` is one."""
 
     def filtered(self, text: str) -> Self: ...
     def sorted_by(self, order: str, descending: bool = False) -> Self: ...
     def after(self, key: Key | None, limit: int, *, inclusive: bool = False) -> list[tuple[Key, Row]]: ...
     def before(self, key: Key | None, limit: int) -> list[tuple[Key, Row]]: ...
     def find(self, id_: object) -> tuple[Key, Row] | None: ...
+    def count(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,39 @@ class ListSource(Generic[Row]):
     def find(self, id_: object) -> tuple[Key, Row] | None:
         return next((pair for pair in self._rows() if pair[0][1] == id_), None)
 
+    def count(self) -> int:
+        return len(self._rows())
+
+
+@dataclass(frozen=True)
+class Numbered(Generic[Row]):
+    """A list that may be long, and is neither filtered nor sorted. A row's key is its number, twice."""
+
+    rows: Sequence[Row]
+
+    def filtered(self, text: str) -> Self:
+        return self
+
+    def sorted_by(self, order: str, descending: bool = False) -> Self:
+        return self
+
+    def _slice(self, start: int, end: int) -> list[tuple[Key, Row]]:
+        return [((number, number), self.rows[number]) for number in range(max(start, 0), min(end, len(self.rows)))]
+
+    def after(self, key: Key | None, limit: int, *, inclusive: bool = False) -> list[tuple[Key, Row]]:
+        start = 0 if key is None else key[0] + (not inclusive)
+        return self._slice(start, start + limit)
+
+    def before(self, key: Key | None, limit: int) -> list[tuple[Key, Row]]:
+        end = len(self.rows) if key is None else min(key[0], len(self.rows))
+        return self._slice(end - limit, end)
+
+    def find(self, id_: object) -> tuple[Key, Row] | None:
+        return None
+
+    def count(self) -> int:
+        return len(self.rows)
+
 
 def _fits(row: object, term: Term) -> bool:
     return term.values[0].casefold() in _words(row) if term.field == "text" else getattr(row, term.field) in term.values
@@ -101,6 +135,14 @@ class Window(Generic[Row]):
         self.cursor = self.top = 0
         self.following = True
         self.more_before = self.more_after = False
+        self._below_top = 0
+
+    @classmethod
+    def at(cls, key: Key, row: Row, below_top: int) -> "Window[Row]":
+        """On one row, until those around it are loaded."""
+        window = cls()
+        window.rows, window.following, window._below_top = [(key, row)], False, below_top
+        return window
 
     @property
     def key(self) -> Key | None:
@@ -133,7 +175,7 @@ class Window(Generic[Row]):
             cursor = places[0]
         elif self.following and asked is not None:
             return False
-        offset = self.cursor - self.top
+        offset, self._below_top = self._below_top or self.cursor - self.top, 0
         self.rows, _, self.more_before, self.more_after = loaded
         self.place(cursor, cursor - offset, height)
         return True

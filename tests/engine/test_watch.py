@@ -100,3 +100,28 @@ def test_a_host_too_large_for_its_delay_says_so_and_a_pause_holds(picky, web):
     picky("resume")
     wait_for(lambda: len(site.log) > asked + 3)
     assert smallest_gap(site) >= 0.1
+
+
+def test_a_link_with_a_token_is_not_watched_for_ever_and_a_passing_type_does_not_end_a_page(picky, web):
+    site = web.site({"/a": html(text=words(1))}, default=html(text="Your basket"))
+    site.pages["/"] = lambda _: html("/a", text=f'<a href="/basket?k={len(site.log)}">Basket</a> {words(2)}')
+    process = watch(picky, site.url, "--every", "0.5s", "--delay", 0)
+    wait_for(lambda: site.counts()["/a"] >= 2)
+    site.pages["/a"], asked = served(b"\x89PNG", "image/png"), site.counts()["/a"]
+    wait_for(lambda: site.counts()["/a"] >= asked + 6)
+    first_basket = next(path for path in site.asked() if "basket" in path)
+    assert site.counts()[first_basket] <= 3
+    picky("stop")
+    assert process.wait() == 0 and picky.status()["message"] == "stopped on request"
+
+
+@pytest.mark.one_store
+def test_a_shorter_round_takes_effect_at_once(picky, web):
+    site = shop(web, {})
+    watch(picky, site.url, "--every", "0.5s", "--delay", 0)
+    wait_for(lambda: site.counts()["/p3"] >= 2)
+    picky("set", "--every", "30d")
+    wait_for(lambda: picky.sql("SELECT count(*) FROM origin WHERE due > strftime('%s') + 600"))
+    asked = site.counts()["/p3"]
+    picky("set", "--every", "0.5s")
+    assert wait_for(lambda: site.counts()["/p3"] >= asked + 3)

@@ -6,6 +6,7 @@ import json
 from parsel import Selector
 
 import pickytui
+from pickytui.model.changes import Change, Edit, by_cause
 from tests.support.web import html, moved, served, status, words
 
 
@@ -71,7 +72,8 @@ def test_edits_are_grouped_by_cause_and_shown_word_by_word(picky, web):
 def test_noise_is_offered_and_can_be_left_out_and_versions_are_bounded(picky, web):
     count = itertools.count(1000)
     markup = '<p>{}</p><p class="counter">Visitor {}</p><p>Made in {} ms</p>'
-    site = web.site({"/": lambda _: served(markup.format(words(1), next(count), next(count)), "text/html")})
+    markup += '<div class="breadcrumbs">You came by <a href="//elsewhere.test/{}">here</a></div>'
+    site = web.site({"/": lambda _: served(markup.format(words(1), *itertools.islice(count, 3)), "text/html")})
     picky.crawl(site.url, "--versions", 3)
     for _ in range(5):
         picky("recrawl")
@@ -80,3 +82,8 @@ def test_noise_is_offered_and_can_be_left_out_and_versions_are_bounded(picky, we
     assert offered == {"--ignore-changes": ".counter", "--ignore-text": r"Made in \d+ ms"}
     picky("recrawl", *itertools.chain(*offered.items()))
     assert rows(picky, "changes", site) == []
+
+
+def test_edits_of_one_page_at_two_visits_are_two_causes():
+    changes = [Change(n, "https://a.test/", n, "changed", ["text"], [Edit("", f"Edit {n}", n)]) for n in (1, 2)]
+    assert [cause["added"] for cause in by_cause(changes)] == ["Edit 1", "Edit 2"]

@@ -3,6 +3,7 @@ import time
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
 
 from pickytui.config.settings import check_settings
 from pickytui.launch import Plan
@@ -39,12 +40,19 @@ class Person:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+        await self.until(lambda: self.app.typeahead.is_idle)
+        await self.pilot.pause()
 
     async def types(self, text):
         """Put text into the field that has the focus, and press Enter."""
         await self.until(lambda: hasattr(self.app.focused, "cursor_position"))
         self.app.focused.value = text
         await self.press("enter")
+
+    def bursts(self, *keys):
+        """All at once, as from a fast typist over a slow line."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
 
     def cursor_line(self):
         return next((line.partition("❯")[2].partition("┃")[0] for line in self.screen().split("\n") if "❯" in line), "")
@@ -64,9 +72,10 @@ def dashboard(picky):
     """Opens the dashboard as the command line does: with seeds it starts a real engine."""
 
     @asynccontextmanager
-    async def opened(*seeds, size=(100, 30), start_screen=False, hooks=None, **settings):
+    async def opened(*seeds, size=(100, 30), start_screen=False, hooks=None, opens_summary=False, **settings):
         plan = Plan(list(map(parse_typed, seeds)), check_settings(settings), hooks=hooks)
         app = PickyApp(None if start_screen else Session.opening(Crawl(picky.db, create=plan.has_seeds), plan))
+        app.opens_summary = opens_summary
         try:
             async with app.run_test(size=size, notifications=True) as pilot:
                 yield Person(pilot)

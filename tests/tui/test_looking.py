@@ -4,7 +4,6 @@ import csv
 from pathlib import Path
 
 import pytest
-from textual.events import Key
 
 from pickytui.demo.server import demo_crawl
 from pickytui.store import queries
@@ -33,8 +32,12 @@ async def test_enter_goes_down_and_escape_comes_back(dashboard, site):
         await person.sees("▌ Disallow: /sec*t", "200 ×2", "Latency", "direct")
         await person.picks("/docs/a")
         await person.press("enter")
-        await person.sees("[/b][@click=app.quit]]0;x東", "Content-Type", "Links in", "Links out (1)", "GET 200")
-        assert "\x1b" not in person.screen()
+        for shown in ("[/b][@click=app.quit]]0;x東", "Links in", "Content-Type", "Links out (1)", "<title>"):
+            await person.sees(shown)
+            assert "\x1b" not in person.screen()
+            await person.press("right")
+        await person.press("right")
+        await person.sees("GET 200")
         await person.press("escape", "escape", "escape")
         await person.sees("Hosts and delays")
 
@@ -142,8 +145,7 @@ async def test_the_demo_fills_every_pane(dashboard, tmp_path):
 async def test_keys_that_arrive_in_one_burst_reach_the_field_that_the_first_opens(dashboard, site):
     async with dashboard() as person:
         await person.sees("FINISHED")
-        for key in ["2", "slash", *"gone", "enter", "e", *"q.csv", "enter"]:
-            person.app.post_message(Key(key, key if len(key) == 1 else None))
+        person.bursts("2", "slash", *"gone", "enter", "e", *"q.csv", "enter")
         await person.sees("wrote 1 URL to q.csv")
 
 
@@ -190,7 +192,7 @@ async def test_a_crash_is_kept_for_the_command_line_and_shows_no_traceback(picky
 async def test_fixes_go_from_a_cause_to_its_pages_to_one_page(picky, web, dashboard):
     pages = {f"/p{n}": html("/gone", title=f"[/b]{n}", text=f"Page {n}") for n in range(4)}
     async with dashboard(web.site({"/": html(*pages, title="Home"), **pages}).url, size=(120, 30), delay=0) as person:
-        await person.sees("Press 9")
+        await person.sees("Press o")
         await person.press("9")
         await person.points_at("broken-link")
         await person.sees("in the template", "Correct the address", "--check-assets")
@@ -202,4 +204,4 @@ async def test_fixes_go_from_a_cause_to_its_pages_to_one_page(picky, web, dashbo
         await person.press("enter")
         await person.sees("Findings of broken-link (4)")
         await person.press("down", "enter")
-        await person.sees("Links in", "/p1")
+        await person.sees("Page 1", "/p1")

@@ -131,6 +131,7 @@ async def test_the_start_screen_starts_a_crawl_and_reopens_it(dashboard, web):
     site = web.site(SLOW)
     async with dashboard(start_screen=True, size=(80, 24)) as person:
         await person.sees("Start a crawl", "None yet")
+        await person.press("enter")
         await person.types("./notes")
         await person.sees("not a valid URL")
         await person.types(site.url)

@@ -24,6 +24,8 @@ _MOST_EDITS = 50
 _LONGEST_EDIT = 600
 _CONTEXT = 6  # Words.
 _BREAK = "\u2028"
+#: These often list where the visitor has been, which for a crawler differs every time.
+_TRAILS = ":is(div, nav, p, ol, ul):is([class^=breadcrumb i], [class^=recently-viewed i], [aria-label^=breadcrumb i])"
 _NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # An id or a class with a number in it may be new at each visit.
 
 
@@ -62,10 +64,10 @@ def _read(version: Version, source: Source, selectors: tuple[str, ...], patterns
     else:
         tree = tree_of(unpack(version.body), source._replace(charset=version.charset))
         base = base_of(tree, source.url)
-        before = {link.url for link in tree.links()} if selectors else set()
-        for element in (element for selector in selectors for element in select_elements(tree, selector)):
+        before = {link.url for link in tree.links()}
+        for element in (element for selector in (_TRAILS, *selectors) for element in select_elements(tree, selector)):
             element.extract()
-        for href in before - {link.url for link in tree.links()} if selectors else ():
+        for href in before - {link.url for link in tree.links()}:
             links.pop(url_key(normalise(resolve(href, base) or "")), None)
         described = tree.select_one("meta[name=description i]")
         values["description"] = (described.attr("content") or None) if described else None

@@ -143,6 +143,11 @@ class Audit(ExitStack):
                 if id_ in urls:
                     yield Finding(fix.check, fix.severity, urls[id_], subject, detail)
 
+    def findings_on(self, page: UrlRow) -> list[Finding]:
+        """The worst first."""
+        rows = sorted(audits.findings_on(self._db, self._id, page.id), key=lambda row: list(CHECKS).index(row[0]))
+        return [Finding(name, CHECKS[name].severity, page.url, subject, detail) for name, subject, detail in rows]
+
     def groups(self, where: str = "") -> Iterator[Group]:
         """The worst first. The findings of a fix are read only when they are asked for.
 

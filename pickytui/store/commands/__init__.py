@@ -4,6 +4,7 @@ Each takes the crawl's `db` first, writes the wanted state with or without an en
 sentence that says what it did. `Crawl` documents the public ones.
 """
 
+from pickytui.store.commands.columns import store_columns
 from pickytui.store.commands.control import pause, resume, stop, undo
 from pickytui.store.commands.copying import copy
 from pickytui.store.commands.hosts import drop_host, pause_host, prepare_hosts, release_host, resume_host, set_host
@@ -31,6 +32,7 @@ __all__ = [
     "set_asset_reach",
     "set_host",
     "stop",
+    "store_columns",
     "undo",
     "use_hooks",
 ]

@@ -113,6 +113,12 @@ def findings(db: Database, audit_id: int, cause: int) -> Iterator[list[FindingRo
         after = rows[-1][0]
 
 
+def findings_on(db: Database, audit_id: int, url_id: int) -> list[tuple[str, str | None, str]]:
+    """Each with its check, its subject and its detail."""
+    query = Finding.select(Finding.name, fn.coalesce(Finding.subject, Finding.cause_subject), Finding.detail)
+    return db.rows(query.where(Finding.audit_id == audit_id, Finding.url_id == url_id).limit(_BATCH))
+
+
 def has_finding(db: Database, names: list[str]) -> Any:
     """The condition on a URL that the latest audit has such a finding on it."""
     if (audit := stored_audit(db)) is None:

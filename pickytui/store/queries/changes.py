@@ -10,12 +10,13 @@ from pickytui.config.settings import Settings
 from pickytui.model.changes import ERROR, Change, Edit
 from pickytui.model.filters import moment_of
 from pickytui.model.packing import unpack
+from pickytui.model.values import State, UrlFlag
 from pickytui.rules.politeness import Pace, delay_for
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, parameter
 from pickytui.store.queries.conditions import contains, equals
 from pickytui.store.queries.listing import Listing
-from pickytui.store.schema import ZERO, Control, Host, Origin, Url, Visit, literal
+from pickytui.store.schema import IS_QUEUED, ZERO, Control, Host, Origin, Url, Visit, literal
 from pickytui.util.text import plural
 from pickytui.util.units import show_seconds
 
@@ -114,6 +115,12 @@ def timeline(db: Database, steps: int) -> tuple[float, list[int]]:
     return first, counts
 
 
+def is_left_behind(db: Database) -> Any:
+    """The condition on a URL that nothing links to any more, and that is gone or has a query, such as a token."""
+    is_unlinked = (Url.inlinks == ZERO) & (Url.flags.bin_and(literal(UrlFlag.SEED | UrlFlag.SITEMAP)) == ZERO)
+    return is_unlinked & ((Url.state == literal(State.FAILED)) | (db.position(Url.url, parameter("?")) > ZERO))
+
+
 def freshness(db: Database, settings: Settings, host_id: int | None = None) -> list[Freshness]:
     """Of one host, or of the first thousand."""
     if db.format() == 1:
@@ -124,13 +131,14 @@ def freshness(db: Database, settings: Settings, host_id: int | None = None) -> l
         else Host.select(Host.id).order_by(Host.id).limit(1000)
     )
     is_fresh = Case(None, [(Url.fetched_at >= parameter(db.now() - settings.every), literal(1))], ZERO)
+    is_visited = Visit.due.is_null(False) | IS_QUEUED  # Otherwise a rule has since ruled it out.
     counts = (fn.count(SQL("*")), fn.sum(is_fresh), fn.min(Visit.due))
     query = (
         Host.select(Host.id, Host.name, *counts, Host.crawl_delay, Host.own_delay, Host.latencies)
         .join(Origin, on=Origin.host_id == Host.id)
         .join(Visit, on=Visit.origin_id == Origin.id)
         .join(Url, on=Url.id == Visit.id)
-        .where(Host.id.in_(hosts))
+        .where(Host.id.in_(hosts), is_visited, ~is_left_behind(db))
         .group_by(Host.id)
     )
     found = []

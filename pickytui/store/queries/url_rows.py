@@ -1,10 +1,11 @@
 """URLs with their pages: lists of them, single ones, and the ways between them."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from peewee import JOIN, SQL, NodeList, fn
+from peewee import JOIN, SQL, Case, NodeList, fn
 
 from pickytui.config.selectors import names_in
 from pickytui.config.settings import SETTINGS
@@ -26,6 +27,7 @@ from pickytui.store.queries.rows import ErrorGroup, UrlRow
 from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Content, Host, Page, Url, literal
 from pickytui.util.text import printable
 
+_DIGITS = 16
 _LONGEST_PATH = 10_000
 _COLUMNS = [
     Page.id if name == "page_id" else getattr(Url if hasattr(Url, name) else Page, name) for name in UrlRow._fields
@@ -37,7 +39,7 @@ _ORDERS = {
     **{name: getattr(Url, name) for name in ("url", "state", "depth", "inlinks")},
     **{name: fn.coalesce(getattr(Url, name), ZERO) for name in ("status", "rank", "fetched_at")},
     **{name: fn.coalesce(getattr(Page, name), literal("")) for name in ("title", "content_type", "language")},
-    "size": fn.coalesce(Page.size, ZERO),
+    **{name: fn.coalesce(getattr(Page, name), ZERO) for name in ("size", "seconds")},
 }
 
 # Lists
@@ -81,6 +83,19 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
 
     listing = Listing(db, _URLS, _COLUMNS, Url.id, UrlRow._make, _ORDERS, tests, own_columns=columns, own_test=own_test)
     return listing.filtered(where)
+
+
+def with_own_orders(db: Database, listing: Listing[UrlRow], names: Iterable[str]) -> Listing[UrlRow]:
+    """It can then be sorted by the user's columns, each as `own:NAME`. Short values without letters sort as numbers."""
+
+    def order(name: str) -> Any:
+        value = db.json_text(Content.columns, name)
+        is_number = (fn.upper(value) == fn.lower(value)) & (fn.length(value) < literal(_DIGITS))
+        padded = fn.substr(literal("0" * _DIGITS).concat(value), fn.length(value) + literal(1))
+        sortable = Content.select(Case(None, [(is_number, padded)], fn.substr(value, literal(1), literal(200))))
+        return fn.coalesce(sortable.where(Content.id == Page.id), literal(""))
+
+    return replace(listing, orders={**listing.orders, **{f"own:{name}": order(name) for name in names}})
 
 
 def _linked_from(db: Database, part: str) -> list[int]:

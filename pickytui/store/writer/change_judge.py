@@ -65,7 +65,12 @@ class ChangeJudge:
             return "new", _NONE
         if stands:
             return "changed" if now_noindex else None, _of_values(noindex=("no", "yes"))
-        found = _of_values(status=(old.status, result.status), redirect=(old.redirect_to, redirect_of(result)))
+        is_back_hidden = bool(old.redirect_to) and result.page.noindex  # Its version before the redirect is not kept.
+        found = _of_values(
+            status=(old.status, result.status),
+            redirect=(old.redirect_to, redirect_of(result)),
+            noindex=("no", "yes" if is_back_hidden else "no"),
+        )
         if not (old.redirect_to or result.location) and (content := result.difference):
             found = Difference(
                 found.fields + content.fields,

@@ -12,14 +12,16 @@ from pickytui.model.urls import split, url_key
 from pickytui.model.values import Result, State, UrlFlag
 from pickytui.rules.schedule import Plan, Seen, allowance, are_hints, hinted, next_visit
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.queries.changes import slow_round
-from pickytui.store.schema import IS_FRESH, Host, Origin, Page, Totals, Url, Visit
+from pickytui.store.queries.changes import is_left_behind, slow_round
+from pickytui.store.schema import IS_FRESH, ZERO, Content, Host, Origin, Page, Totals, Url, Visit
 from pickytui.store.writer.discovery import UrlWriter
 from pickytui.util.units import parse_date
 
 #: What a recrawl and a watch ask for again.
-WAS_REQUESTED = Url.state.in_([State.FETCHED.value, State.FAILED.value]) | Url.reason.in_(
-    [Reason.TESTED.value, Reason.UNVERIFIED.value, Reason.NO_SITEMAP.value]
+WAS_REQUESTED = (
+    Url.state.in_([State.FETCHED.value, State.FAILED.value])
+    | Url.reason.in_([Reason.TESTED.value, Reason.UNVERIFIED.value, Reason.NO_SITEMAP.value])
+    | ((Url.reason == Reason.TYPE.value) & (Url.flags.bin_and(UrlFlag.REVISIT) != ZERO))  # It was a page once.
 )
 _PLANNED_AT_ONCE = 2000
 _ORIGINS_AT_ONCE = 200
@@ -27,6 +29,7 @@ _VISITS_AT_ONCE = 32
 _BUSY_FOR = 5.0  # An origin that has other work is looked at again after its next result, or after this long.
 _FIRST_SEEDS = 20  # In a longer list, only the home pages count as seeds that may tell of others.
 _FEED_TYPES = ("rss+xml", "atom+xml", "feed+json")
+_FIRST_DUE = Visit.select(fn.min(Visit.due)).where(Visit.origin_id == Origin.id)
 _PLAN = [getattr(Visit, name) for name in Plan._fields]
 _SAVE = f"""INSERT INTO visit (id, origin_id, {", ".join(Plan._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET
@@ -40,8 +43,7 @@ def _plans(db: Database, ids: list[int]) -> Any:
 
 @prepared
 def _update_due(db: Database, origin_ids: list[int]) -> Any:
-    first = Visit.select(fn.min(Visit.due)).where(Visit.origin_id == Origin.id)
-    return Origin.update(due=first).where(db.among(Origin.id, origin_ids))
+    return Origin.update(due=_FIRST_DUE).where(db.among(Origin.id, origin_ids))
 
 
 @prepared
@@ -62,6 +64,7 @@ class VisitWriter:
         self._touched: set[int] = set()  # Origins.
         self._loads = LRUCache[int, tuple[float, float]](50_000)  # By origin: its visits a round, and until when.
         self._warned: set[int] = set()  # Hosts.
+        self._paced_for: float | None = None  # The --every by which the origins' times were worked out.
 
     def control_changed(self) -> None:
         self._planned_up_to = 0 if self._urls.rules.settings.watch else None
@@ -78,16 +81,16 @@ class VisitWriter:
         job, now = result.job, self._db.now()
         stored = self._db.row(_plans(self._db, [job.id]))
         has_dates = bool(result.page.lists and old_links) and self._take_hints(result, old_links)
-        is_list = result.page.lists in ("pages", "sitemaps") or bool(
-            result.status == 304 and self._is_list(job.id, job.flags)
-        )
-        seen = Seen(is_list, _is_hub_seed(job.id, job.url, job.flags), found_new or has_dates, has_changed)
+        is_list = result.page.lists in ("pages", "sitemaps")
+        if result.status == 304:
+            kind = self._db.value(Page.select(Page.content_type).where(Page.url_id == job.id))
+            is_list = _looks_like_a_list(kind or "", job.flags, has_links=bool(old_links))
+        # Where only a link's address is new, it is most likely a token that differs at every visit.
+        only_links_differ = not is_list and result.difference is not None and result.difference.fields == ["links"]
+        has_news = has_dates or (found_new and not only_links_differ)
+        seen = Seen(is_list, _is_hub_seed(job.id, job.url, job.flags), has_news, has_changed)
         plan = next_visit(job.id, stored and Plan._make(stored[2:]), seen, self._urls.rules.settings.every, now)
         self._save([(job.id, job.origin_id, plan)])
-
-    def _is_list(self, url_id: int, flags: int) -> bool:
-        kind = self._db.value(Page.select(Page.content_type).where(Page.url_id == url_id)) or ""
-        return _looks_like_a_list(kind, flags)
 
     def _take_hints(self, result: Result, old_links: bytes | None) -> bool:
         """A date counts if it is newer than the one before, or, where there was none, than the latest visit."""
@@ -119,6 +122,9 @@ class VisitWriter:
         db, settings = self._db, self._urls.rules.settings
         if not settings.watch:
             return
+        if self._paced_for != settings.every:
+            self._paced_for = settings.every
+            db.execute(Origin.update(paced_to=None, due=_FIRST_DUE).where(Origin.paced_to.is_null(False)))
         if self._planned_up_to is not None:
             self._plan_some(self._planned_up_to)
         if self._touched:
@@ -131,7 +137,8 @@ class VisitWriter:
     def _plan_some(self, after: int) -> None:
         """For URLs that were fetched before the watch began, or planned under a longer --every."""
         db, every, now = self._db, self._urls.rules.settings.every, self._db.now()
-        urls = Url.select(Url.id, Url.origin_id, Url.url, Url.flags, Url.fetched_at, Page.content_type)
+        has_links = fn.EXISTS(Content.select(Content.id).where(Content.id == Page.id, Content.links.is_null(False)))
+        urls = Url.select(Url.id, Url.origin_id, Url.url, Url.flags, Url.fetched_at, Page.content_type, has_links)
         urls = (
             urls.join(Visit, JOIN.LEFT_OUTER, on=Visit.id == Url.id)
             .switch(Url)
@@ -139,10 +146,10 @@ class VisitWriter:
         )
         is_unplanned = Visit.due.is_null() | (Visit.due > now + every / Visit.boost)
         last, plans = after + _PLANNED_AT_ONCE, []
-        for id_, origin_id, url, flags, fetched_at, kind in db.rows(
+        for id_, origin_id, url, flags, fetched_at, kind, links in db.rows(
             urls.where(Url.id.between(after + 1, last), WAS_REQUESTED, Url.origin_id.is_null(False), is_unplanned)
         ):
-            seen = Seen(_looks_like_a_list(kind or "", flags), _is_hub_seed(id_, url, flags))
+            seen = Seen(_looks_like_a_list(kind or "", flags, has_links=bool(links)), _is_hub_seed(id_, url, flags))
             plan = next_visit(id_, None, seen, every, now)
             plans.append((id_, origin_id, plan._replace(due=min(plan.due, (fetched_at or 0) + every))))
         self._save(plans)
@@ -157,7 +164,7 @@ class VisitWriter:
             return
         count, gap, start = allowance(paced_to, self._load_of(origin_id, host_id), every, now, _VISITS_AT_ONCE)
         due = Visit.select(Visit.id).where(Visit.origin_id == origin_id, Visit.due <= now).order_by(Visit.due)
-        ids = db.column(due.limit(count)) if count else []
+        ids = self._without_those_left_behind(db.column(due.limit(count))) if count else []
         if ids:
             db.execute(Visit.update(due=None).where(db.among(Visit.id, ids)))
             # Its status and reason stay, so that reports go on showing what was last seen.
@@ -175,6 +182,15 @@ class VisitWriter:
                 origin
             )
         )
+
+    def _without_those_left_behind(self, ids: list[int]) -> list[int]:
+        """Those miss this round, and come back when something links to them again."""
+        db = self._db
+        if left := db.column(Url.select(Url.id).where(db.among(Url.id, ids), is_left_behind(db))):
+            db.execute(
+                Visit.update(due=db.now() + self._urls.rules.settings.every, boost=1).where(db.among(Visit.id, left))
+            )
+        return [id_ for id_ in ids if id_ not in left]
 
     def _is_at_limit(self, host_id: int, spare: int = 0) -> bool:
         db, settings = self._db, self._urls.rules.settings
@@ -203,12 +219,12 @@ class VisitWriter:
         return float(load)
 
 
-def _looks_like_a_list(content_type: str, flags: int) -> bool:
+def _looks_like_a_list(content_type: str, flags: int, *, has_links: bool) -> bool:
     """For a sitemap or a feed whose body was not read this time."""
     if flags & UrlFlag.SITEMAP:
         return bool(content_type) and "html" not in content_type
     is_data = content_type.endswith(("xml", "json")) and "html" not in content_type
-    return content_type.endswith(_FEED_TYPES) or (is_data and bool(flags & UrlFlag.SEED))
+    return content_type.endswith(_FEED_TYPES) or (is_data and has_links)
 
 
 def _is_hub_seed(url_id: int, url: str, flags: int) -> bool:

@@ -1,6 +1,7 @@
 """What every dialog has: a titled box, a line for what went wrong, and Esc to leave."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -22,9 +23,11 @@ class Dialog(ModalScreen[str | None]):
     heading = ""
     hint = "enter apply · esc cancel"
 
-    def __init__(self, session: Session) -> None:
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]  # noqa: RUF012
+    AUTO_FOCUS = None
+
+    def __init__(self) -> None:
         super().__init__()
-        self.session = session
         self._problem = Static(classes="problem")
         self._problem.display = False
         self._working = False
@@ -37,21 +40,26 @@ class Dialog(ModalScreen[str | None]):
         box.border_title, box.border_subtitle = line(self.heading), line(self.hint)
         yield box
 
+    @property
+    def is_ready(self) -> bool:
+        return self.is_mounted and not self._working
+
+    def first_focus(self) -> Widget | None:
+        return next(iter(self.query("Input, Button, OptionList")), None)
+
     def on_mount(self) -> None:
-        self.set_focus(
-            next(iter(self.query("Input, Button")), None)
-        )  # At once, for keys that are already on their way.
+        self.set_focus(self.first_focus(), scroll_visible=False)
 
     def complain(self, words: str | None) -> None:
         self._problem.display = bool(words)
         self._problem.update(line(f"✗ {words}"))
 
-    def apply(self, command: Callable[[], str]) -> None:
-        """Run a command. If it is refused, say why and stay, so that nothing typed is lost."""
+    def finish_with(self, work: Callable[[], Awaitable[str]]) -> None:
+        """If the work is refused, say why and stay, so that nothing typed is lost."""
 
         async def run() -> None:
             try:
-                self.dismiss(await self.session.command(command))
+                self.dismiss(await work())
             except PickyError as error:
                 self.complain(str(error))
             self._working = False
@@ -62,3 +70,12 @@ class Dialog(ModalScreen[str | None]):
 
     def action_cancel(self) -> None:
         self.dismiss(None)
+
+
+class CrawlDialog(Dialog):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    def apply(self, command: Callable[[], str]) -> None:
+        self.finish_with(partial(self.session.command, command))

@@ -1,7 +1,7 @@
 """Excluding URLs like the selected one, with a count of what would go."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import ClassVar
 
@@ -10,16 +10,37 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from pickytui.errors import PickyError
+from pickytui.model.filters import Term
 from pickytui.model.urls import WEB, split
 from pickytui.store import queries
 from pickytui.tui.cells import fit, line, lines
-from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.dialogs.dialog import CrawlDialog
 from pickytui.tui.session import Session
 from pickytui.util.text import plural
 
 
 def _literal(text: str) -> str:
     return re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", text)
+
+
+def pattern_of_urls(urls: list[str]) -> str:
+    return f"^(?:{'|'.join(map(_literal, urls))})$"
+
+
+def pattern_of_filter(terms: Iterable[Term]) -> str | None:
+    """From the terms that are about the URL. None if there is none but negations."""
+    ways: dict[str, Callable[[str], str]] = {
+        "text": _literal,
+        "url": _literal,
+        "url~": lambda pattern: f"(?:{pattern})",
+        "host": lambda name: f"://[^/]*{_literal(name)}",
+    }
+    parts = [("|".join(map(ways[term.field], term.values)), term.negated) for term in terms if term.field in ways]
+    if all(is_negated for _, is_negated in parts):
+        return None
+    if len(parts) == 1:
+        return f"(?i){parts[0][0]}"
+    return "(?i)^" + "".join(f"(?{'!' if is_negated else '='}.*(?:{part}))" for part, is_negated in parts)
 
 
 def propose_patterns(url: str | None, host: str | None, *, is_folder: bool = False) -> list[str]:
@@ -42,7 +63,7 @@ def propose_patterns(url: str | None, host: str | None, *, is_folder: bool = Fal
     return list(dict.fromkeys([*patterns, f"{site}{_literal(target)}$"]))
 
 
-class ExcludeDialog(Dialog):
+class ExcludeDialog(CrawlDialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "propose(1)"), Binding("up", "propose(-1)")]
     heading = "Exclude URLs that match"
     hint = "↑↓ other patterns · enter exclude · esc cancel"

@@ -1,6 +1,7 @@
 """Exporting what a list shows."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -16,13 +17,28 @@ from pickytui.results.options import OPTIONS, Options, read_options
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
-from pickytui.tui.cells import line
-from pickytui.tui.dialogs.dialog import Dialog
-from pickytui.tui.dialogs.settings import Field, Form
+from pickytui.tui.cells import line, lines
+from pickytui.tui.dialogs.dialog import CrawlDialog
+from pickytui.tui.dialogs.forms import Field, Form
 from pickytui.tui.session import Session
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 from pickytui.util.units import progress_bar
+
+_FORMATS = {
+    "jsonl": "A line of JSON for each row, for programs.",
+    "csv": "A table, for a spreadsheet.",
+    "links": "A table with a row for each link.",
+    "graphml": "The links as a graph, for Gephi and the like.",
+    "sitemap": "A sitemap of the pages that may be indexed.",
+    "markdown": "A folder with each page's main content, as Markdown.",
+    "chunks": "The main content in pieces, for a search index or a language model.",
+    "llms": "An llms.txt, and its twin with the full text.",
+    "mirror": "A folder to read offline in a browser.",
+    "warc": "A web archive, as the servers sent it.",
+    "html": "One page with every report, and charts.",
+    "atom": "A feed of changes.",
+}
 
 
 class Exported(NamedTuple):
@@ -38,7 +54,7 @@ def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) ->
     urls = urls.filtered(where)
     return Exported(
         f"{name}, filtered by {where}" if where else name,
-        f"{crawl.db.stem}.csv",
+        crawl.db.stem + (".warc.gz" if crawl.settings().archive else ".csv"),
         exports.FORMATS,
         lambda path, format_, options, progress: str(
             exports.export(crawl, path, format_, urls, options, progress=progress)
@@ -48,27 +64,44 @@ def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) ->
     )
 
 
-class ExportDialog(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "app.focus_next")]
+class ExportDialog(CrawlDialog):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "app.focus_next"), Binding("up", "next_format")]
     heading = "Export"
-    hint = "↓ options · enter export · esc cancel"
+    hint = "↑ next format · ↓ options · enter export · esc cancel"
 
     def __init__(self, session: Session, what: Exported) -> None:
         super().__init__(session)
         self._what, self._about = what, Static(line(what.about))
+        self._file, self._format = Input(what.file_name, compact=True), Static()
         self._doing = ("writing", 0, 0)
         self._replace: Path | None = None
         self._cancelled = self._writing = False
 
     def body(self) -> Iterable[Widget]:
-        endings = ("pages/" if ends[0] == "/" else ends[0] for name, ends in self._what.formats.items())
-        yield self._about
-        yield Input(self._what.file_name, compact=True)
-        yield Static(line((f"The ending gives the format: {' '.join(endings)}", "dim")))
+        yield from (self._about, self._file, self._format)
         if self._what.takes_options:
             about = Static(classes="about")
             yield Form([Field(spec, spec.default) for spec in OPTIONS.values()], about)
             yield about
+
+    def _chosen_format(self) -> str | None:
+        try:
+            return exports.format_for(self._file.value.strip(), None, self._what.formats)
+        except PickyError:
+            return None
+
+    def on_input_changed(self) -> None:
+        chosen = self._chosen_format()
+        names = [(f"{name} ", "match" if name == chosen else "dim") for name in self._what.formats]
+        about = _FORMATS.get(chosen, "A table.") if chosen else "The name's ending gives the format."
+        self._format.update(lines([line(*names), line(about)]))  # type: ignore[arg-type]
+
+    def action_next_format(self) -> None:
+        names, chosen = list(self._what.formats), self._chosen_format()
+        ending = self._what.formats[names[(names.index(chosen) + 1) % len(names) if chosen else 0]][0]
+        stem = re.sub(r"(\.csv|\.warc\.gz)$", "", self._what.file_name)
+        self._file.value = "pages/" if ending == "/" else stem + ending if ending[0] == "." else ending
+        self._file.action_end()
 
     def on_mount(self) -> None:
         if self._what.rows:
@@ -87,7 +120,7 @@ class ExportDialog(Dialog):
             self._about.update(line((progress_bar(done, total), "accent"), f" {label}"))
 
     def on_input_submitted(self) -> None:
-        name = self.query(Input).first().value.strip()
+        name = self._file.value.strip()
         if self._writing or not name:
             return
         if os.path.isfile(os.path.expanduser(name)) and Path(name) != self._replace:

@@ -6,7 +6,7 @@ from textual import events
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.dialogs.dialog import CrawlDialog
 
 
 class UrlsInput(Input):
@@ -16,7 +16,7 @@ class UrlsInput(Input):
         event.text = " ".join(event.text.split())
 
 
-class AddDialog(Dialog):
+class AddDialog(CrawlDialog):
     heading = "Add seeds"
     hint = "enter add · esc cancel"
 

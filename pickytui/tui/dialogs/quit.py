@@ -8,10 +8,10 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
-from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.dialogs.dialog import CrawlDialog
 
 
-class QuitDialog(Dialog):
+class QuitDialog(CrawlDialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s,q", "choose('stop')"),
         Binding("l", "choose('leave')"),

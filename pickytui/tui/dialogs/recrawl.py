@@ -6,11 +6,11 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from pickytui.config.settings import SETTINGS
-from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.dialogs.dialog import CrawlDialog
 from pickytui.util.units import show_seconds
 
 
-class RecrawlDialog(Dialog):
+class RecrawlDialog(CrawlDialog):
     heading = "Recrawl"
     hint = "enter recrawl · esc cancel"
 
@@ -22,7 +22,7 @@ class RecrawlDialog(Dialog):
         self.apply(lambda: self.session.crawl.recrawl(SETTINGS["max_time"].parse(event.value, "the age") or 0))
 
 
-class WatchDialog(Dialog):
+class WatchDialog(CrawlDialog):
     heading = "Watch"
     hint = "enter apply · esc cancel"
 

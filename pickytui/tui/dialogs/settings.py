@@ -1,141 +1,63 @@
 """Forms for settings: of the whole crawl, and of one host."""
 
-import re
-import shlex
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any
 
-from textual import events
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
-from textual.widgets import Input, Label, Static
+from textual.widgets import Static
 
-from pickytui.config.settings import SETTINGS, SWITCH, Settings, Spec
+from pickytui.config.credentials import read_cookie_file
+from pickytui.config.settings import SETTINGS, Settings
+from pickytui.store import commands
 from pickytui.store.queries.rows import HostRow
-from pickytui.tui.cells import line
-from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.dialogs.dialog import CrawlDialog, Dialog
+from pickytui.tui.dialogs.forms import COOKIES, AllSettings, Field, Form, fields_for
 from pickytui.tui.session import Session
 
-_SELECTORS = ("extract", "ignore_changes")
 
+class AllSettingsDialog(Dialog):
+    hint = "↑↓ PgUp PgDn move · ctrl+f find · enter apply · esc cancel"
 
-def _typed(spec: Spec, value: Any) -> str:
-    """A secret is never shown, so its field starts empty."""
-    if value is None or spec.kind.secret:
-        return ""
-    if spec.many:
-        if spec.name == "ignore_changes":
-            return (
-                ", ".join(value)
-                if len(value) < 2
-                else " ".join(f"'{one}'" if "'" not in one else f'"{one}"' for one in value)
-            )
-        return shlex.join(value) if spec.name in _SELECTORS else " ".join(value)
-    return spec.show(value)
-
-
-def _parts(spec: Spec, text: str) -> list[str]:
-    """A selector may hold spaces, so several go in quotes. In a pattern, quotes and backslashes are themselves."""
-    if spec.name not in _SELECTORS:
-        return text.split()
-    with suppress(ValueError):
-        is_quoted = spec.name != "extract" and text.startswith(("'", '"'))
-        if is_quoted or all(re.match(r"[\w-]+=", part) for part in shlex.split(text)):
-            return shlex.split(text)
-    return [text]
-
-
-class Field(Input):
-    """One setting. Where it has a few choices, space goes through them."""
-
-    def __init__(self, spec: Spec, value: Any, placeholder: str = "none") -> None:
-        self.spec, self.first = spec, _typed(spec, value)
-        self.choices = ["on", "off"] if spec.kind is SWITCH else spec.kind.metavar.split("|")
-        placeholder = spec.show(value) if spec.kind.secret else placeholder
-        super().__init__(self.first, placeholder, password=spec.kind.secret, compact=True, id=spec.name)
-
-    async def on_key(self, event: events.Key) -> None:
-        if event.key == "space" and len(self.choices) > 1:
-            event.prevent_default().stop()
-            place = self.choices.index(self.value) if self.value in self.choices else -1
-            self.value = self.choices[(place + 1) % len(self.choices)]
-            self.select_all()
-
-    @property
-    def about(self) -> str:
-        how = f" (space: {', '.join(self.choices)})" if len(self.choices) > 1 else ""
-        return self.spec.about + (" (spaces between)" if self.spec.many else how)
-
-
-class Form(VerticalScroll, can_focus=False, inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "app.focus_next"), Binding("up", "app.focus_previous")]
-
-    def __init__(self, fields: Sequence[Field], help_line: Static) -> None:
+    def __init__(self, settings: Settings, apply: Callable[[dict[str, Any]], Awaitable[str]], heading: str) -> None:
         super().__init__()
-        self._fields, self._help = fields, help_line
-
-    def compose(self) -> ComposeResult:
-        for field in self._fields:
-            yield Horizontal(Label(field.spec.name.replace("_", " ")), field, classes="field")
-
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(event.widget, Field):
-            self._help.update(line((event.widget.about, "dim")))
-
-    def changes(self) -> dict[str, Any]:
-        """What was edited. An emptied field means no limit where that is possible, else the default."""
-        changes: dict[str, Any] = {}
-        for field in self._fields:
-            if (text := field.value.strip()) != field.first:
-                spec = field.spec
-                changes[spec.name] = (
-                    _parts(spec, text) if spec.many else text or (None if spec.optional else spec.default)
-                )
-        return changes
-
-
-def fields_for(settings: Settings, names: Iterable[str]) -> list[Field]:
-    return [Field(SETTINGS[name], getattr(settings, name)) for name in names]
-
-
-def editable(first: Sequence[str]) -> list[str]:
-    """Every setting but the lists of secrets, starting with these."""
-    return [
-        *first,
-        *(name for name, spec in SETTINGS.items() if name not in first and not (spec.kind.secret and spec.many)),
-    ]
-
-
-class SettingsDialog(Dialog):
-    heading = "Settings of this crawl"
-    hint = "↑↓ move · enter apply · esc cancel"
+        self._all, self._apply, self.heading = AllSettings(settings), apply, heading
 
     def body(self) -> Iterable[Widget]:
-        names = editable(
-            [
-                "max_pages",
-                "max_pages_per_host",
-                "max_depth",
-                "max_bytes",
-                "max_time",
-                "concurrency",
-                "render",
-                "watch",
-                "every",
-            ]
-        )
-        about = Static(classes="about")
-        return Form(fields_for(self.session.crawl.settings(), names), about), about
+        return [self._all]
+
+    def first_focus(self) -> Widget:
+        return self._all.form.fields[0]
 
     def on_input_submitted(self) -> None:
-        changes = self.query_one(Form).changes()
-        self.apply(lambda: self.session.crawl.set(**changes))
+        self.finish_with(partial(self._apply, self._all.form.changes()))
 
 
-class HostDialog(Dialog):
+class LoginDialog(CrawlDialog):
+    heading = "Log in"
+    hint = "↑↓ move · enter log in · esc cancel"
+
+    def body(self) -> Iterable[Widget]:
+        about, fields = Static(classes="about"), fields_for(self.session.status.settings, ("login", "login_as"))
+        yield Static("Give the login page and an account, or cookies. A read-only account is safest.")
+        yield Form([*fields, Field(COOKIES, None)], about)
+        yield about
+
+    def on_input_submitted(self) -> None:
+        crawl, changes = self.session.crawl, self.query_one(Form).changes()
+        cookies = changes.pop("cookies", None)
+
+        def log_in() -> str:
+            if cookies:
+                commands.add_cookies(crawl.db, read_cookie_file(cookies))
+            if changes:
+                crawl.set(**changes)
+            return "the login will be tried" if changes or cookies else crawl.release_host()
+
+        self.apply(log_in)
+
+
+class HostDialog(CrawlDialog):
     hint = "↑↓ move · enter apply · esc cancel"
 
     def __init__(self, session: Session, host: HostRow) -> None:

@@ -13,14 +13,14 @@ from pickytui.results.activity import activity_of
 from pickytui.results.why import explain
 from pickytui.store import queries
 from pickytui.tui.cells import line, lines
-from pickytui.tui.dialogs.dialog import Dialog
+from pickytui.tui.dialogs.dialog import CrawlDialog
 from pickytui.tui.session import Session
 from pickytui.util.units import show_seconds
 
 Sections = list[tuple[str, list[str]]]
 
 
-class WhyDialog(Dialog):
+class WhyDialog(CrawlDialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "scroll(1)"),
         Binding("up", "scroll(-1)"),

@@ -28,6 +28,9 @@ class FixesPane(FoundPane[Fix]):
 
         self.find("What to fix, worst first", fixes)
 
+    def heading(self) -> str:
+        return super().heading() if self._title else "What to fix"
+
     def on_unmount(self) -> None:
         if self.audit:
             self.audit.close()

@@ -1,7 +1,7 @@
 """Lists that take a while to work out: the hits of a search, and the rows of a report."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Generic, NamedTuple
 
@@ -64,6 +64,10 @@ class FoundPane(Pane[Row]):
         self.run_worker(run())
         self.reload(afresh=True)
 
+    @property
+    def is_ready(self) -> bool:
+        return super().is_ready and not (self._work.doing and not self.window.rows)
+
     def tick(self) -> None:
         self._urgent |= len(self._work.rows) != self._drawn
         self._drawn = len(self._work.rows)
@@ -86,7 +90,7 @@ class HitsPane(FoundPane[Hit]):
         return super().heading() if self._title else "Pages"
 
     def select(self, row: Hit) -> Selection:
-        return Selection.of_url(row.url)
+        return replace(Selection.of_url(row.url), phrase=row.match)
 
     def columns(self) -> list[Column[Hit]]:
         return [
@@ -119,14 +123,17 @@ class ReportPane(FoundPane[ReportRow]):
     def show(self, kind: str) -> None:
         report, crawl = REPORTS[kind], self.session.crawl
         self.kind, self.order, self.filter = kind, None, ""
-        self._columns = self.columns()
         self.find(
             report.about,
             lambda progress: (
                 ReportRow(" ".join(map(str, row.values())), row) for row in report.rows(Inquiry(crawl, "", progress))
             ),
         )
-        self.on_resize()
+        self.take_columns()
+
+    @property
+    def list_name(self) -> str:
+        return self.kind
 
     def select(self, row: ReportRow) -> Selection:
         url = row.record.get("url") or row.record.get("example") or ""

@@ -17,6 +17,10 @@ class Selection:
     trap: TrapRow | None = None
     folder: Branch | None = None
     text: str | None = None  # What to copy when it is no URL.
+    phrase: str = ""  # What to look for in the page.
+    is_link: bool = False  # It is followed from a page's text.
+    fragment: str = ""  # Where in the page to go.
+    urls: Listing[UrlRow] | None = None  # What a bar of a chart stands for; `text` names it.
 
     @classmethod
     def of_url(cls, url: str) -> "Selection":
@@ -25,7 +29,10 @@ class Selection:
 
 class Pane(Table[Row]):
     #: For the key bar, the most useful first.
-    hints = "enter open, w why, / filter, x exclude, e export, s sort, n next, r retry, y copy, u undo"
+    hints = (
+        "enter open, w why, / filter, x exclude, e export, m mark, s sort, L columns, "
+        "b browser, r retry, n next, y copy, u undo"
+    )
 
     def select(self, row: Row) -> Selection:
         raise NotImplementedError
@@ -39,6 +46,13 @@ class Pane(Table[Row]):
         row = self.window.row
         self.window.following = self.window.following and row is None
         return Selection() if row is None else self.select(row)
+
+    def filter_names(self) -> list[str]:
+        source = self.source()
+        return list(source.tests if isinstance(source, Listing) else getattr(source, "fields", ()))
+
+    def marked_urls(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.select(row).url for row in self.marked.values()))))
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
         """What `e` exports from here, and its name. The pane's filter is applied by the dialog."""

@@ -1,12 +1,15 @@
 """Any list of URLs: all pages, a host's, an error's, a trap's, or those that link to a page."""
 
+from pickytui.config.selectors import names_in
 from pickytui.model.urls import WEB, split, without_scheme
+from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count, status_tone
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.session import Session
-from pickytui.util.units import show_bytes
+from pickytui.tui.window import Loaded
+from pickytui.util.units import show_bytes, show_clock, show_seconds
 
 
 def _outcome(row: UrlRow) -> Cell:
@@ -23,18 +26,43 @@ def _about(row: UrlRow) -> Cell:
 
 class UrlsPane(Pane[UrlRow]):
     empty = "URLs appear here as the crawl finds them."
+    counts_rows = True
 
     def __init__(
         self, session: Session, title: str, urls: Listing[UrlRow], *, one_host: bool = False, id: str | None = None
     ) -> None:
         self._title, self._urls, self._one_host = title, urls, one_host
+        self._own = names_in(session.status.settings.extract)
+        self._values: dict[int | None, dict[str, str | None]] = {}  # Of the user's columns, by page id.
         super().__init__(session, id=id)
 
     def heading(self) -> str:
         return self._title
 
     def source(self) -> Listing[UrlRow]:
-        return self._urls
+        return queries.with_own_orders(self.session.crawl.db, self._urls, self._own)
+
+    def complete(self, loaded: Loaded[UrlRow]) -> Loaded[UrlRow]:
+        if self._own:
+            self._values = queries.columns_of(self.session.crawl.db, (row for _, row in loaded.rows))
+        return loaded
+
+    def tick(self) -> None:
+        if (own := names_in(self.session.status.settings.extract)) != self._own:
+            self._own = own
+            self.take_columns()
+            self.reload()
+        super().tick()
+
+    def _own_column(self, name: str) -> Column[UrlRow]:
+        title = name.upper()
+        return Column(
+            title,
+            lambda row: self._values.get(row.page_id, {}).get(name) or "",
+            max(len(title) + 1, 10),
+            1,
+            f"own:{name}",
+        )
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
         return self._title, self._urls
@@ -50,9 +78,31 @@ class UrlsPane(Pane[UrlRow]):
             Column("STATUS", _outcome, 7, 0, "status"),
             Column("URL", self._address, 12, 1, "url", keep_end=True),
             Column("TITLE OR REASON", _about, 12, 1, "title", needs=60),
+            *map(self._own_column, self._own),
             Column("DEPTH", lambda row: str(row.depth), 6, 0, "depth", right=True, needs=72),
             Column("LINKS IN", lambda row: count(row.inlinks), 9, 0, "inlinks", right=True, needs=100),
             Column("SIZE", lambda row: show_bytes(row.size) if row.size else "", 9, 0, "size", right=True, needs=110),
             Column("TYPE", lambda row: (row.content_type or "", "dim"), 16, 0, "content_type", needs=130),
             Column("LANG", lambda row: (row.language or "", "dim"), 5, 0, "language", needs=140),
+            Column(
+                "TOOK",
+                lambda row: show_seconds(row.seconds) if row.seconds else "",
+                7,
+                0,
+                "seconds",
+                right=True,
+                is_optional=True,
+            ),
+            Column(
+                "FETCHED",
+                lambda row: show_clock(row.fetched_at) if row.fetched_at else "",
+                9,
+                0,
+                "fetched_at",
+                is_optional=True,
+            ),
+            Column(
+                "CANONICAL", lambda row: self.session.short(row.canonical or ""), 12, 1, keep_end=True, is_optional=True
+            ),
+            Column("NOINDEX", lambda row: ("yes" if row.noindex else "", "warn"), 7, is_optional=True),
         ]

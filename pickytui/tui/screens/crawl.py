@@ -1,7 +1,7 @@
 """What every screen of a crawl has: the bars, its panes, and the keys. Those that change the crawl go to `Steering`."""
 
-import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from textual import events, on
@@ -12,11 +12,14 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from pickytui.errors import PickyError
-from pickytui.tui import keys
+from pickytui.errors import PickyError, UsageError
+from pickytui.store import queries
+from pickytui.tui import keys, outside
 from pickytui.tui.bars import Banner, KeyBar, TopBar
+from pickytui.tui.dialogs.columns import ColumnsDialog
 from pickytui.tui.dialogs.export import ExportDialog, Exported, exported_urls
 from pickytui.tui.dialogs.why import WhyDialog
+from pickytui.tui.filtering import FilterInput
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.summary import Summary
 from pickytui.tui.session import Session
@@ -40,10 +43,7 @@ class CrawlScreen(Screen[None]):
         self._steering = Steering(session, self)
         self.panes: list[Pane[Any]] = []
         self._top, self._banner, self._keys = TopBar(), Banner(), KeyBar()
-        self._filter = Input(
-            placeholder="filter: text  host:name  status:4xx  reason:robots  !not", compact=True, id="filter"
-        )
-        self._filter.display = False
+        self._filter = FilterInput(session)
 
     def body(self) -> Iterable[Widget]:
         """The first pane that this gives starts with the focus, unless `first_pane` says otherwise."""
@@ -59,12 +59,20 @@ class CrawlScreen(Screen[None]):
         return self.pane.hints
 
     def exported(self) -> Exported:
-        return exported_urls(self.session.crawl, *self.pane.exported(), self.pane.filter)
+        crawl = self.session.crawl
+        if marked := self.pane.marked_urls():
+            return exported_urls(crawl, "marked URLs", queries.urls_at(crawl.db, marked), "")
+        return exported_urls(crawl, *self.pane.exported(), self.pane.filter)
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self.panes) and (self.pane.is_ready or isinstance(self.focused, Input))
 
     def compose(self) -> ComposeResult:
         yield self._top
         yield self._banner
-        yield Container(*self.body(), id="panes")
+        self.area = Container(*self.body(), id="panes")
+        yield self.area
         yield self._filter
         yield self._keys
 
@@ -78,8 +86,8 @@ class CrawlScreen(Screen[None]):
     def tick(self) -> None:
         if self.panes:
             self._top.tick(self.session, self.view)
-            self._banner.tick(self.session)
-            self._keys.offer(self.hints(), self.app.size.width - 2)
+            self._banner.tick(self.session, self.view)
+            self._show_hints()
             self.pane.tick()
             # One after another, so that a key never waits for the whole screen to be drawn.
             for place, pane in enumerate((pane for pane in self.panes if pane is not self.pane), 1):
@@ -89,6 +97,13 @@ class CrawlScreen(Screen[None]):
                     pane.tick()
             for summary in self.query(Summary) if self.subject else ():
                 summary.tick()
+
+    def _show_hints(self) -> None:
+        if self._filter.display:
+            self._keys.show(self._filter.hints())
+        else:
+            marks = "esc unmark, m mark, r retry these, x exclude these, e export these"
+            self._keys.offer(marks if self.pane.marked else self.hints(), self.app.size.width - 2)
 
     def reload(self) -> None:
         for pane in self.panes:
@@ -104,7 +119,7 @@ class CrawlScreen(Screen[None]):
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Pane):
             self.pane = event.widget
-            self._filter.display, self._keys.display = False, True
+            self._filter.display = False
             for pane in self.panes:
                 pane.set_class(pane is self.pane, "current").redraw()
             self.tick()
@@ -133,7 +148,7 @@ class CrawlScreen(Screen[None]):
             self.tell(str(error), failed=True)
 
     def action_steer(self, command: str, *arguments: object) -> None:
-        getattr(self._steering, command)(*arguments)
+        self.attempt(lambda: getattr(self._steering, command)(*arguments))
 
     # Inspecting
 
@@ -149,35 +164,56 @@ class CrawlScreen(Screen[None]):
         await self.app.push_screen(WhyDialog(self.session))
 
     async def action_export(self) -> None:
-        def tell(message: str | None) -> None:
-            if message:
-                self.tell(message)
+        exported = CrawlScreen.exported(self) if self.pane.marked_urls() else self.exported()
+        await self.app.push_screen(ExportDialog(self.session, exported), self.tell_any)
 
-        await self.app.push_screen(ExportDialog(self.session, self.exported()), tell)
+    def tell_any(self, message: str | None) -> None:
+        if message:
+            self.tell(message)
+
+    def _chosen_url(self) -> str:
+        if url := self.selection().url:
+            return url
+        raise UsageError("first put the cursor on a URL")
+
+    def action_browse(self) -> None:
+        self.attempt(lambda: outside.browse(self.app, self._chosen_url()))
+
+    def paged_text(self) -> str:
+        return self.session.crawl.text(queries.known(self.session.crawl.db, self._chosen_url()))
+
+    def action_pager(self) -> None:
+        self.attempt(lambda: outside.page(self.app, self.paged_text() or "No text is stored for this URL."))
 
     # Looking
 
     def action_filter(self) -> None:
-        self._filter.value = self.pane.filter
-        self._filter.display, self._keys.display = True, False
+        self._filter.open(self.pane.filter, self.pane.filter_names())
         self.set_focus(self._filter)
+        self._show_hints()
 
     @on(Input.Changed, "#filter")
     def _filter_as_typed(self, event: Input.Changed) -> None:
-        try:
+        self._show_hints()
+        with suppress(PickyError):  # Half a term is no mistake yet.
             self.pane.set_filter(event.value)
-        except PickyError:  # Half a term is no mistake yet.
-            return
 
-    async def action_keep_filter(self) -> None:
+    def action_keep_filter(self) -> None:
         def keep() -> None:
             self.pane.set_filter(self._filter.value)
             self.set_focus(self.pane)
+            with suppress(PickyError):  # It is not worth a complaint at every filter.
+                self.session.preferences.remember_filter(self.pane.filter)
 
-        typed = asyncio.Event()
-        self._filter.call_later(typed.set)  # After the keys that it has yet to take.
-        await typed.wait()
         self.attempt(keep)
+
+    def action_mark(self) -> None:
+        self.pane.mark()
+        self._show_hints()
+
+    async def action_choose_columns(self) -> None:
+        if self.pane.has_head:
+            await self.app.push_screen(ColumnsDialog(self.session, self.pane), self.tell_any)
 
     def action_sort(self) -> None:
         self.pane.sort_by_next()
@@ -188,8 +224,8 @@ class CrawlScreen(Screen[None]):
     def action_zoom(self) -> None:
         zoomed = not self.has_class("zoomed")
         self.set_class(zoomed, "zoomed")
-        for widget in self.query_one("#panes").children:
-            widget.display = not zoomed or widget is self.pane
+        for widget in self.area.children:
+            widget.display = not zoomed or widget in self.pane.ancestors_with_self
 
     def action_freeze(self) -> None:
         self.session.frozen = not self.session.frozen
@@ -202,7 +238,10 @@ class CrawlScreen(Screen[None]):
             self.tell(f"copied {text}")
 
     def action_back(self) -> None:
-        if self._filter.has_focus or self.pane.filter:
+        if self.pane.marked and not self._filter.has_focus:
+            self.pane.marked.clear()
+            self.tick()
+        elif self._filter.has_focus or self.pane.filter:
             self.pane.set_filter("")
             self.set_focus(self.pane)
         elif self.has_class("zoomed"):

@@ -1,29 +1,25 @@
-"""With no arguments: a form to start a crawl, and the crawls in this folder."""
+"""With no arguments: what a new crawl is for, and the crawls in this folder."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
-from textual.widgets import Input, Label, OptionList, Static
+from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from pickytui.config.settings import Settings, check_settings
-from pickytui.errors import PickyError, UsageError
+from pickytui.config.presets import JOBS
+from pickytui.errors import PickyError
 from pickytui.launch import Plan
-from pickytui.model.urls import parse_seed
 from pickytui.store.backends.sqlite import crawls_in
 from pickytui.store.crawl import Crawl
+from pickytui.tui.bars import key_hints
 from pickytui.tui.cells import Cell, fit, line
-from pickytui.tui.dialogs.prompt import UrlsInput
-from pickytui.tui.dialogs.settings import Form, editable, fields_for
+from pickytui.tui.screens.new_crawl import NewCrawlScreen
 from pickytui.tui.session import Session
-
-_ABOUT_URL = "one or more addresses; https:// may be left out"
+from pickytui.util.text import printable
 
 
 def _describe(path: Path) -> list[Cell]:
@@ -37,60 +33,55 @@ def _describe(path: Path) -> list[Cell]:
 
 
 class StartScreen(Screen[Session]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q", "app.quit"),
-        Binding("f1,question_mark", "app.help"),
-        Binding("down", "app.focus_next"),
-    ]
+    """Typing an address goes on to the form, too."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "app.quit"), Binding("f1,question_mark", "app.help")]
+    AUTO_FOCUS = "#jobs"
 
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self._plan, self._paths = plan, crawls_in(Path())
-        self._about = Static(classes="about")
+        rows = (line((f"{job.title:<22}", "strong"), (job.about, "dim")) for job in JOBS.values())
+        self._jobs = OptionList(*rows, classes="pane", id="jobs")
+
+    @property
+    def is_ready(self) -> bool:
+        return self.focused is not None
 
     def compose(self) -> ComposeResult:
-        settings = Settings().changed(self._plan.changes)
-        form = Form(
-            fields_for(settings, editable(["scope", "delay", "max_pages", "max_depth", "sitemaps"])), self._about
-        )
-        url = Horizontal(
-            Label("start at"), UrlsInput(placeholder="example.com", compact=True, id="url"), classes="field"
-        )
-        new = Vertical(url, form, self._about, id="new", classes="pane")
-        new.border_title, new.border_subtitle = "Start a crawl", "enter start"
+        self._jobs.border_title = "Start a crawl: what is it for?"
         rows = [Option(line(fit(str(path), 28), " ", *_describe(path))) for path in self._paths]
         none = Option(line(("None yet. To look around without a network: pickytui demo", "dim")), disabled=True)
         old = OptionList(*(rows or [none]), classes="pane", id="old")
-        old.border_title, old.border_subtitle = "Crawls in this folder", "enter open" if rows else ""
-        old.can_focus = bool(rows)
-        yield Static(line(("pickytui ", "accent"), ("a polite crawler that you can watch, steer and question", "dim")))
-        yield new
+        old.border_title, old.can_focus = "Or open a crawl in this folder", bool(rows)
+        title = line(("pickytui ", "accent"), ("a polite crawler that you can watch, steer and question", "dim"))
+        yield Static(title, classes="bar")
+        yield self._jobs
         yield old
-        hints = (("↑↓", " move  "), ("tab", " other box  "), ("f1", " help  "), ("esc", " quit"))
-        yield Static(line(*(cell for key, words in hints for cell in ((key, "accent"), (words, "dim")))))
+        yield Static(key_hints("↑↓ move, enter choose, tab other box, f1 help, esc quit"), classes="bar")
 
     def on_key(self, event: events.Key) -> None:
-        if event.key == "tab" and self._paths:
-            event.prevent_default().stop()
-            self.query_one("#url" if isinstance(self.focused, OptionList) else "#old").focus()
+        if self._jobs.has_focus and event.character and (event.character.isalnum() or event.character == "["):
+            event.stop()
+            self._ask(event.character)
+        elif event.key == "q":
+            self.app.exit()
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if event.widget.id == "url":
-            self._about.update(line((_ABOUT_URL, "dim")))
+    def on_paste(self, event: events.Paste) -> None:
+        self._ask(" ".join(event.text.split()))
 
-    def on_input_submitted(self) -> None:
-        try:
-            seeds = [parse_seed(url) for url in self.query_one("#url", Input).value.split()]
-            if not seeds:
-                raise UsageError("type an address to start at")
-            changes = {**self._plan.changes, **check_settings(self.query_one(Form).changes())}
-            plan = replace(self._plan, seeds=seeds, changes=changes)
-            self.dismiss(Session.opening(Crawl(plan.default_path(), create=True), plan))
-        except PickyError as error:
-            self._about.update(line((f"✗ {error}", "bad")))
+    def _ask(self, typed: str) -> None:
+        def started(session: Session | None) -> None:
+            if session:
+                self.dismiss(session)
+
+        self.app.push_screen(NewCrawlScreen(self._plan, list(JOBS)[self._jobs.highlighted or 0], typed), started)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if event.option_list is self._jobs:
+            self._ask("")
+            return
         try:
             self.dismiss(Session.opening(Crawl(self._paths[event.option_index]), self._plan))
         except PickyError as error:
-            self._about.update(line((f"✗ {error}", "bad")))
+            self.notify(printable(str(error)), severity="error", markup=False)

@@ -1,28 +1,40 @@
 """The screens of a crawl, and the way down from one to the next."""
 
+from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
 from textual.widget import Widget
 
 from pickytui.store import queries
-from pickytui.store.queries.rows import HostRow, UrlRow
-from pickytui.tui.panes.details import HeadersPane, LinksOutPane, RobotsFilePane
+from pickytui.store.queries.rows import HostRow
+from pickytui.tui.cells import shares
+from pickytui.tui.panes.details import RobotsFilePane
 from pickytui.tui.panes.errors import ErrorsPane, cause_words
 from pickytui.tui.panes.events import LogPane, RobotsPane
 from pickytui.tui.panes.hosts import HostsPane
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.queue import QueuePane
-from pickytui.tui.panes.summary import HostSummary, UrlSummary
+from pickytui.tui.panes.summary import HostSummary
+from pickytui.tui.panes.text import Place
 from pickytui.tui.panes.traps import TrapsPane
 from pickytui.tui.panes.tree import TreePane
 from pickytui.tui.panes.urls import UrlsPane
 from pickytui.tui.panes.workers import WorkersPane
 from pickytui.tui.screens.crawl import CrawlScreen
+from pickytui.tui.screens.page import PageScreen
 from pickytui.tui.session import Session
+
+_FRAME = 3  # A pane's borders, and the titles of its columns.
+_TICKS_TO_SHRINK = 12
 
 
 class Overview(CrawlScreen):
+    def __init__(self, session: Session, view: str) -> None:
+        super().__init__(session, view)
+        self._wanted = deque[list[int]](maxlen=_TICKS_TO_SHRINK)
+        self._heights: list[int] = []
+
     def body(self) -> Iterable[Widget]:
         session = self.session
         return (
@@ -31,6 +43,22 @@ class Overview(CrawlScreen):
             QueuePane(session),
             ErrorsPane(session, id="errors"),
         )
+
+    def tick(self) -> None:
+        super().tick()
+        if self.panes:
+            self._fit_panes()
+
+    def _fit_panes(self) -> None:
+        """Each row of panes gets the height that it needs. It shrinks only after a while, so that nothing jumps."""
+        hosts, robots, queue, errors = (_FRAME + max(len(pane.window.rows), 1) for pane in self.panes)
+        rows = [hosts, max(robots, queue), errors] if self.has_class("wide") else [hosts, robots, max(queue, errors)]
+        self._wanted.append(rows)
+        grid = self.area
+        heights = shares([max(column) for column in zip(*self._wanted, strict=True)], grid.size.height, 1)
+        if heights != self._heights and grid.size.height:
+            self._heights = heights
+            grid.styles.grid_rows = list(map(str, heights))
 
     def leave(self) -> None:
         """This is the top."""
@@ -67,24 +95,11 @@ class HostScreen(CrawlScreen):
         return "esc back, enter open, space pause host, +/- delay, w why, / filter, h host, x exclude, e export, z zoom"
 
 
-class UrlScreen(CrawlScreen):
-    def __init__(self, session: Session, view: str, row: UrlRow) -> None:
-        super().__init__(session, view)
-        self._url_id, self.subject = row.id, Selection.of_url(row.url)
-
-    def body(self) -> Iterable[Widget]:
-        session, id_ = self.session, self._url_id
-        links_in = UrlsPane(session, "Links in", queries.links_to(session.crawl.db, id_), id="links-in")
-        links_in.empty = "No crawled page links here."
-        return UrlSummary(session, id_), HeadersPane(session, id_), links_in, LinksOutPane(session, id_)
-
-    def hints(self) -> str:
-        return "esc back, w why, tab pane, enter open link, y copy, r retry, n next, x exclude, / filter, z zoom"
-
-
 def screen_about(session: Session, view: str, chosen: Selection) -> CrawlScreen | None:
     """The screen that Enter leads down to."""
     db = session.crawl.db
+    if chosen.urls:
+        return ListScreen(session, view, UrlsPane(session, chosen.text or "URLs", chosen.urls))
     if chosen.group and chosen.group.kind != "held":
         title = f"{cause_words(chosen.group)} on {chosen.group.host}"
         return ListScreen(session, view, UrlsPane(session, title, queries.urls_of_error(db, chosen.group)))
@@ -92,7 +107,10 @@ def screen_about(session: Session, view: str, chosen: Selection) -> CrawlScreen 
         title = f"Held in {chosen.trap.pattern}"
         return ListScreen(session, view, UrlsPane(session, title, queries.urls_of_trap(db, chosen.trap.id)))
     if chosen.url:
-        return UrlScreen(session, view, queries.known(db, chosen.url))
+        row = queries.known(db, chosen.url)
+        if chosen.is_link:  # As a browser would, it ends where the redirects do.
+            row = queries.redirects_from(db, row)[-1]
+        return PageScreen(session, view, row, Place(chosen.phrase, chosen.fragment))
     return HostScreen(session, view, queries.host(db, chosen.host)) if chosen.host else None
 
 
