@@ -4,10 +4,12 @@ It needs Debian's librsvg2-bin, imagemagick and fonts-dejavu-core, or their like
 """
 
 import asyncio
+import os
 import re
 import subprocess
 import sys
 import tempfile
+from contextlib import asynccontextmanager, chdir
 from pathlib import Path
 
 from pickytui.demo.server import demo_crawl
@@ -18,46 +20,87 @@ from pickytui.tui.session import Session
 SCENES = {
     "overview": [],
     "host": ["enter"],
-    "url": ["2", "down", "up", "enter"],
+    "summary": ["o"],
     "why": ["2", "slash", *"draft", "enter", "w"],
-    "exclude": ["tab", "tab", "down", "down", "down", "x"],
     "search": ["6", *"kestrel", "enter"],
+    "page": ["6", *"kestrel", "enter", "enter"],
+    "selector": ["A", *"h1"],
     "broken": ["7"],
     "fixes": ["9"],
     "changes": ["0"],
     "light": ["t", "2"],
 }
+#: The recording: the keys that lead to each frame, and the seconds for which it is shown.
+RECORDING = [
+    *[([], 0.6)] * 8,
+    (["enter"], 2),
+    (["escape", "o"], 3),
+    (["6", *"kestrel", "enter"], 2),
+    (["enter"], 2.5),
+    (["9"], 3),
+]
+
+
+def drawing(app):
+    svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(title="pickytui"), flags=re.S)
+    svg = svg.replace("Fira Code", "DejaVu Sans Mono").replace("font-size: 20px", "font-size: 20.26px")
+    return svg.replace("<svg ", '<svg xml:space="preserve" ', 1).encode()
 
 
 def save(app, path):
-    svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(title="pickytui"), flags=re.S)
-    svg = svg.replace("Fira Code", "DejaVu Sans Mono").replace("font-size: 20px", "font-size: 20.26px")
-    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
-    subprocess.run(["rsvg-convert", "-o", path], input=svg.encode(), check=True)
+    subprocess.run(["rsvg-convert", "-o", path], input=drawing(app), check=True)
     subprocess.run(["mogrify", "+dither", "-colors", "96", "-strip", path], check=True)
 
 
+@asynccontextmanager
+async def dashboard(crawl, size):
+    """Gives the app, and a function that presses keys and waits for what they bring."""
+    app = PickyApp(crawl and Session(crawl, temporary=True))
+
+    async def press(keys, seconds):
+        for key in keys:
+            await pilot.press(key)
+            await asyncio.sleep(0.05 if len(key) == 1 and key.isalpha() else 0.8)
+        await asyncio.sleep(seconds)
+
+    async with app.run_test(size=size) as pilot:
+        await asyncio.sleep(0.6)
+        yield app, press
+    if app.opened:
+        app.opened.close()
+
+
+async def record(crawl, path):
+    frames = []
+    async with dashboard(crawl, (110, 30)) as (app, press):
+        for number, (keys, seconds) in enumerate(RECORDING):
+            await press(keys, 2 if keys else 1)
+            subprocess.run(["rsvg-convert", "-z", "0.75", "-o", f"{number}.png"], input=drawing(app), check=True)
+            frames += ["-delay", str(round(100 * seconds)), f"{number}.png"]
+    subprocess.run(["convert", *frames, "+dither", "-colors", "64", "-layers", "optimize", path], check=True)
+
+
 async def draw(crawl, folder, size):
+    async with dashboard(None, (100, 24)) as (app, press):
+        await press(["down", "down", "enter", *"example.com"], 0.5)
+        save(app, folder / "start.png")
     engine = Session(crawl, temporary=True)
     engine.start_engine()
+    await record(crawl, folder / "recording.gif")
     for name, keys in SCENES.items():
-        app = PickyApp(Session(crawl, temporary=True))
-        async with app.run_test(size=size) as pilot:
-            await asyncio.sleep(0.6 if keys else 16)
-            for key in keys:
-                await pilot.press(key)
-                await asyncio.sleep(0.05 if len(key) == 1 and key.isalpha() else 0.4)
-            await asyncio.sleep(2)
+        async with dashboard(crawl, size) as (app, press):
+            await press(keys, 2.5)
             save(app, folder / f"{name}.png")
-        app.opened.close()
     engine.stop_engine()
     while crawl.is_running():
         await asyncio.sleep(0.1)
 
 
 def main(folder=Path(__file__).parent.parent / "screenshots", size="150x34"):
-    with tempfile.TemporaryDirectory() as scratch, demo_crawl(Path(scratch)) as crawl:
-        asyncio.run(draw(crawl, Path(folder), tuple(map(int, size.split("x")))))
+    folder = Path(folder).absolute()
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch), demo_crawl(Path(scratch)) as crawl:
+        os.environ["XDG_CONFIG_HOME"] = scratch  # The user's own preferences are neither used nor changed.
+        asyncio.run(draw(crawl, folder, tuple(map(int, size.split("x")))))
 
 
 if __name__ == "__main__":

@@ -6,15 +6,17 @@ import random
 import re
 import select
 import statistics
+import subprocess
 import tempfile
 import termios
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tests.benchmarks.crawls import PORT, large_crawl
 from tests.benchmarks.measuring import PICKYTUI, megabytes, running, share_of_a_core
 from tests.benchmarks.sites import generated_site, nginx
+from tests.support.web import Web, served, words
 
 _CURSOR = re.compile(r"\x1b\[(\d+);\d+H[^\n]*?❯".encode())
 
@@ -81,10 +83,18 @@ def main():
                 started = time.monotonic()
                 print(f"key to repaint, engine flat out: {terminal.repaints()}")
                 print(f"the engine meanwhile: {len(server.take_log()) / (time.monotonic() - started):.0f} requests/s")
-                for view in b"23451":
+                for view in b"2345o1":
                     terminal.press(bytes([view]))
                     terminal.drain(2)
             print(f"memory after visiting every view: {megabytes(terminal.pid):.0f} MB")
+    with tempfile.TemporaryDirectory() as folder, closing(Web()) as web:
+        site, path = web.site({"/": served(f"<p>{words(1, 600)}" * 830, "text/html")}), Path(folder, "long.sqlite")
+        subprocess.run([*PICKYTUI, "crawl", "-q", "--db", path, site.url], check=True, capture_output=True)
+        with dashboard(path) as terminal:
+            terminal.drain(3)
+            terminal.press(b"2\r")
+            terminal.drain(2)
+            print(f"key to repaint, in a page of 4 MB: {terminal.repaints(100)}")
 
 
 if __name__ == "__main__":
