@@ -6,7 +6,7 @@ from typing import Any
 
 from pickytui.model.changes import Change, Difference
 from pickytui.store.backends.database import Database
-from pickytui.store.schema import Audit, Finding, Fix, KnownError
+from pickytui.store.schema import Audit, Finding, Fix, KnownError, Origin, Url
 from pickytui.store.writer import changes
 
 _ABANDONED_AFTER = 3600
@@ -57,8 +57,10 @@ def note_errors(db: Database, found: dict[int, Change], every: float) -> None:
     """Record those that are new, unless this is the first audit. One that has long been absent may be new again."""
     with db.transaction():
         now, known = db.now(), dict(db.rows(KnownError.select(KnownError.id, KnownError.seen_at)))
+        in_first_pass = Url.select().join(Origin, on=Origin.id == Url.origin_id).where(Origin.watched_since.is_null())
         for key in found.keys() - known.keys() if known else ():
-            changes.record(db, found[key], Difference([], [], {}), 0)
+            if not db.exists(in_first_pass.where(Url.id == found[key].url_id)):
+                changes.record(db, found[key], Difference([], [], {}), 0)
         mended = [key for key, seen_at in known.items() if key and key not in found and seen_at < now - every]
         db.execute(KnownError.delete().where(db.among(KnownError.id, [*mended, *found, 0])))
         db.write_rows("INSERT INTO known_error (id, seen_at) VALUES {}", [(key, now) for key in (0, *found)])
