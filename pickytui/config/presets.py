@@ -1,6 +1,7 @@
 """The jobs that a crawl can be for, each with its settings."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pickytui.errors import UsageError
@@ -12,6 +13,7 @@ class Preset(NamedTuple):
     about: str
     settings: dict[str, Any]
     asked: tuple[str, ...] = ()  # The settings that the dashboard's form shows for it.
+    export: str = "csv"  # The format that the dashboard offers first.
 
 
 JOBS = {
@@ -33,12 +35,14 @@ JOBS = {
         "collect the text of pages and PDFs, as Markdown",
         {"sitemaps": True, "types": "pdf"},
         ("scope", "types", "content_selector", "render"),
+        "markdown",
     ),
     "archive": Preset(
         "Archive",
-        "keep a copy with styles and images, to read offline",
+        "keep pages, styles and images, as WARC or a mirror",
         {"archive": True, "sitemaps": True},
         ("scope", "binary", "max_bytes"),
+        "warc",
     ),
     "watch": Preset(
         "Watch",
@@ -51,6 +55,7 @@ JOBS = {
         "take the most linked pages first, to index them",
         {"sitemaps": True, "types": "pdf", "order": "links"},
         ("scope", "contact", "watch", "every"),
+        "chunks",
     ),
 }
 PRESETS = JOBS | {
@@ -71,6 +76,15 @@ PRESETS = JOBS | {
     )
 }
 _ALIASES = {"check": "links", "check-links": "links", "search-engine": "search", "feed": "search"}
+
+
+def job_of(settings: Mapping[str, Any]) -> Preset:
+    """The job whose export suits a crawl with these settings."""
+    if settings["archive"]:
+        return JOBS["archive"]
+    if settings["sitemaps"] and settings["types"]:
+        return JOBS["search" if settings["order"] == "links" else "corpus"]
+    return JOBS["explore"]
 
 
 def preset_named(name: str) -> Preset:

@@ -26,7 +26,7 @@ def _held(crawl: Crawl, status: Status) -> list[Need]:
     groups = queries.errors(crawl.db).first(_HOSTS_READ) if status.held_hosts else []
     held = [group for group in groups if group.kind == "held" and group.urls]
     lost = [group for group in held if group.reason == Reason.LOGIN]
-    needs = [Need("login", f"{group.host} needs a login", group.host) for group in lost[:1]]
+    needs = [Need("login", f"{group.host}: {group.example}", group.host) for group in lost[:1]]
     if others := [group for group in held if group not in lost]:
         more = f" and {plural(count, 'more host')} are" if (count := status.held_hosts - len(lost) - 1) > 0 else " is"
         needs.append(Need("held", f"{others[0].host}{more} held: {others[0].example[:60]}", others[0].host))
@@ -50,8 +50,12 @@ def _crowding(crawl: Crawl, status: Status) -> list[Need]:
 
 def needs(crawl: Crawl, status: Status) -> list[Need]:
     """The most pressing first."""
-    shells = sum(count for _, reason, _, count in queries.outcomes(crawl.db) if reason == Reason.JAVASCRIPT)
-    empty = [Need("javascript", f"{plural(shells, 'page')} empty without JavaScript")]
-    return (
-        _held(crawl, status) + (empty if shells and status.settings.render == "off" else []) + _crowding(crawl, status)
-    )
+    reasons = Counter[str]()
+    for _, reason, _, count in queries.outcomes(crawl.db):
+        reasons[reason] += count
+    found, settings = _held(crawl, status), status.settings
+    if reasons[Reason.LOGIN] and not (settings.login or settings.cookie_sites or settings.auth or settings.header):
+        found.append(Need("login", f"{plural(reasons[Reason.LOGIN], 'page')} behind a login"))
+    if reasons[Reason.JAVASCRIPT] and settings.render == "off":
+        found.append(Need("javascript", f"{plural(reasons[Reason.JAVASCRIPT], 'page')} empty without JavaScript"))
+    return found + _crowding(crawl, status)

@@ -7,6 +7,7 @@ from pickytui.config.selectors import names_in
 from pickytui.config.settings import SETTINGS
 from pickytui.content.derived.page import Wanted
 from pickytui.errors import UsageError
+from pickytui.model.filters import FIELDS
 from pickytui.results.asking import Asker
 from pickytui.results.deriving import Deriver
 from pickytui.results.options import Options
@@ -14,7 +15,7 @@ from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.progress import Progress
-from pickytui.util.text import plural
+from pickytui.util.text import plural, printable
 
 
 class Tried(NamedTuple):
@@ -33,10 +34,14 @@ def try_selector(crawl: Crawl, asker: Asker, selector: str, rows: Iterable[UrlRo
         if "tried" in derived.columns:
             matches = (derived.columns["tried"] or "").splitlines()
             yield Tried(row.url, len(matches), " · ".join(matches)[:500])
+    if deriver.shortfalls.too_hard:
+        raise UsageError(f"It fails on {printable(deriver.shortfalls.first_too_hard, 300)}")
 
 
 def add_column(crawl: Crawl, name: str, selector: str, progress: Progress) -> str:
     """The pages that are stored get it too, so that lists can be sorted and filtered by it."""
+    if name in (*FIELDS, "links", "text"):
+        raise UsageError(f'there is a column "{name}" already; try "my_{name}"')
     (entry,) = SETTINGS["extract"].parse(f"{name}={selector}", "the column")
     crawl.set(extract=[*(one for one in crawl.settings().extract if names_in([one]) != names_in([entry])), entry])
     done, filled, total = 0, 0, crawl.status().fetched

@@ -44,7 +44,7 @@ FORMATS: Formats = {
     "chunks": (".chunks.jsonl",),
     "llms": ("llms.txt",),
     "mirror": (".mirror/", ".mirror"),
-    "warc": (".warc", ".warc.gz"),
+    "warc": (".warc.gz", ".warc"),
 }
 FOLDERS = ("markdown", "mirror")
 BINARY = ("xlsx", "parquet", "warc")

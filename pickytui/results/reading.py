@@ -1,5 +1,6 @@
 """What there is to read about one URL: its text, its source, its findings and its history."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -20,6 +21,7 @@ from pickytui.util.text import printable, printable_block
 from pickytui.util.units import iso_time
 
 _LARGEST_FORMATTED = 1 << 20
+_PART = re.compile(r".{1,4000}(?: |$)|.{1,4000}")
 _SEVERITIES: dict[str, Look] = {"error": "bad", "warning": "warn", "notice": "strong"}
 _PIECES: dict[str, tuple[str, Look]] = {
     "removed": ("[-{}-] ", "bad"),
@@ -34,7 +36,8 @@ def _said(text: str, look: Look = "", lead: str = "") -> Paragraph:
 
 
 def _plain(lines: Iterable[str]) -> list[Paragraph]:
-    return [Paragraph((Run(line),)) for line in lines]
+    """A very long line is cut up, since the reader keeps its place by paragraph."""
+    return [Paragraph((Run(part),)) for line in lines for part in _PART.findall(line) or [""]]
 
 
 def _ask(crawl: Crawl, asker: Asker, row: UrlRow, function: Callable[..., object]) -> list[Any] | None:
@@ -49,7 +52,11 @@ def page_text(crawl: Crawl, asker: Asker, row: UrlRow) -> list[Paragraph]:
     can_be_formatted = row.content_type in HTML_TYPES and (row.size or 0) <= _LARGEST_FORMATTED
     if can_be_formatted and (formatted := _ask(crawl, asker, row, readable)):
         return formatted
-    return _plain(printable_block(crawl.text(row)).expandtabs(4).splitlines())
+    plain = _plain(printable_block(crawl.text(row)).expandtabs(4).splitlines())
+    if plain and row.content_type in HTML_TYPES:
+        why = "its HTML is not stored" if can_be_formatted else "it is so large"
+        return [_said(f"This page is shown as plain text, since {why}.", "dim"), Paragraph(), *plain]
+    return plain
 
 
 def page_source(crawl: Crawl, asker: Asker, row: UrlRow) -> list[Paragraph]:

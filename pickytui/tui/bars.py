@@ -139,6 +139,8 @@ class Banner(StableText):
             held = f" {plural(status.held_urls, 'URL')} held in traps: press 4." if status.held_urls else ""
             gaps = " Not all was read." if session.unread and not held else ""
             parts.append(line((f"Finished.{gaps} Press o for the summary.{held}", "good")))
+        elif status.settings.watch and session.has_changes and view == "overview":
+            parts.append(line(("The watch has seen changes. Press 0 to see them.", "good")))
         shown = [*filter(None, [Content(" ").join(parts)]), *(self._need(need) for need in session.needs)]
         self.display = bool(shown)
         self.show(lines(shown))

@@ -1,11 +1,13 @@
 """The one file that keeps how the user likes the dashboard. Edits by hand stay as they were written."""
 
-from collections.abc import MutableMapping
+import re
+from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 import tomlkit
+from textual.keys import Keys
 from tomlkit.exceptions import TOMLKitError
 
 from pickytui.errors import PickyError, os_words
@@ -15,6 +17,7 @@ from pickytui.util.text import decode_saved, did_you_mean, printable, read_bytes
 
 _FILTERS_KEPT = 20
 _LARGEST = 1 << 20
+_NAMES = ["theme", "filters", "columns", "keys"]
 _NAMED = {action.slug: action for action in ACTIONS}
 
 
@@ -22,6 +25,17 @@ def _texts(value: object) -> list[str]:
     """A list, or one text with commas."""
     parts = value if isinstance(value, list) else str(value or "").split(",")
     return [text for part in parts if (text := str(part).strip())]
+
+
+def _lowered(table: dict[str, Any]) -> dict[str, Any]:
+    return {name.lower(): _lowered(value) if isinstance(value, dict) else value for name, value in table.items()}
+
+
+def _key_named(written: str) -> str:
+    if len(written) == 1:
+        return written
+    key = re.sub(r"^(?:ctrl|control)[-+]|^\^", "ctrl+", written.lower().replace(" ", ""))
+    return key[-1].upper() if re.fullmatch(r"shift[-+][a-z]", key) else key
 
 
 class Preferences:
@@ -33,8 +47,10 @@ class Preferences:
         self._values: dict[str, Any] = {}
         self.keys: dict[str, Action] = {}
         try:
-            self._values = {name.lower(): value for name, value in self._read().unwrap().items()}
-            self._take_keys()
+            self._values = _lowered(self._read().unwrap())
+            self.trouble = "; ".join(
+                f"{self.path.name}: {problem}" for problem in [*self._unknown(), *self._take_keys()]
+            )
         except PickyError as error:
             self.trouble = str(error)
 
@@ -43,20 +59,29 @@ class Preferences:
         try:
             document = tomlkit.parse("\n".join([*text.splitlines(), ""]))
         except TOMLKitError as error:
-            raise PickyError(f"{self.path}: {printable(str(error), 200)}") from None
+            raise PickyError(f"{self.path}: {printable(str(error), 200)}; text goes in quotes") from None
         for name, value in document.items():
             if name.lower() in ("keys", "columns") and not isinstance(value, MutableMapping):
                 raise PickyError(f"{self.path}: {name} must be a table, under [{name}]")
         return document
 
-    def _take_keys(self) -> None:
+    def _unknown(self) -> Iterator[str]:
+        yield from (f'unknown name "{name}"{did_you_mean(name, _NAMES)}' for name in self._values if name not in _NAMES)
+
+    def _take_keys(self) -> Iterator[str]:
         for written, keys in self._values.get("keys", {}).items():
-            name = "-".join(written.lower().replace("_", " ").split())
-            if name not in _NAMED:
-                self.trouble = f'{self.path}: no action is called "{written}"{did_you_mean(name, list(_NAMED))}'
+            name = "-".join(written.replace("_", " ").split())
+            action = _NAMED.get(name) or next(
+                (one for slug, one in _NAMED.items() if slug.startswith(f"{name}-")), None
+            )
+            if action is None:
+                yield f'no action is called "{written}"{did_you_mean(name, list(_NAMED))}'
                 continue
-            for key in map(str, keys if isinstance(keys, list) else [keys]):
-                self.keys[key if len(key) == 1 else key.lower().replace("ctrl-", "ctrl+")] = _NAMED[name]
+            for key in map(_key_named, map(str, keys if isinstance(keys, list) else [keys])):
+                if len(key) == 1 or re.fullmatch(r"alt\+.+", key) or key in list(Keys):
+                    self.keys[key] = action
+                else:
+                    yield f'there is no key "{key}"; write one like "g", "ctrl+g" or "f5"'
 
     @property
     def theme(self) -> str:
@@ -68,7 +93,9 @@ class Preferences:
         return _texts(self._values.get("filters"))
 
     def columns(self, list_name: str) -> list[str]:
-        return [title.lower() for title in _texts(self._values.get("columns", {}).get(list_name))]
+        lists = self._values.get("columns", {})
+        chosen = lists.get(list_name, lists.get("pages") if list_name == "urls" else None)
+        return [title.lower() for title in _texts(chosen)]
 
     def remember_filter(self, text: str) -> None:
         if text and [text] != self.filters[:1]:

@@ -13,6 +13,7 @@ from pickytui.results.attention import Need, needs
 from pickytui.results.unread import unread
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
+from pickytui.store.queries.changes import history
 from pickytui.tui.preferences import Preferences
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Session:
         self.crawl, self._plan, self.temporary = crawl, plan or Plan(), temporary
         self.status, self.stamp, self.now = crawl.status(), queries.stamp(crawl.db), crawl.db.now()
         self.rates = [0] * HISTORY
-        self.frozen = self.stopping = self.closed = False
+        self.has_changes = self.frozen = self.stopping = self.closed = False
         self.longest_queue = 0.0
         self.unread = unread(crawl, self.status)
         self.preferences = Preferences()
@@ -97,6 +98,8 @@ class Session:
             self.unread = unread(self.crawl, self.status)
         if self.stamp != self._needs_stamp and not (self.status.alive and now < self._needs_at + _NEEDS_EVERY):
             self.needs, self._needs_stamp, self._needs_at = needs(self.crawl, self.status), self.stamp, now
+        if self.status.settings.watch and self.stamp != old_stamp and not self.has_changes:
+            self.has_changes = bool(history(self.crawl.db).first(1))
         revive = now < self._revive_until and self._ran_out and self.status.queued and not self.status.paused
         if revive and not self.starting:
             self._revive_until = 0

@@ -112,7 +112,11 @@ class Steering:
         self._view.app.push_screen(dialog, partial(self._set, was_watching=settings.watch))
 
     def set_content_selector(self, selector: str) -> None:
-        self._start(lambda: self._session.crawl.set(content_selector=selector))
+        def choose() -> str:
+            self._session.crawl.set(content_selector=selector)
+            return f"exports now take {selector} as each page's main content; u undoes that"
+
+        self._start(choose)
 
     def log_in(self) -> None:
         self._view.app.push_screen(LoginDialog(self._session), self._show)
@@ -173,6 +177,8 @@ class Steering:
     def exclude(self) -> None:
         chosen = self._view.selection()
         pane, patterns = self._view.pane, propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None)
+        if pane.filter and (listed := pane.listed_urls()):
+            patterns.insert(0, pattern_of_urls(listed))
         with suppress(UsageError):  # The filter may be of another kind of list.
             patterns[:0] = filter(None, [pattern_of_filter(self._session.crawl.urls().terms(pane.filter))])
         if marked := pane.marked_urls():
@@ -198,11 +204,10 @@ class Steering:
         def retry() -> str:
             if any(one.group or one.trap or not one.url for one in marked):
                 return "; ".join(map(retry_one, marked))
-            return (
-                crawl.retry(queries.urls_at(crawl.db, [one.url or "" for one in marked]))
-                if marked
-                else retry_one(chosen)
-            )
+            if not marked:
+                return retry_one(chosen)
+            urls = queries.urls_at(crawl.db, [one.url or "" for one in marked])
+            return crawl.retry(urls) if urls.filtered("state:failed").first(1) else "none of the marked URLs has failed"
 
         def retry_one(chosen: Selection) -> str:
             if chosen.urls:

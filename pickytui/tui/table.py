@@ -96,7 +96,8 @@ class Table(Widget, Generic[Row], can_focus=True):
 
     def _chosen_columns(self) -> list[Column[Row]]:
         columns = self.columns()
-        titled = {column.title.lower(): column for column in columns}
+        titled = {column.title.lower().partition(" ")[0]: column for column in columns}  # Its first word will do.
+        titled |= {column.title.lower(): column for column in columns}
         titles = self.session.preferences.columns(self.list_name)
         chosen = [replace(titled[title], needs=0) for title in titles if title in titled]
         return chosen or [column for column in columns if not column.is_optional]

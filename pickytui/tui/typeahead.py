@@ -49,10 +49,15 @@ class Typeahead:
         if self._task:
             self._task.cancel()
 
+    def _must_wait(self, event: events.Event) -> bool:
+        screen = self._app.screen
+        is_leaving = getattr(event, "key", "") == "escape" and screen.focused is not None and not screen.is_modal
+        return not (is_leaving or getattr(screen, "is_ready", True))
+
     async def _hand_on(self) -> None:
         while self._waiting:
             event, deadline = self._waiting[0]
-            while not getattr(self._app.screen, "is_ready", True) and time.monotonic() < deadline:
+            while self._must_wait(event) and time.monotonic() < deadline:
                 await asyncio.sleep(0.01)
                 await self._settled()
             self._released = event

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.measuring import PICKYTUI, Cost, run
+from tests.benchmarks.measuring import PICKYTUI, RELEASE, Cost, released, run
 from tests.benchmarks.sites import PYTHON_MANUAL, generated_site, nginx
 from tests.manual import DOCS
 
@@ -18,6 +18,7 @@ _PEER = [sys.executable, "-P", Path(__file__).with_name("peers.py")]
 _WGET2 = "wget2 --recursive --level=0 --max-threads=16 --ignore-tags=img,link,script,form --delete-after --quiet"
 CRAWLERS = {
     "pickytui": [*PICKYTUI, "crawl", "--delay", 0, "--per-host", 16],
+    RELEASE: [*released(), "crawl", "--delay", 0, "--per-host", 16],
     "Scrapy": [*_PEER, "scrapy"],
     "Scrapy-tuned": [*_PEER, "tuned"],
     "Crawlee": [*_PEER, "crawlee"],
@@ -67,7 +68,7 @@ def main(*names):
             figures = (
                 f"{rates[site][name]:6.0f} pages/s {1000 * cost.cpu / pages:6.2f} ms CPU/page {cost.megabytes:5.0f} MB"
             )
-            print(f"  {name:<13}{figures}  {ratio}", flush=True)
+            print(f"  {name:<13}{figures} {cost.busiest:4.0%} in one process  {ratio}", flush=True)
     if not names:
         (DOCS / "speed.svg").write_text(chart(rates))
 

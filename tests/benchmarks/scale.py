@@ -14,21 +14,14 @@ from pickytui.store.schema import Control
 from tests.benchmarks.crawls import PORT, large_crawl
 from tests.benchmarks.dashboard import dashboard
 from tests.benchmarks.measuring import PICKYTUI, megabytes, run, running, share_of_a_core
-from tests.benchmarks.sites import generated_site, nginx, smallest_gap
+from tests.benchmarks.sites import generated_site, nginx, rate_of, seed_list, smallest_gap
 from tests.support.running import wait_for
 
 CRAWL = [*PICKYTUI, "crawl", "--quiet"]
 
 
 def _seeds(folder, port, count):
-    (folder / "seeds.txt").write_text("".join(f"http://h{n}.localhost:{port}/0.html\n" for n in range(count)))
-    return [folder / "seeds.txt", "--db", folder / "c.db"]
-
-
-def _rate(log, after):
-    """Pages a second, once the crawl has run for a while."""
-    times = [line.at for line in log if line.status == 200 and line.at > log[0].at + after]
-    return len(times) / (times[-1] - times[0])
+    return [seed_list(folder, port, count), "--db", folder / "c.db"]
 
 
 def hosts(folder):
@@ -38,7 +31,7 @@ def hosts(folder):
             log = server.take_log()
         (folder / "c.db").unlink()
         size = "2 KB" if small else "25 KB"
-        print(f"2,000 hosts, {size} pages: {_rate(log, 5):.0f} pages/s, smallest gap {smallest_gap(log):.3f} s")
+        print(f"2,000 hosts, {size} pages: {rate_of(log, 5):.0f} pages/s, smallest gap {smallest_gap(log):.3f} s")
 
 
 def known_urls(folder):
@@ -47,7 +40,7 @@ def known_urls(folder):
             path = large_crawl(folder, urls, urls // 100)
             os.sync()
             cost = run([*CRAWL, "--db", path, "--max-time", 25])
-            print(f"{urls:,} URLs: {_rate(server.take_log(), 5):.0f} pages/s, {cost.megabytes:.0f} MB")
+            print(f"{urls:,} URLs: {rate_of(server.take_log(), 5):.0f} pages/s, {cost.megabytes:.0f} MB")
         with running([*CRAWL, "--db", path, "--max-time", "none"]) as process:
             wait_for(server.take_log)
             process.kill()
@@ -95,14 +88,9 @@ def attached(folder):
                 crawl.start()
                 while crawl.is_alive():
                     terminal.drain(0.2) if terminal else crawl.join()
-            rates[watched].append(_rate(server.take_log(), 0))
+            rates[watched].append(rate_of(server.take_log(), 0))
     alone, watched = map(statistics.median, rates.values())
     print(f"{alone:.0f} pages/s alone, {watched:.0f} with a dashboard: {1 - watched / alone:.0%} less")
-
-
-def seed_list(folder):
-    cost = run([*CRAWL, *_seeds(folder, PORT, 1_000_000), "--max-pages", 0])
-    print(f"1,000,000 seeds on as many hosts: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB")
 
 
 def steering(folder):
@@ -131,7 +119,7 @@ def steering(folder):
                     print(f"{name}: the others make {len(others) / seconds:.0f} requests/s, over {seconds:.0f} s")
 
 
-MEASURES = {one.__name__: one for one in (hosts, known_urls, long_run, waiting, attached, seed_list, steering)}
+MEASURES = {one.__name__: one for one in (hosts, known_urls, long_run, waiting, attached, steering)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or MEASURES:

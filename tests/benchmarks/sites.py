@@ -70,6 +70,18 @@ def nginx(root, port=None, latency=0):
                 process.terminate()
 
 
+def seed_list(folder, port, count):
+    """A file that names so many hosts, all of them this server."""
+    (folder / "seeds.txt").write_text("".join(f"http://h{n}.localhost:{port}/0.html\n" for n in range(count)))
+    return folder / "seeds.txt"
+
+
+def rate_of(log, after=0):
+    """Pages a second, once the crawl has run for so long."""
+    times = [line.at for line in log if line.status == 200 and line.at > log[0].at + after]
+    return len(times) / (times[-1] - times[0])
+
+
 def smallest_gap(log):
     """The shortest time from a host's answer to its next request. nginx keeps time to the millisecond."""
     ends, gaps = {}, []

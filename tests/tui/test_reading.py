@@ -15,8 +15,8 @@ def site(picky, web):
     filler = "".join(f"<p>{words(number)}</p>" for number in range(40))
     home = f"""<title>Birds</title><h1>Birds</h1><p>See <a href="/owls#food">the owls</a>.</p>{filler}
         <p>First kestrel</p>{filler}<p>Second kestrel</p><a href="/gone">x</a><a href="/wrens">y</a>"""
-    owls = f'<h1>Owls</h1><b class="price">30</b>{filler}<h2 id="food">Food</h2><ul><li>Voles</ul>{filler}'
-    pages = {"/": home, "/owls": owls, "/wrens": '<h1>Wrens</h1><b class="price">4</b>'}
+    owls = f'<h1>Owls</h1><b class="price">$20</b>{filler}<h2 id="food">Food</h2><ul><li>Voles</ul>{filler}'
+    pages = {"/": home, "/owls": owls, "/wrens": '<h1>Wrens</h1><b class="price">$3.99</b>'}
     site = web.site({path: served(body, "text/html") for path, body in pages.items()})
     picky.crawl(site.url)
     return site
@@ -92,7 +92,9 @@ async def test_a_selector_is_tried_as_typed_and_kept_as_a_column_that_sorts(dash
     async with dashboard(size=(120, 30)) as person:
         person.bursts("A", *"//h1[")
         await person.sees("not a whole CSS or XPath selector")
-        await person.press("backspace")
+        await person.press(*"nope()]")
+        await person.sees("It fails on")
+        await person.press(*["backspace"] * 8)
         await person.sees("matches on 3 of 3", "Wrens")
         await person.press("ctrl+t")
         await person.until(lambda: person.crawl.settings().content_selector == "//h1")
@@ -106,7 +108,7 @@ async def test_a_selector_is_tried_as_typed_and_kept_as_a_column_that_sorts(dash
         await person.press(*"ssss")
         await person.sees("PRICE▲")
         await person.points_at("/wrens")
-    assert {json.loads(line).get("price") for line in picky("export").out.splitlines()} >= {"30", "4"}
+    assert {json.loads(line).get("price") for line in picky("export").out.splitlines()} >= {"$20", "$3.99"}
 
 
 async def test_a_filter_completes_names_and_values(dashboard, site):
@@ -171,7 +173,7 @@ async def test_the_strip_offers_to_log_in_again(dashboard, picky, web):
         Path(name).write_text(cookies.format(site.host, name))
     assert picky.start(site.url, "--cookies", "old").wait() == 3
     async with dashboard(size=(120, 30)) as person:
-        await person.sees("needs a login. Press l")
+        await person.sees("needs a login", "Press l")
         person.bursts("l", "down", "down", *"new", "enter")
         await person.sees("FINISHED")
         await person.misses("needs a login")
@@ -180,3 +182,16 @@ async def test_the_strip_offers_to_log_in_again(dashboard, picky, web):
 async def test_one_host_takes_one_row(dashboard, site):
     async with dashboard(size=(80, 24)) as person:
         await person.until(lambda: person.app.screen.panes[0].size.height == 2)
+
+
+async def test_keys_act_on_a_broken_url_itself_and_a_filter_by_status_excludes_no_more(dashboard, site):
+    async with dashboard() as person:
+        await person.press("2", "slash")
+        await person.types(f"host:{site.host} status:404")
+        await person.sees("1 row")
+        await person.press("x")
+        await person.sees("/gone)$")
+        await person.press("escape", "enter")
+        await person.sees("Links in")
+        await person.press("y")
+        await person.until(lambda: person.app.clipboard == site / "gone")

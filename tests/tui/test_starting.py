@@ -76,7 +76,15 @@ async def test_theme_columns_filters_and_own_keys_are_kept_in_one_file(dashboard
         assert "DEPTH" not in person.screen() and not person.app.current_theme.dark
 
 
-@pytest.mark.parametrize(("text", "said"), [("theme = ", "line 1"), ('[keys]\npagse = "g"', '"pages"')])
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("theme = ", "line 1"),
+        ('[keys]\npagse = "g"', '"pages"'),
+        ('them = "x"', '"theme"'),
+        ('[keys]\nundo = "fn9"', "no key"),
+    ],
+)
 async def test_a_faulty_file_of_preferences_is_named_and_left_as_it_is(dashboard, site, text, said):
     path = prefer(text)
     async with dashboard(size=(220, 30)) as person:
@@ -89,3 +97,18 @@ def test_help_is_short_and_help_all_has_every_command_and_flag(picky):
     short, whole = (picky.spawn(flag, stdout=PIPE).communicate()[0] for flag in ("--help", "--help-all"))
     assert len(short.splitlines()) <= 48 and max(map(len, short.splitlines())) <= 80
     assert "--max-url-length" in whole and "verify-bot" in whole
+
+
+async def test_a_new_job_on_a_known_site_gets_its_own_file_and_offers_its_own_export(dashboard, picky, web):
+    site = web.site({"/": html(text="Owls")})
+    with Crawl(f"{site.host}.sqlite", create=True) as old:
+        old.set(include=["nothing"])
+    async with dashboard(start_screen=True, size=(120, 30)) as person:
+        person.bursts("down", "down", "down", "enter", *site.url)
+        await person.sees(f"--preset corpus --db {site.host}-2.sqlite")
+        await person.press("enter")
+        await person.sees("1 done")
+        await person.press("e", "enter")
+        await person.sees("wrote")
+        assert not person.crawl.settings().include
+    assert "Owls" in next(Path(f"{site.host}-2-pages").rglob("*.md")).read_text()

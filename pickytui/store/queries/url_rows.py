@@ -19,7 +19,16 @@ from pickytui.rules.patterns import SlowPatternError, url_pattern
 from pickytui.store.backends.database import Database, Later, prepared
 from pickytui.store.queries.audits import has_finding
 from pickytui.store.queries.changes import changed_since
-from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is, within
+from pickytui.store.queries.conditions import (
+    before_first,
+    between,
+    contains,
+    equals,
+    host_in,
+    host_is,
+    reason_is,
+    within,
+)
 from pickytui.store.queries.links import edges, sources_of
 from pickytui.store.queries.listing import Listing, Test
 from pickytui.store.queries.overview import settings
@@ -38,8 +47,11 @@ _ORDERS = {
     "turn": Url.priority,
     **{name: getattr(Url, name) for name in ("url", "state", "depth", "inlinks")},
     **{name: fn.coalesce(getattr(Url, name), ZERO) for name in ("status", "rank", "fetched_at")},
-    **{name: fn.coalesce(getattr(Page, name), literal("")) for name in ("title", "content_type", "language")},
-    **{name: fn.coalesce(getattr(Page, name), ZERO) for name in ("size", "seconds")},
+    **{
+        name: fn.coalesce(getattr(Page, name), literal(""))
+        for name in ("title", "content_type", "language", "canonical")
+    },
+    **{name: fn.coalesce(getattr(Page, name), ZERO) for name in ("size", "seconds", "noindex")},
 }
 
 # Lists
@@ -89,9 +101,9 @@ def with_own_orders(db: Database, listing: Listing[UrlRow], names: Iterable[str]
     """It can then be sorted by the user's columns, each as `own:NAME`. Short values without letters sort as numbers."""
 
     def order(name: str) -> Any:
-        value = db.json_text(Content.columns, name)
+        value = fn.coalesce(db.json_text(Content.columns, name), literal(""))
         is_number = (fn.upper(value) == fn.lower(value)) & (fn.length(value) < literal(_DIGITS))
-        padded = fn.substr(literal("0" * _DIGITS).concat(value), fn.length(value) + literal(1))
+        padded = fn.substr(literal(" " * _DIGITS).concat(value), fn.length(before_first(db, value, ".")) + literal(1))
         sortable = Content.select(Case(None, [(is_number, padded)], fn.substr(value, literal(1), literal(200))))
         return fn.coalesce(sortable.where(Content.id == Page.id), literal(""))
 

@@ -1,7 +1,7 @@
 """Excluding URLs like the selected one, with a count of what would go."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -27,16 +27,16 @@ def pattern_of_urls(urls: list[str]) -> str:
     return f"^(?:{'|'.join(map(_literal, urls))})$"
 
 
-def pattern_of_filter(terms: Iterable[Term]) -> str | None:
-    """From the terms that are about the URL. None if there is none but negations."""
+def pattern_of_filter(terms: Sequence[Term]) -> str | None:
+    """None unless all terms are about the URL, and one is no negation."""
     ways: dict[str, Callable[[str], str]] = {
         "text": _literal,
         "url": _literal,
         "url~": lambda pattern: f"(?:{pattern})",
-        "host": lambda name: f"://[^/]*{_literal(name)}",
+        "host": lambda name: f"://{_literal(name)}[:/]" if "." in name else f"://[^/]*{_literal(name)}",
     }
     parts = [("|".join(map(ways[term.field], term.values)), term.negated) for term in terms if term.field in ways]
-    if all(is_negated for _, is_negated in parts):
+    if len(parts) < len(terms) or all(is_negated for _, is_negated in parts):
         return None
     if len(parts) == 1:
         return f"(?i){parts[0][0]}"

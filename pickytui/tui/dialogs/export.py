@@ -1,7 +1,6 @@
 """Exporting what a list shows."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -11,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from pickytui.config.presets import job_of
 from pickytui.errors import PickyError
 from pickytui.results import export as exports
 from pickytui.results.options import OPTIONS, Options, read_options
@@ -50,11 +50,15 @@ class Exported(NamedTuple):
     takes_options: bool = False
 
 
+def _file_name(stem: str, ending: str) -> str:
+    return f"{stem}-pages/" if ending == "/" else stem + ending if ending[0] == "." else ending
+
+
 def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) -> Exported:
     urls = urls.filtered(where)
     return Exported(
         f"{name}, filtered by {where}" if where else name,
-        crawl.db.stem + (".warc.gz" if crawl.settings().archive else ".csv"),
+        _file_name(crawl.db.stem, exports.FORMATS[job_of(crawl.settings().stored()).export][0]),
         exports.FORMATS,
         lambda path, format_, options, progress: str(
             exports.export(crawl, path, format_, urls, options, progress=progress)
@@ -65,9 +69,13 @@ def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) ->
 
 
 class ExportDialog(CrawlDialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "app.focus_next"), Binding("up", "next_format")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next"),
+        Binding("up", "format(1)"),
+        Binding("shift+up", "format(-1)"),
+    ]
     heading = "Export"
-    hint = "↑ next format · ↓ options · enter export · esc cancel"
+    hint = "↑ next format, shift+↑ back · ↓ options · enter export"
 
     def __init__(self, session: Session, what: Exported) -> None:
         super().__init__(session)
@@ -96,11 +104,11 @@ class ExportDialog(CrawlDialog):
         about = _FORMATS.get(chosen, "A table.") if chosen else "The name's ending gives the format."
         self._format.update(lines([line(*names), line(about)]))  # type: ignore[arg-type]
 
-    def action_next_format(self) -> None:
+    def action_format(self, steps: int) -> None:
         names, chosen = list(self._what.formats), self._chosen_format()
-        ending = self._what.formats[names[(names.index(chosen) + 1) % len(names) if chosen else 0]][0]
-        stem = re.sub(r"(\.csv|\.warc\.gz)$", "", self._what.file_name)
-        self._file.value = "pages/" if ending == "/" else stem + ending if ending[0] == "." else ending
+        ending = self._what.formats[names[(names.index(chosen) + steps) % len(names) if chosen else 0]][0]
+        stem = self.session.crawl.db.stem if self._what.takes_options else Path(self._what.file_name).stem
+        self._file.value = _file_name(stem, ending)
         self._file.action_end()
 
     def on_mount(self) -> None:

@@ -1,5 +1,7 @@
 """What has changed, and how fresh each watched host is."""
 
+from dataclasses import replace
+
 from pickytui.model.changes import Change
 from pickytui.store.queries.changes import Freshness, freshness, history, too_slow
 from pickytui.store.queries.listing import Listing
@@ -25,7 +27,7 @@ class ChangesPane(Pane[Change]):
         return "changed pages", self.session.crawl.urls("since:1970-01-02")
 
     def select(self, row: Change) -> Selection:
-        return Selection.of_url(row.url)
+        return replace(Selection.of_url(row.url), is_change=True)
 
     def columns(self) -> list[Column[Change]]:
         return [

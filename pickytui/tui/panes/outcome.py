@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from pickytui.config.presets import job_of
 from pickytui.results.unread import gaps
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.charts import Bar
@@ -23,6 +24,7 @@ _KEYS = {
     "reason:trap": "press 4 to see the traps",
     "reason:render": "w on one says what went wrong",
 }
+_EXPORTS = {"markdown": " as Markdown", "warc": " as an archive", "chunks": " in chunks"}
 
 
 class Fact(NamedTuple):
@@ -55,7 +57,8 @@ class OutcomePane(Pane[Fact]):
 
     def _facts(self) -> list[Fact]:
         status = self.session.crawl.status()
-        facts = [Fact("✓", f"{plural(status.fetched, 'URL')} fetched", "", "state:fetched")]
+        way = _EXPORTS.get(job_of(status.settings.stored()).export, "")
+        facts = [Fact("✓", f"{plural(status.fetched, 'URL')} fetched", f"e exports them{way}", "state:fetched")]
         if status.failed:
             facts.append(Fact("✗", f"{plural(status.failed, 'URL')} failed", "", "state:failed"))
         if status.skipped:
@@ -86,6 +89,11 @@ class ChartPane(Pane[Bar]):
 
     def heading(self) -> str:
         return self._title
+
+    def footing(self) -> list[str]:
+        """A narrow screen has room for only some of the charts."""
+        charts = self.parent.children if self.parent and self.screen.has_class("narrow") else ()
+        return [f"{charts.index(self) + 1} of {len(charts)}"] if charts else []
 
     def source(self) -> ListSource[Bar]:
         return ListSource(cache(lambda: self._bars(self.session.crawl.db)))

@@ -19,6 +19,7 @@ class Selection:
     text: str | None = None  # What to copy when it is no URL.
     phrase: str = ""  # What to look for in the page.
     is_link: bool = False  # It is followed from a page's text.
+    is_change: bool = False
     fragment: str = ""  # Where in the page to go.
     urls: Listing[UrlRow] | None = None  # What a bar of a chart stands for; `text` names it.
 
@@ -30,7 +31,7 @@ class Selection:
 class Pane(Table[Row]):
     #: For the key bar, the most useful first.
     hints = (
-        "enter open, w why, / filter, x exclude, e export, m mark, s sort, L columns, "
+        "enter open, / filter, e export, m mark, L columns, w why, x exclude, s sort, A selector, "
         "b browser, r retry, n next, y copy, u undo"
     )
 
@@ -53,6 +54,11 @@ class Pane(Table[Row]):
 
     def marked_urls(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (self.select(row).url for row in self.marked.values()))))
+
+    def listed_urls(self) -> list[str]:
+        """Those of all rows. Empty if the list is too long to be at hand."""
+        rows = [] if self.window.more_before or self.window.more_after else self.window.rows
+        return list(dict.fromkeys(filter(None, (self.select(row).url for _, row in rows))))
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
         """What `e` exports from here, and its name. The pane's filter is applied by the dialog."""

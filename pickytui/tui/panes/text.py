@@ -93,6 +93,10 @@ class TextPane(Pane[Line]):
     def as_text(self) -> str:
         return "\n".join("".join(run.text for run in line.runs) for line in self._wrapped.lines)
 
+    def on_unmount(self) -> None:
+        """A closed screen lingers until the next full collection, and a page may take many megabytes."""
+        self._paragraphs, self._wrapped = [], Wrapped([], [], [])
+
     # Wrapping
 
     def tick(self) -> None:

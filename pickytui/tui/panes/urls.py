@@ -102,7 +102,13 @@ class UrlsPane(Pane[UrlRow]):
                 is_optional=True,
             ),
             Column(
-                "CANONICAL", lambda row: self.session.short(row.canonical or ""), 12, 1, keep_end=True, is_optional=True
+                "CANONICAL",
+                lambda row: self.session.short(row.canonical or ""),
+                12,
+                1,
+                "canonical",
+                keep_end=True,
+                is_optional=True,
             ),
-            Column("NOINDEX", lambda row: ("yes" if row.noindex else "", "warn"), 7, is_optional=True),
+            Column("NOINDEX", lambda row: ("yes" if row.noindex else "", "warn"), 8, 0, "noindex", is_optional=True),
         ]

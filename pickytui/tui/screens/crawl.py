@@ -102,7 +102,7 @@ class CrawlScreen(Screen[None]):
         if self._filter.display:
             self._keys.show(self._filter.hints())
         else:
-            marks = "esc unmark, m mark, r retry these, x exclude these, e export these"
+            marks = "esc unmark, r retry all, x exclude all, e export all, m mark"
             self._keys.offer(marks if self.pane.marked else self.hints(), self.app.size.width - 2)
 
     def reload(self) -> None:

@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
@@ -44,6 +46,12 @@ def flags_for(changes: Mapping[str, Any], base: Settings) -> Iterator[str]:
         else:
             for one in (value or [None]) if spec.many else [value]:
                 yield from (spec.flag, ("" if spec.many else "none") if one is None else spec.kind.show(one))
+
+
+def _unused(path: Path) -> Path:
+    """An old crawl of the same site has settings of its own, so a new job gets a new file."""
+    names = chain([path], (path.with_stem(f"{path.stem}-{number}") for number in count(2)))
+    return next(name for name in names if not name.exists())
 
 
 class NewCrawlScreen(Screen[Session | None]):
@@ -101,6 +109,9 @@ class NewCrawlScreen(Screen[Session | None]):
             words += ["--preset", self._job] if self._preset else []
             words += flags_for(self._changes(), Settings().changed(self._preset))
             words += ["--cookies", self._cookies.value.strip()] if self._cookies.value.strip() else []
+            if self._url.value.strip():
+                usual = replace(self._plan, seeds=[parse_seed(self._url.value.split()[0])]).default_path()
+                words += ["--db", str(_unused(usual))] if usual.exists() else []
             self._command.update(lines([line(shlex.join(words))]))
 
     def action_all_settings(self) -> None:
@@ -129,6 +140,6 @@ class NewCrawlScreen(Screen[Session | None]):
                 raise UsageError("a login needs both the page with its form, and USER:PASSWORD")
             cookies = read_cookie_file(name) if (name := self._cookies.value.strip()) else self._plan.cookies
             plan = replace(self._plan, seeds=seeds, changes=changes, cookies=cookies)
-            self.dismiss(Session.opening(Crawl(plan.default_path(), create=True), plan))
+            self.dismiss(Session.opening(Crawl(_unused(plan.default_path()), create=True), plan))
         except PickyError as error:
             self._about.update(line((f"✗ {error}", "bad")))

@@ -57,7 +57,7 @@ class SummaryScreen(CrawlScreen):
     def _fit_panes(self) -> None:
         bars = max(len(chart.window.rows) for chart in self._charts)
         fixes = min(max(len(self._fixes.window.rows), 1), _FIRST_FIXES)
-        wanted = [max(len(self._outcome.window.rows), 1) + 2, fixes + 3, max(bars, 1) + 3]
+        wanted = [max(len(self._outcome.window.rows), 1) + 2, fixes + 3, max(bars, 1) + 2]
         heights = shares(wanted, self.area.size.height, 1), self.has_class("zoomed")
         if heights != self._heights:
             self._heights = heights

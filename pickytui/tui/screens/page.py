@@ -75,6 +75,10 @@ class PageScreen(CrawlScreen):
         links = "tab link, enter follow, " if self._tab == "text" else ""
         return f"esc back, ←→ tab, {hits}{links}/ find, b browser, P pager, A selector, w why, y copy"
 
+    def selection(self) -> Selection:
+        """Beside the facts, keys are about this URL, and not about those that link to it."""
+        return Selection.of_url(self._row.url) if self._tab == "facts" else super().selection()
+
     def paged_text(self) -> str:
         return self.pane.as_text() if isinstance(self.pane, TextPane) else super().paged_text()
 

@@ -110,7 +110,9 @@ def screen_about(session: Session, view: str, chosen: Selection) -> CrawlScreen 
         row = queries.known(db, chosen.url)
         if chosen.is_link:  # As a browser would, it ends where the redirects do.
             row = queries.redirects_from(db, row)[-1]
-        return PageScreen(session, view, row, Place(chosen.phrase, chosen.fragment))
+        return PageScreen(
+            session, view, row, Place(chosen.phrase, chosen.fragment), "history" if chosen.is_change else None
+        )
     return HostScreen(session, view, queries.host(db, chosen.host)) if chosen.host else None
 
 
