@@ -25,6 +25,10 @@ class LostError(StoreError):
     """The database went away, or let go of this worker. It may come back."""
 
 
+class ConflictError(StoreError):
+    """A worker's commit has met another's. It was rolled back, and can be tried again."""
+
+
 class AlreadyRunningError(PickyError):
     """Another engine holds the crawl."""
 

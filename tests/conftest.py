@@ -7,6 +7,7 @@ import pytest
 
 import pickytui
 from pickytui.content.pool import ParserPool
+from pickytui.engine.run.process import Helpers
 from tests.support.postgres import Postgres
 from tests.support.running import DB, Picky
 from tests.support.web import Web
@@ -75,7 +76,7 @@ class KeptParserPool(ParserPool):
 @pytest.fixture
 def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("pickytui.cli.crawl.take_over_process", KeptParserPool)
+    monkeypatch.setattr("pickytui.cli.crawl.take_over_process", lambda **_: Helpers(KeptParserPool()))
     monkeypatch.setattr("pickytui.results.asking.ParserPool", KeptParserPool)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))

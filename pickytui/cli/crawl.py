@@ -15,7 +15,7 @@ from pickytui.cli.targets import apply_plan, open_at, read_plan, the_only_crawl
 from pickytui.cli.terminal import Printer, say
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import SETTINGS
-from pickytui.engine.run.process import interrupts, take_over_process
+from pickytui.engine.run.process import interrupts, may_be_fast, take_over_process
 from pickytui.errors import LostError, UsageError
 from pickytui.hooks.file import HookFile, compiled
 from pickytui.launch import Plan
@@ -47,9 +47,8 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             if plan.cluster:
                 ending = _run_cluster(crawl, plan.cluster, plan.hooks, options.quiet)
             else:
-                is_fast = crawl.settings().per_host > 1
-                with closing(take_over_process(with_hooks=bool(hooks), expect_many_pages=is_fast)) as parsers:
-                    ending = _run_here(crawl, options.quiet, hooks=hooks, deliver=deliver, parsers=parsers)
+                with closing(take_over_process(with_hooks=bool(hooks), is_fast=may_be_fast(crawl))) as helpers:
+                    ending = _run_here(crawl, options.quiet, hooks=hooks, deliver=deliver, **helpers._asdict())
         if hooks and ending is not Ending.INTERRUPTED:
             hooks.finish()
         try:
@@ -99,8 +98,8 @@ def _warn(crawl: Crawl) -> None:
 
 
 def run_for_check(crawl: Crawl, folder: StaticSite | None) -> Ending:
-    with closing(take_over_process(with_hooks=False, expect_many_pages=crawl.settings().per_host > 1)) as parsers:
-        return _run_here(crawl, False, only_progress=True, parsers=parsers, folder=folder)
+    with closing(take_over_process(with_hooks=False, is_fast=may_be_fast(crawl))) as helpers:
+        return _run_here(crawl, False, only_progress=True, folder=folder, **helpers._asdict())
 
 
 def _run_here(

@@ -13,12 +13,13 @@ from importlib import import_module
 
 from pickytui.cli.arguments import COMMANDS, parser_for, with_bare_flags_filled
 from pickytui.errors import PickyError, UsageError, os_words
+from pickytui.store.drivers import import_peewee_alone
 from pickytui.util.text import printable
 
 _PASSWORD = re.compile(r"(?<=password=)[^&\s\"]+|(?<=://)[^\s/:@]*:\S*(?=@)")  # In any URL that a complaint repeats.
 
 
-def _run(arguments: list[str]) -> int:
+def _run(arguments: list[str], *, is_own_process: bool) -> int:
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
     place = 2 if arguments[:1] == ["--db"] else 0
@@ -29,6 +30,8 @@ def _run(arguments: list[str]) -> int:
         flags = [f" {word}" if parser.is_unknown_flag(word) else word for word in arguments[:cut]]
         arguments = [*flags, *(f" {word}" for word in arguments[cut + 1 :])]
     options = parser.parse_intermixed_args(with_bare_flags_filled(arguments))
+    if is_own_process:
+        import_peewee_alone()
     module, function = COMMANDS[name].handler.split(".")
     code: int | None = getattr(import_module(f"pickytui.cli.{module}"), function)(options)
     sys.stdout.flush()
@@ -43,7 +46,7 @@ def _complain(words: str, code: int) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is ours. Most of what it allocates from here on, it keeps.
-        gc.set_threshold(20_000, 20, 20)
+        gc.set_threshold(50_000, 20, 20)
         atexit.register(gc.freeze)
         for number in (signal.SIGTERM, signal.SIGHUP):  # So that half-written files are cleared away.
             if signal.getsignal(number) is signal.SIG_DFL:
@@ -54,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
+        return _run(list(sys.argv[1:] if arguments is None else arguments), is_own_process=arguments is None)
     except PickyError as error:
         return _complain(str(error), 2 if isinstance(error, UsageError) else 1)
     except KeyboardInterrupt:

@@ -24,6 +24,9 @@ _SPACE = "".join(map(chr, range(33)))
 _LONGEST = 32_769  # One more than --max-url-length may be, so a cut URL is always refused.
 _ANCHORS_A_LINK = 4
 _LONGEST_CACHED = 300
+_BASES_CACHED, _HREFS_A_BASE = 16, 12_000
+#: Most links are such a path, which a browser only appends to its base: no dot segment, escape or parameter.
+_PLAIN_PATH = re.compile(r"(?!.*cdn-cgi)/?(?:[\w~-][\w.~-]*+/?+)++", re.ASCII)
 _FROM_ROOT = ("/", *WEB)
 _REFRESH = re.compile(r"\s*[\d.]+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.I | re.S)
 
@@ -63,28 +66,43 @@ def _target(href: str, base: str) -> _Target | None:
     return url[:_LONGEST], url_key(url)
 
 
-@lru_cache(30_000)
-def _cached_target(href: str, base: str) -> _Target | None:
-    """A site repeats its links from page to page, and most of them resolve alike across a whole folder."""
-    return _target(href, base)
+class _Resolved(dict[str, _Target | None]):
+    """The hrefs that have been resolved against one base. A site repeats its links from page to page."""
+
+    def __init__(self, base: str) -> None:
+        self._base, self._is_plain = base, normalise(base) == base and "cdn-cgi" not in base and len(base) < 2048
+
+    def __missing__(self, href: str) -> _Target | None:
+        if len(href) > _LONGEST_CACHED:
+            return _target(href, self._base)
+        if self._is_plain and _PLAIN_PATH.fullmatch(href):
+            url = self._base + href.removeprefix("/")  # A path from the root has the root as its base.
+            target = self[href] = url, url_key(url)
+            return target
+        self[href] = _target(href, self._base)
+        return self[href]
+
+
+@lru_cache(_BASES_CACHED)
+def _against(base: str) -> _Resolved:
+    return _Resolved(base)
 
 
 def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | None]:
+    """Each is resolved against as little of the base as it depends on, so that other pages find it in the cache."""
     origin, path = split(base)
-    root, folder = origin + "/", origin + path.partition("?")[0].rpartition("/")[0] + "/"
+    root, folder = _against(origin + "/"), _against(origin + path.partition("?")[0].rpartition("/")[0] + "/")
+    for cached in (root, folder):
+        if len(cached) > _HREFS_A_BASE:
+            cached.clear()
     hrefs = list(map(str.strip, hrefs, repeat(_SPACE)))
     if not all(map(str.isascii, hrefs)):
         hrefs = [href if href.isascii() else encode_query(href, encoding) for href in hrefs]
-    # Each is resolved against as little of the base as it depends on, so that other pages find it in the cache.
-    bases = [
-        root if href.startswith(_FROM_ROOT) else base if href[:1] in "?" or ":" in href else folder for href in hrefs
-    ]
-    if max(map(len, hrefs), default=0) <= _LONGEST_CACHED:
-        return map(_cached_target, hrefs, bases)
-    return (
-        _target(href, base) if len(href) > _LONGEST_CACHED else _cached_target(href, base)
-        for href, base in zip(hrefs, bases, strict=True)
-    )
+    for href in hrefs:
+        if href.startswith(_FROM_ROOT):
+            yield root[href]
+        else:
+            yield _target(href, base) if href[:1] in "?" or ":" in href else folder[href]
 
 
 def _acting(links: Links, document: Document) -> dict[int, int]:

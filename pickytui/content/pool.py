@@ -23,6 +23,7 @@ from pickytui.util.processes import python_command
 _LARGE = 1 << 20  # Such bodies are parsed one at a time, which bounds the memory of the whole pool.
 _LIGHT = 384 << 10  # HTML up to this size may queue inside a parser, which then never waits for the engine.
 _DEPTH = 32
+_GATHERED_FROM, _PAUSE_A_JOB = 6, 0.0004
 _STUCK_AFTER = 0.4
 _SPARES = 4
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)  # A page brings on none of these.
@@ -41,6 +42,8 @@ class _Parser:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
+            with suppress(OSError):
+                theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
             # In a group of its own, Ctrl-C does not reach it; it ends when our end of the socket closes.
             # A session of its own would have Linux give it an equal share of the processor, however nice it is.
             self.process = subprocess.Popen(
@@ -93,7 +96,7 @@ class _Parser:
 
     def _receive(self) -> None:
         try:
-            data = self._socket.recv(1 << 17)
+            data = self._socket.recv(1 << 20)
         except OSError as error:
             if isinstance(error, BlockingIOError):
                 return
@@ -106,6 +109,14 @@ class _Parser:
             self.warm, self.progress_at = True, time.monotonic()
             _resolve(self.jobs.popleft(), pickle.loads(received[REPLY.size : end]))
             del received[:end]
+        if self._loop and len(self.jobs) >= _GATHERED_FROM and not self.ended:
+            # Pages cost the engine far less in waves than one by one. This parser has work for longer than the pause.
+            self._loop.remove_reader(self._socket)
+            self._loop.call_later(_PAUSE_A_JOB * len(self.jobs), self._listen)
+
+    def _listen(self) -> None:
+        if self._loop and not self.ended:
+            self._loop.add_reader(self._socket, self._receive)
 
     def return_queued_jobs(self) -> None:
         self.shared = False

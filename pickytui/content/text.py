@@ -15,6 +15,7 @@ _WRAPPED = ("noscript", "dialog", "select", "textarea")  # Blocks too, but other
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ème|o|a|tm|sm|[®™©°ºª*†‡]+|\s.*|", re.I | re.S)
 _NOTE_IN_BRACKETS = re.compile(r"\([^+*/−]*")
 _STUB = 300  # Characters.
+_LONG = 20 * _STUB
 
 
 def _character_before(element: Element) -> str:
@@ -58,16 +59,20 @@ def plain_text(root: turbohtml.Node) -> str:
     return root.to_text(_PLAIN)
 
 
-def marked_main(tree: turbohtml.Document) -> list[Element]:
-    """What the page marks as its main content, with any longer article beside it. Empty for a mere placeholder."""
+def _mains(tree: turbohtml.Document) -> list[Element]:
     marked = tree.select("main, [role=main]")[:20]
     mains = [main for main in marked if not any(above in marked for above in main.ancestors)]
-    if not mains:
-        return []
     for main in mains:
         main.remove("nav, [role=navigation]")
+    return mains
+
+
+def marked_main(tree: turbohtml.Document) -> list[Element]:
+    """What the page marks as its main content, with any longer article beside it. Empty for a mere placeholder."""
+    if not (mains := _mains(tree)):
+        return []
     size = sum(len(main.text) for main in mains)
-    if size < 20 * _STUB:
+    if size < _LONG:
         size = sum(len(main.to_text(_PLAIN)) for main in mains)
         outside = "article:not(main *, [role=main] *, article *, aside *, footer *, nav *)"
         beside = [one for one in tree.select(outside)[:20] if not one.select_one("main, [role=main]")]
@@ -86,5 +91,9 @@ def text_of(tree: turbohtml.Document) -> str:
     """This changes the tree."""
     mark_raised(tree)
     readings = take_readings(tree)
-    text = "\n\n".join(map(plain_text, marked_main(tree))).strip() or plain_text(tree)
+    mains = _mains(tree)
+    text = "\n\n".join(map(plain_text, mains)).strip()
+    if mains and len(text) < _LONG and (chosen := marked_main(tree)) != mains:
+        text = "\n\n".join(map(plain_text, chosen)).strip()
+    text = text or plain_text(tree)
     return f"{text}\n\n{readings}" if readings else text

@@ -17,6 +17,8 @@ import sys
 from contextlib import suppress
 from typing import BinaryIO
 
+from pickytui.util.processes import keep_what_is_loaded
+
 REQUEST = struct.Struct("!IQ")
 REPLY = struct.Struct("!I")
 
@@ -44,9 +46,7 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
     from pickytui.content.document import Question, Source, UnreadableError
     from pickytui.content.parse import parse
 
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
-    gc.enable()
+    keep_what_is_loaded()
     allowed, count = 0, itertools.count()
     while len(header := incoming.read(REQUEST.size)) == REQUEST.size:
         source_size, body_size = REQUEST.unpack(header)

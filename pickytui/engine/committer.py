@@ -1,9 +1,12 @@
-"""The engine's one way to the store. Every call runs in one thread, in order, and never on the event loop."""
+"""The engine's one way to the store. Calls run in order, in one thread or process, and never on the event loop."""
 
 import asyncio
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import cast
 
+from pickytui.engine.writer_process import WriterProcess
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.changes import Change
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
@@ -19,28 +22,57 @@ _GAP_SHARE = 1 / 3  # After a commit, the write lock is left free for this part 
 _LONGEST_GAP = 0.1
 
 
+class _Remote:
+    """Stands in for the writer that a process has."""
+
+    def __init__(self, process: WriterProcess, db: Database) -> None:
+        self._process, self._db = process, db
+
+    def __getattr__(self, method: str) -> Callable[..., object]:
+        def call(*arguments: object, **options: object) -> object:
+            answer, now = self._process.call(method, *arguments, **options)
+            self._db.set_clock(now)
+            return answer
+
+        return call
+
+
 class Committer:
     """`wake` is called when a commit is wanted at once."""
 
-    def __init__(self, db: Database, now: Callable[[], float], wake: Callable[[], None]) -> None:
+    def __init__(
+        self, db: Database, now: Callable[[], float], wake: Callable[[], None], process: WriterProcess | None
+    ) -> None:
         self._db, self._now, self._wake = db, now, wake
         self._thread = CallThread("pickytui store")
         self._writer: Writer
+        self._process = process
         self._waiters: list[asyncio.Future[None]] = []
         self._uncommitted_since: float | None = None
         self._free_at = 0.0
 
     async def open(self, *, detailed_log: bool) -> None:
         self._db.lock_patience = math.inf
-        self._writer = await self._thread.call(lambda: Writer(self._db, detailed_log=detailed_log))
+        if process := self._process:
+            await self._thread.call(lambda: process.call("open", self._db.address, detailed_log=detailed_log))
+            self._writer = cast(Writer, _Remote(process, self._db))
+        else:
+            self._writer = await self._thread.call(lambda: Writer(self._db, detailed_log=detailed_log))
+
+    @property
+    def seconds_elsewhere(self) -> float:
+        """How long the writer's process, if there is one, has been at work."""
+        return self._process.busy_for if self._process else 0
 
     def stop_waiting(self) -> None:
         """From here on, a locked store is an error."""
         self._db.lock_patience = 0
+        if self._process:
+            self._process.stop_waiting()
 
     async def close(self) -> None:
         try:
-            await self._thread.call(self._db.close)
+            await self._thread.call(partial(self._process.call, "close") if self._process else self._db.close)
         finally:
             self._db.lock_patience = Database.lock_patience
             self._thread.close()

@@ -28,6 +28,7 @@ from pickytui.engine.login import FormLogin
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
+from pickytui.engine.writer_process import WriterProcess
 from pickytui.errors import LockedError, LostError, PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, Control
@@ -47,7 +48,8 @@ class Engine:
 
     `on_results` gets results after their commit. No request starts while `is_ready` says no.
     `on_changes` gets changes after theirs. `deliver` is handed each page before its commit, and must not block.
-    With `wait_for_held`, held hosts are waited for instead of ending the run. Given `parsers` are left open.
+    With `wait_for_held`, held hosts are waited for instead of ending the run.
+    Given `parsers` are left open, and so is a `writer`. Without one, commits run in a thread.
     """
 
     def __init__(
@@ -59,6 +61,7 @@ class Engine:
         deliver: Callable[[Delivery], None] | None = None,
         wait_for_held: bool = False,
         parsers: ParserPool | None = None,
+        writer: WriterProcess | None = None,
         detailed_log: bool = False,
         folder: StaticSite | None = None,
         on_changes: Callable[[list[Change]], None] | None = None,
@@ -69,7 +72,7 @@ class Engine:
         self._settings, self._batch, self._now = settings, batch, clock.now
         self._parsers, self._owns_parsers = parsers or ParserPool(), parsers is None
         frontier = self._frontier = Frontier(settings, clock, batch, shared=db.is_shared, wait_for_held=wait_for_held)
-        committer = self._committer = Committer(db, clock.now, wake)
+        committer = self._committer = Committer(db, clock.now, wake, writer)
         downloader = self._downloader = Downloader(settings, frontier, committer, batch, clock.now, wake, folder)
         prober = Prober(downloader, self._parsers)
         robots = RobotsCache(
@@ -189,7 +192,7 @@ class Engine:
         timer.cancel()
 
     def _tick(self) -> None:
-        now, cpu = self._now(), time.process_time()
+        now, cpu = self._now(), time.process_time() + self._committer.seconds_elsewhere
         has_spare_time = cpu - self._cpu_at_tick < _IDLE_LOAD * (now - self._ticked_at) and not self._parsers.are_busy
         self._batch.index_pages = has_spare_time and self._control.has_unindexed
         self._parsers.tick()

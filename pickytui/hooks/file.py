@@ -17,6 +17,7 @@ from pickytui.hooks.running import Delivery, Hooks, describe
 from pickytui.model.changes import Change
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
+from pickytui.store.drivers import give_peewee_psycopg
 from pickytui.util.text import read_bytes
 
 _LARGEST = 8 << 20
@@ -34,6 +35,7 @@ def _load(path: Path, source: bytes | None) -> Hooks:
     code, module = compiled(path, source), types.ModuleType("pickytui_hooks")
     module.__file__, sys.modules[module.__name__] = str(path), module
     sys.path.append(str(path.parent))  # It may import its neighbours.
+    give_peewee_psycopg()  # It may use those itself.
     try:
         exec(code, vars(module))
     except (Exception, SystemExit) as error:

@@ -1,7 +1,8 @@
 """A response body, kept on disk once it is large."""
 
 from collections.abc import Iterator
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
+from typing import IO
 
 from pickytui.errors import StoreError, os_words
 
@@ -13,26 +14,38 @@ class Body:
     def __init__(self) -> None:
         self.size = 0
         self.cut_at: int | None = None  # The limit, if the body was longer.
-        self._file = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._parts: list[bytes] = []
+        self._file: IO[bytes] | None = None
 
     def write(self, data: bytes) -> None:
         self.size += len(data)
+        self._parts.append(data)
+        if self.size <= _IN_MEMORY:
+            return
         try:
-            self._file.write(data)
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._file.writelines(self._parts)
             self._file.flush()
         except OSError as error:
             raise StoreError(
                 f"cannot keep a large page in the temporary folder: {os_words(error)}; the disk may be full"
             ) from None
+        self._parts.clear()
 
     def chunks(self) -> Iterator[bytes]:
-        self._file.seek(0)
-        while chunk := self._file.read(_CHUNK):
-            yield chunk
+        yield from self._parts
+        if self._file:
+            self._file.seek(0)
+            while chunk := self._file.read(_CHUNK):
+                yield chunk
 
     def read(self) -> bytes:
+        if self._file is None:
+            return b"".join(self._parts)
         self._file.seek(0)
         return self._file.read()
 
     def close(self) -> None:
-        self._file.close()
+        self._parts = []
+        if self._file:
+            self._file.close()

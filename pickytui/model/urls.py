@@ -185,7 +185,7 @@ def parse_typed(text: str) -> SeedUrl:
     url = resolve(full)
     if url is None or not _HOST_NAME.fullmatch(host_of(url)) or _NOT_A_HOST.match(typed):
         raise UsageError(f'"{hide_login(text)}" is not a valid URL; write it like https://example.com/')
-    login, at, _ = join_url("about:blank", full).split("/", 3)[2].rpartition("@")
+    login, at, _ = (join_url("about:blank", full) if "@" in full else url).split("/", 3)[2].rpartition("@")
     host = host_of(url)
     port = re.search(r":(\d+)$", re.split(r"[/?#]", full[7:])[0])
     local = is_address(host) or "." not in host or host.endswith(".localhost")

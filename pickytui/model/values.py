@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Final, NamedTuple, Self
+from functools import cache
+from operator import attrgetter
+from typing import Any, Final, NamedTuple, Self
 
 from pickytui.model.changes import Difference
 from pickytui.model.reasons import Cause
@@ -150,8 +152,22 @@ class StoredPage(NamedTuple):
     body: bytes | None
 
 
+class _QuickToPickle:
+    """For a dataclass that goes between processes with every page: its fields travel without their names."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[type, Any]:
+        return type(self), _fields_of(type(self))(self)
+
+
+@cache
+def _fields_of(kind: Any) -> Callable[[object], Any]:
+    return attrgetter(*kind.__slots__)
+
+
 @dataclass(slots=True)
-class Job:
+class Job(_QuickToPickle):
     """A queued URL, while the engine has it in memory."""
 
     id: int
@@ -189,7 +205,7 @@ class LoginForm(NamedTuple):
 
 
 @dataclass(slots=True)
-class ParsedPage:
+class ParsedPage(_QuickToPickle):
     """What a body says. `links` and `keys` run in step, one entry for each distinct URL."""
 
     title: str | None = None
@@ -236,7 +252,7 @@ class Rendering:
 
 
 @dataclass(slots=True)
-class Result:
+class Result(_QuickToPickle):
     """What became of a job. With the state QUEUED it is to be tried again at `retry_at`."""
 
     job: Job

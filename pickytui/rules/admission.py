@@ -1,5 +1,6 @@
 """The rules that a URL meets before it is queued, in order. The first refusal is its reason."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pickytui.config.settings import Settings
@@ -76,6 +77,28 @@ class Rules:
         except SlowPatternError as error:
             return Cause(Reason.SLOW_PATTERN, printable(str(error)))
         return cause or self._by_route(0 if tested else depth, hops, flags, family)
+
+    def refusals(self, links: Iterable[tuple[str, int, int | None]], depth: int, hops: int) -> Iterator[Cause | None]:
+        """`refusal` for links that were found together, each given with its flags and its family.
+
+        Once an ordinary URL of an origin has passed, and no rule looks at paths, so does any other ordinary one.
+        """
+        passed = "\0"
+        for url, flags, family in links:
+            if url.startswith(passed) and self._is_ordinary(url, family):
+                yield None
+                continue
+            cause = self.refusal(url, depth, hops, flags, family)
+            if cause is None and not (self._include or self._exclude or is_only_embedded(flags)):
+                origin = split(url)[0]
+                is_open = self.scope.holds(origin, "/") and not self.logins.carries_login(origin)
+                passed = origin + "/" if is_open and self._is_ordinary(url, family) else passed
+            yield cause
+
+    def _is_ordinary(self, url: str, family: int | None) -> bool:
+        path = url[url.index("/", 8) :]
+        is_odd = family in self.held_families or binary_suffix(path) or repeated_segment(path)
+        return not is_odd and len(url) <= self.settings.max_url_length
 
     def _by_action(self, url: str, hops: int, flags: int) -> Cause | None:
         is_typed = flags & UrlFlag.SEED and not hops

@@ -20,6 +20,7 @@ _VARIABLE = re.compile(r"(?=[a-z_]*\d)\w{16,}|-?\d+", re.I)
 _RUN = re.compile(r"\*(?:[-_./]*\*)+")
 _FACET = re.compile(r"[&,;+|]|%2C|%7C", re.I)
 _FEWER_DIGITS = str.maketrans("123456789", "220000000")  # Paths then repeat, and a year still looks like one.
+_LONGEST_CACHED = 300
 _VARIES = re.compile(r"[\d?,;+|]")
 
 
@@ -45,6 +46,19 @@ def family_of(url: str) -> Family | None:
     return _named(origin_host(origin) + _shape(path if "%" in path else path.translate(_FEWER_DIGITS)) + query)
 
 
+def family_key(url: str) -> int | None:
+    """That of `family_of`, and faster for the many URLs that differ only in their digits."""
+    if "%" in url or len(url) > _LONGEST_CACHED:
+        return family.key if (family := family_of(url)) else None
+    cut = url.index("/", 8)
+    return _cached_key(url[:cut] + url[cut:].translate(_FEWER_DIGITS))
+
+
+@lru_cache(8192)
+def _cached_key(url: str) -> int | None:
+    return family.key if (family := family_of(url)) else None
+
+
 @lru_cache(4096)
 def _shape(path: str) -> str:
     if _DATED.search(path):
@@ -63,6 +77,8 @@ def growing_family(url: str) -> Family:
 
 
 def grows_from(url: str, parent: str) -> bool:
+    if url.count("/") < 5:  # It needs three segments.
+        return False
     ours, theirs = _segments(url), _segments(parent)
     return len(ours) > len(theirs) > 1 and ours[0] == theirs[0] and set(theirs) <= set(ours)
 

@@ -9,14 +9,15 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
-
-from protego import Protego
 
 from pickytui.config.settings import Settings
 from pickytui.model.values import Verdict
 from pickytui.util.text import ascii_compatible, printable
+
+if TYPE_CHECKING:
+    from protego import Protego
 
 MAX_BYTES = 3 << 20
 #: A larger file takes long enough to parse and to ask that it needs a thread of its own.
@@ -100,7 +101,9 @@ def sitemaps_in(body: bytes) -> list[str]:
 
 
 @lru_cache(2048)
-def _matcher(pattern: bytes) -> Protego:
+def _matcher(pattern: bytes) -> "Protego":
+    from protego import Protego
+
     return Protego.parse(f"User-agent: *\nDisallow: {_escaped(pattern)}")
 
 

@@ -51,8 +51,10 @@ class Scope:
     def add(self, seed: str) -> None:
         """Call this when a seed has been stored."""
         origin, path = split(seed)
-        if self.kind != "all" and (folders := self._known.get(self._site(origin))) is not None:
-            folders.add(folder_of(path) if self.kind == "prefix" else "/")
+        if self.kind == "prefix":  # Other seeds of the site may have other folders, so they are looked up.
+            self._known.get(self._site(origin), set()).add(folder_of(path))
+        elif self.kind != "all":
+            self._known.setdefault(self._site(origin), set()).add("/")
 
     def reaches(self, origin: str) -> bool:
         """Whether any part of the origin is in scope."""

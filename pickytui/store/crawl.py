@@ -16,7 +16,7 @@ from pickytui.util.extras import need
 from pickytui.util.progress import Progress, no_progress
 
 
-def _open_database(address: Address, *, create: bool) -> Database:
+def open_database(address: Address, *, create: bool = False) -> Database:
     if is_database_url(address):
         need("psycopg", "postgres")
         from pickytui.store.backends.postgres import PostgresCrawl
@@ -36,7 +36,7 @@ class Crawl:
 
     def __init__(self, db: Address, *, create: bool = False, progress: Progress = no_progress) -> None:
         """A crawl in an older format is upgraded, and `progress` hears how that goes."""
-        self.db = _open_database(db, create=create)
+        self.db = open_database(db, create=create)
         try:
             upgrade(self.db, progress)
         except BaseException:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from peewee import SchemaManager, Table, fn
 
 from pickytui.errors import AlreadyRunningError, DiskFullError
-from pickytui.store.backends.database import Database, Sql
+from pickytui.store.backends.database import Database, SharedDatabase, Sql
 from pickytui.store.schema import CACHES, FORMAT, OF_WATCHING, ORIGIN_DUE, refuse_newer
 from pickytui.util.progress import Progress
 
@@ -43,7 +43,8 @@ def _to_format_2(db: Database, progress: Progress) -> None:
     db.add_column("content", "item_lines", "TEXT")
     db.add_column("content", "rendering", "TEXT")
     db.add_column("content", "served", "BLOB")
-    if db.is_shared:
+    if isinstance(db, SharedDatabase):
+        db.prepare_parallel_commits()
         # These stood in for SQLite's. Without them, an older worker that comes back fails before its first request.
         pair = "(anycompatible, anycompatible)"
         schema = db.stem  # Named, since PostgreSQL 18 has a casefold of its own.

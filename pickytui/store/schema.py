@@ -430,25 +430,32 @@ def _counting(*rows: tuple[str, str]) -> str:
 
 
 _NEW, _OLD = ("+", "NEW"), ("-", "OLD")
-#: Each trigger with its occasion and its statements.
+_IN_TALLY = "state = OLD.state AND host_id = coalesce(OLD.host_id, 0) AND reason = coalesce(OLD.reason, '')"
+#: Each trigger with its occasion and its steps. A step is a condition, and a statement that ends in a WHERE clause.
 TRIGGERS = {
     "url_changed": (
         "AFTER UPDATE OF state, reason, status, attempts, host_id ON url",
-        f"""UPDATE totals SET {_counting(_NEW, _OLD)};
-        UPDATE host SET {_counting(_NEW, _OLD)} WHERE id = NEW.host_id AND OLD.host_id = NEW.host_id;
-        UPDATE host SET {_counting(_OLD)} WHERE id = OLD.host_id AND NEW.host_id IS NULL;
-        UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id AND OLD.host_id IS NULL;
-        UPDATE tally SET count = count - 1 WHERE OLD.state != 'queued' AND state = OLD.state
-            AND host_id = coalesce(OLD.host_id, 0) AND reason = coalesce(OLD.reason, '')
-            AND status = coalesce(OLD.status, 0);
-        INSERT INTO tally (state, host_id, reason, status, count, example_id)
-            SELECT NEW.state, coalesce(NEW.host_id, 0), coalesce(NEW.reason, ''), coalesce(NEW.status, 0), 1, NEW.id
-            WHERE NEW.state != 'queued'
-            ON CONFLICT (state, host_id, reason, status) DO UPDATE SET count = tally.count + 1, example_id = NEW.id;
-        UPDATE trap SET count = count - 1 WHERE OLD.reason = 'trap' AND id = OLD.family;
-        UPDATE trap SET count = count + 1 WHERE NEW.reason = 'trap' AND id = NEW.family;""",
+        [
+            ("TRUE", f"UPDATE totals SET {_counting(_NEW, _OLD)} WHERE TRUE"),
+            ("OLD.host_id = NEW.host_id", f"UPDATE host SET {_counting(_NEW, _OLD)} WHERE id = NEW.host_id"),
+            ("NEW.host_id IS NULL", f"UPDATE host SET {_counting(_OLD)} WHERE id = OLD.host_id"),
+            ("OLD.host_id IS NULL", f"UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id"),
+            (
+                "OLD.state != 'queued'",
+                f"UPDATE tally SET count = count - 1 WHERE {_IN_TALLY} AND status = coalesce(OLD.status, 0)",
+            ),
+            (
+                "TRUE",
+                """INSERT INTO tally (state, host_id, reason, status, count, example_id) SELECT NEW.state,
+                    coalesce(NEW.host_id, 0), coalesce(NEW.reason, ''), coalesce(NEW.status, 0), 1, NEW.id
+                WHERE NEW.state != 'queued' ON CONFLICT (state, host_id, reason, status)
+                DO UPDATE SET count = tally.count + 1, example_id = NEW.id WHERE TRUE""",
+            ),
+            ("OLD.reason = 'trap'", "UPDATE trap SET count = count - 1 WHERE id = OLD.family"),
+            ("NEW.reason = 'trap'", "UPDATE trap SET count = count + 1 WHERE id = NEW.family"),
+        ],
     ),
-    "host_added": ("AFTER INSERT ON host", "UPDATE totals SET hosts = hosts + 1;"),
+    "host_added": ("AFTER INSERT ON host", [("TRUE", "UPDATE totals SET hosts = hosts + 1 WHERE TRUE")]),
 }
 
 

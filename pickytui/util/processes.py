@@ -1,5 +1,6 @@
 """Processes and the machine: starting another pickytui, the limit on sockets, and uptime."""
 
+import gc
 import resource
 import sys
 import time
@@ -12,6 +13,13 @@ def python_command(module: str, *arguments: str) -> list[str]:
     """A command that calls the module's `main`. It imports as we do, never from the working folder."""
     start = f"import sys; sys.path[:] = {sys.path!r}; from {module} import main; sys.exit(main())"
     return [sys.executable, "-P", "-c", start, *arguments]
+
+
+def keep_what_is_loaded() -> None:
+    """Call this after the imports, with the collector off during them. It then never looks at their objects again."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    gc.enable()
 
 
 def uptime() -> float:

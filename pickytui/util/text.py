@@ -1,6 +1,5 @@
 """Making foreign text safe to print, and reading the text files that people save."""
 
-import difflib
 import re
 from pathlib import Path
 
@@ -52,6 +51,8 @@ def plural(count: int, noun: str) -> str:
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
+    import difflib
+
     near = difflib.get_close_matches(word, known, n=1)
     return f'; did you mean "{near[0]}"?' if near else ""
 

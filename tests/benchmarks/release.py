@@ -8,6 +8,8 @@ from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
 
+import psycopg
+
 from tests.benchmarks.measuring import PICKYTUI, RELEASE, released, run, running, share_of_a_core
 from tests.benchmarks.sites import generated_site, nginx, rate_of, seed_list
 from tests.support.postgres import Postgres
@@ -68,6 +70,17 @@ def seeds(folder):
     side_by_side("1,000,000 seeds on as many hosts", measure, rounds=1)
 
 
+def _share_locked(postgres, seconds):
+    """For how much of the time somebody holds the write lock."""
+    samples, deadline = [], time.monotonic() + seconds
+    with psycopg.connect(postgres.url().partition("?")[0], autocommit=True) as connection:
+        while time.monotonic() < deadline:
+            held = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 0 AND granted"
+            samples += connection.execute(held).fetchone()
+            time.sleep(0.01)
+    return statistics.mean(samples)
+
+
 def postgresql(folder):
     def measure(command):
         crawl = [*command, "crawl", "-q", "--db", postgres.url(f"crawl_{next(_numbers)}"), "--delay", 0]
@@ -77,9 +90,14 @@ def postgresql(folder):
                 stack.enter_context(running([*crawl, "--max-pages", "none"]))
             time.sleep(5)
             server.take_log()
-            cpu = share_of_a_core(postgres.process.pid, 12)
+            cpu = share_of_a_core(postgres.process.pid, 10)
             rate = rate_of(server.take_log())
-        return {"pages/s": rate, "ms of the database's CPU a page": 1000 * cpu / rate}
+            locked = _share_locked(postgres, 6) / rate_of(server.take_log())
+        return {
+            "pages/s": rate,
+            "ms of the database's CPU a page": 1000 * cpu / rate,
+            "ms locked a page": 1000 * locked,
+        }
 
     with closing(Postgres()) as postgres, nginx(generated_site()) as server:
         side_by_side("PostgreSQL, two workers, 200 hosts, most links new", measure)

@@ -18,6 +18,7 @@ from pickytui.rules import robots
 
 _URLS_IN_MEMORY = 20_000
 _URLS_A_QUEUE = 192
+_URLS_AT_FIRST = 12  # And one more for each turn, so that little is read that the crawl never comes to.
 _QUEUES_A_READ = 300
 _MANY_REFUSED = 50
 _REST_A_REFUSAL = 0.005
@@ -159,7 +160,8 @@ class Picker:
     def _buffer_size(self, queue: OriginQueue) -> int:
         if self._settings.current.order == "links" or sample_position(queue) is not None:
             return 1  # The next URL depends on what this one brings.
-        return max(1, min(_URLS_IN_MEMORY // len(self._scheduler.queues), _URLS_A_QUEUE))
+        most = min(_URLS_IN_MEMORY // len(self._scheduler.queues), _URLS_A_QUEUE)
+        return max(1, min(most, _URLS_AT_FIRST * self._settings.current.per_host + queue.host.turns))
 
     def _read_if_low(self, queue: OriginQueue) -> None:
         if queue.has_more and len(queue.fresh) <= self._buffer_size(queue) // 3:

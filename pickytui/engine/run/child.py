@@ -8,7 +8,7 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from pickytui.engine.run.process import interrupts, take_over_process
+from pickytui.engine.run.process import interrupts, may_be_fast, take_over_process
 from pickytui.errors import PickyError
 from pickytui.hooks.file import HookFile
 from pickytui.model.values import Cluster
@@ -17,11 +17,11 @@ from pickytui.store.crawl import Crawl
 
 async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
     deliver = HookFile.for_crawl(crawl, hooks)
-    with closing(take_over_process(with_hooks=bool(hooks))) as parsers:
+    with closing(take_over_process(with_hooks=bool(hooks), is_fast=may_be_fast(crawl))) as helpers:
         from pickytui.engine.run.supervisor import Supervisor
 
         tell = hooks.tell if hooks else None
-        engine = Supervisor(crawl.db, wait_for_held=True, parsers=parsers, deliver=deliver, on_changes=tell)
+        engine = Supervisor(crawl.db, wait_for_held=True, deliver=deliver, on_changes=tell, **helpers._asdict())
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, engine.interrupt)
         if tied:  # Standard input closes when the parent dies, however it does.

@@ -6,11 +6,15 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from pickytui.content.pool import ParserPool
-from pickytui.util.processes import allow_many_sockets
+from pickytui.engine.writer_process import WriterProcess
+from pickytui.store.crawl import Crawl
+from pickytui.util.processes import allow_many_sockets, keep_what_is_loaded
 
 _SWITCH_INTERVAL = 0.001
+_MANY_HOSTS = 50
 
 
 def tune_process() -> None:
@@ -19,9 +23,28 @@ def tune_process() -> None:
     sys.setswitchinterval(_SWITCH_INTERVAL)
 
 
-def take_over_process(*, with_hooks: bool, expect_many_pages: bool = False) -> ParserPool:
-    """Returns the parsers, the first of which has been starting while aiohttp loaded."""
-    parsers = ParserPool(expect_many_pages=expect_many_pages)
+class Helpers(NamedTuple):
+    """The processes that work for an engine."""
+
+    parsers: ParserPool
+    writer: WriterProcess | None = None
+
+    def close(self) -> None:
+        self.parsers.close()
+        if self.writer:
+            self.writer.close()
+
+
+def may_be_fast(crawl: Crawl) -> bool:
+    """Otherwise its delays keep it to a few pages a second, and further processes would only take memory."""
+    status = crawl.status()
+    return status.settings.per_host > 1 or status.settings.scope == "all" or status.hosts >= _MANY_HOSTS
+
+
+def take_over_process(*, with_hooks: bool, is_fast: bool) -> Helpers:
+    """The helpers start while aiohttp loads."""
+    has_cores = (os.cpu_count() or 1) > 1
+    helpers = Helpers(ParserPool(expect_many_pages=is_fast), WriterProcess() if is_fast and has_cores else None)
     tune_process()
     if "aiohttp" not in sys.modules:
         gc.disable()
@@ -34,10 +57,8 @@ def take_over_process(*, with_hooks: bool, expect_many_pages: bool = False) -> P
         os.environ.pop("SSL_CERT_FILE", None)
         if before is not None:
             os.environ["SSL_CERT_FILE"] = before
-        gc.freeze()
-        gc.set_threshold(20_000, 20, 20)
-        gc.enable()
-    return parsers
+        keep_what_is_loaded()
+    return helpers
 
 
 @contextmanager

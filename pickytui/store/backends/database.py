@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -68,6 +69,11 @@ def prepared(build: Callable[..., peewee.Node]) -> Callable[..., Sql]:
     return bind
 
 
+class _Gathered(threading.local):
+    def __init__(self) -> None:
+        self.rows: dict[str, list[Sequence[object]]] = {}  # By statement.
+
+
 class Database(ABC):
     """An open crawl. Each thread that uses it gets a connection of its own."""
 
@@ -78,11 +84,14 @@ class Database(ABC):
     view_parts: ClassVar[dict[str, str]]  # What `schema.VIEWS` leaves open.
     lock_patience = 30.0  # How many seconds a write waits for another program's lock. It may be changed meanwhile.
 
+    def __init__(self) -> None:
+        self._gathered = _Gathered()
+
     # Statements. Rows come back as plain tuples, and the driver's errors as StoreError.
 
     @abstractmethod
     def transaction(self) -> AbstractContextManager[None]:
-        """Writers go one at a time, so ids rise in the order of commits."""
+        """It holds the write lock, so the ids of pages and events rise in the order of commits."""
 
     @abstractmethod
     def execute(self, query: Query) -> None:
@@ -92,12 +101,22 @@ class Database(ABC):
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         """Run hand-written SQL, with ? for each value, once for each row. It must suit both databases."""
 
-    @abstractmethod
     def write_rows(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         """Like `execute_many`, for SQL with one `VALUES {}` that takes any number of rows.
 
-        Rows for different statements may be written in any order, but all before the next call of another kind.
+        They are gathered, and go many to a statement. Rows for different statements may be written in any order, but
+        all before the next call of another kind.
         """
+        if rows:
+            self._gathered.rows.setdefault(sql, []).extend(rows)
+
+    def _write_gathered(self) -> None:
+        gathered = self._gathered.rows
+        while gathered:
+            self._write_many(sql := next(iter(gathered)), gathered.pop(sql))
+
+    @abstractmethod
+    def _write_many(self, sql: str, rows: list[Sequence[object]]) -> None: ...
 
     @abstractmethod
     def changed(self, query: Query) -> int:
@@ -195,6 +214,9 @@ class Database(ABC):
         """The time by which the crawl's own times are kept."""
         return time.time()
 
+    def set_clock(self, moment: float) -> None:  # noqa: B027
+        """The store has just said what time it is. That matters where it has a clock of its own."""
+
     def _forget_stop(self) -> None:
         self.execute(Control.update(wanted=Wanted.RUN.value).where(Control.wanted == Wanted.STOP.value))
 
@@ -240,6 +262,21 @@ class Database(ABC):
 
 class SharedDatabase(Database):
     """One that many workers crawl at once. A worker is alive for as long as its connection holds its lock."""
+
+    @abstractmethod
+    def parallel_transaction(self) -> AbstractContextManager[Callable[[], None]]:
+        """One that starts without the write lock, and gives the function that takes it. That must be called.
+
+        Until then it raises ConflictError rather than wait long for another, or insert a key that another has.
+        """
+
+    @abstractmethod
+    def prepare_parallel_commits(self) -> None:
+        """Give a crawl in format 1 what a new one has for them."""
+
+    @abstractmethod
+    def reserve_url_ids(self, count: int) -> list[int]:
+        """Ids that no other worker will be given."""
 
     @abstractmethod
     def session(self) -> object:

@@ -2,9 +2,10 @@
 
 import json
 import re
+import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, quote, unquote, urlencode
@@ -14,9 +15,10 @@ import psycopg
 from peewee import SQL, NodeList, fn
 from psycopg.types.numeric import FloatLoader
 
-from pickytui.errors import LostError, StoreError, UsageError
+from pickytui.errors import ConflictError, LostError, StoreError, UsageError
 from pickytui.store import schema
 from pickytui.store.backends.database import Query, SharedDatabase, Sql, parameter
+from pickytui.store.drivers import give_peewee_psycopg
 from pickytui.util.text import printable
 
 _URL = re.compile(r"\s*postgres(?:ql)?://(?:([^:@/]*)(?::(.*))?@)?([^@?]*)(?:\?(.*?))?\s*", re.I | re.S)
@@ -30,18 +32,25 @@ _SESSION = (
     "SET random_page_cost = 1.1",
     "SET synchronous_commit = off",  # As in SQLite: a crash of the server may lose the last commits, which are redone.
 )
+_FUNCTIONS = [
+    f"""CREATE OR REPLACE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        {" ".join(f"IF {condition} THEN {step}; END IF;" for condition, step in steps)} RETURN NULL; END $$"""
+    for name, (_, steps) in schema.TRIGGERS.items()
+]
+# It can be deferred, so that a parallel transaction adds hosts without touching the totals before it has the lock.
+_HOST_TRIGGER = f"""CREATE CONSTRAINT TRIGGER host_added {schema.TRIGGERS["host_added"][0]} DEFERRABLE
+    FOR EACH ROW EXECUTE FUNCTION host_added()"""
+_NO_COMPRESSION = "ALTER TABLE content " + ", ".join(  # These are compressed already.
+    f"ALTER {column} SET STORAGE EXTERNAL" for column in ("links", "text", "body", "served")
+)
 _OWN_OBJECTS = (
     "CREATE TABLE words (id BIGINT PRIMARY KEY, title TSVECTOR, text TSVECTOR)",
     "CREATE INDEX words_title ON words USING gin (title)",
     "CREATE INDEX words_text ON words USING gin (text)",
-    *(
-        statement
-        for name, (when, body) in schema.TRIGGERS.items()
-        for statement in (
-            f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body} RETURN NULL; END $$",
-            f"CREATE TRIGGER {name} {when} FOR EACH ROW EXECUTE FUNCTION {name}()",
-        )
-    ),
+    *_FUNCTIONS,
+    f"CREATE TRIGGER url_changed {schema.TRIGGERS['url_changed'][0]} FOR EACH ROW EXECUTE FUNCTION url_changed()",
+    _HOST_TRIGGER,
+    _NO_COMPRESSION,
     f"CREATE TABLE pickytui_format AS SELECT {schema.FORMAT} AS version",
 )
 # A network that has gone silent must not hold a worker for the quarter of an hour that TCP would allow.
@@ -58,6 +67,14 @@ _LOCKS = """FROM pg_locks l JOIN pg_stat_activity a USING (pid) WHERE locktype =
     AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND classid::bigint = %s"""
 _STALLED_WRITER = "objid = 0 AND wait_event ^@ 'Client' AND state_change < clock_timestamp() - interval '3 s'"
 _NOW = "SELECT extract(epoch FROM clock_timestamp())::float8"
+_BY_INDEX = "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"  # See enable_seqscan.
+# The holder of the write lock may be waiting for our rows. We give up before PostgreSQL would call that a deadlock.
+# A worker that freezes here would keep its rows for ever, so the server ends its connection.
+_IN_PARALLEL = f"""SET LOCAL lock_timeout = '600ms'; SET LOCAL idle_in_transaction_session_timeout = '4s';
+    SET CONSTRAINTS ALL DEFERRED; {_BY_INDEX}"""
+_UNDER_LOCK = f"SET LOCAL lock_timeout = '10s'; SET LOCAL idle_in_transaction_session_timeout = 0; {_BY_INDEX}"
+_CONFLICTS = ("55P03", "40P01", "23505")  # A lock that is not available, a deadlock, and a key that is taken.
+_SPECIAL, _IN_ARRAY = re.compile('["\\\\\0]'), str.maketrans({'"': '\\"', "\\": "\\\\", "\0": None})
 _LONGEST_WORD = 100
 # A tsvector holds 1 MB. A page with more gets `_ANY_WORD` instead, which every search asks for.
 _MOST_WORD_BYTES = 900_000
@@ -76,6 +93,27 @@ def _plain(value: object) -> object:
     return int(value) if isinstance(value, bool) else value
 
 
+def _array(values: tuple[Any, ...]) -> tuple[str, object] | None:
+    """A placeholder with its type, and its value. psycopg's own way with lists takes ten times as long."""
+    kinds = set(map(type, values)) - {type(None)}
+    if not kinds:
+        return None
+    if bytes in kinds:
+        return "%b::bytea[]", list(values)
+    if any(issubclass(kind, str) for kind in kinds):
+        quoted = (
+            "NULL" if one is None else f'"{one.translate(_IN_ARRAY)}"' if _SPECIAL.search(one) else f'"{one}"'
+            for one in values
+        )
+        return "%s::text[]", "{" + ",".join(quoted) + "}"
+    numbers = json.dumps(values)[1:-1].replace("true", "1").replace("false", "0")
+    return "%s::float8[]" if float in kinds else "%s::bigint[]", "{" + numbers + "}"
+
+
+class _ThreadState(threading.local):
+    is_parallel = False  # In a transaction that has yet to take the write lock.
+
+
 class _Sums(FloatLoader):
     """PostgreSQL adds integers up to a numeric, which would come as a Decimal."""
 
@@ -86,6 +124,7 @@ class _Sums(FloatLoader):
 class _Peewee(peewee.PostgresqlDatabase):
     def __init__(self, url: str, schema_name: str, given: Iterable[str]) -> None:
         defaults = {name: value for name, value in _CONNECTION.items() if name not in given}
+        give_peewee_psycopg()
         super().__init__(url, prefer_psycopg3=True, field_types=_FIELD_TYPES, **defaults)
         self._schema_name = schema_name
 
@@ -108,6 +147,8 @@ class PostgresCrawl(SharedDatabase):
     }
 
     def __init__(self, url: str, *, create: bool = False) -> None:
+        super().__init__()
+        self._thread = _ThreadState()
         if not (match := _PLAIN_URL.fullmatch(url) or _URL.fullmatch(url)):
             raise UsageError("a database's URL looks like postgresql://user:password@host/database")
         user, password, place, query = match.groups("")
@@ -131,7 +172,7 @@ class PostgresCrawl(SharedDatabase):
             raise
 
     def _open(self, create: bool) -> None:
-        self._set_clock(self.value(Sql(_NOW)))
+        self.set_clock(self.value(Sql(_NOW)))
         if create and not self._tables():
             self._create()
         if not (tables := self._tables()):
@@ -168,7 +209,7 @@ class PostgresCrawl(SharedDatabase):
     def set_format(self, version: int) -> None:
         self.execute(Sql("UPDATE pickytui_format SET version = %s", [version]))
 
-    def _set_clock(self, moment: float) -> None:
+    def set_clock(self, moment: float) -> None:
         self._clock_offset = moment - time.monotonic()
 
     def now(self) -> float:
@@ -185,7 +226,12 @@ class PostgresCrawl(SharedDatabase):
             words = " ".join(str(error).split("\n")[0].split())
             for secret in self._secrets:
                 words = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", words)
-            going_down = str(getattr(getattr(error, "orig", error), "sqlstate", "")).startswith(("57P", "08"))
+            code = str(getattr(getattr(error, "orig", error), "sqlstate", ""))
+            if code in _CONFLICTS and self._thread.is_parallel:
+                raise ConflictError(words) from None
+            going_down = code.startswith(
+                ("57P", "08", "55P03", "40P01")
+            )  # After the last two, too, starting afresh helps.
             if going_down or self.peewee.is_closed() or self.peewee.connection().closed:
                 self.close()
                 raise LostError(f"cannot reach {self.name}: {printable(words.rpartition('failed: ')[2])}") from None
@@ -194,32 +240,70 @@ class PostgresCrawl(SharedDatabase):
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Statements are sent without waiting for their answers, so a commit takes few round trips."""
-        with self._store_errors():
-            connection = self.peewee.connection()
+        with self._ending_transaction() as stack:
             while not self._begin():
                 self._terminate(_STALLED_WRITER)
+            stack.enter_context(self.peewee.connection().pipeline())
+            yield
+
+    def _begin(self) -> bool:
+        """Wait a second for the right to write. Whoever keeps it while saying nothing is frozen, and is cut off."""
+        try:
+            self._take_write_lock("BEGIN; ")
+        except psycopg.errors.LockNotAvailable:
+            self.peewee.connection().execute("ROLLBACK")
+            return False
+        return True
+
+    def _take_write_lock(self, before: str = "") -> None:
+        script = f"{before}{_NOW} FROM pg_advisory_xact_lock({self._lock_key}, 0); {_UNDER_LOCK}"
+        cursor = self.peewee.connection().execute(script, prepare=False)
+        while cursor.description is None:
+            cursor.nextset()
+        self.set_clock(cursor.fetchone()[0])
+
+    @contextmanager
+    def parallel_transaction(self) -> Iterator[Callable[[], None]]:
+        def lock() -> None:
+            with self._store_errors():
+                self._write_gathered()
+                self._take_write_lock()
+            self._thread.is_parallel = False
+            stack.enter_context(self.peewee.connection().pipeline())
+
+        try:
+            with self._ending_transaction() as stack:
+                self._thread.is_parallel = True
+                self.peewee.connection().execute(f"BEGIN; {_IN_PARALLEL}", prepare=False)
+                yield lock
+        finally:
+            self._thread.is_parallel = False
+
+    @contextmanager
+    def _ending_transaction(self) -> Iterator[ExitStack]:
+        with self._store_errors():
+            connection = self.peewee.connection()
             try:
-                with connection.pipeline():
-                    yield
+                with ExitStack() as stack:
+                    yield stack
                     self.execute(Sql("COMMIT"))
             except BaseException:
+                self._gathered.rows.clear()
                 with suppress(psycopg.Error):
                     connection.execute("ROLLBACK")
                 raise
 
-    def _begin(self) -> bool:
-        """Wait a second for the right to write. Whoever keeps it while saying nothing is frozen, and is cut off."""
-        connection = self.peewee.connection()
-        try:
-            cursor = connection.execute(f"BEGIN; {_NOW} FROM pg_advisory_xact_lock({self._lock_key}, 0)", prepare=False)
-        except psycopg.errors.LockNotAvailable:
-            connection.execute("ROLLBACK")
-            return False
-        cursor.nextset()
-        self._set_clock(cursor.fetchone()[0])
-        return True
+    def prepare_parallel_commits(self) -> None:
+        for statement in ("DROP TRIGGER host_added ON host", *_FUNCTIONS, _HOST_TRIGGER, _NO_COMPRESSION):
+            self.execute(Sql(statement))
+        self.rows(Sql("SELECT setval('url_id_seq', greatest(max(id), 1)) FROM url"))
+
+    def reserve_url_ids(self, count: int) -> list[int]:
+        ids = Sql("SELECT json_agg(nextval('url_id_seq')) FROM generate_series(1, %s::integer)", [count])
+        return self.value(ids) or []
 
     def _cursor(self, query: Query) -> Any:
+        self._write_gathered()
         text, values = self.compile(query)
         return self.peewee.connection().execute(text, _adapted(values))
 
@@ -228,13 +312,19 @@ class PostgresCrawl(SharedDatabase):
             self._cursor(query)
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._write_gathered()
         if adapted := list(map(_adapted, rows)):
             self.peewee.connection().cursor().executemany(sql.replace("?", "%s"), adapted)
 
-    def write_rows(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
-        """Row by row, since they are sent without waiting, and psycopg parses a long statement anew each time."""
-        if rows:
-            self.execute_many(sql.format(f"({', '.join(['?'] * len(rows[0]))})"), rows)
+    def _write_many(self, sql: str, rows: list[Sequence[object]]) -> None:
+        """Each column goes as one array, so the statement is the same for any number of rows, and stays prepared."""
+        columns = [_array(column) for column in zip(*rows, strict=True)]
+        selected = (
+            f"{'NULL' if column is None else f'unnest({column[0]})'} AS column{n}"
+            for n, column in enumerate(columns, 1)
+        )
+        statement = sql.replace("VALUES {}", f"SELECT {', '.join(selected)}")
+        self.peewee.connection().execute(statement, [column[1] for column in columns if column])
 
     def changed(self, query: Query) -> int:
         text, bound = self.compile(query)

@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import sqlite3
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -35,7 +34,10 @@ _PRAGMAS = {
 }
 _OWN_OBJECTS = (
     "CREATE VIRTUAL TABLE words USING fts5 (title, text, content = '', columnsize = 0, tokenize = ascii)",
-    *(f"CREATE TRIGGER {name} {when} BEGIN {body} END" for name, (when, body) in schema.TRIGGERS.items()),
+    *(
+        f"CREATE TRIGGER {name} {when} BEGIN {' '.join(f'{step} AND {condition};' for condition, step in steps)} END"
+        for name, (when, steps) in schema.TRIGGERS.items()
+    ),
     f"PRAGMA application_id = {schema.APPLICATION_ID}",
 )
 _OLDEST_SQLITE = (3, 38)  # For RETURNING, and JSON functions that are always there.
@@ -146,11 +148,6 @@ def _store_error(path: Path, error: BaseException) -> StoreError:
     return StoreError(f"cannot use {path}: {error}")
 
 
-class _Gathered(threading.local):
-    def __init__(self) -> None:
-        self.rows: dict[str, list[Sequence[object]]] = {}  # By statement.
-
-
 class SqliteCrawl(Database):
     view_parts: ClassVar = {
         "before": "datetime(",
@@ -159,9 +156,9 @@ class SqliteCrawl(Database):
     }
 
     def __init__(self, path: Address, *, create: bool = False) -> None:
+        super().__init__()
         self.path = Path(path).expanduser()
         self.address, self.name, self.stem = str(self.path.absolute()), str(self.path), self.path.stem
-        self._gathered = _Gathered()
         _check_sqlite()
         self._check(create)
         self._unwritable: str | None = None  # Why it is only read.
@@ -270,26 +267,14 @@ class SqliteCrawl(Database):
         self._write_gathered()
         self.peewee.connection().executemany(sql, rows)
 
-    def write_rows(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
-        """They are gathered, and go many to a statement.
-
-        sqlite3 gives up the interpreter several times in every statement. Beside a busy event loop, getting it back
-        costs more than writing a row.
-        """
-        if rows:
-            self._gathered.rows.setdefault(sql, []).extend(rows)
-
-    def _write_gathered(self) -> None:
-        gathered = self._gathered.rows
-        while gathered:
-            sql = next(iter(gathered))
-            rows, start = gathered.pop(sql), 0
-            one_row = f"({', '.join(['?'] * len(rows[0]))})"
-            for size in _ROWS_A_STATEMENT:
-                while start + size <= len(rows):
-                    values = list(chain.from_iterable(rows[start : start + size]))
-                    self.peewee.connection().execute(sql.format(", ".join([one_row] * size)), values)
-                    start += size
+    def _write_many(self, sql: str, rows: list[Sequence[object]]) -> None:
+        """sqlite3 gives up the interpreter several times in every statement, which costs more than writing a row."""
+        start, one_row = 0, f"({', '.join(['?'] * len(rows[0]))})"
+        for size in _ROWS_A_STATEMENT:
+            while start + size <= len(rows):
+                values = list(chain.from_iterable(rows[start : start + size]))
+                self.peewee.connection().execute(sql.format(", ".join([one_row] * size)), values)
+                start += size
 
     def changed(self, query: Query) -> int:
         return int(self._cursor(query).rowcount)
@@ -368,7 +353,9 @@ class SqliteCrawl(Database):
         return self._unwritable is None
 
     def use_cache(self, kib: int) -> None:
+        """The log may grow as large, so that a page which many commits change is copied to the file only once."""
         self._pragma(f"cache_size = -{kib:d}")
+        self._pragma(f"wal_autocheckpoint = {max(kib // 4, 1000):d}")
 
     def keep_private(self) -> None:
         """Make the file its owner's alone, as it is when new."""

@@ -9,7 +9,7 @@ from peewee import fn
 
 from pickytui.errors import DiskFullError, StoreError, os_words
 from pickytui.store.backends.database import Database
-from pickytui.store.schema import Derived, Link, Url
+from pickytui.store.schema import Derived, Link, Totals, Url
 from pickytui.util.progress import Progress, no_progress
 
 _DAMPING = 0.85
@@ -66,7 +66,8 @@ def update_ranks(db: Database, progress: Progress = no_progress) -> None:
 
 
 def _update_ranks(db: Database, progress: Progress) -> None:
-    ranked, newest, last = db.row(Derived.select(Derived.ranked, Derived.linked, Url.select(fn.max(Url.id))))
+    urls = Url.select(fn.max(Url.id)), Totals.select(Totals.queued + Totals.fetched + Totals.skipped + Totals.failed)
+    ranked, newest, last, count = db.row(Derived.select(Derived.ranked, Derived.linked, *urls))
     tolerance = 1.1 if db.is_running() else 1  # While a crawl runs, ranks may lag by a tenth of its pages.
     if newest <= ranked * tolerance or not db.can_write():
         return
@@ -78,6 +79,8 @@ def _update_ranks(db: Database, progress: Progress) -> None:
         if error.errno in (errno.ENOSPC, errno.EFBIG):
             return
         raise StoreError(f"cannot rank the pages in the temporary folder: {os_words(error)}") from None
+    # Workers may leave ids unused. Each got the rank of a URL that nothing links to, as the id 0 did.
+    rank /= 1 - max(last - count, 0) * rank[0]
     for start in range(1, last + 1, _WRITTEN_AT_ONCE):
         rows = [(value, id_) for id_, value in enumerate(rank[start : start + _WRITTEN_AT_ONCE].tolist(), start)]
         with db.transaction():

@@ -50,9 +50,10 @@ class Counters:
         if not (hosts := {*queued, *skipped, *sizes}):
             return
         db.execute(_add_to_totals(db, queued.total(), skipped.total(), sizes.total()))
-        db.execute_many(
-            "UPDATE host SET queued = queued + ?, skipped = skipped + ?, bytes = bytes + ? WHERE id = ?",
-            [(queued[host], skipped[host], sizes[host], host) for host in hosts],
+        db.write_rows(
+            """UPDATE host SET queued = queued + column2, skipped = skipped + column3, bytes = bytes + column4
+            FROM (VALUES {}) AS added WHERE id = column1""",
+            [(host, queued.get(host, 0), skipped.get(host, 0), sizes.get(host, 0)) for host in hosts],
         )
         if skipped:
             db.write_rows(

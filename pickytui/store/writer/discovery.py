@@ -6,22 +6,23 @@ The engine and the commands share this, so a URL meets the same rules whoever br
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
-from cachetools import LRUCache
 from peewee import fn
 
 from pickytui.model.packing import unpack_links
 from pickytui.model.reasons import BY_RULE, Cause, Reason
-from pickytui.model.urls import WEB, host_of, origin_host, split, url_key
+from pickytui.model.urls import WEB, host_of, split, url_key
 from pickytui.model.values import Event, Job, ParsedPage, State, UrlFlag
-from pickytui.rules.families import family_of, grows_from
+from pickytui.rules.families import family_key, grows_from
 from pickytui.rules.scope import site_key
-from pickytui.store.backends.database import Database, prepared
+from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.queries import load_rules
-from pickytui.store.schema import IS_QUEUED, ZERO, Content, Control, Host, Origin, Page, Seed, Tally, Url, literal
+from pickytui.store.schema import IS_QUEUED, ZERO, Content, Control, Page, Seed, Tally, Url, literal
 from pickytui.store.writer import events
 from pickytui.store.writer.counters import Counters
+from pickytui.store.writer.origin_ids import OriginIds
 from pickytui.store.writer.verdicts import StoredRobots
 
 _REMEMBERED = 100_000
@@ -30,7 +31,22 @@ _OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no h
 _ACTS = UrlFlag.ACTS_BY_TEXT | UrlFlag.ACTS_BY_MARKUP
 _FRONT = -1  # The priority of a URL that goes before all others.
 _UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing links to.
-_JUDGED = Url.select(Url.id, Url.url, Url.depth, Url.hops, Url.flags, Url.family, Url.state, Url.reason, Url.detail)
+_Judged = tuple[Cause | None, int | None, int | None]  # A refusal, if any, with the ids of the host and the origin.
+
+
+class _JudgedRow(NamedTuple):
+    id: int
+    url: str
+    depth: int
+    hops: int
+    flags: int
+    family: int | None
+    state: str
+    reason: str
+    detail: str
+
+
+_JUDGED = Url.select(*(getattr(Url, name) for name in _JudgedRow._fields))
 
 
 @dataclass(slots=True)
@@ -53,11 +69,14 @@ class Discovery(NamedTuple):
     family: int | None = None  # Links within this family are not vouched for.
     growing: tuple[str, int] | None = None  # Paths that grow from this URL join this family.
     language: str | None = None
+    inlinks: int = 0  # What a new URL starts with. Counting its first link here saves writing its row twice.
+    only_new: bool = False  # Leave known URLs as they are.
 
 
 class Added(NamedTuple):
     ids: list[int]  # Of all the URLs, new or not.
     queued: list[str]  # The new ones that were not refused.
+    new: list[int]  # The ids of all new ones.
 
 
 @prepared
@@ -71,25 +90,8 @@ def _newest_url(_db: Database) -> Any:
 
 
 @prepared
-def _origin(_db: Database, name: str) -> Any:
-    return Origin.select(Origin.host_id, Origin.id).where(Origin.name == name)
-
-
-@prepared
-def _add_host(_db: Database, name: str, language: str | None) -> Any:
-    return Host.insert(name=name, language=language).on_conflict(action="nothing")
-
-
-@prepared
-def _add_origin(_db: Database, name: str, host: str) -> Any:
-    return Origin.insert(host_id=Host.select(Host.id).where(Host.name == host), name=name).returning(
-        Origin.host_id, Origin.id
-    )
-
-
-@prepared
-def _add_seed(_db: Database, url: str, site: str, typed: bool) -> Any:
-    return Seed.insert(url=url, site=site, typed=typed).on_conflict(action="nothing")
+def _seeds_among(db: Database, urls: list[str]) -> Any:
+    return Seed.select(Seed.url).where(db.among(Seed.url, urls))
 
 
 @prepared
@@ -128,7 +130,9 @@ class UrlWriter:
         self._known: dict[int, Known] = {}  # By key. A plain dict, since every link of every page is looked up in it.
         self._absent: set[int] = set()  # Keys that this transaction has looked for in vain.
         self._next_id: int | None = None
-        self._origins = LRUCache[str, tuple[int, int]](_REMEMBERED // 4)
+        self._spare_ids: list[int] = []
+        self._has_sequence = db.is_shared and db.format() > 1
+        self._origins = OriginIds(db)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -140,10 +144,16 @@ class UrlWriter:
         """Write what was gathered. After this, others may write."""
         self.counters.write(self.db)
         events.append(self.db, self.events)
-        self.events, self._absent, self._next_id = [], set(), None
+        self.events, self._absent, self._next_id, self._spare_ids = [], set(), None, []
         if self.db.is_shared:
             self._known.clear()
-            self.robots.forget()
+
+    def roll_back(self) -> None:
+        """The transaction has been, so forget all that it did."""
+        self.counters, self._origins = Counters(), OriginIds(self.db)
+        self.woken.clear()
+        self.events.clear()
+        self.flush()
 
     def reload(self) -> None:
         """A command has been at the store, so read everything afresh."""
@@ -154,16 +164,9 @@ class UrlWriter:
     def log(self, kind: str, subject: str, message: str, data: Mapping[str, object] | None = None) -> None:
         self.events.append(Event.of(kind, subject, message, self.db.now(), data))
 
-    def origin_ids(self, origin: str, language: str | None = None) -> tuple[int, int]:
+    def origin_ids(self, origin: str) -> tuple[int, int]:
         """The ids of an origin's host and of the origin, which are added if they are new."""
-        ids = self._origins.get(origin)
-        if ids is None:
-            db, host = self.db, origin_host(origin)
-            if (ids := db.row(_origin(db, origin))) is None:
-                db.execute(_add_host(db, host, language))
-                ids = db.row(_add_origin(db, origin, host))
-            self._origins[origin] = ids
-        return ids
+        return self._origins.ids([origin])[origin]
 
     def look_up(self, keys: Iterable[int]) -> dict[int, Known]:
         """A mapping that holds each of these keys that the store has."""
@@ -193,17 +196,16 @@ class UrlWriter:
             if key in page.referring_links:
                 flags = (flags & ~UrlFlag.REFERRING) | page.referring_links[key]
             groups.setdefault(flags | acting, {})[key] = url
-        added = Added([], [])
+        added = Added([], [], [])
         for flags, group in groups.items():
-            ids, queued = self.add(list(group.values()), list(group), discovery._replace(flags=flags))
-            added.ids.extend(ids)
-            added.queued.extend(queued)
+            more = self.add(list(group.values()), list(group), discovery._replace(flags=flags))
+            added = Added(added.ids + more.ids, added.queued + more.queued, added.new + more.new)
         return added
 
     def add(self, urls: Sequence[str], keys: Sequence[int], discovery: Discovery) -> Added:
         """Add distinct URLs. Those that are known may gain a shorter way or new flags."""
         found = list(map(self._known.get, keys))
-        if None in found:
+        if not all(found):
             found = list(map(self.look_up(keys).get, keys))
         depth, family = discovery.depth, discovery.family
         flags = discovery.flags & ~UrlFlag.REFERRING
@@ -217,78 +219,98 @@ class UrlWriter:
                 (gained := (flags_in_family if known.family == family else flags) & ~known.flags) or depth < known.depth
             )
         ]
-        queued: list[str] = []
+        added = Added([], [], [])
         if len(ids) < len(keys):
-            new = [(url, key) for url, key, known in zip(urls, keys, found, strict=True) if known is None]
-            queued = self._insert(new, discovery)
-            ids += [self._known[key].id for _, key in new]
-        if improved:
+            is_new = [known is None for known in found]
+            added = self._insert(list(compress(urls, is_new)), list(compress(keys, is_new)), discovery)
+        if improved and not discovery.only_new:
             self.improve(improved)
-        return Added(ids, queued)
+        return added._replace(ids=ids + added.ids)
 
     def add_seeds(self, urls: Sequence[str], discovery: Discovery) -> int:
         """Queue seeds and widen the scope to them. Returns how many were not seeds before."""
         db, scope, distinct = self.db, self.rules.scope, dict[int, str]()
         for url in urls:
             distinct.setdefault(url_key(url), url)
-        added, widened = 0, False
-        for url in distinct.values():
-            widened = widened or not scope.holds(*split(url))
-            added += db.changed(_add_seed(db, url, site_key(host_of(url)), discovery.parent_id is None))
-            scope.add(url)
         outside = Tally.select().where(Tally.state == State.SKIPPED.value, Tally.host_id == ZERO, Tally.count > ZERO)
-        if widened and (self.counters.has_outside_urls or db.exists(outside)):
+        has_outside_urls = self.counters.has_outside_urls or db.exists(outside)
+        if has_outside_urls and not all(scope.holds(*split(url)) for url in distinct.values()):
             ask_for_review(db)
+        old, is_typed = set(db.column(_seeds_among(db, list(distinct.values())))), int(discovery.parent_id is None)
+        new = [(url, site_key(host_of(url)), is_typed) for url in distinct.values() if url not in old]
+        db.write_rows("INSERT INTO seed (url, site, typed) VALUES {}", new)
+        for url in distinct.values():
+            scope.add(url)
         flags = discovery.flags | UrlFlag.SEED | UrlFlag.FOLLOW | UrlFlag.VOUCHED
         self.add(list(distinct.values()), list(distinct), discovery._replace(flags=flags))
-        return added
+        return len(new)
 
     def send_as(self, url: str, spelling: str) -> None:
         self.db.execute(Url.update(fetch_as=spelling).where(Url.key == url_key(url), IS_QUEUED))
 
-    def _insert(self, new: list[tuple[str, int]], discovery: Discovery) -> list[str]:
-        first_id = self._next_id or (self.db.value(_newest_url(self.db)) or 0) + 1
-        self._next_id = first_id + len(new)
-        now, rows, queued = self.db.now(), [], []
-        depth, hops = discovery.depth, discovery.hops
+    def _insert(self, urls: list[str], keys: list[int], discovery: Discovery) -> Added:
+        depth, hops, now, ids = discovery.depth, discovery.hops, self.db.now(), self._new_ids(len(urls))
+        families = [_family(url, discovery) for url in urls]
+        all_flags = [_flags_in(family, discovery) for family in families]
+        causes = list(self.rules.refusals(zip(urls, all_flags, families, strict=True), depth, hops))
+        judged = self._placed(urls, causes, discovery.language)
         route = (depth, _FRONT if discovery.first else depth, discovery.parent_id, discovery.referrer_id, hops)
-        for id_, (url, key) in enumerate(new, first_id):
-            family, flags = _family(url, discovery), discovery.flags
-            if family is None:
-                flags |= UrlFlag.VOUCHED
-            elif family == discovery.family:
-                flags &= ~UrlFlag.VOUCHED
-            cause, host_id, origin_id = self._judge(url, depth, hops, flags, family, discovery.language)
+        rows, queued = [], []
+        for id_, key, url, flags, family, (cause, host_id, origin_id) in zip(
+            ids, keys, urls, all_flags, families, judged, strict=True
+        ):
             if cause is None:
                 queued.append(url)
             elif cause.reason is not Reason.ROBOTS:
                 self.events.append(Event("skipped", url[: self.rules.settings.max_url_length], str(cause), now))
-            rows.append((id_, key, url, host_id, origin_id, *_state(cause), *route, flags, family, now))
+            rows.append(
+                (id_, key, url, host_id, origin_id, *_state(cause), *route, flags, family, discovery.inlinks, now)
+            )
             self.counters.add_url(id_, host_id, cause, family)
             self._known[key] = Known(id_, depth, flags, family)
-            self._absent.discard(key)
+        self._absent.difference_update(keys)
         self.db.write_rows(
             """INSERT INTO url (id, key, url, host_id, origin_id, state, reason, detail, depth, priority,
-                parent_id, referrer_id, hops, marks, family, found_at) VALUES {}""",
+                parent_id, referrer_id, hops, marks, family, inlinks, found_at) VALUES {}""",
             rows,
         )
-        return queued
+        return Added(ids, queued, ids)
 
-    def _judge(
-        self, url: str, depth: int, hops: int, flags: int, family: int | None, language: str | None = None
-    ) -> tuple[Cause | None, int | None, int | None]:
-        """The refusal, if there is one, with the ids of the URL's host and origin."""
-        cause = self.rules.refusal(url, depth, hops, flags, family)
-        if cause and cause.reason in _OUTSIDE:
-            return cause, None, None
-        host_id, origin_id = self.origin_ids(split(url)[0], language)
-        verdict = None if cause else self.robots.verdict(origin_id, url, self.rules.settings)
-        if verdict and not verdict.allowed:
-            cause = Cause(Reason.ROBOTS, str(verdict))
-            self.log("disallowed", url, cause.detail)
-        if cause is None:
-            self.woken.add(origin_id)
-        return cause, host_id, origin_id
+    def _new_ids(self, count: int) -> list[int]:
+        """Workers take theirs from a sequence, for all the URLs that were looked for in vain."""
+        if len(self._spare_ids) < count:
+            db, wanted = self.db, max(len(self._absent), count) - len(self._spare_ids)
+            if isinstance(db, SharedDatabase) and self._has_sequence:
+                self._spare_ids += db.reserve_url_ids(wanted)
+            else:
+                first = self._next_id or (db.value(_newest_url(db)) or 0) + 1
+                self._spare_ids += range(first, first + wanted)
+                self._next_id = first + wanted
+        ids = self._spare_ids[:count]
+        del self._spare_ids[:count]
+        return ids
+
+    def _placed(self, urls: list[str], causes: list[Cause | None], language: str | None = None) -> list[_Judged]:
+        """Give URLs that the rules have judged their hosts, and the verdicts of robots.txt."""
+        origins = [
+            None if cause and cause.reason in _OUTSIDE else url[: url.index("/", 8)]
+            for url, cause in zip(urls, causes, strict=True)
+        ]
+        ids = self._origins.ids(list(filter(None, dict.fromkeys(origins))), language)
+        robots = self.robots.of([origin_id for _, origin_id in ids.values()], self.rules.settings)
+        judged: list[_Judged] = []
+        for url, origin, cause in zip(urls, origins, causes, strict=True):
+            if origin is None:
+                judged.append((cause, None, None))
+                continue
+            host_id, origin_id = ids[origin]
+            if cause is None and origin_id in robots and not (verdict := robots[origin_id].check(url)).allowed:
+                cause = Cause(Reason.ROBOTS, str(verdict))
+                self.log("disallowed", url, cause.detail)
+            if cause is None:
+                self.woken.add(origin_id)
+            judged.append((cause, host_id, origin_id))
+        return judged
 
     # Changing URLs that are known
 
@@ -296,6 +318,8 @@ class UrlWriter:
         """Record a shorter way or new flags for URLs, given as (key, depth, flags), and what follows from that."""
         db, by_links = self.db, self.rules.settings.order == "links"
         while improved:
+            for key, _, _ in improved if db.is_shared else ():  # They may have been read before the lock was ours.
+                self._known.pop(key, None)
             known, changed, shortened = self.look_up([key for key, _, _ in improved]), [], {}
             for key, depth, flags in improved:
                 url = known.get(key)
@@ -339,13 +363,19 @@ class UrlWriter:
         self._judge_again(self.db.rows(_JUDGED.where(condition)))
 
     def _judge_again(self, rows: list[Any]) -> None:
-        changes = []
-        for id_, url, depth, hops, flags, family, state, reason, detail in rows:
-            if state == State.QUEUED or (state == State.SKIPPED and self._may_come_back(reason, detail, url, flags)):
-                cause, host_id, origin_id = self._judge(url, depth, hops, flags, family)
-                stands = (reason, detail) == cause if state == State.SKIPPED else cause is None
-                if not stands:
-                    changes.append((*_state(cause), host_id, origin_id, id_))
+        rows = [
+            row
+            for row in map(_JudgedRow._make, rows)
+            if row.state == State.QUEUED or (row.state == State.SKIPPED and self._may_come_back(row))
+        ]
+        causes = [self.rules.refusal(row.url, row.depth, row.hops, row.flags, row.family) for row in rows]
+        changes = [
+            (*_state(cause), host_id, origin_id, row.id)
+            for row, (cause, host_id, origin_id) in zip(
+                rows, self._placed([row.url for row in rows], causes), strict=True
+            )
+            if cause != ((row.reason, row.detail) if row.state == State.SKIPPED else None)
+        ]
         if changes:
             self.counters.write(self.db)  # The trigger takes these URLs out of counters that must hold them by now.
             self.db.execute_many(
@@ -354,12 +384,13 @@ class UrlWriter:
                 changes,
             )
 
-    def _may_come_back(self, reason: str, detail: str, url: str, flags: int) -> bool:
-        if reason == Reason.TYPE:
-            return self.rules.settings.downloads(detail, split(url)[1])
-        if reason == Reason.TESTED:
-            return not (self.rules.only_tests(url, flags) or self.rules.refusal(url, 0, 0, flags, None))
-        return reason in BY_RULE
+    def _may_come_back(self, row: _JudgedRow) -> bool:
+        rules = self.rules
+        if row.reason == Reason.TYPE:
+            return rules.settings.downloads(row.detail, split(row.url)[1])
+        if row.reason == Reason.TESTED:
+            return not (rules.only_tests(row.url, row.flags) or rules.refusal(row.url, 0, 0, row.flags, None))
+        return row.reason in BY_RULE
 
     def reorder(self, condition: Any) -> None:
         """Give queued URLs the place that --order calls for. Seeds, and what was moved to the front, keep theirs."""
@@ -405,5 +436,10 @@ def _family(url: str, discovery: Discovery) -> int | None:
         return None
     if discovery.growing and grows_from(url, discovery.growing[0]):
         return discovery.growing[1]
-    family = family_of(url)
-    return family.key if family else None
+    return family_key(url)
+
+
+def _flags_in(family: int | None, discovery: Discovery) -> int:
+    if family is None:
+        return discovery.flags | UrlFlag.VOUCHED
+    return discovery.flags & ~UrlFlag.VOUCHED if family == discovery.family else discovery.flags

@@ -15,7 +15,7 @@ from pickytui.rules.robots import robots_names
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import newest_page_id
 from pickytui.store.schema import Content, Page, Url
-from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.discovery import Added, UrlWriter
 from pickytui.store.writer.links import LinkWriter
 
 _DIRECTIVE = re.compile(r"^(x-robots-tag|content-signal|content-usage|tdm-reservation): (.*)", re.I | re.M)
@@ -77,15 +77,19 @@ class PageWriter:
         self._urls, self._links, self._db = urls, links, urls.db
         self._old: dict[int, OldRow] = {}
         self._originals: dict[int, int] = {}  # The URL of the first page with each digest.
+        self._ahead: set[int] = set()  # URL ids.
         self._page_id = self._parse_fingerprint = 0
         self.replaced = 0  # Pages, since this was last set to 0.
 
-    def begin(self, results: list[Result]) -> None:
-        """Call this in each transaction, with the results whose pages it may store."""
+    def read_old(self, results: list[Result]) -> None:
+        """Call this in each transaction, with the results whose pages it may store. Only their owner changes those."""
         url_ids = [result.job.id for result in results]
+        self._old = {row[0]: OldRow._make(row[1:]) for row in self._db.rows(_old_pages(self._db, url_ids))}
+
+    def begin(self, results: list[Result]) -> None:
+        """Then this, under the write lock."""
         digests = {result.page.digest for result in results if result.page.digest is not None}
         self._originals = dict(self._db.rows(_first_copies(self._db, list(digests))))
-        self._old = {row[0]: OldRow._make(row[1:]) for row in self._db.rows(_old_pages(self._db, url_ids))}
         self._page_id = newest_page_id(self._db)
         self._parse_fingerprint = self._urls.rules.settings.parse_fingerprint
 
@@ -138,7 +142,7 @@ class PageWriter:
     def old_status(self, result: Result) -> int | None:
         return old.status if (old := self._old.get(result.job.id)) else result.status
 
-    def store(self, result: Result, target_ids: list[int]) -> None:
+    def store(self, result: Result, targets: Added) -> None:
         job, page, db = result.job, result.page, self._db
         self._page_id += 1  # An id is never used twice; search relies on that.
         old = self._old.pop(job.id, None)
@@ -157,17 +161,35 @@ class PageWriter:
                 title, language, canonical, noindex, nofollow, saved_as, recipe, digest, duplicate_of) VALUES {}""",
             [(*answer, *found, result.saved_as, fingerprint, page.digest, self._original_of(result))],
         )
+        if job.id in self._ahead:
+            moving = "UPDATE content SET id = column2 FROM (VALUES {}) AS moved WHERE id = column1"
+            db.write_rows(moving, [(-job.id, self._page_id)])
+            targets = Added([], [], [])
+        else:
+            self._write_content(self._page_id, result)
+        self._urls.counters.add_bytes(job.host_id, result.size)
+        self._links.add(self._page_id, job.id, targets)
+
+    def _write_content(self, id_: int, result: Result) -> None:
+        page = result.page
         columns = json.dumps(page.columns) if page.columns else None
         packed = (page.packed_links, page.packed_text, page.packed_body)
         rendering = json.dumps(asdict(result.rendering)) if result.rendering else None
         later = (page.metas, page.items, rendering, result.packed_served)
-        db.write_rows(
+        self._db.write_rows(
             """INSERT INTO content (id, etag, modified, columns, headers, links, text, body, metas, item_lines,
                 rendering, served) VALUES {}""",
-            [(self._page_id, result.etag, result.modified, columns, result.headers, *packed, *later)],
+            [(id_, result.etag, result.modified, columns, result.headers, *packed, *later)],
         )
-        self._urls.counters.add_bytes(job.host_id, result.size)
-        self._links.add(self._page_id, job.id, target_ids)
+
+    def store_ahead(self, result: Result, targets: Added) -> None:
+        """The bulk of a page that has no old version. Until `store` gives it its id, it has its URL's, negated."""
+        self._ahead.add(result.job.id)
+        self._write_content(-result.job.id, result)
+        self._links.gather(result.job.id, targets)
+
+    def forget_ahead(self) -> None:
+        self._ahead.clear()
 
     def _original_of(self, result: Result) -> int | None:
         """The earlier URL that has the same bytes, if one has."""

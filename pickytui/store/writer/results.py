@@ -55,8 +55,43 @@ class ResultWriter:
         self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
         self._pages, self._traps = PageWriter(urls, links), TrapDetector()
         self._views, self._visits, self._judge = views, visits, ChangeJudge(urls)
-        self._recrawling = False
+        self._recrawling = self._has_read = False
+        self._ahead: dict[int, _Findings] = {}  # By URL id, for pages that were written ahead.
         self._in_parts: dict[int, _Findings] = {}  # For pages whose links are going in ahead of them.
+
+    def write_ahead(self, batch: Batch, era: int) -> None:
+        """In a shared crawl, most of a commit needs no write lock: new URLs, contents and links. `write` follows."""
+        self._read(batch.results)
+        later_ids = [result.job.id for result in batch.results]
+        for result in map(self._with_known_job, batch.results):
+            job = result.job
+            is_first = not (job.flags & UrlFlag.REVISIT or self._pages.old_page(job.id) or job.id in self._in_parts)
+            if is_first and result.parsed and result.state is State.FETCHED and not result.location:
+                is_novel = self._ahead[job.id].is_novel if job.id in self._ahead else self._findings(result).is_novel
+                findings = self._ahead[job.id] = _Findings(is_novel, [])
+                discovery = self._discovery(result, findings)._replace(inlinks=1, only_new=True)
+                added = self._urls.add_links(result.page, discovery)
+                findings.queued.extend(added.queued)
+                self._pages.store_ahead(result, added)
+            else:
+                known = self._urls.look_up(result.page.keys)
+                later_ids += [known[key].id for key in result.page.keys if key in known]
+        self._links.write_ahead(era, later_ids)
+        self._has_read = True
+
+    def roll_back(self) -> None:
+        """What was written ahead is gone. Whether a page was novel is kept, since the trap detector has seen it."""
+        for findings in self._ahead.values():
+            findings.queued.clear()
+        self._pages.forget_ahead()
+        self._links.forget()
+        self._urls.roll_back()
+        self._has_read = False
+
+    def _read(self, results: list[Result]) -> None:
+        self._pages.read_old(results)
+        links = chain.from_iterable(result.page.keys for result in results)
+        self._urls.look_up(chain(links, (result.job.key for result in results)))  # All in one query.
 
     def write(self, batch: Batch, *, recrawling: bool) -> dict[int, Result]:
         """Returns those results that were stored otherwise than they came, by URL id."""
@@ -66,16 +101,17 @@ class ResultWriter:
             findings = self._in_parts[result.job.id] = self._findings(result)
             findings.queued.extend(urls.add_links(result.page, self._discovery(result, findings), part).queued)
         if batch.results:
+            if not self._has_read:
+                self._read(batch.results)
             self._pages.begin(batch.results)
-            self._recrawling = recrawling
-            links = chain.from_iterable(result.page.keys for result in batch.results)
-            urls.look_up(chain(links, (result.job.key for result in batch.results)))  # All in one query.
+            self._recrawling, self._has_read = recrawling, False
         for result in batch.results:
             if result.requested:
                 if (stored := self._store(self._with_known_job(result))) is not result:
                     amended[result.job.id] = stored
             elif result.cause:
                 self._refuse(result.job, result.cause)
+        self._pages.forget_ahead()
         if self._pages.replaced:
             note_replaced(self._db, self._pages.replaced)
             self._pages.replaced = 0
@@ -185,14 +221,16 @@ class ResultWriter:
         target = redirect_of(result)
         if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, discovery)
-        ids, queued = self._urls.add_links(result.page, discovery)
+        added = self._urls.add_links(result.page, discovery._replace(inlinks=1))
         if target and self._urls.rules.logins.carries_login(split(result.job.url)[0]):
             # If it was a login page last time, the engine must see that again to know what this redirect means.
-            self._urls.requeue((Url.id == ids[0]) & (Url.reason == Reason.LOGIN.value) & ~IS_QUEUED & (Url.hops > 0))
+            self._urls.requeue(
+                (Url.id == added.ids[0]) & (Url.reason == Reason.LOGIN.value) & ~IS_QUEUED & (Url.hops > 0)
+            )
         if target and target != result.location:  # Without the session id, the server might only redirect again.
             self._urls.send_as(target, result.location or target)
-        self._pages.store(result, ids)
-        return queued
+        self._pages.store(result, added)
+        return added.queued
 
     def _follow_seed(self, job: Job, target: str, discovery: Discovery) -> None:
         urls = self._urls
@@ -213,7 +251,7 @@ class ResultWriter:
     # Traps
 
     def _findings(self, result: Result) -> _Findings:
-        if findings := self._in_parts.pop(result.job.id, None):
+        if findings := self._in_parts.pop(result.job.id, None) or self._ahead.pop(result.job.id, None):
             return findings
         page = result.page
         return _Findings(

@@ -10,13 +10,13 @@ from peewee import fn
 
 from pickytui.config.settings import Settings
 from pickytui.model.packing import unpack
-from pickytui.model.values import Verdict
 from pickytui.rules.robots import QUICK_BYTES, Robots, robots_names
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Origin, RobotsFile
 
 _CACHED_BYTES = 4 << 20
 _OVERHEAD = 100
+_FEW = 500  # More come from a list of seeds, and will not be asked about again.
 
 
 class _Stored(NamedTuple):
@@ -24,10 +24,13 @@ class _Stored(NamedTuple):
     fetched_at: float
 
 
+_NO_FILE = _Stored(None, 0)
+
+
 @prepared
-def _small_file(_db: Database, origin_id: int) -> Any:
-    files = RobotsFile.select(RobotsFile.body, Origin.robots_at).join(Origin, on=Origin.id == RobotsFile.id)
-    return files.where(RobotsFile.id == origin_id, fn.length(RobotsFile.body) <= QUICK_BYTES)
+def _small_files(db: Database, origin_ids: list[int]) -> Any:
+    files = RobotsFile.select(Origin.id, RobotsFile.body, Origin.robots_at).join(Origin, on=Origin.id == RobotsFile.id)
+    return files.where(db.among(RobotsFile.id, origin_ids), fn.length(RobotsFile.body) <= QUICK_BYTES)
 
 
 class StoredRobots:
@@ -43,18 +46,25 @@ class StoredRobots:
         else:
             self._files.pop(origin_id, None)
 
-    def verdict(self, origin_id: int, url: str, settings: Settings) -> Verdict | None:
+    def of(self, origin_ids: list[int], settings: Settings) -> dict[int, Robots]:
+        """For those of the origins that have a file which can be asked."""
         if settings.ignore_robots:
-            return None
-        body, fetched_at = self._files.get(origin_id) or self._load(origin_id)
-        if not body or self._db.now() - fetched_at >= self._max_age:
-            return None
-        if (robots := self._parsed.get(key := (body, names := robots_names(settings)))) is None:
-            robots = self._parsed[key] = Robots(body, names)
-        return robots.check(url)
+            return {}
+        files = {id_: self._files[id_] for id_ in origin_ids if id_ in self._files}
+        files |= self._load([id_ for id_ in origin_ids if id_ not in files])
+        found, oldest = {}, self._db.now() - self._max_age
+        for id_, (body, fetched_at) in files.items():
+            if body and fetched_at > oldest:
+                if (robots := self._parsed.get(key := (body, names := robots_names(settings)))) is None:
+                    robots = self._parsed[key] = Robots(body, names)
+                found[id_] = robots
+        return found
 
-    def _load(self, origin_id: int) -> _Stored:
-        packed, fetched_at = self._db.row(_small_file(self._db, origin_id)) or (None, 0)
-        body = unpack(packed)
-        stored = self._files[origin_id] = _Stored(body if 0 < len(body) <= QUICK_BYTES else None, fetched_at)
-        return stored
+    def _load(self, origin_ids: list[int]) -> dict[int, _Stored]:
+        files = dict.fromkeys(origin_ids, _NO_FILE)
+        for id_, packed, fetched_at in self._db.rows(_small_files(self._db, origin_ids)) if origin_ids else ():
+            body = unpack(packed)
+            files[id_] = _Stored(body if len(body) <= QUICK_BYTES else None, fetched_at)
+        if len(files) <= _FEW:
+            self._files.update(files)
+        return files

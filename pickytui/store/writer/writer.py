@@ -4,20 +4,22 @@ Values go in and values come out; nothing here calls the engine. Use a `Writer` 
 """
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from peewee import fn
 
+from pickytui.errors import ConflictError
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.changes import Change
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, UrlQuery
-from pickytui.model.values import Cookie, Ending, State, StoredPage, Wanted
+from pickytui.model.values import Cookie, Ending, Result, State, StoredPage, Wanted
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.migrations import require_current
 from pickytui.store.queries.changes import changes_after
-from pickytui.store.schema import Derived, Notice, Page, Request, Totals, Url
+from pickytui.store.queries.links import newest_page_id
+from pickytui.store.schema import ERA_SHIFT, ZERO, Derived, Notice, Page, Request, Totals, Url
 from pickytui.store.search.index import index_some
 from pickytui.store.writer import changes, events, queue, runs
 from pickytui.store.writer.cookies import load_cookies, save_cookies
@@ -34,6 +36,7 @@ _INDEXING_TAKES = 0.03
 _REVIEW_TAKES = 0.015
 _REVIEW_SHARE = 0.1
 _IDLE_AFTER = 0.5
+_PARALLEL_TRIES = 3
 _CHANGES_AT_ONCE = 1000
 _PRUNED_EVERY = 500  # Events.
 _FEWEST_KEPT = 2000  # In a watch: of events and of requests. It keeps five for each page, if that is more.
@@ -48,6 +51,16 @@ def _control(_db: Database) -> Any:
         *(schema.Change.select(fn.max(schema.Change.id)), Notice.select(fn.min(Notice.id))),
         *(Totals.queued, Totals.fetched + Totals.failed, Totals.retrying, Totals.bytes),
     ).from_(control, Totals, Derived)
+
+
+@prepared
+def _standing(_db: Database) -> Any:
+    return schema.Control.select(schema.Control.revision, Page.select(fn.coalesce(fn.max(Page.id), ZERO)))
+
+
+class _Written(NamedTuple):
+    claimed: list[int]
+    amended: dict[int, Result]
 
 
 class Writer:
@@ -130,35 +143,62 @@ class Writer:
 
     def commit(self, batch: Batch) -> CommitResult:
         """Store a batch, whole or not at all. After a failure, only a batch that ends with an error may follow."""
-        db, urls = self._db, self._urls
-        with db.transaction():
-            if self._worker:
-                self._worker.check()
-            if batch.ending and batch.ending[0] is Ending.ERROR:
-                self._end_with_error(batch.ending[1])
-                return CommitResult(Control(), {}, set(), set(), [])
-            if batch.starting:
-                require_current(db)
-            control, is_reviewing = self._read_control()
-            if batch.starting:
-                self._begin()
-            urls.events += batch.events
-            self._origins.write(batch)
-            amended = self._results.write(batch, recrawling=control.recrawl_at is not None)
-            self._write_records(batch)
-            self._visits.write(is_running=control.wanted is Wanted.RUN and not batch.ending)
-            self._write_notices(batch)
-            if is_reviewing:
-                self._review(is_crawling=bool(batch.attempts))
-            claimed = self._exchange_hosts(batch)
-            self._links.write_if_due()
-            self._beat(batch, control)
-            self._flush_and_prune()
-            if batch.ending:
-                self._end(*batch.ending)
+        if batch.ending and batch.ending[0] is Ending.ERROR:
+            self._end_with_error(batch.ending[1])
+            return CommitResult(Control(), {}, set(), set(), [])
+        written = self._write_in_parallel(batch)
+        if written is None:
+            with self._db.transaction():
+                written = self._write(batch)
         if batch.index_pages:
-            index_some(db, _INDEXING_TAKES)
-        return self._commit_result(batch, claimed)._replace(amended=amended)
+            index_some(self._db, _INDEXING_TAKES)
+        return self._commit_result(batch, written.claimed)._replace(amended=written.amended)
+
+    def _write_in_parallel(self, batch: Batch) -> _Written | None:
+        """A worker writes the bulk beside the others, and takes the write lock for the rest. None if it could not."""
+        db = self._db
+        if not (isinstance(db, SharedDatabase) and self._worker and batch.results):
+            return None
+        for _ in range(_PARALLEL_TRIES):
+            try:
+                with db.parallel_transaction() as take_write_lock:
+                    self._worker.check()
+                    self._read_control()
+                    revision, era = self._revision, newest_page_id(db) >> ERA_SHIFT
+                    self._results.write_ahead(batch, era)
+                    take_write_lock()
+                    now_revision, newest_page = db.row(_standing(db))
+                    if now_revision != revision or (newest_page + len(batch.results)) >> ERA_SHIFT > era + 1:
+                        raise ConflictError("the crawl has changed meanwhile")
+                    return self._write(batch)
+            except ConflictError:
+                self._results.roll_back()
+        return None
+
+    def _write(self, batch: Batch) -> _Written:
+        """Under the write lock."""
+        if self._worker:
+            self._worker.check()
+        if batch.starting:
+            require_current(self._db)
+        control, is_reviewing = self._read_control()
+        if batch.starting:
+            self._begin()
+        self._urls.events[:0] = batch.events
+        self._origins.write(batch)
+        amended = self._results.write(batch, recrawling=control.recrawl_at is not None)
+        self._write_records(batch)
+        self._visits.write(is_running=control.wanted is Wanted.RUN and not batch.ending)
+        self._write_notices(batch)
+        if is_reviewing:
+            self._review(is_crawling=bool(batch.attempts))
+        claimed = self._exchange_hosts(batch)
+        self._links.write_if_due()
+        self._beat(batch, control)
+        self._flush_and_prune()
+        if batch.ending:
+            self._end(*batch.ending)
+        return _Written(claimed, amended)
 
     def _review(self, *, is_crawling: bool) -> None:
         """While requests go out, it takes only a small share of the time."""
@@ -182,10 +222,11 @@ class Writer:
             "INSERT INTO request (host_id, url_id, method, started, seconds, status, trouble, delay) VALUES {}",
             batch.attempts,
         )
-        db.execute_many(
-            """UPDATE host SET crawl_delay = ?, strain = ?, last_end = ?, stretch = ?, not_before = ?,
-                shared_due = ?, address = ?, proxy = ?, language = ?, latencies = coalesce(?, latencies)
-            WHERE id = ?""",
+        db.write_rows(
+            """UPDATE host SET crawl_delay = CAST(column1 AS DOUBLE PRECISION), strain = column2, last_end = column3,
+                stretch = column4, not_before = column5, shared_due = column6, address = column7, proxy = column8,
+                language = column9, latencies = coalesce(column10, latencies)
+            FROM (VALUES {}) AS learnt WHERE id = column11""",
             batch.hosts,
         )
 
@@ -255,5 +296,8 @@ class Writer:
 
     def _end_with_error(self, message: str) -> None:
         """A worker does not leave: it is found dead, and so its hosts wait a full delay."""
-        if self._is_alone():
-            runs.end(self._db, Ending.ERROR, message)
+        with self._db.transaction():
+            if self._worker:
+                self._worker.check()
+            if self._is_alone():
+                runs.end(self._db, Ending.ERROR, message)
