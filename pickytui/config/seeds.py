@@ -27,6 +27,7 @@ LOOKS_LIKE_URL = re.compile(
 )
 _ONLY_URLS = re.compile(r"\s*(?:https?://)?[^\s/,;|]+/[^\s\"]*(?: +https?://\S+)*\s*", re.I)
 _WEB_PAGE = re.compile(r"\W*?<(?:!doctype\s+html|html|head|body|meta|title|\?xml|!--)", re.I)
+_ONE_URL = re.compile(r"https?://[^\s,;]+")
 _COMMENT = re.compile(r"\s#.*")
 _OPEN_CELL = re.compile(r'[,;\t|]"[^"]*$')
 
@@ -130,7 +131,9 @@ class SeedList:
         is_json = has_objects or all(entries_of_json)
         layout = None if is_json else _layout([line for _, line in sample])
         for number, line in chain(sample, lines):
-            if is_json:
+            if not (is_json or layout) and _ONE_URL.fullmatch(line):
+                entries = [line]
+            elif is_json:
                 if (found := _json_entry(line)) is None and not LOOKS_LIKE_URL.match(line):
                     self._pass_over(number, "it has no URL")
                     continue

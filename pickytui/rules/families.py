@@ -19,8 +19,7 @@ _DATE_WORD = re.compile(rf"(?<![a-z])(?:{_MONTHS}|(?<!^/)(?:day|week|month|year)
 _VARIABLE = re.compile(r"(?=[a-z_]*\d)\w{16,}|-?\d+", re.I)
 _RUN = re.compile(r"\*(?:[-_./]*\*)+")
 _FACET = re.compile(r"[&,;+|]|%2C|%7C", re.I)
-_FEWER_DIGITS = str.maketrans("123456789", "220000000")  # Paths then repeat, and a year still looks like one.
-_LONGEST_CACHED = 300
+_FEWER_DIGITS = bytes.maketrans(b"123456789", b"220000000")  # Paths then repeat, and a year still looks like one.
 _VARIES = re.compile(r"[\d?,;+|]")
 
 
@@ -43,20 +42,8 @@ def family_of(url: str) -> Family | None:
     # A lone parameter often names the kind of page, as in index.php?list=2 and index.php?item=2.
     name = query.partition("=")[0] if "=" in query and "&" not in query else ""
     query = f"?{name}=*" if name.isalpha() and len(name) < 40 else mark and "?*"
-    return _named(origin_host(origin) + _shape(path if "%" in path else path.translate(_FEWER_DIGITS)) + query)
-
-
-def family_key(url: str) -> int | None:
-    """That of `family_of`, and faster for the many URLs that differ only in their digits."""
-    if "%" in url or len(url) > _LONGEST_CACHED:
-        return family.key if (family := family_of(url)) else None
-    cut = url.index("/", 8)
-    return _cached_key(url[:cut] + url[cut:].translate(_FEWER_DIGITS))
-
-
-@lru_cache(8192)
-def _cached_key(url: str) -> int | None:
-    return family.key if (family := family_of(url)) else None
+    path = path if "%" in path else path.encode().translate(_FEWER_DIGITS).decode()
+    return _named(origin_host(origin) + _shape(path) + query)
 
 
 @lru_cache(4096)

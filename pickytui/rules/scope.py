@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from cachetools import LRUCache
-
 from pickytui.model.urls import domain_of, origin_host, split, without_www
 
 _REMEMBERED = 50_000
@@ -31,7 +29,7 @@ class Scope:
 
     def __init__(self, kind: str, www: bool, seeds: Seeds) -> None:
         self.kind, self._www, self._seeds = kind, www, seeds
-        self._known = LRUCache[str, set[str]](_REMEMBERED)  # The seeds' folders, by site.
+        self._known = dict[str, set[str]]()  # The seeds' folders, by site.
 
     def _site(self, origin: str) -> str:
         host = origin_host(origin)
@@ -39,17 +37,27 @@ class Scope:
 
     def _folders(self, origin: str) -> set[str]:
         if (folders := self._known.get(site := self._site(origin))) is None:
+            self._make_room()
             folders = self._known[site] = set()
             keys = [site_key(site), site_key(f"www.{site}")]
             ranges = [(keys[0], keys[0] + "~")] if self.kind == "domain" else [(key, key) for key in keys]
             for seed in (seed for low, high in ranges for seed in self._seeds(low, high)):
-                self.add(seed)
+                self._add(seed)
                 if "/" in folders:
                     break
         return folders
 
-    def add(self, seed: str) -> None:
-        """Call this when a seed has been stored."""
+    def _make_room(self) -> None:
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+
+    def remember(self, seeds: Iterable[str]) -> None:
+        """Call this when seeds have been stored."""
+        self._make_room()
+        for seed in seeds:
+            self._add(seed)
+
+    def _add(self, seed: str) -> None:
         origin, path = split(seed)
         if self.kind == "prefix":  # Other seeds of the site may have other folders, so they are looked up.
             self._known.get(self._site(origin), set()).add(folder_of(path))

@@ -21,7 +21,8 @@ from pickytui.store.writer.discovery import Discovery, UrlWriter
 from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import plural, printable
 
-_SEEDS_AT_ONCE = 2000
+_SEEDS_AT_ONCE, _MANY_SEEDS = 2000, 20_000
+_CACHE_KIB = 40_000
 _UNDOABLE_ROWS = 20_000
 
 
@@ -45,8 +46,12 @@ def add_seeds(
     added, read, seeds, writer, series = 0, 0, iter(seeds), UrlWriter(db), Series()
     is_new_crawl, newest_id = not db.exists(Seed.select()), Seed.select(fn.max(Seed.id))
     part = list(islice(seeds, _SEEDS_AT_ONCE))
+    # Each commit rewrites most of the index of keys, so few large ones are faster. But an engine would wait for them.
+    size = _SEEDS_AT_ONCE if len(part) < _SEEDS_AT_ONCE or (db.is_running() and not is_new_crawl) else _MANY_SEEDS
+    if size == _MANY_SEEDS:
+        db.use_cache(_CACHE_KIB)
     while part:
-        next_part = list(islice(seeds, _SEEDS_AT_ONCE))
+        next_part = list(islice(seeds, size))
         with running_command(db, review=False, series=series) as command:
             before = db.value(newest_id) or 0
             for flags, alike in groupby(part, _seed_flags):

@@ -15,7 +15,7 @@ from pickytui.model.packing import unpack_links
 from pickytui.model.reasons import BY_RULE, Cause, Reason
 from pickytui.model.urls import WEB, host_of, split, url_key
 from pickytui.model.values import Event, Job, ParsedPage, State, UrlFlag
-from pickytui.rules.families import family_key, grows_from
+from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import site_key
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.queries import load_rules
@@ -239,8 +239,7 @@ class UrlWriter:
         old, is_typed = set(db.column(_seeds_among(db, list(distinct.values())))), int(discovery.parent_id is None)
         new = [(url, site_key(host_of(url)), is_typed) for url in distinct.values() if url not in old]
         db.write_rows("INSERT INTO seed (url, site, typed) VALUES {}", new)
-        for url in distinct.values():
-            scope.add(url)
+        scope.remember(distinct.values())
         flags = discovery.flags | UrlFlag.SEED | UrlFlag.FOLLOW | UrlFlag.VOUCHED
         self.add(list(distinct.values()), list(distinct), discovery._replace(flags=flags))
         return len(new)
@@ -436,7 +435,7 @@ def _family(url: str, discovery: Discovery) -> int | None:
         return None
     if discovery.growing and grows_from(url, discovery.growing[0]):
         return discovery.growing[1]
-    return family_key(url)
+    return family.key if (family := family_of(url)) else None
 
 
 def _flags_in(family: int | None, discovery: Discovery) -> int:
