@@ -33,7 +33,7 @@ from pickytui.errors import LockedError, LostError, PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, Control
 from pickytui.model.changes import Change
-from pickytui.model.values import Ending, Result, Wanted
+from pickytui.model.values import LONGEST_REST, Ending, Result, Wanted
 from pickytui.store.backends.database import Database
 
 TICK = 0.2
@@ -107,7 +107,7 @@ class Engine:
         self._give_up_at = _NEVER
         self._control = Control()
         self._ticked_at = self._cpu_at_tick = 0.0
-        self._poll_is_due = False
+        self._poll_is_due = self._is_told_of_commands = False
 
     async def run(self) -> Ending:
         try:
@@ -132,6 +132,11 @@ class Engine:
             self._give_up_at = 0
         self._committer.stop_waiting()
         self._end(Ending.INTERRUPTED, "interrupted")
+
+    def store_changed(self) -> None:
+        """Whoever calls this once must do so after every write to the store, since the engine then stops polling."""
+        self._is_told_of_commands = self._poll_is_due = True
+        self._woken.set()
 
     def stop(self) -> None:
         self._committer.stop_waiting()
@@ -173,8 +178,7 @@ class Engine:
 
     async def _loop(self) -> tuple[Ending, str]:
         while not (self._ending and (not self._frontier.running or self._now() >= self._give_up_at)):
-            is_resting = self._settings.current.watch and not (self._visits or self._frontier.needs_commit)
-            tick = _RESTING_TICK if is_resting else TICK
+            tick = self._time_between_ticks()
             if self._now() >= self._ticked_at + tick:
                 self._tick()
             next_lease = self._dispatch()
@@ -184,6 +188,12 @@ class Engine:
             await self._sleep_until(min(next_lease, next_sync, self._ticked_at + tick, self._give_up_at))
             self._raise_failure()
         return self._ending
+
+    def _time_between_ticks(self) -> float:
+        if self._is_told_of_commands and not self._ending and self._frontier.may_rest(LONGEST_REST):
+            return LONGEST_REST
+        is_resting = self._settings.current.watch and not (self._visits or self._frontier.needs_commit)
+        return _RESTING_TICK if is_resting else TICK
 
     async def _sleep_until(self, moment: float) -> None:
         timer = asyncio.get_running_loop().call_later(max(moment - self._now(), 0), self._woken.set)

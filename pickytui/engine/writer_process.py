@@ -110,7 +110,7 @@ def main() -> None:
             if method == "open":
                 db = open_database(*arguments)
                 db.lock_patience = math.inf
-                writer, answer = Writer(db, **options), None
+                writer, answer = Writer(db, engine_pid=os.getppid(), **options), None
             elif method == "close":
                 answer = db and db.close()
             else:

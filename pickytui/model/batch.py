@@ -77,6 +77,8 @@ class Batch:
     borrow: list[str] | None = None  # All the origins that it is waiting to send a request to, and has not loaded.
     release_hosts: list[int] = field(default_factory=list)
     claim_hosts: int = 0
+    claim_groups: int = 0  # Under --share-delay: from how many groups that are not yet ours those may come.
+    claim_found: bool = False  # Also the hosts that this commit gives work, if nobody has them.
     delivered: list[int] = field(default_factory=list)  # The notices that the receiver has taken.
     closes_notice: bool = False  # The changes that are waiting for others are to go out now.
     # The run:
@@ -111,7 +113,7 @@ class Control(NamedTuple):
     has_cookies: bool = False
     has_chores: bool = False  # The store needs more commits, to apply changed rules or to look for sitemaps.
     has_unindexed: bool = False
-    languages: dict[str, int] | None = None  # Pages by language. Given when --order language comes into force.
+    languages: dict[str, int] | None = None  # Pages by language. Given now and then, under --order language.
     newest_change: int = 0
     next_notice: int | None = None
     chore_at: float = float("inf")  # When the store needs a commit, to queue visits or to make a notice.

@@ -58,9 +58,8 @@ class Survey(NamedTuple):
     """How the work of a shared crawl is spread."""
 
     workers: int
-    is_oldest: bool  # Whether we have been here the longest.
-    runnable: int  # Hosts that someone could be crawling now.
-    unowned: int  # Of those.
+    runnable: int  # Hosts that someone could be crawling now. Those that share a delay count as one.
+    unowned: int  # Such hosts that we could claim.
     idle: set[int]  # Our hosts that are not among them, or that another worker has asked for.
     seconds: float = 0  # What this survey took.
 

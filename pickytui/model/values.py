@@ -72,6 +72,10 @@ class Ending(StrEnum):
 METADATA_FIELDS: dict[str, type] = {"description": str, "author": str, "published": str, "structured_data": dict}
 
 
+#: Seconds for which an engine of `serve` that only waits may neither look at its store nor write to it.
+LONGEST_REST = 20.0
+
+
 class UrlFlag:
     """What is known of how a URL was reached. Flags only accumulate; a new one has the URL judged again.
 
@@ -158,7 +162,8 @@ class _QuickToPickle:
     __slots__ = ()
 
     def __reduce__(self) -> tuple[type, Any]:
-        return type(self), _fields_of(type(self))(self)
+        kind: Any = type(self)
+        return kind, _fields_of(kind)(self)
 
 
 @cache

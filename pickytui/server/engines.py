@@ -1,13 +1,14 @@
 """The engines of all domains. They share a pool of parsers, and an event loop apart from the one that serves HTTP."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from pickytui.content.pool import ParserPool
-from pickytui.engine.engine import Engine
+from pickytui.engine.engine import TICK, Engine
 from pickytui.errors import AlreadyRunningError, PickyError
 from pickytui.store import commands
 from pickytui.store.backends.database import Database
@@ -17,6 +18,14 @@ from pickytui.util.processes import descriptor_limit, descriptor_share
 _DESCRIPTORS_A_DOMAIN = 8  # Its file, the two beside it, its lock, and its connections.
 
 
+def _written(log_file: str) -> object:
+    try:
+        state = os.stat(log_file)
+    except OSError:
+        return object()  # Unlike any other.
+    return state.st_mtime_ns, state.st_size
+
+
 class Engines:
     def __init__(self, log: Callable[[str], None]) -> None:
         self._log, self._closing = log, False
@@ -24,6 +33,7 @@ class Engines:
         self._parsers = ParserPool()
         self._holders: dict[Path, threading.Thread] = {}
         self._engines: dict[Path, Engine] = {}
+        self._log_files: dict[Engine, str] = {}
         self._stopping: set[Path] = set()
         self._most = max(descriptor_share() * 2 // _DESCRIPTORS_A_DOMAIN, 1)
         self._places = threading.Semaphore(self._most)
@@ -32,6 +42,19 @@ class Engines:
         self.why_waiting = f"waits for a place: {limit}; see ulimit -n"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        self._watching = asyncio.run_coroutine_threadsafe(self._watch_files(), self._loop)
+
+    async def _watch_files(self) -> None:
+        """Looking at each crawl's log file costs far less than having each engine ask for commands."""
+        seen: dict[Engine, tuple[object, object]] = {}
+        while True:
+            before, seen = seen, {}
+            for engine, log_file in self._log_files.items():
+                older, old = before.get(engine, (None, None))
+                seen[engine] = old, (new := _written(log_file))
+                if not older == old == new:  # Twice, since a write is seen a moment before its commit is.
+                    engine.store_changed()
+            await asyncio.sleep(TICK)
 
     def is_running(self, path: Path) -> bool:
         """Also while it is starting."""
@@ -92,6 +115,7 @@ class Engines:
 
     async def _run(self, path: Path, db: Database) -> None:
         engine = self._engines[path] = Engine(db, wait_for_held=True, parsers=self._parsers, detailed_log=True)
+        self._log_files[engine] = f"{path.resolve()}-wal"
         if self._closing:
             engine.interrupt()
         elif path in self._stopping:
@@ -99,7 +123,7 @@ class Engines:
         try:
             await engine.run()
         finally:
-            del self._engines[path]
+            del self._engines[path], self._log_files[engine]
 
     async def close(self) -> None:
         def interrupt() -> None:
@@ -107,6 +131,7 @@ class Engines:
             for engine in self._engines.values():
                 engine.interrupt()
 
+        self._watching.cancel()
         self._loop.call_soon_threadsafe(interrupt)
         for holder in self._holders.values():
             await asyncio.to_thread(holder.join)

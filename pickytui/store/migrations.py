@@ -11,7 +11,7 @@ from peewee import SchemaManager, Table, fn
 
 from pickytui.errors import AlreadyRunningError, DiskFullError
 from pickytui.store.backends.database import Database, SharedDatabase, Sql
-from pickytui.store.schema import CACHES, FORMAT, OF_WATCHING, ORIGIN_DUE, refuse_newer
+from pickytui.store.schema import CACHES, FORMAT, HOST_GROUP, OF_WATCHING, ORIGIN_DUE, refuse_newer
 from pickytui.util.progress import Progress
 
 _ROWS_A_STEP = 50_000
@@ -37,6 +37,8 @@ def _to_format_2(db: Database, progress: Progress) -> None:
     for name in ("noticed", "replaced"):
         db.add_column("derived", name, "INT", default=0)
     db.execute(ORIGIN_DUE)
+    db.add_column("host", "delay_group", "TEXT")
+    db.execute(HOST_GROUP)
     for table in (*OF_WATCHING, *CACHES):  # When a later format changes one of these, write its old shape here.
         SchemaManager(table, db.peewee).create_all()
     db.add_column("content", "metas", "TEXT")

@@ -123,6 +123,7 @@ class Host(Counted):
     latencies = TextField(null=True)
     language = TextField(null=True)  # Of its latest page, or until it has one, of the page that led to it.
     worker = IntegerField(null=True)  # Its owner, in a shared crawl.
+    delay_group = TextField(null=True)  # Its domain or address, under --share-delay. One worker owns all of a group.
     wanted_by = IntegerField(null=True)  # A worker that a robots.txt has redirected here.
 
 
@@ -416,6 +417,7 @@ _INDEXES = (
     Host.index(Host.worker, name="host_worker", where=Host.worker.is_null(False)),
 )
 
+HOST_GROUP = Host.index(Host.delay_group, name="host_group", where=Host.delay_group.is_null(False))
 ORIGIN_DUE = Origin.index(Origin.due, name="origin_due", where=Origin.due.is_null(False))
 
 
@@ -476,7 +478,7 @@ def create(db: Database, own_objects: Iterable[str], now: float) -> None:
     """`own_objects` are the statements by which a backend adds the triggers and the index of words."""
     for table in TABLES:
         SchemaManager(table, db).create_all()
-    for index in (*_INDEXES, ORIGIN_DUE):
+    for index in (*_INDEXES, HOST_GROUP, ORIGIN_DUE):
         db.execute(index)
     for statement in own_objects:
         db.execute_sql(statement)

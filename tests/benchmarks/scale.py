@@ -1,5 +1,6 @@
 """Many hosts, many URLs and long runs: python -m tests.benchmarks.scale [MEASURE ...]"""
 
+import json
 import os
 import statistics
 import sys
@@ -8,6 +9,7 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 from threading import Thread
+from urllib.request import Request, urlopen
 
 from pickytui import Crawl
 from pickytui.store.schema import Control
@@ -15,7 +17,7 @@ from tests.benchmarks.crawls import PORT, large_crawl
 from tests.benchmarks.dashboard import dashboard
 from tests.benchmarks.measuring import PICKYTUI, megabytes, run, running, share_of_a_core
 from tests.benchmarks.sites import generated_site, nginx, rate_of, seed_list, smallest_gap
-from tests.support.running import wait_for
+from tests.support.running import is_listening, unused_port, wait_for
 
 CRAWL = [*PICKYTUI, "crawl", "--quiet"]
 
@@ -75,6 +77,31 @@ def waiting(folder):
         print(f"2,000 hosts waiting: {share_of_a_core(process.pid, 10):.1%} of a core")
 
 
+def serving(folder):
+    port = unused_port()
+    with (
+        nginx(generated_site(100)) as server,
+        running([*PICKYTUI, "serve", "--port", port, "--delay", 600], cwd=folder) as process,
+    ):
+        wait_for(lambda: is_listening(port))
+        for number in range(300):
+            order = json.dumps({"domain": f"http://h{number}.localhost:{server.port}/0.html"}).encode()
+            urlopen(
+                Request(f"http://127.0.0.1:{port}/api/add_domain", order, {"Content-Type": "application/json"})
+            ).close()
+        time.sleep(10)
+        assert len(server.take_log()) >= 300
+        print(f"serve with 300 waiting domains: {share_of_a_core(process.pid, 40):.1%} of a core")
+
+
+def watching(folder):
+    with nginx(generated_site(100)) as server:
+        command = [*PICKYTUI, "watch", f"127.0.0.1:{server.port}/0.html", "--db", folder / "c.db", "--delay", 0]
+        with running(command) as process:
+            time.sleep(12)
+            print(f"a watch between its visits: {share_of_a_core(process.pid, 20):.1%} of a core")
+
+
 def attached(folder):
     rates = {False: [], True: []}
     with nginx(generated_site()) as server:
@@ -119,7 +146,7 @@ def steering(folder):
                     print(f"{name}: the others make {len(others) / seconds:.0f} requests/s, over {seconds:.0f} s")
 
 
-MEASURES = {one.__name__: one for one in (hosts, known_urls, long_run, waiting, attached, steering)}
+MEASURES = {one.__name__: one for one in (hosts, known_urls, long_run, waiting, serving, watching, attached, steering)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or MEASURES:

@@ -21,7 +21,6 @@ def test_the_most_linked_url_goes_first_on_any_host(picky, web):
     assert set(picky.rows(site, "state:fetched")) == {"/", "/a", "/d", other / "x"}
 
 
-@pytest.mark.one_store  # Workers claim hosts without regard to language; see docs/cluster.md.
 def test_ordering_by_language_favours_rare_ones_and_starves_none(picky, web):
     seed = mixed_web(web, 60, 60)
     picky.crawl(seed.url, "--preset", "pickybot", "--fallback-delay", 0, "--max-pages", 300)

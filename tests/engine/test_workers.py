@@ -15,7 +15,7 @@ from pickytui.store import queries
 from tests.engine.test_durability import assert_sound, facts
 from tests.support.postgres import Postgres
 from tests.support.running import is_listening, unused_port, wait_for
-from tests.support.web import branching, html, moved, smallest_gap, text
+from tests.support.web import branching, html, moved, smallest_gap, text, words
 
 pytestmark = pytest.mark.one_store
 
@@ -146,3 +146,37 @@ def test_a_local_cluster_needs_only_postgres(shared, web):
     process = shared.start(site.url, "--cluster", "local", "--workers", 1)
     assert process.wait() == 0, process.stderr.read()
     assert site.asked() == list(site.pages)
+
+
+def test_workers_share_delays_by_domain_and_all_have_work(shared, web):
+    domains = [[web.site(branching(5), host=f"{name}.d{n}.localhost") for name in "abc"] for n in range(4)]
+    shared.crawl(*(site.url for sites in domains for site in sites), "--max-pages", 0)
+    processes = [shared.start("--max-pages", "none", "--share-delay", "domain", delay=0.3) for _ in range(2)]
+    wait_for(lambda: len(workers(shared)) == 2)
+    assert [process.wait() for process in processes] == [0, 0]
+    assert shared.status()["fetched"] == 60 and min(smallest_gap(*sites) for sites in domains) >= 0.3
+
+
+def test_parallel_commits_of_the_same_links_count_each_once_and_lose_no_event(shared, web):
+    sites = [web.site() for _ in range(12)]
+    for site in sites:
+        for number in range(12):
+            common = [other / f"p{(number * step) % 12}" for other in sites for step in (1, 5)]
+            site.pages[f"/p{number}"] = html(f"/p{(number + 1) % 12}", *common, text=words(site / str(number)))
+    shared.crawl(*(site / "p0" for site in sites), "--max-pages", 0)
+    shared("pause")
+    processes = [shared.start("--max-pages", "none", "--per-host", 2) for _ in range(3)]
+    wait_for(lambda: len(workers(shared)) == 3)
+    shared("resume")
+    with shared.open() as crawl:
+        saved, after = [], None
+        while (is_running := crawl.is_running()) | bool(news := queries.events(crawl.db, "saved").after(after, 99)):
+            saved += [event.subject for _, event in news]
+            after = news[-1][0] if news else after
+            time.sleep(0.01 * is_running)
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    assert sorted(saved) == sorted(rows := shared.rows()) and len(rows) == shared.status()["fetched"] == 144
+    assert all(set(site.counts().values()) == {1} for site in sites)
+    counted = "SELECT count(*) FROM url WHERE inlinks != (SELECT count(*) FROM links WHERE target_id = url.id)"
+    assert shared.sql(counted) == 0
+    assert sum(row["rank"] for row in rows.values()) == pytest.approx(1, abs=1e-3)

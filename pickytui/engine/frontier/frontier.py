@@ -42,6 +42,7 @@ class Frontier:
         self, settings: SettingsHolder, clock: Clock, batch: Batch, *, shared: bool = False, wait_for_held: bool = False
     ) -> None:
         self._settings, self._clock, self._batch, self._wait_for_held = settings, clock, batch, wait_for_held
+        self._is_shared = shared
         now, in_flight = clock.now, InFlight()
         scheduler, limits = Scheduler(settings, now), Limits(settings, in_flight, now)
         self._in_flight, self._scheduler, self._limits = in_flight, scheduler, limits
@@ -318,6 +319,7 @@ class Frontier:
         batch, in_flight = self._batch.take(), self._in_flight
         batch.hosts = [self._state_of(host) for host in in_flight.unsaved_hosts]
         batch.heartbeat = self._heartbeat(batch)
+        batch.claim_found = self._is_shared and self._loader.wants_found_hosts
         in_flight.unsaved_hosts, self._is_committing = set(), True
         self._awaiting_this_commit, self._awaiting_next_commit = self._awaiting_next_commit, []
         self._picker.starved = False
@@ -380,12 +382,16 @@ class Frontier:
         stopwatch.set(0 if is_new_recrawl else stopwatch.elapsed, running=control.wanted is Wanted.RUN)
         self._control, self._limits.totals = control, control.totals
         self._picker.wake_those_within_limits()
+        if control.languages is not None:
+            self._pages_by_language.clear()  # The chooser has this very counter.
+            self._pages_by_language.update(control.languages)
         if not control.changed:
             return
-        if control.languages is not None:
-            self._pages_by_language = Counter(control.languages)
         if (settings.share_delay, settings.order) != (old_settings.share_delay, old_settings.order):
             self._must_regroup = True
+        if self._is_shared and settings.share_delay != old_settings.share_delay:
+            for host in self._scheduler.hosts.values():
+                host.leaving = True  # They are claimed afresh, by their new groups.
         self._sessions.control_changed(old_settings)
         for queue in self._scheduler.queues.values():
             self._picker.discard(queue)
@@ -396,6 +402,7 @@ class Frontier:
         """Call this a few times a second."""
         elapsed, has_jumped = self._limits.stopwatch.elapsed, self._clock.catch_up()
         self._limits.stopwatch.set(elapsed, running=self._control.wanted is Wanted.RUN)
+        self._limits.stopwatch.rest = 0
         if has_jumped:  # Every delay starts again.
             for host in self._scheduler.hosts.values():
                 host.pace = host.pace._replace(last_end=self._clock.now())
@@ -404,6 +411,15 @@ class Frontier:
         self._picker.wake_those_behind_browser()
         self._revoked += self._turns.tick()
         self._revoke_waiting()
+
+    def may_rest(self, seconds: float) -> bool:
+        """Whether all that is to come has a timer, so that `tick` need not be called for so long."""
+        is_at_work = self.running or self.is_rendering or self._in_flight.waiting or self._picker.awaits_browser
+        has_chores = self.needs_commit or self.needs_reading or self._loader.has_more or self._control.has_chores
+        if is_at_work or has_chores or self._control.has_unindexed or self._settings.current.max_time is not None:
+            return False
+        self._limits.stopwatch.rest = seconds
+        return True
 
     # Reading from the store. No commit may be under way, or come between a query and its answer.
 
@@ -453,6 +469,9 @@ class Frontier:
 
     def set_address(self, host: Host, address: str) -> None:
         host.address = address
+        if self._is_shared:  # Another worker may have that address. So it is given back, and claimed with it.
+            host.leaving = True
+            self._in_flight.unsaved_hosts.add(host)
         if host.gate is None and self._scheduler.hosts.get(host.id) is host:
             self._scheduler.assign_gate(host)
             for queue in host.queues:

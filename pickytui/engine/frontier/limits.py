@@ -18,10 +18,15 @@ class Stopwatch:
     def __init__(self, now: Callable[[], float]) -> None:
         self._now, self._before = now, 0.0
         self._since: float | None = None
+        self.rest = 0.0  # How much longer the next gap may be.
 
     @property
     def elapsed(self) -> float:
-        return self._before if self._since is None else self._before + min(self._now() - self._since, _LONGEST_STEP)
+        return (
+            self._before
+            if self._since is None
+            else self._before + min(self._now() - self._since, _LONGEST_STEP + self.rest)
+        )
 
     def set(self, elapsed: float, *, running: bool) -> None:
         self._before, self._since = elapsed, self._now() if running else None

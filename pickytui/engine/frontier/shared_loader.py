@@ -1,11 +1,15 @@
 """Which hosts are in memory when workers share a crawl: only those that this one has claimed."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 
 from pickytui.engine.frontier import loader
 from pickytui.engine.frontier.loader import HostLoader
+from pickytui.engine.frontier.queues import Gate, Host
 from pickytui.model.batch import Batch, CommitResult
-from pickytui.model.queue import HostQuery, LoadedHosts, OriginRow, Survey
+from pickytui.model.queue import HostQuery, LoadedHosts, OriginRow
 
 _RELOAD_EVERY = 1.0
 _CLOCK_SKEW = 0.05  # Each worker reads the database's clock a little late, and a host's last owner timed its request.
@@ -52,21 +56,40 @@ class SharedHostLoader(HostLoader):
             return
         self._saw_work = survey.runnable > 0
         self._survey_at = self._now() + min(_SURVEY_SHARE * survey.seconds, _LONGEST_BETWEEN_SURVEYS)
-        hosts, share = self._scheduler.hosts, self._share(survey)
-        working = [host for host in hosts.values() if host.id not in survey.idle and not host.leaving]
+        hosts, share = self._scheduler.hosts, math.ceil(survey.runnable / max(survey.workers, 1))
+        working = self._groups(host for host in hosts.values() if host.id not in survey.idle)
         others_wait = survey.unowned > survey.workers
-        served = [host for host in working if others_wait and host.turns >= loader.TURNS_BEFORE_LEAVING]
-        for host in (*working[share:], *served, *(hosts[id_] for id_ in survey.idle & hosts.keys())):
+        served = [
+            host for group in working for host in group if others_wait and host.turns >= loader.TURNS_BEFORE_LEAVING
+        ]
+        for host in chain(*self._spare(working, share), served, (hosts[id_] for id_ in survey.idle & hosts.keys())):
             host.leaving = host.leaving or not any(queue.waiting or queue.suspended for queue in host.queues)
         for host in self._at_rest(host for host in hosts.values() if host.leaving):
             self._scheduler.remove(host)
             self._batch.release_hosts.append(host.id)
-        staying = sum(not host.leaving and host.id not in survey.idle for host in hosts.values())
-        self._batch.claim_hosts = max(
-            min(min(share, self._capacity()) - staying, loader.FEWEST_HOSTS, survey.unowned), 0
-        )
+        staying = [host for host in hosts.values() if not host.leaving and host.id not in survey.idle]
+        room = min(self._capacity() - len(staying), loader.FEWEST_HOSTS, survey.unowned)
+        wanted = max(share - len(self._groups(staying)), 0)
+        if self._settings.current.share_delay == "host":
+            self._batch.claim_hosts = max(min(room, wanted), 0)
+        else:  # Further hosts of our own groups are ours to take, whatever our share.
+            self._batch.claim_hosts = max(room, 0)
+            self._batch.claim_groups = wanted if room > 0 else 0
 
-    def _share(self, survey: Survey) -> int:
-        if self._settings.current.share_delay != "host":  # Hosts that wait for one another must be in one process.
-            return survey.runnable if survey.is_oldest else 0
-        return math.ceil(survey.runnable / max(survey.workers, 1))
+    def _groups(self, hosts: Iterable[Host]) -> list[list[Host]]:
+        """Hosts that share a delay come and go together."""
+        by_gate: dict[Gate, list[Host]] = {}
+        for host in hosts:
+            if host.gate and not host.leaving:
+                by_gate.setdefault(host.gate, []).append(host)
+        return list(by_gate.values())
+
+    def _spare(self, groups: list[list[Host]], share: int) -> list[list[Host]]:
+        """Those beyond our share, taken from the languages that we have most of, so that we keep a choice."""
+        seen = Counter[str | None]()
+
+        def place_in_language(group: list[Host]) -> int:
+            seen[group[0].language] += 1
+            return seen[group[0].language]
+
+        return sorted(groups, key=place_in_language)[share:] if len(groups) > share else []

@@ -8,7 +8,7 @@ from peewee import SQL, Case, fn
 
 from pickytui.config.settings import Settings
 from pickytui.model.urls import host_of
-from pickytui.model.values import Ending, Wanted
+from pickytui.model.values import LONGEST_REST, Ending, Wanted
 from pickytui.rules.admission import Rules
 from pickytui.rules.scope import Scope
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
@@ -98,7 +98,8 @@ def status(db: Database) -> Status:
         for listed in db.column(Worker.select(Worker.active)) if db.is_shared else [active]:
             in_flight.update(json.loads(listed or "[]"))
     name = host_of(seed) if seed else db.stem
-    is_stalled = alive and ending_was_open and seen_at is not None and db.now() > seen_at + _STALLED_AFTER
+    quiet_for = _STALLED_AFTER + (LONGEST_REST if active is None and not db.is_shared else 0)
+    is_stalled = alive and ending_was_open and seen_at is not None and db.now() > seen_at + quiet_for
     return Status(name, state, paused, ending, message, queued, *counts, elapsed, in_flight, current, died, is_stalled)  # type: ignore[call-arg]
 
 

@@ -86,6 +86,12 @@ def pages_by_language(db: Database) -> dict[str, int]:
     return {language or "": count for language, count in db.rows(counts)}
 
 
+def pages_by_language_of_hosts(db: Database) -> dict[str, int]:
+    """Much the same, and much quicker: all pages of a host count for the language of its latest."""
+    counts = Host.select(Host.language, fn.sum(Host.fetched)).where(Host.fetched > ZERO).group_by(Host.language)
+    return {language or "": count for language, count in db.rows(counts)}
+
+
 @prepared
 def _robots_file(_db: Database, origin_id: int) -> Any:
     return RobotsFile.select(RobotsFile.body, RobotsFile.private).where(RobotsFile.id == origin_id)

@@ -39,9 +39,12 @@ def restart_delays(db: Database, moment: float) -> None:
     db.execute(Host.update(last_end=moment).where((Host.queued > ZERO) | (Host.last_end > moment - _DAY)))
 
 
-def beat(db: Database, heartbeat: Heartbeat, recrawl_at: float | None) -> None:
+def beat(db: Database, heartbeat: Heartbeat, recrawl_at: float | None, *, may_rest: bool) -> None:
+    """An engine that may now rest for long says so with a null in place of an empty list of requests."""
     is_current = heartbeat.recrawl_at == recrawl_at  # Otherwise a recrawl has just set the time back.
     active = None if db.is_shared else json.dumps(heartbeat.active)  # Each worker has a row for its own.
+    if may_rest and not heartbeat.active:
+        active = None
     db.execute(_beat(db, db.now(), heartbeat.elapsed if is_current else 0.0, active))
 
 

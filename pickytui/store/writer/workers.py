@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import socket
 import time
 from typing import Any
@@ -16,7 +15,7 @@ from pickytui.model.queue import Survey
 from pickytui.rules.politeness import LONG_WAIT
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.schema import IS_FRESH, IS_RETRY, ZERO, Host, Origin, Totals, Url, Worker, literal
-from pickytui.store.writer import events
+from pickytui.store.writer import delay_groups, events
 from pickytui.util.processes import uptime
 from pickytui.util.text import plural
 
@@ -50,9 +49,12 @@ def _is_runnable(now: Any, host_limit: Any, max_pages: Any) -> Any:
 
 
 @prepared
-def _count_runnable(_db: Database, limit: int, *terms: object) -> Any:
-    runnable = Host.select(Host.worker).where(_is_runnable(*terms)).limit(limit).alias("runnable")
-    return Select([runnable], [fn.count(SQL("*")), fn.count(runnable.c.worker)])
+def _count_runnable(_db: Database, limit: int, worker_id: int, *terms: object) -> Any:
+    """The groups of such hosts, and those of the hosts that the worker could claim. A host may be its own group."""
+    is_free = Host.worker.is_null() & ~delay_groups.is_in_foreign_group(worker_id)
+    columns = fn.coalesce(Host.delay_group, Host.name).alias("name"), is_free.alias("is_free")
+    runnable = Host.select(*columns).where(_is_runnable(*terms)).limit(limit).alias("runnable")
+    return Select([runnable], [fn.count(runnable.c.name.distinct()), fn.count(SQL("*")).filter(runnable.c.is_free)])
 
 
 @prepared
@@ -61,10 +63,17 @@ def _idle(_db: Database, worker_id: int, *terms: object) -> Any:
 
 
 @prepared
-def _free(_db: Database, limit: int, *terms: object) -> Any:
+def _free(_db: Database, limit: int, worker_id: int, *terms: object) -> Any:
     """Those that have waited longest come first."""
     free = Host.select(Host.id).where(Host.worker.is_null(), Host.wanted_by.is_null(), _is_runnable(*terms))
-    return free.order_by(Host.last_end, Host.id).limit(limit)
+    return free.where(~delay_groups.is_in_foreign_group(worker_id)).order_by(Host.last_end, Host.id).limit(limit)
+
+
+@prepared
+def _free_among(db: Database, origin_ids: list[int], *terms: object) -> Any:
+    origins = Origin.alias()
+    is_found = Host.id.in_(origins.select(origins.host_id).where(db.among(origins.id, origin_ids)))
+    return Host.select(Host.id).where(is_found, Host.worker.is_null(), Host.wanted_by.is_null(), _is_runnable(*terms))
 
 
 @prepared
@@ -82,8 +91,8 @@ def _beat(_db: Database, worker_id: int, now: float, pages: int, active: str, al
 class Membership:
     """It is tied to the calling thread's connection, whose lock shows the others that this worker is alive."""
 
-    def __init__(self, db: SharedDatabase) -> None:
-        self._db, self._session = db, db.session()
+    def __init__(self, db: SharedDatabase, process_id: int) -> None:
+        self._db, self._session, self._process_id = db, db.session(), process_id
         self._id, self._looked_for_dead_at, self._is_asking = 0, 0.0, False
         self.send_until, self.page_allowance = 0.0, 0
 
@@ -95,19 +104,19 @@ class Membership:
         return [self._db.now(), *(_NO_LIMIT if limit is None else limit for limit in limits)]
 
     def has_runnable_host(self, settings: Settings) -> bool:
-        return bool(self._db.value(_count_runnable(self._db, 1, *self._terms(settings))))
+        return bool(self._db.value(_count_runnable(self._db, 1, self._id, *self._terms(settings))))
 
     def survey(self, settings: Settings, limit: int) -> Survey:
         db, terms, started = self._db, self._terms(settings), time.monotonic()
         workers = db.column(Worker.select(Worker.id))
-        runnable, owned = db.row(_count_runnable(db, limit * len(workers), *terms))
-        idle, is_oldest = set(db.column(_idle(db, self._id, *terms))), min(workers, default=self._id) == self._id
-        return Survey(len(workers), is_oldest, runnable, runnable - owned, idle, time.monotonic() - started)
+        runnable, free = db.row(_count_runnable(db, limit * len(workers), self._id, *terms))
+        idle = set(db.column(_idle(db, self._id, *terms)))
+        return Survey(len(workers), runnable, free, idle, time.monotonic() - started)
 
     # Inside the caller's transaction
 
     def join(self) -> None:
-        db, name = self._db, f"{socket.gethostname()}:{os.getpid()}"
+        db, name = self._db, f"{socket.gethostname()}:{self._process_id}"
         self._id = db.value(Worker.insert(name=name, started_at=db.now(), seen_at=db.now()).returning(Worker.id))
         db.lock_worker(self._id)
         events.note(db, "worker", name, "joined")
@@ -130,8 +139,11 @@ class Membership:
         self.send_until = uptime() + _SENDS_FOR
         db.execute(_beat(db, self._id, db.now(), pages, json.dumps(heartbeat.active), self.page_allowance))
 
-    def exchange_hosts(self, batch: Batch, borrow: list[int], settings: Settings) -> list[int]:
-        """Let hosts go and take others. Returns those taken. The owner of one to borrow is asked to let it go."""
+    def exchange_hosts(self, batch: Batch, borrow: list[int], found: list[int], settings: Settings) -> list[int]:
+        """Let hosts go and take others. Returns those taken. `found` are origins that were given work.
+
+        The owner of a host to borrow is asked to let it go.
+        """
         db = self._db
         if db.now() > self._looked_for_dead_at + HEARTBEAT_EVERY / 2:
             self._looked_for_dead_at = db.now()
@@ -140,14 +152,24 @@ class Membership:
             db.execute(Host.update(worker=None).where(db.among(Host.id, batch.release_hosts)))
         if batch.borrow is not None and self._is_asking:
             db.execute(Host.update(wanted_by=None).where(Host.wanted_by == self._id))
-        taken = db.column(_free(db, batch.claim_hosts, *self._terms(settings))) if batch.claim_hosts else []
+        terms, shares_delays = self._terms(settings), settings.share_delay != "host"
+        taken = db.column(_free(db, batch.claim_hosts, self._id, *terms)) if batch.claim_hosts else []
+        if found:
+            taken += db.column(_free_among(db, found, *terms))
         if borrow:
             available = Host.worker.is_null() | (Host.worker == self._id)
             taken += db.column(Host.select(Host.id).where(db.among(Host.id, borrow), available))
-            db.execute(Host.update(wanted_by=self._id).where(db.among(Host.id, borrow)))
+        if taken and shares_delays:
+            taken = delay_groups.claimable(
+                db, settings, self._id, list(dict.fromkeys(taken)), batch.claim_groups, borrow
+            )
+            delay_groups.take_over_delays(db, settings, taken)
+        if awaited := [id_ for id_ in borrow if id_ not in taken]:
+            db.execute(Host.update(wanted_by=self._id).where(delay_groups.with_their_groups(db, awaited)))
             self._is_asking = True
         if taken:
-            db.execute(Host.update(worker=self._id, wanted_by=None).where(db.among(Host.id, taken)))
+            ungrouped = {} if shares_delays else {"delay_group": None}
+            db.execute(Host.update(worker=self._id, wanted_by=None, **ungrouped).where(db.among(Host.id, taken)))
         return taken
 
     def leave(self) -> None:

@@ -3,6 +3,7 @@
 Values go in and values come out; nothing here calls the engine. Use a `Writer` from one thread only.
 """
 
+import os
 import time
 from typing import Any, NamedTuple
 
@@ -37,6 +38,7 @@ _REVIEW_TAKES = 0.015
 _REVIEW_SHARE = 0.1
 _IDLE_AFTER = 0.5
 _PARALLEL_TRIES = 3
+_LANGUAGES_EVERY = 0.5
 _CHANGES_AT_ONCE = 1000
 _PRUNED_EVERY = 500  # Events.
 _FEWEST_KEPT = 2000  # In a watch: of events and of requests. It keeps five for each page, if that is more.
@@ -66,10 +68,10 @@ class _Written(NamedTuple):
 class Writer:
     """With `detailed_log` it is one of a server's many: it logs more, prunes nothing, and takes less memory."""
 
-    def __init__(self, db: Database, *, detailed_log: bool = False) -> None:
+    def __init__(self, db: Database, *, detailed_log: bool = False, engine_pid: int | None = None) -> None:
         self._db, self._detailed_log = db, detailed_log
         db.use_cache(2000 if detailed_log else 32_000)
-        self._worker = Membership(db) if isinstance(db, SharedDatabase) else None
+        self._worker = Membership(db, engine_pid or os.getpid()) if isinstance(db, SharedDatabase) else None
         self._urls = UrlWriter(db, MAX_AGE)
         self._links = LinkWriter(self._urls)
         self._origins = OriginWriter(self._urls)
@@ -79,7 +81,7 @@ class Writer:
         self._revision = self._reported_revision = -1
         self._reported_order = ""
         self._unpruned = events.KEPT
-        self._review_at = self._crawled_at = 0.0
+        self._review_at = self._crawled_at = self._languages_at = 0.0
 
     # Reading
 
@@ -117,6 +119,9 @@ class Writer:
             languages = queue.pages_by_language(self._db) if needs_languages else None
             control = control._replace(settings=settings.stored(), languages=languages)
             self._reported_revision, self._reported_order = self._revision, settings.order
+        elif self._worker and settings.order == "language" and (started := time.monotonic()) > self._languages_at:
+            control = control._replace(languages=queue.pages_by_language_of_hosts(self._db))  # Other workers' too.
+            self._languages_at = started + max(_LANGUAGES_EVERY, 100 * (time.monotonic() - started))
         if with_remaining:
             runnable = self._worker is not None and self._worker.has_runnable_host(settings)
             remaining = queue.remaining_hosts(self._db, settings.max_pages_per_host)
@@ -239,11 +244,12 @@ class Writer:
 
     def _exchange_hosts(self, batch: Batch) -> list[int]:
         borrow = [self._urls.origin_ids(origin)[0] for origin in batch.borrow or ()]
-        return self._worker.exchange_hosts(batch, borrow, self._urls.rules.settings) if self._worker else borrow
+        found = list(self._urls.woken) if batch.claim_found else []
+        return self._worker.exchange_hosts(batch, borrow, found, self._urls.rules.settings) if self._worker else borrow
 
     def _beat(self, batch: Batch, control: Control) -> None:
         if batch.heartbeat:
-            runs.beat(self._db, batch.heartbeat, control.recrawl_at)
+            runs.beat(self._db, batch.heartbeat, control.recrawl_at, may_rest=self._detailed_log)
             if self._worker:
                 pages = sum(result.requested for result in batch.results)
                 self._worker.beat(batch.heartbeat, pages, self._urls.rules.settings.max_pages)
