@@ -58,7 +58,7 @@ def _login_form(form: turbohtml.Element, encoding: str) -> LoginForm | None:
     return LoginForm(form.attr("action") or "", fields, user, password, encoding)
 
 
-def find_login_form(tree: turbohtml.Document) -> LoginForm | None:
+def find_login_form(elements: list[turbohtml.Element], encoding: str | None) -> LoginForm | None:
     """A form with one password. Of several, the first that also asks for a user and is not for registering."""
-    forms = filter(None, (_login_form(form, tree.encoding or "utf-8") for form in tree.select("form")[:50]))
+    forms = filter(None, (_login_form(form, encoding or "utf-8") for form in elements))
     return min(forms, key=lambda form: (form.user_field is None, bool(_NO_LOGIN.search(form.action))), default=None)

@@ -134,9 +134,10 @@ def read_html(body: bytes, source: Source) -> Document:
         tags = [element.tag for element in elements]
     document = Document(encoding=tree.encoding)
     if "form" in tags:
-        document.login_form = find_login_form(tree)
-        forms = tree.select("form[action]")[:50] if source.logged_in else ()
-        document.has_logout_form = any(is_logout(form.text, form.attr("action") or "") for form in forms)
+        forms = [element for tag, element in zip(tags, elements, strict=True) if tag == "form"][:50]
+        document.login_form = find_login_form(forms, tree.encoding)
+        actions = [(form, action) for form in forms if source.logged_in and (action := form.attr("action")) is not None]
+        document.has_logout_form = any(is_logout(form.text, action) for form, action in actions)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
     if b"eferrer" in body or b"EFERRER" in body:

@@ -10,7 +10,17 @@ from pickytui.content.document import Document
 from pickytui.content.query_strings import encode_query
 from pickytui.model.packing import Links, distinct, pack_links, unpack_links
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import INVALID, WEB, normalise, resolve, route_of, split, url_key, without_parameters
+from pickytui.model.urls import (
+    INVALID,
+    PLAIN_SEGMENT,
+    WEB,
+    normalise,
+    resolve,
+    route_of,
+    split,
+    url_key,
+    without_parameters,
+)
 from pickytui.model.values import ParsedPage, UrlFlag
 from pickytui.rules.actions import leads_elsewhere, text_acts
 from pickytui.util.text import printable
@@ -26,7 +36,7 @@ _ANCHORS_A_LINK = 4
 _LONGEST_CACHED = 300
 _BASES_CACHED, _HREFS_A_BASE = 16, 12_000
 #: Most links are such a path, which a browser only appends to its base: no dot segment, escape or parameter.
-_PLAIN_PATH = re.compile(r"(?!.*cdn-cgi)/?(?:[\w~-][\w.~-]*+/?+)++", re.ASCII)
+_PLAIN_PATH = re.compile(rf"(?!.*cdn-cgi)/?(?:{PLAIN_SEGMENT})++", re.ASCII)
 _FROM_ROOT = ("/", *WEB)
 _REFRESH = re.compile(r"\s*[\d.]+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?:'([^']*)|\"([^\"]*)|(.+))", re.I | re.S)
 
@@ -90,7 +100,7 @@ def _against(base: str) -> _Resolved:
 
 def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | None]:
     """Each is resolved against as little of the base as it depends on, so that other pages find it in the cache."""
-    origin, path = split(base)
+    origin, path = split(base.partition("#")[0])
     root, folder = _against(origin + "/"), _against(origin + path.partition("?")[0].rpartition("/")[0] + "/")
     for cached in (root, folder):
         if len(cached) > _HREFS_A_BASE:

@@ -1,7 +1,6 @@
 """The pool of parser processes. It grows while one is stuck, so a hard page delays no other."""
 
 import asyncio
-import os
 import pickle
 import signal
 import socket
@@ -18,9 +17,11 @@ from pickytui.content.worker import REPLY, REQUEST
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
 from pickytui.model.values import ParsedPage
-from pickytui.util.processes import python_command
+from pickytui.util.processes import python_command, usable_cores
 
 _LARGE = 1 << 20  # Such bodies are parsed one at a time, which bounds the memory of the whole pool.
+_HUGE = 3 << 20
+_IDLE_AFTER = 1.0
 _LIGHT = 384 << 10  # HTML up to this size may queue inside a parser, which then never waits for the engine.
 _DEPTH = 32
 _GATHERED_FROM, _PAUSE_A_JOB = 6, 0.0004
@@ -60,7 +61,7 @@ class _Parser:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._unsent, self._received = deque[memoryview](), bytearray()
         self.jobs: deque[asyncio.Future[_Outcome]] = deque()
-        self.warm = self.shared = self.ended = False
+        self.warm = self.shared = self.ended = self.is_swollen = False
         self.progress_at = 0.0
 
     def give(self, request: Source | Question, body: Body) -> asyncio.Future[_Outcome]:
@@ -146,7 +147,7 @@ class ParserPool:
     """The first parser starts at once, and needs no loop for that. So does a second, with `expect_many_pages`."""
 
     def __init__(self, started: Sequence[_Parser] = (), *, expect_many_pages: bool = False, most: int = 8) -> None:
-        self._usual = min(os.cpu_count() or 1, most)
+        self._usual = min(usable_cores(), most)
         self._all = list(started) or [_Parser() for _ in range(min(2 if expect_many_pages else 1, self._usual))]
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._one_large = asyncio.Lock()
@@ -178,7 +179,8 @@ class ParserPool:
                 await self._waiting[-1]
             parser.shared = light
             outcome = await parser.give(request, body)
-            if isinstance(outcome, str) or (body.size > _LARGE and not parser.jobs):
+            parser.is_swollen |= body.size > _LARGE
+            if isinstance(outcome, str) or (body.size > _HUGE and not parser.jobs):
                 parser.end()  # That gives its memory back.
             self._wake()
             was_killed = outcome is _Lost.DIED and -parser.process.returncode in _FROM_OUTSIDE
@@ -222,6 +224,9 @@ class ParserPool:
             self._all.append(_Parser())
         elif len(idle) > self._usual:
             idle[-1].end()
+        for parser in idle:
+            if parser.is_swollen and now > parser.progress_at + _IDLE_AFTER:
+                parser.end()
         self._wake()
 
     def close(self) -> None:

@@ -69,17 +69,17 @@ def _mains(tree: turbohtml.Document) -> list[Element]:
 
 def marked_main(tree: turbohtml.Document) -> list[Element]:
     """What the page marks as its main content, with any longer article beside it. Empty for a mere placeholder."""
-    if not (mains := _mains(tree)):
-        return []
-    size = sum(len(main.text) for main in mains)
-    if size < _LONG:
-        size = sum(len(main.to_text(_PLAIN)) for main in mains)
-        outside = "article:not(main *, [role=main] *, article *, aside *, footer *, nav *)"
-        beside = [one for one in tree.select(outside)[:20] if not one.select_one("main, [role=main]")]
-        mains += [one for one in beside if len(one.to_text(_PLAIN)) > size]
-    if size < _STUB and len(mains) == 1 and _has_prose_elsewhere(tree, size):
-        return []
-    return mains
+    mains = _mains(tree)
+    if not mains or sum(len(main.text) for main in mains) >= _LONG:
+        return mains
+    return _with_articles(tree, mains, sum(len(main.to_text(_PLAIN)) for main in mains))
+
+
+def _with_articles(tree: turbohtml.Document, mains: list[Element], size: int) -> list[Element]:
+    outside = "article:not(main *, [role=main] *, article *, aside *, footer *, nav *)"
+    beside = [one for one in tree.select(outside)[:20] if not one.select_one("main, [role=main]")]
+    chosen = mains + [one for one in beside if len(one.to_text(_PLAIN)) > size]
+    return [] if size < _STUB and len(chosen) == 1 and _has_prose_elsewhere(tree, size) else chosen
 
 
 def _has_prose_elsewhere(tree: turbohtml.Document, main_size: int) -> bool:
@@ -93,7 +93,7 @@ def text_of(tree: turbohtml.Document) -> str:
     readings = take_readings(tree)
     mains = _mains(tree)
     text = "\n\n".join(map(plain_text, mains)).strip()
-    if mains and len(text) < _LONG and (chosen := marked_main(tree)) != mains:
+    if mains and len(text) < _LONG and (chosen := _with_articles(tree, mains, len(text))) != mains:
         text = "\n\n".join(map(plain_text, chosen)).strip()
     text = text or plain_text(tree)
     return f"{text}\n\n{readings}" if readings else text

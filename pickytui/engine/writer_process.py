@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import queue
+import signal
 import socket
 import subprocess
 import sys
@@ -84,6 +85,8 @@ class WriterProcess:
 
 def main() -> None:
     connection, calls = Connection(int(sys.argv[1])), queue.SimpleQueue[tuple[str, Any, Any]]()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):  # The engine gets them too, and has a last commit.
+        signal.signal(number, signal.SIG_IGN)
     gc.disable()
     import_peewee_alone()
     from pickytui.store.crawl import open_database
@@ -91,6 +94,7 @@ def main() -> None:
 
     keep_what_is_loaded()
     db: Database | None = None
+    is_impatient = threading.Event()
 
     def listen() -> None:
         """When the engine is gone, a commit that is under way ends with this process, as in any crash."""
@@ -98,8 +102,10 @@ def main() -> None:
             while True:
                 if (message := connection.recv()) != _STOP_WAITING:
                     calls.put(message)
-                elif db:
-                    db.lock_patience = 0
+                else:
+                    is_impatient.set()
+                    if db:
+                        db.lock_patience = 0
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
@@ -109,7 +115,7 @@ def main() -> None:
         try:
             if method == "open":
                 db = open_database(*arguments)
-                db.lock_patience = math.inf
+                db.lock_patience = 0 if is_impatient.is_set() else math.inf
                 writer, answer = Writer(db, engine_pid=os.getppid(), **options), None
             elif method == "close":
                 answer = db and db.close()

@@ -36,11 +36,10 @@ _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}|\[[0-9a-f:]+\]")
 _NOT_A_HOST = re.compile(r"\.|~|/(?!/\w)|\w+;?//")  # A file's path, or a mistyped scheme.
-#: A URL that resolving would leave as it is. Most lines of a long list are such.
-_PLAIN_URL = re.compile(
-    r"https?://(?!.*xn--)(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}(?::(?!80/|443/)[1-9]\d{0,3})?/(?:[\w~-][\w.~-]*+/?+)*+",
-    re.ASCII,
-)
+#: A part of a path that resolving leaves as it is, with its slash.
+PLAIN_SEGMENT = r"[\w~-][\w.~-]*+/?+"
+_PLAIN_ORIGIN = r"https?://(?!.*xn--)(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}(?::(?!80/|443/)[1-9]\d{0,3})?"
+_PLAIN_SEED = re.compile(rf"{_PLAIN_ORIGIN}/(?:{PLAIN_SEGMENT})*+", re.ASCII)  # Most lines of a long list are such.
 _LOGIN = re.compile(r"(^|//)[^/]*@")
 
 
@@ -180,7 +179,7 @@ def hide_login(text: str) -> str:
 
 def parse_typed(text: str) -> SeedUrl:
     """Read a seed. With no scheme it is HTTPS, unless it names a port, an address or a local name."""
-    if _PLAIN_URL.fullmatch(text):
+    if _PLAIN_SEED.fullmatch(text):
         return SeedUrl(text)
     typed = as_typed(text).strip().strip("\ufeff<>\"'")
     scheme = _SCHEME.match(typed)

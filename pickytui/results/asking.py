@@ -1,7 +1,6 @@
 """Putting questions to stored bodies: in parser processes on all cores, with the answers in the order asked."""
 
 import asyncio
-import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -13,6 +12,7 @@ from pickytui.content.document import Question
 from pickytui.content.pool import ParserPool
 from pickytui.model.body import Body
 from pickytui.model.packing import unpack
+from pickytui.util.processes import usable_cores
 
 T = TypeVar("T")
 #: A question with its packed body, or None where there is nothing to ask.
@@ -28,7 +28,7 @@ class Asker:
     """The processes start with the first question. Their pool runs on a thread of its own, so any thread may ask."""
 
     def __init__(self) -> None:
-        self._cores = os.cpu_count() or 1
+        self._cores = usable_cores()
         self._loop = asyncio.new_event_loop()
         self._pool: ParserPool | None = None
         self._closed = asyncio.Event()

@@ -1,6 +1,7 @@
 """Processes and the machine: starting another pickytui, the limit on sockets, and uptime."""
 
 import gc
+import os
 import resource
 import sys
 import time
@@ -20,6 +21,10 @@ def keep_what_is_loaded() -> None:
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
     gc.enable()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def uptime() -> float:

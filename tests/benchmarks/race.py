@@ -1,7 +1,7 @@
 """pickytui against its peers: python -m tests.benchmarks.race [CRAWLER ...]
 
-Each runs as a whole process, in turn, on each site: three times, or once if it is slow. Medians are printed. A full run also redraws the
-manual's chart.
+Each runs as a whole process, in turn, on each site: three times, or once if it is slow. Medians are printed.
+A full run also redraws the manual's chart.
 """
 
 import statistics

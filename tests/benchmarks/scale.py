@@ -81,7 +81,7 @@ def serving(folder):
     port = unused_port()
     with (
         nginx(generated_site(100)) as server,
-        running([*PICKYTUI, "serve", "--port", port, "--delay", 600], cwd=folder) as process,
+        running([*PICKYTUI, "serve", "--port", port, "--allow-private", "--delay", 600], cwd=folder) as process,
     ):
         wait_for(lambda: is_listening(port))
         for number in range(300):

@@ -4,12 +4,15 @@ import random
 
 import pytest
 
-from pickytui.content.document import Source
+from pickytui.content.document import Document, Source
 from pickytui.content.language import by_turbohtml
+from pickytui.content.links import add_links
 from pickytui.content.parse import parse
 from pickytui.content.sitemap import is_sitemap
 from pickytui.hooks.page import Page
 from pickytui.model.packing import unpack
+from pickytui.model.urls import resolve
+from pickytui.model.values import ParsedPage
 from pickytui.rules.robots import Robots, sitemaps_in
 from tests.support.languages import SENTENCES
 
@@ -138,3 +141,11 @@ def test_no_bytes_crash_a_parser(seed):
 @pytest.mark.parametrize("language", SENTENCES)
 def test_without_cld2_a_language_is_still_told(language):
     assert (by_turbohtml(SENTENCES[language] * 3), by_turbohtml("go")) == (language, None)
+
+
+def test_plain_links_resolve_as_a_browser_resolves_them():
+    chance, pieces = random.Random(1), ["a", "B", "/", ".", "..", "~", "-", "_", "1", "//", "%2e", "é", "\\"]
+    for base in ("http://a.test/", "http://a.test/x/y.html?p=/q/", "https://a.test:8/x/", "http://a.test/#/guide/x"):
+        for href in ("".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(400)):
+            add_links(page := ParsedPage(), Document(links=[(href, "")]), base, 9)
+            assert page.links == [resolve(href, base) or f"invalid:{href}"], (base, href)

@@ -1,5 +1,6 @@
 """Kills, interrupts, a second engine and a full disk."""
 
+import os
 import random
 import resource
 import signal
@@ -118,3 +119,21 @@ def test_a_closed_pipe_ends_the_crawl_quietly(picky, web):
     assert process.wait() == 0
     assert [line for line in process.stderr if not line.startswith("worker: ")] == []
     assert picky.status()["queued"]
+
+
+def test_a_crawl_goes_on_when_its_writer_is_killed_and_the_writer_ends_with_its_engine(picky, web):
+    site = web.site(branching(150, after=0.02))
+    engine = picky.start(site.url, "--per-host", 2)
+
+    def writers():
+        found = subprocess.run(["pgrep", "-P", str(engine.pid), "-f", "writer_process"], capture_output=True)
+        return list(map(int, found.stdout.split()))
+
+    wait_for(lambda: len(site.log) > 20)
+    if not (first := writers()):
+        pytest.skip("with one core, commits stay in a thread")
+    os.kill(first[0], signal.SIGKILL)
+    (second,) = wait_for(lambda: set(writers()) - set(first))
+    assert engine.wait() == 0 and picky.status()["fetched"] == 150
+    with pytest.raises(ProcessLookupError):
+        os.kill(second, 0)

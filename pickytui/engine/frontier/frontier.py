@@ -319,7 +319,7 @@ class Frontier:
         batch, in_flight = self._batch.take(), self._in_flight
         batch.hosts = [self._state_of(host) for host in in_flight.unsaved_hosts]
         batch.heartbeat = self._heartbeat(batch)
-        batch.claim_found = self._is_shared and self._loader.wants_found_hosts
+        batch.claim_found = isinstance(self._loader, SharedHostLoader) and self._loader.wants_found_hosts
         in_flight.unsaved_hosts, self._is_committing = set(), True
         self._awaiting_this_commit, self._awaiting_next_commit = self._awaiting_next_commit, []
         self._picker.starved = False
@@ -415,8 +415,9 @@ class Frontier:
     def may_rest(self, seconds: float) -> bool:
         """Whether all that is to come has a timer, so that `tick` need not be called for so long."""
         is_at_work = self.running or self.is_rendering or self._in_flight.waiting or self._picker.awaits_browser
-        has_chores = self.needs_commit or self.needs_reading or self._loader.has_more or self._control.has_chores
-        if is_at_work or has_chores or self._control.has_unindexed or self._settings.current.max_time is not None:
+        control, needs_store = self._control, self.needs_commit or self.needs_reading or self._loader.has_more
+        has_chores = control.has_chores or control.has_unindexed or control.next_notice
+        if is_at_work or needs_store or has_chores or self._settings.current.max_time is not None:
             return False
         self._limits.stopwatch.rest = seconds
         return True

@@ -45,14 +45,6 @@ class HostLoader:
     def has_query(self) -> bool:
         return bool(self._is_due or self._host_ids or self._origin_ids)
 
-    @property
-    def wants_found_hosts(self) -> bool:
-        """An order that chooses among hosts must have a new one as soon as it is found."""
-        settings = self._settings.current
-        return (
-            settings.order != "breadth" and settings.share_delay == "host" and len(self._scheduler.hosts) < FEWEST_HOSTS
-        )
-
     def tick(self) -> None:
         self._is_due = self._is_due or self.has_more
 

@@ -27,6 +27,16 @@ class SharedHostLoader(HostLoader):
     def has_more(self) -> bool:
         return self._saw_work
 
+    @property
+    def wants_found_hosts(self) -> bool:
+        """An order that chooses among hosts must have a new one as soon as it is found."""
+        settings = self._settings.current
+        return (
+            settings.order != "breadth"
+            and settings.share_delay == "host"
+            and len(self._scheduler.hosts) < loader.FEWEST_HOSTS
+        )
+
     def tick(self) -> None:
         self._is_due = self._is_due or self._now() >= self._survey_at
 

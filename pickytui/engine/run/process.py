@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pickytui.content.pool import ParserPool
 from pickytui.engine.writer_process import WriterProcess
 from pickytui.store.crawl import Crawl
-from pickytui.util.processes import allow_many_sockets, keep_what_is_loaded
+from pickytui.util.processes import allow_many_sockets, keep_what_is_loaded, usable_cores
 
 _SWITCH_INTERVAL = 0.001
 _MANY_HOSTS = 50
@@ -43,7 +43,7 @@ def may_be_fast(crawl: Crawl) -> bool:
 
 def take_over_process(*, with_hooks: bool, is_fast: bool) -> Helpers:
     """The helpers start while aiohttp loads."""
-    has_cores = (os.cpu_count() or 1) > 1
+    has_cores = usable_cores() > 1
     helpers = Helpers(ParserPool(expect_many_pages=is_fast), WriterProcess() if is_fast and has_cores else None)
     tune_process()
     if "aiohttp" not in sys.modules:

@@ -32,7 +32,7 @@ class Supervisor:
                 return await self._engine.run()
             except LostError as error:
                 if self._engine:
-                    self._log(f"{error}; waiting to join again")
+                    self._log(f"{error}; {'waiting to join again' if self._db.is_shared else 'starting afresh'}")
                 self._engine = None
                 self._db.close()
                 await asyncio.sleep(_RETRY_AFTER)

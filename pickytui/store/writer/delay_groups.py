@@ -43,15 +43,15 @@ def claimable(
 
 
 def take_over_delays(db: Database, settings: Settings, host_ids: list[int]) -> None:
-    """Have these hosts wait as if they had sent their group's latest request."""
+    """Have these hosts wait for their group's latest request. Where we own some of it, our scheduler knows of that."""
     other = Host.alias()
     of_group = other.select().where(other.delay_group == Host.delay_group)
     asked = db.least(fn.coalesce(other.crawl_delay, ZERO), parameter(float(settings.max_crawl_delay)))
     free_at = of_group.columns(fn.max(other.last_end + db.greatest(asked, fn.coalesce(other.own_delay, ZERO))))
-    waiting = Host.update(
-        last_end=of_group.columns(fn.max(other.last_end)), not_before=db.greatest(Host.not_before, free_at)
-    )
-    db.execute(waiting.where(db.among(Host.id, host_ids), Host.delay_group.is_null(False)))
+    grouped = db.among(Host.id, host_ids) & Host.delay_group.is_null(False)
+    db.execute(Host.update(not_before=db.greatest(Host.not_before, free_at)).where(grouped))
+    is_new_to_us = ~fn.EXISTS(of_group.columns(literal(1)).where(other.worker.is_null(False)))
+    db.execute(Host.update(last_end=of_group.columns(fn.max(other.last_end))).where(grouped, is_new_to_us))
 
 
 def with_their_groups(db: Database, host_ids: list[int]) -> Any:

@@ -148,6 +148,13 @@ class UrlWriter:
         if self.db.is_shared:
             self._known.clear()
 
+    def read_again(self, keys: list[int]) -> None:
+        """Other workers may have changed these URLs, and added any that was absent."""
+        for key in keys:
+            self._known.pop(key, None)
+        self.look_up(keys)
+        self._absent.clear()
+
     def roll_back(self) -> None:
         """The transaction has been, so forget all that it did."""
         self.counters, self._origins = Counters(), OriginIds(self.db)

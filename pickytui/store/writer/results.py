@@ -77,6 +77,7 @@ class ResultWriter:
                 known = self._urls.look_up(result.page.keys)
                 later_ids += [known[key].id for key in result.page.keys if key in known]
         self._links.write_ahead(era, later_ids)
+        self._urls.read_again([result.job.key for result in batch.results])  # Their rows are locked now.
         self._has_read = True
 
     def roll_back(self) -> None:
