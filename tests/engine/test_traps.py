@@ -54,6 +54,7 @@ def test_a_released_family_is_crawled_after_all(picky, web):
     assert len(site.asked()) == 300
 
 
+@pytest.mark.one_store  # It makes a commit for each page, one after another.
 @pytest.mark.parametrize(
     ("address", "text", "size"), [("/list?page={}", words, 600), ("/rates/day/{}", "1 EUR is 1.{} USD".format, 150)]
 )

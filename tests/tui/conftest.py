@@ -30,7 +30,7 @@ class Person:
         deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline, self.screen()
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.1)
 
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.screen() for text in texts))
@@ -41,7 +41,6 @@ class Person:
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.until(lambda: self.app.typeahead.is_idle)
-        await self.pilot.pause()
 
     async def types(self, text):
         """Put text into the field that has the focus, and press Enter."""

@@ -46,8 +46,8 @@ async def test_a_crawl_that_finishes_goes_to_its_summary_and_says_what_was_not_r
 @pytest.mark.contract
 async def test_a_hit_opens_in_its_page_and_links_lead_on_and_back(dashboard, site):
     async with dashboard() as person:
-        person.bursts("6", *"kestrel", "enter")
-        await person.sees("(1)")
+        await person.press("6", *"kestrel", "enter")
+        await person.points_at("kestrel")
         await person.press("enter")
         await person.points_at("First kestrel")
         await person.press("full_stop")

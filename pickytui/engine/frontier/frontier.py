@@ -88,8 +88,13 @@ class Frontier:
 
     def _awaits_last_page(self) -> bool:
         """Under an order that chooses, what the last page brought bears on the next choice."""
-        if self._settings.current.order == "breadth" or self._in_flight.running:
+        settings = self._settings.current
+        if settings.order == "breadth":
             return False
+        if self._in_flight.running:
+            # With few pages to give, a host of a rare language must not lose its turns while it waits for the store.
+            is_choosy = settings.order == "language" and self._limits.slots() < settings.concurrency
+            return is_choosy and bool(self._batch.results or self._is_committing or self.needs_reading)
         awaits_commit = self._in_flight.count_started() or self._awaiting_next_commit or self._batch.claim_hosts
         return bool(awaits_commit or self._is_committing or self.needs_reading)
 

@@ -95,6 +95,7 @@ class Membership:
         self._db, self._session, self._process_id = db, db.session(), process_id
         self._id, self._looked_for_dead_at, self._is_asking = 0, 0.0, False
         self.send_until, self.page_allowance = 0.0, 0
+        self.has_company = True  # As of the latest survey.
 
     def is_alone(self) -> bool:
         return self._db.live_workers() <= {self._id}
@@ -109,6 +110,7 @@ class Membership:
     def survey(self, settings: Settings, limit: int) -> Survey:
         db, terms, started = self._db, self._terms(settings), time.monotonic()
         workers = db.column(Worker.select(Worker.id))
+        self.has_company = len(workers) > 1
         runnable, free = db.row(_count_runnable(db, limit * len(workers), self._id, *terms))
         idle = set(db.column(_idle(db, self._id, *terms)))
         return Survey(len(workers), runnable, free, idle, time.monotonic() - started)

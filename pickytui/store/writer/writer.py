@@ -160,9 +160,9 @@ class Writer:
         return self._commit_result(batch, written.claimed)._replace(amended=written.amended)
 
     def _write_in_parallel(self, batch: Batch) -> _Written | None:
-        """A worker writes the bulk beside the others, and takes the write lock for the rest. None if it could not."""
+        """A worker writes the bulk beside the others, and takes the write lock for the rest. None if it did not."""
         db = self._db
-        if not (isinstance(db, SharedDatabase) and self._worker and batch.results):
+        if not (isinstance(db, SharedDatabase) and self._worker and self._worker.has_company and batch.results):
             return None
         for _ in range(_PARALLEL_TRIES):
             try:

@@ -66,7 +66,8 @@ class FoundPane(Pane[Row]):
 
     @property
     def is_ready(self) -> bool:
-        return super().is_ready and not (self._work.doing and not self.window.rows)
+        are_rows_coming = self._work.doing or (self._work.rows and not self.filter)
+        return super().is_ready and bool(self.window.rows or not are_rows_coming)
 
     def tick(self) -> None:
         self._urgent |= len(self._work.rows) != self._drawn
