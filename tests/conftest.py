@@ -8,6 +8,7 @@ import pytest
 import pickytui
 from pickytui.content.pool import ParserPool
 from pickytui.engine.run.process import Helpers
+from pickytui.util.processes import keep_what_is_loaded
 from tests.support.postgres import Postgres
 from tests.support.running import DB, Picky
 from tests.support.web import Web
@@ -32,6 +33,11 @@ def pytest_generate_tests(metafunc):
     wanted = test.get_closest_marker("contract") or (by_folder and not test.get_closest_marker("one_store"))
     if wanted and "store" in names:
         metafunc.parametrize("store", ["sqlite", "postgres"])
+
+
+def pytest_collection_finish():
+    """By now all is imported, and the collector would walk through it again and again."""
+    keep_what_is_loaded()
 
 
 def pytest_collection_modifyitems(items):

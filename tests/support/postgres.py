@@ -18,6 +18,7 @@ PASSWORD = "s3cret-pg"
 
 class Postgres:
     def __init__(self):
+        self._is_for_tests = "PYTEST_CURRENT_TEST" in os.environ  # Hundreds of small crawls need no upkeep.
         self._bin = Path(program(max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default="initdb"))).parent
         self._folder, self.port = Path(tempfile.mkdtemp(prefix="pickytui-pg-")), unused_port()
         self._as = {"cwd": self._folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -34,6 +35,8 @@ class Postgres:
 
     def start(self):
         options = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-c", "fsync=off"]
+        for setting in ("autovacuum=off", "wal_level=minimal", "max_wal_senders=0") if self._is_for_tests else ():
+            options += ["-c", setting]
         self.process = subprocess.Popen([self._bin / "postgres", *options], **self._as)
         wait_for(self._answers)
 
