@@ -73,7 +73,7 @@ METADATA_FIELDS: dict[str, type] = {"description": str, "author": str, "publishe
 
 
 #: Seconds for which an engine of `serve` that only waits may neither look at its store nor write to it.
-LONGEST_REST = 20.0
+LONGEST_REST = 60.0
 
 
 class UrlFlag:

@@ -8,13 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from pickytui.content.pool import ParserPool
-from pickytui.engine.engine import TICK, Engine
+from pickytui.engine.engine import Engine
 from pickytui.errors import AlreadyRunningError, PickyError
 from pickytui.store import commands
 from pickytui.store.backends.database import Database
 from pickytui.store.crawl import Crawl
 from pickytui.util.processes import descriptor_limit, descriptor_share
 
+_LOOK_EVERY = 0.3
 _DESCRIPTORS_A_DOMAIN = 8  # Its file, the two beside it, its lock, and its connections.
 
 
@@ -54,7 +55,7 @@ class Engines:
                 seen[engine] = old, (new := _written(log_file))
                 if not older == old == new:  # Twice, since a write is seen a moment before its commit is.
                     engine.store_changed()
-            await asyncio.sleep(TICK)
+            await asyncio.sleep(_LOOK_EVERY)
 
     def is_running(self, path: Path) -> bool:
         """Also while it is starting."""

@@ -14,7 +14,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.util.processes import allow_many_sockets, keep_what_is_loaded, usable_cores
 
 _SWITCH_INTERVAL = 0.001
-_MANY_HOSTS = 50
+_MANY_HOSTS, _FEW_PAGES = 50, 200
 
 
 def tune_process() -> None:
@@ -36,8 +36,10 @@ class Helpers(NamedTuple):
 
 
 def may_be_fast(crawl: Crawl) -> bool:
-    """Otherwise its delays keep it to a few pages a second, and further processes would only take memory."""
+    """Otherwise it is short, or its delays keep it slow, and further processes would only take memory."""
     status = crawl.status()
+    if status.settings.max_pages is not None and status.settings.max_pages < status.done + _FEW_PAGES:
+        return False
     return status.settings.per_host > 1 or status.settings.scope == "all" or status.hosts >= _MANY_HOSTS
 
 

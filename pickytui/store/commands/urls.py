@@ -21,8 +21,8 @@ from pickytui.store.writer.discovery import Discovery, UrlWriter
 from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import plural, printable
 
-_SEEDS_AT_ONCE, _MANY_SEEDS = 2000, 20_000
-_CACHE_KIB = 40_000
+_SEEDS_AT_ONCE, _MANY_SEEDS = 2000, 5000
+_CACHE_KIB = 24_000
 _UNDOABLE_ROWS = 20_000
 
 
