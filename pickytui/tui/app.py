@@ -138,6 +138,8 @@ class PickyApp(App[None]):
                 self._trouble = str(error)
                 self.notify(printable(str(error)), severity="error", timeout=30, markup=False)
         self._ticking = False
+        if not self.screen_stack:  # It is closing.
+            return
         self._notice_end(session)
         for screen in reversed(self.screen_stack):  # It may show through a dialog.
             if isinstance(screen, CrawlScreen):

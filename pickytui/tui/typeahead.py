@@ -50,12 +50,14 @@ class Typeahead:
             self._task.cancel()
 
     def _must_wait(self, event: events.Event) -> bool:
+        if not self._app.screen_stack:
+            return False
         screen = self._app.screen
         is_leaving = getattr(event, "key", "") == "escape" and screen.focused is not None and not screen.is_modal
         return not (is_leaving or getattr(screen, "is_ready", True))
 
     async def _hand_on(self) -> None:
-        while self._waiting:
+        while self._waiting and self._app.screen_stack:
             event, deadline = self._waiting[0]
             while self._must_wait(event) and time.monotonic() < deadline:
                 await asyncio.sleep(0.01)
