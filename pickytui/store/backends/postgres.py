@@ -73,7 +73,9 @@ _BY_INDEX = "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off" 
 _IN_PARALLEL = f"""SET LOCAL lock_timeout = '600ms'; SET LOCAL idle_in_transaction_session_timeout = '4s';
     SET CONSTRAINTS ALL DEFERRED; {_BY_INDEX}"""
 _UNDER_LOCK = f"SET LOCAL lock_timeout = '10s'; SET LOCAL idle_in_transaction_session_timeout = 0; {_BY_INDEX}"
-_CONFLICTS = ("55P03", "40P01", "23505")  # A lock that is not available, a deadlock, and a key that is taken.
+_BLOCKED = ("55P03", "40P01")  # A lock that is not available, and a deadlock.
+_KEY_TAKEN = "23505"
+_GOING_DOWN = ("57P", "08")
 _SPECIAL, _IN_ARRAY = re.compile('["\\\\\0]'), str.maketrans({'"': '\\"', "\\": "\\\\", "\0": None})
 _LONGEST_WORD = 100
 # A tsvector holds 1 MB. A page with more gets `_ANY_WORD` instead, which every search asks for.
@@ -93,19 +95,21 @@ def _plain(value: object) -> object:
     return int(value) if isinstance(value, bool) else value
 
 
+def _array_item(text: str | None) -> str:
+    if text is None:
+        return "NULL"
+    return f'"{text.translate(_IN_ARRAY) if _SPECIAL.search(text) else text}"'
+
+
 def _array(values: tuple[Any, ...]) -> tuple[str, object] | None:
-    """A placeholder with its type, and its value. psycopg's own way with lists takes ten times as long."""
+    """A placeholder with its type, and its value. Arrays are written as text, since psycopg adapts item by item."""
     kinds = set(map(type, values)) - {type(None)}
     if not kinds:
         return None
     if bytes in kinds:
         return "%b::bytea[]", list(values)
     if any(issubclass(kind, str) for kind in kinds):
-        quoted = (
-            "NULL" if one is None else f'"{one.translate(_IN_ARRAY)}"' if _SPECIAL.search(one) else f'"{one}"'
-            for one in values
-        )
-        return "%s::text[]", "{" + ",".join(quoted) + "}"
+        return "%s::text[]", "{" + ",".join(map(_array_item, values)) + "}"
     numbers = json.dumps(values)[1:-1].replace("true", "1").replace("false", "0")
     return "%s::float8[]" if float in kinds else "%s::bigint[]", "{" + numbers + "}"
 
@@ -227,12 +231,10 @@ class PostgresCrawl(SharedDatabase):
             for secret in self._secrets:
                 words = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", words)
             code = str(getattr(getattr(error, "orig", error), "sqlstate", ""))
-            if code in _CONFLICTS and self._thread.is_parallel:
+            if code in (*_BLOCKED, _KEY_TAKEN) and self._thread.is_parallel:
                 raise ConflictError(words) from None
-            going_down = code.startswith(
-                ("57P", "08", "55P03", "40P01")
-            )  # After the last two, too, starting afresh helps.
-            if going_down or self.peewee.is_closed() or self.peewee.connection().closed:
+            must_start_afresh = code.startswith(_GOING_DOWN) or code in _BLOCKED
+            if must_start_afresh or self.peewee.is_closed() or self.peewee.connection().closed:
                 self.close()
                 raise LostError(f"cannot reach {self.name}: {printable(words.rpartition('failed: ')[2])}") from None
             raise StoreError(f"cannot use {self.name}: {printable(words)}") from None
