@@ -140,12 +140,11 @@ def read_html(body: bytes, source: Source) -> Document:
         document.has_logout_form = any(is_logout(form.text, action) for form, action in actions)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]
     document.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
-    if b"eferrer" in body or b"EFERRER" in body:
-        for element in tree.select("[rel~=noreferrer i], [referrerpolicy]"):
-            is_silent = "noreferrer" in (element.attr("rel") or "").lower()
-            flag = policy_flag("no-referrer" if is_silent else element.attr("referrerpolicy") or "")
-            if flag is not None:
-                document.referring[element.attr("href") or element.attr("src") or ""] = flag
+    for element in tree.select("[rel~=noreferrer i], [referrerpolicy]"):
+        is_silent = "noreferrer" in (element.attr("rel") or "").lower()
+        flag = policy_flag("no-referrer" if is_silent else element.attr("referrerpolicy") or "")
+        if flag is not None:
+            document.referring[element.attr("href") or element.attr("src") or ""] = flag
     links = document.links
     for tag, element in zip(tags, elements, strict=True):
         if tag == "a":

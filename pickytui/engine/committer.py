@@ -19,7 +19,7 @@ _COMMIT_AFTER = 0.07
 _STARVED_COMMIT_AFTER = 0.004
 _MOST_BEHIND = 0.25  # While the store is further behind than this, no new work starts.
 _GAP_SHARE = 1 / 3  # After a commit, the write lock is left free for this part of its time, so that commands get it.
-_LONGEST_GAP = 0.1
+_LONGEST_GAP = 0.01
 
 
 class _Remote:

@@ -16,12 +16,13 @@ __all__ = ["Links", "distinct", "pack", "pack_links", "unpack", "unpack_ids", "u
 
 _local = threading.local()
 _FRAGMENT = re.compile("#[^\0]*")
+_FAST = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.min_match: 7}
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def pack(data: bytes) -> bytes:
     if not hasattr(_local, "compressor"):  # Making one costs as much as using it.
-        _local.compressor = zstd.ZstdCompressor(1)
+        _local.compressor = zstd.ZstdCompressor(options=_FAST)
     packed: bytes = _local.compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
     return packed
 

@@ -43,7 +43,8 @@ _OWN_OBJECTS = (
 _OLDEST_SQLITE = (3, 38)  # For RETURNING, and JSON functions that are always there.
 _SMALLEST_SHM = 32 << 10
 _WAL_HEADER = 32
-_BUSY_FOR = 2  # Seconds, before SQLite gives up on a lock and we decide whether to go on waiting.
+_BUSY_FOR = 0.003  # Left to wait longer, SQLite tries ever more seldom, and misses the gaps between an engine's commits.
+_LONG_WAIT = 2
 _ROWS_A_STATEMENT = (64, 16, 4, 1)  # Few sizes, so that the statements stay prepared.
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
 
@@ -240,20 +241,18 @@ class SqliteCrawl(Database):
             self._gathered.rows.clear()
 
     def _when_unlocked(self, work: Callable[[], T]) -> T:
-        waited = 0
+        started, is_long = time.monotonic(), False
         while True:
             try:
                 return work()
             except _DATABASE_ERRORS as error:
-                waited += _BUSY_FOR
-                if (
-                    not isinstance(trouble := _store_error(self.path, error), LockedError)
-                    or waited >= self.lock_patience
-                ):
+                trouble, waited = _store_error(self.path, error), time.monotonic() - started
+                if not isinstance(trouble, LockedError) or waited >= max(self.lock_patience, _LONG_WAIT):
                     raise trouble from error
-            if waited == _BUSY_FOR:
+            if waited >= _LONG_WAIT and not is_long:
+                is_long = True
                 _log.warning("waiting for %s, which another program or a suspended command has locked", self.path)
-            time.sleep(0.05)  # Some locks are refused at once.
+            time.sleep(0.05 if is_long else 0.001)
 
     def _cursor(self, query: Query) -> Any:
         self._write_gathered()
