@@ -10,8 +10,9 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
+from pickytui.cli.opening import open_at, the_only_crawl
 from pickytui.cli.reporter import Reporter, page_lines
-from pickytui.cli.targets import apply_plan, open_at, read_plan, the_only_crawl
+from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.cli.terminal import Printer, say
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import SETTINGS

@@ -7,7 +7,8 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from pickytui.cli.targets import apply_plan, open_at, read_plan
+from pickytui.cli.opening import open_at
+from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.errors import PickyError, UsageError
 from pickytui.hooks.file import compiled
 from pickytui.launch import Plan

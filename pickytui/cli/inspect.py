@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
-from pickytui.cli.targets import open_crawl
+from pickytui.cli.opening import open_crawl
 from pickytui.cli.terminal import say
 from pickytui.results.activity import activity_of
 from pickytui.results.formats.tables import json_line

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from pickytui.cli.targets import open_at, open_crawl
+from pickytui.cli.opening import open_at, open_crawl
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config.settings import AUDIT_SETTINGS, SETTINGS
 from pickytui.errors import UsageError

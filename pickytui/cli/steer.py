@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from pickytui.cli.targets import given_settings, open_crawl
+from pickytui.cli.opening import open_crawl
+from pickytui.cli.targets import given_settings
 from pickytui.cli.terminal import say
 from pickytui.config import credentials
 from pickytui.config.settings import SETTINGS

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pickytui.cli.arguments import COMMANDS
+from pickytui.cli.opening import open_at
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config import credentials
 from pickytui.config.file import SUFFIXES as CONFIG_SUFFIXES
@@ -27,25 +28,6 @@ _FILE_SUFFIXES = (
     *(".html", ".htm", ".xml", ".log", ".yaml", ".yml", ".ini", ".conf", ".cfg", ".pdf"),
     *(".text", ".tab", ".xlsm", ".parquet", ".bak", ".out", ".tmp", ".bz2", ".zst", ".tar", ".doc", ".docx", ".rtf"),
 )
-
-
-def the_only_crawl() -> Path:
-    found = crawls_in(Path())
-    if not found:
-        raise UsageError("there is no crawl in this folder; name one with --db, or start one with: pickytui URL")
-    if len(found) > 1:
-        raise UsageError(f"this folder has several crawls; choose one with --db: {', '.join(map(str, found))}")
-    return found[0]
-
-
-def open_at(address: Address, *, create: bool = False) -> Crawl:
-    """Open a crawl, and show how far it is if that takes a long upgrade."""
-    with progress_line(to_file=True) as progress:
-        return Crawl(address, create=create, progress=progress)
-
-
-def open_crawl(options: Namespace) -> Crawl:
-    return open_at(the_only_crawl() if options.db is None else options.db)
 
 
 def given_settings(options: Namespace) -> dict[str, Any]:

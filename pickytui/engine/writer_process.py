@@ -89,7 +89,7 @@ def main() -> None:
         signal.signal(number, signal.SIG_IGN)
     gc.disable()
     import_peewee_alone()
-    from pickytui.store.crawl import open_database
+    from pickytui.store.backends.opening import open_database
     from pickytui.store.writer.writer import Writer
 
     keep_what_is_loaded()

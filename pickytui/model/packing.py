@@ -16,7 +16,7 @@ __all__ = ["Links", "distinct", "pack", "pack_links", "unpack", "unpack_ids", "u
 
 _local = threading.local()
 _FRAGMENT = re.compile("#[^\0]*")
-_FAST = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.min_match: 7}
+_FAST: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.min_match: 7}
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 

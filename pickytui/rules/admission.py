@@ -1,5 +1,6 @@
 """The rules that a URL meets before it is queued, in order. The first refusal is its reason."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -36,6 +37,7 @@ RULE_SETTINGS = frozenset(
 
 
 _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
+_SHALLOW_PAGE = re.compile(r"https?://(?:[^/?]*+/){1,3}+[^/?.]*+(?:\.html)?")  # Most links are, and this is quick.
 
 
 def is_only_embedded(flags: int) -> bool:
@@ -96,9 +98,12 @@ class Rules:
             yield cause
 
     def _is_ordinary(self, url: str, family: int | None) -> bool:
-        path = url[url.index("/", 8) :]
-        is_odd = family in self.held_families or binary_suffix(path) or repeated_segment(path)
-        return not is_odd and len(url) <= self.settings.max_url_length
+        if family in self.held_families or len(url) > self.settings.max_url_length:
+            return False
+        if _SHALLOW_PAGE.fullmatch(url):
+            return True
+        path = split(url)[1]
+        return not (binary_suffix(path) or repeated_segment(path))
 
     def _by_action(self, url: str, hops: int, flags: int) -> Cause | None:
         is_typed = flags & UrlFlag.SEED and not hops

@@ -39,9 +39,9 @@ def family_of(url: str) -> Family | None:
     if not _VARIES.search(target):
         return None
     path, mark, query = target.partition("?")
-    # A lone parameter often names the kind of page, as in index.php?list=2 and index.php?item=2.
-    name = query.partition("=")[0] if "=" in query and "&" not in query else ""
-    query = f"?{name}=*" if name.isalpha() and len(name) < 40 else mark and "?*"
+    if mark:  # A lone parameter often names the kind of page, as in index.php?list=2 and index.php?item=2.
+        name = query.partition("=")[0] if "=" in query and "&" not in query else ""
+        query = f"?{name}=*" if name.isalpha() and len(name) < 40 else "?*"
     path = path if "%" in path else path.encode().translate(_FEWER_DIGITS).decode()
     return _named(origin_host(origin) + _shape(path) + query)
 

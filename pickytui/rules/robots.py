@@ -12,9 +12,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from pickytui.config.settings import Settings
 from pickytui.model.values import Verdict
 from pickytui.util.text import ascii_compatible, printable
+
+if TYPE_CHECKING:  # A parser has no other use for it, and it is slow to load.
+    from pickytui.config.settings import Settings
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -61,7 +63,7 @@ def agent_token(user_agent: str) -> str:
     return match[0] if match else ""
 
 
-def robots_names(settings: Settings) -> str:
+def robots_names(settings: "Settings") -> str:
     """The names whose groups are obeyed, with a space between."""
     return f"{agent_token(settings.user_agent)} {settings.robots_alias or ''}".strip().lower()
 

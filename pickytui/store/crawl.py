@@ -1,30 +1,21 @@
 """The one object that every front end opens."""
 
-import os
-import re
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pickytui.config.settings import Settings
-from pickytui.errors import UsageError
-from pickytui.store import commands, queries
-from pickytui.store.backends.database import Address, Database, is_database_url
-from pickytui.store.backends.sqlite import SqliteCrawl
+from pickytui.store import queries
+from pickytui.store.backends.database import Address
+from pickytui.store.backends.opening import open_database
 from pickytui.store.migrations import upgrade
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, UrlRow
-from pickytui.util.extras import need
+from pickytui.util.extras import LazyModule
 from pickytui.util.progress import Progress, no_progress
 
-
-def open_database(address: Address, *, create: bool = False) -> Database:
-    if is_database_url(address):
-        need("psycopg", "postgres")
-        from pickytui.store.backends.postgres import PostgresCrawl
-
-        return PostgresCrawl(os.fspath(address), create=create)
-    if scheme := re.match(r"([\w+]+)://", os.fspath(address)):
-        raise UsageError(f"a crawl is kept in a file or at postgresql://, not at {scheme[0]}")
-    return SqliteCrawl(address, create=create)
+if TYPE_CHECKING:
+    from pickytui.store import commands
+else:
+    commands = LazyModule("pickytui.store.commands")  # Most uses only ask, and start a tenth sooner without it.
 
 
 class Crawl:

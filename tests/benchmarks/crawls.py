@@ -6,7 +6,7 @@ from pickytui.model.urls import url_key
 from pickytui.model.values import UrlFlag
 from pickytui.store.backends.database import Sql
 from pickytui.store.crawl import Crawl
-from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.urls import UrlWriter
 from tests.benchmarks.sites import CACHE
 
 #: The files name their URLs, so their server always has this port.

@@ -118,11 +118,15 @@ class Scheduler:
         settings = self._settings.current
         if not gate.queues or gate.busy >= settings.per_host:
             return False
-        hosts = {gate.queues[0].host, gate.holder} if gate.busy else ()
-        return not any(delay_for(settings, host.pace).seconds for host in hosts if host)
+        if not gate.busy:
+            return True
+        host, holder = gate.queues[0].host, gate.holder
+        if holder and holder is not host and delay_for(settings, holder.pace).seconds:
+            return False
+        return not delay_for(settings, host.pace).seconds
 
     def _schedule(self, gate: Gate) -> None:
-        if self._is_open(gate):
+        if (gate.due is None or gate.due > self._now()) and self._is_open(gate):
             due = max(self.due(gate), self._now())
             if gate.due is None or due < gate.due:
                 gate.due = due

@@ -43,7 +43,9 @@ _OWN_OBJECTS = (
 _OLDEST_SQLITE = (3, 38)  # For RETURNING, and JSON functions that are always there.
 _SMALLEST_SHM = 32 << 10
 _WAL_HEADER = 32
-_BUSY_FOR = 0.003  # Left to wait longer, SQLite tries ever more seldom, and misses the gaps between an engine's commits.
+_BUSY_FOR = (
+    0.003  # Left to wait longer, SQLite tries ever more seldom, and misses the gaps between an engine's commits.
+)
 _LONG_WAIT = 2
 _ROWS_A_STATEMENT = (64, 16, 4, 1)  # Few sizes, so that the statements stay prepared.
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)

@@ -10,7 +10,8 @@ from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.steps import Step, apply_step
 from pickytui.store.schema import Content, Host, Page, Url
-from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.review import requeue
+from pickytui.store.writer.urls import UrlWriter
 
 _LITTLE_TEXT = 120  # Bytes, packed.
 
@@ -28,7 +29,7 @@ def start_rendering(db: Database, settings: Settings, host: str | None) -> None:
         )
     own = [entry.partition("=")[0] for entry in settings.render_hosts]
     hosts = Host.select(Host.id).where(Host.name == host if host else ~db.among(Host.name, own) if own else Host.id > 0)
-    UrlWriter(db).requeue(is_shell & (Url.state == State.FETCHED.value) & Url.host_id.in_(hosts))
+    requeue(UrlWriter(db), is_shell & (Url.state == State.FETCHED.value) & Url.host_id.in_(hosts))
 
 
 def set_own_render(db: Database, host: str, mode: str | None) -> list[Step]:

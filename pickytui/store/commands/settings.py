@@ -19,8 +19,9 @@ from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.failures import ended_for
 from pickytui.store.schema import Url
 from pickytui.store.writer.cookies import save_cookies
-from pickytui.store.writer.discovery import UrlWriter
 from pickytui.store.writer.redirects import heads_of_redirects
+from pickytui.store.writer.review import requeue
+from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.text import printable
 
 _LOGIN_SETTINGS = {"header", "auth", "login", "login_as"}
@@ -61,7 +62,7 @@ def _try_new_login(db: Database) -> None:
     db.execute(
         Url.update(state=State.SKIPPED.value).where(is_denied, Url.hops > 0)
     )  # Unless a redirect leads there again.
-    urls.requeue(db.among(Url.id, heads + db.column(Url.select(Url.id).where(is_denied, Url.hops == 0))))
+    requeue(urls, db.among(Url.id, heads + db.column(Url.select(Url.id).where(is_denied, Url.hops == 0))))
     held = schema.Origin.trouble_reason == Reason.LOGIN.value
     db.execute(schema.Origin.update(holds=0, held_until=0, trouble=None, trouble_reason=None).where(held))
 

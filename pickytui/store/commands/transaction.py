@@ -8,7 +8,8 @@ from pickytui.store.backends.database import Database
 from pickytui.store.commands.steps import Step, remember
 from pickytui.store.schema import Control
 from pickytui.store.writer import events
-from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.review import review_step
+from pickytui.store.writer.urls import UrlWriter
 
 _REVIEW_STEPS_BESIDE_ENGINE = 3
 _REVIEWED_AT_ONCE = 2000
@@ -51,7 +52,7 @@ def review_urls(db: Database) -> None:
         steps += 1
         with db.transaction():
             urls = UrlWriter(db)
-            urls.review_step(_REVIEWED_AT_ONCE)
+            review_step(urls, _REVIEWED_AT_ONCE)
             urls.flush()
             _tell_engines(db)
 

@@ -17,7 +17,10 @@ from pickytui.store.commands.transaction import Series, review_urls, running_com
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, Seed, Trap, Url
-from pickytui.store.writer.discovery import Discovery, UrlWriter
+from pickytui.store.writer import discovery
+from pickytui.store.writer.discovery import Discovery
+from pickytui.store.writer.review import judge_again, requeue
+from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import plural, printable
 
@@ -55,10 +58,10 @@ def add_seeds(
         with running_command(db, review=False, series=series) as command:
             before = db.value(newest_id) or 0
             for flags, alike in groupby(part, _seed_flags):
-                added += writer.add_seeds([seed.url for seed in alike], Discovery(0, flags))
+                added += discovery.add_seeds(writer, [seed.url for seed in alike], Discovery(0, flags))
             for seed in part:
                 if seed.as_typed:
-                    writer.send_as(seed.url, seed.as_typed)
+                    discovery.send_as(writer, seed.url, seed.as_typed)
             writer.flush()
             writer.woken.clear()
             if source or next_part or read:
@@ -90,7 +93,7 @@ def retry(db: Database, urls: Listing[UrlRow] | None = None) -> str:
     released = release_host(db, series=series) if urls is None and queries.status(db).held_hosts else None
     for batch in (urls or queries.urls(db)).where(has_failed).batches(_UNDOABLE_ROWS):
         with running_command(db, series=series) as command:
-            count += UrlWriter(db).requeue(has_failed & db.among(Url.id, [row.id for row in batch]))
+            count += requeue(UrlWriter(db), has_failed & db.among(Url.id, [row.id for row in batch]))
             command.message = f"queued {plural(count, 'failed URL')} again"
             command.inverse = [("failure", row.reason, row.detail, row.status, row.attempts, row.id) for row in batch]
     message = f"queued {plural(count, 'failed URL')} again" if count else "no URL has failed"
@@ -108,7 +111,7 @@ def release_trap(db: Database, pattern: str) -> str:
         if not trap.released:
             apply_step(db, ("trap", True, trap.id))
             writer = UrlWriter(db)
-            writer.judge_again(IS_TRAPPED & (Url.family == trap.id))
+            judge_again(writer, IS_TRAPPED & (Url.family == trap.id))
             writer.flush()
             command.message = f"released {trap.pattern} with {plural(trap.urls, 'URL')}"
             command.inverse = [("trap", False, trap.id), ("review",)]

@@ -9,8 +9,8 @@ from pickytui.model.values import Result, State, UrlFlag
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Origin, Page, Url
 from pickytui.store.writer import changes
-from pickytui.store.writer.discovery import UrlWriter
 from pickytui.store.writer.pages import OldRow, redirect_of
+from pickytui.store.writer.urls import UrlWriter
 
 _NONE = Difference([], [], {})
 

@@ -1,6 +1,7 @@
 """Counting new URLs and stored bytes. A trigger counts URLs that change, but would double the cost of adding one."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from pickytui.model.reasons import Cause, Reason
@@ -31,11 +32,12 @@ class Counters:
     def has_outside_urls(self) -> bool:
         return _OUTSIDE in self._skipped
 
-    def add_url(self, id_: int, host_id: int | None, refusal: Cause | None, family: int | None) -> None:
+    def add_queued(self, host_ids: Iterable[Any]) -> None:
+        """One for each URL."""
+        self._queued.update(host_ids)
+
+    def add_skipped(self, id_: int, host_id: int | None, refusal: Cause, family: int | None) -> None:
         host_id = host_id or _OUTSIDE
-        if refusal is None:
-            self._queued[host_id] += 1
-            return
         self._skipped[host_id] += 1
         self._reasons[host_id, refusal.reason.value] += 1
         self._examples[host_id, refusal.reason.value] = id_

@@ -10,7 +10,9 @@ from pickytui.model.packing import unpack_links
 from pickytui.model.urls import url_key
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import ERA_SHIFT, Content, Derived, Link, Page, Url, literal
-from pickytui.store.writer.discovery import Added, UrlWriter
+from pickytui.store.writer.discovery import Added
+from pickytui.store.writer.review import reorder
+from pickytui.store.writer.urls import UrlWriter
 
 _MOST_PENDING = 60_000
 _LONGEST_PENDING = 1.5
@@ -142,7 +144,7 @@ class LinkWriter:
 
     def _finish(self) -> None:
         if self._urls.rules.settings.order == "links" and self._sources:
-            self._urls.reorder(self._db.among(Url.id, list(self._sources)))
+            reorder(self._urls, self._db.among(Url.id, list(self._sources)))
         self.forget()
 
     def forget(self) -> None:

@@ -10,8 +10,10 @@ from pickytui.model.values import State, UrlFlag
 from pickytui.rules.robots import sitemaps_in
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Url
-from pickytui.store.writer.discovery import Discovery, UrlWriter
+from pickytui.store.writer.discovery import Discovery, add_seeds, add_urls, send_as
 from pickytui.store.writer.queue import robots_file
+from pickytui.store.writer.review import requeue
+from pickytui.store.writer.urls import UrlWriter
 
 _MOST_SITEMAPS = 1000
 _MAPPED_AT_ONCE = 200
@@ -64,7 +66,7 @@ class OriginWriter:
         if old is not None and old != robots.body:
             of_host = Url.host_id == Origin.select(Origin.host_id).where(Origin.id == origin_id)  # For its index.
             refused = (Url.state == State.SKIPPED.value) & (Url.reason == Reason.ROBOTS.value)
-            self._urls.requeue(of_host & (Url.origin_id == origin_id) & refused)
+            requeue(self._urls, of_host & (Url.origin_id == origin_id) & refused)
         if self._urls.rules.settings.sitemaps:
             self._queue_sitemaps(origin_id)
 
@@ -78,7 +80,7 @@ class OriginWriter:
         urls = [url for url in map(normalise, filter(None, named)) if url.startswith(WEB)]
         flags = _SITEMAP | (UrlFlag.TRUSTED if private else 0) | (0 if urls else UrlFlag.GUESSED)
         distinct = {url_key(url): url for url in urls or [origin + "/sitemap.xml"]}
-        self._urls.add(list(distinct.values()), list(distinct), Discovery(0, flags))
+        add_urls(self._urls, list(distinct.values()), list(distinct), Discovery(0, flags))
 
     def _fall_back_to_http(self, origin_id: int) -> None:
         """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""
@@ -87,9 +89,9 @@ class OriginWriter:
         )
         for url, flags, as_typed in self._db.rows(guessed.returning(Url.url, Url.flags, Url.fetch_as)):
             plain = "http" + url.removeprefix("https")
-            self._urls.add_seeds([plain], Discovery(0, (flags & UrlFlag.TRUSTED) | UrlFlag.LINKED))
+            add_seeds(self._urls, [plain], Discovery(0, (flags & UrlFlag.TRUSTED) | UrlFlag.LINKED))
             if as_typed:
-                self._urls.send_as(plain, "http" + as_typed.removeprefix("https"))
+                send_as(self._urls, plain, "http" + as_typed.removeprefix("https"))
             self._urls.log("scope", url, "nothing answers on HTTPS, so plain HTTP is used")
         self._urls.outdated.add(origin_id)
 

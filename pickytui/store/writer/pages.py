@@ -15,8 +15,9 @@ from pickytui.rules.robots import robots_names
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import newest_page_id
 from pickytui.store.schema import Content, Page, Url
-from pickytui.store.writer.discovery import Added, UrlWriter
+from pickytui.store.writer.discovery import Added
 from pickytui.store.writer.links import LinkWriter
+from pickytui.store.writer.urls import UrlWriter
 
 _DIRECTIVE = re.compile(r"^(x-robots-tag|content-signal|content-usage|tdm-reservation): (.*)", re.I | re.M)
 

@@ -9,8 +9,9 @@ from pickytui.model.values import Result, State, UrlFlag
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import sources_of
 from pickytui.store.schema import IS_QUEUED, ZERO, Page, Url, literal
-from pickytui.store.writer.discovery import UrlWriter
 from pickytui.store.writer.links import LinkWriter
+from pickytui.store.writer.review import improve, requeue
+from pickytui.store.writer.urls import UrlWriter
 
 #: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.
 _PASSES = 3
@@ -69,22 +70,22 @@ def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> Result
     may_repeat = job.attempts + 1 < _PASSES
     sets_cookie = result.set_cookie or any(hop.flags & UrlFlag.SETS_COOKIE for hop in hops)
     if result.set_cookie:
-        urls.improve([(job.key, job.depth, UrlFlag.SETS_COOKIE)])
+        improve(urls, [(job.key, job.depth, UrlFlag.SETS_COOKIE)])
     if not comes_back:
         # It may meet a gate whose cookie it did not have yet, or has no longer. Then the gate is asked again first.
         ahead = [url_key(url) for url in (target, *(hop.redirect_to for hop in hops))]
         if may_repeat and (gate := db.value(_gate_among(db, ahead))):
             result = replace(result, state=State.QUEUED, retry_at=result.at + _GATE_TAKES)
             passed_earlier = ~IS_QUEUED & (Url.fetched_at < result.at - result.seconds)
-            urls.requeue((Url.id == gate) & passed_earlier, reset_attempts=False)
+            requeue(urls, (Url.id == gate) & passed_earlier, reset_attempts=False)
     elif not hops and may_repeat and (result.set_cookie or result.location != (job.fetch_as or job.url)):
         result = replace(result, state=State.QUEUED)  # To itself, with a cookie, a session id or another spelling.
     elif hops and hops[0].attempts <= _PASSES and sets_cookie:
-        urls.improve([(job.key, job.depth, UrlFlag.GATE)])
+        improve(urls, [(job.key, job.depth, UrlFlag.GATE)])
         links.write()
         turned_away = db.among(Page.url_id, [hops[0].id, *sources_of(db, job.id)]) & Page.redirect_to.is_null(False)
         first_time = (Url.id == hops[0].id) | (Url.attempts == 1)
-        urls.requeue(Url.id.in_(Page.select(Page.url_id).where(turned_away)) & first_time, reset_attempts=False)
+        requeue(urls, Url.id.in_(Page.select(Page.url_id).where(turned_away)) & first_time, reset_attempts=False)
     else:
         loop = " → ".join([job.url, *(hop.url for hop in hops), job.url])[:1000]
         result = replace(result, state=State.FAILED, cause=Cause(Reason.LOOP, loop))

@@ -15,10 +15,12 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
 from pickytui.store.search.index import note_replaced
 from pickytui.store.writer.change_judge import ChangeJudge
-from pickytui.store.writer.discovery import Discovery, UrlWriter
+from pickytui.store.writer.discovery import Discovery, add_links, add_seeds, add_urls, send_as
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter, redirect_of
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
+from pickytui.store.writer.review import hold_as_view, improve, judge_skipped_again, requeue
+from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.visits import VisitWriter
 from pickytui.util.text import plural
@@ -70,7 +72,7 @@ class ResultWriter:
                 is_novel = self._ahead[job.id].is_novel if job.id in self._ahead else self._findings(result).is_novel
                 findings = self._ahead[job.id] = _Findings(is_novel, [])
                 discovery = self._discovery(result, findings)._replace(inlinks=1, only_new=True)
-                added = self._urls.add_links(result.page, discovery)
+                added = add_links(self._urls, result.page, discovery)
                 findings.queued.extend(added.queued)
                 self._pages.store_ahead(result, added)
             else:
@@ -100,7 +102,7 @@ class ResultWriter:
         for given, part in batch.link_parts:
             result = self._with_known_job(given)
             findings = self._in_parts[result.job.id] = self._findings(result)
-            findings.queued.extend(urls.add_links(result.page, self._discovery(result, findings), part).queued)
+            findings.queued.extend(add_links(urls, result.page, self._discovery(result, findings), part).queued)
         if batch.results:
             if not self._has_read:
                 self._read(batch.results)
@@ -119,7 +121,7 @@ class ResultWriter:
         if batch.denied_redirects:
             self._links.write()
             heads = self._db.among(Url.id, heads_of_redirects(self._db, batch.denied_redirects))
-            urls.requeue(heads & ~IS_QUEUED & (Url.attempts < _MOST_TRIES_BEHIND_LOGIN), reset_attempts=False)
+            requeue(urls, heads & ~IS_QUEUED & (Url.attempts < _MOST_TRIES_BEHIND_LOGIN), reset_attempts=False)
         return amended
 
     def _with_known_job(self, result: Result) -> Result:
@@ -177,16 +179,16 @@ class ResultWriter:
 
     def _refuse(self, job: Job, cause: Cause) -> None:
         if cause.reason is Reason.TRAP and job.flags & UrlFlag.VIEW:
-            self._urls.hold_as_view(job)
+            hold_as_view(self._urls, job)
         if cause.reason is Reason.ACTION:
-            self._urls.improve([(job.key, job.depth, job.flags & UrlFlag.ACTS_BY_TEXT)])
+            improve(self._urls, [(job.key, job.depth, job.flags & UrlFlag.ACTS_BY_TEXT)])
         self._db.execute(_refuse(self._db, job.id, cause.reason.value, cause.detail))
         if cause.reason is Reason.ROBOTS:
             self._urls.log("disallowed", job.url, cause.detail)
             return
         self._urls.log("skipped", job.url, str(cause))
         if cause.reason is not Reason.PRIVATE:  # A command or a shorter way may have lifted the refusal meanwhile.
-            self._urls.judge_skipped_again([job.id])
+            judge_skipped_again(self._urls, [job.id])
 
     # The page and its links
 
@@ -222,25 +224,25 @@ class ResultWriter:
         target = redirect_of(result)
         if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, discovery)
-        added = self._urls.add_links(result.page, discovery._replace(inlinks=1))
+        added = add_links(self._urls, result.page, discovery._replace(inlinks=1))
         if target and self._urls.rules.logins.carries_login(split(result.job.url)[0]):
             # If it was a login page last time, the engine must see that again to know what this redirect means.
-            self._urls.requeue(
-                (Url.id == added.ids[0]) & (Url.reason == Reason.LOGIN.value) & ~IS_QUEUED & (Url.hops > 0)
+            requeue(
+                self._urls, (Url.id == added.ids[0]) & (Url.reason == Reason.LOGIN.value) & ~IS_QUEUED & (Url.hops > 0)
             )
         if target and target != result.location:  # Without the session id, the server might only redirect again.
-            self._urls.send_as(target, result.location or target)
+            send_as(self._urls, target, result.location or target)
         self._pages.store(result, added)
         return added.queued
 
     def _follow_seed(self, job: Job, target: str, discovery: Discovery) -> None:
         urls = self._urls
         if urls.rules.scope.holds(*split(target)):
-            urls.add([target], [url_key(target)], discovery._replace(flags=discovery.flags | UrlFlag.SEED))
+            add_urls(urls, [target], [url_key(target)], discovery._replace(flags=discovery.flags | UrlFlag.SEED))
             return
         if len(target) > _LONGEST_SEED:
             target = split(target)[0][:_LONGEST_SEED] + "/"
-        urls.add_seeds([target], discovery)
+        add_seeds(urls, [target], discovery)
         self._rules_changed(urls.origin_ids(split(target)[0])[1])
         urls.log("scope", job.url, f"the seed redirects to {target}, so the scope follows it there")
 

@@ -14,7 +14,7 @@ from pickytui.rules.schedule import Plan, Seen, allowance, are_hints, hinted, ne
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.changes import is_left_behind, slow_round
 from pickytui.store.schema import IS_FRESH, ZERO, Content, Host, Origin, Page, Totals, Url, Visit
-from pickytui.store.writer.discovery import UrlWriter
+from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.units import parse_date
 
 #: What a recrawl and a watch ask for again.

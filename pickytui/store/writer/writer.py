@@ -5,30 +5,30 @@ Values go in and values come out; nothing here calls the engine. Use a `Writer` 
 
 import os
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from peewee import fn
 
-from pickytui.errors import ConflictError
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.changes import Change
-from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, UrlQuery
+from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
 from pickytui.model.values import Cookie, Ending, Result, State, StoredPage, Wanted
 from pickytui.rules.robots import MAX_AGE
-from pickytui.store import schema
-from pickytui.store.backends.database import Database, SharedDatabase, prepared
+from pickytui.store.backends.database import Database, SharedDatabase
 from pickytui.store.migrations import require_current
 from pickytui.store.queries.changes import changes_after
-from pickytui.store.queries.links import newest_page_id
-from pickytui.store.schema import ERA_SHIFT, ZERO, Derived, Notice, Page, Request, Totals, Url
+from pickytui.store.schema import Notice, Request, Totals, Url
 from pickytui.store.search.index import index_some
 from pickytui.store.writer import changes, events, queue, runs
+from pickytui.store.writer.control import ControlReader
 from pickytui.store.writer.cookies import load_cookies, save_cookies
-from pickytui.store.writer.discovery import UrlWriter
 from pickytui.store.writer.link_texts import LinkTexts
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.origins import OriginWriter
+from pickytui.store.writer.parallel import write_in_parallel
 from pickytui.store.writer.results import ResultWriter
+from pickytui.store.writer.review import requeue, review_step
+from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.visits import VisitWriter
 from pickytui.store.writer.workers import HEARTBEAT_EVERY, Membership
@@ -37,27 +37,9 @@ _INDEXING_TAKES = 0.03
 _REVIEW_TAKES = 0.015
 _REVIEW_SHARE = 0.1
 _IDLE_AFTER = 0.5
-_PARALLEL_TRIES = 3
-_LANGUAGES_EVERY = 0.5
 _CHANGES_AT_ONCE = 1000
 _PRUNED_EVERY = 500  # Events.
 _FEWEST_KEPT = 2000  # In a watch: of events and of requests. It keeps five for each page, if that is more.
-
-
-@prepared
-def _control(_db: Database) -> Any:
-    control = schema.Control
-    return control.select(
-        *(control.revision, control.wanted, control.review_after, control.recrawl_at),
-        *(fn.EXISTS(schema.Cookie.select(schema.Cookie.id)), Derived.indexed < Page.select(fn.max(Page.id))),
-        *(schema.Change.select(fn.max(schema.Change.id)), Notice.select(fn.min(Notice.id))),
-        *(Totals.queued, Totals.fetched + Totals.failed, Totals.retrying, Totals.bytes),
-    ).from_(control, Totals, Derived)
-
-
-@prepared
-def _standing(_db: Database) -> Any:
-    return schema.Control.select(schema.Control.revision, Page.select(fn.coalesce(fn.max(Page.id), ZERO)))
 
 
 class _Written(NamedTuple):
@@ -78,10 +60,9 @@ class Writer:
         self._views, self._texts = ViewTrials(db), LinkTexts(db)
         self._visits = VisitWriter(self._urls)
         self._results = ResultWriter(self._urls, self._links, self._views, self._visits, detailed_log=detailed_log)
-        self._revision = self._reported_revision = -1
-        self._reported_order = ""
+        self._control = ControlReader(self._urls, self._origins, self._visits, self._worker)
         self._unpruned = events.KEPT
-        self._review_at = self._crawled_at = self._languages_at = 0.0
+        self._review_at = self._crawled_at = 0.0
 
     # Reading
 
@@ -111,38 +92,7 @@ class Writer:
         return body
 
     def poll_control(self, *, with_remaining: bool = False) -> Control:
-        control, _ = self._read_control()
-        settings = self._urls.rules.settings
-        control = control._replace(chore_at=min(self._visits.due_at(), changes.notice_due_at(self._db, settings)))
-        if self._revision != self._reported_revision:
-            needs_languages = settings.order == "language" and self._reported_order != "language"
-            languages = queue.pages_by_language(self._db) if needs_languages else None
-            control = control._replace(settings=settings.stored(), languages=languages)
-            self._reported_revision, self._reported_order = self._revision, settings.order
-        elif self._worker and settings.order == "language" and (started := time.monotonic()) > self._languages_at:
-            control = control._replace(languages=queue.pages_by_language_of_hosts(self._db))  # Other workers' too.
-            self._languages_at = started + max(_LANGUAGES_EVERY, 100 * (time.monotonic() - started))
-        if with_remaining:
-            runnable = self._worker is not None and self._worker.has_runnable_host(settings)
-            remaining = queue.remaining_hosts(self._db, settings.max_pages_per_host)
-            control = control._replace(remaining=remaining._replace(runnable=runnable))
-        return control
-
-    def _read_control(self) -> tuple[Control, bool]:
-        """Take up what commands have changed. Also returns whether stored URLs have yet to meet the new rules."""
-        row = self._db.row(_control(self._db))
-        revision, wanted, review_after, recrawl_at, has_cookies, unindexed, newest_change, next_notice, *totals = row
-        if revision != self._revision:
-            self._revision = revision
-            self._urls.reload()
-            self._origins.control_changed()
-            self._visits.control_changed()
-        is_reviewing = review_after is not None
-        has_chores = is_reviewing or self._origins.has_chores
-        control = Control(
-            Wanted(wanted), Counts(*totals), None, recrawl_at, bool(has_cookies), has_chores, bool(unindexed)
-        )
-        return control._replace(newest_change=newest_change or 0, next_notice=next_notice), is_reviewing
+        return self._control.poll(with_remaining=with_remaining)
 
     # Writing
 
@@ -151,34 +101,15 @@ class Writer:
         if batch.ending and batch.ending[0] is Ending.ERROR:
             self._end_with_error(batch.ending[1])
             return CommitResult(Control(), {}, set(), set(), [])
-        written = self._write_in_parallel(batch)
+        db, worker, written = self._db, self._worker, None
+        if isinstance(db, SharedDatabase) and worker and worker.has_company and batch.results:
+            written = write_in_parallel(db, worker, self._control, self._results, batch, lambda: self._write(batch))
         if written is None:
-            with self._db.transaction():
+            with db.transaction():
                 written = self._write(batch)
         if batch.index_pages:
             index_some(self._db, _INDEXING_TAKES)
         return self._commit_result(batch, written.claimed)._replace(amended=written.amended)
-
-    def _write_in_parallel(self, batch: Batch) -> _Written | None:
-        """A worker writes the bulk beside the others, and takes the write lock for the rest. None if it did not."""
-        db = self._db
-        if not (isinstance(db, SharedDatabase) and self._worker and self._worker.has_company and batch.results):
-            return None
-        for _ in range(_PARALLEL_TRIES):
-            try:
-                with db.parallel_transaction() as take_write_lock:
-                    self._worker.check()
-                    self._read_control()
-                    revision, era = self._revision, newest_page_id(db) >> ERA_SHIFT
-                    self._results.write_ahead(batch, era)
-                    take_write_lock()
-                    now_revision, newest_page = db.row(_standing(db))
-                    if now_revision != revision or (newest_page + len(batch.results)) >> ERA_SHIFT > era + 1:
-                        raise ConflictError("the crawl has changed meanwhile")
-                    return self._write(batch)
-            except ConflictError:
-                self._results.roll_back()
-        return None
 
     def _write(self, batch: Batch) -> _Written:
         """Under the write lock."""
@@ -186,7 +117,7 @@ class Writer:
             self._worker.check()
         if batch.starting:
             require_current(self._db)
-        control, is_reviewing = self._read_control()
+        control, is_reviewing = self._control.read()
         if batch.starting:
             self._begin()
         self._urls.events[:0] = batch.events
@@ -212,7 +143,7 @@ class Writer:
             self._crawled_at = started
         if started < self._review_at and started < self._crawled_at + _IDLE_AFTER:
             return
-        while self._urls.review_step() and time.monotonic() < started + _REVIEW_TAKES:
+        while review_step(self._urls) and time.monotonic() < started + _REVIEW_TAKES:
             pass
         self._review_at = started + (time.monotonic() - started) / _REVIEW_SHARE
 
@@ -220,7 +151,7 @@ class Writer:
         db = self._db
         if batch.requeue:
             has_failed = Url.state == State.FAILED.value
-            self._urls.requeue(has_failed & db.among(Url.id, batch.requeue), reset_attempts=False)
+            requeue(self._urls, has_failed & db.among(Url.id, batch.requeue), reset_attempts=False)
         if batch.cookies:
             save_cookies(db, batch.cookies)
         db.write_rows(
