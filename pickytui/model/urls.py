@@ -132,7 +132,7 @@ def split(url: str) -> tuple[str, str]:
     return url[:cut], url[cut:]
 
 
-@lru_cache(4096)
+@lru_cache(8192)
 def origin_host(origin: str) -> str:
     authority = origin.partition("//")[2]
     name = authority[: authority.index("]") + 1] if authority[0] == "[" else authority.partition(":")[0]

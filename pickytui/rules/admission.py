@@ -91,7 +91,9 @@ class Rules:
                 yield None
                 continue
             cause = self.refusal(url, depth, hops, flags, family)
-            if cause is None and not (self._include or self._exclude or is_only_embedded(flags)):
+            if cause is None and not (
+                self._include or self._exclude or flags & UrlFlag.SEED or is_only_embedded(flags)
+            ):
                 origin = split(url)[0]
                 is_open = self.scope.holds(origin, "/") and not self.logins.carries_login(origin)
                 passed = origin + "/" if is_open and self._is_ordinary(url, family) else passed

@@ -64,6 +64,7 @@ def add_seeds(
                     discovery.send_as(writer, seed.url, seed.as_typed)
             writer.flush()
             writer.woken.clear()
+            writer.known.clear()
             if source or next_part or read:
                 apply_step(db, ("settings", {"partial_seeds": (source or "the seeds given") if next_part else None}))
             if (after := db.value(newest_id)) > before:
