@@ -8,6 +8,7 @@ from typing import Any
 
 from pickytui.api import EngineThread, Run, crawl
 from pickytui.errors import UsageError
+from pickytui.hooks.overlapping import start_on_helper_loop
 from pickytui.model.changes import Change
 
 Record = dict[str, Any]
@@ -25,8 +26,8 @@ class Watch:
         try:
             for changes in iter(mail.get, None):
                 for record in map(Change.record, changes):
-                    if inspect.iscoroutine(given := self._on_change(record)):
-                        asyncio.run(given)
+                    if inspect.isawaitable(given := self._on_change(record)):
+                        start_on_helper_loop(given).result()
                     yield record
         finally:
             engine.close()

@@ -14,7 +14,7 @@ from aiohttp import ClientSession
 import pickytui
 from tests.manual import DOCS
 from tests.support.running import DB, closed_port
-from tests.support.web import branching, html, served, text
+from tests.support.web import branching, html, served, text, words
 
 
 def crawl(*seeds, **options):
@@ -84,8 +84,8 @@ def test_an_exception_in_a_hook_is_recorded_against_its_url(picky, web, caplog):
 
 
 def test_mistakes_are_raised_at_once_and_a_dead_seed_when_it_is_known():
-    for options, words in (({"max_pagse": 1}, "max_pages"), ({"should_visit": lambda url: 1}, r"\(page, url\)")):
-        with pytest.raises(pickytui.UsageError, match=words):
+    for options, complaint in (({"max_pagse": 1}, "max_pages"), ({"should_visit": lambda url: 1}, r"\(page, url\)")):
+        with pytest.raises(pickytui.UsageError, match=complaint):
             crawl("a.localhost", **options)
     with pytest.raises(pickytui.PickyError, match="connection refused"):
         crawl(f"127.0.0.1:{closed_port()}", retries=0).run()
@@ -187,6 +187,13 @@ def test_a_recrawl_with_a_new_parser_really_parses(picky, web):
             stored.recrawl()
         parsers = {"text/plain": lambda _page, title=title: pickytui.Parsed(title=title)}
         assert [page.title for page in crawl(db=DB, parsers=parsers)] == [title]
+
+
+def test_a_page_loses_its_template_although_no_body_is_kept(picky, web):
+    paths = ["/", *(f"/{number}" for number in range(7))]
+    site = web.site({path: html(*paths, text=f"{words(0, 20)}</p><p>{words(path)}") for path in paths})
+    contents = [page.content for page in crawl(site.url, keep_bodies=False)]
+    assert words(0, 20) in contents[0] and words(0, 20) not in contents[-1]
 
 
 def test_a_page_gives_its_main_content_without_what_its_site_repeats(picky, web):

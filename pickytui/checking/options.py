@@ -1,10 +1,10 @@
 """What a check is asked for besides the crawl's settings. Flags and Python both give these by name."""
 
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from typing import Any
 
-from pickytui.config.settings import PATTERN, SWITCH, Kind, Spec, choice
+from pickytui.config.settings import PATTERN, SWITCH, Kind, choice, setting, specs_of
 from pickytui.model.checks import SEVERITIES
 
 IGNORE_FILE = ".pickytuiignore"
@@ -13,7 +13,7 @@ _SEVERITY = choice(*SEVERITIES, "never", none="never", **{f"{name}s": name for n
 
 
 def _option(default: Any, kind: Kind, about: str) -> Any:
-    return field(default=default, metadata={"group": "check", "kind": kind, "about": about})
+    return setting("check", default, kind, about)
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,4 @@ class CheckOptions:
     moves: str | None = _option(None, _FILE, "test a list of old URLs, with or without the new ones")
 
 
-CHECK_OPTIONS = {
-    one.name: Spec(one.name, one.default, "None" in str(one.type), **one.metadata) for one in fields(CheckOptions)
-}
+CHECK_OPTIONS = specs_of(CheckOptions)

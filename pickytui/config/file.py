@@ -135,7 +135,8 @@ def _read(path: Path, data: bytes) -> Configuration:
         found.warnings += _lost_backslashes(path, decode_saved(data))
     for name, given in table.items():
         value = _value(name, given)
-        if name in _PATHS and value and str(value).lower() not in ("-", "none") and "://" not in str(value):
+        is_path = name in _PATHS or (name == "browser" and "/" in str(value))
+        if is_path and value and str(value).lower() not in ("-", "none") and "://" not in str(value):
             value = str(path.parent / Path(str(value)).expanduser())
         if name == "seeds":
             listed = " ".join(map(str, value if isinstance(value, list) else [value or ""]))

@@ -144,40 +144,40 @@ _RECEIVER = Kind("URL", _receiver, lambda url: f"{split(resolve(url) or url)[0]}
 _PROXY = Kind("URL", lambda v: credentials.parse_proxy(v).url, lambda v: credentials.parse_proxy(v).label, secret=True)
 
 
-def _setting(group: str, default: Any, kind: Kind, about: str) -> Any:
+def setting(group: str, default: Any, kind: Kind, about: str) -> Any:
     return field(default=default, metadata={"group": group, "kind": kind, "about": about})
 
 
 def _polite(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("politeness", default, kind, about)
+    return setting("politeness", default, kind, about)
 
 
 def _scope(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("scope", default, kind, about)
+    return setting("scope", default, kind, about)
 
 
 def _content(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("content", default, kind, about)
+    return setting("content", default, kind, about)
 
 
 def _limit(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("limits", default, kind, about)
+    return setting("limits", default, kind, about)
 
 
 def _network(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("network and logins", default, kind, about)
+    return setting("network and logins", default, kind, about)
 
 
 def _watching(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("watching", default, kind, about)
+    return setting("watching", default, kind, about)
 
 
 def _rendering(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("rendering", default, kind, about)
+    return setting("rendering", default, kind, about)
 
 
 def _audit(default: Any, kind: Kind, about: str) -> Any:
-    return _setting("audit", default, kind, about)
+    return setting("audit", default, kind, about)
 
 
 @dataclass(frozen=True, repr=False)
@@ -260,7 +260,7 @@ class Settings:
 
     timeout: float = _network(30.0, positive(TIME), "for a whole request, DNS included")
     retries: int = _network(3, COUNT, "further tries after a 5xx, a 429, a timeout or a dropped connection")
-    proxy: tuple[str, ...] = _network((), _PROXY, "send all traffic through these HTTP or SOCKS proxies")
+    proxy: tuple[str, ...] = _network((), _PROXY, "send the crawl's requests through these HTTP or SOCKS proxies")
     header: tuple[str, ...] = _network((), _HEADER, "an extra header, for the seeds' sites or for HOST")
     auth: tuple[str, ...] = _network((), _AUTH, "a basic login, for the seeds' sites or for HOST")
     login: str | None = _network(
@@ -307,9 +307,8 @@ class Settings:
     def parse_fingerprint(self) -> int:
         """Stands for the settings that decide what is taken from a body."""
         parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
-        later = filter(
-            None, (self.strip_param, self.parsed, self.archive)
-        )  # Left out when unset, as stored pages expect.
+        later = [self.strip_param, self.parsed, self.archive, self.ignore_changes and not self.keep_bodies and "html"]
+        later = list(filter(None, later))  # Left out when unset, as stored pages expect.
         return zlib.crc32(repr((*parts, self.max_links, *later)).encode())
 
     @property
@@ -403,9 +402,12 @@ class Spec:
         return ", ".join(map(self.kind.show, value)) if self.many else self.kind.show(value)
 
 
-SETTINGS = {
-    f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(Settings) if f.metadata
-}
+def specs_of(options: Any) -> dict[str, Spec]:
+    """For a dataclass whose fields were made by `setting`."""
+    return {f.name: Spec(f.name, f.default, "None" in str(f.type), **f.metadata) for f in fields(options) if f.metadata}
+
+
+SETTINGS = specs_of(Settings)
 
 
 AUDIT_SETTINGS = [name for name, spec in SETTINGS.items() if spec.group == "audit"]

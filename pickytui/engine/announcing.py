@@ -59,10 +59,12 @@ class Announcer:
             self._post_at = 0
         if control.newest_change > self._told:
             self._start("tell", self._tell)
+        if not control.announces:
+            return
         if settings.notify and control.next_notice and self._now() >= self._post_at:
             self._start("post", self._post)
         if settings.watch:
-            self._audit_if_due(is_idle=is_idle)
+            self._audit_if_due(is_idle=is_idle and not control.others_are_busy)
 
     def _start(self, name: str, job: Callable[[], Coroutine[Any, Any, None]]) -> None:
         if name not in self._tasks or self._tasks[name].done():
@@ -80,7 +82,7 @@ class Announcer:
     async def post_one(self) -> bool:
         """Returns whether the receiver took a notice. It is asked directly, and no redirect is followed."""
         settings, id_ = self._settings.current, self._control.next_notice
-        if not (settings.notify and id_ and (body := await self._committer.notice(id_))):
+        if not (settings.notify and self._control.announces and id_ and (body := await self._committer.notice(id_))):
             return False
         headers = {"Content-Type": "application/json", "User-Agent": settings.agent}
         secure = settings.notify.startswith("https") and tls_context(settings.ca_file, settings.insecure)

@@ -31,8 +31,8 @@ class Deliverer:
             job, settings = result.job, self._settings.current
             answer = (job.url, response.status or 0, source.media_type, job.depth, response.all_headers or {})
             selectors = (settings.content_selector, settings.drop_selector)
-            sample = self._samples.add(source, result.page.packed_body)
-            page = Page(*answer, body.read(), source.charset, result.page, selectors, sample.shared)
+            sample = self._samples.add(source, data := body.read())
+            page = Page(*answer, data, source.charset, result.page, selectors, sample.shared)
             self._deliver(delivery := Delivery(page, source, result, Future(), settings.hook_concurrency))
             await asyncio.wrap_future(delivery.done)
             adopt_followed(delivery)

@@ -142,7 +142,7 @@ class Pipeline:
             lease.is_up = await self.prober.is_host_up(lease, allowed)
         elif url := self.frontier.probe_of_network(lease, result):
             lease.is_up = await self.prober.is_network_up(lease, url)
-        elif url := self.frontier.probe_for_denial(lease, result):
+        elif (url := self.frontier.probe_for_denial(lease, result)) and await self._may_ask_again(lease, url):
             lease.is_logged_in = await self.prober.is_logged_in(lease, url)
 
     async def _may_ask_again(self, lease: Lease, url: str) -> bool:

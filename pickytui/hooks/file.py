@@ -23,10 +23,14 @@ from pickytui.util.text import read_bytes
 _LARGEST = 8 << 20
 
 
+def source_of(path: Path) -> bytes:
+    return read_bytes(path, _LARGEST)
+
+
 def compiled(path: Path, source: bytes | None = None) -> types.CodeType:
     """Reads and checks the file, and runs none of it."""
     try:
-        return compile(read_bytes(path, _LARGEST) if source is None else source, str(path), "exec")
+        return compile(source_of(path) if source is None else source, str(path), "exec")
     except (SyntaxError, ValueError) as error:
         raise UsageError(f"{path} is not valid Python: {error}") from None
 

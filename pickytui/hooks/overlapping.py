@@ -76,12 +76,15 @@ def _step(paused: Paused) -> Future[Any] | None:
 
 @types.coroutine
 def _on_helper_loop(awaitable: Awaitable[Any]) -> Generator[Future[Any], None, Any]:
+    yield (future := start_on_helper_loop(awaitable))
+    return future.result()
+
+
+def start_on_helper_loop(awaitable: Awaitable[Any]) -> Future[Any]:
     async def awaited() -> Any:
         return await awaitable
 
-    future = asyncio.run_coroutine_threadsafe(awaited(), _helper_loop())
-    yield future
-    return future.result()
+    return asyncio.run_coroutine_threadsafe(awaited(), _helper_loop())
 
 
 @cache

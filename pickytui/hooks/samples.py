@@ -4,11 +4,11 @@ from cachetools import LRUCache
 
 from pickytui.content.document import Source
 from pickytui.model.media import HTML_TYPES
-from pickytui.model.packing import unpack
+from pickytui.model.packing import pack, unpack
 from pickytui.model.urls import host_of
 
 _PAGES = 20
-_LARGEST = 100_000  # Packed.
+_LARGEST, _LARGEST_PACKED = 2_000_000, 100_000
 _BYTES_KEPT = 16 << 20
 
 
@@ -33,9 +33,10 @@ class Samples:
     def __init__(self) -> None:
         self._hosts = LRUCache[str, Sample](_BYTES_KEPT, lambda sample: sample.size + 1000)
 
-    def add(self, source: Source, packed_body: bytes | None) -> Sample:
+    def add(self, source: Source, body: bytes) -> Sample:
         sample = self._hosts.get(host := host_of(source.url)) or Sample()
-        if packed_body and len(packed_body) < _LARGEST and source.media_type in HTML_TYPES and sample.pages < _PAGES:
+        is_wanted = source.media_type in HTML_TYPES and sample.pages < _PAGES and len(body) < _LARGEST
+        if is_wanted and len(packed_body := pack(body)) < _LARGEST_PACKED:
             sample.unread.append((source, packed_body))
             sample.size, sample.pages = sample.size + len(packed_body), sample.pages + 1
             self._hosts[host] = sample

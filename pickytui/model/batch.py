@@ -116,6 +116,8 @@ class Control(NamedTuple):
     languages: dict[str, int] | None = None  # Pages by language. Given now and then, under --order language.
     newest_change: int = 0
     next_notice: int | None = None
+    announces: bool = True  # Of several workers, only the oldest posts notices and audits a watch.
+    others_are_busy: bool = False  # Another worker has a host with queued URLs. Known only in a watch.
     chore_at: float = float("inf")  # When the store needs a commit, to queue visits or to make a notice.
     remaining: Remaining | None = None  # Given when asked for.
 

@@ -128,7 +128,7 @@ _WARNINGS = {
         "Link to it, or take it out of the sitemap.",
     ),
     "alt-missing": (
-        "An image has no `alt`; an empty one is right",
+        "An image has no `alt`. An empty one counts, as for a decoration",
         "Screen readers read out the file's name.",
         "Describe the image in an alt attribute, or leave that empty if it only decorates.",
     ),
@@ -210,7 +210,7 @@ _NOTICES = {
         "Say more, or merge it with another page.",
     ),
     "deep": (
-        "More links from a seed than the limit",
+        "It takes more clicks to reach from a seed than the limit",
         "Few visitors get that far.",
         "Link to it from a page nearer the start.",
     ),

@@ -1,12 +1,12 @@
 """What an export is asked for besides its format. Flags, the HTTP API and Python all give these by name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from pickytui.config import selectors
-from pickytui.config.settings import COUNT, ELEMENTS, SWITCH, Kind, Spec, choice, positive
+from pickytui.config.settings import COUNT, ELEMENTS, SWITCH, Kind, choice, positive, setting, specs_of
 from pickytui.errors import UsageError
 from pickytui.rules.reservations import PURPOSES
 from pickytui.util.text import did_you_mean, printable
@@ -16,7 +16,7 @@ _PURPOSE = choice(*PURPOSES, ai_train="ai-train", train_ai="ai-train", ai_input=
 
 
 def _option(default: Any, kind: Kind, about: str) -> Any:
-    return field(default=default, metadata={"group": "export", "kind": kind, "about": about})
+    return setting("export", default, kind, about)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Options:
     drop_selector: str | None = _option(None, ELEMENTS, "leave what this matches out of the main content")
 
 
-OPTIONS = {one.name: Spec(one.name, one.default, "None" in str(one.type), **one.metadata) for one in fields(Options)}
+OPTIONS = specs_of(Options)
 _ADDING_FIELDS = ("text", "content", "markdown", "metadata")
 
 

@@ -200,8 +200,8 @@ class Routes:
 
     async def resume(self, request: web.Request) -> web.Response:
         domain = self._domain(request)
-        message, queued = await self._on(domain, lambda crawl: (crawl.resume(), crawl.status().queued))
-        if queued:
+        message, status = await self._on(domain, lambda crawl: (crawl.resume(), crawl.status()))
+        if status.queued or status.settings.watch:
             self._engines.start(self._registry.path_of(domain))
         return web.json_response({"message": message})
 

@@ -78,7 +78,7 @@ GROUPS = {
         Action("2", "2", "app.view('pages')", "Pages", "every URL"),
         Action("3", "3", "app.view('tree')", "Tree", "the folders of each site"),
         Action("4", "4", "app.view('traps')", "Traps", "held families of URLs"),
-        Action("5", "5", "app.view('log')", "Log", "every event"),
+        Action("5", "5", "app.view('log')", "Log", "the latest events"),
         Action("6", "6", "app.view('search')", "Search", "the pages that hold exactly a phrase"),
         Action("7", "7", "app.view('reports')", "Reports", "broken links, duplicates and more; ← and → choose"),
         Action("8", "8", "app.view('workers')", "Workers", "of a crawl in PostgreSQL"),

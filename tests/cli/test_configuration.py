@@ -79,6 +79,13 @@ def test_where_a_file_is_looked_for_and_what_wins(picky, web, monkeypatch):
     assert agent(site.url, "--max-pages", 1) == "pickytui"
 
 
+def test_a_browser_with_a_path_is_found_from_the_files_folder(tmp_path):
+    (browser := tmp_path / "bin" / "chrome").parent.mkdir()
+    browser.touch(0o755)
+    (tmp_path / "site.toml").write_text('browser = "bin/chrome"')
+    assert read_configuration(tmp_path / "site.toml").changes["browser"] == str(browser)
+
+
 def test_a_file_that_was_only_found_runs_no_code(picky):
     Path("config.json").write_text('{"seeds": "a.localhost", "hooks": "h.py"}')
     assert "give config.json as an argument" in picky.run("crawl", code=2).err

@@ -221,3 +221,11 @@ def test_python_logs_in_with_a_password_from_the_environment(picky, web, monkeyp
 )
 def test_half_a_login_is_refused(picky, flags, said):
     assert said in picky.crawl("a.localhost", *flags, code=2).err
+
+
+@pytest.mark.one_store
+def test_a_page_that_has_since_been_excluded_is_not_asked_about_the_session(picky, web):
+    site = web.site({"/m": html("/logout", "/x", text=words(1)), "/x": status(403)})
+    picky.crawl(site / "m", *COOKIE, "--max-pages", 1)
+    picky.crawl("--max-pages", "none", "--exclude", "/m$", code=None)
+    assert site.asked() == ["/m", "/x"]

@@ -1,8 +1,10 @@
 """A watch on a real clock. Rounds are short, and each test waits for what must come."""
 
+import itertools
 import json
 import signal
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -125,3 +127,15 @@ def test_a_shorter_round_takes_effect_at_once(picky, web):
     asked = site.counts()["/p3"]
     picky("set", "--every", "0.5s")
     assert wait_for(lambda: site.counts()["/p3"] >= asked + 3)
+
+
+@pytest.mark.one_store
+async def test_a_plain_loop_awaits_its_hook_although_an_event_loop_is_running(picky, web):
+    visits, told = itertools.count(), []
+    site = web.site({"/": lambda _: html(text=words(next(visits)))})
+
+    async def on_change(change):
+        told.append(change)
+
+    with closing(iter(pickytui.watch(site.url, every=1, delay=0, on_change=on_change))) as changes:
+        assert [next(changes)] == told

@@ -1,5 +1,6 @@
 """Several workers on one crawl in PostgreSQL."""
 
+import json
 import os
 import signal
 import subprocess
@@ -13,9 +14,13 @@ import pytest
 from pickytui.errors import StoreError
 from pickytui.store import queries
 from tests.engine.test_durability import assert_sound, facts
+from tests.engine.test_rendering import APP, application, script
+from tests.engine.test_sessions import DOCUMENTS, Members, logging_in, read, serve
+from tests.engine.test_watch import shop, watch
 from tests.support.postgres import Postgres
+from tests.support.programs import program
 from tests.support.running import is_listening, unused_port, wait_for
-from tests.support.web import branching, html, moved, smallest_gap, text, words
+from tests.support.web import branching, html, moved, smallest_gap, status, text, words
 
 pytestmark = pytest.mark.one_store
 
@@ -140,12 +145,30 @@ def test_dask_runs_the_workers_with_their_hooks_and_reruns_one_that_dies(shared,
     assert {line for line in printed if line.startswith("http")} == pages
 
 
-def test_a_local_cluster_needs_only_postgres(shared, web):
-    site = web.site(branching(5))
+def test_a_local_cluster_needs_only_postgres_and_tells_of_a_change_once(shared, web):
+    site, told = shop(web, said := {}, size=1), Path("told").absolute()
     assert "needs --db postgresql" in shared.run("crawl", site.url, "--cluster", "local", code=2).err
-    process = shared.start(site.url, "--cluster", "local", "--workers", 1)
+    Path("hooks.py").write_text(f"def on_change(change):\n    print(change['added'], file=open({str(told)!r}, 'a'))")
+    flags = ("--cluster", "local", "--workers", 2, "--every", "1s", "--delay", 0, "--hooks", "hooks.py")
+    process = watch(shared, site.url, *flags, stdout=subprocess.PIPE)
+    wait_for(lambda: site.counts()["/p0"] > 1 and shared.sql("SELECT count(*) FROM worker") == 2)
+    said["/p0"] = "Closed until spring."
+    assert json.loads(process.stdout.readline())["added"] == said["/p0"]
+    wait_for(told.exists)
+    shared("stop")
     assert process.wait() == 0, process.stderr.read()
-    assert site.asked() == list(site.pages)
+    assert told.read_text() == "Closed until spring.\n"
+
+
+def test_workers_keep_one_delay_for_all_hosts_of_an_address(shared, web):
+    sites = [web.site(branching(2)) for _ in range(5)]
+    shared.crawl(*(site.url for site in sites), "--max-pages", 0)
+    shared("pause")
+    processes = [shared.start("--max-pages", "none", "--share-delay", "ip", delay=0.1) for _ in range(2)]
+    wait_for(lambda: shared.sql("SELECT count(*) FROM worker") == 2)
+    shared("resume")
+    assert [process.wait() for process in processes] == [0, 0]
+    assert shared.status()["fetched"] == 10 and smallest_gap(*sites) >= 0.1
 
 
 def test_workers_share_delays_by_domain_and_all_have_work(shared, web):
@@ -180,3 +203,46 @@ def test_parallel_commits_of_the_same_links_count_each_once_and_lose_no_event(sh
     counted = "SELECT count(*) FROM url WHERE inlinks != (SELECT count(*) FROM links WHERE target_id = url.id)"
     assert shared.sql(counted) == 0
     assert sum(row["rank"] for row in rows.values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_two_watching_workers_post_a_change_once_and_either_can_go_on_alone(shared, web):
+    said, receiver = [{} for _ in range(4)], web.site({"/hook": status(204, after=0.7)})
+    sites = [shop(web, own, size=1) for own in said]
+    shared.crawl(*(site.url for site in sites), "--max-pages", 0)
+    flags = ("--max-pages", "none", "--every", "1s", "--notify", receiver / "hook")
+    processes = [watch(shared, *flags) for _ in range(2)]
+    wait_for(lambda: shared.sql("SELECT count(*) FROM worker") == 2 and all(s.counts()["/p0"] > 1 for s in sites))
+    for number, own in enumerate(said):
+        own["/p0"] = f"Closed until {words(number, 3)}."
+
+    def told():
+        return sorted(cause["example"] for visit in receiver.log for cause in json.loads(visit.body)["causes"])
+
+    wait_for(lambda: len(told()) >= 4 and not shared.sql("SELECT count(*) FROM notice"))
+    assert told() == [site / "p0" for site in sites]
+    oldest = int(shared.sql("SELECT name FROM worker ORDER BY id").rpartition(":")[2])
+    os.kill(oldest, signal.SIGINT)
+    said[0]["/"] = "Moved."
+    wait_for(lambda: sites[0] / "" in told())
+    shared("stop")
+    assert sorted(process.wait() for process in processes) == [0, 130]
+
+
+def test_a_session_outlives_the_worker_that_logged_in_and_each_worker_renders(shared, web):
+    program("chromium")
+    members, paths = Members(life=100), ["/", "/a", "/b"]
+    private = serve(web, members)
+    applications = [web.site(application(paths) | {"/app.js": script(APP)}) for _ in range(4)]
+    shared.crawl(*logging_in(private), "--max-pages", 3)
+    shared("pause")
+    shared("add", *(site.url for site in applications))
+    for site in applications:
+        shared("set", "--host", site.host, "--render", "always")
+    processes = [shared.start("--max-pages", "none", delay=0.2) for _ in range(2)]
+    wait_for(lambda: shared.sql("SELECT count(*) FROM worker") == 2)
+    shared("resume")
+    wait_for(lambda: len(workers(shared)) == 2)
+    assert [process.wait() for process in processes] == [0, 0]
+    assert read(shared, private) == DOCUMENTS and "/logout" not in private.asked() and len(members.posts) <= 2
+    rows = shared.rows()
+    assert all(rows[site.url + path]["title"] == f"T{path}" for site in applications for path in paths)

@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import pytest
 from parsel import Selector
 
 import pickytui
@@ -87,3 +88,18 @@ def test_noise_is_offered_and_can_be_left_out_and_versions_are_bounded(picky, we
 def test_edits_of_one_page_at_two_visits_are_two_causes():
     changes = [Change(n, "https://a.test/", n, "changed", ["text"], [Edit("", f"Edit {n}", n)]) for n in (1, 2)]
     assert [cause["added"] for cause in by_cause(changes)] == ["Edit 1", "Edit 2"]
+
+
+@pytest.mark.one_store
+def test_ignoring_an_element_fetches_the_bodies_that_were_not_kept(picky, web):
+    def page(visit):
+        markup = f'<p>{words(1)}</p><p class="counter">Visitor {visitors}</p>'
+        is_same = visit.headers.get("if-none-match") == f'"{visitors}"'
+        return status(304) if is_same else served(markup, "text/html", etag=f'"{visitors}"')
+
+    site, visitors = web.site({"/": page}), 1
+    picky.crawl(site.url, "--no-keep-bodies")
+    picky("recrawl", "--ignore-changes", ".counter")
+    visitors = 2
+    picky("recrawl")
+    assert rows(picky, "changes", site) == []

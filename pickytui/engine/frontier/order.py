@@ -21,9 +21,7 @@ class Chooser(Protocol):
 class ByLinks:
     """The host whose next URL has the most links to it."""
 
-    def __init__(
-        self,
-    ) -> None:
+    def __init__(self) -> None:
         self._order = itertools.count()
         self._heap: list[tuple[int, int, Gate]] = []
         self._current: dict[Gate, int] = {}

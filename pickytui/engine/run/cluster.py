@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pickytui.errors import LostError, PickyError
-from pickytui.hooks.file import HookFile
+from pickytui.hooks.file import HookFile, source_of
 from pickytui.model.values import Cluster, Ending
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.util.extras import need
-from pickytui.util.text import printable, read_bytes
+from pickytui.util.text import printable
 
 _CONNECT_TIMEOUT = 10
 _OPENING_TRIES = 60
@@ -25,6 +25,7 @@ class _Job(NamedTuple):
     address: str
     hooks: tuple[Path, bytes] | None  # The file travels with the job, so workers need no copy of it.
     wait_for_held: bool
+    tells_changes: bool = False  # Every worker sees every change, so only one calls `on_change`.
 
     def __repr__(self) -> str:
         return "a pickytui worker"  # Dask logs arguments, and the address may hold a password.
@@ -35,11 +36,16 @@ def _crawl(job: _Job, hooks: HookFile | None) -> Ending:
 
     with Crawl(job.address) as crawl:
         deliver = HookFile.for_crawl(crawl, hooks)
-        return asyncio.run(Supervisor(crawl.db, deliver=deliver, wait_for_held=job.wait_for_held).run())
+        tell = hooks.tell if hooks and job.tells_changes else None
+        ending = asyncio.run(
+            Supervisor(crawl.db, deliver=deliver, wait_for_held=job.wait_for_held, on_changes=tell).run()
+        )
+    if hooks:
+        hooks.finish()
+    return ending
 
 
 def _work(job: _Job) -> Ending | PickyError:
-
     try:
         hooks = HookFile(*job.hooks) if job.hooks else None
         for _ in range(_OPENING_TRIES):  # It may be placed just as the database restarts.
@@ -79,27 +85,30 @@ def run_on(
     wait_for_held: bool = False,
 ) -> Ending:
     """Blocks until the workers have ended. An interrupt stops the crawl, on every worker."""
-    job = _Job(crawl.db.address, (hooks, read_bytes(hooks, 8 << 20)) if hooks else None, wait_for_held)
+    job = _Job(crawl.db.address, (hooks, source_of(hooks)) if hooks else None, wait_for_held)
     with ExitStack() as stack:
         client, killed = _client(stack, cluster), need("distributed", "cluster").KilledWorker
         if not (present := len(client.nthreads())):
             log("the cluster has no worker yet; waiting for one")
 
-        def submit() -> Any:
-            return client.submit(_work, job, key=f"pickytui-{uuid.uuid4().hex}")
+        futures, endings = dict[Any, _Job](), list[Ending]()
 
-        futures, endings = [submit() for _ in range(cluster.workers or present or 1)], list[Ending]()
+        def submit(job: _Job) -> None:
+            futures[client.submit(_work, job, key=f"pickytui-{uuid.uuid4().hex}")] = job
+
+        for number in range(cluster.workers or present or 1):
+            submit(job._replace(tells_changes=number == 0))
         while futures:
             if is_interrupted():
                 _stop(crawl, log)
                 return Ending.INTERRUPTED
             time.sleep(0.1)
             for future in [future for future in futures if future.done()]:
-                futures.remove(future)
+                job = futures.pop(future)
                 try:
                     outcome = future.result()
                 except killed:  # Dask gives up on a task whose workers keep dying; a crawl is long enough for that.
-                    futures.append(submit())
+                    submit(job)
                     continue
                 except Exception as error:
                     outcome = PickyError(f"a worker failed: {error!r}; is the same pickytui[postgres] installed there?")

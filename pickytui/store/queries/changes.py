@@ -80,6 +80,10 @@ def history_of(db: Database, url_ids: list[int], since: float = 0) -> Iterator[C
         yield from history(db).where(db.among(_table.url_id, url_ids), _table.at >= since, OF_PAGES)
 
 
+def newest_change(db: Database) -> int:
+    return db.value(schema.Change.select(fn.max(schema.Change.id))) or 0
+
+
 def changes_after(db: Database, change_id: int, limit: int) -> list[Change]:
     return history(db).where(_table.id > change_id).first(limit)
 

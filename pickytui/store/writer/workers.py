@@ -83,6 +83,12 @@ def _pages_taken(_db: Database, worker_id: int) -> Any:
 
 
 @prepared
+def _others(_db: Database, worker_id: int) -> Any:
+    busy = Host.select(literal(1)).where(Host.worker != worker_id, Host.queued > ZERO)
+    return Worker.select(fn.min(Worker.id), fn.EXISTS(busy))
+
+
+@prepared
 def _beat(_db: Database, worker_id: int, now: float, pages: int, active: str, allowance: int) -> Any:
     beat = Worker.update(seen_at=now, pages=Worker.pages + pages, active=active, allowance=allowance)
     return beat.where(Worker.id == worker_id)
@@ -99,6 +105,11 @@ class Membership:
 
     def is_alone(self) -> bool:
         return self._db.live_workers() <= {self._id}
+
+    def standing(self) -> tuple[bool, bool]:
+        """Whether this is the oldest worker, and whether another has work."""
+        oldest, are_busy = self._db.row(_others(self._db, self._id))
+        return oldest == self._id, are_busy
 
     def _terms(self, settings: Settings) -> list[float]:
         limits = (settings.max_pages_per_host, settings.max_pages)
