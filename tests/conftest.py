@@ -41,7 +41,13 @@ def pytest_collection_finish():
 
 
 def pytest_collection_modifyitems(items):
-    """The longest tests mostly wait, so they start first."""
+    """The longest tests mostly wait, so they start first. Of a test's cases only one runs on PostgreSQL too."""
+    on_postgres = [
+        item for item in items if hasattr(item, "callspec") and item.callspec.params.get("store") == "postgres"
+    ]
+    if os.environ.get("PICKYTUI_TEST_STORE") != "postgres":
+        repeats = set(on_postgres) - set({item.function: item for item in on_postgres}.values())
+        items[:] = [item for item in items if item not in repeats]
     items.sort(key=lambda item: not any(word in item.nodeid for word in ("test_workers", "kill")))
 
 
@@ -83,6 +89,7 @@ class KeptParserPool(ParserPool):
 def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("pickytui.cli.crawl.take_over_process", lambda **_: Helpers(KeptParserPool()))
+    monkeypatch.setattr("pickytui.engine.engine.ParserPool", KeptParserPool)
     monkeypatch.setattr("pickytui.results.asking.ParserPool", KeptParserPool)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))

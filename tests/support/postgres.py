@@ -26,7 +26,7 @@ class Postgres:
             shutil.chown(self._folder, "nobody")
             self._as["user"] = "nobody"
         (self._folder / "password").write_text(PASSWORD)
-        options = ["-D", "data", "-U", "picky", "--pwfile=password", "-A", "password", "-E", "UTF8", "--no-sync"]
+        options = ["-D", "data", "-U", "picky", "--pwfile=password", "-A", "md5", "-E", "UTF8", "--no-sync"]
         subprocess.run([self._bin / "initdb", *options], check=True, **self._as)
         self.start()
 

@@ -34,8 +34,8 @@ class Answer:
 
 def words(seed, count=60):
     """Text that shares hardly a word with that of another seed."""
-    chance = random.Random(str(seed))
-    return " ".join("".join(chance.choices("bcdfghklmnprstvaeiou", k=7)) for _ in range(count))
+    letters = "".join(random.Random(str(seed)).choices("bcdfghklmnprstvaeiou", k=7 * count))
+    return " ".join(letters[start : start + 7] for start in range(0, len(letters), 7))
 
 
 def served(body, media_type, status=200, after=0, **headers):
