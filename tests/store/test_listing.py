@@ -2,6 +2,7 @@ import pytest
 
 from pickytui.errors import UsageError
 from pickytui.store import queries
+from pickytui.store.queries.url_rows import with_own_orders
 from tests.support.web import branching, html, status
 
 
@@ -44,3 +45,17 @@ def test_windows_tile_every_order_in_both_directions(crawl):
                 assert len(pairs) == listing.count() > 1
                 assert [row for batch in listing.batches(3) for row in batch] == [row for _, row in pairs]
                 assert listing.before(pairs[-1][0], 1000) == pairs[:-1]
+
+
+@pytest.mark.contract
+def test_a_column_of_numbers_sorts_by_their_values(picky, web, store, request):
+    if store == "postgres":  # Most databases sort as a dictionary does, passing over spaces and signs.
+        by_dictionary = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-u-ka-shifted'"
+        request.getfixturevalue("postgres").execute(f"CREATE DATABASE english {by_dictionary}")
+        picky.db = picky.db.replace("/postgres?", "/english?")
+    values = ["", "-12", "-5", "-1.5", "-1", "0", "2.5", "10", "none"]
+    site = web.site({f"/{n}": html(text=f"<i>{value}</i>") for n, value in enumerate(values)})
+    picky.crawl(*(site.url + path for path in reversed(site.pages)), "--extract", "v=i")
+    with picky.open() as crawl:
+        listing = with_own_orders(crawl.db, crawl.urls(), ["v"]).sorted_by("own:v")
+        assert [row.url for row in listing] == [site.url + path for path in site.pages]

@@ -176,6 +176,10 @@ class Database(ABC):
     def json_text(self, document: Any, name: str) -> Any:
         """A field of a JSON object that is stored as text."""
 
+    def by_code_point(self, text: Any) -> Any:
+        """A text that was worked out, made to sort as the stored ones do, whatever the database's language."""
+        return text
+
     def indexed_by(self, table: Any, index: str) -> Any:
         """The table, with a hint for a planner that has no statistics."""
         return table

@@ -375,6 +375,9 @@ class PostgresCrawl(SharedDatabase):
     def json_text(self, document: Any, name: str) -> Any:
         return peewee.Expression(document.cast("json"), "->>", parameter(name).cast("TEXT"))
 
+    def by_code_point(self, text: Any) -> Any:
+        return peewee.NodeList((text, peewee.SQL('COLLATE "C"')), parens=True)
+
     # The index of words
 
     def index_words(self, pages: Sequence[tuple[int, str, str]]) -> None:

@@ -104,10 +104,19 @@ def with_own_orders(db: Database, listing: Listing[UrlRow], names: Iterable[str]
         value = fn.coalesce(db.json_text(Content.columns, name), literal(""))
         is_number = (fn.upper(value) == fn.lower(value)) & (fn.length(value) < literal(_DIGITS))
         padded = fn.substr(literal(" " * _DIGITS).concat(value), fn.length(before_first(db, value, ".")) + literal(1))
-        sortable = Content.select(Case(None, [(is_number, padded)], fn.substr(value, literal(1), literal(200))))
-        return fn.coalesce(sortable.where(Content.id == Page.id), literal(""))
+        is_negative = is_number & (fn.substr(value, literal(1), literal(1)) == literal("-"))
+        cases = [(value == literal(""), value), (is_negative, _reversed(padded)), (is_number, padded)]
+        sortable = Content.select(Case(None, cases, fn.substr(value, literal(1), literal(200))))
+        return db.by_code_point(fn.coalesce(sortable.where(Content.id == Page.id), literal("")))
 
     return replace(listing, orders={**listing.orders, **{f"own:{name}": order(name) for name in names}})
+
+
+def _reversed(number: Any) -> Any:
+    """A text that sorts before any padded number, and the earlier the larger this one is."""
+    for digit, letter in zip(" -0123456789", "lkjihgfedcba", strict=True):
+        number = fn.replace(number, literal(digit), literal(letter))
+    return literal("\t").concat(number).concat(literal("~"))
 
 
 def _linked_from(db: Database, part: str) -> list[int]:
