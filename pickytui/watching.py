@@ -3,15 +3,27 @@
 import asyncio
 import inspect
 import queue
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from typing import Any
 
 from pickytui.api import EngineThread, Run, crawl
 from pickytui.errors import UsageError
-from pickytui.hooks.overlapping import start_on_helper_loop
+from pickytui.hooks.overlapping import awaited, start_on_helper_loop
 from pickytui.model.changes import Change
 
 Record = dict[str, Any]
+
+
+def _wait_for(awaitable: Awaitable[object]) -> None:
+    """On this thread, unless that has a loop already, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        start_on_helper_loop(awaitable).result()
+        return
+    asyncio.run(awaited(awaitable))
 
 
 class Watch:
@@ -27,7 +39,7 @@ class Watch:
             for changes in iter(mail.get, None):
                 for record in map(Change.record, changes):
                     if inspect.isawaitable(given := self._on_change(record)):
-                        start_on_helper_loop(given).result()
+                        _wait_for(given)
                     yield record
         finally:
             engine.close()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pickytui.cli.opening import open_at, the_only_crawl
-from pickytui.cli.reporter import Reporter, change_lines, page_lines
+from pickytui.cli.reporter import Reporter, page_lines
 from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.cli.terminal import Printer, say
 from pickytui.config.folder import StaticSite
@@ -22,6 +22,7 @@ from pickytui.hooks.file import HookFile, compiled
 from pickytui.launch import Plan
 from pickytui.model.changes import Change
 from pickytui.model.values import Cluster, Ending, Result, State
+from pickytui.results.formats.tables import json_line
 from pickytui.results.summary import fetched_nothing, notes, quoted, seed_trouble, totals_line
 from pickytui.store import queries
 from pickytui.store.backends.database import Address
@@ -102,6 +103,10 @@ def run_for_check(crawl: Crawl, folder: StaticSite | None) -> Ending:
         return _run_here(crawl, False, only_progress=True, folder=folder, **helpers._asdict())
 
 
+def _change_lines(changes: list[Change]) -> str:
+    return "".join(json_line(change.record()) for change in changes)
+
+
 def _run_here(
     crawl: Crawl, quiet: bool, *, only_progress: bool = False, hooks: HookFile | None = None, **options: Any
 ) -> Ending:
@@ -114,7 +119,7 @@ def _run_here(
 
     def tell(changes: list[Change]) -> None:
         if is_watch:
-            printer.out(change_lines(changes))
+            printer.out(_change_lines(changes))
         if hooks:
             hooks.tell(changes)
 
@@ -147,10 +152,12 @@ def _run_cluster(crawl: Crawl, cluster: Cluster, hooks: Path | None, quiet: bool
     from pickytui.engine.run.cluster import run_on
 
     printer = Printer(lambda: None)
-    is_silent = quiet and not crawl.settings().watch
-    reporter = (
-        None if is_silent else Reporter(crawl, printer, reads_back=True, with_news=not quiet, with_progress=not quiet)
-    )
+    is_watch = crawl.settings().watch
+    reporter = None if quiet else Reporter(crawl, printer, with_pages=not is_watch)
+
+    def tell(changes: list[Change]) -> None:
+        if is_watch:
+            printer.out(_change_lines(changes))
 
     def look() -> bool:
         if reporter:
@@ -159,7 +166,7 @@ def _run_cluster(crawl: Crawl, cluster: Cluster, hooks: Path | None, quiet: bool
 
     try:
         with interrupts() as is_interrupted:
-            ending = run_on(cluster, crawl, hooks, look, printer.log)
+            ending = run_on(cluster, crawl, hooks, look, printer.log, on_changes=tell)
         look()
     finally:
         printer.finish(None)

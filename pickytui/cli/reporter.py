@@ -8,12 +8,9 @@ from contextlib import contextmanager, suppress
 
 from pickytui.cli.terminal import Printer
 from pickytui.errors import LostError, StoreError
-from pickytui.model.changes import Change
 from pickytui.model.urls import WEB
-from pickytui.results.formats.tables import json_line
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.queries.changes import changes_after, newest_change
 from pickytui.util.text import plural, printable
 from pickytui.util.units import progress_bar, show_seconds
 
@@ -28,26 +25,12 @@ def page_lines(url: str, links: Iterable[str]) -> str:
     return "\n  ".join([url, *[link for link in links if link.startswith(WEB)]]) + "\n"
 
 
-def change_lines(changes: Iterable[Change]) -> str:
-    return "".join(json_line(change.record()) for change in changes)
-
-
 class Reporter:
-    """With `reads_back` the pages, or a watch's changes, come from other processes, and are printed from the store."""
+    """`with_pages` is for when the pages are fetched in other processes, and have to be read back."""
 
-    def __init__(
-        self,
-        crawl: Crawl,
-        printer: Printer,
-        *,
-        reads_back: bool = False,
-        with_news: bool = True,
-        with_progress: bool = True,
-    ) -> None:
-        self._with_news, self._with_progress, self._is_resting = with_news, with_progress, False
-        self._crawl, self._printer, self._reads_back = crawl, printer, reads_back
-        self._is_watch = crawl.settings().watch
-        self._change_id = newest_change(crawl.db) if self._is_watch else 0
+    def __init__(self, crawl: Crawl, printer: Printer, *, with_pages: bool = False, with_news: bool = True) -> None:
+        self._with_news, self._is_resting = with_news, False
+        self._crawl, self._printer, self._with_pages = crawl, printer, with_pages
         self._seen = next((key for key, _ in queries.events(crawl.db).before(None, 1)), None)
         self._page_id = next((row.page_id or 0 for row in queries.pages_after(crawl.db, None)), 0)
         self._marks = deque([(time.monotonic(), crawl.status().done)], _RATE_MARKS)
@@ -56,12 +39,8 @@ class Reporter:
         with suppress(LostError):  # Whoever runs the engine says so.
             if self._with_news:
                 self._log_news()
-            if self._reads_back and self._is_watch:
-                self._print_changes()
-            elif self._reads_back:
-                self._print_pages()
-            if self._with_progress:
-                self._show_progress()
+            self._print_pages()
+            self._show_progress()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -89,16 +68,15 @@ class Reporter:
             self._seen = newest
 
     def _print_pages(self) -> None:
-        while self._printer.is_ready() and (rows := queries.pages_after(self._crawl.db, self._page_id)):
+        while (
+            self._with_pages
+            and self._printer.is_ready()
+            and (rows := queries.pages_after(self._crawl.db, self._page_id))
+        ):
             links, self._page_id = queries.links_from(self._crawl.db, rows), rows[-1].page_id or 0
             self._printer.out(
                 "".join(page_lines(r.url, links.get(r.page_id, ())) for r in rows if r.state == "fetched")
             )
-
-    def _print_changes(self) -> None:
-        while self._printer.is_ready() and (changes := changes_after(self._crawl.db, self._change_id, 1000)):
-            self._change_id = changes[-1].id
-            self._printer.out(change_lines(change for change in changes if not change.is_minor))
 
     def _show_progress(self) -> None:
         status, marks = self._crawl.status(), self._marks

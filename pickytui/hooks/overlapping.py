@@ -58,8 +58,8 @@ def hooked(hooks: Hooks, mail: queue.SimpleQueue[Delivery | Paused | None]) -> I
             return
         if isinstance(letter, Delivery):
             waiting.append(letter)
-        elif (awaited := _step(letter)) is not None:
-            awaited.add_done_callback(partial(lambda paused, _done: mail.put(paused), letter))
+        elif (future := _step(letter)) is not None:
+            future.add_done_callback(partial(lambda paused, _done: mail.put(paused), letter))
         else:
             running -= 1
             yield letter.delivery
@@ -68,10 +68,10 @@ def hooked(hooks: Hooks, mail: queue.SimpleQueue[Delivery | Paused | None]) -> I
 def _step(paused: Paused) -> Future[Any] | None:
     """What the hooks wait for next, or None if they are done."""
     try:
-        awaited: Future[Any] = paused.steps.send(None)
+        future: Future[Any] = paused.steps.send(None)
     except StopIteration:
         return None
-    return awaited
+    return future
 
 
 @types.coroutine
@@ -80,11 +80,12 @@ def _on_helper_loop(awaitable: Awaitable[Any]) -> Generator[Future[Any], None, A
     return future.result()
 
 
-def start_on_helper_loop(awaitable: Awaitable[Any]) -> Future[Any]:
-    async def awaited() -> Any:
-        return await awaitable
+async def awaited(awaitable: Awaitable[Any]) -> Any:
+    return await awaitable
 
-    return asyncio.run_coroutine_threadsafe(awaited(), _helper_loop())
+
+def start_on_helper_loop(awaitable: Awaitable[Any]) -> Future[Any]:
+    return asyncio.run_coroutine_threadsafe(awaited(awaitable), _helper_loop())
 
 
 @cache

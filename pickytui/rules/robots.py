@@ -15,11 +15,10 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 from pickytui.model.values import Verdict
 from pickytui.util.text import ascii_compatible, printable
 
-if TYPE_CHECKING:  # A parser has no other use for it, and it is slow to load.
-    from pickytui.config.settings import Settings
-
 if TYPE_CHECKING:
     from protego import Protego
+
+    from pickytui.config.settings import Settings
 
 MAX_BYTES = 3 << 20
 #: A larger file takes long enough to parse and to ask that it needs a thread of its own.

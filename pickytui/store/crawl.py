@@ -9,7 +9,7 @@ from pickytui.store.backends.opening import open_database
 from pickytui.store.migrations import upgrade
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, UrlRow
-from pickytui.util.extras import LazyModule
+from pickytui.util.lazy import LazyModule
 from pickytui.util.progress import Progress, no_progress
 
 if TYPE_CHECKING:

@@ -14,13 +14,3 @@ def need(module: str, extra: str) -> Any:
         raise PickyError(
             f"this needs {package}, of the extra \"{extra}\"; in pickytui's folder run: pip install '.[{extra}]'"
         ) from None
-
-
-class LazyModule:
-    """Stands for a module, which is imported when it is first used."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __getattr__(self, attribute: str) -> object:
-        return getattr(import_module(self._name), attribute)

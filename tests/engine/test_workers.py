@@ -246,3 +246,15 @@ def test_a_session_outlives_the_worker_that_logged_in_and_each_worker_renders(sh
     assert read(shared, private) == DOCUMENTS and "/logout" not in private.asked() and len(members.posts) <= 2
     rows = shared.rows()
     assert all(rows[site.url + path]["title"] == f"T{path}" for site in applications for path in paths)
+
+
+def test_a_worker_that_was_just_killed_keeps_no_notice_back(shared, web):
+    site, receiver = shop(web, said := {}, size=1), web.site({"/hook": status(204)})
+    process = watch(shared, site.url, "--every", "1h", "--delay", 0, "--notify", receiver / "hook")
+    wait_for(lambda: site.log and shared.status()["fetched"] == 2 and not shared.sql("SELECT count(worker) FROM host"))
+    process.kill()
+    with shared.open() as crawl:
+        wait_for(lambda: not crawl.is_running())
+    said["/p0"] = "Closed until spring."
+    shared("recrawl")
+    assert len(receiver.log) == 1

@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -39,3 +40,12 @@ def test_two_crawls_can_be_open_at_once(tmp_path):
         one.add("one.test")
         two.add("two.test", "three.test")
         assert (one.seeds(), two.status().queued) == (["https://one.test/"], 2)
+
+
+def test_a_new_file_waits_for_a_reader(tmp_path):
+    (path := tmp_path / "new.sqlite").touch()
+    with closing(sqlite3.connect(path, check_same_thread=False)) as reader:
+        reader.executescript("BEGIN; SELECT * FROM sqlite_master")
+        threading.Timer(0.3, reader.rollback).start()
+        with Crawl(path, create=True) as crawl:
+            assert crawl.seeds() == []

@@ -10,22 +10,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pickytui.errors import LostError, PickyError
-from pickytui.hooks.file import HookFile, source_of
+from pickytui.hooks.file import HookFile, compiled, source_of
+from pickytui.model.changes import Change
 from pickytui.model.values import Cluster, Ending
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
+from pickytui.store.queries.changes import changes_after, newest_change
 from pickytui.util.extras import need
 from pickytui.util.text import printable
 
 _CONNECT_TIMEOUT = 10
 _OPENING_TRIES = 60
+_CHANGES_AT_ONCE = 1000
 
 
 class _Job(NamedTuple):
     address: str
     hooks: tuple[Path, bytes] | None  # The file travels with the job, so workers need no copy of it.
     wait_for_held: bool
-    tells_changes: bool = False  # Every worker sees every change, so only one calls `on_change`.
 
     def __repr__(self) -> str:
         return "a pickytui worker"  # Dask logs arguments, and the address may hold a password.
@@ -36,13 +38,7 @@ def _crawl(job: _Job, hooks: HookFile | None) -> Ending:
 
     with Crawl(job.address) as crawl:
         deliver = HookFile.for_crawl(crawl, hooks)
-        tell = hooks.tell if hooks and job.tells_changes else None
-        ending = asyncio.run(
-            Supervisor(crawl.db, deliver=deliver, wait_for_held=job.wait_for_held, on_changes=tell).run()
-        )
-    if hooks:
-        hooks.finish()
-    return ending
+        return asyncio.run(Supervisor(crawl.db, deliver=deliver, wait_for_held=job.wait_for_held).run())
 
 
 def _work(job: _Job) -> Ending | PickyError:
@@ -55,6 +51,27 @@ def _work(job: _Job) -> Ending | PickyError:
         return _crawl(job, hooks)
     except PickyError as error:
         return error
+
+
+class _Changes:
+    """Workers come and go, and each sees every change. So changes are read back, and told from this process."""
+
+    def __init__(self, crawl: Crawl, hooks: Path | None, on_changes: Callable[[list[Change]], None]) -> None:
+        self._db, self._on_changes, self._told = crawl.db, on_changes, newest_change(crawl.db)
+        self._hooks = HookFile(hooks) if hooks and "on_change" in compiled(hooks).co_names else None
+
+    def tell(self) -> None:
+        with suppress(LostError):
+            while changes := changes_after(self._db, self._told, _CHANGES_AT_ONCE):
+                self._told, changes = changes[-1].id, [change for change in changes if not change.is_minor]
+                self._on_changes(changes)
+                if self._hooks:
+                    self._hooks.tell(changes)
+
+    def finish(self) -> None:
+        self.tell()
+        if self._hooks:
+            self._hooks.finish()
 
 
 def _client(stack: ExitStack, cluster: Cluster) -> Any:
@@ -83,32 +100,32 @@ def run_on(
     log: Callable[[str], None] = lambda _words: None,
     *,
     wait_for_held: bool = False,
+    on_changes: Callable[[list[Change]], None] = lambda _changes: None,
 ) -> Ending:
     """Blocks until the workers have ended. An interrupt stops the crawl, on every worker."""
     job = _Job(crawl.db.address, (hooks, source_of(hooks)) if hooks else None, wait_for_held)
     with ExitStack() as stack:
+        changes = _Changes(crawl, hooks, on_changes)
         client, killed = _client(stack, cluster), need("distributed", "cluster").KilledWorker
         if not (present := len(client.nthreads())):
             log("the cluster has no worker yet; waiting for one")
 
-        futures, endings = dict[Any, _Job](), list[Ending]()
+        def submit() -> Any:
+            return client.submit(_work, job, key=f"pickytui-{uuid.uuid4().hex}")
 
-        def submit(job: _Job) -> None:
-            futures[client.submit(_work, job, key=f"pickytui-{uuid.uuid4().hex}")] = job
-
-        for number in range(cluster.workers or present or 1):
-            submit(job._replace(tells_changes=number == 0))
+        futures, endings = [submit() for _ in range(cluster.workers or present or 1)], list[Ending]()
         while futures:
             if is_interrupted():
                 _stop(crawl, log)
                 return Ending.INTERRUPTED
             time.sleep(0.1)
+            changes.tell()
             for future in [future for future in futures if future.done()]:
-                job = futures.pop(future)
+                futures.remove(future)
                 try:
                     outcome = future.result()
                 except killed:  # Dask gives up on a task whose workers keep dying; a crawl is long enough for that.
-                    submit(job)
+                    futures.append(submit())
                     continue
                 except Exception as error:
                     outcome = PickyError(f"a worker failed: {error!r}; is the same pickytui[postgres] installed there?")
@@ -118,6 +135,7 @@ def run_on(
                     log(str(outcome))
                 else:
                     endings.append(outcome)
+    changes.finish()
     return endings[-1]
 
 

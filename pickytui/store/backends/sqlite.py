@@ -43,9 +43,8 @@ _OWN_OBJECTS = (
 _OLDEST_SQLITE = (3, 38)  # For RETURNING, and JSON functions that are always there.
 _SMALLEST_SHM = 32 << 10
 _WAL_HEADER = 32
-_BUSY_FOR = (
-    0.003  # Left to wait longer, SQLite tries ever more seldom, and misses the gaps between an engine's commits.
-)
+# Left to wait longer, SQLite tries ever more seldom, and misses the gaps between an engine's commits.
+_BUSY_FOR = 0.003
 _LONG_WAIT = 2
 _ROWS_A_STATEMENT = (64, 16, 4, 1)  # Few sizes, so that the statements stay prepared.
 _DATABASE_ERRORS = (sqlite3.DatabaseError, peewee.DatabaseError)
@@ -210,11 +209,13 @@ class SqliteCrawl(Database):
         schema.refuse_newer(self.name, version)
 
     def _create(self) -> None:
+        self._pragma(f"busy_timeout = {_LONG_WAIT * 1000}")  # Until the file has its WAL, a reader blocks a commit.
         with self.transaction():
             if not self._pragma("application_id"):  # Another process may have been first.
                 schema.create(self.peewee, _OWN_OBJECTS, self.now())
                 self.create_views()
                 self.set_format(schema.FORMAT)
+        self._pragma(f"busy_timeout = {_BUSY_FOR * 1000:.0f}")
 
     def _pragma(self, pragma: str) -> Any:
         return self.value(Sql(f"PRAGMA {pragma}"))

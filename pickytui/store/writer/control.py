@@ -50,9 +50,8 @@ class ControlReader:
         elif self._worker and settings.order == "language" and (started := time.monotonic()) > self._languages_at:
             control = control._replace(languages=queue.pages_by_language_of_hosts(self._db))  # Other workers' too.
             self._languages_at = started + max(_LANGUAGES_EVERY, 100 * (time.monotonic() - started))
-        if self._worker and (settings.watch or settings.notify):
-            is_oldest, others_are_busy = self._worker.standing()
-            control = control._replace(announces=is_oldest, others_are_busy=others_are_busy)
+        if (worker := self._worker) and (settings.watch or settings.notify):
+            control = control._replace(announces=worker.is_oldest(), others_are_busy=worker.others_are_busy())
         if with_remaining:
             runnable = self._worker is not None and self._worker.has_runnable_host(settings)
             remaining = queue.remaining_hosts(self._db, settings.max_pages_per_host)

@@ -12,7 +12,7 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Url
 from pickytui.store.writer.discovery import Discovery, add_seeds, add_urls, send_as
 from pickytui.store.writer.queue import robots_file
-from pickytui.store.writer.review import requeue
+from pickytui.store.writer.revising import requeue
 from pickytui.store.writer.urls import UrlWriter
 
 _MOST_SITEMAPS = 1000

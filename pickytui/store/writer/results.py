@@ -19,7 +19,7 @@ from pickytui.store.writer.discovery import Discovery, add_links, add_seeds, add
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter, redirect_of
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
-from pickytui.store.writer.review import hold_as_view, improve, judge_skipped_again, requeue
+from pickytui.store.writer.revising import hold_as_view, improve, judge_skipped_again, requeue
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.visits import VisitWriter

@@ -1,11 +1,10 @@
 """What every change to URLs shares: the rules, the rows at hand, the counters and the log.
 
 The engine and the commands both use it, so a URL meets the same rules whoever brings it. `discovery.py` adds URLs,
-and `review.py` changes those that are known.
+and `revising.py` changes those that are known.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,7 +44,7 @@ def _newest_url(_db: Database) -> Any:
 
 
 class UrlWriter:
-    """Its methods that write run inside `transaction`. A robots.txt older than `robots_max_age` is not asked."""
+    """Call `flush` before a transaction ends. A robots.txt older than `robots_max_age` is not asked."""
 
     def __init__(self, db: Database, robots_max_age: float = float("inf")) -> None:
         self.db = db
@@ -61,12 +60,6 @@ class UrlWriter:
         self._spare_ids: list[int] = []
         self._has_sequence = db.is_shared and db.format() > 1
         self._origins = OriginIds(db)
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        with self.db.transaction():
-            yield
-            self.flush()
 
     def flush(self) -> None:
         """Write what was gathered. After this, others may write."""

@@ -83,9 +83,8 @@ def _pages_taken(_db: Database, worker_id: int) -> Any:
 
 
 @prepared
-def _others(_db: Database, worker_id: int) -> Any:
-    busy = Host.select(literal(1)).where(Host.worker != worker_id, Host.queued > ZERO)
-    return Worker.select(fn.min(Worker.id), fn.EXISTS(busy))
+def _others_are_busy(_db: Database, worker_id: int) -> Any:
+    return Host.select(literal(1)).where(Host.worker != worker_id, Host.queued > ZERO).limit(1)
 
 
 @prepared
@@ -106,10 +105,11 @@ class Membership:
     def is_alone(self) -> bool:
         return self._db.live_workers() <= {self._id}
 
-    def standing(self) -> tuple[bool, bool]:
-        """Whether this is the oldest worker, and whether another has work."""
-        oldest, are_busy = self._db.row(_others(self._db, self._id))
-        return oldest == self._id, are_busy
+    def is_oldest(self) -> bool:
+        return min(self._db.live_workers(), default=self._id) == self._id
+
+    def others_are_busy(self) -> bool:
+        return bool(self._db.rows(_others_are_busy(self._db, self._id)))
 
     def _terms(self, settings: Settings) -> list[float]:
         limits = (settings.max_pages_per_host, settings.max_pages)

@@ -27,7 +27,7 @@ from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.origins import OriginWriter
 from pickytui.store.writer.parallel import write_in_parallel
 from pickytui.store.writer.results import ResultWriter
-from pickytui.store.writer.review import requeue, review_step
+from pickytui.store.writer.revising import requeue, review_step
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.visits import VisitWriter
