@@ -27,10 +27,12 @@ class Outcome(NamedTuple):
 
 
 def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """A condition that is dear to ask, as one that opens a database is, is asked less often."""
+    deadline = (asked_at := time.monotonic()) + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        time.sleep(min(0.01 + 4 * (time.monotonic() - asked_at), 0.25))
+        asked_at = time.monotonic()
     return found
 
 
