@@ -14,16 +14,19 @@ from pickytui.model.changes import Change
 Record = dict[str, Any]
 
 
-def _wait_for(awaitable: Awaitable[object]) -> None:
-    """On this thread, unless that has a loop already, as in a notebook."""
+def _has_running_loop() -> bool:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        pass
-    else:
+        return False
+    return True
+
+
+def _wait_for(awaitable: Awaitable[object]) -> None:
+    if _has_running_loop():  # As in a notebook. This thread cannot run a second one.
         start_on_helper_loop(awaitable).result()
-        return
-    asyncio.run(awaited(awaitable))
+    else:
+        asyncio.run(awaited(awaitable))
 
 
 class Watch:

@@ -307,8 +307,9 @@ class Settings:
     def parse_fingerprint(self) -> int:
         """Stands for the settings that decide what is taken from a body."""
         parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
-        later = [self.strip_param, self.parsed, self.archive, self.ignore_changes and not self.keep_bodies and "html"]
-        later = list(filter(None, later))  # Left out when unset, as stored pages expect.
+        keeps_only_html = "html" if self.ignore_changes and not self.keep_bodies else None
+        # These are left out when unset, as stored pages expect.
+        later = filter(None, (self.strip_param, self.parsed, self.archive, keeps_only_html))
         return zlib.crc32(repr((*parts, self.max_links, *later)).encode())
 
     @property

@@ -21,7 +21,6 @@ from pickytui.util.text import printable
 
 _CONNECT_TIMEOUT = 10
 _OPENING_TRIES = 60
-_CHANGES_AT_ONCE = 1000
 
 
 class _Job(NamedTuple):
@@ -62,7 +61,7 @@ class _Changes:
 
     def tell(self) -> None:
         with suppress(LostError):
-            while changes := changes_after(self._db, self._told, _CHANGES_AT_ONCE):
+            while changes := changes_after(self._db, self._told):
                 self._told, changes = changes[-1].id, [change for change in changes if not change.is_minor]
                 self._on_changes(changes)
                 if self._hooks:

@@ -84,7 +84,7 @@ def newest_change(db: Database) -> int:
     return db.value(schema.Change.select(fn.max(schema.Change.id))) or 0
 
 
-def changes_after(db: Database, change_id: int, limit: int) -> list[Change]:
+def changes_after(db: Database, change_id: int, limit: int = 1000) -> list[Change]:
     return history(db).where(_table.id > change_id).first(limit)
 
 

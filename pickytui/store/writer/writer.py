@@ -37,7 +37,6 @@ _INDEXING_TAKES = 0.03
 _REVIEW_TAKES = 0.015
 _REVIEW_SHARE = 0.1
 _IDLE_AFTER = 0.5
-_CHANGES_AT_ONCE = 1000
 _PRUNED_EVERY = 500  # Events.
 _FEWEST_KEPT = 2000  # In a watch: of events and of requests. It keeps five for each page, if that is more.
 
@@ -85,7 +84,7 @@ class Writer:
         return queue.stored_page(self._db, url_id)
 
     def changes_after(self, change_id: int) -> list[Change]:
-        return changes_after(self._db, change_id, _CHANGES_AT_ONCE)
+        return changes_after(self._db, change_id)
 
     def notice(self, notice_id: int) -> str | None:
         body: str | None = self._db.value(Notice.select(Notice.body).where(Notice.id == notice_id))
