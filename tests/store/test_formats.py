@@ -8,6 +8,7 @@ import json
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -41,6 +42,8 @@ class OldCrawl:
             self.schema = address.rpartition("=")[2]
             with self.connect() as connection:
                 connection.execute((HERE / "1-killed.postgres.sql").read_text().replace("fixture", self.schema))
+        with self.connect() as connection:  # However old the dump is, its robots.txt is not due again.
+            connection.execute(f"UPDATE origin SET robots_at = {time.time()} WHERE robots_at > 0")
 
     def connect(self):
         if self.store == "sqlite":
