@@ -25,6 +25,10 @@ class LostError(StoreError):
     """The database went away, or let go of this worker. It may come back."""
 
 
+class ClockError(LostError):
+    """The clock was set, so the times that an engine has in memory no longer hold."""
+
+
 class ConflictError(StoreError):
     """A worker's commit has met another's. It was rolled back, and can be tried again."""
 

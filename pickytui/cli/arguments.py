@@ -172,6 +172,7 @@ def _set(parser: Parser) -> None:
 def _retry(parser: Parser) -> None:
     parser.add_argument("urls", nargs="*", metavar="URL", help="only these")
     parser.add_argument("--trap", metavar="PATTERN", help="release this trap instead")
+    parser.add_argument("--believe", action="store_true", help="instead, take as true what most pages answered at once")
 
 
 def _drop(parser: Parser) -> None:

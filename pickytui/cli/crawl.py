@@ -187,7 +187,7 @@ def _conclude(crawl: Crawl, ending: Ending, before: Status) -> int:
         code = 1
         say(trouble)
     else:
-        code = 3 if ending is Ending.HELD else 0
+        code = 3 if ending is Ending.HELD or queries.incidents(crawl.db).first(1) else 0
     if status.settings.watch:
         say(f"to go on: pickytui watch {quoted(crawl)}")
     elif status.queued:

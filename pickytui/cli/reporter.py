@@ -14,7 +14,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural, printable
 from pickytui.util.units import progress_bar, show_seconds
 
-_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker", "login", "watch")
+_LOGGED = ("error", "held", "host", "scope", "trap", "proxy", "command", "worker", "login", "watch", "incident")
 _RATE_MARKS = 20
 _REPORT_EVERY = 0.3
 _REPORT_WHILE_RESTING = 2

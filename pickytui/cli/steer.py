@@ -16,8 +16,7 @@ from pickytui.util.text import printable
 
 def _report(crawl: Crawl, message: str) -> None:
     print(printable(message))
-    status = crawl.status()
-    if status.state == "stopped":
+    if not crawl.is_running() and crawl.status().state == "stopped":
         say(f"no engine is running; start one with: pickytui crawl --db {quoted(crawl)}")
 
 
@@ -57,6 +56,9 @@ def add(options: Namespace) -> None:
 
 def retry(options: Namespace) -> None:
     with open_crawl(options) as crawl:
+        if options.believe:
+            _report(crawl, crawl.believe(options.host))
+            return
         if options.trap:
             _report(crawl, crawl.release_trap(options.trap))
             return

@@ -7,14 +7,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import quote
 
 from pickytui.config import credentials, selectors
 from pickytui.config.browser import program_path
 from pickytui.config.presets import preset_named
+from pickytui.config.receivers import parse_receiver, show_receiver
 from pickytui.errors import UsageError
 from pickytui.model import checks, media
-from pickytui.model.urls import parse_seed, resolve, split
 from pickytui.util.text import did_you_mean, printable
 from pickytui.util.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
 from pickytui.version import __version__
@@ -87,15 +86,6 @@ def _folder(value: object) -> str:
     return str(path)
 
 
-def _receiver(value: object) -> str:
-    try:
-        seed = parse_seed(str(value))
-    except UsageError:
-        raise ValueError("must be a web address") from None
-    login = f"{quote(seed.login, ':')}@" if seed.login else ""
-    return (seed.as_typed or seed.url).replace("://", f"://{login}", 1)
-
-
 def choice(*words: str, **aliases: str) -> Kind:
     def parse(value: object) -> str:
         word = str(value).strip().lower()
@@ -140,7 +130,7 @@ _ORDER = choice(
     **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
     **dict.fromkeys(("most_linked", "most_linked_to", "inlinks"), "links"),
 )
-_RECEIVER = Kind("URL", _receiver, lambda url: f"{split(resolve(url) or url)[0]}/…", secret=True)
+_RECEIVER = Kind("URL", parse_receiver, show_receiver, secret=True)
 _PROXY = Kind("URL", lambda v: credentials.parse_proxy(v).url, lambda v: credentials.parse_proxy(v).label, secret=True)
 
 
@@ -246,7 +236,8 @@ class Settings:
     ignore_changes: tuple[str, ...] = _watching((), ELEMENTS, "what this matches in a page is no change")
     ignore_text: tuple[str, ...] = _watching((), PATTERN, "text that this matches is no change")
     versions: int = _watching(5, positive(COUNT, 1000), "the changes that are kept of each page")
-    notify: str | None = _watching(None, _RECEIVER, "post the changes to this address, as JSON")
+    notify: str | None = _watching(None, _RECEIVER, "send the changes to this address: a webhook, or one of Apprise")
+    notify_private: bool = _watching(False, SWITCH, "notices may quote pages that were read under a login")
 
     max_pages: int | None = _limit(None, COUNT, "stop after this many URLs fetched or failed")
     max_pages_per_host: int | None = _limit(10_000, COUNT, "the same, for each host")

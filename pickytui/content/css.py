@@ -6,6 +6,8 @@ from typing import Any
 
 import tinycss2
 
+from pickytui.model.links import LinkKind, Written
+
 _NAMESPACE = re.compile(r"@namespace[^;]{0,300};", re.I)  # Its URL is only a name.
 
 
@@ -22,7 +24,7 @@ def _urls(tokens: Iterable[Any], strings_are_urls: bool = False) -> Iterator[str
             after_import = token.type == "at-keyword" and token.lower_value == "import"
 
 
-def urls_in_css(css: str) -> list[tuple[str, str]]:
+def urls_in_css(css: str) -> list[Written]:
     """Each `url()` and `@import` as it is written, with a text to show for it. `url(#id)` loads nothing."""
     tokens = tinycss2.parse_component_value_list(_NAMESPACE.sub("", css), skip_comments=True)
-    return [(url, "CSS") for url in _urls(tokens) if url.strip() and not url.startswith("#")]
+    return [(url, "CSS", LinkKind.ASSET) for url in _urls(tokens) if url.strip() and not url.startswith("#")]

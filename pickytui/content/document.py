@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pickytui.model.links import Written
 from pickytui.model.reasons import Cause
 from pickytui.model.values import LoginForm
 
@@ -56,8 +57,8 @@ class Question(NamedTuple):
 class Document:
     title: str | None = None
     text: str = ""
-    links: list[tuple[str, str]] = field(default_factory=list)  # Each href as written, with its text.
-    assets: list[tuple[str, str]] = field(default_factory=list)
+    links: list[Written] = field(default_factory=list)
+    assets: list[Written] = field(default_factory=list)
     ids: list[str] | None = None  # What a #fragment can name, where that is known.
     prose: bool = True  # Whether the text is language, and not a binary file's strings.
     base: str | None = None
@@ -67,7 +68,7 @@ class Document:
     encoding: str | None = None  # For a body that is text.
     lists: str | None = None
     shortfall: Cause | None = None
-    acting: set[tuple[str, str]] = field(default_factory=set)  # The links whose markup shows that they act.
+    acting: set[tuple[str, str]] = field(default_factory=set)  # By href and text, the links whose markup acts.
     scripted: set[tuple[str, str]] = field(default_factory=set)  # Those that a browser would not simply GET.
     stand_in: Cause | None = None
     referring: dict[str, int] = field(default_factory=dict)  # By href, the REFER flags of links with a policy.

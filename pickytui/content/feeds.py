@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pickytui.content.sitemap import unescape
+from pickytui.model.links import LinkKind, Written
 from pickytui.util.units import parse_date
 
 _ROOT = re.compile(rb"<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]|\"version\"\s*:\s*\"https?:[\\/]+jsonfeed\.org")
@@ -33,9 +34,9 @@ def _link_of(entry: str) -> str | None:
 
 
 def _dated(dates: Iterable[object]) -> str:
-    """The newest, as it is kept in place of a link's text."""
+    """The newest, as it is written."""
     known = [(moment, date) for date in dates if isinstance(date, str) and (moment := parse_date(date[:60]))]
-    return f"date={max(known)[1].strip()}" if known else ""
+    return max(known)[1].strip() if known else ""
 
 
 def _json_links(text: str) -> Iterator[tuple[object, str]]:
@@ -51,7 +52,7 @@ def _json_links(text: str) -> Iterator[tuple[object, str]]:
         return
 
 
-def links_in_feed(text: str) -> list[tuple[str, str]]:
+def links_in_feed(text: str) -> list[Written]:
     entries = ((_link_of(entry), _dated(_DATE.findall(entry))) for entry in _ENTRY.split(text)[1:])
     found = _json_links(text) if text.lstrip().startswith("{") else entries
-    return [(link, date) for link, date in found if isinstance(link, str)]
+    return [(link, date, LinkKind.ENTRY) for link, date in found if isinstance(link, str)]

@@ -13,6 +13,7 @@ from pickytui.content.forms import find_login_form
 from pickytui.content.shells import needs_javascript, scripts_of
 from pickytui.content.stand_ins import stand_in
 from pickytui.content.text import text_of
+from pickytui.model.links import LinkKind
 from pickytui.model.reasons import Cause, Reason
 from pickytui.rules.actions import command_in_text, is_logout
 from pickytui.rules.referrers import policy_flag
@@ -27,7 +28,6 @@ LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _PREVIEWS = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
 _FEEDS = 'link[rel~=alternate i][href]:is([type*="rss+xml" i], [type*="atom+xml" i], [type*="feed+json" i])'
 _MOST_FEEDS = 3
-_NEIGHBOURS = {"next", "prev", "previous"}
 _ACTING_CLASS = re.compile(
     r"(?:^|[\s_-]|submit)(?:log-?out|sign-?out|delete|trash)(?:$|\s|[_-](?:link|btn|button))", re.I
 )
@@ -51,9 +51,11 @@ def note_relation(document: Document, rel: str, href: str | None, hreflang: str 
     if document.canonical is None and "canonical" in relations:
         document.canonical = href
     elif hreflang and "alternate" in relations:
-        document.links.append((href, f"hreflang={hreflang[:20]}"))
-    elif neighbours := _NEIGHBOURS.intersection(relations):
-        document.links.append((href, f"rel={min(neighbours)}"))
+        document.links.append((href, hreflang[:20], LinkKind.ALTERNATE))
+    elif "next" in relations:
+        document.links.append((href, "", LinkKind.NEXT))
+    elif "prev" in relations or "previous" in relations:
+        document.links.append((href, "", LinkKind.PREVIOUS))
 
 
 def note_element(document: Document, tag: str, attribute: Attribute) -> None:
@@ -86,7 +88,8 @@ def note_asset(document: Document, tag: str, attribute: Attribute) -> None:
         found += map(attribute, LAZY_SOURCES)
         for name in ("srcset", "data-srcset", "data-lazy-srcset"):
             found += candidates_in(attribute(name) or "")
-    document.assets += [(href, attribute("alt") or f"<{tag}>") for href in found if href and href.strip()]
+    text, kind = (alt, LinkKind.IMAGE) if (alt := attribute("alt")) else (f"<{tag}>", LinkKind.ASSET)
+    document.assets += [(href, text, kind) for href in found if href and href.strip()]
 
 
 def _note_styles(document: Document, tree: turbohtml.Document) -> None:
@@ -145,23 +148,24 @@ def read_html(body: bytes, source: Source) -> Document:
         flag = policy_flag("no-referrer" if is_silent else element.attr("referrerpolicy") or "")
         if flag is not None:
             document.referring[element.attr("href") or element.attr("src") or ""] = flag
-    links = document.links
+    links, anchor = document.links, LinkKind.ANCHOR
     for tag, element in zip(tags, elements, strict=True):
         if tag == "a":
             href = element.attr("href")
             if href is None and element.namespace is turbohtml.Namespace.SVG:
                 href = element.attr("xlink:href")
             if href is not None and source.logged_in:
-                links.append((href, element.text if any(map(str.isalpha, element.text)) else _label(element)))
+                text = element.text if any(map(str.isalpha, element.text)) else _label(element)
+                links.append((href, text, anchor))
                 if _is_scripted(element):
-                    document.scripted.add(links[-1])
+                    document.scripted.add((href, text))
                 elif _acts(element):
-                    document.acting.add(links[-1])
+                    document.acting.add((href, text))
             elif href is not None:
-                links.append((href, element.text))
+                links.append((href, element.text, anchor))
         elif tag in _LINKS:
             if (href := element.attr(_LINKS[tag])) is not None:
-                links.append((href, element.attr("alt") or ""))
+                links.append((href, element.attr("alt") or "", anchor))
         elif element.namespace is not turbohtml.Namespace.HTML:
             continue
         elif tag != "title":
@@ -173,7 +177,7 @@ def read_html(body: bytes, source: Source) -> Document:
     if source.assets:
         _note_styles(document, tree)
     for feed in tree.select(_FEEDS)[:_MOST_FEEDS] if source.finds_feeds else ():
-        links.append((feed.attr("href") or "", "rel=alternate"))
+        links.append((feed.attr("href") or "", "", LinkKind.FEED))
     if source.may_render:
         document.scripts = scripts_of(tree)
     lists_pages = len(body) < _SMALL and tree.select_one("main nav a")  # Taking the text removes the menus.
@@ -193,7 +197,7 @@ def _read_stream(body: bytes, source: Source) -> Document:
         if token.type is TokenType.START_TAG:
             inside = token.tag or ""
             if inside in _LINKS and (href := token.attr(_LINKS[inside])) is not None:
-                document.links.append((href, ""))
+                document.links.append((href, "", LinkKind.ANCHOR))
             elif inside in _TAGS:
                 note_element(document, inside, token.attr)
             if source.assets and inside in _EMBEDS:

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from pickytui.content.document import Document
 from pickytui.content.query_strings import encode_query
-from pickytui.model.packing import Links, distinct, pack_links, unpack_links
+from pickytui.model.links import LinkKind, Links, distinct, pack_links, unpack_links
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import (
     INVALID,
@@ -59,7 +59,7 @@ def mark_routes(document: Document, base: str) -> None:
         route, _, anchor = fragment.partition("#")[0].partition("?id=")
         return url + _ROUTE + (route if unquote(anchor) in ids else fragment.partition("#")[0])
 
-    renamed = {link: (marked(link[0]), link[1]) for link in document.links if "#" in link[0]}
+    renamed = {link: (marked(link[0]), link[1], link[2]) for link in document.links if "#" in link[0]}
     document.links = [renamed.get(link, link) for link in document.links]
 
 
@@ -117,10 +117,10 @@ def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | N
 
 def _acting(links: Links, document: Document) -> dict[int, int]:
     """A REST application deletes a page by sending DELETE to its own address, so such a link does not condemn it."""
-    plain = [anchor for anchor in links.anchors() if anchor[1:] not in document.scripted]
-    scripted = {url for url, href, text in links.anchors() if (href, text) in document.scripted}
+    plain = [anchor for anchor in links.anchors() if anchor[1:3] not in document.scripted]
+    scripted = {url for url, href, text, _ in links.anchors() if (href, text) in document.scripted}
     flags = dict.fromkeys(scripted, UrlFlag.SCRIPTED)
-    for url, href, text in plain:
+    for url, href, text, _ in plain:
         found = UrlFlag.LINKED if url in scripted else 0
         if leads_elsewhere(url, href) and text_acts(text, url):
             found |= UrlFlag.ACTS_BY_TEXT
@@ -134,7 +134,7 @@ def _acting(links: Links, document: Document) -> dict[int, int]:
 def add_followed(page: ParsedPage, urls: list[str], base: str, strip_params: tuple[str, ...]) -> None:
     """Add the URLs that a hook asked for. They count as plain links, also if the page only embeds them."""
     extra = ParsedPage()
-    add_links(extra, Document(links=[(url, "") for url in urls]), base, len(urls), strip_params)
+    add_links(extra, Document(links=[(url, "", LinkKind.ANCHOR) for url in urls]), base, len(urls), strip_params)
     stored, known = unpack_links(page.packed_links), set(page.keys)
     for url, key in zip(extra.links, extra.keys, strict=True):
         if key not in known:
@@ -155,7 +155,8 @@ def add_links(
 ) -> None:
     """Fill in the page's links, and pack them with each anchor's text and fragment, and the page's ids."""
     anchors = document.links + document.assets
-    hrefs, texts = map(list, zip(*anchors, strict=True)) if anchors else ([], [])
+    hrefs, texts, each_kind = map(list, zip(*anchors, strict=True)) if anchors else ([], [], [])
+    kinds = "".join(each_kind)
     numbers: dict[int, int] = {}  # Each URL's place among the links, by its key.
     places: list[int | None] = []  # The same for each distinct href.
     links = page.links
@@ -178,12 +179,12 @@ def add_links(
         linked = set(places[: len(distinct(hrefs[: len(document.links)]))]) - {None}
         page.embedded = frozenset(page.keys[len(linked) :])
     if document.referring:
-        found = Links(links, hrefs, texts, places, None).anchors()
+        found = Links(links, hrefs, texts, kinds, places, None).anchors()
         page.referring_links = {
-            url_key(url): document.referring[href] for url, href, _ in found if href in document.referring
+            url_key(url): document.referring[href] for url, href, *_ in found if href in document.referring
         }
     if judge_actions:
-        page.acting = _acting(Links(links, hrefs, texts, places, None), document)
+        page.acting = _acting(Links(links, hrefs, texts, kinds, places, None), document)
     if links or document.ids is not None:
         kept = _ANCHORS_A_LINK * most
-        page.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], places, document.ids))
+        page.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], kinds[:kept], places, document.ids))

@@ -8,16 +8,17 @@ from pickytui.content import sitemap
 from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.document import Document, Source
 from pickytui.content.feeds import is_feed, links_in_feed
-from pickytui.content.fingerprint import fingerprints
 from pickytui.content.html import note_relation, read_html
 from pickytui.content.language import language_of
 from pickytui.content.links import add_links, mark_routes, refresh_target
+from pickytui.model.links import LinkKind
 from pickytui.model.media import is_text_type
-from pickytui.model.packing import pack
+from pickytui.model.packing import pack_page
 from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import ParsedPage
 from pickytui.rules.actions import is_login_url, is_logout
 from pickytui.rules.directives import robots_directives
+from pickytui.rules.fingerprints import fingerprints
 from pickytui.rules.referrers import policy_flag
 from pickytui.rules.reservations import recorded_metas
 from pickytui.util.text import one_line, printable
@@ -76,8 +77,9 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     canonical = resolve(document.canonical, base) if document.canonical else None
     canonical = normalise(canonical)[:2048] if canonical and canonical.startswith(WEB) else None
     if canonical and url_key(canonical) != url_key(source.url):
-        document.links.append((canonical, "rel=canonical"))
+        document.links.append((canonical, "", LinkKind.CANONICAL))
     by_word = source.by_word
+    packed_body, packed_text = pack_page(body if source.keep_body else None, document.text)
     page = ParsedPage(
         title=title or None,
         base=None if base == source.url else base,
@@ -87,8 +89,8 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         lists=document.lists,
         encoding=document.encoding,
         language=language_of(document.text) if document.prose else None,
-        packed_text=pack(document.text.encode(errors="replace")) if document.text else None,
-        packed_body=pack(body) if source.keep_body else None,
+        packed_text=packed_text,
+        packed_body=packed_body,
         digest=int.from_bytes(sha1(body, usedforsecurity=False).digest()[:8], signed=True) if body else None,
         fingerprints=frozenset() if by_word is None else fingerprints(title, document.text, by_word=by_word),
         shortfall=document.shortfall,
@@ -102,12 +104,12 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         page.login_form = form._replace(action=action)
     refreshes = filter(None, map(refresh_target, (source.refresh, document.refresh)))
     most = sitemap.MAX_URLS if document.lists else source.max_links
-    document.links[:0] = [(href, "") for href in refreshes]
+    document.links[:0] = [(href, "", LinkKind.ANCHOR) for href in refreshes]
     if source.rendered:
         mark_routes(document, base)
     add_links(page, document, base, most, source.strip_params, judge_actions=source.logged_in)
     if source.logged_in:
-        page.offers_logout = document.has_logout_form or any(is_logout(text, href) for href, text in document.links)
+        page.offers_logout = document.has_logout_form or any(is_logout(text, href) for href, text, _ in document.links)
         page.offers_login = not page.offers_logout and any(
             url.startswith(WEB) and is_login_url(url) for url in page.links
         )

@@ -10,20 +10,21 @@ import pypdfium2
 from pypdfium2 import raw
 
 from pickytui.content.document import MOST_CHARACTERS, Document, UnreadableError
+from pickytui.model.links import LinkKind, Written
 from pickytui.model.reasons import Cause, Reason
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile("[\x02\ufffe]")  # What PDFium puts for a hyphen at the end of a line.
 
 
-def _links(pdf: Any, page: Any) -> Iterator[tuple[str, str]]:
+def _links(pdf: Any, page: Any) -> Iterator[Written]:
     position, link = ctypes.c_int(0), raw.FPDF_LINK()
     while raw.FPDFLink_Enumerate(page, ctypes.byref(position), ctypes.byref(link)):
         action = raw.FPDFLink_GetAction(link)
         if action and raw.FPDFAction_GetType(action) == raw.PDFACTION_URI:
             buffer = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(pdf, action, None, 0))
             raw.FPDFAction_GetURIPath(pdf, action, buffer, len(buffer))
-            yield buffer.value.decode(errors="replace"), ""
+            yield buffer.value.decode(errors="replace"), "", LinkKind.ANCHOR
 
 
 def read_pdf(body: bytes) -> Document:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from pickytui.content.document import Document
+from pickytui.model.links import LinkKind
 from pickytui.model.reasons import Cause, Reason
 from pickytui.util.text import ascii_compatible
 
@@ -60,11 +61,11 @@ def _date_beside(body: bytes, place: int) -> str:
     """The <lastmod> of the entry whose <loc> begins here. Most have it after that."""
     after = _ENTRY_EDGE.split(body[place : place + _ENTRY_REACH], 1)[0]
     found = _LASTMOD.search(after) or _LASTMOD.search(_ENTRY_EDGE.split(body[max(place - 300, 0) : place])[-1])
-    return f"date={found[1].decode().strip()}" if found else ""
+    return found[1].decode().strip() if found else ""
 
 
 def _locations(body: bytes, prefix: bytes | None) -> Iterator[tuple[str, str]]:
-    """Each with its date, which is kept in place of a link's text."""
+    """Each URL with its date."""
     # Only the sitemap's own prefix counts: <image:loc> and <video:loc> name files, not pages.
     tag = rb"(?:%s:)?loc" % re.escape(prefix) if prefix else b"loc"
     opening = re.compile(rb"<!--|<%s(?:\s[^<>]{0,200})?>\s*(<!\[CDATA\[)?([^<]{0,8192})" % tag, re.I)
@@ -88,5 +89,5 @@ def read_sitemap(body: bytes) -> Document:
         if len(document.links) == MAX_URLS:
             document.shortfall = Cause(Reason.TOO_MANY_LINKS, f"a sitemap holds at most {MAX_URLS:,} URLs")
             break
-        document.links.append((url, date))
+        document.links.append((url, date, LinkKind.ENTRY))
     return document

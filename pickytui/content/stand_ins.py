@@ -113,7 +113,7 @@ def stand_in(tree: turbohtml.Document, body: bytes, document: Document, source: 
     if len(document.text) > _MOST_WITH_MENUS:
         return None
     has_main = len(document.text) > _LITTLE_TEXT and tree.select_one("main, [role=main]")  # Then menus are out already.
-    in_links = 0 if has_main else sum(len(text.strip()) + 2 for _, text in document.links)
+    in_links = 0 if has_main else sum(len(text.strip()) + 2 for _, text, _ in document.links)
     if (own_text := len(document.text) - in_links) > _LITTLE_TEXT:
         return None
     looks = _looks(tree, document, own_text)

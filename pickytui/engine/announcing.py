@@ -6,12 +6,9 @@ import subprocess
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-import aiohttp
-
 from pickytui.config.settings import SettingsHolder
 from pickytui.engine.committer import Committer
-from pickytui.engine.http.connections import Resolver, tls_context
-from pickytui.engine.http.errors import cause_of
+from pickytui.engine.receivers import send_notice
 from pickytui.model.batch import Batch, Control
 from pickytui.model.changes import Change
 from pickytui.rules.schedule import MOST_BOOST
@@ -80,22 +77,11 @@ class Announcer:
             await self._committer.next_commit()
 
     async def post_one(self) -> bool:
-        """Returns whether the receiver took a notice. It is asked directly, and no redirect is followed."""
+        """Returns whether the receiver took a notice."""
         settings, id_ = self._settings.current, self._control.next_notice
         if not (settings.notify and self._control.announces and id_ and (body := await self._committer.notice(id_))):
             return False
-        headers = {"Content-Type": "application/json", "User-Agent": settings.agent}
-        secure = settings.notify.startswith("https") and tls_context(settings.ca_file, settings.insecure)
-        try:
-            async with (
-                asyncio.timeout(settings.timeout),
-                aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=Resolver(guarded=False))) as session,
-                session.post(settings.notify, data=body, headers=headers, ssl=secure, allow_redirects=False) as reply,
-            ):
-                trouble = None if 200 <= reply.status < 300 else f"it answered {reply.status}"
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            trouble = str(cause_of(error, settings.timeout, None))
-        if trouble is None:
+        if (trouble := await send_notice(settings, settings.notify, body)) is None:
             self._batch.delivered.append(id_)
             self._retry_after = _FIRST_RETRY
             return True

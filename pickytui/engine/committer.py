@@ -8,9 +8,9 @@ from typing import cast
 
 from pickytui.engine.writer_process import WriterProcess
 from pickytui.model.batch import Batch, CommitResult, Control
-from pickytui.model.changes import Change
+from pickytui.model.changes import Change, Version
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
-from pickytui.model.values import Cookie, StoredPage
+from pickytui.model.values import Cookie
 from pickytui.store.backends.database import Database
 from pickytui.store.writer.writer import Writer
 from pickytui.util.threads import CallThread
@@ -127,8 +127,8 @@ class Committer:
     async def robots_file(self, origin_id: int) -> bytes:
         return await self._thread.call(lambda: self._writer.robots_file(origin_id))
 
-    async def stored_page(self, url_id: int) -> StoredPage | None:
-        return await self._thread.call(lambda: self._writer.stored_page(url_id))
+    async def stored_version(self, url_id: int) -> Version | None:
+        return await self._thread.call(lambda: self._writer.stored_version(url_id))
 
     async def changes_after(self, change_id: int) -> list[Change]:
         return await self._thread.call(lambda: self._writer.changes_after(change_id))

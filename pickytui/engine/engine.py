@@ -29,7 +29,7 @@ from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
 from pickytui.engine.writer_process import WriterProcess
-from pickytui.errors import LockedError, LostError, PickyError
+from pickytui.errors import ClockError, LockedError, LostError, PickyError
 from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, Control
 from pickytui.model.changes import Change
@@ -41,6 +41,7 @@ _RESTING_TICK = 0.45  # For a watch between its visits.
 GRACE = 2.0  # How long requests in flight may take to finish when the crawl is told to end.
 _IDLE_LOAD = 0.2  # Below this share of a core, the engine has time to index pages for search.
 _NEVER = float("inf")
+_CLOCK_WAS_SET = Ending.ERROR, "the clock was set"
 
 
 class Engine:
@@ -69,7 +70,7 @@ class Engine:
         self._on_results, self._is_ready = on_results, is_ready
         self._woken = asyncio.Event()
         settings, clock, batch, wake = SettingsHolder(), Clock(db.now), Batch(), self._woken.set
-        self._settings, self._batch, self._now = settings, batch, clock.now
+        self._settings, self._batch, self._clock, self._now = settings, batch, clock, clock.now
         self._parsers, self._owns_parsers = parsers or ParserPool(), parsers is None
         frontier = self._frontier = Frontier(settings, clock, batch, shared=db.is_shared, wait_for_held=wait_for_held)
         committer = self._committer = Committer(db, clock.now, wake, writer)
@@ -154,6 +155,11 @@ class Engine:
             ending = await self._loop()
             await self._stop_tasks()
             self._raise_failure()
+            if ending == _CLOCK_WAS_SET:
+                self._batch.clock_was = self._now()
+                await self._commit()
+                await self._announcer.finish()
+                raise ClockError(ending[1])
             await self._announce_last(ending[0])
             self._batch.ending = ending
             await self._commit()
@@ -205,6 +211,8 @@ class Engine:
         now, cpu = self._now(), time.process_time() + self._committer.seconds_elsewhere
         has_spare_time = cpu - self._cpu_at_tick < _IDLE_LOAD * (now - self._ticked_at) and not self._parsers.are_busy
         self._batch.index_pages = has_spare_time and self._control.has_unindexed
+        if self._ending is None and self._clock.was_set():
+            self._end(*_CLOCK_WAS_SET)
         self._parsers.tick()
         self._frontier.tick()
         self._ticked_at, self._cpu_at_tick, self._poll_is_due = self._now(), cpu, True

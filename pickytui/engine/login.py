@@ -13,7 +13,6 @@ from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.probes import LARGEST_PAGE, read_page
-from pickytui.model.packing import unpack
 from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import WEB, domain_of, host_of, resolve, split
 from pickytui.model.values import LoginForm, ParsedPage
@@ -126,7 +125,7 @@ def _is_refusal(arrival: _Arrival, form: LoginForm) -> bool:
     page, status = arrival.page, arrival.response.status or 0
     if page.login_form or page.offers_login or status in (401, 403) or (status >= 400 and arrival.url == form.action):
         return True
-    text = unpack(page.packed_text).decode()
+    text = page.text
     return len(text) < _SHORT and bool(_SAYS_WRONG.search(text))
 
 

@@ -3,6 +3,7 @@
 from pickytui.content.document import Document
 from pickytui.content.links import add_links, mark_routes
 from pickytui.engine.http.client import REDIRECTS, Response
+from pickytui.model.links import LinkKind
 from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import resolve
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
@@ -23,6 +24,7 @@ def result_of(job: Job, response: Response, started: float, now: float, strip_pa
         status=response.status,
         content_type=response.media_type,
         seconds=now - started,
+        request_headers=response.request_headers,
         headers=response.headers,
         private=response.private,
         set_cookie=response.set_cookie,
@@ -84,7 +86,7 @@ def adopt_error_page(result: Result, page: ParsedPage) -> None:
 
 def adopt_script_redirect(result: Result, target: str, strip_params: tuple[str, ...]) -> None:
     """It keeps the status that the server gave."""
-    page, document = ParsedPage(), Document(links=[(target, "")])
+    page, document = ParsedPage(), Document(links=[(target, "", LinkKind.ANCHOR)])
     mark_routes(document, result.job.url)
     add_links(page, document, result.job.url, 1, strip_params)
     result.packed_served = result.page.packed_body
@@ -96,7 +98,7 @@ def _add_redirect(result: Result, location: str | None, strip_params: tuple[str,
     url = result.job.url
     target = resolve(location, url) if location is not None else None
     if target:
-        add_links(result.page, Document(links=[(target, "")]), url, 1, strip_params)
+        add_links(result.page, Document(links=[(target, "", LinkKind.ANCHOR)]), url, 1, strip_params)
     if result.page.links:
         result.location = target
     else:

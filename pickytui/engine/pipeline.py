@@ -102,7 +102,7 @@ class Pipeline:
                     if lease.queue.host.dropped:  # Its scripts were refused, so it is skipped with the others.
                         return None
             await self._probe(lease, result)
-            if lease.is_logged_in is False:
+            if lease.is_logged_in is False or job.is_held:
                 return result
             if job.old_page and result.parsed:
                 result.difference = await difference_from_stored(self.committer, self.parsers, settings, source, result)

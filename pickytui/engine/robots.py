@@ -150,7 +150,7 @@ class RobotsCache:
             return
         if response.refused and not hops and queue.origin.startswith("https:"):
             self._batch.no_https.append(queue.id)
-            if job.flags & _GUESSED_SEED == _GUESSED_SEED and not job.attempts:
+            if job.flags & (_GUESSED_SEED | UrlFlag.REVISIT) == _GUESSED_SEED and not job.attempts:
                 return  # The commit puts its http:// form in its place.
         lenient = self._settings.current.robots_unreachable == "allow"
         if lenient and frontier.is_last_miss(queue, permanent=response.permanent):

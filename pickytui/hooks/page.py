@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pickytui.content.document import Source
 from pickytui.errors import UsageError
-from pickytui.model.packing import unpack
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, resolve
 from pickytui.model.values import ParsedPage
@@ -57,7 +56,7 @@ class Page:
     @property
     def text(self) -> str:
         """The readable text, without markup."""
-        return unpack(self._parsed.packed_text).decode()
+        return self._parsed.text
 
     @property
     def links(self) -> list[str]:

@@ -13,6 +13,7 @@ from pickytui.content.document import Document, Source
 from pickytui.errors import UsageError
 from pickytui.hooks.items import item_lines
 from pickytui.hooks.page import Page, Parsed
+from pickytui.model.links import LinkKind
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import WEB
 from pickytui.model.values import Result, State
@@ -129,6 +130,6 @@ def _adopt(parsed: object, source: Source, page: Page, result: Result) -> None:
 
     if not isinstance(parsed, Parsed):
         raise TypeError("a parser must return a pickytui.Parsed")
-    document = Document(parsed.title, parsed.text, [(link, "") for link in parsed.links])
+    document = Document(parsed.title, parsed.text, [(link, "", LinkKind.ANCHOR) for link in parsed.links])
     page._parsed = result.page = parsed_page(document, page.body, source)
     result.page.from_hook = True

@@ -86,6 +86,7 @@ class Batch:
     heartbeat: Heartbeat | None = None
     index_pages: bool = False  # The engine has time to spare.
     ending: tuple[Ending, str] | None = None
+    clock_was: float | None = None  # The clock has jumped from this time. Another engine takes over after this commit.
 
     def __bool__(self) -> bool:
         return any(vars(self).values()) or self.borrow is not None

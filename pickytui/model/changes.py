@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 from pickytui.util.units import iso_time
 
 KINDS = ("new", "changed", "gone")
-ERROR = "error"  # A new error of the audit. It is a change of the site, and not of one page.
+ERROR = "error"  # A new error of the audit, or an incident. It is a change of the site, and not of one page.
+INCIDENT = "incident"  # The field of such a change, and the kind of its lines in the log.
+#: The fields whose values are the addresses lost and those gained, each with the word for one.
+LISTED = {"links": "link", "pictures": "picture"}
+MOST_EDITS = 50  # That are kept of each field.
 _URLS_A_GROUP = 100
 _LONGEST_TEXT = 4000
 
@@ -20,11 +24,27 @@ class Edit(NamedTuple):
     selector: str = ""  # What would leave this block out, if it has a name.
 
 
+class Version(NamedTuple):
+    """The content of a page, as it is compared. The last three are packed."""
+
+    url: str
+    content_type: str
+    charset: str | None
+    digest: int | None
+    values: dict[str, Any]  # Its title, canonical and noindex, and the user's columns.
+    links: bytes | None
+    text: bytes | None
+    body: bytes | None
+
+
 class Difference(NamedTuple):
     fields: list[str]
     edits: list[Edit]
     values: dict[str, tuple[Any, Any]]  # Before and after, for the fields other than the text.
     packed_texts: bytes | None = None  # The lines before and after, as JSON.
+    gist: int | None = None  # Of a new text that is short. It is equal on pages that now say the same.
+    is_replaced: bool = False  # Much of what the page said is gone.
+    is_emptied: bool = False  # Its text is less than half as long.
 
 
 class Change(NamedTuple):
@@ -37,6 +57,7 @@ class Change(NamedTuple):
     is_minor: bool = False  # It is of a hidden view, such as a wiki's list of revisions.
     url_id: int = 0
     before_at: float | None = None  # The visit before.
+    is_private: bool = False  # Its words were read under a login.
 
     def record(self) -> dict[str, Any]:
         added, removed = _texts(self.edits)

@@ -15,7 +15,7 @@ from pickytui.util.units import parse_bytes, parse_seconds
 
 FIELDS = (
     *("host", "status", "reason", "state", "type", "depth", "lang", "url", "title"),
-    *("source", "seconds", "size", "noindex", "check", "severity", "change", "since"),
+    *("source", "seconds", "size", "noindex", "check", "severity", "change", "since", "visit"),
 )
 OF_FINDINGS = ("check", "severity")
 YES, NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
@@ -83,6 +83,8 @@ def _checked(field: str, value: str) -> str:
         amount_range(field, value)
     elif field == "state" and value not in list(State):
         raise UsageError(f'state: takes {", ".join(State)}, not "{value}"')
+    elif field == "visit" and value not in ("queued", "failed"):
+        raise UsageError(f'visit: takes queued or failed, not "{value}"')
     elif field == "change" and value not in KINDS:
         raise UsageError(f'change: takes {", ".join(KINDS)}, not "{value}"')
     elif field == "since":

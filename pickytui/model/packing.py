@@ -1,84 +1,56 @@
-"""How text and links are compressed for the crawl file: Zstandard over UTF-8."""
+"""How bodies and texts are compressed for the crawl file: Zstandard over UTF-8."""
 
-import json
-import re
 import sys
 import threading
-from collections.abc import Iterator
-from typing import NamedTuple
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-__all__ = ["Links", "distinct", "pack", "pack_links", "unpack", "unpack_ids", "unpack_links", "zstd"]
+__all__ = ["pack", "pack_page", "unpack", "unpack_text", "zstd"]
 
 _local = threading.local()
-_FRAGMENT = re.compile("#[^\0]*")
 _FAST: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.min_match: 7}
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# What a packed text begins with if it needs its body. A frame of its own begins with "(".
+_SAME_AS_BODY, _AFTER_BODY = b"=", b"+"
+# Reading a text that follows its body costs unpacking the body too, so that must save enough.
+_SHORTEST_SHARED, _SMALLEST_SHARE = 1000, 1 / 20
+_WINDOW = 512 << 10  # The compressor looks no further back.
+
+
+def _compressor() -> zstd.ZstdCompressor:
+    if not hasattr(_local, "compressor"):  # Making one costs as much as using it.
+        _local.compressor = zstd.ZstdCompressor(options=_FAST)
+    compressor: zstd.ZstdCompressor = _local.compressor
+    return compressor
 
 
 def pack(data: bytes) -> bytes:
-    if not hasattr(_local, "compressor"):  # Making one costs as much as using it.
-        _local.compressor = zstd.ZstdCompressor(options=_FAST)
-    packed: bytes = _local.compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
-    return packed
+    return _compressor().compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unpack(packed: bytes | None) -> bytes:
-    return zstd.decompress(packed) if packed else b""
+    """It also takes a body whose frame ends only in its page's text."""
+    return zstd.ZstdDecompressor().decompress(packed) if packed else b""
 
 
-class Links(NamedTuple):
-    """A page's links. `hrefs` and `texts` run in step, an entry for each anchor as it was written."""
-
-    urls: list[str]
-    hrefs: list[str]
-    texts: list[str]
-    numbers: list[int | None]  # For each of `distinct(hrefs)`, its place among the `urls`.
-    ids: list[str] | None
-
-    def anchors(self) -> Iterator[tuple[str, str, str]]:
-        """Each anchor that leads somewhere: its URL, its href and its text."""
-        numbers = dict(zip(distinct(self.hrefs), self.numbers, strict=False))
-        for href, text in zip(self.hrefs, self.texts, strict=True):
-            if (number := numbers.get(href.partition("#")[0])) is not None:
-                yield self.urls[number], href, text
+def pack_page(body: bytes | None, text: str) -> tuple[bytes | None, bytes | None]:
+    """Returns a page's body and its text, packed. The text continues the body's frame, so what it repeats is free."""
+    encoded = text.encode(errors="replace")
+    if body and encoded == body:
+        return pack(body), _SAME_AS_BODY
+    if body and len(body) < _WINDOW and len(encoded) > max(_SHORTEST_SHARED, _SMALLEST_SHARE * len(body)):
+        compressor = _compressor()
+        compressor.set_pledged_input_size(len(body) + len(encoded))
+        packed_body = compressor.compress(body, zstd.ZstdCompressor.FLUSH_BLOCK)
+        return packed_body, _AFTER_BODY + len(body).to_bytes(4) + pack(encoded)
+    return None if body is None else pack(body), pack(encoded) if encoded else None
 
 
-def _joined(texts: list[str]) -> str:
-    joined = "\0".join(texts)
-    return joined if joined.count("\0") < len(texts) else "\0".join(text.replace("\0", "") for text in texts)
-
-
-def distinct(hrefs: list[str]) -> list[str]:
-    """Each href once, without its fragment."""
-    return list(dict.fromkeys(_FRAGMENT.sub("", _joined(hrefs)).split("\0"))) if hrefs else []
-
-
-def pack_links(links: Links) -> bytes:
-    """A line of JSON with the lengths, then all the strings with NULs between: several times faster than all JSON."""
-    head = _encode([len(links.urls), len(links.hrefs), links.numbers, links.ids is not None])
-    strings = _joined([*links.urls, *links.hrefs, *links.texts, *(links.ids or ())])
-    return pack(f"{head}\n{strings}".encode(errors="replace"))
-
-
-def unpack_ids(packed: bytes | None) -> list[str] | None:
-    """Only the `ids` of `unpack_links`."""
-    head, _, rest = unpack(packed).partition(b"\n")
-    if not head.endswith(b"true]"):
-        return None
-    urls, anchors = map(int, head[1:].split(b",", 2)[:2])
-    return [one.decode() for one in rest.split(b"\0")[urls + 2 * anchors :]]
-
-
-def unpack_links(packed: bytes | None) -> Links:
-    if not packed:
-        return Links([], [], [], [], None)
-    head, _, rest = unpack(packed).decode().partition("\n")
-    urls, anchors, numbers, has_ids = json.loads(head)
-    strings, texts = rest.split("\0"), urls + anchors
-    ids = strings[texts + anchors :] if has_ids else None
-    return Links(strings[:urls], strings[urls:texts], strings[texts : texts + anchors], numbers, ids)
+def unpack_text(packed_text: bytes | None, packed_body: bytes | None) -> str:
+    if packed_text == _SAME_AS_BODY:
+        return unpack(packed_body).decode()
+    if packed_text and packed_body and packed_text.startswith(_AFTER_BODY):
+        return unpack(packed_body + packed_text[5:])[int.from_bytes(packed_text[1:5]) :].decode()
+    return unpack(packed_text).decode()

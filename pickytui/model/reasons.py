@@ -53,6 +53,9 @@ class Reason(StrEnum):
     LOGIN = "login"
     HOOK = "hook"
     INTERNAL = "internal"
+    # Failed at a revisit, so that the page's capture stays.
+    BLANK = "blank"
+    DOUBTED = "doubted"
     # Fetched, but not all of it was used.
     TOO_LARGE = "too-large"
     TOO_MANY_LINKS = "too-many-links"
@@ -106,6 +109,8 @@ _WORDS = {
     Reason.LOGIN: "needs a login",
     Reason.HOOK: "a hook failed",
     Reason.INTERNAL: "a bug in pickytui",
+    Reason.BLANK: "answered with a blank page",
+    Reason.DOUBTED: "something else came in its place",
     Reason.TOO_LARGE: "cut at the size limit",
     Reason.TOO_MANY_LINKS: "cut at the link limit",
     Reason.TANGLED: "markup too tangled for a tree, read as a stream",

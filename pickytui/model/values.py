@@ -10,11 +10,14 @@ from operator import attrgetter
 from typing import Any, Final, NamedTuple, Self
 
 from pickytui.model.changes import Difference
+from pickytui.model.packing import unpack_text
 from pickytui.model.reasons import Cause
 from pickytui.model.urls import domain_of, host_of, split
 
 
 class State(StrEnum):
+    """What is known of a URL. It is QUEUED only until its first answer: a visit to come changes nothing."""
+
     QUEUED = "queued"
     FETCHED = "fetched"
     SKIPPED = "skipped"
@@ -46,6 +49,8 @@ FIELDS: dict[str, type] = {
     "seconds": float,
     "found_at": str,
     "saved_as": str,
+    "tried_at": str,
+    "last_error": str,
 }
 
 
@@ -74,6 +79,8 @@ METADATA_FIELDS: dict[str, type] = {"description": str, "author": str, "publishe
 
 #: Seconds for which an engine of `serve` that only waits may neither look at its store nor write to it.
 LONGEST_REST = 60.0
+#: Seconds by which two readings of the time may differ before a clock is taken to have been set.
+CLOCK_SLACK = 2.0
 
 
 class UrlFlag:
@@ -107,6 +114,7 @@ class UrlFlag:
     REFER_WHOLE: Final = 1 << 21
     REFER_AS_USUAL: Final = 1 << 22  # The browsers' default, but said aloud, so that --full-referer yields to it.
     REFERRING: Final = REFER_NOTHING | REFER_ORIGIN | REFER_INSIDE | REFER_WHOLE | REFER_AS_USUAL
+    TOKEN: Final = 1 << 23  # It stands for a link whose address has another token at each visit.
 
 
 class Verdict(NamedTuple):
@@ -146,16 +154,6 @@ class OldPage(NamedTuple):
     canonical: str | None
 
 
-class StoredPage(NamedTuple):
-    title: str | None
-    columns: dict[str, str | None]
-    content_type: str | None
-    charset: str | None
-    links: bytes | None
-    text: bytes | None
-    body: bytes | None
-
-
 class _QuickToPickle:
     """For a dataclass that goes between processes with every page: its fields travel without their names."""
 
@@ -191,6 +189,7 @@ class Job(_QuickToPickle):
     referrer_id: int | None
     referrer: str | None
     parent_family: int | None
+    is_held: bool = False  # It is held in a trap, and is asked only to test that verdict.
     referrer_is_public: bool = True  # It was not fetched under a login.
     refusal: Cause | None = None  # Set if the rules have changed since it was queued, and now refuse it.
     only_test: bool = False  # See `Rules.only_tests`.
@@ -244,6 +243,10 @@ class ParsedPage(_QuickToPickle):
     scripts: int | None = None  # Stands for the scripts that it runs, and the places that they may fill.
     from_hook: bool = False  # The user's own parser made it.
 
+    @property
+    def text(self) -> str:
+        return unpack_text(self.packed_text, self.packed_body)
+
 
 @dataclass(slots=True)
 class Rendering:
@@ -270,6 +273,7 @@ class Result(_QuickToPickle):
     content_type: str | None = None
     size: int = 0
     seconds: float = 0
+    request_headers: str | None = None
     headers: str | None = None
     location: str | None = None
     private: bool = False

@@ -34,7 +34,7 @@ def activity_of(host: HostRow, status: Status, now: float) -> Activity:
         return Activity("watching", "waits for its next visit", delay, host.next_visit, host.last_end)
     if not host.queued:
         return Activity("done", "nothing is queued for it", delay)
-    if limit is not None and host.fetched + host.failed >= limit:
+    if limit is not None and host.done >= limit:
         return Activity("limit", f"at its limit of {plural(limit, 'page')}, until you raise that", delay)
     turn = next_turn(settings, pace)
     if host.not_before > now and host.not_before >= turn:

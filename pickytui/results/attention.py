@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, without_scheme
+from pickytui.model.urls import WEB, origin_host, without_scheme
 from pickytui.rules.families import family_of, is_combination
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -17,7 +17,7 @@ _HOSTS_READ = 20
 
 
 class Need(NamedTuple):
-    kind: Literal["login", "held", "javascript", "crowding"]
+    kind: Literal["login", "held", "incident", "javascript", "crowding"]
     words: str
     subject: str | None = None  # A host, or an example of the URLs.
 
@@ -54,6 +54,9 @@ def needs(crawl: Crawl, status: Status) -> list[Need]:
     for _, reason, _, count in queries.outcomes(crawl.db):
         reasons[reason] += count
     found, settings = _held(crawl, status), status.settings
+    for incident in queries.incidents(crawl.db).first(1):
+        words = f"{plural(incident.pages, 'stored page')} kept: {origin_host(incident.origin)} answers {incident.words}"
+        found.append(Need("incident", words, origin_host(incident.origin)))
     if reasons[Reason.LOGIN] and not (settings.login or settings.cookie_sites or settings.auth or settings.header):
         found.append(Need("login", f"{plural(reasons[Reason.LOGIN], 'page')} behind a login"))
     if reasons[Reason.JAVASCRIPT] and settings.render == "off":

@@ -1,22 +1,24 @@
 """Two crawls side by side. Where their sites differ, as staging and production do, pages are matched by path."""
 
+import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import lru_cache
-from itertools import chain, tee
-from operator import itemgetter
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, starmap
 
-from pickytui.content.derived.facts import Facts, is_loaded
+from pickytui.content.derived.difference import Options, difference
+from pickytui.content.document import Question, Source
+from pickytui.model.changes import Version
 from pickytui.model.checks import CHECKS, OF_HOSTS
-from pickytui.model.media import binary_suffix
+from pickytui.model.packing import pack
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import split, url_key, without_scheme
+from pickytui.model.urls import split, without_scheme
 from pickytui.model.values import State
-from pickytui.results.asking import Asker
-from pickytui.results.audit.running import facts_of
+from pickytui.results.asking import Asked, Asker
 from pickytui.results.audit.site import is_page
 from pickytui.results.audit.stored import Audit
 from pickytui.results.records import Record
+from pickytui.rules.changes import Answer, by_bytes, judge, moved
 from pickytui.rules.scope import folder_of
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -38,15 +40,13 @@ def _sites(crawl: Crawl) -> list[str]:
     return list(dict.fromkeys(origin + (folder_of(path)[:-1] if has_folders else "") for origin, path in places))
 
 
-def _mover(sites: dict[str, str]) -> Callable[[str], str]:
-    def moved(url: str) -> str:
-        return next((new + url[len(old) :] for old, new in sites.items() if url.startswith(f"{old}/")), url)
-
-    return moved
-
-
 def _was_asked(row: UrlRow) -> bool:
     return row.state in (State.FETCHED, State.FAILED) and row.reason not in (Reason.CHALLENGE, Reason.LOGIN)
+
+
+def _answer_of(row: UrlRow, sites: dict[str, str]) -> Answer:
+    target = row.redirect_to and moved(row.redirect_to, sites)
+    return Answer(row.state == State.FETCHED, row.status, row.reason, target, row.content_type, bool(row.noindex))
 
 
 class Comparison:
@@ -57,10 +57,12 @@ class Comparison:
         old_sites, new_sites = _sites(old), _sites(new)
         only_old = [site for site in old_sites if site not in new_sites]
         self._pairs = dict(zip(only_old, (site for site in new_sites if site not in old_sites), strict=False))
-        self._to_new, self._to_old = _mover(self._pairs), _mover({new: old for old, new in self._pairs.items()})
-        # Staging often names production in its links and canonicals, so on both sides either name means the site.
-        self._key = lru_cache(50_000)(lambda url: url and url_key(self._to_new(url)))
-        self._collect_alike = old.settings().collects_assets == new.settings().collects_assets
+        self._to_new = partial(moved, sites=self._pairs)
+        self._to_old = partial(moved, sites={new: old for old, new in self._pairs.items()})
+        ours, theirs = old.settings(), new.settings()
+        self._options = Options(
+            ours.ignore_changes + theirs.ignore_changes, ours.ignore_text + theirs.ignore_text, self._pairs
+        )
         self.changes, self._same, self._without_bodies = Counter[str](), 0, 0
 
     def differences(self) -> Iterator[Record]:
@@ -80,14 +82,26 @@ class Comparison:
 
     def _of_shared(self, asker: Asker) -> Iterator[tuple[str, str, list[str]]]:
         pairs = ((old, new) for old, new in self._matched(self._old, self._new) if new and _was_asked(new))
-        sides = [
-            facts_of(crawl.db, map(itemgetter(side), copy), asker, with_bodies=True)
-            for side, (crawl, copy) in enumerate(zip((self._old, self._new), tee(pairs), strict=True))
-        ]
-        for (old, old_facts), (new, new_facts) in zip(*sides, strict=True):
-            if fields := self._differing(old, old_facts, new, new_facts):
-                yield new.url, "changed", fields
-            self._same += not fields
+        for (old, new, versions), content in asker.answers(starmap(self._question, pairs)):
+            if versions and isinstance(content, str):
+                content = by_bytes(*versions, only_text=True)
+            change, found = judge(_answer_of(old, self._pairs), _answer_of(new, self._pairs), content)
+            if change:
+                yield new.url, change, found.fields
+            self._same += not change
+
+    def _question(
+        self, old: UrlRow, new: UrlRow
+    ) -> tuple[tuple[UrlRow, UrlRow, tuple[Version, Version] | None], Asked]:
+        glances = [(row.digest, bool(row.noindex), row.canonical) for row in (old, new)]
+        if not (old.has_page and new.has_page) or (old.digest is not None and glances[0] == glances[1]):
+            return (old, new, None), None
+        before, after = queries.stored_version(self._old.db, old.id), queries.stored_version(self._new.db, new.id)
+        if before is None or after is None:
+            return (old, new, None), None
+        self._without_bodies += is_page(old) and not (before.body and after.body)
+        question = Question(difference, Source(new.url, after.content_type), (self._options,))
+        return (old, new, (before, after)), (question, pack(pickle.dumps((before, after))))
 
     def _of_one_side(self) -> Iterator[tuple[str, str, list[str]]]:
         """A page is gone or new only if the other crawl went to its end, and had no reason to leave it out."""
@@ -96,38 +110,6 @@ class Comparison:
             for row, other in self._matched(ours, theirs):
                 if not (other and _was_asked(other)):
                     yield row.url, change if is_whole and other is None else "unread", []
-
-    def _differing(self, old: UrlRow, old_facts: Facts, new: UrlRow, new_facts: Facts) -> list[str]:
-        if (old.status, old.state) != (new.status, new.state):
-            return ["status"]
-        if old.state == State.FAILED:
-            return []
-        markups = old_facts.markup, new_facts.markup
-        self._without_bodies += is_page(old) and not all(markups)
-        differs = {
-            "redirect": self._key(old.redirect_to) != self._key(new.redirect_to),
-            "title": old.title != new.title,
-            "description": all(markups) and len({markup.description or "" for markup in markups if markup}) > 1,
-            "canonical": self._key(old.canonical) != self._key(new.canonical),
-            "noindex": bool(old.noindex) != bool(new.noindex),
-            "text": old_facts.text_digest != new_facts.text_digest
-            and self._text(self._old, old) != self._text(self._new, new),
-            "links": not old.redirect_to and self._links(old_facts) != self._links(new_facts),
-        }
-        return [name for name, does in differs.items() if does]
-
-    def _text(self, crawl: Crawl, row: UrlRow) -> list[str]:
-        text = crawl.text(row)
-        for site in chain(self._pairs, self._pairs.values()):
-            text = text.replace(site, "\0")
-        return text.split()
-
-    def _links(self, facts: Facts) -> set[object]:
-        """Without what a page loads, which only some crawls collect."""
-        entries = zip(facts.urls, facts.keys, facts.texts, strict=True)
-        urls = (url for url, key, text in entries if key not in facts.relations and not is_loaded(text))
-        fragments = {(self._key(facts.urls[place]), fragment) for place, fragment, _ in facts.fragments}
-        return {*fragments, *(self._key(url) for url in urls if self._collect_alike or not binary_suffix(url))}
 
     def _findings(self, crawl: Crawl, checks: set[str]) -> dict[int, str]:
         """The check of each finding, by a hash of what it is about."""
@@ -153,7 +135,6 @@ class Comparison:
             listed = ", ".join(f"{by_check[name]:,} {name}" for name in CHECKS if by_check[name])
             lines.append(f"findings {word}: {listed or 'none'}")
         if self._without_bodies:
-            lines.append(
-                f"not compared: the descriptions of {plural(self._without_bodies, 'page')} with no stored body"
-            )
+            pages = plural(self._without_bodies, "page")
+            lines.append(f"not compared: the descriptions and pictures of {pages} with no stored body")
         return lines

@@ -11,20 +11,17 @@ from pickytui.content.derived.main_content import Choices
 from pickytui.content.derived.page import Derived, Wanted, block_keys, derive
 from pickytui.content.document import Question, Source
 from pickytui.model.media import HTML_TYPES
-from pickytui.model.values import State
+from pickytui.model.urls import hash64
 from pickytui.results.asking import Asked, Asker
 from pickytui.results.options import Options
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import plural
+from pickytui.version import __version__
 
 _KEYS_KEPT = 5_000_000  # Four bytes each.
 _KEYS_A_HOST = 30  # What an entry costs by itself.
-
-
-def has_page(row: UrlRow) -> bool:
-    return row.state == State.FETCHED and bool(row.page_id and row.content_type and not row.redirect_to)
 
 
 @dataclass
@@ -62,6 +59,7 @@ class Deriver:
             options.content_selector or settings.content_selector, options.drop_selector or settings.drop_selector
         )
         self._shared = LRUCache[int, "array[int]"](_KEYS_KEPT, lambda keys: len(keys) + _KEYS_A_HOST)
+        self._templates: dict[int | None, int] = {}  # By host: a hash of its shared blocks.
 
     def stored(self, row: UrlRow) -> tuple[Source, bytes] | None:
         """The body, packed, with its context."""
@@ -73,12 +71,12 @@ class Deriver:
             if isinstance(answer, str):
                 self.shortfalls.note_too_hard(row.url, answer)
             derived = answer if isinstance(answer, Derived) else Derived()
-            if wanted.content and derived.content is None and has_page(row):
+            if wanted.content and derived.content is None and row.has_page:
                 derived.take_text(self.crawl.text(row), Source(row.url, row.content_type or ""), wanted)
             yield row, derived
 
     def _question(self, row: UrlRow, wanted: Wanted) -> Asked:
-        if not (has_page(row) and row.size):
+        if not (row.has_page and row.size):
             return None
         is_html, has_selectors = row.content_type in HTML_TYPES, bool(wanted.extract or wanted.each)
         is_selectable = is_html or (row.content_type or "").endswith(("xml", "json"))
@@ -91,6 +89,14 @@ class Deriver:
         if is_html and wanted.content and row.host_id:
             choices = choices._replace(shared=frozenset(self._shared_on(row.host_id)))
         return Question(derive, stored[0], (wanted, choices)), stored[1]
+
+    def inputs_of(self, row: UrlRow) -> int:
+        """Stands for all that a page's main content depends on."""
+        if (template := self._templates.get(row.host_id)) is None:
+            template = self._templates[row.host_id] = hash64(
+                array("I", sorted(self._shared_on(row.host_id or 0))).tobytes()
+            )
+        return hash64(repr((__version__, row.page_id, template, self._choices)).encode())
 
     def _shared_on(self, host_id: int) -> "array[int]":
         """The sample ignores any filter, so that a page comes out the same in every export."""

@@ -1,10 +1,14 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import atexit
+import fcntl
 import functools
 import os
+import re
 import secrets
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -12,6 +16,34 @@ from typing import BinaryIO
 
 from pickytui.errors import PickyError, UsageError, os_words
 from pickytui.store.backends.sqlite import is_crawl
+
+_PARTIAL = re.compile(r"\.[a-z0-9_]{8}\.part")
+_JUST_MADE = 0.1  # Seconds. Its maker may be about to lock it.
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    """The lock on a partial file shows that its export is still running."""
+    with suppress(OSError):
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
+
+
+def _clear_leftovers(folder: Path) -> None:
+    """Of exports that were killed."""
+    for path in (path for path in folder.glob(".*.part") if _PARTIAL.fullmatch(path.name)):
+        with suppress(OSError), _opened(path) as descriptor:
+            if abs(time.time() - path.stat().st_mtime) > _JUST_MADE and _try_lock(descriptor):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 @contextmanager
@@ -25,17 +57,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target = Path(os.path.realpath(path))
+        _clear_leftovers(target.parent)
         partial = target.with_name(f".{secrets.token_hex(4)}.part")
         discard = functools.partial(partial.unlink, missing_ok=True)
         atexit.register(discard)  # This may be a thread that the process will not wait for.
         try:
             with partial.open("xb") as file:
+                _try_lock(file.fileno())
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            with suppress(FileNotFoundError):
-                partial.chmod(target.stat().st_mode & 0o777)
-            partial.replace(target)
+                with suppress(FileNotFoundError):
+                    partial.chmod(target.stat().st_mode & 0o777)
+                partial.replace(target)
         finally:
             atexit.unregister(discard)
             discard()
@@ -55,7 +89,9 @@ def filling(folder: Path) -> Iterator[Path]:
     folder = folder.expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as staging:
+        _clear_leftovers(folder)
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as staging, _opened(staging) as held:
+            _try_lock(held)
             yield Path(staging)
             for file in filter(Path.is_file, Path(staging).rglob("*")):
                 target = folder / file.relative_to(staging)

@@ -8,7 +8,6 @@ from pickytui.content.document import Question, Source
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.urls import split
 from pickytui.results.asking import Asked, Asker
-from pickytui.results.deriving import has_page
 from pickytui.rules.reservations import Reserved, recorded_metas, reserved_uses
 from pickytui.rules.robots import robots_names, usage_lines
 from pickytui.store import queries
@@ -21,7 +20,8 @@ class Reservations:
     def __init__(self, crawl: Crawl, asker: Asker) -> None:
         self._db, self._asker, self._token = crawl.db, asker, robots_names(crawl.settings())
         self._robots_lines = lru_cache(10_000)(self._read_robots)
-        self._left_out = self._unchecked = 0
+        self.left_out: set[int] = set()  # URL ids.
+        self._unchecked = 0
 
     def _read_robots(self, origin: str) -> list[tuple[int, str]]:
         return usage_lines(queries.robots_body(self._db, origin), self._token)
@@ -44,13 +44,13 @@ class Reservations:
         return Question(named_metas, Source(row.url, row.content_type or "", stored.charset)), stored.packed
 
     def allowing(self, rows: list[UrlRow], purpose: str) -> list[UrlRow]:
-        pages = list(filter(has_page, rows))
+        pages = [row for row in rows if row.has_page]
         allowed = [row for row, reserved in self.of(pages) if purpose not in reserved]
-        self._left_out += len(pages) - len(allowed)
+        self.left_out |= {row.id for row in pages} - {row.id for row in allowed}
         return allowed
 
     def remarks(self, purpose: str) -> Iterator[str]:
-        yield f"left out {plural(self._left_out, 'page')} that reserved {purpose}"
+        yield f"left out {plural(len(self.left_out), 'page')} that reserved {purpose}"
         if self._unchecked:
             yield (
                 f"the meta tags of {plural(self._unchecked, 'page')} were not stored, so they were not checked; "

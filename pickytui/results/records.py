@@ -1,15 +1,17 @@
 """A crawl as plain records: one for each URL, for each match of --each, or for each item."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pickytui.config.selectors import Columns, names_in
+from pickytui.model.filters import moment_of
 from pickytui.model.urls import WEB
 from pickytui.model.values import FIELDS, METADATA_FIELDS
 from pickytui.results.selection import Selection
+from pickytui.results.updates import Keys, Ledger, updates
 from pickytui.store import queries
-from pickytui.store.queries.changes import history, history_of
+from pickytui.store.queries.changes import copies_of_changed, history, history_of
 from pickytui.store.queries.rows import UrlRow
 from pickytui.store.search.ranks import update_ranks
 from pickytui.util.text import printable_lines
@@ -43,6 +45,7 @@ def table_of(selection: Selection, *, nested: bool) -> Table:
     db = selection.crawl.db
     fields |= {"change": str} if nested or history(db).first(1) or queries.changed(db).first(1) else {}
     fields |= ({"rendered": bool} if nested or selection.crawl.settings().may_render else {}) | own
+    fields |= {"deleted": bool} if selection.urls.since else {}
     return Table(fields, _urls(selection, fields), "URL")
 
 
@@ -56,28 +59,70 @@ def _plain_record(row: UrlRow, addresses: dict[int | None, str]) -> Record:
         "noindex": bool(row.noindex),
         "seconds": row.seconds and round(row.seconds, 4),
         "fetched_at": iso_time(row.fetched_at),
+        "tried_at": iso_time(row.tried_at),
+        "last_error": str(row.last_error) if row.error else None,
         "found_at": iso_time(row.found_at),
     }
 
 
-def _with_derived(selection: Selection) -> "Iterator[tuple[UrlRow, Derived | None]]":
+def _is_given(row: UrlRow) -> bool:
+    """Whether an index would hold it."""
+    return row.has_page and not (row.noindex or row.duplicate_of)
+
+
+def _keys_of(rows: Iterable[UrlRow], _ledger: Ledger | None = None) -> Iterator[tuple[UrlRow, Keys]]:
+    """The history tells of a row's content, so the ledger only needs to know that it was given."""
+    return ((row, Keys(0, row.id if _is_given(row) else None, 0)) for row in rows)
+
+
+def _rows(selection: Selection, deleted: set[int]) -> Iterator[UrlRow]:
+    """With --since, `deleted` gets the ids of those that have left, and nothing of their pages is given."""
+    db, options, kind = selection.crawl.db, selection.options, "rows"
+    keeps_ledger = options.text or options.content or options.markdown or options.purpose
+    if not selection.urls.since:
+        ledger = Ledger(selection, kind) if keeps_ledger else None
+        for row, keys in _keys_of(selection):
+            if ledger and keys.twin_key:
+                ledger.note(row.id, keys)
+            yield row
+        if ledger:
+            ledger.close()
+        return
+    if keeps_ledger:
+        rows = updates(selection, kind, _keys_of)
+    else:
+        ids = copies_of_changed(db, min(moment_of(value, db.now()) for value in selection.urls.since))
+        copies = [
+            row for row in queries.with_ids(db, selection.urls.of_all_time(), ids) if not selection.urls.find(row.id)
+        ]
+        rows = ((row, _is_given(row)) for row in chain(selection, copies))
+    for row, is_given in rows:
+        if not is_given:
+            deleted.add(row.id)
+        is_reserved = options.purpose and row.id in selection.reservations.left_out
+        bare = row._replace(page_id=None, title=None if is_reserved else row.title)
+        yield row if is_given or not keeps_ledger else bare
+
+
+def _with_derived(selection: Selection, rows: Iterable[UrlRow]) -> "Iterator[tuple[UrlRow, Derived | None]]":
     options, crawl = selection.options, selection.crawl
     # A column that was added to the crawl later is taken from the bodies, like one that is given now.
     later = [entry for entry in crawl.settings().extract if queries.lacks_column(crawl.db, names_in([entry])[0])]
     if not (options.content or options.markdown or options.metadata or options.extract or later):
-        return ((row, None) for row in selection)
+        return ((row, None) for row in rows)
     from pickytui.content.derived.page import Wanted
 
     wanted = Wanted(
         options.content or options.markdown, options.markdown, None, options.metadata, (*later, *options.extract)
     )
-    return selection.deriver.derive(selection, wanted)
+    return selection.deriver.derive(rows, wanted)
 
 
 def _urls(selection: Selection, fields: dict[str, type]) -> Iterator[Record]:
     crawl, options = selection.crawl, selection.options
     update_ranks(crawl.db, selection.progress)
-    stored_names, pairs = names_in(crawl.settings().extract), _with_derived(selection)
+    deleted: set[int] = set()
+    stored_names, pairs = names_in(crawl.settings().extract), _with_derived(selection, _rows(selection, deleted))
     has_history = bool(history(crawl.db).first(1))
     bodies_given: set[int | None] = set()
     while batch := list(islice(pairs, _BATCH_WITH_CONTENT if options.content or options.markdown else _BATCH)):
@@ -108,7 +153,9 @@ def _urls(selection: Selection, fields: dict[str, type]) -> Iterator[Record]:
                 }
                 record |= derived.metadata
                 columns |= dict.fromkeys(names_in(options.extract)) | derived.columns
-            record |= columns
+            if row.id in deleted:
+                record |= dict.fromkeys(("text", "content", "markdown"), "")
+            record |= {"deleted": row.id in deleted} | columns
             yield {name: record.get(name) for name in fields}
 
 

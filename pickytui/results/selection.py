@@ -1,6 +1,6 @@
 """The URLs that one export goes through, and what it has to say of them afterwards."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -46,9 +46,15 @@ class Selection(ExitStack):
         return Reservations(self.crawl, self.asker)
 
     def __iter__(self) -> Iterator[UrlRow]:
-        done, total, purpose = 0, self.urls.count(), self.options.purpose
-        for batch in self.urls.batches(_BATCH):
-            for number, row in enumerate(self.reservations.allowing(batch, purpose) if purpose else batch):
+        return self.rows_of(self.urls)
+
+    def rows_of(self, urls: Listing[UrlRow], expand: Callable[[list[UrlRow]], list[UrlRow]] = list) -> Iterator[UrlRow]:
+        """Those that the purpose allows. `expand` may add to each batch."""
+        done, total, purpose = 0, urls.count(), self.options.purpose
+        for batch in urls.batches(_BATCH):
+            rows = self.reservations.allowing(expand(batch), purpose) if purpose else expand(batch)
+            reserved = self.reservations.left_out if purpose else ()  # That binds a page's other captures too.
+            for number, row in enumerate(row for row in rows if row.id not in reserved):
                 if not number % 10:
                     self.progress("exporting", min(done + number, total), total)
                 yield row

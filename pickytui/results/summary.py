@@ -45,6 +45,8 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
         lines.append("robots.txt is ignored (--ignore-robots)")
     if status.is_stalled:
         lines.append(STALLED)
+    if crawl.db.is_copy:
+        lines.append("this crawl is in an older format and cannot be upgraded now, so a copy of it was read")
     if status.settings.insecure:
         lines.append("certificates are not checked (--insecure)")
     for state, label in (("failed", "failed"), ("skipped", "skipped"), ("fetched", "incomplete")):
@@ -53,6 +55,9 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
             counts[outcome_words(reason, code)] += count
         if counts:
             lines.append(f"{label}: " + ", ".join(f"{n:,} {words}" for words, n in counts.most_common(8)))
+    if stale := queries.stale_outcomes(crawl.db):
+        listed = ", ".join(f"{count:,} {outcome_words(reason, code)}" for reason, code, count in stale[:8])
+        lines.append(f"kept from an earlier visit: {listed}")
     for label, hosts in (
         ("held", queries.held_hosts(crawl.db, now)),
         ("full", queries.full_hosts(crawl.db, status.settings.max_pages_per_host)),
@@ -128,6 +133,11 @@ def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
     hosts = [queries.host(crawl.db, host)] if host else queries.hosts(crawl.db).first(_IN_RECORD)
     return counts_record(status) | {
         "unread": unread(crawl, status),
+        "stale": sum(count for _, _, count in queries.stale_outcomes(crawl.db)),
+        "incidents": [
+            {"origin": one.origin, "answer": one.words, "urls": one.pages, "since": iso_time(one.began_at)}
+            for one in queries.incidents(crawl.db).first(_IN_RECORD)
+        ],
         "host_states": [host_record(row, status, now) for row in hosts],
         "workers": [
             {name: getattr(row, name) for name in ("name", "state", "hosts", "pages")}

@@ -49,7 +49,9 @@ class Targets:
         """Without those that the crawl has not met."""
         targets = {url: target for url in urls if (target := self._known.get(url))}
         for url, row in queries.rows_at(self._db, urls - targets.keys()).items() if len(targets) < len(urls) else ():
-            *redirects, end = map(UrlRow.as_last_seen, queries.redirects_from(self._db, row))
+            chain = [hop.as_last_tried() for hop in queries.redirects_from(self._db, row)]
+            last = next((place for place, hop in enumerate(chain) if not hop.redirect_to), len(chain) - 1)
+            redirects, end = chain[:last], chain[last]
             keeps = not any(_LOCATION_WITH_FRAGMENT.search(queries.headers(self._db, hop)) for hop in redirects)
             targets[url] = self._known[url] = Target(redirects, end, self.trouble(end), keeps)
         return targets
@@ -61,6 +63,7 @@ class Targets:
         return any(low <= (row.status or 0) <= high for low, high in self._accepted)
 
     def trouble(self, row: UrlRow) -> str | None:
+        row = row.as_last_tried()
         if row.state == "failed" or row.reason in (Reason.INVALID, Reason.REDIRECTS):
             is_excused = row.reason in _NOT_BROKEN or row.url.endswith(MASKED_EMAIL) or self.is_accepted(row)
             return None if is_excused else str(row.cause)

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from pickytui.model.reasons import BROKEN_OFF, UNREACHED, Reason
+from pickytui.model.reasons import BROKEN_OFF, BY_RULE, UNREACHED, Reason
 from pickytui.model.values import Ending
 from pickytui.rules.retries import TRY_LATER
 from pickytui.store import queries
@@ -11,6 +11,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import Status
 from pickytui.util.text import plural
 
+_INCIDENTS_LISTED = 5
 #: By reason: what is counted, and the rest of the sentence.
 _GAPS = {
     Reason.JAVASCRIPT: ("page", "empty without JavaScript; --render auto runs it"),
@@ -59,6 +60,26 @@ def _still_queued(status: Status) -> str:
     return f"still queued; {'watch' if status.settings.watch else 'crawl'} again to go on"
 
 
+def _stale(crawl: Crawl) -> list[tuple[str, str]]:
+    """What the latest visit did not bring up to date. A rule of the user's own is no gap."""
+    incidents = queries.incidents(crawl.db).first(_INCIDENTS_LISTED)
+    found = []
+    for one in incidents:
+        words = f"{plural(one.pages, 'URL')} not brought up to date on {one.origin}, which answers with {one.words}"
+        remedy = "the stored pages are kept, and pickytui retry --believe takes that answer as true"
+        found.append((f"{words.replace(';', ',')}; {remedy}", "visit:failed"))
+    counts = Counter[str]()
+    for reason, _, count in queries.stale_outcomes(crawl.db):
+        counts["robots" if reason == Reason.ROBOTS else "rule" if reason in BY_RULE else "failed"] += count
+    if (failed := counts["failed"] - sum(one.pages for one in incidents)) > 0:
+        words = f"{plural(failed, 'URL')} not brought up to date, since their latest visit failed"
+        found.append((f"{words}; the stored pages are kept, and pickytui retry asks again", "visit:failed"))
+    if refused := counts["robots"]:
+        words = f"{plural(refused, 'URL')} not brought up to date, since robots.txt has come to refuse them"
+        found.append((f"{words}; the stored pages are kept", "visit:failed"))
+    return found
+
+
 def gaps(crawl: Crawl, status: Status) -> list[Gap]:
     """One for each kind. Empty if all in scope was seen."""
     counts, worth_a_retry = Counter[str](), 0
@@ -68,7 +89,8 @@ def gaps(crawl: Crawl, status: Status) -> list[Gap]:
             worth_a_retry += count
     if counts[Reason.LOGIN] and not status.alive:
         counts[Reason.LOGIN] = queries.count_behind_login(crawl.db)
-    found = [(f"{plural(status.queued, 'URL')} {_still_queued(status)}", "state:queued")] if status.queued else []
+    found = [(f"{plural(status.queued, 'URL')} {_still_queued(status)}", "visit:queued")] if status.queued else []
+    found += _stale(crawl)
     if worth_a_retry:
         words = f"{plural(worth_a_retry, 'URL')} failed in a way that may pass; pickytui retry queues them again"
         found.append((words, "state:failed !status:400-407,409-424"))

@@ -39,6 +39,8 @@ _REMEDIES = {
     Reason.CHALLENGE: "ask the site's owner to let the crawler through, and retry it",
     Reason.LOGIN: "give --login or --cookies for an account that may see it",
     Reason.JAVASCRIPT: "--render auto runs its scripts",
+    Reason.BLANK: "retry it; if it is meant to be blank, retry with --believe",
+    Reason.DOUBTED: "retry it; if that is the page now, retry with --believe",
     Reason.TOO_LARGE: "raise --max-size",
     Reason.TOO_MANY_LINKS: "raise --max-links",
 }
@@ -50,6 +52,7 @@ class Explanation:
     state: str  # A URL's state, or "unknown" if the crawl has not met it.
     verdict: str
     rule: str | None = None
+    visit: str | None = None  # Its latest visit, if that failed, or the one that it waits for.
     robots: str | None = None
     remedy: str | None = None
     attempts: list[str] = field(default_factory=list)
@@ -65,6 +68,7 @@ class Explanation:
         single = {
             "Verdict": self.verdict,
             "Rule": self.rule,
+            "Visit": self.visit,
             "robots.txt": self.robots,
             "To change": self.remedy,
         }
@@ -100,9 +104,17 @@ def explain(crawl: Crawl, url: str) -> Explanation:
     explanation = Explanation(row.url, row.state, _verdict(crawl, row), str(cause) if cause else None)
     explanation.remedy = _REMEDIES.get(cause.reason) if cause else None
     explanation.remedy = explanation.remedy or ("retry it" if row.state == State.FAILED else None)
+    if row.is_stale and row.last_error:
+        when, seen = show_clock(row.tried_at or 0), show_clock(row.fetched_at or 0)
+        explanation.visit = f"the latest, at {when}, failed: {row.last_error}; what is stored is from {seen}"
+        explanation.remedy = _REMEDIES.get(row.last_error.reason, None if row.error == Reason.ROBOTS else "retry it")
+    elif row.queued and row.state != State.QUEUED:
+        explanation.visit = _waiting(crawl, row)
+    if row.state == State.QUEUED and row.last_error:
+        explanation.rule = str(row.last_error)
     if cause and cause.reason is Reason.ACTION and (quote := _acting_text(crawl, row)):
         explanation.rule = f"{cause}: {quote}"
-    if row.rule:
+    if row.rule and row.error != Reason.ROBOTS:
         explanation.robots = f"allowed by {row.rule}"
     elif row.host_id and not (cause and cause.reason is Reason.ROBOTS):
         explanation.robots = _ask_robots(crawl, row.url)[0]
@@ -139,12 +151,15 @@ def _acting_text(crawl: Crawl, row: UrlRow) -> str | None:
     return None
 
 
+def _waiting(crawl: Crawl, row: UrlRow) -> str:
+    now, (host,) = crawl.db.now(), queries.hosts_by_id(crawl.db, [row.host_id or 0]).first(1)
+    again = f", to be tried again from {show_clock(row.not_before)}" if row.not_before > now else ""
+    return f"queued at depth {row.depth}{again}; {host.name}: {activity_of(host, crawl.status(), now).sentence(now)}"
+
+
 def _verdict(crawl: Crawl, row: UrlRow) -> str:
     if row.state == State.QUEUED:
-        now, (host,) = crawl.db.now(), queries.hosts_by_id(crawl.db, [row.host_id or 0]).first(1)
-        again = f", to be tried again from {show_clock(row.not_before)}" if row.not_before > now else ""
-        waits = activity_of(host, crawl.status(), now).sentence(now)
-        return f"queued at depth {row.depth}{again}; {host.name}: {waits}"
+        return _waiting(crawl, row)
     if row.state != State.FETCHED:
         return f"{row.state} at depth {row.depth}"
     if row.redirect_to:

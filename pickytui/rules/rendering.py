@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
-from pickytui.model.packing import unpack
 from pickytui.model.urls import split
 from pickytui.model.values import ParsedPage
 
@@ -49,7 +48,7 @@ class Kind:
 
 def gain_of(plain: ParsedPage, rendered: ParsedPage) -> tuple[set[str], set[str]]:
     """The words and the links that only the rendered page has. A price or a column counts as a link."""
-    before, after = (unpack(page.packed_text).decode() for page in (plain, rendered))
+    before, after = plain.text, rendered.text
     words, numbers, prices = (set(one.findall(after)) - set(one.findall(before)) for one in (_WORD, _NUMBER, _PRICE))
     links = {url for url, key in zip(rendered.links, rendered.keys, strict=True) if key not in rendered.embedded}
     values = {f"{name}={value}" for name, value in (rendered.columns or {}).items() - (plain.columns or {}).items()}

@@ -10,7 +10,7 @@ from pickytui.model.urls import WEB, domain_of, origin_host, split
 from pickytui.model.values import Result
 from pickytui.rules.actions import is_login_url
 
-_SAY_NOTHING_OF_THE_USER = {
+SAY_NOTHING_OF_THE_USER = {
     "Accept",
     "Accept-Language",
     "Cache-Control",
@@ -33,7 +33,7 @@ class LoginScope:
         """Cookies that the user gave, --auth, a header, or --login."""
         if not self._has_any:
             return False
-        has_header = bool(self._headers.headers_for(origin).keys() - _SAY_NOTHING_OF_THE_USER)
+        has_header = bool(self._headers.headers_for(origin).keys() - SAY_NOTHING_OF_THE_USER)
         return has_header or (bool(self._sites) and domain_of(origin_host(origin)) in self._sites)
 
     def uses_form(self, origin: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pickytui.content.pool import ParserPool
 from pickytui.engine.engine import Engine
-from pickytui.errors import AlreadyRunningError, PickyError
+from pickytui.errors import AlreadyRunningError, ClockError, PickyError
 from pickytui.store import commands
 from pickytui.store.backends.database import Database
 from pickytui.store.crawl import Crawl
@@ -115,6 +115,11 @@ class Engines:
                 engine.interrupt()
 
     async def _run(self, path: Path, db: Database) -> None:
+        while True:
+            with suppress(ClockError):
+                return await self._run_once(path, db)
+
+    async def _run_once(self, path: Path, db: Database) -> None:
         engine = self._engines[path] = Engine(db, wait_for_held=True, parsers=self._parsers, detailed_log=True)
         self._log_files[engine] = f"{path.resolve()}-wal"
         if self._closing:

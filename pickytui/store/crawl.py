@@ -1,14 +1,16 @@
 """The one object that every front end opens."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from pickytui.config.settings import Settings
 from pickytui.store import queries
-from pickytui.store.backends.database import Address
+from pickytui.store.backends.database import Address, Database
 from pickytui.store.backends.opening import open_database
-from pickytui.store.migrations import upgrade
+from pickytui.store.migrations import upgraded
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, UrlRow
+from pickytui.store.schema import FORMAT
 from pickytui.util.lazy import LazyModule
 from pickytui.util.progress import Progress, no_progress
 
@@ -16,6 +18,10 @@ if TYPE_CHECKING:
     from pickytui.store import commands
 else:
     commands = LazyModule("pickytui.store.commands")  # Most uses only ask, and start a tenth sooner without it.
+
+
+def _is_run_by_older_engine(db: Database) -> bool:
+    return db.format() < FORMAT and db.is_running()
 
 
 class Crawl:
@@ -27,15 +33,25 @@ class Crawl:
 
     def __init__(self, db: Address, *, create: bool = False, progress: Progress = no_progress) -> None:
         """A crawl in an older format is upgraded, and `progress` hears how that goes."""
-        self.db = open_database(db, create=create)
+        self._stored, self._progress = open_database(db, create=create), progress
         try:
-            upgrade(self.db, progress)
+            if not _is_run_by_older_engine(self._stored):
+                self.db = upgraded(self._stored, progress)
         except BaseException:
             self.close()
             raise
 
+    @cached_property
+    def db(self) -> Database:
+        """Under an older engine it is a copy. That takes time to make, so `pause` and `stop` do without it."""
+        return upgraded(self._stored, self._progress)
+
     def close(self) -> None:
-        self.db.close()
+        """Once no engine runs, the crawl's one file then holds everything."""
+        if not (self._stored.is_shared or self._stored.is_running()):
+            self._stored.checkpoint()
+        self._stored.close()
+        vars(self).get("db", self._stored).close()
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +73,7 @@ class Crawl:
 
     def is_running(self) -> bool:
         """Whether an engine holds the crawl now, paused or not."""
-        return self.db.is_running()
+        return self._stored.is_running()
 
     def urls(self, where: str = "") -> Listing[UrlRow]:
         """Every URL that the crawl has met, in the order found, narrowed by a filter such as `status:4xx`."""
@@ -74,15 +90,15 @@ class Crawl:
 
     def pause(self, host: str | None = None) -> str:
         """Start no more requests, to any host or to one."""
-        return commands.pause(self.db) if host is None else commands.pause_host(self.db, host)
+        return commands.pause(self._stored) if host is None else commands.pause_host(self.db, host)
 
     def resume(self, host: str | None = None) -> str:
         """End a pause. For a host this also takes back `drop`, and ends a hold."""
-        return commands.resume(self.db) if host is None else commands.resume_host(self.db, host)
+        return commands.resume(self._stored) if host is None else commands.resume_host(self.db, host)
 
     def stop(self) -> str:
         """Have the engine finish its requests and end."""
-        return commands.stop(self.db) if self.is_running() else "no engine is running"
+        return commands.stop(self._stored) if self.is_running() else "no engine is running"
 
     def drop(self, host: str) -> str:
         """Skip what a host has queued, and whatever else is found on it."""
@@ -113,8 +129,12 @@ class Crawl:
         return commands.set_host(self.db, host, changes)
 
     def retry(self, urls: Listing[UrlRow] | None = None) -> str:
-        """Queue failed URLs again: all of them, or those in a list. All also ends every hold."""
+        """Queue the URLs whose latest visit failed: all of them, or those in a list. All also ends every hold."""
         return commands.retry(self.db, urls)
+
+    def believe(self, host: str | None = None) -> str:
+        """Take as true what most pages of a host have answered at once, which was taken for trouble with the site."""
+        return commands.believe(self.db, host)
 
     def release_host(self, host: str | None = None) -> str:
         """Try a held host now, or all of them. What Retry-After asked for is still kept."""

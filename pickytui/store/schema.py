@@ -18,15 +18,16 @@ from peewee import (
     Model,
     SchemaManager,
     TextField,
+    fn,
 )
 
 from pickytui.config.settings import Settings
 from pickytui.errors import StoreError
 from pickytui.model.reasons import Reason
-from pickytui.model.values import State, Wanted
+from pickytui.model.values import State, UrlFlag, Wanted
 
-#: Raise it with every change to what is stored, and add a step to `migrations.py`.
-FORMAT = 2
+#: Raise it with every change to what is stored, and add a step to `migrations/`.
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"pkyt")
 #: Links are filed under their source page's id shifted by this; see `Link`.
 ERA_SHIFT = 10
@@ -67,6 +68,7 @@ class Derived(Table):
     ranked = _count()
     noticed = _count()  # The newest `Change` that is in a `Notice`.
     replaced = _count()  # Pages, since the index of words was last cleared of theirs.
+    round_at = _time()  # When a watch last judged again what was kept out.
 
 
 class Run(Table):
@@ -92,7 +94,10 @@ class Worker(Table):
 
 
 class Counted(Table):
+    """A URL that waits for another visit counts both as queued and by its state."""
+
     queued = _count()
+    done = _count()  # Fetched or failed, and not queued again. The page limits go by this.
     fetched = _count()
     skipped = _count()
     failed = _count()
@@ -163,36 +168,47 @@ class Seed(Table):
 
 
 class Url(Table):
+    """Three facts, which change apart: its place in the queue, its latest attempt, and what is known of it."""
+
     key = IntegerField(unique=True)
     url = TextField()
     host_id = IntegerField(null=True)  # Null for what lies outside the scope.
     origin_id = IntegerField(null=True)
-    state = TextField()
-    reason = TextField(null=True)
-    detail = TextField(null=True)
-    status = IntegerField(null=True)
-    rule = TextField(null=True)  # The robots.txt line that allowed it.
     depth = IntegerField()
-    priority = IntegerField()
     parent_id = IntegerField(null=True)
     referrer_id = IntegerField(null=True)  # The parent, or the page before it if the parent redirects.
     hops = _count()
     flags = _count("marks")  # See `UrlFlag`.
     family = IntegerField(null=True)
-    attempts = _count()
-    not_before = _time()
     fetch_as = TextField(null=True)  # Another spelling, which the server redirected to.
+    replaces_id = IntegerField(null=True)  # The URL in whose place its parent came to link to it.
     inlinks = _count()
     rank = FloatField(null=True)
-    change = TextField(null=True)  # What the latest recrawl found: new, changed or gone.
     found_at = FloatField()
-    fetched_at = FloatField(null=True)
+    # Its place in the queue
+    queued = _count()
+    priority = IntegerField()
+    attempts = _count()  # Since it was last queued.
+    not_before = _time()
+    # Its latest attempt. A rule that refuses a further visit counts as one that failed.
+    tried_at = FloatField(null=True)
+    error = TextField(null=True)  # A `Reason`.
+    error_detail = TextField(null=True)
+    error_status = IntegerField(null=True)
+    failures = _count()  # The visits since its capture that the server failed, after all retries.
+    faulty = _count()  # The visits since its capture that gave a blank or half-rendered page.
+    incident_id = IntegerField(null=True)  # Set while its latest answer is in doubt.
+    # What is known: its latest good capture, whose content is its `Page`. Without one, how it failed or was refused.
+    state = TextField()
+    reason = TextField(null=True)
+    detail = TextField(null=True)
+    status = IntegerField(null=True)
+    rule = TextField(null=True)  # The robots.txt line that allowed it.
+    fetched_at = FloatField(null=True)  # When the site last gave this answer, or said that it still holds.
+    change = TextField(null=True)  # What the latest recrawl found: new, changed or gone.
 
 
-class Page(Table):
-    """The latest answer for a URL. Ids rise in the order of fetching."""
-
-    url_id = IntegerField(unique=True)
+class Answer(Table):
     status = IntegerField(null=True)  # Null unless it was fetched.
     content_type = TextField(null=True)
     size = _count()
@@ -207,6 +223,21 @@ class Page(Table):
     nofollow = _count()
     saved_as = TextField(null=True)
     parse_fingerprint = _count("recipe")  # See `Settings.parse_fingerprint`.
+    captured_at = FloatField(null=True)  # When these bytes first came.
+    is_private = _count()  # It was fetched under a login.
+
+
+class Page(Answer):
+    """What came with a URL's latest capture. Ids rise in the order of fetching."""
+
+    url_id = IntegerField(unique=True)
+
+
+class EarlierPage(Answer):
+    """A page that an archive keeps although another has replaced it. It keeps its id, and so its `Content`."""
+
+    url_id = IntegerField(index=True)
+    reason = TextField(null=True)  # Why it was cut short.
 
 
 class Content(Table):
@@ -215,9 +246,10 @@ class Content(Table):
     etag = TextField(null=True)
     modified = TextField(null=True)
     columns = TextField(null=True)
+    request_headers = TextField(null=True)  # Null for a page that was fetched before format 3.
     headers = TextField(null=True)
     links = BlobField(null=True)
-    text = BlobField(null=True)
+    text = BlobField(null=True)  # Unpacking it may need the body.
     body = BlobField(null=True)
     metas = TextField(null=True)  # See `ParsedPage`. Null for a page that was fetched in format 1.
     item_lines = TextField(null=True)
@@ -242,7 +274,10 @@ class Link(Table):
 
 
 class Tally(Table):
-    """How many URLs of a host ended each way. Host 0 is everything outside the scope."""
+    """How many URLs of a host are in each state. Host 0 is everything outside the scope.
+
+    Those whose capture has outlived a failed visit are also counted as `STALE`, by that visit's error.
+    """
 
     state = TextField()
     host_id = IntegerField()
@@ -332,6 +367,41 @@ class Change(Table):
     edits = TextField()
     pairs = TextField()  # Its values, before and after.
     texts = BlobField(null=True)
+    old_digest = IntegerField(null=True)
+    is_private = _count()
+
+
+class Incident(Table):
+    """Pages of an origin that gave one answer in place of their own. See `rules.incidents.Incident`."""
+
+    origin_id = IntegerField(index=True)
+    signature = IntegerField()
+    words = TextField()
+    loss = TextField()
+    stage = TextField()
+    pages = IntegerField()
+    others = IntegerField()
+    pages_before = IntegerField()
+    recovered = IntegerField()
+    rounds = IntegerField()
+    round_at = FloatField()
+    began_at = FloatField()
+
+
+class Exported(Table):
+    """What the latest export of some kind gave of a page, so that a later one can tell what differs."""
+
+    profile = IntegerField()  # Stands for the export's format, filter and options.
+    url_id = IntegerField()
+    inputs = IntegerField()  # Stands for all that the next two were worked out from.
+    twin_key = IntegerField(null=True)  # Equal on pages of which only the first is given. Null if it has no content.
+    content_key = IntegerField()
+    is_given = IntegerField()
+    changed_at = FloatField()  # When an export found it changed.
+
+    class Meta:
+        primary_key = CompositeKey("profile", "url_id")
+        without_rowid = True
 
 
 class Notice(Table):
@@ -385,10 +455,9 @@ class Fix(Table):
 
 
 CACHES = (Audit, Finding, Fix)
-OF_WATCHING = (Visit, Change, Notice, KnownError)
 TABLES = (
-    *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, Content),
-    *(Link, Tally, Trap, Request, Cookie, Event, Undo, *OF_WATCHING, *CACHES),
+    *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, EarlierPage, Content),
+    *(Link, Tally, Trap, Request, Cookie, Event, Undo, Visit, Change, Incident, Notice, KnownError, Exported, *CACHES),
 )
 
 
@@ -398,12 +467,22 @@ def literal(value: str | int) -> SQL:
 
 
 ZERO = literal(0)
-IS_QUEUED = Url.state == literal(State.QUEUED)
+STALE = "stale"
+IS_QUEUED = Url.queued == literal(1)
 IS_FRESH = IS_QUEUED & (Url.attempts == ZERO)
 IS_RETRY = IS_QUEUED & (Url.attempts > ZERO)
 IS_TRAPPED = Url.reason == literal(Reason.TRAP)
+#: The site has answered for it. A recrawl and a watch ask for these again, and no rule takes their state away.
+WAS_REQUESTED = (
+    Url.state.in_([State.FETCHED.value, State.FAILED.value])
+    | Url.reason.in_([Reason.TESTED.value, Reason.UNVERIFIED.value, Reason.NO_SITEMAP.value])
+    | ((Url.reason == Reason.TYPE.value) & (Url.flags.bin_and(UrlFlag.REVISIT) != ZERO))  # It was a page once.
+)
+_IS_STALE = "{0}.error != coalesce({0}.reason, '') AND {0}.state != 'failed' AND {0}.queued = 0"
+#: Its latest visit failed, and what it shows is from an earlier one. See also `UrlRow.is_stale`.
+IS_STALE = (Url.error != fn.coalesce(Url.reason, literal(""))) & (Url.state != literal(State.FAILED)) & ~IS_QUEUED
 
-_INDEXES = (
+INDEXES = (
     Url.index(Url.origin_id, Url.priority, Url.id, name="url_fresh", where=IS_FRESH),
     Url.index(Url.origin_id, Url.not_before, name="url_retry", where=IS_RETRY),
     Url.index(Url.priority, Url.id, name="url_queued", where=IS_QUEUED),
@@ -415,44 +494,50 @@ _INDEXES = (
     Url.index(Url.rank, Url.id, name="url_rank", where=Url.rank.is_null(False)),
     Url.index(Url.id, name="url_change", where=Url.change.is_null(False)),
     Host.index(Host.worker, name="host_worker", where=Host.worker.is_null(False)),
+    Host.index(Host.delay_group, name="host_group", where=Host.delay_group.is_null(False)),
+    Origin.index(Origin.due, name="origin_due", where=Origin.due.is_null(False)),
+    Url.index(Url.incident_id, name="url_incident", where=Url.incident_id.is_null(False)),
 )
 
-HOST_GROUP = Host.index(Host.delay_group, name="host_group", where=Host.delay_group.is_null(False))
-ORIGIN_DUE = Origin.index(Origin.due, name="origin_due", where=Origin.due.is_null(False))
+
+#: Each counter, with the condition on a URL's row for counting in it.
+COUNTED = {
+    "queued": "{0}.queued = 1",
+    "retrying": "{0}.queued = 1 AND {0}.attempts > 0",
+    "done": "{0}.queued = 0 AND ({0}.state = 'fetched' OR {0}.state = 'failed')",
+    **{state: f"{{0}}.state = '{state}'" for state in ("fetched", "skipped", "failed")},
+}
+#: For each way of tallying a URL's row: the condition, and the key of its `Tally`.
+TALLIED = (
+    ("{0}.state != 'queued'", "{0}.state, coalesce({0}.host_id, 0), coalesce({0}.reason, ''), coalesce({0}.status, 0)"),
+    (_IS_STALE, f"'{STALE}', coalesce({{0}}.host_id, 0), {{0}}.error, coalesce({{0}}.error_status, 0)"),
+)
 
 
 def _counting(*rows: tuple[str, str]) -> str:
     """A SET clause that adds (+) or takes away (-) the NEW or OLD row."""
-    tests = {state: f"{{0}}.state = '{state}'" for state in ("queued", "fetched", "skipped", "failed")}
-    tests["retrying"] = "{0}.state = 'queued' AND {0}.attempts > 0"
     return ", ".join(
         f"{name} = {name}" + "".join(f" {sign} CASE WHEN {test.format(row)} THEN 1 ELSE 0 END" for sign, row in rows)
-        for name, test in tests.items()
+        for name, test in COUNTED.items()
     )
 
 
 _NEW, _OLD = ("+", "NEW"), ("-", "OLD")
-_IN_TALLY = "state = OLD.state AND host_id = coalesce(OLD.host_id, 0) AND reason = coalesce(OLD.reason, '')"
+_UNTALLY = "UPDATE tally SET count = count - 1 WHERE (state, host_id, reason, status) = ({})"
+_TALLY = """INSERT INTO tally (state, host_id, reason, status, count, example_id) SELECT {1}, 1, NEW.id WHERE {0}
+    ON CONFLICT (state, host_id, reason, status) DO UPDATE
+    SET count = tally.count + 1, example_id = NEW.id WHERE TRUE"""
 #: Each trigger with its occasion and its steps. A step is a condition, and a statement that ends in a WHERE clause.
 TRIGGERS = {
     "url_changed": (
-        "AFTER UPDATE OF state, reason, status, attempts, host_id ON url",
+        "AFTER UPDATE OF state, reason, status, attempts, host_id, queued, error ON url",
         [
             ("TRUE", f"UPDATE totals SET {_counting(_NEW, _OLD)} WHERE TRUE"),
             ("OLD.host_id = NEW.host_id", f"UPDATE host SET {_counting(_NEW, _OLD)} WHERE id = NEW.host_id"),
             ("NEW.host_id IS NULL", f"UPDATE host SET {_counting(_OLD)} WHERE id = OLD.host_id"),
             ("OLD.host_id IS NULL", f"UPDATE host SET {_counting(_NEW)} WHERE id = NEW.host_id"),
-            (
-                "OLD.state != 'queued'",
-                f"UPDATE tally SET count = count - 1 WHERE {_IN_TALLY} AND status = coalesce(OLD.status, 0)",
-            ),
-            (
-                "TRUE",
-                """INSERT INTO tally (state, host_id, reason, status, count, example_id) SELECT NEW.state,
-                    coalesce(NEW.host_id, 0), coalesce(NEW.reason, ''), coalesce(NEW.status, 0), 1, NEW.id
-                WHERE NEW.state != 'queued' ON CONFLICT (state, host_id, reason, status)
-                DO UPDATE SET count = tally.count + 1, example_id = NEW.id WHERE TRUE""",
-            ),
+            *((test.format("OLD"), _UNTALLY.format(key.format("OLD"))) for test, key in TALLIED),
+            *((test.format("NEW"), _TALLY.format(test.format("NEW"), key.format("NEW"))) for test, key in TALLIED),
             ("OLD.reason = 'trap'", "UPDATE trap SET count = count - 1 WHERE id = OLD.family"),
             ("NEW.reason = 'trap'", "UPDATE trap SET count = count + 1 WHERE id = NEW.family"),
         ],
@@ -467,7 +552,8 @@ VIEWS = {
         {before}coalesce(fetched_at, found_at){after} AS updated_at FROM url""",
     "pages": """SELECT url.id, url.url, url.state, url.status, url.reason AS reason_code, url.depth, page.content_type,
         page.size, page.title, page.language, page.redirect_to, page.canonical, page.noindex, url.inlinks,
-        {before}url.fetched_at{after} AS fetched_at FROM page JOIN url ON url.id = page.url_id""",
+        {before}url.fetched_at{after} AS fetched_at, {before}url.tried_at{after} AS tried_at,
+        url.error AS last_error_code FROM page JOIN url ON url.id = page.url_id""",
     "links": """SELECT source.id AS source_id, target.id AS target_id, source.url AS source, target.url AS target
         FROM link CROSS JOIN {sources} JOIN url AS source ON source.id = sources.value
         JOIN url AS target ON target.id = link.target_id""",
@@ -475,10 +561,10 @@ VIEWS = {
 
 
 def create(db: Database, own_objects: Iterable[str], now: float) -> None:
-    """`own_objects` are the statements by which a backend adds the triggers and the index of words."""
+    """`own_objects` are the statements by which a backend adds the index of words, and the like."""
     for table in TABLES:
         SchemaManager(table, db).create_all()
-    for index in (*_INDEXES, HOST_GROUP, ORIGIN_DUE):
+    for index in INDEXES:
         db.execute(index)
     for statement in own_objects:
         db.execute_sql(statement)

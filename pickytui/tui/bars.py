@@ -22,6 +22,7 @@ _BY_KEY = {action.shown: action.action for action in ACTIONS}
 _REMEDIES = {
     "login": ("l", "log in"),
     "held": ("R", "try now"),
+    "incident": ("R", "try again"),
     "javascript": ("J", "run it"),
     "crowding": ("X", "exclude it"),
 }

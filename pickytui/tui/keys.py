@@ -51,6 +51,7 @@ GROUPS = {
             "r", "r", "steer('retry')", "Retry or release", "a failed URL, a group of errors, a held host or a trap"
         ),
         Action("R", "R", "steer('retry_all')", "Retry all failures", "and release every held host"),
+        Action("B", "B", "steer('believe')", "Believe the site", "take as true what most of its pages answer at once"),
     ],
     "Inspect": [
         Action("enter", "enter", "open", "Open", "a host, its URLs, a page, a link in it"),

@@ -207,19 +207,20 @@ class Steering:
             if not marked:
                 return retry_one(chosen)
             urls = queries.urls_at(crawl.db, [one.url or "" for one in marked])
-            return crawl.retry(urls) if urls.filtered("state:failed").first(1) else "none of the marked URLs has failed"
+            has_failed = any(row.state == "failed" or row.is_stale for row in urls)
+            return crawl.retry(urls) if has_failed else "none of the marked URLs has failed"
 
         def retry_one(chosen: Selection) -> str:
             if chosen.urls:
                 return crawl.retry(chosen.urls)
             if chosen.trap:
                 return crawl.release_trap(chosen.trap.pattern)
-            if chosen.group and chosen.group.kind == "failed":
+            if chosen.group and chosen.group.kind in ("failed", "stale"):
                 return crawl.retry(queries.urls_of_error(crawl.db, chosen.group))
             row = crawl.find(chosen.url) if chosen.url and not chosen.folder else None
             if row and row.reason == "trap":
                 return crawl.release_trap(row.url)
-            if row and row.state == "failed":
+            if row and (row.state == "failed" or row.is_stale):
                 return crawl.retry(queries.urls_at(crawl.db, [row.url]))
             if chosen.host and (host := queries.host(crawl.db, chosen.host)).trouble:
                 return crawl.release_host(host.name)
@@ -228,6 +229,9 @@ class Steering:
             raise UsageError("this has not failed and is not held; R retries all that has")
 
         self._start(retry)
+
+    def believe(self) -> None:
+        self._start(self._session.crawl.believe)
 
     def retry_all(self) -> None:
         self._start(self._session.crawl.retry)

@@ -10,6 +10,7 @@ from pickytui.content.links import add_links
 from pickytui.content.parse import parse
 from pickytui.content.sitemap import is_sitemap
 from pickytui.hooks.page import Page
+from pickytui.model.links import LinkKind
 from pickytui.model.packing import unpack
 from pickytui.model.urls import resolve
 from pickytui.model.values import ParsedPage
@@ -147,5 +148,5 @@ def test_plain_links_resolve_as_a_browser_resolves_them():
     chance, pieces = random.Random(1), ["a", "B", "/", ".", "..", "~", "-", "_", "1", "//", "%2e", "é", "\\"]
     for base in ("http://a.test/", "http://a.test/x/y.html?p=/q/", "https://a.test:8/x/", "http://a.test/#/guide/x"):
         for href in ("".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(400)):
-            add_links(page := ParsedPage(), Document(links=[(href, "")]), base, 9)
+            add_links(page := ParsedPage(), Document(links=[(href, "", LinkKind.ANCHOR)]), base, 9)
             assert page.links == [resolve(href, base) or f"invalid:{href}"], (base, href)

@@ -1,3 +1,12 @@
+import itertools
+import shutil
+import threading
+import time
+from contextlib import closing
+
+import pytest
+
+import pickytui
 from tests.support.running import wait_for
 from tests.support.web import branching, html, moved, status, words
 
@@ -74,3 +83,80 @@ def test_a_recrawl_that_a_limit_cut_short_does_not_block_the_next(picky, web):
     picky("recrawl")
     picky("recrawl")
     assert site.counts()["/"] == 3
+
+
+def test_a_link_with_a_token_stops_being_news_and_still_shows_its_page(picky, web):
+    tokens, contact = (f"{number:08}f00d" for number in itertools.count()), {"text": words("contact")}
+
+    def answer(visit):
+        if "contact" in visit.path:
+            return html(title="Contact", **contact)
+        return html(f"/contact?form={next(tokens)}", f"http://ads.test/click?id={next(tokens)}", text=words(1))
+
+    site = web.site({"/robots.txt": status(404)}, default=answer)
+    picky.crawl(site.url, "--archive")
+    for _ in range(2):
+        picky("recrawl")
+    sizes = [picky.sql(f"SELECT count(*) FROM {table}") for table in ("url", "content", "change")]
+    picky("recrawl")
+    assert [picky.sql(f"SELECT count(*) FROM {table}") for table in ("url", "content", "change")] == sizes
+    contact["text"] += " Closed on Mondays."
+    picky("recrawl")
+    assert {row["title"] for row in picky("report", "changes", "--format", "jsonl").records} == {"Contact"}
+
+
+def test_a_link_that_moves_on_to_other_pages_stays_news(picky, web):
+    numbers = itertools.count(20260101)
+    site = web.site({"/": lambda _: html(f"/issue?of={next(numbers)}")}, default=lambda at: html(text=words(at.path)))
+    picky.crawl(site.url)
+    for _ in range(3):
+        picky("recrawl")
+    assert [row["change"] for row in picky("report", "changes", "--format", "jsonl").records] == ["changed", "new"]
+
+
+def test_a_trap_is_sampled_and_let_go_once_it_brings_something(picky, web, monkeypatch):
+    monkeypatch.setattr("pickytui.rules.traps.MOST_REPEATS", 5)
+    events = {}
+
+    def day(visit):
+        number = int(visit.path.rpartition("=")[2] or 0)
+        return html(f"/day?n={number + 1}", text=events.get(number, "Nothing is planned for this day."))
+
+    site = web.site({"/robots.txt": status(404), "/": html("/day?n=1")}, default=day)
+    picky.crawl(site.url)
+    before = picky.reasons(site)
+    (held,) = before
+    picky("recrawl")
+    assert (picky.reasons(site), site.counts()[held]) == (before, 1)
+    events[int(held.rpartition("=")[2])] = words("a fair")
+    picky("recrawl")
+    assert picky.rows(site)[held]["state"] == "fetched" and list(picky.reasons(site).values()) == ["trap"]
+
+
+@pytest.mark.parametrize("jump", [-86_400, 86_400])
+@pytest.mark.one_store
+def test_a_clock_that_jumps_neither_shortens_a_wait_nor_stalls_a_watch(picky, web, monkeypatch, jump):
+    real, shift = time.time, [0]
+    monkeypatch.setattr(time, "time", lambda: real() + shift[0])
+
+    def jumps(_visit):
+        threading.Timer(0.3, shift.__setitem__, (0, jump)).start()
+        return status(429, retry_after=2)
+
+    site = web.site()
+    answers = iter([lambda _: html(text="Open"), jumps, lambda _: html(text="Open")])
+    site.pages["/"] = lambda visit: next(answers, lambda _: html(text="Open again"))(visit)
+    with closing(iter(pickytui.watch(site.url, db=picky.db, every=1, delay=0))) as changes:
+        assert next(changes)["added"] == "Open again"
+    refused = [visit for visit in site.log if visit.path == "/"][1]
+    assert site.log[site.log.index(refused) + 1].started - refused.ended >= 2
+
+
+@pytest.mark.one_store
+def test_the_one_file_is_whole_while_a_reader_stays_open(picky, web):
+    site = web.site(branching(14))
+    with pickytui.Crawl(picky.db, create=True) as reader:
+        reader.status()
+        picky.crawl(site.url)
+        shutil.copy(picky.db, "copy.sqlite")
+    assert len(picky.run("export", "--db", "copy.sqlite", "--where", "state:fetched").records) == 14

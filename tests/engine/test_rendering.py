@@ -279,3 +279,14 @@ def test_one_host_is_rendered_and_a_missing_browser_is_named_first(picky, web, m
     assert "did not start" in picky.crawl("--browser", "false", code=1).err
     picky.crawl("--browser", "none")
     assert [row["rendered"] for row in picky.rows().values()] == [False, True]
+
+
+def test_a_page_whose_data_fails_keeps_its_text_however_long_that_lasts(picky, web):
+    said = lambda text: served(json.dumps({"title": "Shop", "text": text, "links": []}), "application/json")  # noqa: E731
+    site = web.site({"/": scripted(APP), "/api/": said(words(1))})
+    picky.crawl(site.url, "--render", "always", "--retries", 0)
+    site.pages["/api/"] = status(503)
+    picky.sql("UPDATE url SET faulty = 5")
+    picky("recrawl")
+    (row,) = picky("export", "--text", "--where", "visit:failed").records
+    assert words(1) in row["text"] and "503" in row["last_error"] and row["change"] is None

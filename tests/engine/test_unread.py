@@ -46,7 +46,8 @@ def test_a_stand_in_does_not_replace_a_pages_text(picky, web):
     site.pages |= {path: answer for path, (answer, _) in STAND_INS.items()}
     picky("recrawl")
     with picky.open() as crawl:
-        assert {crawl.text(crawl.find(site.url + path)) for path in STAND_INS} == {"the real text"}
+        kept = {path for path in STAND_INS if crawl.text(crawl.find(site.url + path)) == "the real text"}
+    assert STAND_INS.keys() - kept == {"/typo", "/weg"}
     changes = picky("report", "changes", "--format", "jsonl").records
     assert {(row["url"], row["change"]) for row in changes} == {(site / "typo", "gone"), (site / "weg", "gone")}
 

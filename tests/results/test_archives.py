@@ -7,7 +7,7 @@ import pytest
 import warcio
 
 from tests.support.browser import browser_page
-from tests.support.web import html, moved, served, smallest_gap, text
+from tests.support.web import html, moved, served, smallest_gap, status, text
 
 IMAGE = served('<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>', "image/svg+xml")
 
@@ -69,3 +69,25 @@ def test_sprites_buttons_and_backgrounds_are_archived_and_relinked(picky, web):
     picky("export", "-o", "site.mirror")
     (page,) = [text for path in Path("site.mirror").rglob("*.html") if "image-set" in (text := path.read_text())]
     assert len(site.asked()) == 6 and not re.search(r"""["(]/\d|http://site""", page)
+
+
+def test_an_archive_keeps_each_distinct_capture_with_its_real_headers(picky, web):
+    promise = html(text="Fares will never rise.", x_long="v" * 5000, set_cookie="id=hush")
+    site = web.site({"/": html("/promise"), "/promise": promise})
+    picky.crawl(site.url, "--archive", "--header", "X-Key: hush")
+    for answer in (promise, html(text="Fares will rise a little."), status(404)):
+        site.pages["/promise"] = answer
+        picky("recrawl")
+    picky("export", "-o", "site.warc")
+    with Path("site.warc").open("rb") as file:
+        records = [
+            (record.rec_type, dict(record.http_headers.headers), record.content_stream().read())
+            for record in warcio.ArchiveIterator(file)
+            if record.rec_headers["WARC-Target-URI"] == site / "promise"
+        ]
+    first, second = [record for record in records if record[0] == "response"]
+    assert b"never rise" in first[2] and b"a little" in second[2] and first[1]["X-Long"] == "v" * 5000
+    assert all("Accept-Encoding" in headers for kind, headers, _ in records if kind == "request")
+    assert b"hush" not in Path("site.warc").read_bytes()
+    picky("export", "-o", "site.mirror")
+    assert "a little" in next(Path("site.mirror").rglob("promise*")).read_text()

@@ -103,3 +103,47 @@ def test_ignoring_an_element_fetches_the_bodies_that_were_not_kept(picky, web):
     visitors = 2
     picky("recrawl")
     assert rows(picky, "changes", site) == []
+
+
+def test_a_recrawl_a_diff_and_compare_give_one_answer(picky, web):
+    def page(middle="", footer="Open daily"):
+        return served(f"<main><p>{words(1)}</p>{middle}</main><footer>{footer}</footer>", "text/html")
+
+    versions = {
+        "/footer": (page(), page(footer="Closed")),
+        "/picture": (page('<img src="/week-1.png">'), page('<img src="/week-2.png">')),
+        "/cache": (page('<img src="/a.png?v=1700000001">'), page('<img src="/a.png?v=1700000002">')),
+        "/markup": (page("<p>a</p>"), page('<div class="new">a</div>')),
+        "/order.json": [served(body, "application/json") for body in ('{"a": 1, "b": 2.0}', '{ "b":2, "a":1 }')],
+        "/value.json": [served(body, "application/json") for body in ('{"a": [1, 2]}', '{"a": [1, 3]}')],
+        "/gone": (page("gone"), status(404)),
+    }
+    site = web.site({"/": html(*versions)} | {path: old for path, (old, _) in versions.items()})
+    picky.crawl(site.url)
+    picky.run("copy", picky.db, "before.sqlite")
+    site.pages |= {path: new for path, (_, new) in versions.items()}
+    picky("recrawl")
+    answers = (
+        picky("report", "changes", "--format", "jsonl"),
+        picky.run("compare", "before.sqlite", picky.db, "--format", "jsonl"),
+    )
+    for answer in answers:
+        assert {row["url"].removeprefix(site.url): (row["change"], *row["fields"]) for row in answer.records} == {
+            "/footer": ("changed", "text"),
+            "/picture": ("changed", "pictures"),
+            "/value.json": ("changed", "text"),
+            "/gone": ("gone", "status"),
+        }
+    assert "week-2.png" in picky("diff", site / "picture").out and "{+3+}" in picky("diff", site / "value.json").out
+
+
+def test_a_notice_goes_through_apprise_and_keeps_a_logins_text_out(picky, web):
+    site, service = web.site({"/": html(text=words(1))}), web.site({"/in": status(200)}, host="127.0.0.1")
+    address = f"json://127.0.0.1:{web.port}/in"
+    picky.crawl(site.url, "--header", "X-Key: hush", "--notify", address)
+    for said, flags in (("salaries", ()), ("bonuses", ["--notify-private"])):
+        site.pages["/"] = html(text=f"{words(1)}</p><p>{said}")
+        picky("recrawl", *flags)
+    first, second = (json.loads(visit.body)["message"] for visit in service.log)
+    assert site.url in first and "salaries" not in first and "bonuses" in second
+    assert "Apprise" in picky("set", "--notify", "nonesuch://secret", code=2).err

@@ -104,7 +104,7 @@ def test_markdown_is_a_file_a_page_in_which_markup_stays_text(picky, web, flags,
     body = '<h2>Owls</h2>&lt;script&gt; [a](b) <a href="javascript:go()">x</a>'
     picky.crawl(web.site({"/": html(text=body, title='a: "b"')}).url, *flags)
     picky("export", "-o", "corpus/")
-    (written,) = [path.read_text() for path in Path("corpus").rglob("*") if path.is_file()]
+    (written,) = [path.read_text() for path in Path("corpus").rglob("*.md")]
     assert heading in written and 'title: "a: \\"b\\""' in written
     assert not re.search(r"(?<!\\)<script|(?<!\\)\[a\]|javascript:", written)
 

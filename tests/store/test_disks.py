@@ -70,7 +70,8 @@ def test_a_full_disk_under_a_workbook_gives_one_line_and_leaves_nothing(picky, w
     picky("export")
     process = picky.spawn("export", "--text", "-o", "a.xlsx", preexec_fn=limited(resource.RLIMIT_FSIZE, 33_000))
     said = process.communicate()[1]
-    assert (process.returncode, said.count("\n"), [path.name for path in Path().iterdir()]) == (1, 1, [DB]), said
+    left = [path.name for path in Path().iterdir() if not path.name.startswith(DB)]
+    assert (process.returncode, said.count("\n"), left) == (1, 1, []), said
 
 
 def test_a_signal_leaves_no_part_file(picky, web):

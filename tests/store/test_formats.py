@@ -2,6 +2,7 @@
 
 Each fixture is a dump of a crawl that the release itself made, beside that release's export of it. `1` stopped at its
 page limit. `1-killed` was killed during a request; then `--exclude later` was set, and a seed was added and withdrawn.
+`2-recrawling` stopped in the middle of a recrawl that met an error; its export is from before that recrawl.
 """
 
 import json
@@ -18,10 +19,11 @@ import pytest
 from pickytui.model.values import UrlFlag
 from pickytui.store import migrations, schema
 from pickytui.store.backends.lock import engine_lock
-from pickytui.store.backends.sqlite import SqliteCrawl
 from pickytui.store.crawl import Crawl
-from tests.store.old_site import URL, serve
+from pickytui.store.migrations import format_3
+from tests.store.old_site import URL, second_site, serve
 from tests.support.running import DB
+from tests.support.web import status
 
 HERE = Path(__file__).parent / "formats"
 
@@ -32,16 +34,16 @@ def load_file(name):
 
 
 class OldCrawl:
-    """The crawl `1-killed`, seen without pickytui, which would upgrade it."""
+    """A stored crawl, seen without pickytui, which would upgrade it."""
 
-    def __init__(self, address, store):
+    def __init__(self, address, store, name="1-killed"):
         self.address, self.store = address, store
         if store == "sqlite":
-            load_file("1-killed.sqlite.sql")
+            load_file(f"{name}.sqlite.sql")
         else:
             self.schema = address.rpartition("=")[2]
             with self.connect() as connection:
-                connection.execute((HERE / "1-killed.postgres.sql").read_text().replace("fixture", self.schema))
+                connection.execute((HERE / f"{name}.postgres.sql").read_text().replace("fixture", self.schema))
         with self.connect() as connection:  # However old the dump is, its robots.txt is not due again.
             connection.execute(f"UPDATE origin SET robots_at = {time.time()} WHERE robots_at > 0")
 
@@ -79,10 +81,10 @@ def old(picky, store):
     return OldCrawl(picky.db, store)
 
 
-def assert_exports(picky, name, *, leave_out=()):
+def assert_exports(picky, name, *, leave_out=(), but=None):
     stored = [json.loads(line) for line in (HERE / name).read_text().splitlines()]
     for row, then in zip(picky("export", "--text").records, stored, strict=True):
-        kept = then.keys() - set(leave_out)
+        kept = then.keys() - set(leave_out) if then["url"] != but else ["url"]
         assert {field: row[field] for field in kept} == {field: then[field] for field in kept}
 
 
@@ -140,29 +142,54 @@ def test_a_kill_during_an_upgrade_leaves_the_old_format_whole(picky, old, store)
 
 @pytest.mark.contract
 def test_an_upgrade_reports_its_progress(picky, old, monkeypatch):
-    monkeypatch.setattr(migrations, "_ROWS_A_STEP", 4)
+    monkeypatch.setattr(format_3, "_PAGES_A_STEP", 3)
     heard = []
     Crawl(picky.db, progress=lambda *report: heard.append(report)).close()
-    assert heard == [("upgrading", done, 9) for done in (4, 8, 9)]
+    assert heard == [("upgrading", done, 5) for done in (3, 5)]
 
 
 @pytest.mark.contract
-def test_a_crawl_is_not_upgraded_under_an_older_engine_but_can_be_read_and_stopped(picky, old, store):
+def test_a_crawl_is_not_upgraded_under_an_older_engine_but_can_be_paused_and_stopped(picky, old, store):
     with old.running():
-        assert picky.status()["state"] == "running"
-        assert_exports(picky, f"1-killed.{store}.jsonl", leave_out=["rank"])
-        refusal = picky.crawl(code=1).err
-        assert ("already being crawled" if store == "sqlite" else "an older pickytui") in refusal
+        if store == "sqlite":
+            assert picky.status()["state"] == "running"
+            assert_exports(picky, "1-killed.sqlite.jsonl", leave_out=["rank"])
+        else:
+            assert 'end all its workers with "pickytui stop"' in picky("status", code=1).err
+        assert "an older pickytui" in picky.crawl(code=1).err
+        assert "paused" in picky("pause").out
+        assert old.value("SELECT wanted FROM control") == "pause"
         assert "stopping" in picky("stop").out
         assert (old.format(), old.value("SELECT wanted FROM control")) == (1, "stop")
     picky.status()
     assert old.format() == schema.FORMAT
 
 
-def test_an_older_file_that_cannot_be_written_is_read_as_it_is(picky, monkeypatch):
+def test_an_older_file_that_cannot_be_written_is_read_through_a_copy(picky, monkeypatch):
     picky.db = DB
     old = OldCrawl(DB, "sqlite")
-    monkeypatch.setattr(SqliteCrawl, "can_write", lambda _db: False)  # File modes do not bind root.
+    monkeypatch.setattr("pickytui.store.backends.sqlite.os.access", lambda *_: False)  # File modes do not bind root.
     before = Path(DB).read_bytes()
     assert_exports(picky, "1-killed.sqlite.jsonl", leave_out=["rank"])
+    assert len(picky("search", "barn owl", "--format", "jsonl").records) == 1
+    assert len(picky("report", "broken", "--format", "jsonl").records) == 2
+    assert "a copy of it was read" in picky("status").out
     assert (old.format(), Path(DB).read_bytes()) == (1, before)
+
+
+@pytest.mark.contract
+def test_a_recrawl_of_format_2_gives_its_pages_back_and_finds_no_change(picky, web, store):
+    OldCrawl(picky.db, store, "2-recrawling")
+    of_visits = ["attempts", "fetched_at", "seconds", "robots_rule", "change", "rank"]
+    assert_exports(picky, f"2-recrawling.{store}.jsonl", leave_out=of_visits, but=f"{URL}/no")  # robots.txt changed.
+    assert picky.rows()[f"{URL}/down"]["last_error"] == "HTTP 501 Not Implemented"
+    findings = picky("report", "audit", "--format", "jsonl").records
+    assert f"{URL}/lost" in {row["subject"] for row in findings if row["check"] == "broken-link"}
+
+    receiver, changes = web.site({"/": status(204)}), picky.sql("SELECT count(*) FROM change")
+    _, through_proxy = second_site(web, "other bytes")
+    picky.crawl(*through_proxy, "--max-pages", "none", "--notify", receiver.url)
+    picky("recrawl")
+    assert picky.sql("SELECT count(*) FROM change") == changes
+    assert picky.rows(where="visit:failed") == {}
+    assert "Closed until spring." in json.loads(receiver.log[0].body)["text"]

@@ -17,7 +17,8 @@ from pickytui.content.document import Document, Source
 from pickytui.content.html import EMBEDDING_LINKS
 from pickytui.content.parse import note_link_header
 from pickytui.content.trees import base_of, tree_of
-from pickytui.model.packing import Links, unpack, unpack_links
+from pickytui.model.links import RELATED, LinkKind, Links, label_of, unpack_links
+from pickytui.model.packing import unpack, unpack_text
 from pickytui.model.urls import hash64, normalise, resolve, split, url_key
 from pickytui.rules.fragments import spellings_of
 from pickytui.util.text import one_line, printable
@@ -27,7 +28,6 @@ _FRAME = "nav, aside, :is(header, footer):not(article *, main *), [role=navigati
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")  # Scripts without spaces.
 _LOADING = ("img", "script", "iframe", "frame", "source", "video", "audio", "track", "embed", "object", "form", "style")
 _WRAPPING = re.compile(r"^\s*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?|(?://|/\*)?\s*(?:\]\]>|-->)\s*(?:\*/)?\s*$")
-_RELATIONS = ("rel=canonical", "hreflang=")  # What stands in place of the text of such a link.
 _NOT_FROM_HERE = ("/", "../", "#", "http:", "https:")
 _AT_ONCE = re.compile(r"\s*[0-5]\s*[;,]\s*\S")
 _MOST_OF_A_KIND = 200
@@ -39,6 +39,7 @@ class Stored(NamedTuple):
     links: bytes | None
     text: bytes | None
     body: bytes | None  # None if it is not stored, or not needed.
+    has_markup: bool  # The body is to be read as HTML.
 
 
 class Place(NamedTuple):
@@ -70,6 +71,7 @@ class Facts:
     urls: list[str]
     keys: "array[int]"
     texts: list[str]
+    assets: set[int] = field(default_factory=set)  # The places of those whose text only names what loads them.
     relative: set[int] = field(default_factory=set)  # The places of those that are written from the page's own folder.
     in_frame: frozenset[int] = frozenset()  # The keys of those that are in its header, footer or menus.
     relations: frozenset[int] = frozenset()  # The keys of those that it names only as its canonical or an alternate.
@@ -80,11 +82,6 @@ class Facts:
     markup: Markup | None = None
 
 
-def is_loaded(text: str) -> bool:
-    """Whether this stands in place of a link's text, to say what loads the URL."""
-    return text == "CSS" or (text[:1] + text[-1:] == "<>" and text[1:-1] in (*_LOADING, "link", "meta", "use", "image"))
-
-
 def facts_of_pages(batch: bytes, _source: Source) -> list[Facts]:
     return [_facts(Stored._make(page)) for page in pickle.loads(batch)]
 
@@ -93,11 +90,11 @@ def _facts(page: Stored) -> Facts:
     links = unpack_links(page.links)
     anchors = list(links.anchors())
     facts = _of_links(links, anchors, page.source.url)
-    if text := unpack(page.text).decode():
+    if text := unpack_text(page.text, page.body):
         words = text.split()
         unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
         facts.words, facts.text_digest = len(words) + unspaced // 2, hash64(" ".join(words).encode())
-    if page.body:
+    if page.body and page.has_markup:
         body = unpack(page.body)
         tree = tree_of(body, page.source)
         if b"<template" in body:
@@ -108,23 +105,26 @@ def _facts(page: Stored) -> Facts:
             for part in tree.select(_FRAME)
             for link in part.iter_elements(("a", "img"))
         }
-        facts.in_frame = frozenset(_key(url) for url, href, _ in anchors if href in framed) if framed else frozenset()
+        facts.in_frame = frozenset(_key(url) for url, href, *_ in anchors if href in framed) if framed else frozenset()
     return facts
 
 
-def _of_links(links: Links, anchors: list[tuple[str, str, str]], own_url: str) -> Facts:
+def _of_links(links: Links, anchors: list[tuple[str, str, str, str]], own_url: str) -> Facts:
     facts = Facts(links.urls, array("q", map(_key, links.urls)), [""] * len(links.urls))
     places, ids = {url: place for place, url in enumerate(links.urls)}, frozenset(links.ids or ())
     texts, related, linked, fragments = facts.texts, set(), set(), dict[tuple[int, str], str]()
-    for url, href, text in anchors:
-        if text.startswith(_RELATIONS):
+    for url, href, text, kind in anchors:
+        if kind in RELATED:
             related.add(url)
-            if text.startswith("hreflang="):
-                facts.alternates.append((text.removeprefix("hreflang="), url))
+            if kind == LinkKind.ALTERNATE:
+                facts.alternates.append((text, url))
             continue
         linked.add(url)
-        place, words = places[url], text.strip()[:200]
-        texts[place] = texts[place] or words
+        place, words = places[url], label_of(text, kind).strip()[:200]
+        if not texts[place]:
+            texts[place] = words
+            if kind == LinkKind.ASSET:
+                facts.assets.add(place)
         if not href.startswith(_NOT_FROM_HERE):
             facts.relative.add(place)
         if "#" in href and (fragment := href.partition("#")[2].strip()):
@@ -158,7 +158,7 @@ def _markup(tree: turbohtml.Document, body: bytes, source: Source) -> Markup:
         "img:not([alt], [aria-label], [aria-labelledby], [aria-hidden=true], [role=presentation], [role=none])"
     )
     markup.without_alt = places(
-        (one, one.attr("data-src") or one.attr("src") or "") for one in images if not _is_pixel(one)
+        (one, one.attr("data-src") or one.attr("src") or "") for one in images if not is_pixel(one)
     )
     markup.without_text = places((link, link.attr("href") or "") for link in tree.iter_elements("a") if is_mute(link))
     if source.url.startswith("https:") and (base.startswith("http:") or b"http:" in body):
@@ -232,7 +232,7 @@ def _read_headings(tree: turbohtml.Document, markup: Markup) -> None:
         before = level
 
 
-def _is_pixel(image: Element) -> bool:
+def is_pixel(image: Element) -> bool:
     return image.attr("width") in ("0", "1") or _is_hidden(image)
 
 

@@ -15,6 +15,7 @@ from pickytui.model.queue import NextUrls, UrlQuery
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.values import Job, Result, State, UrlFlag
 from pickytui.rules import robots
+from pickytui.rules.politeness import delay_for
 
 _URLS_IN_MEMORY = 20_000
 _URLS_A_QUEUE = 192
@@ -22,6 +23,7 @@ _URLS_AT_FIRST = 12  # And one more for each turn, so that little is read that t
 _QUEUES_A_READ = 300
 _MANY_REFUSED = 50
 _REST_A_REFUSAL = 0.005
+_TURNS_A_ROBOTS_FILE = 10
 
 
 class Picker:
@@ -56,7 +58,7 @@ class Picker:
             refusal = self._refusal(queue, job)
             if refusal is None and self._needs_robots(queue):
                 self._put_first(queue, job)
-                queue.suspended = True
+                queue.suspended, queue.has_used_robots = True, False
                 return Lease(queue, RobotsRequest(job), queue.origin + "/robots.txt", queue)
             if refusal is None and not self._sessions.may_fetch(queue):
                 self._put_first(queue, job)
@@ -70,6 +72,7 @@ class Picker:
                 return None
             self._in_flight.add(job)
             if refusal is None:
+                queue.has_used_robots = True
                 return Lease(queue, job, job.url, queue, generation=queue.generation)
             self._in_flight.unsaved_hosts.add(queue.host)
             self._batch.results.append(Result(job, State.SKIPPED, refusal, requested=False))
@@ -102,7 +105,10 @@ class Picker:
         settings = self._settings.current
         if settings.ignore_robots:
             return settings.sitemaps and not queue.robots_at  # It is still where the sitemaps are named.
-        return self._now() - queue.robots_at >= robots.MAX_AGE
+        most = robots.MAX_AGE
+        if settings.watch and queue.has_used_robots:  # In each round, unless that would take many of the host's turns.
+            most = min(most, max(settings.every, _TURNS_A_ROBOTS_FILE * delay_for(settings, queue.host.pace).seconds))
+        return self._now() - queue.robots_at >= most
 
     def _next_retry(self, queue: OriginQueue) -> Job | None:
         if not queue.retries:

@@ -56,6 +56,7 @@ class OriginQueue:
     robots_at: float = 0
     crawl_delay: float | None = None
     certificate_end: float | None = None
+    has_used_robots: bool = True  # A URL has had its turn since robots.txt was last asked for.
     in_scope: bool = True  # Otherwise links to it are only being tested.
     carries_login: bool = False  # Requests to it do.
     uses_login_form: bool = False

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message
@@ -30,6 +30,7 @@ from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import origin_host, split
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.politeness import parse_retry_after
+from pickytui.rules.sessions import SAY_NOTHING_OF_THE_USER
 from pickytui.util.text import printable
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -41,6 +42,7 @@ _is_secret = lru_cache(500)(re.compile(r"(?i)cookie|token|authorization|authenti
 _PRINTABLE = bytes(range(32, 127))
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
 _ERROR_PAGE_TAKES = 1.0
+_MOST_STORED = 256 << 10  # Of one answer's headers. Browsers refuse more.
 _DRAINED = 64 << 10  # A short body that is not wanted is still read, to keep the connection.
 
 
@@ -68,7 +70,8 @@ class Response:
     cause: Cause | None = None
     refused: bool = False  # Nothing listens on the port.
     permanent: bool = False  # Trying again soon cannot help.
-    headers: str | None = None  # As they are stored, without secrets.
+    request_headers: str | None = None  # As they went out, without secrets.
+    headers: str | None = None  # Whole, but for secrets.
     all_headers: Mapping[str, str] | None = None
     media_type: str | None = None
     charset: str | None = None
@@ -137,6 +140,8 @@ class HttpClient:
             ):
                 if proxy and _refuses_login(reply):
                     return Response(cause=Cause(Reason.PROXY, f"{proxy.label} refused the login"))
+                own = self._logins(settings.header, settings.auth).headers_for(origin)
+                response.request_headers = _as_stored(reply.request_info.headers, own.keys() - SAY_NOTHING_OF_THE_USER)
                 self._read_headers(reply, request, response)
                 response.certificate_end = certificate_end() if https else None
                 private_names = self._sessions.open_resolver.private_names
@@ -174,13 +179,7 @@ class HttpClient:
     def _read_headers(self, reply: aiohttp.ClientResponse, request: Request, response: Response) -> None:
         headers, response.status = reply.headers, reply.status
         response.all_headers = headers
-        response.headers = (
-            "\n".join(
-                f"{name}: {'***' if _is_secret(name) else printable(value, 2000)}" for name, value in headers.items()
-            )[:16_000]
-            .encode(errors="replace")
-            .decode()
-        )
+        response.headers = _as_stored(headers)
         declared = ",".join(headers.getall("Content-Type", ())).lower()
         response.media_type = (_MEDIA_TYPE.findall(declared) or [None])[-1]
         if is_generic(response.media_type) and "Content-Disposition" in headers:
@@ -204,6 +203,22 @@ class HttpClient:
         if self._cookies and "Set-Cookie" in headers:
             response.set_cookie = True
             self._cookies.take(request.url, headers.getall("Set-Cookie"))
+
+
+def _as_stored(headers: Mapping[str, str], private: Container[str] = ()) -> str:
+    """A line for each header. Secrets are masked: those that their names give away, and the `private` ones."""
+    lines = [
+        f"{name}: {'***' if _is_secret(name) or (private and name.title() in private) else value}"
+        for name, value in headers.items()
+    ]
+    return "\n".join(line if line.isprintable() else printable(_with_bytes_escaped(line)) for line in lines)[
+        :_MOST_STORED
+    ]
+
+
+def _with_bytes_escaped(line: str) -> str:
+    """aiohttp gives a byte that is no UTF-8 as a surrogate, which cannot be stored."""
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", line)
 
 
 def _as_written(url: str) -> URL:

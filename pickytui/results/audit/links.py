@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pickytui.content.derived.facts import Facts, is_loaded
+from pickytui.content.derived.facts import Facts
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import INVALID
@@ -45,8 +45,8 @@ def _trouble(site: Site, target: Target) -> str:
     return "it is a symbolic link that leads out of the folder" if is_outside else "no such file"
 
 
-def _quoting(detail: str, text: str) -> str:
-    if is_loaded(text):
+def _quoting(detail: str, text: str, *, is_asset: bool = False) -> str:
+    if is_asset:
         return f"{detail}, in {printable(text, 30)}"
     return f'{detail}; the link says "{one_line(text[:80])}"' if text else detail
 
@@ -67,7 +67,8 @@ def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) 
         url, key = facts.urls[place], facts.keys[place]
         if url in targets and (with_relations or key not in facts.relations):
             for check, detail in faults_of(site, targets[url]):
-                subject, detail = printable(url.removeprefix(INVALID)), _quoting(detail, facts.texts[place])
+                subject = printable(url.removeprefix(INVALID))
+                detail = _quoting(detail, facts.texts[place], is_asset=place in facts.assets)
                 found = Found(check, row.id, detail, subject, in_frame=key in facts.in_frame)
                 if check == "broken-link" and place in facts.relative and (href := _repeated_href(site, row, url)):
                     found = found._replace(cause=href, subject=subject, detail=f"{detail}; it is relative")

@@ -49,11 +49,11 @@ def facts_of(
         packed, pages = audits.packed_pages(db, batch), []
         for row in batch:
             headers, links, text, body = packed.get(row.page_id) or (None,) * 4
-            answer = StoredBody(
-                headers or "", body if with_bodies and is_page(row) and row.reason != Reason.TANGLED else None
-            )
+            answer = StoredBody(headers or "", body)
             source = Source(row.url, row.content_type or "", answer.charset, link_header=answer.link_header)
-            pages.append(tuple(Stored(source, links, text if with_bodies else None, answer.packed)))
+            has_markup = is_page(row) and row.reason != Reason.TANGLED
+            stored = Stored(source, links, text, body, has_markup)
+            pages.append(tuple(stored if with_bodies else stored._replace(text=None, body=None)))
         return batch, (Question(facts_of_pages, Source("", "text/html")), pack(pickle.dumps(pages)))
 
     def answers(batches: Iterable[list[UrlRow]], with_bodies: bool) -> Iterator[tuple[UrlRow, Facts]]:
@@ -86,9 +86,13 @@ def _has_links(row: UrlRow) -> bool:
 
 def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterator[Found]:
     crawl, only_links = site.crawl, all(name in LINK_CHECKS for name in checks)
-    hosts, everything, is_whole = Hosts(site), crawl.urls(), not crawl.status().queued
+    hosts, everything, is_whole = (
+        Hosts(site),
+        crawl.urls(),
+        not queries.queue(crawl.db).filtered("state:queued").first(1),
+    )
     total = everything.count()
-    for done, row in enumerate(map(UrlRow.as_last_seen, everything)):
+    for done, row in enumerate(everything):
         if not done % 1000:
             progress("reading URLs", min(done, total), total)
         site.note(row)
@@ -103,11 +107,7 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
 
     duplicates, alternates, structure = Duplicates(site), Alternates(site), Structure(site)
     sitemaps, last_id = {row.id for row in site.sitemaps}, row.id if total else 0
-    pages = (
-        row
-        for row in map(UrlRow.as_last_seen, everything)
-        if _has_links(row) and row.id not in sitemaps and row.id <= last_id
-    )
+    pages = (row for row in everything if _has_links(row) and row.id not in sitemaps and row.id <= last_id)
     with closing(structure.graph):
         for row, facts in _read_pages(site, pages, progress, with_bodies=not only_links):
             yield from check_links(site, row, facts, with_relations="canonical-target" not in checks)

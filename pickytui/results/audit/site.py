@@ -68,6 +68,7 @@ class Site:
             self.broken_names[hash(last_part(row.url))] += 1
         if row.redirect_to or row.reason in UNVERIFIED or self.targets.trouble(row) or self.meant_by(row):
             self.notable.add(url_key(row.url))
+            self.pages_by_host[row.host_id] += is_page(row)  # Its latest visit has failed.
         elif is_page(row):
             self.pages_by_host[row.host_id] += 1
         elif self._is_sitemap(row):

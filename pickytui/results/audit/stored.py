@@ -18,7 +18,6 @@ from pickytui.store.crawl import Crawl
 from pickytui.store.queries import audits
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
-from pickytui.store.schema import FORMAT
 from pickytui.util.progress import Progress, no_progress
 from pickytui.version import __version__
 
@@ -114,7 +113,7 @@ class Audit(ExitStack):
         from pickytui.results.audit.running import run_audit
         from pickytui.results.audit.site import Site
 
-        if self._keep and self._db.can_write() and self._db.format() == FORMAT:
+        if self._keep and self._db.can_write():
             with suppress(DiskFullError):
                 return run_audit(Site(self._crawl, settings, folder), self.checks, self._db, stamp, progress)
         scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="pickytui-")), "audit.sqlite")

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 from xml.sax.saxutils import escape
 
+from pickytui.model.links import LinkKind
 from pickytui.model.urls import WEB
 from pickytui.results.formats.tables import write_csv
 from pickytui.results.records import Record
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.queries.rows import UrlRow
+from pickytui.store.queries.rows import Anchor, UrlRow
 from pickytui.util.text import one_line
 
 _KEYS = {"url": "string", "title": "string", "state": "string", "status": "int", "depth": "int", "rank": "double"}
@@ -21,15 +22,17 @@ def write_links(crawl: Crawl, rows: Iterable[UrlRow], out: BinaryIO) -> int:
     def edges() -> Iterator[Record]:
         nonlocal count
         for row in rows:
-            texts: dict[str, str] = {}
+            firsts: dict[str, Anchor] = {}
             for anchor in queries.anchors(crawl.db, row):
-                texts[anchor.url] = texts.get(anchor.url) or one_line(anchor.text)
-            for url, text in texts.items():
+                if anchor.url not in firsts or not firsts[anchor.url].text:
+                    firsts[anchor.url] = anchor
+            for url, _, text, kind in firsts.values():
                 if url.startswith(WEB) and url != row.url:
                     count += 1
-                    yield {"source": row.url, "target": url, "text": text, "redirect": bool(row.redirect_to)}
+                    link = {"source": row.url, "target": url, "text": one_line(text), "redirect": bool(row.redirect_to)}
+                    yield link | {"kind": LinkKind(kind).name.lower()}
 
-    write_csv(edges(), {"source": str, "target": str, "text": str, "redirect": bool}, out)
+    write_csv(edges(), {"source": str, "target": str, "text": str, "redirect": bool, "kind": str}, out)
     return count
 
 

@@ -10,10 +10,9 @@ from pickytui.content.document import Question
 from pickytui.model.filenames import file_name
 from pickytui.model.media import HTML_TYPES, is_text_type, suffix_for
 from pickytui.model.urls import WEB, split, url_key
-from pickytui.model.values import UrlFlag
+from pickytui.model.values import State, UrlFlag
 from pickytui.results.asking import Asked
-from pickytui.results.deriving import has_page
-from pickytui.results.output import filling
+from pickytui.results.folders import filling_in_step
 from pickytui.results.selection import Selection
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
@@ -30,6 +29,12 @@ def _name(row: UrlRow) -> str:
     return file_name(row.url, suffix).as_posix()
 
 
+def _possible_names(row: UrlRow) -> set[str]:
+    """Of a URL that is gone, the type is no longer known."""
+    by_address = suffix_for("", split(row.url)[1])
+    return {_name(row), *(file_name(row.url, suffix).as_posix() for suffix in ("html", by_address))}
+
+
 def _page(title: str, body: str) -> bytes:
     return f'<!doctype html>\n<meta charset="utf-8">\n<title>{escape(title)}</title>\n{body}\n'.encode()
 
@@ -39,10 +44,17 @@ class _Mirror:
         self._selection, self._db, self._deriver = selection, selection.crawl.db, selection.deriver
         self._strip_params = selection.crawl.settings().strip_param
 
+    def _latest_pages(self, rows: list[UrlRow]) -> list[UrlRow]:
+        """Where a site has withdrawn a page that an archive has kept, that capture stands in its place."""
+        withdrawn = [row for row in rows if row.state != State.FETCHED and row.page_id]
+        earlier = queries.earlier_pages(self._db, withdrawn) if withdrawn else {}
+        return [next((one for one in reversed(earlier.get(row.id, ())) if one.has_page), row) for row in rows]
+
     def _included(self, rows: list[UrlRow]) -> set[int]:
         """The ids of those that get a file."""
         selection = self._selection
-        pages = queries.with_ids(self._db, selection.urls, [row.id for row in rows if has_page(row)])
+        listed = queries.with_ids(self._db, selection.urls.of_all_time(), [row.id for row in rows if row.has_page])
+        pages = self._latest_pages(listed)
         if purpose := selection.options.purpose:
             pages = [row for row, reserved in selection.reservations.of(pages) if purpose not in reserved]
         stored = queries.ids_with_bodies(self._db, pages)
@@ -54,6 +66,7 @@ class _Mirror:
         for _ in range(_MOST_REDIRECTS):
             if further := queries.rows_at(self._db, {row.redirect_to for row in rows.values() if row.redirect_to}):
                 rows = {url: further.get(row.redirect_to or "", row) for url, row in rows.items()}
+        rows = dict(zip(rows, self._latest_pages(list(rows.values())), strict=True))
         included = self._included(list(rows.values()))
         return {url: row for url, row in rows.items() if row.id in included}
 
@@ -65,10 +78,8 @@ class _Mirror:
         return Question(offline_copy, stored[0]._replace(strip_params=self._strip_params), (files,)), stored[1]
 
     def files(self) -> Iterator[tuple[UrlRow, bytes]]:
-        shortfalls, asked = (
-            self._deriver.shortfalls,
-            ((row, self._question(row)) for row in self._selection if has_page(row)),
-        )
+        rows = self._selection.rows_of(self._selection.urls, self._latest_pages)
+        shortfalls, asked = self._deriver.shortfalls, ((row, self._question(row)) for row in rows if row.has_page)
         for row, copy in self._selection.asker.answers(asked):
             if isinstance(copy, str):
                 shortfalls.note_too_hard(row.url, copy)
@@ -84,7 +95,7 @@ class _Mirror:
 def write_mirror(selection: Selection, folder: Path) -> int:
     mirror, count = _Mirror(selection), 0
     starts: list[UrlRow] = []
-    with filling(folder) as staging:
+    with filling_in_step(selection, folder, "mirror", _possible_names) as (staging, left):
         for row, data in mirror.files():
             path = staging / _name(row)
             path.parent.mkdir(exist_ok=True)
@@ -93,5 +104,7 @@ def write_mirror(selection: Selection, folder: Path) -> int:
             if not starts or (row.flags & UrlFlag.SEED and len(starts) < _MOST_SEEDS_LISTED):
                 starts.append(row)
         links = "".join(f'<li><a href="{quote(_name(row))}">{escape(row.title or row.url)}</a>\n' for row in starts)
-        (staging / "index.html").write_bytes(_page(selection.crawl.db.stem, f"<ul>\n{links}</ul>"))
+        left += selection.urls if selection.urls.since else ()
+        if not (selection.urls.since and (folder.expanduser() / "index.html").exists()):
+            (staging / "index.html").write_bytes(_page(selection.crawl.db.stem, f"<ul>\n{links}</ul>"))
     return count

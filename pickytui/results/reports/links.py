@@ -43,7 +43,7 @@ def broken(asked: Inquiry) -> Iterator[Record]:
         progress("reading links", done, total)
         anchors = [] if page.redirect_to else queries.anchors(crawl.db, page)
         known, reported = targets.of({anchor.url for anchor in anchors}), set()
-        for url, fragment, text in anchors:
+        for url, fragment, text, _ in anchors:
             if (target := known.get(url)) is None:
                 continue
             if target.trouble:

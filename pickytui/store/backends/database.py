@@ -82,6 +82,7 @@ class Database(ABC):
     name: str  # How it is shown.
     stem: str  # A word to name exports by.
     view_parts: ClassVar[dict[str, str]]  # What `schema.VIEWS` leaves open.
+    triggers: ClassVar[Sequence[str]]  # The statements that make `schema.TRIGGERS`.
     lock_patience = 30.0  # How many seconds a write waits for another program's lock. It may be changed meanwhile.
 
     def __init__(self) -> None:
@@ -233,12 +234,24 @@ class Database(ABC):
     def set_format(self, version: int) -> None: ...
 
     def columns_of(self, table: str) -> set[str]:
+        """Empty if there is no such table."""
+        self._write_gathered()
         return {column.name for column in self.peewee.get_columns(table)}
 
-    def create_views(self) -> None:
-        """The views that users may query. See `schema.VIEWS`."""
-        for name, select in VIEWS.items():
-            self.execute(Sql(f"CREATE VIEW {name} AS {select.format(**self.view_parts)}"))
+    @abstractmethod
+    def upgraded_copy(self, upgrade: Callable[["Database"], None]) -> "Database":
+        """For reading a crawl that cannot be upgraded in place. Raises StoreError where that cannot be done."""
+
+    def create_views_and_triggers(self) -> None:
+        """See `schema.VIEWS` and `schema.TRIGGERS`."""
+        create = "CREATE OR REPLACE VIEW" if self.is_shared else "CREATE VIEW"  # Users' own views may rest on these.
+        views = [f"{create} {name} AS {select.format(**self.view_parts)}" for name, select in VIEWS.items()]
+        for statement in (*views, *self.triggers):
+            self.execute(Sql(statement))
+
+    @abstractmethod
+    def drop_triggers(self) -> None:
+        """Make way for `create_views_and_triggers`, and with that for an upgrade."""
 
     def add_column(self, table: str, name: str, field_type: str, default: int | None = None) -> None:
         """`field_type` is peewee's name for it, such as TEXT."""
@@ -250,6 +263,11 @@ class Database(ABC):
 
     def can_write(self) -> bool:
         return True
+
+    is_copy = False  # See `upgraded_copy`.
+
+    def checkpoint(self) -> None:  # noqa: B027
+        """Bring all that was committed into the crawl's one file."""
 
     def give_up_writing(self) -> None:  # noqa: B027
         """The disk is full, so from here on only read."""

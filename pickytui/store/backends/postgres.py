@@ -17,7 +17,7 @@ from psycopg.types.numeric import FloatLoader
 
 from pickytui.errors import ConflictError, LostError, StoreError, UsageError
 from pickytui.store import schema
-from pickytui.store.backends.database import Query, SharedDatabase, Sql, parameter
+from pickytui.store.backends.database import Database, Query, SharedDatabase, Sql, parameter
 from pickytui.store.drivers import give_peewee_psycopg
 from pickytui.util.text import printable
 
@@ -47,9 +47,6 @@ _OWN_OBJECTS = (
     "CREATE TABLE words (id BIGINT PRIMARY KEY, title TSVECTOR, text TSVECTOR)",
     "CREATE INDEX words_title ON words USING gin (title)",
     "CREATE INDEX words_text ON words USING gin (text)",
-    *_FUNCTIONS,
-    f"CREATE TRIGGER url_changed {schema.TRIGGERS['url_changed'][0]} FOR EACH ROW EXECUTE FUNCTION url_changed()",
-    _HOST_TRIGGER,
     _NO_COMPRESSION,
     f"CREATE TABLE pickytui_format AS SELECT {schema.FORMAT} AS version",
 )
@@ -149,6 +146,11 @@ class PostgresCrawl(SharedDatabase):
         "after": ")",
         "sources": "unnest(string_to_array(rtrim(link.sources, ','), ',')::bigint[]) AS sources (value)",
     }
+    triggers: ClassVar = (
+        *_FUNCTIONS,
+        f"CREATE TRIGGER url_changed {schema.TRIGGERS['url_changed'][0]} FOR EACH ROW EXECUTE FUNCTION url_changed()",
+        _HOST_TRIGGER,
+    )
 
     def __init__(self, url: str, *, create: bool = False) -> None:
         super().__init__()
@@ -200,7 +202,7 @@ class PostgresCrawl(SharedDatabase):
                 if not self._schema_id():
                     self.execute(Sql(f'CREATE SCHEMA "{self._schema}"'))
                 schema.create(self.peewee, _OWN_OBJECTS, self.now())
-                self.create_views()
+                self.create_views_and_triggers()
 
     def format(self) -> int:
         return int(self.value(Sql("SELECT version FROM pickytui_format")))
@@ -212,6 +214,22 @@ class PostgresCrawl(SharedDatabase):
 
     def set_format(self, version: int) -> None:
         self.execute(Sql("UPDATE pickytui_format SET version = %s", [version]))
+
+    def columns_of(self, table: str) -> set[str]:
+        columns = "SELECT column_name FROM information_schema.columns WHERE table_schema = %s AND table_name = %s"
+        return set(self.column(Sql(columns, [self._schema, table])))
+
+    def drop_triggers(self) -> None:
+        self.execute(Sql("DROP TRIGGER url_changed ON url"))
+        self.execute(Sql("DROP TRIGGER host_added ON host"))
+
+    def upgraded_copy(self, upgrade: Callable[[Database], None]) -> Database:
+        how = (
+            'an older pickytui is crawling it; end all its workers with "pickytui stop", and run this again'
+            if self.is_running()
+            else "open it once on the primary server, as the role that owns its schema"
+        )
+        raise StoreError(f"{self.name} is in format {self.format()}, and must be upgraded to be read: {how}")
 
     def set_clock(self, moment: float) -> None:
         self._clock_offset = moment - time.monotonic()
@@ -296,8 +314,7 @@ class PostgresCrawl(SharedDatabase):
                 raise
 
     def prepare_parallel_commits(self) -> None:
-        for statement in ("DROP TRIGGER host_added ON host", *_FUNCTIONS, _HOST_TRIGGER, _NO_COMPRESSION):
-            self.execute(Sql(statement))
+        self.execute(Sql(_NO_COMPRESSION))
         self.rows(Sql("SELECT setval('url_id_seq', greatest(max(id), 1)) FROM url"))
 
     def reserve_url_ids(self, count: int) -> list[int]:

@@ -4,12 +4,15 @@ import json
 import logging
 import os
 import sqlite3
+import tempfile
 import time
+import uuid
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import peewee
 from peewee import SQL, NodeList, fn
@@ -34,10 +37,6 @@ _PRAGMAS = {
 }
 _OWN_OBJECTS = (
     "CREATE VIRTUAL TABLE words USING fts5 (title, text, content = '', columnsize = 0, tokenize = ascii)",
-    *(
-        f"CREATE TRIGGER {name} {when} BEGIN {' '.join(f'{step} AND {condition};' for condition, step in steps)} END"
-        for name, (when, steps) in schema.TRIGGERS.items()
-    ),
     f"PRAGMA application_id = {schema.APPLICATION_ID}",
 )
 _OLDEST_SQLITE = (3, 38)  # For RETURNING, and JSON functions that are always there.
@@ -156,6 +155,10 @@ class SqliteCrawl(Database):
         "after": ", 'unixepoch')",
         "sources": "json_each('[' || rtrim(link.sources, ',') || ']') AS sources",
     }
+    triggers: ClassVar = [
+        f"CREATE TRIGGER {name} {when} BEGIN {' '.join(f'{step} AND {condition};' for condition, step in steps)} END"
+        for name, (when, steps) in schema.TRIGGERS.items()
+    ]
 
     def __init__(self, path: Address, *, create: bool = False) -> None:
         super().__init__()
@@ -183,8 +186,12 @@ class SqliteCrawl(Database):
             self.peewee = peewee.SqliteDatabase(uri, pragmas=_reading_pragmas(uri) | _PRAGMAS, uri=True)
         else:
             self.peewee = peewee.SqliteDatabase(self.address, pragmas=_PRAGMAS, timeout=_BUSY_FOR)
-        self.peewee.register_function(lambda text: text and text.casefold(), "casefold", 1)
-        self.peewee.register_function(_matches, "matches", 2)
+        self._add_functions()
+
+    def _add_functions(self) -> None:
+        db = cast(peewee.SqliteDatabase, self.peewee)
+        db.register_function(lambda text: text and text.casefold(), "casefold", 1)
+        db.register_function(_matches, "matches", 2)
 
     def give_up_writing(self) -> None:
         self.close()
@@ -213,7 +220,7 @@ class SqliteCrawl(Database):
         with self.transaction():
             if not self._pragma("application_id"):  # Another process may have been first.
                 schema.create(self.peewee, _OWN_OBJECTS, self.now())
-                self.create_views()
+                self.create_views_and_triggers()
                 self.set_format(schema.FORMAT)
         self._pragma(f"busy_timeout = {_BUSY_FOR * 1000:.0f}")
 
@@ -225,6 +232,18 @@ class SqliteCrawl(Database):
 
     def set_format(self, version: int) -> None:
         self._pragma(f"user_version = {version:d}")
+
+    def drop_triggers(self) -> None:
+        for name in schema.TRIGGERS:
+            self.execute(Sql(f"DROP TRIGGER {name}"))
+        for name in schema.VIEWS:  # SQLite cannot replace a view.
+            self.execute(Sql(f"DROP VIEW IF EXISTS {name}"))
+
+    def upgraded_copy(self, upgrade: Callable[[Database], None]) -> Database:
+        """It lies in the temporary folder, or in memory where that is full too."""
+        with suppress(OSError, DiskFullError):
+            return _Copy(self, upgrade, tempfile.TemporaryDirectory(prefix="pickytui-"))
+        return _Copy(self, upgrade, None)
 
     # Statements
 
@@ -287,6 +306,18 @@ class SqliteCrawl(Database):
     def close(self) -> None:
         with suppress(*_DATABASE_ERRORS):
             self.peewee.close()
+
+    def checkpoint(self) -> None:
+        """SQLite does this as the last connection closes. But a thread or a process may end without closing its own."""
+        deadline = time.monotonic() + _LONG_WAIT
+        while self.can_write() and _size(f"{os.path.realpath(self.path)}-wal") and time.monotonic() < deadline:
+            try:
+                is_busy, written, moved = self.row(Sql("PRAGMA wal_checkpoint(PASSIVE)"))
+            except StoreError:  # As on a full disk. The log then stays beside the file.
+                return
+            if not is_busy and moved == written:
+                return
+            time.sleep(0.02)  # Someone is still reading what was there before.
 
     # Expressions
 
@@ -364,3 +395,40 @@ class SqliteCrawl(Database):
         for suffix in ("", "-wal", "-shm"):
             with suppress(OSError):
                 os.chmod(os.path.realpath(self.path) + suffix, 0o600)
+
+
+class _Copy(SqliteCrawl):
+    """An upgraded copy that stands in for an older crawl. It is only read, and goes with this object."""
+
+    is_copy = True
+
+    def __init__(
+        self,
+        original: SqliteCrawl,
+        upgrade: Callable[[Database], None],
+        folder: tempfile.TemporaryDirectory[str] | None,
+    ) -> None:
+        Database.__init__(self)
+        self.path, self.address, self.name, self.stem = original.path, original.address, original.name, original.stem
+        uri = Path(folder.name, "copy.sqlite").as_uri() if folder else f"file:{uuid.uuid4()}?mode=memory&cache=shared"
+        self._unwritable = None
+        try:
+            # A database in memory lasts for as long as a connection to it does.
+            self._kept_open = sqlite3.connect(uri, uri=True, check_same_thread=False)
+            weakref.finalize(self, _discard, self._kept_open, folder)
+            original.peewee.connection().backup(self._kept_open)
+            self._kept_open.execute("PRAGMA journal_mode = memory")
+        except _DATABASE_ERRORS as error:
+            raise _store_error(self.path, error) from None
+        self.peewee = peewee.SqliteDatabase(uri, pragmas=_PRAGMAS | {"journal_mode": "memory"}, uri=True)
+        self._add_functions()
+        upgrade(self)
+        self._unwritable = original._unwritable or (
+            'an older pickytui is crawling it, so it could not be upgraded; end that with "pickytui stop"'
+        )
+
+
+def _discard(connection: sqlite3.Connection, folder: tempfile.TemporaryDirectory[str] | None) -> None:
+    connection.close()
+    if folder:
+        folder.cleanup()

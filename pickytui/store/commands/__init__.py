@@ -8,7 +8,7 @@ from pickytui.store.commands.columns import store_columns
 from pickytui.store.commands.control import pause, resume, stop, undo
 from pickytui.store.commands.copying import copy
 from pickytui.store.commands.hosts import drop_host, pause_host, prepare_hosts, release_host, resume_host, set_host
-from pickytui.store.commands.revisits import recrawl
+from pickytui.store.commands.revisits import believe, recrawl
 from pickytui.store.commands.settings import add_cookies, configure, set_asset_reach, use_hooks
 from pickytui.store.commands.urls import add_seeds, add_urls, move_to_front, release_trap, retry
 
@@ -16,6 +16,7 @@ __all__ = [
     "add_cookies",
     "add_seeds",
     "add_urls",
+    "believe",
     "configure",
     "copy",
     "drop_host",

@@ -4,8 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from pickytui.model.changes import Change, Difference
+from pickytui.model.changes import Change
+from pickytui.model.urls import split
+from pickytui.rules.changes import NO_DIFFERENCE
+from pickytui.rules.sessions import LoginScope
 from pickytui.store.backends.database import Database
+from pickytui.store.queries import settings
 from pickytui.store.schema import Audit, Finding, Fix, KnownError, Origin, Url
 from pickytui.store.writer import changes
 
@@ -57,10 +61,12 @@ def note_errors(db: Database, found: dict[int, Change], every: float) -> None:
     """Record those that are new, unless this is the first audit. One that has long been absent may be new again."""
     with db.transaction():
         now, known = db.now(), dict(db.rows(KnownError.select(KnownError.id, KnownError.seen_at)))
+        logins = LoginScope(settings(db))
         in_first_pass = Url.select().join(Origin, on=Origin.id == Url.origin_id).where(Origin.watched_since.is_null())
         for key in found.keys() - known.keys() if known else ():
             if not db.exists(in_first_pass.where(Url.id == found[key].url_id)):
-                changes.record(db, found[key], Difference([], [], {}), 0)
+                is_private = logins.carries_login(split(found[key].url)[0])
+                changes.record(db, found[key]._replace(is_private=is_private), NO_DIFFERENCE, 0)
         mended = [key for key, seen_at in known.items() if key and key not in found and seen_at < now - every]
         db.execute(KnownError.delete().where(db.among(KnownError.id, [*mended, *found, 0])))
         db.write_rows("INSERT INTO known_error (id, seen_at) VALUES {}", [(key, now) for key in (0, *found)])

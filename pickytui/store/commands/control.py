@@ -8,7 +8,8 @@ from pickytui.store.schema import Control
 
 
 def _want(db: Database, wanted: Wanted, message: str) -> str:
-    with running_command(db) as command:
+    """The tables that this writes are the same in every format, so it reaches an older engine too."""
+    with running_command(db, review=False) as command:
         if (old := db.value(Control.select(Control.wanted))) != wanted:
             apply_step(db, ("wanted", wanted.value))
             command.message = message

@@ -33,10 +33,6 @@ def copy(source: Database, target: Database, progress: Progress) -> None:
         for table in (
             schema.describe(model) for model in schema.TABLES if model not in (schema.Worker, *schema.CACHES)
         ):
-            if table.model in schema.OF_WATCHING and source.format() == 1:
-                continue
-            stored = source.columns_of(table.name)  # An older crawl that cannot be upgraded lacks some.
-            table = table._replace(fields=[field for field in table.fields if field.column_name in stored])
             insert = f"INSERT INTO {table.name} ({', '.join(field.column_name for field in table.fields)}) VALUES {{}}"
             target.execute(table.model.delete())
             for rows in _batches(source, table):

@@ -20,13 +20,10 @@ def start_rendering(db: Database, settings: Settings, host: str | None) -> None:
     """Queue the empty shells again. Format 1 did not mark them, so there any page with next to no text may be one."""
     if not db.is_shared:  # Otherwise it is the workers that need one.
         find_browser(settings.browser)
-    is_shell = Url.reason == Reason.JAVASCRIPT.value
-    if db.format() > 1:
-        pages = Page.select(Page.url_id).join(Content, on=Content.id == Page.id)
-        is_bare = fn.coalesce(fn.length(Content.text), 0) < _LITTLE_TEXT
-        is_shell |= Url.id.in_(
-            pages.where(Content.metas.is_null(), Page.content_type == "text/html", Page.status == 200, is_bare)
-        )
+    pages = Page.select(Page.url_id).join(Content, on=Content.id == Page.id)
+    is_bare = fn.coalesce(fn.length(Content.text), 0) < _LITTLE_TEXT
+    unmarked = pages.where(Content.metas.is_null(), Page.content_type == "text/html", Page.status == 200, is_bare)
+    is_shell = (Url.reason == Reason.JAVASCRIPT.value) | Url.id.in_(unmarked)
     own = [entry.partition("=")[0] for entry in settings.render_hosts]
     hosts = Host.select(Host.id).where(Host.name == host if host else ~db.among(Host.name, own) if own else Host.id > 0)
     requeue(UrlWriter(db), is_shell & (Url.state == State.FETCHED.value) & Url.host_id.in_(hosts))

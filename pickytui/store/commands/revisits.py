@@ -2,14 +2,18 @@
 
 from peewee import SQL, fn
 
-from pickytui.model.values import Ending, State, UrlFlag
+from pickytui.model.values import Ending, UrlFlag
+from pickytui.rules.doubts import BELIEVED_BY_USER
+from pickytui.rules.incidents import Stage
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.host_rows import is_full
-from pickytui.store.schema import IS_QUEUED, ZERO, Control, Host, Origin, Run, Totals, Url
-from pickytui.store.writer.visits import WAS_REQUESTED
+from pickytui.store.schema import IS_QUEUED, WAS_REQUESTED, ZERO, Control, Host, Incident, Origin, Run, Totals, Url
+from pickytui.store.writer.revising import AS_REVISIT, revisit
+from pickytui.store.writer.rounds import begin_round
+from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.text import plural
 
 #: A host that stays down must not keep a nightly recrawl from starting afresh.
@@ -39,7 +43,7 @@ def _is_unfinished(db: Database) -> bool:
 
 def _is_at_limit(db: Database) -> bool:
     settings = queries.settings(db)
-    used = db.row(Totals.select(Totals.fetched + Totals.failed, Totals.bytes, Run.elapsed).from_(Totals, Run))
+    used = db.row(Totals.select(Totals.done, Totals.bytes, Run.elapsed).from_(Totals, Run))
     limits = (settings.max_pages, settings.max_bytes, settings.max_time)
     if any(most is not None and amount >= most for amount, most in zip(used, limits, strict=True)):
         return True
@@ -57,14 +61,19 @@ def _begin(db: Database, older_than: float) -> int:
     db.execute(Host.update(bytes=0))
     db.execute(Run.update(elapsed=0))
     db.execute(Run.update(ending=Ending.STOPPED.value).where(Run.ending.is_null(False)))
-    queued = Url.update(
-        state=State.QUEUED.value,
-        reason=None,
-        detail=None,
-        status=None,
-        attempts=0,
-        not_before=0,
-        priority=0,
-        flags=Url.flags.bin_or(UrlFlag.REVISIT | UrlFlag.VOUCHED),
-    )
-    return db.changed(queued.where(WAS_REQUESTED, Url.fetched_at <= now - older_than))
+    is_due = WAS_REQUESTED & (fn.coalesce(Url.fetched_at, ZERO) <= now - older_than) if older_than else WAS_REQUESTED
+    count = db.changed(Url.update(**AS_REVISIT).where(is_due, Url.origin_id.is_null(False)))
+    begin_round(UrlWriter(db), older_than)
+    return count
+
+
+def believe(db: Database, host: str | None = None) -> str:
+    """Also for single pages that were blank or half-rendered."""
+    of_host = Url.host_id == queries.host(db, host).id if host else Url.host_id.is_null(False)
+    with running_command(db) as command:
+        incidents = db.column(Url.select(Url.incident_id).where(Url.incident_id.is_null(False), of_host).distinct())
+        db.execute(Incident.update(stage=Stage.BELIEVED.value).where(db.among(Incident.id, incidents)))
+        db.execute(Url.update(faulty=BELIEVED_BY_USER).where(of_host, Url.faulty > ZERO))
+        if count := revisit(UrlWriter(db), of_host & (Url.incident_id.is_null(False) | (Url.faulty > ZERO))):
+            command.message = f"queued {plural(count, 'URL')} again; what they answer then is taken as true"
+    return command.message or "no answer is in doubt"

@@ -43,7 +43,7 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             sites = {domain_of(origin_host(origin)) for origin in (split(new.login)[0], *origins)}
             if sorted(sites) != list(new.login_sites):
                 apply_step(db, ("settings", {"login_sites": sorted(sites)}))
-        if new.notify and not old.notify and db.format() > 1:  # What changed before is no news.
+        if new.notify and not old.notify:  # What changed before is no news.
             db.execute(schema.Derived.update(noticed=schema.Change.select(fn.coalesce(fn.max(schema.Change.id), 0))))
         if "render" in names and new.render != "off":
             start_rendering(db, new, None)
@@ -59,9 +59,8 @@ def _try_new_login(db: Database) -> None:
     """End the holds for a lost session, and queue what was denied."""
     urls, is_denied = UrlWriter(db), ended_for(Reason.LOGIN)
     heads = heads_of_redirects(db, db.column(Url.select(Url.id).where(is_denied, Url.hops > 0)))
-    db.execute(
-        Url.update(state=State.SKIPPED.value).where(is_denied, Url.hops > 0)
-    )  # Unless a redirect leads there again.
+    is_login_page = is_denied & (Url.hops > 0) & (Url.state == State.FAILED.value)
+    db.execute(Url.update(state=State.SKIPPED.value).where(is_login_page))  # Unless a redirect leads there again.
     requeue(urls, db.among(Url.id, heads + db.column(Url.select(Url.id).where(is_denied, Url.hops == 0))))
     held = schema.Origin.trouble_reason == Reason.LOGIN.value
     db.execute(schema.Origin.update(holds=0, held_until=0, trouble=None, trouble_reason=None).where(held))

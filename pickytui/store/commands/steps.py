@@ -12,7 +12,7 @@ from pickytui.model.values import State, UrlFlag
 from pickytui.rules.admission import RULE_SETTINGS
 from pickytui.store import queries
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.schema import IS_FRESH, ZERO, Control, Host, Origin, Page, Seed, Trap, Undo, Url
+from pickytui.store.schema import IS_FRESH, ZERO, Control, Host, Origin, Page, Seed, Trap, Undo, Url, literal
 from pickytui.store.writer.revising import ask_for_review
 
 #: The name of one of `_STEPS`, then its arguments. Steps are stored, so a name keeps its meaning for good.
@@ -51,7 +51,8 @@ def _set_trap(db: Database, released: bool, trap_id: int) -> None:
 
 @prepared
 def _failure(_db: Database, reason: str, detail: str, status: int, attempts: int, url_id: int) -> Any:
-    failed = Url.update(state=State.FAILED.value, reason=reason, detail=detail, status=status, attempts=attempts)
+    state = Case(Url.state, [(literal(State.QUEUED), literal(State.FAILED))], Url.state)
+    failed = Url.update(queued=0, attempts=attempts, state=state, reason=reason, detail=detail, status=status)
     return failed.where(Url.id == url_id, IS_FRESH)
 
 
@@ -65,8 +66,7 @@ def _withdraw_seed_range(db: Database, first_id: int, last_id: int) -> None:
 
 def _withdraw_seeds(db: Database, *urls: str) -> None:
     keys = set(map(url_key, urls))
-    # Format 1 knows a withdrawn seed by its having no other flag than TRUSTED.
-    withdrawn = UrlFlag.TRUSTED if db.format() == 1 else UrlFlag.TRUSTED | UrlFlag.WITHDRAWN
+    withdrawn = UrlFlag.TRUSTED | UrlFlag.WITHDRAWN
     # One that a page had linked to before only stops being a seed.
     flags = Case(None, [(Url.parent_id.is_null(), withdrawn)], Url.flags.bin_and(~UrlFlag.SEED))
     db.execute(Url.update(flags=flags).where(db.among(Url.key, list(keys))))

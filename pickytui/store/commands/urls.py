@@ -6,6 +6,7 @@ from itertools import groupby, islice
 from peewee import fn
 
 from pickytui.errors import UsageError
+from pickytui.model.reasons import BY_RULE
 from pickytui.model.urls import SeedUrl, parse_seed
 from pickytui.model.values import State, UrlFlag
 from pickytui.store import queries
@@ -16,7 +17,7 @@ from pickytui.store.commands.steps import apply_step
 from pickytui.store.commands.transaction import Series, review_urls, running_command
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
-from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, Seed, Trap, Url
+from pickytui.store.schema import IS_QUEUED, IS_STALE, IS_TRAPPED, Seed, Trap, Url
 from pickytui.store.writer import discovery
 from pickytui.store.writer.discovery import Discovery
 from pickytui.store.writer.revising import judge_again, requeue
@@ -80,7 +81,7 @@ def add_seeds(
 def move_to_front(db: Database, url: str) -> str:
     with running_command(db) as command:
         row = queries.known(db, url)
-        if row.state != State.QUEUED:
+        if not row.queued:
             raise UsageError(f"{row.url} is {row.state}, not queued" + (f": {row.cause}" if row.cause else ""))
         front = min(db.value(Url.select(fn.min(Url.priority)).where(IS_QUEUED)), -1) - 1
         apply_step(db, ("place", front, 0, row.id))
@@ -90,7 +91,8 @@ def move_to_front(db: Database, url: str) -> str:
 
 
 def retry(db: Database, urls: Listing[UrlRow] | None = None) -> str:
-    count, has_failed, series = 0, Url.state == State.FAILED.value, Series()
+    is_stale = IS_STALE & ~db.among(Url.error, sorted(BY_RULE))
+    count, has_failed, series = 0, ((Url.state == State.FAILED.value) & ~IS_QUEUED) | is_stale, Series()
     released = release_host(db, series=series) if urls is None and queries.status(db).held_hosts else None
     for batch in (urls or queries.urls(db)).where(has_failed).batches(_UNDOABLE_ROWS):
         with running_command(db, series=series) as command:

@@ -58,7 +58,7 @@ def packed_pages(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, Packe
 
 def certificate_ends(db: Database) -> dict[str, float]:
     known = Origin.select(Origin.name, Origin.certificate_end).where(Origin.certificate_end.is_null(False))
-    return dict(db.rows(known)) if db.format() > 1 else {}
+    return dict(db.rows(known))
 
 
 def newest_ids(db: Database) -> list[int | None]:
@@ -68,7 +68,7 @@ def newest_ids(db: Database) -> list[int | None]:
 def stored_audit(db: Database, stamp: str | None = None) -> tuple[int, dict[str, Any]] | None:
     """The id and the summary of the latest whole audit, if it has this stamp."""
     whole = Audit.select(Audit.id, Audit.stamp, Audit.summary).where(Audit.summary.is_null(False))
-    row = db.row(whole.order_by(Audit.id.desc()).limit(1)) if db.format() > 1 else None
+    row = db.row(whole.order_by(Audit.id.desc()).limit(1))
     return (row[0], json.loads(row[2])) if row and stamp in (None, row[1]) else None
 
 

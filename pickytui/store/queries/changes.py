@@ -1,4 +1,4 @@
-"""What has changed, and how fresh a watched host is. A crawl in format 1 has neither."""
+"""What has changed, and how fresh a watched host is."""
 
 import json
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from pickytui.store import schema
 from pickytui.store.backends.database import Database, parameter
 from pickytui.store.queries.conditions import contains, equals
 from pickytui.store.queries.listing import Listing
-from pickytui.store.schema import IS_QUEUED, ZERO, Control, Host, Origin, Url, Visit, literal
+from pickytui.store.schema import IS_QUEUED, ZERO, Control, Host, Origin, Page, Url, Visit, literal
 from pickytui.util.text import plural
 from pickytui.util.units import show_seconds
 
@@ -31,6 +31,7 @@ _COLUMNS = [
     _table.is_minor,
     _table.url_id,
     _table.before_at,
+    _table.is_private,
 ]
 OF_PAGES = _table.kind != literal(ERROR)
 
@@ -61,8 +62,6 @@ def _change(row: Any) -> Change:
 
 def history(db: Database) -> Listing[Change]:
     """Every change that is kept, the oldest first."""
-    if db.format() == 1:
-        return Listing(db, Url.select().where(SQL("FALSE")), [Url.id], Url.id, _change, {"": Url.id}, {})
     tests = {
         "text": contains(db, Url.url, _table.edits),
         "url": contains(db, Url.url),
@@ -76,8 +75,7 @@ def history(db: Database) -> Listing[Change]:
 
 
 def history_of(db: Database, url_ids: list[int], since: float = 0) -> Iterator[Change]:
-    if db.format() > 1:
-        yield from history(db).where(db.among(_table.url_id, url_ids), _table.at >= since, OF_PAGES)
+    yield from history(db).where(db.among(_table.url_id, url_ids), _table.at >= since, OF_PAGES)
 
 
 def newest_change(db: Database) -> int:
@@ -90,11 +88,13 @@ def changes_after(db: Database, change_id: int, limit: int = 1000) -> list[Chang
 
 def changed_since(db: Database, moment: float) -> Any:
     """The condition on a URL."""
-    return (
-        Url.id.in_(_table.select(_table.url_id).where(_table.at >= moment, OF_PAGES))
-        if db.format() > 1
-        else SQL("FALSE")
-    )
+    return Url.id.in_(_table.select(_table.url_id).where(_table.at >= moment, OF_PAGES))
+
+
+def copies_of_changed(db: Database, moment: float) -> list[int]:
+    """The ids of the URLs whose page has the bytes that another had before it changed."""
+    before = _table.select(_table.old_digest).where(_table.at >= moment)
+    return db.column(Page.select(Page.url_id).where(Page.digest.in_(before), Page.duplicate_of.is_null()))
 
 
 def versions(db: Database, change: Change) -> Versions:
@@ -108,7 +108,7 @@ def recrawl_began(db: Database) -> float:
 
 def timeline(db: Database, steps: int) -> tuple[float, list[int]]:
     """When the oldest change was, and the number in each of so many equal steps from then to now."""
-    first = db.value(_table.select(fn.min(_table.at))) if db.format() > 1 else None
+    first = db.value(_table.select(fn.min(_table.at)))
     counts = [0] * steps
     if first is None:
         return db.now(), counts
@@ -127,14 +127,12 @@ def is_left_behind(db: Database) -> Any:
 
 def freshness(db: Database, settings: Settings, host_id: int | None = None) -> list[Freshness]:
     """Of one host, or of the first thousand."""
-    if db.format() == 1:
-        return []
     hosts = (
         Host.select(Host.id).where(Host.id == host_id)
         if host_id
         else Host.select(Host.id).order_by(Host.id).limit(1000)
     )
-    is_fresh = Case(None, [(Url.fetched_at >= parameter(db.now() - settings.every), literal(1))], ZERO)
+    is_fresh = Case(None, [(Url.tried_at >= parameter(db.now() - settings.every), literal(1))], ZERO)
     is_visited = Visit.due.is_null(False) | IS_QUEUED  # Otherwise a rule has since ruled it out.
     counts = (fn.count(SQL("*")), fn.sum(is_fresh), fn.min(Visit.due))
     query = (

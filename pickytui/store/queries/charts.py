@@ -30,7 +30,7 @@ def by_status(db: Database) -> list[Bar]:
     for state, _, status, count in outcomes(db):
         if status or state == State.FAILED:
             counts[status] = counts.get(status, 0) + count
-    ended = urls(db, "!state:queued")
+    ended = urls(db)
     unanswered = urls(db, "state:failed").where(Url.status.is_null())
     return [
         Bar(str(status), count, ended.filtered(f"status:{status}")) if status else Bar("none", count, unanswered)

@@ -5,22 +5,27 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from peewee import fn
+from peewee import Case, Value, fn
 
+from pickytui.model.changes import Version
+from pickytui.model.links import label_of, unpack_ids, unpack_links
 from pickytui.model.media import HTML_TYPES
-from pickytui.model.packing import unpack, unpack_ids, unpack_links
+from pickytui.model.packing import unpack, unpack_text
 from pickytui.model.values import Rendering
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
-from pickytui.store.schema import Content, Page
+from pickytui.store.schema import Content, Page, Url, literal
+
+#: A page's body, but only if unpacking its text needs that. A frame of its own begins with "(".
+BODY_FOR_TEXT = Case(None, [(fn.substr(Content.text, literal(1), literal(1)) != Value(b"(", False), Content.body)])
 
 
 def _of_one_page(*columns: Any) -> Any:
     return prepared(lambda _db, page_id: Content.select(*columns).where(Content.id == page_id))
 
 
-_headers, _text, _body, _links = map(_of_one_page, (Content.headers, Content.text, Content.body, Content.links))
-_served = _of_one_page(Content.served)
+_headers, _body, _links, _served = map(_of_one_page, (Content.headers, Content.body, Content.links, Content.served))
+_request_headers, _text = _of_one_page(Content.request_headers), _of_one_page(Content.text, BODY_FOR_TEXT)
 _items, _headers_and_body = _of_one_page(Content.item_lines), _of_one_page(Content.headers, Content.body)
 
 
@@ -34,7 +39,11 @@ def headers(db: Database, row: UrlRow) -> str:
 
 
 def text(db: Database, row: UrlRow) -> str:
-    return unpack(db.value(_text(db, row.page_id))).decode()
+    return unpack_text(*db.row(_text(db, row.page_id)) or (None, None))
+
+
+def request_headers(db: Database, row: UrlRow) -> str | None:
+    return db.value(_request_headers(db, row.page_id))  # type: ignore[no-any-return]
 
 
 def body(db: Database, row: UrlRow) -> bytes | None:
@@ -63,6 +72,23 @@ def stored_body(db: Database, row: UrlRow) -> StoredBody:
     return StoredBody(found[0] or "", found[1])
 
 
+@prepared
+def _version(_db: Database, url_id: int) -> Any:
+    values = (Page.title, Page.canonical, Page.noindex, Content.columns)
+    packed = (Content.links, Content.text, Content.body)
+    pages = Page.select(Url.url, Page.content_type, Content.headers, Page.digest, *values, *packed)
+    pages = pages.join(Content, on=Content.id == Page.id).switch(Page).join(Url, on=Url.id == Page.url_id)
+    return pages.where(Page.url_id == url_id)
+
+
+def stored_version(db: Database, url_id: int) -> Version | None:
+    if (row := db.row(_version(db, url_id))) is None:
+        return None
+    url, content_type, stored_headers, digest, title, canonical, noindex, columns, *packed = row
+    values = {"title": title, "canonical": canonical, "noindex": bool(noindex)} | json.loads(columns or "{}")
+    return Version(url, content_type or "", StoredBody(stored_headers or "", None).charset, digest, values, *packed)
+
+
 def ids_with_bodies(db: Database, rows: Iterable[UrlRow]) -> set[int | None]:
     """Their `page_id`."""
     ids = [row.page_id for row in rows if row.page_id]
@@ -75,18 +101,18 @@ def headers_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, str]:
 
 def metas_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, str]:
     """Without the pages that were fetched in format 1."""
-    return dict(_of_pages(db, Content.metas, rows)) if db.format() > 1 else {}
+    return dict(_of_pages(db, Content.metas, rows))
 
 
 def renderings_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, Rendering]:
     """By `page_id`, for the pages that --render was on for."""
-    found = _of_pages(db, Content.rendering, rows) if db.format() > 1 else ()
+    found = _of_pages(db, Content.rendering, rows)
     return {id_: Rendering(**json.loads(rendering)) for id_, rendering in found}
 
 
 def served_body(db: Database, row: UrlRow) -> bytes | None:
     """As the server sent it, also if the page was rendered."""
-    served = db.value(_served(db, row.page_id)) if db.format() > 1 else None
+    served = db.value(_served(db, row.page_id))
     return body(db, row) if served is None else unpack(served)
 
 
@@ -119,11 +145,11 @@ def lacks_column(db: Database, name: str) -> bool:
 
 def anchors(db: Database, row: UrlRow) -> list[Anchor]:
     """Each distinct link and fragment, with the first text that it has."""
-    texts = dict[tuple[str, str], str]()
-    for url, href, words in unpack_links(db.value(_links(db, row.page_id))).anchors():
-        if not texts.get(target := (url, href.partition("#")[2].strip())):
-            texts[target] = words.strip()[:200]
-    return [Anchor(url, fragment[:200], words) for (url, fragment), words in texts.items()]
+    found = dict[tuple[str, str], Anchor]()
+    for url, href, words, kind in unpack_links(db.value(_links(db, row.page_id))).anchors():
+        if (target := (url, href.partition("#")[2].strip())) not in found or not found[target].text:
+            found[target] = Anchor(url, target[1][:200], label_of(words, kind).strip()[:200], kind)
+    return list(found.values())
 
 
 def fragment_names(db: Database, row: UrlRow) -> list[str] | None:

@@ -4,13 +4,14 @@ from typing import Any
 
 from peewee import SQL, Case, Select, fn
 
-from pickytui.model.reasons import Reason
+from pickytui.model.reasons import BY_RULE, Reason
 from pickytui.model.values import State
+from pickytui.rules.incidents import Stage
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is
 from pickytui.store.queries.listing import Listing
-from pickytui.store.queries.rows import ErrorGroup, TrapRow
-from pickytui.store.schema import IS_RETRY, ZERO, Host, Origin, Tally, Trap, Url, literal
+from pickytui.store.queries.rows import ErrorGroup, IncidentRow, TrapRow
+from pickytui.store.schema import IS_RETRY, IS_STALE, STALE, ZERO, Host, Incident, Origin, Tally, Trap, Url, literal
 
 _NULL = SQL("NULL")
 
@@ -21,18 +22,26 @@ def _named(**columns: Any) -> list[Any]:
 
 def _error_groups(db: Database) -> Any:
     """Failed URLs, URLs that await a retry, and origins in trouble, under the same columns."""
+    is_error = (Tally.state == State.FAILED.value) | ((Tally.state == STALE) & ~db.among(Tally.reason, sorted(BY_RULE)))
     failed = Tally.select(
-        *_named(kind=literal("failed"), urgency=literal(2), host_id=Tally.host_id, reason=Tally.reason),
+        *_named(kind=Tally.state, urgency=literal(2), host_id=Tally.host_id, reason=Tally.reason),
         *_named(status=Tally.status, size=Tally.count, example_id=Tally.example_id, words=_NULL, until=ZERO, part=ZERO),
-    ).where(Tally.state == State.FAILED.value, Tally.count > ZERO)
+    ).where(is_error, Tally.count > ZERO)
     retrying = (
         Url.select(
-            *(literal("retry"), literal(1), Url.host_id, Url.reason),
-            *(fn.coalesce(Url.status, ZERO), fn.count(SQL("*")), fn.min(Url.id), _NULL, fn.min(Url.not_before), ZERO),
+            *(literal("retry"), literal(1), Url.host_id, Url.error),
+            *(
+                fn.coalesce(Url.error_status, ZERO),
+                fn.count(SQL("*")),
+                fn.min(Url.id),
+                _NULL,
+                fn.min(Url.not_before),
+                ZERO,
+            ),
         )
         .from_(db.indexed_by(Url, "url_retry"))
-        .where(IS_RETRY, Url.reason.is_null(False))
-        .group_by(Url.host_id, Url.reason, Url.status)
+        .where(IS_RETRY, Url.error.is_null(False))
+        .group_by(Url.host_id, Url.error, Url.error_status)
     )
     held = Origin.select(
         *(literal("held"), ZERO, Origin.host_id, Origin.trouble_reason),
@@ -74,16 +83,30 @@ def traps(db: Database) -> Listing[TrapRow]:
     return Listing(db, Trap.select(), columns, Trap.id, TrapRow._make, orders, tests)
 
 
+def incidents(db: Database) -> Listing[IncidentRow]:
+    """Those that are taken for trouble with a site."""
+    pages = Url.select(fn.count(SQL("*"))).where(
+        Url.incident_id == Incident.id, Url.incident_id.is_null(False), IS_STALE
+    )
+    declared = (
+        Incident.select().join(Origin, on=Origin.id == Incident.origin_id).where(Incident.stage == Stage.DECLARED.value)
+    )
+    columns = [Incident.id, Origin.name, Incident.words, pages, Incident.began_at]
+    return Listing(db, declared, columns, Incident.id, IncidentRow._make, {"time": Incident.id}, {})
+
+
 def ended_for(reason: Reason) -> Any:
-    """A condition on URLs. It names their hosts, for the sake of an index."""
+    """A condition on URLs, by their state or their latest attempt. It names their hosts, so that an index serves."""
     tally = (Tally.reason == reason.value) & (Tally.count > ZERO)
-    return Url.host_id.in_(Tally.select(Tally.host_id).where(tally)) & (Url.reason == reason.value)
+    has_it = (Url.reason == reason.value) | (Url.error == reason.value)
+    return Url.host_id.in_(Tally.select(Tally.host_id).where(tally)) & has_it
 
 
 def count_behind_login(db: Database) -> int:
     """A login page that nothing redirects to any more stands for no page."""
     stands_for_a_page = (Url.hops == ZERO) | (Url.inlinks > ZERO)
-    return int(db.value(Url.select(fn.count(SQL("*"))).where(ended_for(Reason.LOGIN), stands_for_a_page)))
+    is_unread = ended_for(Reason.LOGIN) & (Url.reason == Reason.LOGIN.value)
+    return int(db.value(Url.select(fn.count(SQL("*"))).where(is_unread, stands_for_a_page)))
 
 
 def outcomes(db: Database, host_id: int | None = None) -> list[tuple[str, str, int, int]]:
@@ -93,4 +116,11 @@ def outcomes(db: Database, host_id: int | None = None) -> list[tuple[str, str, i
     query = Tally.select(*outcome, count).where(Tally.state.in_(ended), Tally.count > ZERO)
     if host_id is not None:
         query = query.where(Tally.host_id == host_id)
+    return db.rows(query.group_by(*outcome).order_by(count.desc(), *outcome))
+
+
+def stale_outcomes(db: Database) -> list[tuple[str, int, int]]:
+    """How the latest visits of stale URLs failed, as (reason, status, count). The commonest come first."""
+    count, outcome = fn.sum(Tally.count), (Tally.reason, Tally.status)
+    query = Tally.select(*outcome, count).where(Tally.state == STALE, Tally.count > ZERO)
     return db.rows(query.group_by(*outcome).order_by(count.desc(), *outcome))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from peewee import JOIN, SQL, Case, fn
+from peewee import JOIN, Case, fn
 
 from pickytui.errors import UsageError
 from pickytui.model.packing import unpack
@@ -59,8 +59,7 @@ def hosts(db: Database) -> Listing[HostRow]:
         "status": _tallied(between("status", Tally.status)),
         "reason": _tallied(reason_is(db, Tally.reason)),
     }
-    columns = [*_COLUMNS, _NEXT_VISIT if db.format() > 1 else SQL("NULL")]
-    return Listing(db, Host.select(), columns, Host.id, HostRow._make, orders, tests)
+    return Listing(db, Host.select(), [*_COLUMNS, _NEXT_VISIT], Host.id, HostRow._make, orders, tests)
 
 
 def hosts_named(db: Database, name: str) -> Listing[HostRow]:
@@ -82,7 +81,7 @@ def paused_hosts(db: Database) -> Listing[HostRow]:
 
 def is_full(limit: int | None) -> Any:
     """Whether a host is at its page limit. Null where it has none."""
-    return Host.fetched + Host.failed >= fn.coalesce(Host.own_limit, limit)
+    return Host.done >= fn.coalesce(Host.own_limit, limit)
 
 
 def full_hosts(db: Database, limit: int | None) -> Listing[HostRow]:

@@ -23,6 +23,10 @@ def any_of(conditions: Iterable[Any]) -> Any:
     return reduce(operator.or_, conditions)
 
 
+def _is_since(term: Term) -> bool:
+    return term.field == "since" and not term.negated
+
+
 @dataclass(frozen=True, eq=False)
 class Listing(Generic[Row]):
     db: Database
@@ -36,9 +40,22 @@ class Listing(Generic[Row]):
     descending: bool = False
     own_columns: Callable[[], Collection[str]] = tuple  # The names of the user's, in lower case.
     own_test: Callable[[str], Test | None] = lambda _field: None
+    applied: tuple[Term, ...] = ()  # The terms of its filters.
+    timeless: Any = None  # The query without its `since:` terms, if it has any.
 
     def where(self, *conditions: Any) -> Self:
-        return replace(self, query=self.query.where(*conditions))
+        timeless = None if self.timeless is None else self.timeless.where(*conditions)
+        return replace(self, query=self.query.where(*conditions), timeless=timeless)
+
+    @property
+    def since(self) -> list[str]:
+        """The values of its `since:` terms."""
+        return [value for term in self.applied if _is_since(term) for value in term.values]
+
+    def of_all_time(self) -> Self:
+        """The list without those terms."""
+        applied = tuple(term for term in self.applied if not _is_since(term))
+        return replace(self, query=self.timeless, timeless=None, applied=applied) if self.since else self
 
     def filtered(self, text: str) -> Self:
         return self.matching(self.terms(text))
@@ -56,7 +73,12 @@ class Listing(Generic[Row]):
                     f"this list has no {term.field}{':' * term.field.isalpha()} to filter by; use text or {fields}"
                 )
             condition = any_of(map(test, term.values))
-            listing = listing.where(~fn.coalesce(condition, SQL("FALSE")) if term.negated else condition)
+            if _is_since(term):
+                timeless = listing.timeless if listing.since else listing.query
+                listing = replace(listing, query=listing.query.where(condition), timeless=timeless)
+            else:
+                listing = listing.where(~fn.coalesce(condition, SQL("FALSE")) if term.negated else condition)
+            listing = replace(listing, applied=(*listing.applied, term))
         return listing
 
     def sorted_by(self, order: str, descending: bool = False) -> Self:

@@ -56,7 +56,7 @@ def _status(_db: Database) -> Any:
         *(Control.settings, Control.wanted, Control.review_after),
         *(Run.ending, Run.message, Run.started_at, Run.elapsed, Run.active, Run.seen_at),
         Seed.select(Seed.url).order_by(Seed.id).limit(1),
-        *(Totals.queued, Totals.fetched, Totals.skipped, Totals.failed, Totals.bytes, Totals.hosts),
+        *(Totals.queued, Totals.done, Totals.fetched, Totals.skipped, Totals.failed, Totals.bytes, Totals.hosts),
         Origin.select(fn.count(Origin.host_id.distinct())).where(held),
         Trap.select(fn.coalesce(fn.sum(Trap.count), ZERO)),
     ).from_(Control, Run, Totals)
@@ -99,7 +99,7 @@ def status(db: Database) -> Status:
             in_flight.update(json.loads(listed or "[]"))
     name = host_of(seed) if seed else db.stem
     quiet_for = _STALLED_AFTER + (LONGEST_REST if active is None and not db.is_shared else 0)
-    is_stalled = alive and ending_was_open and seen_at is not None and db.now() > seen_at + quiet_for
+    is_stalled = alive and ending_was_open and not db.is_copy and seen_at is not None and db.now() > seen_at + quiet_for
     return Status(name, state, paused, ending, message, queued, *counts, elapsed, in_flight, current, died, is_stalled)  # type: ignore[call-arg]
 
 

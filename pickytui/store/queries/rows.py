@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pickytui.config.settings import Settings
-from pickytui.model.reasons import ASKED_AND_SKIPPED, IN_PART, Cause, stored_cause
+from pickytui.model.reasons import BY_RULE, Cause, stored_cause
 from pickytui.model.urls import host_of
 from pickytui.model.values import Ending
 from pickytui.rules.politeness import Pace
@@ -18,7 +18,8 @@ class Status:
     paused: bool  # Whether a pause is in force, with or without an engine.
     ending: Ending | None
     message: str
-    queued: int
+    queued: int  # A URL that waits for another visit counts both here and by its state.
+    done: int  # Fetched or failed, and not queued again.
     fetched: int
     skipped: int
     failed: int
@@ -41,10 +42,6 @@ class Status:
         return set(map(host_of, self.active))
 
     @property
-    def done(self) -> int:
-        return self.fetched + self.failed
-
-    @property
     def remaining(self) -> int:
         """Pages still to do, as far as is known now."""
         most = self.settings.max_pages
@@ -55,6 +52,7 @@ class HostRow(NamedTuple):
     id: int
     name: str
     queued: int
+    done: int
     fetched: int
     skipped: int
     failed: int
@@ -88,6 +86,8 @@ class HostRow(NamedTuple):
 
 
 class UrlRow(NamedTuple):
+    """See `schema.Url` for its three facts, and `schema.Page` for the fields from `page_id` on."""
+
     id: int
     url: str
     host_id: int | None
@@ -107,6 +107,12 @@ class UrlRow(NamedTuple):
     change: str | None
     found_at: float
     fetched_at: float | None
+    queued: bool
+    tried_at: float | None
+    error: str | None
+    error_detail: str | None
+    error_status: int | None
+    failures: int
     page_id: int | None
     content_type: str | None
     size: int | None
@@ -119,30 +125,40 @@ class UrlRow(NamedTuple):
     noindex: bool | None
     digest: int | None
     saved_as: str | None
+    captured_at: float | None
 
     @property
     def cause(self) -> Cause | None:
         return stored_cause(self.reason, self.detail)
 
-    def as_last_seen(self) -> "UrlRow":
-        """A URL that a watch has queued again still has the status and the reason of its latest visit."""
-        if self.state != "queued" or self.attempts or not self.page_id or not (self.status or self.reason):
+    @property
+    def last_error(self) -> Cause | None:
+        """Why its latest attempt failed, if it did."""
+        return stored_cause(self.error, self.error_detail)
+
+    @property
+    def has_page(self) -> bool:
+        """Whether its capture has content, as a redirect has not."""
+        return self.state == "fetched" and bool(self.page_id and self.content_type and not self.redirect_to)
+
+    def as_last_tried(self) -> "UrlRow":
+        """As a link's target: broken if the server failed at its latest visit, whatever was captured before."""
+        if not self.failures or self.error is None or self.error in BY_RULE:
             return self
-        state = (
-            "fetched"
-            if not self.reason or self.reason in IN_PART
-            else "skipped"
-            if self.reason in ASKED_AND_SKIPPED
-            else "failed"
-        )
-        return self._replace(state=state)
+        failure = {"reason": self.error, "detail": self.error_detail, "status": self.error_status}
+        return self._replace(state="failed", redirect_to=None, **failure)  # type: ignore[arg-type]
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether its latest visit failed, so that what it shows is from an earlier one."""
+        return self.error not in (None, self.reason) and self.state != "failed" and not self.queued
 
 
 class ErrorGroup(NamedTuple):
-    """URLs of one host that failed alike or await a retry alike, or an origin that is in trouble."""
+    """URLs of one host that failed alike, for good or so far or at a revisit, or an origin that is in trouble."""
 
     id: str
-    kind: str  # failed, retry or held
+    kind: str  # failed, stale, retry or held
     host_id: int
     host: str
     reason: str
@@ -150,6 +166,16 @@ class ErrorGroup(NamedTuple):
     urls: int
     example: str
     until: float
+
+
+class IncidentRow(NamedTuple):
+    """Most pages of an origin have given one answer in place of their own."""
+
+    id: int
+    origin: str
+    words: str
+    pages: int
+    began_at: float
 
 
 class TrapRow(NamedTuple):
@@ -184,6 +210,7 @@ class Anchor(NamedTuple):
     url: str
     fragment: str
     text: str
+    kind: str  # A `LinkKind`.
 
 
 class WorkerRow(NamedTuple):

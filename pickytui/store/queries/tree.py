@@ -16,16 +16,17 @@ _STATES = ("fetched", "queued", "failed")
 def _grouped(db: Database, host_id: int, folder: str) -> Any:
     address = after_scheme(db, Url.url)
     below = (
-        Url.select(Url.state, Url.url, fn.substr(address, literal(len(folder) + 1)).alias("rest"))
+        Url.select(Url.state, Url.queued, Url.url, fn.substr(address, literal(len(folder) + 1)).alias("rest"))
         .where(Url.host_id == host_id, fn.substr(address, literal(1), literal(len(folder))) == folder)
         .alias("below")
     )
     slash = db.position(before_first(db, below.c.rest, "?"), literal("/"))
     name = Case(None, [(slash > ZERO, fn.substr(below.c.rest, literal(1), slash))], below.c.rest)
+    tests = {state: below.c.state == literal(state) for state in _STATES} | {"queued": below.c.queued != ZERO}
     columns = [
         parameter(folder).concat(name).alias("path"),
         fn.count(SQL("*")).alias("urls"),
-        *(fn.count(SQL("*")).filter(below.c.state == literal(state)).alias(state) for state in _STATES),
+        *(fn.count(SQL("*")).filter(tests[state]).alias(state) for state in _STATES),
         fn.min(below.c.url).alias("url"),
     ]
     return Select([below], columns).group_by(SQL("path")).alias("branch")

@@ -33,7 +33,19 @@ from pickytui.store.queries.links import edges, sources_of
 from pickytui.store.queries.listing import Listing, Test
 from pickytui.store.queries.overview import settings
 from pickytui.store.queries.rows import ErrorGroup, UrlRow
-from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Content, Host, Page, Url, literal
+from pickytui.store.schema import (
+    IS_QUEUED,
+    IS_STALE,
+    IS_TRAPPED,
+    STALE,
+    ZERO,
+    Content,
+    EarlierPage,
+    Host,
+    Page,
+    Url,
+    literal,
+)
 from pickytui.util.text import printable
 
 _DIGITS = 16
@@ -72,6 +84,7 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
         "depth": between("depth", Url.depth),
         "reason": reason_is(db, Url.reason, Url.detail),
         "state": equals(Url.state),
+        "visit": lambda value: IS_QUEUED if value == "queued" else IS_STALE,
         "type": contains(db, Page.content_type),
         "lang": equals(Page.language),
         "url~": partial(db.matches, Url.url),
@@ -161,12 +174,12 @@ def sample_of_pages(db: Database, host_id: int, size: int) -> list[UrlRow]:
 
 def with_items(db: Database, listing: Listing[UrlRow]) -> Listing[UrlRow]:
     has_items = Content.select(SQL("1")).where(Content.id == Page.id, Content.item_lines.is_null(False))
-    return listing.where(fn.EXISTS(has_items) if db.format() > 1 else SQL("FALSE"))
+    return listing.where(fn.EXISTS(has_items))
 
 
 def with_rendering(db: Database) -> Listing[UrlRow]:
     noted = Content.select(SQL("1")).where(Content.id == Page.id, Content.rendering.is_null(False))
-    return urls(db).where(fn.EXISTS(noted) if db.format() > 1 else SQL("FALSE"))
+    return urls(db).where(fn.EXISTS(noted))
 
 
 def with_ids(db: Database, listing: Listing[UrlRow], ids: list[int]) -> list[UrlRow]:
@@ -179,11 +192,14 @@ def urls_of_trap(db: Database, trap_id: int) -> Listing[UrlRow]:
 
 
 def urls_of_error(db: Database, group: ErrorGroup) -> Listing[UrlRow]:
-    state = State.FAILED if group.kind == "failed" else State.QUEUED
-    listing = urls_of_host(db, group.host_id).where(Url.state == state.value)
+    listing = urls_of_host(db, group.host_id)
     if group.kind == "held":
-        return listing
-    return listing.where(Url.reason == group.reason, fn.coalesce(Url.status, ZERO) == group.status)
+        return listing.where(IS_QUEUED)
+    if group.kind == "failed":
+        is_alike = (Url.reason == group.reason) & (fn.coalesce(Url.status, ZERO) == group.status)
+        return listing.where(Url.state == State.FAILED.value, is_alike)
+    is_alike = (Url.error == group.reason) & (fn.coalesce(Url.error_status, ZERO) == group.status)
+    return listing.where(IS_STALE if group.kind == STALE else IS_QUEUED, is_alike)
 
 
 def links_to(db: Database, url_id: int) -> Listing[UrlRow]:
@@ -246,6 +262,21 @@ def known(db: Database, address: str) -> UrlRow:
     raise UsageError(f"this crawl has not met {hide_login(address)}")
 
 
+def earlier_pages(db: Database, rows: Iterable[UrlRow]) -> dict[int, list[UrlRow]]:
+    """What an archive has kept of these URLs, by their ids. Each is a row as it was then, the oldest first."""
+    by_id, found = {row.id: row for row in rows}, dict[int, list[UrlRow]]()
+    names = ["status", "reason", *UrlRow._fields[UrlRow._fields.index("page_id") + 1 :]]
+    pages = EarlierPage.select(EarlierPage.url_id, EarlierPage.id, *(getattr(EarlierPage, name) for name in names))
+    for url_id, page_id, *values in db.rows(
+        pages.where(db.among(EarlierPage.url_id, list(by_id))).order_by(EarlierPage.id)
+    ):
+        then = by_id[url_id]._replace(**dict(zip(names, values, strict=True)))
+        found.setdefault(url_id, []).append(
+            then._replace(state=State.FETCHED, detail=None, page_id=page_id, fetched_at=then.captured_at)
+        )
+    return found
+
+
 def addresses(db: Database, ids: Iterable[int | None]) -> dict[int | None, str]:
     return dict(db.rows(Url.select(Url.id, Url.url).where(db.among(Url.id, list(set(ids) - {None})))))
 
@@ -298,7 +329,7 @@ def would_exclude(db: Database, pattern: str) -> tuple[int, list[str]]:
     if not (patterns := SETTINGS["exclude"].parse(pattern)):
         return count, examples
     matches = url_pattern(patterns[0]).matches
-    queued = Url.select(Url.id, Url.url).where(db.unindexed(Url.state) == literal(State.QUEUED))
+    queued = Url.select(Url.id, Url.url).where(db.unindexed(Url.queued) == literal(1))
     while rows := db.rows(queued.where(Url.id > last_id).order_by(Url.id).limit(5000)):
         try:
             last_id, found = rows[-1][0], [address for _, address in rows if matches(address)]

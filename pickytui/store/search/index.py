@@ -11,10 +11,11 @@ from typing import Any
 from peewee import JOIN, Tuple, fn
 
 from pickytui.errors import DiskFullError
-from pickytui.model.packing import unpack
+from pickytui.model.packing import unpack_text
 from pickytui.model.values import State
 from pickytui.rules import phrases
 from pickytui.store.backends.database import Database, prepared
+from pickytui.store.queries.content import BODY_FOR_TEXT
 from pickytui.store.queries.links import newest_page_id
 from pickytui.store.schema import ZERO, Content, Derived, Page, Totals, Url, literal
 from pickytui.util.progress import Progress, no_progress
@@ -31,7 +32,8 @@ def last_indexed(db: Database) -> int:
 
 @prepared
 def _texts_after(_db: Database, page_id: int) -> Any:
-    pages = Page.select(Page.id, Page.noindex, Page.title, Content.text).join(Content, on=Content.id == Page.id)
+    pages = Page.select(Page.id, Page.noindex, Page.title, Content.text, BODY_FOR_TEXT)
+    pages = pages.join(Content, on=Content.id == Page.id)
     return pages.where(Page.id > page_id).order_by(Page.id).limit(10)
 
 
@@ -40,9 +42,11 @@ def index_some(db: Database, seconds: float) -> None:
     start = last = last_indexed(db)
     rows, deadline = [], time.monotonic() + seconds / 2  # The other half is for writing.
     while (last == start or time.monotonic() < deadline) and (pages := db.rows(_texts_after(db, last))):
-        for last, noindex, title, text in pages:
+        for last, noindex, title, text, body in pages:
             if not noindex and (title or text):
-                in_title, in_text = (phrases.words(phrases.tidy(part)) for part in (title or "", unpack(text).decode()))
+                in_title, in_text = (
+                    phrases.words(phrases.tidy(part)) for part in (title or "", unpack_text(text, body))
+                )
                 rows.append((last, in_title, in_text))
             if time.monotonic() > deadline:
                 break

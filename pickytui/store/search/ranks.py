@@ -9,7 +9,7 @@ from peewee import fn
 
 from pickytui.errors import DiskFullError, StoreError, os_words
 from pickytui.store.backends.database import Database
-from pickytui.store.schema import Derived, Link, Totals, Url
+from pickytui.store.schema import Derived, Link, Url
 from pickytui.util.progress import Progress, no_progress
 
 _DAMPING = 0.85
@@ -66,11 +66,11 @@ def update_ranks(db: Database, progress: Progress = no_progress) -> None:
 
 
 def _update_ranks(db: Database, progress: Progress) -> None:
-    urls = Url.select(fn.max(Url.id)), Totals.select(Totals.queued + Totals.fetched + Totals.skipped + Totals.failed)
-    ranked, newest, last, count = db.row(Derived.select(Derived.ranked, Derived.linked, *urls))
+    ranked, newest = db.row(Derived.select(Derived.ranked, Derived.linked))
     tolerance = 1.1 if db.is_running() else 1  # While a crawl runs, ranks may lag by a tenth of its pages.
     if newest <= ranked * tolerance or not db.can_write():
         return
+    last, count = db.row(Url.select(fn.max(Url.id), fn.count(Url.id)))
     try:
         with tempfile.TemporaryFile() as spill:
             _spill(db, last + 1, spill, progress)

@@ -8,32 +8,23 @@ from peewee import fn
 
 from pickytui.config.settings import Settings
 from pickytui.model import values
-from pickytui.model.changes import ERROR, Change, Difference, by_cause
+from pickytui.model.changes import ERROR, LISTED, MOST_EDITS, Change, Difference
+from pickytui.rules.notices import notice_of
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.changes import changes_after
 from pickytui.store.schema import Derived, Notice, Seed, Url
 from pickytui.store.writer import events
-from pickytui.util.units import iso_time
 
 _CHANGES_A_NOTICE = 5000
 _MOST_NOTICES = 100  # While the receiver has yet to take so many, further changes wait in their own table.
 _QUIET, _LONGEST_WAIT = 5.0, 60.0  # A notice is made when no change has come for the first, or after the second.
 
 
-@prepared
-def _latest_kind(_db: Database, url_id: int) -> Any:
-    changes = schema.Change.select(schema.Change.kind).where(schema.Change.url_id == url_id)
-    return changes.where(schema.Change.kind != schema.literal(ERROR)).order_by(schema.Change.id.desc()).limit(1)
-
-
-def latest_kind(db: Database, url_id: int) -> str | None:
-    return db.value(_latest_kind(db, url_id))  # type: ignore[no-any-return]
-
-
-def record(db: Database, change: Change, difference: Difference, versions: int) -> None:
+def record(db: Database, change: Change, difference: Difference, versions: int, old_digest: int | None = None) -> None:
     """Add a change, and forget the oldest of its URL."""
     table = schema.Change
+    listed = {name: [urls[:MOST_EDITS] for urls in pair] for name, pair in difference.values.items() if name in LISTED}
     id_ = db.value(
         table.insert(
             url_id=change.url_id,
@@ -43,8 +34,10 @@ def record(db: Database, change: Change, difference: Difference, versions: int) 
             is_minor=int(change.is_minor),
             named=json.dumps(change.fields),
             edits=json.dumps(change.edits),
-            pairs=json.dumps(difference.values),
+            pairs=json.dumps(difference.values | listed),
             texts=difference.packed_texts,
+            old_digest=old_digest,
+            is_private=int(change.is_private),
         ).returning(table.id)
     )
     is_alike = (table.url_id == change.url_id) & (
@@ -71,24 +64,19 @@ def notice_due_at(db: Database, settings: Settings) -> float:
     first, last = db.row(_waiting(db)) if settings.notify else (None, None)
     if first is None or last is None:
         return float("inf")
+    if last > db.now() + _LONGEST_WAIT:  # The clock has been set back.
+        return 0
     return float(
         min(last + min(_QUIET, max(settings.every / 2, 1)), first + min(_LONGEST_WAIT, 2 * settings.every + 2))
     )
 
 
-def make_notice(db: Database) -> None:
+def make_notice(db: Database, settings: Settings) -> None:
     """It is stored whole, so that it is the same at every try."""
     if not (changes := changes_after(db, db.value(Derived.select(Derived.noticed)), _CHANGES_A_NOTICE)):
         return
     db.execute(Derived.update(noticed=changes[-1].id))
     if told := [change for change in changes if not change.is_minor]:
         site = db.value(Seed.select(Seed.url).order_by(Seed.id).limit(1))
-        listed = [{name: change.record()[name] for name in ("id", "url", "change", "fields")} for change in told]
-        body = {
-            "id": str(uuid.uuid4()),
-            "at": iso_time(db.now()),
-            "site": site,
-            "causes": by_cause(told),
-            "changes": listed,
-        }
-        db.execute(Notice.insert(body=json.dumps(body)))
+        notice = notice_of(str(uuid.uuid4()), db.now(), site, told, with_private=settings.notify_private)
+        db.execute(Notice.insert(body=json.dumps(notice)))

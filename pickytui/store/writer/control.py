@@ -13,6 +13,8 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Derived, Notice, Page, Totals
 from pickytui.store.writer import changes, queue
 from pickytui.store.writer.origins import OriginWriter
+from pickytui.store.writer.results import ResultWriter
+from pickytui.store.writer.rounds import WatchRounds
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.visits import VisitWriter
 from pickytui.store.writer.workers import Membership
@@ -27,13 +29,22 @@ def _control(_db: Database) -> Any:
         *(control.revision, control.wanted, control.review_after, control.recrawl_at),
         *(fn.EXISTS(schema.Cookie.select(schema.Cookie.id)), Derived.indexed < Page.select(fn.max(Page.id))),
         *(schema.Change.select(fn.max(schema.Change.id)), Notice.select(fn.min(Notice.id))),
-        *(Totals.queued, Totals.fetched + Totals.failed, Totals.retrying, Totals.bytes),
+        *(Totals.queued, Totals.done, Totals.retrying, Totals.bytes),
     ).from_(control, Totals, Derived)
 
 
 class ControlReader:
-    def __init__(self, urls: UrlWriter, origins: OriginWriter, visits: VisitWriter, worker: Membership | None) -> None:
+    def __init__(
+        self,
+        urls: UrlWriter,
+        origins: OriginWriter,
+        visits: VisitWriter,
+        results: ResultWriter,
+        rounds: WatchRounds,
+        worker: Membership | None,
+    ) -> None:
         self._db, self._urls, self._origins, self._visits, self._worker = urls.db, urls, origins, visits, worker
+        self._results, self._rounds = results, rounds
         self.revision = self._reported_revision = -1
         self._reported_order = ""
         self._languages_at = 0.0
@@ -41,7 +52,8 @@ class ControlReader:
     def poll(self, *, with_remaining: bool = False) -> Control:
         control, _ = self.read()
         settings = self._urls.rules.settings
-        control = control._replace(chore_at=min(self._visits.due_at(), changes.notice_due_at(self._db, settings)))
+        chore_at = min(self._visits.due_at(), self._rounds.due_at(), changes.notice_due_at(self._db, settings))
+        control = control._replace(chore_at=chore_at)
         if self.revision != self._reported_revision:
             needs_languages = settings.order == "language" and self._reported_order != "language"
             languages = queue.pages_by_language(self._db) if needs_languages else None
@@ -67,6 +79,7 @@ class ControlReader:
             self._urls.reload()
             self._origins.control_changed()
             self._visits.control_changed()
+            self._results.control_changed()
         is_reviewing = review_after is not None
         has_chores = is_reviewing or self._origins.has_chores
         control = Control(

@@ -12,7 +12,7 @@ from pickytui.rules.scope import site_key
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, ZERO, Seed, Tally, Url
 from pickytui.store.writer.revising import ask_for_review, improve
-from pickytui.store.writer.urls import Known, UrlWriter, state_columns
+from pickytui.store.writer.urls import Known, UrlWriter
 
 _FRONT = -1  # The priority of a URL that goes before all others.
 _COLUMNS = """id, key, url, host_id, origin_id, marks, family,
@@ -129,14 +129,16 @@ def _insert(urls: UrlWriter, addresses: list[str], keys: list[int], discovery: D
     ):
         known[key] = Known(id_, depth, flags, family)
         if cause is None:  # It has a statement of its own, since sqlite3 is slow to bind a null.
-            queued.append((id_, key, url, host_id, origin_id, flags, family, *route, "queued"))
+            queued.append((id_, key, url, host_id, origin_id, flags, family, *route, "queued", 1))
             continue
-        skipped.append((id_, key, url, host_id, origin_id, flags, family, *route, *state_columns(cause)))
+        skipped.append(
+            (id_, key, url, host_id, origin_id, flags, family, *route, "skipped", cause.reason.value, cause.detail)
+        )
         urls.counters.add_skipped(id_, host_id, cause, family)
         if cause.reason is not Reason.ROBOTS:
             urls.events.append(Event("skipped", url[: urls.rules.settings.max_url_length], str(cause), now))
     urls.counters.add_queued([row[3] for row in queued])
-    urls.db.write_rows(f"INSERT INTO url ({_COLUMNS}, state) VALUES {{}}", queued)
+    urls.db.write_rows(f"INSERT INTO url ({_COLUMNS}, state, queued) VALUES {{}}", queued)
     urls.db.write_rows(f"INSERT INTO url ({_COLUMNS}, state, reason, detail) VALUES {{}}", skipped)
     return Added(ids, [row[2] for row in queued], ids)
 

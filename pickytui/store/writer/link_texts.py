@@ -4,7 +4,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from pickytui.model.packing import unpack_links
+from pickytui.model.links import unpack_links
 from pickytui.model.urls import url_key
 from pickytui.model.values import Job, UrlFlag
 from pickytui.rules.actions import leads_elsewhere, text_acts
@@ -31,7 +31,7 @@ class LinkTexts:
             links = unpack_links(self._db.value(_links_at(self._db, job.referrer_id)))
             self._acting[job.referrer_id] = {
                 url_key(url)
-                for url, href, text in links.anchors()
+                for url, href, text, _ in links.anchors()
                 if leads_elsewhere(url, href) and text_acts(text, url)
             }
         if job.key in self._acting[job.referrer_id]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from peewee import Select, fn
 
-from pickytui.model.packing import unpack_links
+from pickytui.model.links import unpack_links
 from pickytui.model.urls import url_key
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import ERA_SHIFT, Content, Derived, Link, Page, Url, literal

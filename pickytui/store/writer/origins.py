@@ -12,8 +12,9 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Url
 from pickytui.store.writer.discovery import Discovery, add_seeds, add_urls, send_as
 from pickytui.store.writer.queue import robots_file
-from pickytui.store.writer.revising import requeue
+from pickytui.store.writer.revising import judge_again
 from pickytui.store.writer.urls import UrlWriter
+from pickytui.store.writer.visits import VisitWriter
 
 _MOST_SITEMAPS = 1000
 _MAPPED_AT_ONCE = 200
@@ -28,8 +29,8 @@ def _save_robots(_db: Database, origin_id: int, body: bytes, private: bool) -> A
 
 
 class OriginWriter:
-    def __init__(self, urls: UrlWriter) -> None:
-        self._urls, self._db = urls, urls.db
+    def __init__(self, urls: UrlWriter, visits: VisitWriter) -> None:
+        self._urls, self._db, self._visits = urls, urls.db, visits
         self._mapped_up_to: int | None = None  # How far a search for origins that lack their sitemaps has come.
 
     @property
@@ -65,8 +66,8 @@ class OriginWriter:
         self._urls.robots.forget(origin_id)
         if old is not None and old != robots.body:
             of_host = Url.host_id == Origin.select(Origin.host_id).where(Origin.id == origin_id)  # For its index.
-            refused = (Url.state == State.SKIPPED.value) & (Url.reason == Reason.ROBOTS.value)
-            requeue(self._urls, of_host & (Url.origin_id == origin_id) & refused)
+            refused = (Url.reason == Reason.ROBOTS.value) | (Url.error == Reason.ROBOTS.value)
+            judge_again(self._urls, of_host & (Url.origin_id == origin_id) & refused)
         if self._urls.rules.settings.sitemaps:
             self._queue_sitemaps(origin_id)
 
@@ -84,8 +85,8 @@ class OriginWriter:
 
     def _fall_back_to_http(self, origin_id: int) -> None:
         """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""
-        guessed = Url.update(state=State.SKIPPED.value, reason=Reason.NO_HTTPS.value).where(
-            Url.origin_id == origin_id, IS_FRESH, Url.flags.bin_and(_GUESSED_SEED) == _GUESSED_SEED
+        guessed = Url.update(queued=0, state=State.SKIPPED.value, reason=Reason.NO_HTTPS.value).where(
+            Url.origin_id == origin_id, IS_FRESH, Url.flags.bin_and(_GUESSED_SEED | UrlFlag.REVISIT) == _GUESSED_SEED
         )
         for url, flags, as_typed in self._db.rows(guessed.returning(Url.url, Url.flags, Url.fetch_as)):
             plain = "http" + url.removeprefix("https")
@@ -98,8 +99,13 @@ class OriginWriter:
     def _fail_queued(self, origin: DeadOrigin) -> None:
         db, (reason, detail) = self._db, origin.cause
         state = State.SKIPPED if reason is Reason.UNVERIFIED else State.FAILED
-        failed = Url.update(state=state.value, reason=reason.value, detail=detail, fetched_at=db.now())
         queued = (Url.origin_id == origin.id) & IS_QUEUED & ~db.among(Url.id, origin.in_flight)
-        for url in db.column(failed.where(queued).returning(Url.url)):
+        known = {"state": state.value, "reason": reason.value, "detail": detail, "status": None, "fetched_at": db.now()}
+        db.execute(Url.update(**known).where(queued, Url.state != State.FETCHED.value))
+        attempt = {"tried_at": db.now(), "error": reason.value, "error_detail": detail, "error_status": None}
+        failed = Url.update(queued=0, failures=Url.failures + int(state is State.FAILED), **attempt).where(queued)
+        rows = db.rows(failed.returning(Url.id, Url.url))
+        for _, url in rows:
             self._urls.log("error", url, str(origin.cause))
+        self._visits.plan_again([id_ for id_, _ in rows], origin.id)
         self._urls.outdated.add(origin.id)

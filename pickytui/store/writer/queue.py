@@ -8,13 +8,26 @@ from peewee import JOIN, SQL, Select, fn
 
 from pickytui.model.packing import unpack
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
+from pickytui.model.reasons import Reason
 from pickytui.model.urls import split
-from pickytui.model.values import Job, OldPage, StoredPage, UrlFlag
+from pickytui.model.values import Job, OldPage, State, UrlFlag
 from pickytui.rules.admission import Rules
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.queries.content import StoredBody
 from pickytui.store.queries.host_rows import is_full
-from pickytui.store.schema import IS_FRESH, IS_QUEUED, IS_RETRY, ZERO, Content, Host, Origin, Page, RobotsFile, Url
+from pickytui.store.schema import (
+    IS_FRESH,
+    IS_QUEUED,
+    IS_RETRY,
+    IS_TRAPPED,
+    ZERO,
+    Content,
+    Host,
+    Origin,
+    Page,
+    RobotsFile,
+    Url,
+    literal,
+)
 from pickytui.store.writer.link_texts import LinkTexts
 from pickytui.store.writer.views import ViewTrials
 
@@ -23,7 +36,7 @@ _SAMPLED_AMONG = 2000
 _URGENT_URLS = 100
 _COUNT = fn.count(SQL("*"))
 _ORIGINS = Host.select(
-    *(Origin.id, Origin.name, Host.id, Host.name, Host.queued, Host.fetched + Host.failed, Host.retrying),
+    *(Origin.id, Origin.name, Host.id, Host.name, Host.queued, Host.done, Host.retrying),
     *(Origin.robots_at, Origin.crawl_delay, Origin.holds, Origin.held_until),
     *(Host.paused, Host.own_delay, Host.own_limit, Host.strain, Host.last_end, Host.stretch, Host.not_before),
     *(Host.address, Host.proxy, Host.language, Origin.good_urls, Origin.member_url),
@@ -46,7 +59,7 @@ def _hosts_of(db: Database, origin_ids: list[int]) -> Any:
 
 @prepared
 def _counts(db: Database, host_ids: list[int]) -> Any:
-    counts = Host.select(Host.id, Host.queued, Host.fetched + Host.failed, Host.retrying, Host.bytes)
+    counts = Host.select(Host.id, Host.queued, Host.done, Host.retrying, Host.bytes)
     return counts.where(db.among(Host.id, host_ids))
 
 
@@ -111,6 +124,7 @@ def _jobs(db: Database, index: str, origin_id: int, in_flight: list[int]) -> Any
     columns = (
         *(Url.id, Url.key, Url.url, Url.host_id, Url.origin_id, Url.fetch_as, Url.depth, Url.priority, Url.hops),
         *(Url.flags, Url.family, Url.attempts, Url.not_before, Url.referrer_id, referrer.url, referrer.family),
+        fn.coalesce(IS_TRAPPED, SQL("FALSE")),
     )
     joined = Select([db.indexed_by(Url, index)], columns).join(
         referrer, JOIN.LEFT_OUTER, referrer.id == Url.referrer_id
@@ -137,8 +151,15 @@ def _count_fresh(db: Database, origin_id: int) -> Any:
 
 @prepared
 def _validators(db: Database, url_ids: list[int], parse_fingerprint: int) -> Any:
-    """A page that was parsed under other settings has none, since more may be wanted of it now."""
+    """A page that was parsed under other settings has none, since more may be wanted of it now.
+
+    Nor has one whose latest answer was not believed: that may have replaced its saved file.
+    """
     pages = Page.select(Page.url_id, Content.etag, Content.modified).join(Content, on=Content.id == Page.id)
+    is_doubted = fn.coalesce(Url.error, literal("")).in_([literal(Reason.DOUBTED), literal(Reason.BLANK)])
+    pages = (
+        pages.switch(Page).join(Url, on=Url.id == Page.url_id).where(~is_doubted, Url.state == literal(State.FETCHED))
+    )
     return pages.where(db.among(Page.url_id, url_ids), Page.parse_fingerprint == parse_fingerprint, Page.status < 300)
 
 
@@ -152,25 +173,6 @@ def _renderings(db: Database, url_ids: list[int]) -> Any:
 def _old_pages(db: Database, url_ids: list[int]) -> Any:
     pages = Page.select(Page.url_id, Page.digest, Page.noindex, Page.canonical)
     return pages.where(db.among(Page.url_id, url_ids), Page.status < 300, Page.redirect_to.is_null())
-
-
-def stored_page(db: Database, url_id: int) -> StoredPage | None:
-    columns = (
-        Page.title,
-        Content.columns,
-        Page.content_type,
-        Content.headers,
-        Content.links,
-        Content.text,
-        Content.body,
-    )
-    row = db.row(Page.select(*columns).join(Content, on=Content.id == Page.id).where(Page.url_id == url_id))
-    if row is None:
-        return None
-    title, own_columns, content_type, headers, *packed = row
-    return StoredPage(
-        title, json.loads(own_columns or "{}"), content_type, StoredBody(headers or "", None).charset, *packed
-    )
 
 
 def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, query: UrlQuery) -> NextUrls:
@@ -190,7 +192,7 @@ def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, q
             job.referrer_is_public = not rules.logins.carries_login(split(job.referrer)[0])
         if carries_login:
             texts.label(job)
-        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, job.family)
+        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, None if job.is_held else job.family)
         if job.flags & UrlFlag.REVISIT:
             revisits[job.id] = job
     if revisits and rules.settings.may_render:

@@ -10,7 +10,7 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import sources_of
 from pickytui.store.schema import IS_QUEUED, ZERO, Page, Url, literal
 from pickytui.store.writer.links import LinkWriter
-from pickytui.store.writer.revising import improve, requeue
+from pickytui.store.writer.revising import ask_again, improve
 from pickytui.store.writer.urls import UrlWriter
 
 #: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.
@@ -77,7 +77,7 @@ def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> Result
         if may_repeat and (gate := db.value(_gate_among(db, ahead))):
             result = replace(result, state=State.QUEUED, retry_at=result.at + _GATE_TAKES)
             passed_earlier = ~IS_QUEUED & (Url.fetched_at < result.at - result.seconds)
-            requeue(urls, (Url.id == gate) & passed_earlier, reset_attempts=False)
+            ask_again(urls, (Url.id == gate) & passed_earlier)
     elif not hops and may_repeat and (result.set_cookie or result.location != (job.fetch_as or job.url)):
         result = replace(result, state=State.QUEUED)  # To itself, with a cookie, a session id or another spelling.
     elif hops and hops[0].attempts <= _PASSES and sets_cookie:
@@ -85,10 +85,12 @@ def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> Result
         links.write()
         turned_away = db.among(Page.url_id, [hops[0].id, *sources_of(db, job.id)]) & Page.redirect_to.is_null(False)
         first_time = (Url.id == hops[0].id) | (Url.attempts == 1)
-        requeue(urls, Url.id.in_(Page.select(Page.url_id).where(turned_away)) & first_time, reset_attempts=False)
+        ask_again(urls, Url.id.in_(Page.select(Page.url_id).where(turned_away)) & first_time)
     else:
         loop = " → ".join([job.url, *(hop.url for hop in hops), job.url])[:1000]
         result = replace(result, state=State.FAILED, cause=Cause(Reason.LOOP, loop))
-        failed = Url.update(state=State.FAILED.value, reason=Reason.LOOP.value, detail=loop)
+        failed = Url.update(
+            state=State.FAILED.value, reason=Reason.LOOP.value, detail=loop, error=Reason.LOOP.value, error_detail=loop
+        )
         db.execute(failed.where(db.among(Url.id, [hop.id for hop in hops])))
     return result

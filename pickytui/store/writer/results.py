@@ -2,24 +2,28 @@
 
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pickytui.model.batch import Batch
+from pickytui.model.batch import Batch, LinkPart
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import WEB, split, url_key
 from pickytui.model.values import Job, Result, State, UrlFlag
 from pickytui.rules.admission import is_archived, is_only_embedded
+from pickytui.rules.captures import Stored, has_failed, is_broken, is_only_an_attempt, redirect_of
 from pickytui.rules.families import Family, growing_family
 from pickytui.rules.traps import TrapDetector
-from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
 from pickytui.store.search.index import note_replaced
+from pickytui.store.writer.attempts import write_answer, write_attempt, write_refusal
 from pickytui.store.writer.change_judge import ChangeJudge
 from pickytui.store.writer.discovery import Discovery, add_links, add_seeds, add_urls, send_as
+from pickytui.store.writer.incidents import IncidentWriter
 from pickytui.store.writer.links import LinkWriter
-from pickytui.store.writer.pages import PageWriter, redirect_of
+from pickytui.store.writer.pages import PageWriter
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
-from pickytui.store.writer.revising import hold_as_view, improve, judge_skipped_again, requeue
+from pickytui.store.writer.revising import ask_again, hold_as_view, improve, judge_skipped_again, requeue
+from pickytui.store.writer.rounds import judge_sample
+from pickytui.store.writer.tokens import note_swaps, pin_tokens, repeats_predecessor
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.visits import VisitWriter
@@ -37,19 +41,6 @@ class _Findings(NamedTuple):
     queued: list[str]
 
 
-# Both stores call the values of a row column1, column2 and so on; `_update_url` makes the rows.
-# The casts are for PostgreSQL, which takes a null in VALUES for text.
-_SETTLE = """UPDATE url SET attempts = attempts + 1, state = column2, reason = column3, detail = column4,
-        status = CAST(column5 AS BIGINT), rule = column6, not_before = column7, fetch_as = column8,
-        fetched_at = CAST(column9 AS DOUBLE PRECISION)
-    FROM (VALUES {}) AS result WHERE id = column1"""
-
-
-@prepared
-def _refuse(_db: Database, url_id: int, reason: str, detail: str) -> Any:
-    return Url.update(state=State.SKIPPED.value, reason=reason, detail=detail).where(Url.id == url_id, IS_QUEUED)
-
-
 class ResultWriter:
     def __init__(
         self, urls: UrlWriter, links: LinkWriter, views: ViewTrials, visits: VisitWriter, *, detailed_log: bool
@@ -57,6 +48,7 @@ class ResultWriter:
         self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
         self._pages, self._traps = PageWriter(urls, links), TrapDetector()
         self._views, self._visits, self._judge = views, visits, ChangeJudge(urls)
+        self._incidents = IncidentWriter(urls)
         self._recrawling = self._has_read = False
         self._ahead: dict[int, _Findings] = {}  # By URL id, for pages that were written ahead.
         self._in_parts: dict[int, _Findings] = {}  # For pages whose links are going in ahead of them.
@@ -67,7 +59,9 @@ class ResultWriter:
         later_ids = [result.job.id for result in batch.results]
         for result in map(self._with_known_job, batch.results):
             job = result.job
-            is_first = not (job.flags & UrlFlag.REVISIT or self._pages.old_page(job.id) or job.id in self._in_parts)
+            is_first = not (
+                job.flags & UrlFlag.REVISIT or job.is_held or self._pages.old(job.id) or job.id in self._in_parts
+            )
             if is_first and result.parsed and result.state is State.FETCHED and not result.location:
                 is_novel = self._ahead[job.id].is_novel if job.id in self._ahead else self._findings(result).is_novel
                 findings = self._ahead[job.id] = _Findings(is_novel, [])
@@ -96,33 +90,49 @@ class ResultWriter:
         links = chain.from_iterable(result.page.keys for result in results)
         self._urls.look_up(chain(links, (result.job.key for result in results)))  # All in one query.
 
-    def write(self, batch: Batch, *, recrawling: bool) -> dict[int, Result]:
+    def control_changed(self) -> None:
+        self._incidents.control_changed()
+
+    def write(self, batch: Batch, recrawl_at: float | None) -> dict[int, Result]:
         """Returns those results that were stored otherwise than they came, by URL id."""
-        urls, amended = self._urls, {}
-        for given, part in batch.link_parts:
-            result = self._with_known_job(given)
-            findings = self._in_parts[result.job.id] = self._findings(result)
-            findings.queued.extend(add_links(urls, result.page, self._discovery(result, findings), part).queued)
+        urls, amended, self._recrawling = self._urls, {}, recrawl_at is not None
+        self._write_link_parts(batch.link_parts)
+        self._incidents.begin(batch.results, recrawl_at)
         if batch.results:
-            if not self._has_read:
+            if not self._has_read or batch.link_parts:
                 self._read(batch.results)
             self._pages.begin(batch.results)
-            self._recrawling, self._has_read = recrawling, False
+            self._has_read = False
         for result in batch.results:
             if result.requested:
-                if (stored := self._store(self._with_known_job(result))) is not result:
+                if (stored := self._receive(self._with_known_job(result))) is not result:
                     amended[result.job.id] = stored
             elif result.cause:
                 self._refuse(result.job, result.cause)
         self._pages.forget_ahead()
+        if batch.requeue:
+            ask_again(urls, self._db.among(Url.id, batch.requeue) & Url.error.is_null(False) & ~IS_QUEUED)
+        if believed := self._incidents.decide():
+            self._read(believed)
+            self._pages.begin(believed)
+            for result in map(self._with_known_job, believed):
+                self._believe(self._checked(result), self._pages.old(result.job.id))
         if self._pages.replaced:
             note_replaced(self._db, self._pages.replaced)
             self._pages.replaced = 0
         if batch.denied_redirects:
             self._links.write()
             heads = self._db.among(Url.id, heads_of_redirects(self._db, batch.denied_redirects))
-            requeue(urls, heads & ~IS_QUEUED & (Url.attempts < _MOST_TRIES_BEHIND_LOGIN), reset_attempts=False)
+            ask_again(urls, heads & ~IS_QUEUED & (Url.attempts < _MOST_TRIES_BEHIND_LOGIN))
         return amended
+
+    def _write_link_parts(self, parts: list[LinkPart]) -> None:
+        if parts:
+            self._pages.read_old([given for given, _ in parts])
+        for given, part in parts:
+            result = pin_tokens(self._urls, self._with_known_job(given), self._pages.old(given.job.id)).result
+            findings = self._in_parts[result.job.id] = self._findings(result)
+            findings.queued.extend(add_links(self._urls, result.page, self._discovery(result, findings), part).queued)
 
     def _with_known_job(self, result: Result) -> Result:
         """A shorter way to the URL, or a new flag, may have been found since it set out."""
@@ -134,57 +144,80 @@ class ResultWriter:
             return result
         return replace(result, job=replace(job, depth=known.depth, flags=known.flags))
 
-    def _store(self, result: Result) -> Result:
-        job, urls, findings = result.job, self._urls, self._findings(result)
-        discovery = self._discovery(result, findings)
-        if redirect_of(result):
-            result = check_redirect(urls, self._links, result)
-        is_final = result.state is not State.QUEUED
-        is_unchanged = result.state is State.FETCHED and result.status == 304
-        self._update_url(result, self._pages.old_status(result) if is_unchanged else result.status)
+    def _checked(self, result: Result) -> Result:
+        return check_redirect(self._urls, self._links, result) if redirect_of(result) else result
+
+    def _receive(self, result: Result) -> Result:
+        """Store the result of a request. Returns it as it was stored."""
+        job, urls, old = result.job, self._urls, self._pages.old(result.job.id)
+        urls.counters.add_bytes(job.host_id, result.size)
         if job.verdict and not job.attempts:
             urls.log("allowed", job.url, str(job.verdict))
-        if is_final:
-            self._store_final(result, discovery, findings)
+        if job.is_held:
+            write_attempt(self._db, result, result.cause if result.state is State.QUEUED else None)
+            if judge_sample(urls, self._views, result):
+                self._rules_changed(job.origin_id)
+            return result
+        result = self._checked(result)
+        is_answer = old and job.flags & UrlFlag.REVISIT and not self._is_only_an_attempt(result, old)
+        if old and is_answer and self._incidents.withholds(result, old, is_copy=self._pages.is_copy(result)):
+            self._in_parts.pop(job.id, None)
+            self._visits.plan_again([job.id], job.origin_id)
+        else:
+            self._believe(result, old)
+        return result
+
+    def _is_only_an_attempt(self, result: Result, old: Stored | None) -> bool:
+        in_scope = old is not None and has_failed(result) and self._urls.rules.scope.reaches(split(result.job.url)[0])
+        return is_only_an_attempt(result, old, in_scope=in_scope)
+
+    def _believe(self, result: Result, old: Stored | None) -> None:
+        job, urls, findings = result.job, self._urls, self._findings(result)
+        if self._is_only_an_attempt(result, old):
+            write_attempt(self._db, result, result.cause, is_broken=is_broken(result))
+            self._visits.plan_again([] if result.state is State.QUEUED else [job.id], job.origin_id)
+        else:
+            self._store_answer(result, old, findings)
         if view_kind := self._views.add_sample(result, findings.queued):
             self._hold(view_kind, job, "its pages only show other pages again")
         if self._views.is_cleared(job):
             urls.outdated.add(job.origin_id)  # So that those of its kind no longer go one at a time.
         if result.state is State.FETCHED:
-            answer = "304 not modified" if is_unchanged else f"{result.status} {result.content_type or ''}".strip()
-            urls.log("saved", job.url, answer)
+            said = "304 not modified" if result.status == 304 else f"{result.status} {result.content_type or ''}"
+            urls.log("saved", job.url, said.strip())
             self._note_findings(result, findings)
         elif result.cause:
             kind = "skipped" if result.state is State.SKIPPED else "error"
-            urls.log(kind, job.url, str(result.cause) if is_final else f"{result.cause}; it will be tried again")
-        return result
+            urls.log(kind, job.url, f"{result.cause}{'; it will be tried again' * (result.state is State.QUEUED)}")
 
-    def _store_final(self, result: Result, discovery: Discovery, findings: _Findings) -> None:
-        old, stands = self._pages.old_page(result.job.id), self._pages.old_page_stands(result)
-        now_noindex = stands and self._pages.note_kept(result)
-        if not stands:
-            findings.queued.extend(self._store_page(result, discovery))
-        has_changed = self._judge.note(result, old, stands=stands, now_noindex=now_noindex, recrawling=self._recrawling)
-        if self._urls.rules.settings.watch:
+    def _store_answer(self, result: Result, old: Stored | None, findings: _Findings) -> None:
+        urls, has_changed = self._urls, False
+        looks_for_changes = self._judge.looks_for_changes(result, recrawling=self._recrawling)
+        if old and self._pages.is_confirmed(result, old):
+            write_answer(self._db, result, old.page_status)
+            if has_changed := self._pages.confirm(result, old):
+                self._judge.note_noindex(result, old)
+        else:
+            write_answer(self._db, result, result.status)
+            swaps = pin_tokens(urls, result, old)
+            result = swaps.result
+            if looks_for_changes:
+                is_token = old is None and repeats_predecessor(urls, result)
+                has_changed = self._judge.note(result, old, is_minor=is_token)
+            findings.queued.extend(self._store_page(result, findings, is_news=has_changed or not swaps.pinned))
+            note_swaps(urls, swaps)
+        if urls.rules.settings.watch:
             self._visits.note(result, old and old.links, found_new=bool(findings.queued), has_changed=has_changed)
-
-    def _update_url(self, result: Result, status: int | None) -> None:
-        job, again = result.job, result.state is State.QUEUED
-        reason, detail = (result.cause.reason.value, result.cause.detail) if result.cause else (None, None)
-        rule = str(job.verdict) if job.verdict and job.verdict.line else None
-        redirects_to_itself = again and result.page.keys == [job.key]
-        fetch_as, fetched_at = result.location if redirects_to_itself else job.fetch_as, None if again else result.at
-        outcome = (result.state.value, reason, detail, status, rule)
-        self._db.write_rows(_SETTLE, [(job.id, *outcome, result.retry_at, fetch_as, fetched_at)])
 
     def _refuse(self, job: Job, cause: Cause) -> None:
         if cause.reason is Reason.TRAP and job.flags & UrlFlag.VIEW:
             hold_as_view(self._urls, job)
         if cause.reason is Reason.ACTION:
             improve(self._urls, [(job.key, job.depth, job.flags & UrlFlag.ACTS_BY_TEXT)])
-        self._db.execute(_refuse(self._db, job.id, cause.reason.value, cause.detail))
+        write_refusal(self._db, job.id, cause)
         if cause.reason is Reason.ROBOTS:
             self._urls.log("disallowed", job.url, cause.detail)
+            self._visits.plan_again([job.id] if job.flags & UrlFlag.REVISIT else [], job.origin_id)
             return
         self._urls.log("skipped", job.url, str(cause))
         if cause.reason is not Reason.PRIVATE:  # A command or a shorter way may have lifted the refusal meanwhile.
@@ -219,20 +252,20 @@ class ResultWriter:
         family, growing = None if vouches_for_family else job.family, (job.url, growing_family(job.url).key)
         return Discovery(job.depth + 1, flags, job.id, job.id, family=family, growing=growing, language=page.language)
 
-    def _store_page(self, result: Result, discovery: Discovery) -> list[str]:
+    def _store_page(self, result: Result, findings: _Findings, *, is_news: bool) -> list[str]:
         """Returns the URLs that it newly queued."""
-        target = redirect_of(result)
+        target, discovery = redirect_of(result), self._discovery(result, findings)
         if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, discovery)
         added = add_links(self._urls, result.page, discovery._replace(inlinks=1))
         if target and self._urls.rules.logins.carries_login(split(result.job.url)[0]):
             # If it was a login page last time, the engine must see that again to know what this redirect means.
             requeue(
-                self._urls, (Url.id == added.ids[0]) & (Url.reason == Reason.LOGIN.value) & ~IS_QUEUED & (Url.hops > 0)
+                self._urls, (Url.id == added.ids[0]) & (Url.error == Reason.LOGIN.value) & ~IS_QUEUED & (Url.hops > 0)
             )
         if target and target != result.location:  # Without the session id, the server might only redirect again.
             send_as(self._urls, target, result.location or target)
-        self._pages.store(result, added)
+        self._pages.store(result, added, is_news=is_news)
         return added.queued
 
     def _follow_seed(self, job: Job, target: str, discovery: Discovery) -> None:

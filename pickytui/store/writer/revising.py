@@ -2,17 +2,27 @@
 
 from typing import Any, NamedTuple
 
-from pickytui.model.packing import unpack_links
-from pickytui.model.reasons import BY_RULE, Reason
+from peewee import Case
+
+from pickytui.model.links import unpack_links
+from pickytui.model.reasons import BY_RULE, Cause, Reason
 from pickytui.model.urls import split, url_key
 from pickytui.model.values import Job, State, UrlFlag
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.schema import IS_QUEUED, ZERO, Content, Control, Page, Url, literal
-from pickytui.store.writer.urls import UrlWriter, state_columns
+from pickytui.store.schema import IS_QUEUED, WAS_REQUESTED, ZERO, Content, Control, Page, Url, literal
+from pickytui.store.writer.urls import Placed, UrlWriter
 
 _REVIEW_STEP = 500
 _ACTS = UrlFlag.ACTS_BY_TEXT | UrlFlag.ACTS_BY_MARKUP
 _UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing links to.
+#: What a URL's row gets when it is queued for a revisit.
+AS_REVISIT = {
+    "queued": 1,
+    "attempts": 0,
+    "not_before": 0,
+    "priority": 0,
+    "flags": Url.flags.bin_or(literal(UrlFlag.REVISIT | UrlFlag.VOUCHED)),
+}
 
 
 class _JudgedRow(NamedTuple):
@@ -22,12 +32,17 @@ class _JudgedRow(NamedTuple):
     hops: int
     flags: int
     family: int | None
+    queued: bool
     state: str
-    reason: str
-    detail: str
+    reason: str | None
+    detail: str | None
+    error: str | None
+    error_detail: str | None
+    was_requested: bool
 
 
-_JUDGED = Url.select(*(getattr(Url, name) for name in _JudgedRow._fields))
+_JUDGED = Url.select(*(getattr(Url, name) for name in _JudgedRow._fields[:-1]), WAS_REQUESTED)
+_MAY_BE_JUDGED = IS_QUEUED | (Url.state == literal(State.SKIPPED)) | Url.error.is_null(False)
 
 
 @prepared
@@ -106,31 +121,48 @@ def judge_again(urls: UrlWriter, condition: Any) -> None:
     _judge_again(urls, urls.db.rows(_JUDGED.where(condition)))
 
 
-def _judge_again(urls: UrlWriter, rows: list[Any]) -> None:
-    rows = [
-        row
-        for row in map(_JudgedRow._make, rows)
-        if row.state == State.QUEUED or (row.state == State.SKIPPED and _may_come_back(urls, row))
-    ]
-    causes = [urls.rules.refusal(row.url, row.depth, row.hops, row.flags, row.family) for row in rows]
-    changes = [
-        (*state_columns(cause), host_id, origin_id, row.id)
-        for row, (cause, host_id, origin_id) in zip(rows, urls.place([row.url for row in rows], causes), strict=True)
+def _judge_again(urls: UrlWriter, selected: list[Any]) -> None:
+    unanswered, answered = [], []
+    for row in map(_JudgedRow._make, selected):
+        if row.state == State.QUEUED or (row.state == State.SKIPPED and _may_come_back(urls, row)):
+            unanswered.append(row)
+        elif row.was_requested and (row.queued or row.error in BY_RULE):
+            answered.append(row)
+    states = [
+        (int(not cause), State.SKIPPED.value if cause else State.QUEUED.value, *_columns(cause), *place, row.id)
+        for row, (cause, *place) in zip(unanswered, _verdicts(urls, unanswered), strict=True)
         if cause != ((row.reason, row.detail) if row.state == State.SKIPPED else None)
     ]
-    if changes:
+    visits = [
+        (int(not cause), *_columns(cause), row.id)
+        for row, (cause, _, _) in zip(answered, _verdicts(urls, answered), strict=True)
+        if cause != (None if row.queued else (row.error, row.error_detail))
+    ]
+    if states or visits:
         urls.counters.write(urls.db)  # The trigger takes these URLs out of counters that must hold them by now.
-        urls.db.execute_many(
-            """UPDATE url SET state = ?, reason = ?, detail = ?, host_id = ?, origin_id = ?,
-                attempts = 0, status = NULL WHERE id = ?""",
-            changes,
-        )
+    urls.db.execute_many(
+        """UPDATE url SET queued = ?, state = ?, reason = ?, detail = ?, host_id = ?, origin_id = ?, attempts = 0,
+            status = NULL, error = NULL, error_detail = NULL, error_status = NULL WHERE id = ?""",
+        states,
+    )
+    urls.db.execute_many(  # A rule ends the visits to a URL. It does not undo what they found.
+        "UPDATE url SET queued = ?, error = ?, error_detail = ?, error_status = NULL, attempts = 0 WHERE id = ?", visits
+    )
+
+
+def _verdicts(urls: UrlWriter, rows: list[_JudgedRow]) -> list[Placed]:
+    causes = [urls.rules.refusal(row.url, row.depth, row.hops, row.flags, row.family) for row in rows]
+    return urls.place([row.url for row in rows], causes)
+
+
+def _columns(cause: Cause | None) -> tuple[str | None, str | None]:
+    return (cause.reason.value, cause.detail) if cause else (None, None)
 
 
 def _may_come_back(urls: UrlWriter, row: _JudgedRow) -> bool:
     rules = urls.rules
     if row.reason == Reason.TYPE:
-        return rules.settings.downloads(row.detail, split(row.url)[1])
+        return rules.settings.downloads(row.detail or "", split(row.url)[1])
     if row.reason == Reason.TESTED:
         return not (rules.only_tests(row.url, row.flags) or rules.refusal(row.url, 0, 0, row.flags, None))
     return row.reason in BY_RULE
@@ -143,12 +175,27 @@ def reorder(urls: UrlWriter, condition: Any) -> None:
     urls.woken.update(urls.db.column(moved.returning(Url.origin_id)))
 
 
-def requeue(urls: UrlWriter, condition: Any, *, reset_attempts: bool = True) -> int:
-    """Queue URLs again. Returns how many."""
+def requeue(urls: UrlWriter, condition: Any) -> int:
+    """Queue URLs again. What is known of them stays. Returns how many."""
+    return _queue(urls, condition, attempts=0)
+
+
+def revisit(urls: UrlWriter, condition: Any) -> int:
+    """Queue URLs ahead of new ones, to be compared with what is known of them. Returns how many."""
+    return _queue(urls, condition, **AS_REVISIT)
+
+
+def ask_again(urls: UrlWriter, condition: Any) -> None:
+    """Queue URLs whose latest answer has turned out not to be their own, as while their host was going down."""
+    is_first = Url.flags.bin_and(literal(UrlFlag.REVISIT)) == ZERO
+    withdrawn = {name: Case(None, [(is_first, None)], getattr(Url, name)) for name in ("reason", "detail", "status")}
+    state = Case(None, [(is_first, literal(State.QUEUED))], Url.state)
+    _queue(urls, condition, state=state, failures=urls.db.greatest(Url.failures - literal(1), ZERO), **withdrawn)
+
+
+def _queue(urls: UrlWriter, condition: Any, **changes: object) -> int:
     urls.counters.write(urls.db)
-    changes: dict[str, object] = {"state": State.QUEUED.value, "reason": None, "detail": None, "status": None}
-    changes |= {"not_before": 0, "attempts": 0} if reset_attempts else {"not_before": 0}
-    query = Url.update(**changes).where(Url.origin_id.is_null(False), condition)
+    query = Url.update(**{"queued": 1, "not_before": 0} | changes).where(Url.origin_id.is_null(False), condition)
     origins = urls.db.column(query.returning(Url.origin_id))
     urls.woken.update(origins)
     return len(origins)
@@ -161,7 +208,7 @@ def review_step(urls: UrlWriter, size: int = _REVIEW_STEP) -> bool:
         return False
     last = after + size
     step = (Url.id > after) & (Url.id <= last)
-    judge_again(urls, step & Url.state.in_([State.QUEUED.value, State.SKIPPED.value]))
+    judge_again(urls, step & _MAY_BE_JUDGED)
     reorder(urls, step)
     more = urls.db.exists(Url.select().where(Url.id > last))
     urls.db.execute(Control.update(review_after=last if more else None))

@@ -4,12 +4,14 @@ import json
 from typing import Any
 
 from pickytui.model.batch import Heartbeat
-from pickytui.model.values import Ending
+from pickytui.model.values import CLOCK_SLACK, Ending
+from pickytui.rules.robots import MAX_AGE
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.schema import ZERO, Host, Origin, Run
+from pickytui.store.schema import IS_RETRY, ZERO, Host, Incident, Origin, Run, Url, Visit
 from pickytui.store.writer import events
 
 _DAY = 86_400
+_RETRY_WAIT = 2.0
 
 
 @prepared
@@ -25,6 +27,9 @@ def begin(db: Database, *, shares_delays: bool) -> None:
     """Call this for the first engine of a run."""
     started, ending, seen_at = db.row(Run.select(Run.started_at, Run.ending, Run.seen_at))
     now = db.now()
+    if seen_at is not None and seen_at > now + CLOCK_SLACK:
+        restart_waits(db, seen_at)
+        seen_at = now
     db.execute(Run.update(ending=None, message=None, active=None, started_at=now, seen_at=now))
     db.execute(Origin.update(held_until=0, holds=0).where(Origin.held_until > ZERO))  # A new run tries again.
     if started is not None and ending in (None, Ending.ERROR):  # The last requests may have gone unrecorded.
@@ -37,6 +42,18 @@ def begin(db: Database, *, shares_delays: bool) -> None:
 def restart_delays(db: Database, moment: float) -> None:
     """Count every host's delay from this moment, since it is not known whose turn was the last."""
     db.execute(Host.update(last_end=moment).where((Host.queued > ZERO) | (Host.last_end > moment - _DAY)))
+
+
+def restart_waits(db: Database, clock_was: float) -> None:
+    """The clock has jumped from that time. Each wait starts again, so none is cut short or endless."""
+    now = db.now()
+    is_waiting = Host.not_before > min(clock_was, now)
+    db.execute(Host.update(not_before=Host.not_before - Host.last_end + now, last_end=now).where(is_waiting))
+    db.execute(Host.update(shared_due=0, last_end=now).where(Host.last_end > min(clock_was, now) - _DAY))
+    db.execute(Url.update(not_before=now + _RETRY_WAIT).where(IS_RETRY, Url.not_before > now + _RETRY_WAIT))
+    db.execute(Origin.update(robots_at=now - MAX_AGE).where(Origin.robots_at > now))
+    for time in (Origin.held_until, Origin.watched_since, Visit.news_at, Incident.began_at, Incident.round_at):
+        db.execute(time.model.update({time: now}).where(time > now))
 
 
 def beat(db: Database, heartbeat: Heartbeat, recrawl_at: float | None, *, may_rest: bool) -> None:

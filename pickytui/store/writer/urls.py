@@ -22,7 +22,7 @@ from pickytui.store.writer.verdicts import StoredRobots
 
 _REMEMBERED = 100_000
 _OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.
-_Placed = tuple[Cause | None, int | None, int | None]  # A refusal, if any, with the ids of the host and the origin.
+Placed = tuple[Cause | None, int | None, int | None]  # A refusal, if any, with the ids of the host and the origin.
 
 
 @dataclass(slots=True)
@@ -58,7 +58,6 @@ class UrlWriter:
         self._absent: set[int] = set()  # Keys that this transaction has looked for in vain.
         self._next_id: int | None = None
         self._spare_ids: list[int] = []
-        self._has_sequence = db.is_shared and db.format() > 1
         self._origins = OriginIds(db)
 
     def flush(self) -> None:
@@ -111,7 +110,7 @@ class UrlWriter:
         """For URLs that are about to be added. Workers draw on a sequence, for all that were looked for in vain."""
         if len(self._spare_ids) < (count := len(keys)):
             db, wanted = self.db, max(len(self._absent), count) - len(self._spare_ids)
-            if isinstance(db, SharedDatabase) and self._has_sequence:
+            if isinstance(db, SharedDatabase):
                 self._spare_ids += db.reserve_url_ids(wanted)
             else:
                 first = self._next_id or (db.value(_newest_url(db)) or 0) + 1
@@ -122,7 +121,7 @@ class UrlWriter:
         del self._spare_ids[:count]
         return ids
 
-    def place(self, urls: list[str], causes: list[Cause | None], language: str | None = None) -> list[_Placed]:
+    def place(self, urls: list[str], causes: list[Cause | None], language: str | None = None) -> list[Placed]:
         """Give URLs that the rules have judged their hosts, and the verdicts of robots.txt."""
         origins = [
             None if cause and cause.reason in _OUTSIDE else url[: url.index("/", 8)]
@@ -130,7 +129,7 @@ class UrlWriter:
         ]
         ids = self._origins.ids(list(filter(None, dict.fromkeys(origins))), language)
         robots = self.robots.of([origin_id for _, origin_id in ids.values()], self.rules.settings)
-        placed: list[_Placed] = []
+        placed: list[Placed] = []
         for url, origin, cause in zip(urls, origins, causes, strict=True):
             host_id, origin_id = ids[origin] if origin else (None, None)
             if cause is None and origin_id in robots and not (verdict := robots[origin_id].check(url)).allowed:
@@ -139,7 +138,3 @@ class UrlWriter:
             placed.append((cause, host_id, origin_id))
         self.woken.update({origin_id for cause, _, origin_id in placed if origin_id and not cause})
         return placed
-
-
-def state_columns(refusal: Cause | None) -> tuple[str, str | None, str | None]:
-    return ("skipped", refusal.reason.value, refusal.detail) if refusal else ("queued", None, None)

@@ -6,23 +6,17 @@ from typing import Any
 from cachetools import LRUCache
 from peewee import JOIN, fn
 
-from pickytui.model.packing import unpack_links
-from pickytui.model.reasons import Reason
+from pickytui.model.links import LinkKind, unpack_links
 from pickytui.model.urls import split, url_key
-from pickytui.model.values import Result, State, UrlFlag
+from pickytui.model.values import Result, UrlFlag
 from pickytui.rules.schedule import Plan, Seen, allowance, are_hints, hinted, next_visit
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.changes import is_left_behind, slow_round
-from pickytui.store.schema import IS_FRESH, ZERO, Content, Host, Origin, Page, Totals, Url, Visit
+from pickytui.store.schema import IS_FRESH, IS_QUEUED, WAS_REQUESTED, Content, Host, Origin, Page, Totals, Url, Visit
+from pickytui.store.writer.revising import revisit
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.units import parse_date
 
-#: What a recrawl and a watch ask for again.
-WAS_REQUESTED = (
-    Url.state.in_([State.FETCHED.value, State.FAILED.value])
-    | Url.reason.in_([Reason.TESTED.value, Reason.UNVERIFIED.value, Reason.NO_SITEMAP.value])
-    | ((Url.reason == Reason.TYPE.value) & (Url.flags.bin_and(UrlFlag.REVISIT) != ZERO))  # It was a page once.
-)
 _PLANNED_AT_ONCE = 2000
 _ORIGINS_AT_ONCE = 200
 _VISITS_AT_ONCE = 32
@@ -52,8 +46,7 @@ def _next_due(_db: Database) -> Any:
 
 
 def _dates(packed_links: bytes | None) -> dict[str, float]:
-    """A sitemap or a feed keeps each date in place of its link's text."""
-    dated = ((url, text[5:]) for url, _, text in unpack_links(packed_links).anchors() if text.startswith("date="))
+    dated = ((url, text) for url, _, text, kind in unpack_links(packed_links).anchors() if kind == LinkKind.ENTRY)
     return {url: moment for url, text in dated if (moment := parse_date(text)) is not None}
 
 
@@ -91,6 +84,16 @@ class VisitWriter:
         seen = Seen(is_list, _is_hub_seed(job.id, job.url, job.flags), has_news, has_changed)
         plan = next_visit(job.id, stored and Plan._make(stored[2:]), seen, self._urls.rules.settings.every, now)
         self._save([(job.id, job.origin_id, plan)])
+
+    def plan_again(self, url_ids: list[int], origin_id: int) -> None:
+        """For visits that brought no answer to go by."""
+        db, settings = self._db, self._urls.rules.settings
+        if settings.watch and url_ids:
+            stored = {id_: Plan._make(plan) for id_, _, *plan in db.rows(_plans(db, url_ids))}
+            now = db.now()
+            self._save(
+                [(id_, origin_id, next_visit(id_, stored.get(id_), Seen(), settings.every, now)) for id_ in url_ids]
+            )
 
     def _take_hints(self, result: Result, old_links: bytes | None) -> bool:
         """A date counts if it is newer than the one before, or, where there was none, than the latest visit."""
@@ -138,20 +141,20 @@ class VisitWriter:
         """For URLs that were fetched before the watch began, or planned under a longer --every."""
         db, every, now = self._db, self._urls.rules.settings.every, self._db.now()
         has_links = fn.EXISTS(Content.select(Content.id).where(Content.id == Page.id, Content.links.is_null(False)))
-        urls = Url.select(Url.id, Url.origin_id, Url.url, Url.flags, Url.fetched_at, Page.content_type, has_links)
+        urls = Url.select(Url.id, Url.origin_id, Url.url, Url.flags, Url.tried_at, Page.content_type, has_links)
         urls = (
             urls.join(Visit, JOIN.LEFT_OUTER, on=Visit.id == Url.id)
             .switch(Url)
             .join(Page, JOIN.LEFT_OUTER, on=Page.url_id == Url.id)
         )
-        is_unplanned = Visit.due.is_null() | (Visit.due > now + every / Visit.boost)
+        is_unplanned = (Visit.due.is_null() & ~IS_QUEUED) | (Visit.due > now + every / Visit.boost)
         last, plans = after + _PLANNED_AT_ONCE, []
-        for id_, origin_id, url, flags, fetched_at, kind, links in db.rows(
+        for id_, origin_id, url, flags, tried_at, kind, links in db.rows(
             urls.where(Url.id.between(after + 1, last), WAS_REQUESTED, Url.origin_id.is_null(False), is_unplanned)
         ):
             seen = Seen(_looks_like_a_list(kind or "", flags, has_links=bool(links)), _is_hub_seed(id_, url, flags))
             plan = next_visit(id_, None, seen, every, now)
-            plans.append((id_, origin_id, plan._replace(due=min(plan.due, (fetched_at or 0) + every))))
+            plans.append((id_, origin_id, plan._replace(due=min(plan.due, (tried_at or 0) + every))))
         self._save(plans)
         self._planned_up_to = last if db.exists(Url.select().where(Url.id > last)) else None
 
@@ -167,12 +170,7 @@ class VisitWriter:
         ids = self._without_those_left_behind(db.column(due.limit(count))) if count else []
         if ids:
             db.execute(Visit.update(due=None).where(db.among(Visit.id, ids)))
-            # Its status and reason stay, so that reports go on showing what was last seen.
-            flags = Url.flags.bin_or(UrlFlag.REVISIT | UrlFlag.VOUCHED)
-            again = Url.update(state=State.QUEUED.value, attempts=0, not_before=0, priority=0, flags=flags)
-            self._urls.counters.write(db)
-            if db.changed(again.where(db.among(Url.id, ids), WAS_REQUESTED)):
-                self._urls.woken.add(origin_id)
+            if revisit(self._urls, db.among(Url.id, ids) & WAS_REQUESTED & ~IS_QUEUED):
                 self._urls.outdated.update([origin_id] if self._is_at_limit(host_id, len(ids)) else [])
         paced_to = start + gap * len(ids)
         first = db.value(Visit.select(fn.min(Visit.due)).where(Visit.origin_id == origin_id))
@@ -194,12 +192,10 @@ class VisitWriter:
 
     def _is_at_limit(self, host_id: int, spare: int = 0) -> bool:
         db, settings = self._db, self._urls.rules.settings
-        done, own_limit = db.row(Host.select(Host.fetched + Host.failed, Host.own_limit).where(Host.id == host_id))
+        done, own_limit = db.row(Host.select(Host.done, Host.own_limit).where(Host.id == host_id))
         limits = [(done, settings.max_pages_per_host if own_limit is None else own_limit)]
         if settings.max_pages is not None:
-            limits.append(
-                (db.value(Totals.select(Totals.fetched + Totals.failed + Totals.retrying)), settings.max_pages)
-            )
+            limits.append((db.value(Totals.select(Totals.done + Totals.retrying)), settings.max_pages))
         return any(limit is not None and used + spare >= limit for used, limit in limits)
 
     def _has_work(self, origin_id: int, host_id: int) -> bool:

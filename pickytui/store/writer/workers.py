@@ -25,7 +25,7 @@ _SENDS_FOR = 5.0
 _CUT_OFF_AFTER = 12.0
 _DEAD_AFTER = _SENDS_FOR + 1.5  # Even one whose lock is gone may still be sending.
 _NO_LIMIT = 2**62
-_PAGES_USED = Totals.fetched + Totals.failed + Totals.retrying
+_PAGES_USED = Totals.done + Totals.retrying
 
 
 def _is_runnable(now: Any, host_limit: Any, max_pages: Any) -> Any:
@@ -42,7 +42,7 @@ def _is_runnable(now: Any, host_limit: Any, max_pages: Any) -> Any:
         (Host.paused == ZERO)
         & (Host.queued > ZERO)
         & (Host.not_before - LONG_WAIT < now)
-        & (Host.fetched + Host.failed < fn.coalesce(Host.own_limit, host_limit))
+        & (Host.done < fn.coalesce(Host.own_limit, host_limit))
         & (fn.EXISTS(Totals.select(literal(1)).where(max_pages > _PAGES_USED)) | (Host.retrying > ZERO))
         & (~has_held_origin | has_other_work)
     )

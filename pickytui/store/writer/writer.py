@@ -10,14 +10,15 @@ from typing import NamedTuple
 from peewee import fn
 
 from pickytui.model.batch import Batch, CommitResult, Control
-from pickytui.model.changes import Change
+from pickytui.model.changes import Change, Version
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
-from pickytui.model.values import Cookie, Ending, Result, State, StoredPage, Wanted
+from pickytui.model.values import Cookie, Ending, Result, Wanted
 from pickytui.rules.robots import MAX_AGE
 from pickytui.store.backends.database import Database, SharedDatabase
 from pickytui.store.migrations import require_current
 from pickytui.store.queries.changes import changes_after
-from pickytui.store.schema import Notice, Request, Totals, Url
+from pickytui.store.queries.content import stored_version
+from pickytui.store.schema import Notice, Request, Totals
 from pickytui.store.search.index import index_some
 from pickytui.store.writer import changes, events, queue, runs
 from pickytui.store.writer.control import ControlReader
@@ -27,7 +28,8 @@ from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.origins import OriginWriter
 from pickytui.store.writer.parallel import write_in_parallel
 from pickytui.store.writer.results import ResultWriter
-from pickytui.store.writer.revising import requeue, review_step
+from pickytui.store.writer.revising import review_step
+from pickytui.store.writer.rounds import WatchRounds
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.visits import VisitWriter
@@ -55,11 +57,13 @@ class Writer:
         self._worker = Membership(db, engine_pid or os.getpid()) if isinstance(db, SharedDatabase) else None
         self._urls = UrlWriter(db, MAX_AGE)
         self._links = LinkWriter(self._urls)
-        self._origins = OriginWriter(self._urls)
         self._views, self._texts = ViewTrials(db), LinkTexts(db)
-        self._visits = VisitWriter(self._urls)
+        self._visits, self._rounds = VisitWriter(self._urls), WatchRounds(self._urls)
+        self._origins = OriginWriter(self._urls, self._visits)
         self._results = ResultWriter(self._urls, self._links, self._views, self._visits, detailed_log=detailed_log)
-        self._control = ControlReader(self._urls, self._origins, self._visits, self._worker)
+        self._control = ControlReader(
+            self._urls, self._origins, self._visits, self._results, self._rounds, self._worker
+        )
         self._unpruned = events.KEPT
         self._review_at = self._crawled_at = 0.0
 
@@ -80,8 +84,8 @@ class Writer:
     def cookies(self, site: str) -> list[Cookie]:
         return load_cookies(self._db, site)
 
-    def stored_page(self, url_id: int) -> StoredPage | None:
-        return queue.stored_page(self._db, url_id)
+    def stored_version(self, url_id: int) -> Version | None:
+        return stored_version(self._db, url_id)
 
     def changes_after(self, change_id: int) -> list[Change]:
         return changes_after(self._db, change_id)
@@ -108,6 +112,8 @@ class Writer:
                 written = self._write(batch)
         if batch.index_pages:
             index_some(self._db, _INDEXING_TAKES)
+        if batch.ending:
+            db.checkpoint()
         return self._commit_result(batch, written.claimed)._replace(amended=written.amended)
 
     def _write(self, batch: Batch) -> _Written:
@@ -121,9 +127,10 @@ class Writer:
             self._begin()
         self._urls.events[:0] = batch.events
         self._origins.write(batch)
-        amended = self._results.write(batch, recrawling=control.recrawl_at is not None)
+        amended = self._results.write(batch, control.recrawl_at)
         self._write_records(batch)
         self._visits.write(is_running=control.wanted is Wanted.RUN and not batch.ending)
+        self._rounds.begin_if_due()
         self._write_notices(batch)
         if is_reviewing:
             self._review(is_crawling=bool(batch.attempts))
@@ -133,6 +140,8 @@ class Writer:
         self._flush_and_prune()
         if batch.ending:
             self._end(*batch.ending)
+        if batch.clock_was is not None:
+            self._hand_over_to_new_clock(batch.clock_was)
         return _Written(claimed, amended)
 
     def _review(self, *, is_crawling: bool) -> None:
@@ -148,9 +157,6 @@ class Writer:
 
     def _write_records(self, batch: Batch) -> None:
         db = self._db
-        if batch.requeue:
-            has_failed = Url.state == State.FAILED.value
-            requeue(self._urls, has_failed & db.among(Url.id, batch.requeue), reset_attempts=False)
         if batch.cookies:
             save_cookies(db, batch.cookies)
         db.write_rows(
@@ -170,7 +176,7 @@ class Writer:
         if batch.delivered:
             db.execute(Notice.delete().where(db.among(Notice.id, batch.delivered)))
         if settings.notify and (batch.closes_notice or changes.notice_due_at(db, settings) <= db.now()):
-            changes.make_notice(db)
+            changes.make_notice(db, settings)
 
     def _exchange_hosts(self, batch: Batch) -> list[int]:
         borrow = [self._urls.origin_ids(origin)[0] for origin in batch.borrow or ()]
@@ -189,7 +195,7 @@ class Writer:
         self._urls.flush()
         if self._urls.rules.settings.watch and self._unpruned >= _PRUNED_EVERY:
             db, self._unpruned = self._db, 0
-            kept = max(_FEWEST_KEPT, 5 * db.value(Totals.select(Totals.fetched + Totals.failed)))
+            kept = max(_FEWEST_KEPT, 5 * db.value(Totals.select(Totals.done)))
             db.execute(Request.delete().where(Request.id < Request.select(fn.max(Request.id) - kept)))
             events.prune(db, kept if self._detailed_log else min(kept, events.KEPT))
         elif self._unpruned >= events.KEPT // 4 and not self._detailed_log:  # A listener may be any distance behind.
@@ -229,6 +235,12 @@ class Writer:
                 runs.restart_delays(self._db, self._db.now())
         if self._is_alone():
             runs.end(self._db, ending, message)
+
+    def _hand_over_to_new_clock(self, clock_was: float) -> None:
+        self._links.write()
+        runs.restart_waits(self._db, clock_was)
+        if self._worker:
+            self._worker.leave()
 
     def _end_with_error(self, message: str) -> None:
         """A worker does not leave: it is found dead, and so its hosts wait a full delay."""

@@ -41,9 +41,12 @@ class ErrorsPane(Pane[ErrorGroup]):
         ]
 
     def _cause(self, group: ErrorGroup) -> Cell:
-        return ("✗ " + cause_words(group), "bad") if group.kind == "failed" else ("↻ " + cause_words(group), "warn")
+        sign = {"failed": "✗", "stale": "!"}.get(group.kind, "↻")
+        return f"{sign} {cause_words(group)}", "bad" if group.kind == "failed" else "warn"
 
     def _now(self, group: ErrorGroup) -> Cell:
+        if group.kind == "stale":
+            return "the stored page is kept" if group.urls == 1 else "the stored pages are kept"
         if group.kind == "failed":
             return split(group.example)[1], "dim"
         left = group.until - self.session.now

@@ -9,7 +9,7 @@ from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.util.units import show_clock
 
 _TONES: dict[str, Tone] = {
-    **dict.fromkeys(("error", "held", "disallowed"), "bad"),
+    **dict.fromkeys(("error", "held", "incident", "disallowed"), "bad"),
     **dict.fromkeys(("trap", "proxy", "scope", "worker"), "warn"),
     **dict.fromkeys(("command", "status", "done", "robots"), "accent"),
     **dict.fromkeys(("saved", "allowed"), "good"),

@@ -35,11 +35,13 @@ class Fact(NamedTuple):
 
 
 def _remedy(words: str, where: str) -> str:
+    if where == "visit:failed":
+        return words.replace("pickytui retry --believe", "B").replace("pickytui retry", "R")
     if where.startswith("state:failed"):
         return "press R to retry"
     if flag := re.search(r"--([a-z-]+)", words):
         words = f"press c, and set {flag[1].replace('-', ' ')}"
-    elif where == "state:queued":
+    elif where == "visit:queued":
         words = ""  # The strip says how to go on.
     return _KEYS.get(where, words)
 

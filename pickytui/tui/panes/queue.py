@@ -40,7 +40,7 @@ class QueuePane(Pane[UrlRow]):
         crawl, plain = self.session.crawl, not (self.filter or self.order or loaded.more_before)
         if plain and self.window.following:  # What is in flight goes on top, wherever it stood.
             active = queries.urls_at(crawl.db, list(self.session.status.active)[:_ACTIVE_SHOWN]).filtered(
-                "state:queued"
+                "visit:queued"
             )
             first = active.sorted_by("turn").after(None, _ACTIVE_SHOWN)
             loaded = loaded._replace(rows=first + [pair for pair in loaded.rows if pair not in first])

@@ -26,6 +26,10 @@ def _fact(label: str, *cells: Cell) -> Content:
     return line((f"{label:<10}", "dim"), *cells)
 
 
+def _stale_words(row: UrlRow) -> str:
+    return f"this is from {show_clock(row.fetched_at or 0)}; the latest visit failed: {row.last_error}"
+
+
 class Summary(StableText):
     def __init__(self, session: Session, id_: int) -> None:
         super().__init__(classes="pane")
@@ -130,9 +134,11 @@ class UrlSummary(Summary):
         summary = (
             str(row.cause) if row.cause and not row.size else ", ".join(map(str, filter(None, [*about, row.cause])))
         )
+        summary = summary or (str(row.last_error) if row.last_error else "")
         found = f"on {self._named[row.parent_id]}" if row.parent_id else "as a starting point"
         facts = [
             _fact("State", (row.state, STATE_TONES.get(row.state, "strong")), f": {summary}" if summary else ""),
+            _fact("Stale", (_stale_words(row), "warn")) if row.is_stale else None,
             _fact("Title", row.title) if row.title else None,
             _fact("Found", f"{show_clock(row.found_at)} {found}"),
             _fact("Place", f"depth {row.depth}, {plural(row.inlinks, 'link')} in"),

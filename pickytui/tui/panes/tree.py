@@ -53,7 +53,7 @@ class TreePane(Pane[Node]):
                 self._open = {hosts[0].name}
             nodes = []
             for host in hosts:
-                total = host.fetched + host.queued + host.failed + host.skipped
+                total = host.done + host.queued + host.skipped
                 branch = Branch(host.name, total, host.fetched, host.queued, host.failed, "")
                 nodes.append(Node(host.name, host.name, 0, host.id, branch, True))
                 nodes += self._below(nodes[-1], "", order, descending)

@@ -13,6 +13,8 @@ from pickytui.util.units import show_bytes, show_clock, show_seconds
 
 
 def _outcome(row: UrlRow) -> Cell:
+    if row.is_stale:
+        return "stale", "warn"
     if row.status and row.state in ("fetched", "failed"):
         return str(row.status), "bad" if row.state == "failed" else status_tone(row.status)
     return row.state, STATE_TONES.get(row.state, "")
