@@ -5,6 +5,7 @@ export must equal that of a crawl that nothing disturbed. No export may shrink m
 """
 
 import json
+import logging
 import random
 import re
 import signal
@@ -15,6 +16,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -58,7 +60,9 @@ class Soak:
     def _site(self, number):
         def answer(visit):
             until, failure = self.down.get(number, (0, None))
-            return failure if time.monotonic() < until else self.pages.get(visit.path, status(404))
+            page = self.pages.get(visit.path, status(404))
+            own = replace(page, body=page.body.replace(b"<p>", b"<p>Site %d: " % number))  # Or they would be twins.
+            return failure if time.monotonic() < until else own
 
         return self.web.site(default=answer)
 
@@ -185,6 +189,7 @@ class Soak:
 
 def main(seed=1, faults=300):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # In a background job, the engines would ignore it.
+    logging.getLogger("pickytui").disabled = True
     each, has_failed = int(faults) // len(STAGES), False
     with tempfile.TemporaryDirectory() as scratch:
         soak, calm = Soak(int(seed), size=3 * each), {}
