@@ -110,7 +110,7 @@ _WORDS = {
     Reason.HOOK: "a hook failed",
     Reason.INTERNAL: "a bug in pickytui",
     Reason.BLANK: "answered with a blank page",
-    Reason.DOUBTED: "something else came in its place",
+    Reason.DOUBTED: "answered with something else",
     Reason.TOO_LARGE: "cut at the size limit",
     Reason.TOO_MANY_LINKS: "cut at the link limit",
     Reason.TANGLED: "markup too tangled for a tree, read as a stream",

@@ -1,6 +1,7 @@
 """A crawl as plain records: one for each URL, for each match of --each, or for each item."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -70,18 +71,20 @@ def _is_given(row: UrlRow) -> bool:
     return row.has_page and not (row.noindex or row.duplicate_of)
 
 
-def _keys_of(rows: Iterable[UrlRow], _ledger: Ledger | None = None) -> Iterator[tuple[UrlRow, Keys]]:
-    """The history tells of a row's content, so the ledger only needs to know that it was given."""
-    return ((row, Keys(0, row.id if _is_given(row) else None, 0)) for row in rows)
+def _keys_of(by_bytes: bool, rows: Iterable[UrlRow], _ledger: Ledger | None = None) -> Iterator[tuple[UrlRow, Keys]]:
+    """The history tells of a page's text. Its main content and its Markdown also depend on its markup."""
+    return ((row, Keys(0, row.id if _is_given(row) else None, (row.digest or 0) * by_bytes)) for row in rows)
 
 
 def _rows(selection: Selection, deleted: set[int]) -> Iterator[UrlRow]:
     """With --since, `deleted` gets the ids of those that have left, and nothing of their pages is given."""
-    db, options, kind = selection.crawl.db, selection.options, "rows"
-    keeps_ledger = options.text or options.content or options.markdown or options.purpose
+    db, options = selection.crawl.db, selection.options
+    reads_markup = options.content or options.markdown or options.metadata
+    kind, keys_of = ("rows", reads_markup), partial(_keys_of, reads_markup)
+    keeps_ledger = options.text or reads_markup or options.purpose
     if not selection.urls.since:
         ledger = Ledger(selection, kind) if keeps_ledger else None
-        for row, keys in _keys_of(selection):
+        for row, keys in keys_of(selection):
             if ledger and keys.twin_key:
                 ledger.note(row.id, keys)
             yield row
@@ -89,7 +92,7 @@ def _rows(selection: Selection, deleted: set[int]) -> Iterator[UrlRow]:
             ledger.close()
         return
     if keeps_ledger:
-        rows = updates(selection, kind, _keys_of)
+        rows = updates(selection, kind, keys_of)
     else:
         ids = copies_of_changed(db, min(moment_of(value, db.now()) for value in selection.urls.since))
         copies = [

@@ -25,7 +25,8 @@ BELIEVED_BY_USER = 1_000_000
 
 
 class Loss(StrEnum):
-    USUAL = "usual"  # What sites do to single pages every day: a 404, a move, a new text.
+    MISSING = "missing"  # A 404 or a 410.
+    REPLACED = "replaced"  # By a redirect, or by another text.
     ODD = "odd"  # Another 4xx.
     FAULT = "fault"  # A blank or half-rendered page. Even alone, that is a failed attempt.
 
@@ -63,13 +64,13 @@ def _has_same_body(result: Result, old: Stored) -> bool:
 
 
 def _of_words(words: str, signature: int | None = None) -> Doubt:
-    return Doubt(signature or hash64(words.encode()), words, Loss.USUAL, Cause(Reason.DOUBTED, words))
+    return Doubt(signature or hash64(words.encode()), words, Loss.REPLACED, Cause(Reason.DOUBTED, words))
 
 
 def _of_gone(status: int, cause: Cause) -> Doubt:
     if status < 400:
         return _of_words("a page that says “not found”" if cause.reason is Reason.SOFT_404 else "no sitemap")
-    words, loss = str(status_cause(status)), Loss.USUAL if status in (404, 410) else Loss.ODD
+    words, loss = str(status_cause(status)), Loss.MISSING if status in (404, 410) else Loss.ODD
     return Doubt(hash64(words.encode()), words, loss, status_cause(status))
 
 

@@ -12,7 +12,8 @@ from pickytui.rules.doubts import Loss
 
 WITNESSES = 3
 _LEAD = 10  # With so many more pages that answer otherwise, the site is well, and nothing need wait.
-_MANY = 5  # Fewer pages are an event only if no page is well.
+#: Fewer pages are an event only if no page is well. Sites delete a few pages every day, and seldom forbid any.
+_MANY: dict[str, int] = {Loss.MISSING: 5, Loss.REPLACED: 3, Loss.ODD: 2, Loss.FAULT: 2}
 _SEVERAL = 3
 _ROUNDS, _MOST_ROUNDS, _HOUR, _LONG = 3, 10, 3600, 3 * 86_400
 
@@ -65,11 +66,12 @@ class Incident:
 
     def next_step(self, pages_that_are_well: int, *, is_watch: bool) -> Step:
         """Once the origin has no visit left to make. The count need go no further than `pages`."""
-        pages, others = self.pages, self.others
-        if pages > 1 and (not pages_that_are_well or (pages >= _MANY and pages > pages_that_are_well)):
+        pages, others, is_many = self.pages, self.others, self.pages >= _MANY[self.loss]
+        is_telling = pages > 1 or (pages == 1 and self.loss == Loss.ODD)  # A site's only page may well be rewritten.
+        if is_telling and (not pages_that_are_well or (is_many and pages > pages_that_are_well)):
             return Step.DECLARE
         if self.stage == Stage.ASKED:
-            is_shared = pages > 1 and pages - self.pages_before > others and (pages >= _MANY or not others)
+            is_shared = pages > 1 and pages - self.pages_before > others and (is_many or not others)
             return Step.DECLARE if is_shared else Step.BELIEVE
         # A watch visits a few pages at a time, so a single one may be the first sign.
         may_be_event = is_watch or pages >= _SEVERAL or self.loss == Loss.ODD
@@ -79,6 +81,9 @@ class Incident:
         """One of its pages has given the same answer again. Returns whether it has now lasted."""
         if now >= self.round_at + settings.every if settings.watch else (recrawl_at or 0) > self.round_at:
             self.rounds, self.round_at = self.rounds + 1, now
+        return self.has_lasted(settings, now)
+
+    def has_lasted(self, settings: Settings, now: float) -> bool:
         return self.rounds >= rounds_to_last(settings) or (self.rounds > 1 and now - self.began_at >= _LONG)
 
 

@@ -14,17 +14,19 @@ _IN_TEXT = re.compile(r"\b(?=[\w-]{0,60}\d)(?:[\da-f-]{6,}|\w{12,})\b|\d+(?::\d+
 # Eight characters or more, with a digit. An id says which picture it is, and so does a file's name.
 _IN_QUERY = re.compile(r"([?&](?!\w*id=)(?:[\w-]+=)?)(?=[^&]*\d)(?:[\w%+=-]{8,}|0\.\d{6,})(?=&|$)", re.I)
 _VALUE = re.compile(r"(?<==)[^&;]*|(?<=\?)[^&;=]*$|(?<=/)(?=[^/?]*\d)[^/?]{8,}")
-_SHORTEST_TOKEN = 8
+# A time, a random fraction, a hash or a long code. A version, a slug or a video's id is none of these.
+_OPAQUE = re.compile(r"\d{10,}(?:\.\d+)?|0\.\d{6,}|[\da-fA-F-]{12,}|(?=.*\d)(?:\w{16,}|(?=.*[A-Z])[\w%+=-]{20,})")
 #: Characters of a page that says "down for maintenance", with all its menus.
 LONGEST_NOTICE = 20_000
 
 
-def gist_of(text: str, url: str) -> int:
-    """Equal for texts that differ only in spacing, in a request's id, in the time, or in naming their own address."""
+def gist_of(text: str, url: str, *, with_numbers: bool = False) -> int:
+    """Equal for texts that differ only in spacing, in a request's id, in numbers, or in naming their own address."""
     target = split(url)[1]
     for name in (url, target, target.partition("?")[0]) if target != "/" else (url, " / "):
         text = text.replace(name, " ")
-    return hash64(" ".join(_IN_TEXT.sub("", text).split()).encode(errors="replace"))
+    text = _IN_TEXT.sub("", text)
+    return hash64(" ".join((text if with_numbers else re.sub(r"\d+", "", text)).split()).encode(errors="replace"))
 
 
 def without_tokens(target: str) -> str:
@@ -33,9 +35,9 @@ def without_tokens(target: str) -> str:
 
 
 def differ_by_tokens(one: str, other: str) -> bool:
-    """For swapped links: whether the values that differ are too long to be a page's number or a version."""
+    """For swapped links: whether the values that differ look like tokens."""
     pairs = zip(*(_VALUE.findall(split(url)[1]) for url in (one, other)), strict=False)
-    return all(len(ours) >= _SHORTEST_TOKEN for ours, theirs in pairs if ours != theirs)
+    return all(_OPAQUE.fullmatch(ours) for ours, theirs in pairs if ours != theirs)
 
 
 def _only_in(ours: Links, theirs: Links) -> dict[tuple[str, str, str, str], list[str]]:

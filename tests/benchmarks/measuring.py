@@ -18,7 +18,7 @@ from tests.benchmarks.sites import CACHE
 compileall.compile_dir(pickytui.__path__[0], quiet=2)  # As pip does on installing, and has done for the peers.
 
 PICKYTUI = [sys.executable, "-m", "pickytui"]
-RELEASE = "be6368c"
+RELEASE = "18ccb7c"
 
 
 class Cost(NamedTuple):

@@ -45,7 +45,9 @@ def changes(picky, site):
 
 
 def notice(visit):
-    return html(title="Back soon", text=f"Sorry, {visit.path} is down for maintenance. Request {id(visit):x}.")
+    return html(
+        title="Back soon", text=f"Sorry, {visit.path} is down for maintenance. You are number {id(visit) % 97}."
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,6 +96,7 @@ def test_an_event_is_believed_in_the_end(picky, manual, way):
         del manual.pages[path]
     picky("recrawl", code=3)
     if way == "it lasts":
+        manual.pages |= dict.fromkeys(PAGES[1:], status(410))
         picky("recrawl", code=3)
         picky("recrawl")
     else:
@@ -150,4 +153,5 @@ def test_a_watch_tells_of_a_lockout_once_and_outlives_a_closed_robots_txt(picky,
     site.pages["/robots.txt"], manual.pages["/p5"] = status(404), html("/", "/lost", title="/p5", text="Closed.")
     wait_for(lambda: "Closed." in Path("out").read_text())
     told = [(line["change"], line["fields"]) for line in map(json.loads, Path("out").read_text().splitlines())]
+    told = [news for news in told if news != ("error", ["site-noindex"])]  # The audit's, if it ran in that moment.
     assert told == [("error", ["incident"]), ("changed", ["text"])]

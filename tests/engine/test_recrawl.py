@@ -114,6 +114,17 @@ def test_a_link_that_moves_on_to_other_pages_stays_news(picky, web):
     assert [row["change"] for row in picky("report", "changes", "--format", "jsonl").records] == ["changed", "new"]
 
 
+@pytest.mark.parametrize("link", ["/app-1.2.{}.zip", "http://video.test/watch?v=dQw4w9WgX{}", "/same?v={}"])
+def test_a_link_that_is_edited_a_few_times_is_no_token(picky, web, link):
+    site = web.site({"/robots.txt": status(404), "/": html(link.format(10))}, default=html(text=words(1)))
+    picky.crawl(site.url)
+    for version in (11, 12, 12):
+        site.pages["/"] = html(link.format(version))
+        picky("recrawl")
+    assert picky.rows(site)["/"]["links"][0].endswith(link.format(12))
+    assert link.format(12) in picky("diff", site.url).out
+
+
 def test_a_trap_is_sampled_and_let_go_once_it_brings_something(picky, web, monkeypatch):
     monkeypatch.setattr("pickytui.rules.traps.MOST_REPEATS", 5)
     events = {}

@@ -67,6 +67,13 @@ def test_rows_tell_what_has_left_even_without_an_earlier_export(picky, site):
     assert found == left | dict.fromkeys(("new", "twin-2", "leads"), (False, True))
 
 
+def test_a_row_comes_again_when_only_its_markdown_differs(picky, site):
+    picky("export", "--markdown")
+    edit(picky, site)
+    rows = picky("export", "--markdown", "--since", "1h").records
+    assert next(row["markdown"] for row in rows if row["url"] == site / "marked").startswith("**")
+
+
 def files_in(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 

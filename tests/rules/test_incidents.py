@@ -5,16 +5,19 @@ from pickytui.rules.doubts import Loss
 from pickytui.rules.incidents import Incident, Stage, Step
 
 
-def incident(loss=Loss.USUAL, stage=Stage.OPEN, **counts):
+def incident(loss=Loss.MISSING, stage=Stage.OPEN, **counts):
     return Incident(1, 1, 1, "HTTP 404", loss, stage, began_at=0, round_at=0, **counts)
 
 
 @pytest.mark.parametrize(
     ("standing", "well", "is_watch", "step"),
     [
-        (incident(pages=1), 0, False, Step.BELIEVE),  # A site of one page has no "most".
+        (incident(pages=1), 0, False, Step.BELIEVE),
+        (incident(Loss.ODD, pages=1), 0, False, Step.DECLARE),
         (incident(pages=2), 0, False, Step.DECLARE),
         (incident(pages=2), 1, False, Step.BELIEVE),
+        (incident(pages=4), 1, False, Step.ASK),
+        (incident(Loss.ODD, pages=4), 1, False, Step.DECLARE),
         (incident(pages=6), 5, False, Step.DECLARE),
         (incident(pages=6), 6, False, Step.ASK),
         (incident(pages=6, others=7), 6, False, Step.BELIEVE),

@@ -13,12 +13,14 @@ from pickytui.store.schema import IS_QUEUED, WAS_REQUESTED, ZERO, Url, literal
 # Both stores call the values of a row column1, column2 and so on.
 # The casts are for PostgreSQL, which takes a null in VALUES for text.
 _ANSWERED = """UPDATE url SET queued = 0, not_before = 0, failures = 0, faulty = 0, incident_id = NULL,
-        attempts = column2, tried_at = column3, fetched_at = column3, rule = column4, fetch_as = column5,
+        attempts = column2, tried_at = column3, fetched_at = column3, rule = column4,
+        fetch_as = coalesce(column5, fetch_as),
         state = column6, reason = column7, detail = column8, status = CAST(column9 AS BIGINT),
         error = CASE WHEN column10 = 1 THEN column7 END, error_detail = CASE WHEN column10 = 1 THEN column8 END,
         error_status = CASE WHEN column10 = 1 THEN CAST(column9 AS BIGINT) END
     FROM (VALUES {}) AS result WHERE id = column1"""
-_ATTEMPTED = """UPDATE url SET attempts = column2, tried_at = column3, rule = column4, fetch_as = column5,
+_ATTEMPTED = """UPDATE url SET attempts = column2, tried_at = column3, rule = column4,
+        fetch_as = coalesce(column5, fetch_as),
         queued = column6, not_before = column7, error = column8, error_detail = column9,
         error_status = CAST(column10 AS BIGINT), failures = failures + column11,
         incident_id = coalesce(CAST(column12 AS BIGINT), incident_id)
@@ -29,7 +31,7 @@ def _common(result: Result) -> tuple[object, ...]:
     job = result.job
     rule = str(job.verdict) if job.verdict and job.verdict.line else None
     redirects_to_itself = result.state is State.QUEUED and result.page.keys == [job.key]
-    return job.id, job.attempts + 1, float(result.at), rule, result.location if redirects_to_itself else job.fetch_as
+    return job.id, job.attempts + 1, float(result.at), rule, result.location if redirects_to_itself else None
 
 
 def _columns(cause: Cause | None) -> tuple[str | None, str | None]:

@@ -102,13 +102,13 @@ class IncidentWriter:
         doubt = doubt_of(result, old, suspects=by_signature, is_copy=is_copy)
         if doubt and self._leads_to_gate(result):
             doubt = None
-        own = (by_signature.get(doubt.signature) or self._open(result, doubt, incidents)) if doubt else None
+        own = (by_signature.get(doubt.signature) or self._open(result, old, doubt, incidents)) if doubt else None
         is_page = counts_as_page(old, result.job.flags)
         for incident in incidents:
             if incident is own:
                 incident.pages += is_page and old.incident_id != own.id
             elif incident.is_undecided:
-                incident.others += is_page
+                incident.others += is_page or not incident.pages
             elif incident.id == old.incident_id and not doubt:
                 incident.recovered += is_page
         if not (doubt and own):
@@ -134,11 +134,14 @@ class IncidentWriter:
             self._gates[origin_id] = {url.partition("?")[0] for url in self._db.column(linked)}
         return target is not None and target.partition("?")[0] in self._gates[origin_id]
 
-    def _open(self, result: Result, doubt: Doubt, incidents: list[Incident]) -> Incident:
+    def _open(self, result: Result, old: Stored, doubt: Doubt, incidents: list[Incident]) -> Incident:
         """One that a witness opens has no witnesses of its own, or that might never end."""
         stage = Stage.ASKED if any(other.stage == Stage.ASKED for other in incidents) else Stage.OPEN
         now = self._db.now()
         incident = Incident(0, result.job.origin_id, doubt.signature, doubt.words, doubt.loss.value, stage, now, now)
+        for earlier in (one for one in incidents if one.id == old.incident_id and one.stage == Stage.DECLARED):
+            incident.rounds, incident.round_at, incident.began_at = earlier.rounds, earlier.round_at, earlier.began_at
+            incident.note_repeat(self._urls.rules.settings, self._recrawl_at, now)  # The trouble has only changed form.
         incident.id = self._db.value(_table.insert(**_values(incident)).returning(_table.id))
         incidents.append(incident)
         return incident
@@ -172,7 +175,9 @@ class IncidentWriter:
             db.value(Select([well.limit(incident.pages).alias("well")], [fn.count(SQL("*"))])) if incident.pages else 0
         )
         step = incident.next_step(count, is_watch=self._urls.rules.settings.watch)
-        if step is Step.ASK:
+        if step is Step.DECLARE and incident.has_lasted(self._urls.rules.settings, db.now()):
+            self._look_again(incident, members_of(incident.id))
+        elif step is Step.ASK:
             if not self._has_visits_left(incident):  # Otherwise another incident has just asked for them.
                 witnesses = db.column(well.order_by(Url.key + ZERO).limit(WITNESSES))  # A key is a hash.
                 revisit(self._urls, db.among(Url.id, witnesses) & ~IS_QUEUED)

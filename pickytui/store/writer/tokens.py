@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pickytui.model.changes import Difference
+from pickytui.model.changes import Difference, Edit
 from pickytui.model.links import LOADED, Links, pack_links, unpack_links
 from pickytui.model.packing import unpack_text
 from pickytui.model.urls import url_key
@@ -52,26 +52,36 @@ def pin_tokens(urls: UrlWriter, result: Result, old: Stored | None) -> Swaps:
     links = unpack_links(result.page.packed_links)
     # An archive needs each file under the very address by which its page loads it.
     loaded = {url for url, _, _, kind in links.anchors() if kind in LOADED} if urls.rules.settings.archive else ()
-    pairs = {
-        url_key(lost): (lost, new) for lost, new in swapped_links(unpack_links(old.links), links) if new not in loaded
-    }
+    old_links = unpack_links(old.links)
+    pairs = {url_key(lost): (lost, new) for lost, new in swapped_links(old_links, links) if new not in loaded}
+    hrefs_before = set(old_links.hrefs)
+    unchanged = {url for url, href, _, _ in links.anchors() if href in hrefs_before} if pairs else set()
     standing: dict[str, str] = {}
     for row in map(_Lost._make, urls.db.rows(_lost(urls.db, list(pairs))) if pairs else ()):
         lost, new = pairs[row.key]
-        if _has_token(row, old, is_long=differ_by_tokens(lost, new)):
+        if _has_token(row, old, is_opaque=differ_by_tokens(lost, new), is_unchanged=new in unchanged):
             improve(urls, [(row.key, result.job.depth + 1, UrlFlag.TOKEN)])
             standing[new], swaps.pinned[row.id] = lost, new
-        else:
-            swaps.open.append((row.id, url_key(new)))
-    return swaps._replace(result=_with_standing(result, links, standing)) if standing else swaps
+            continue
+        swaps.open.append((row.id, url_key(new)))
+        if row.flags & UrlFlag.TOKEN:
+            urls.db.execute(Url.update(fetch_as=None).where(Url.id == row.id))
+            result = replace(result, difference=result.difference or _of_swap(lost, new))
+    return swaps._replace(result=_with_standing(result, links, standing) if standing else result)
 
 
-def _has_token(lost: _Lost, page: Stored, *, is_long: bool) -> bool:
-    """A short value must have differed at the last visit too. So must any value of a link that was never fetched."""
+def _has_token(lost: _Lost, page: Stored, *, is_opaque: bool, is_unchanged: bool) -> bool:
+    """Two signs of three must hold: it looks like a token, it differs at each visit, and it leads to the same page."""
     if lost.flags & UrlFlag.TOKEN:
-        return is_long or page.captured_at == page.fetched_at
+        differs_each_time = not is_unchanged and page.captured_at == page.fetched_at
+        return is_opaque + differs_each_time + (lost.state == State.FETCHED) > 1
     is_second_swap = lost.replaces_id is not None and lost.found_at >= (page.fetched_at or 0) - 1
-    return is_long and is_second_swap and lost.state != State.FETCHED
+    return is_opaque and is_second_swap and lost.state != State.FETCHED
+
+
+def _of_swap(lost: str, new: str) -> Difference:
+    """For a link that was taken for one with a token, and has since kept its address."""
+    return Difference(["links"], [Edit(f"link: {lost}", f"link: {new}", url_key(new))], {"links": ([lost], [new])})
 
 
 def _with_standing(result: Result, links: Links, standing: dict[str, str]) -> Result:
@@ -101,7 +111,9 @@ def repeats_predecessor(urls: UrlWriter, result: Result) -> bool:
     if target := redirect_of(result):
         is_same = target.partition("?")[0] == (redirect_to or "").partition("?")[0]
     elif page.packed_text:
-        is_same = gist_of(page.text, job.url) == gist_of(unpack_text(*packed_text), url)
+        is_same = gist_of(page.text, job.url, with_numbers=True) == gist_of(
+            unpack_text(*packed_text), url, with_numbers=True
+        )
     else:
         is_same = page.digest == digest
     if is_same := is_same and status == result.status:
