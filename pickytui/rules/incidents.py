@@ -61,8 +61,11 @@ class Incident:
 
     @property
     def needs_second_look(self) -> bool:
-        """Several pages at once, or one that is turned away, may have met short trouble that has since ended."""
-        return self.pages >= _SEVERAL or self.loss == Loss.ODD
+        """Short trouble that has since ended looks like any loss, unless that is one or two missing pages.
+
+        There is no third look, or a page that answers otherwise each time would be asked for ever.
+        """
+        return self.rounds == 1 and (self.pages >= _SEVERAL or self.loss != Loss.MISSING)
 
     def next_step(self, pages_that_are_well: int, *, is_watch: bool) -> Step:
         """Once the origin has no visit left to make. The count need go no further than `pages`."""

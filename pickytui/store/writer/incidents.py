@@ -142,6 +142,8 @@ class IncidentWriter:
         for earlier in (one for one in incidents if one.id == old.incident_id and one.stage == Stage.DECLARED):
             incident.rounds, incident.round_at, incident.began_at = earlier.rounds, earlier.round_at, earlier.began_at
             incident.note_repeat(self._urls.rules.settings, self._recrawl_at, now)  # The trouble has only changed form.
+        if any(one.id == old.incident_id and one.stage == Stage.BELIEVED for one in incidents):
+            incident.rounds = 2  # It answers a second look.
         incident.id = self._db.value(_table.insert(**_values(incident)).returning(_table.id))
         incidents.append(incident)
         return incident
