@@ -32,7 +32,7 @@ class Plan:
 
     seeds: Sequence[SeedUrl] = ()
     changes: Mapping[str, Any] = field(default_factory=dict)
-    cookies: Sequence[Cookie] = ()
+    cookies: Sequence[Cookie] | None = None  # An empty list removes those that the crawl has.
     lists: Sequence[SeedList] = ()
     hosts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     hooks: Path | None = None
@@ -76,7 +76,7 @@ class Plan:
         if "proxy_list" in file.files and "proxy" not in given:
             changes["proxy"] = (*changes.get("proxy", ()), *read_proxy_list(file.files["proxy_list"]))
         if cookies is None:
-            cookies = read_cookie_file(file.files["cookies"]) if "cookies" in file.files else ()
+            cookies = read_cookie_file(file.files["cookies"]) if "cookies" in file.files else None
         return cls(list(map(parse_seed, urls)), changes, cookies, list(map(SeedList, lists)), file.hosts)
 
     @property
@@ -97,8 +97,8 @@ class Plan:
             commands.use_hooks(crawl.db, None, drop=True)
         if self.changes or any(seed.login for seed in self.seeds):
             commands.configure(crawl.db, self.changes, self._login_seeds)
-        if self.cookies:
-            commands.add_cookies(crawl.db, self.cookies)
+        if self.cookies is not None:
+            commands.add_cookies(crawl.db, self.cookies, (seed.url for seed in chain(self.seeds, *self.lists)))
         if self.hosts:
             commands.prepare_hosts(crawl.db, self.hosts)
         with_logins: list[SeedUrl] = []

@@ -76,7 +76,7 @@ class KeptParserPool(ParserPool):
 
     def __init__(self, **_options):
         started, KeptParserPool.kept = KeptParserPool.kept, ()
-        super().__init__([parser for parser in started if parser.process.poll() is None])
+        super().__init__([parser for parser in started if parser.child.process.poll() is None])
 
     def close(self):
         idle = [parser for parser in self._all if not (parser.jobs or parser.ended)]
@@ -92,11 +92,20 @@ def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.setattr("pickytui.engine.engine.ParserPool", KeptParserPool)
     monkeypatch.setattr("pickytui.results.asking.ParserPool", KeptParserPool)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
     monkeypatch.delenv("CRAWLER_CONFIG", raising=False)
     picky = Picky(capfd, request.getfixturevalue("postgres_url") if store == "postgres" else DB)
     yield picky
     picky.close()
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path):
+    """No test meets the key, the preferences or the proxies of whoever runs it."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name in ("PICKYTUI_KEY", "PICKYTUI_RUN_KEY", "no_proxy"):  # Set first, so that what a test leaves is undone.
+        monkeypatch.setenv(name, "")
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """The commands and their arguments."""
 
 import argparse
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
@@ -42,11 +43,9 @@ class Parser(argparse.ArgumentParser):
     def flags(self) -> list[str]:
         return [flag for argument in self.arguments for flag in argument.option_strings]
 
-    def is_unknown_flag(self, word: str) -> bool:
-        """Whether it starts with a dash, and is neither a flag of ours nor a slip for one."""
-        if not word.startswith("-") or word == "-" or word.partition("=")[0] in self.flags:
-            return False
-        return not (word.startswith("--") and did_you_mean(word, self.flags))
+    def is_dashed_phrase(self, word: str) -> bool:
+        """Whether it starts with a dash, and yet is no flag of ours and does not look like a long one."""
+        return word.startswith("-") and word != "-" and word not in self.flags and not re.match(r"--[A-Za-z]", word)
 
     def format_help(self) -> str:
         """The rarer settings are left to --help-all."""
@@ -172,6 +171,7 @@ def _set(parser: Parser) -> None:
 def _retry(parser: Parser) -> None:
     parser.add_argument("urls", nargs="*", metavar="URL", help="only these")
     parser.add_argument("--trap", metavar="PATTERN", help="release this trap instead")
+    parser.add_argument("--allow", metavar="KIND", action="append", help="follow this kind of doubtful link instead")
     parser.add_argument("--believe", action="store_true", help="instead, take as true what most pages answered at once")
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import shlex
-import signal
+import threading
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing, nullcontext
@@ -16,7 +16,7 @@ from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.cli.terminal import Printer, say
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import SETTINGS
-from pickytui.engine.run.process import interrupts, may_be_fast, take_over_process
+from pickytui.engine.run.process import may_be_fast, take_over_process
 from pickytui.errors import LostError, UsageError
 from pickytui.hooks.file import HookFile, compiled
 from pickytui.launch import Plan
@@ -28,6 +28,7 @@ from pickytui.store import queries
 from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import Status
+from pickytui.util.interrupts import on_interrupt
 from pickytui.util.processes import allow_many_sockets, descriptor_warning
 from pickytui.util.text import plural
 
@@ -123,22 +124,20 @@ def _run_here(
         if hooks:
             hooks.tell(changes)
 
-    async def run() -> Ending:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
-                loop.add_signal_handler(number, engine.interrupt)
-        return await engine.run()
+    def interrupt() -> None:
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(engine.interrupt)
 
     runner, ending, is_watch = asyncio.Runner(), Ending.ERROR, crawl.settings().watch
     loop = runner.get_loop()
-    printer = Printer(lambda: loop.is_closed() or loop.call_soon_threadsafe(engine.interrupt))
+    printer = Printer(interrupt)
     engine = Supervisor(
         crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, on_changes=tell, **options
     )
     reporter = None if quiet else Reporter(crawl, printer, with_news=not only_progress)
     try:
-        with reporter.watching() if reporter else nullcontext(), runner:
-            ending = runner.run(run())
+        with reporter.watching() if reporter else nullcontext(), on_interrupt(interrupt), runner:
+            ending = runner.run(engine.run())
         if reporter:
             reporter.report()
     finally:
@@ -151,7 +150,7 @@ def _run_here(
 def _run_cluster(crawl: Crawl, cluster: Cluster, hooks: Path | None, quiet: bool) -> Ending:
     from pickytui.engine.run.cluster import run_on
 
-    printer = Printer(lambda: None)
+    printer, interrupted = Printer(lambda: None), threading.Event()
     is_watch = crawl.settings().watch
     reporter = None if quiet else Reporter(crawl, printer, with_pages=not is_watch)
 
@@ -162,10 +161,10 @@ def _run_cluster(crawl: Crawl, cluster: Cluster, hooks: Path | None, quiet: bool
     def look() -> bool:
         if reporter:
             reporter.report()
-        return is_interrupted() or printer.failure is not None
+        return interrupted.is_set() or printer.failure is not None
 
     try:
-        with interrupts() as is_interrupted:
+        with on_interrupt(interrupted.set):
             ending = run_on(cluster, crawl, hooks, look, printer.log, on_changes=tell)
         look()
     finally:

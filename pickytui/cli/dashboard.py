@@ -1,8 +1,10 @@
 """`pickytui` and `pickytui demo`."""
 
 import os
+import signal
 import sys
 import tempfile
+import threading
 import time
 from argparse import Namespace
 from pathlib import Path
@@ -15,6 +17,7 @@ from pickytui.launch import Plan
 from pickytui.results.summary import quoted, totals_line
 from pickytui.store.crawl import Crawl
 from pickytui.tui.session import Session
+from pickytui.util.children import exit_within
 
 _STOP_WAIT = 10
 
@@ -24,10 +27,18 @@ def _need_terminal() -> None:
         raise UsageError('the dashboard needs a terminal; without one, use "pickytui crawl"')
 
 
+def _end_with_terminal() -> None:
+    """Textual goes on reading a terminal that has closed, and the signal for that may not come, or come too late."""
+    while os.isatty(1):
+        time.sleep(0.5)
+    exit_within(2, 128 + signal.SIGHUP)
+
+
 def _show(session: Session | None, plan: Plan) -> Session | None:
     from pickytui.tui.app import PickyApp
 
     app = PickyApp(session, plan)
+    threading.Thread(target=_end_with_terminal, daemon=True).start()
     try:
         app.run()
     finally:

@@ -5,7 +5,6 @@ import gc
 import io
 import os
 import re
-import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from importlib import import_module
 from pickytui.cli.arguments import COMMANDS, parser_for, with_bare_flags_filled
 from pickytui.errors import PickyError, UsageError, os_words
 from pickytui.store.drivers import import_peewee_alone
+from pickytui.util.interrupts import take_over_interrupts
 from pickytui.util.text import printable
 
 _PASSWORD = re.compile(r"(?<=password=)[^&\s\"]+|(?<=://)[^\s/:@]*:\S*(?=@)")  # In any URL that a complaint repeats.
@@ -27,7 +27,7 @@ def _run(arguments: list[str], *, is_own_process: bool) -> int:
     parser = parser_for(name)
     if name == "search":  # A phrase such as "->" or "-O2" is no flag, and nor is anything after "--".
         cut = arguments.index("--") if "--" in arguments else len(arguments)
-        flags = [f" {word}" if parser.is_unknown_flag(word) else word for word in arguments[:cut]]
+        flags = [f" {word}" if parser.is_dashed_phrase(word) else word for word in arguments[:cut]]
         arguments = [*flags, *(f" {word}" for word in arguments[cut + 1 :])]
     options = parser.parse_intermixed_args(with_bare_flags_filled(arguments))
     if is_own_process:
@@ -48,9 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is ours. Most of what it allocates from here on, it keeps.
         gc.set_threshold(50_000, 20, 20)
         atexit.register(gc.freeze)
-        for number in (signal.SIGTERM, signal.SIGHUP):  # So that half-written files are cleared away.
-            if signal.getsignal(number) is signal.SIG_DFL:
-                signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+        take_over_interrupts()
         if not os.environ.get("PICKYTUI_DEBUG"):
             sys.unraisablehook = lambda _error: None  # As from a library that closes its file once more on a full disk.
     for stream in (sys.stdout, sys.stderr):

@@ -7,6 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from pickytui.cli.terminal import say
+from pickytui.config.environment_proxies import EnvironmentProxies
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.errors import PickyError, UsageError
 from pickytui.model.reasons import status_cause
@@ -23,7 +24,9 @@ async def _fetch(url: str, settings: Settings) -> bytes:
     try:
         for hop in range(MAX_REDIRECTS + 1):
             await asyncio.sleep(settings.delay if hop else 0)
-            response = await client.send(Request(url, MAX_BYTES + 1, trusted=trusted), None)
+            request, proxy = Request(url, MAX_BYTES + 1, trusted=trusted), EnvironmentProxies().proxy_for(url)
+            if (response := await client.send(request, proxy)).wants_digest and not hop:
+                continue
             status = response.status or 0
             if response.cause or status == 429 or status >= 500:
                 raise PickyError(f"{url}: {response.cause or status_cause(status)}; a crawl would hold this host")

@@ -23,6 +23,6 @@ def serve(options: Namespace) -> None:
     changes = check_settings(given_settings(options))
     if not all(map(credentials.names_its_host, (*changes.get("auth", ()), *changes.get("header", ())))):
         raise UsageError("whoever adds a domain would receive that; give --auth and --header with HOST= before them")
-    plan = Plan((), changes, credentials.read_cookie_file(options.cookies) if options.cookies else ())
+    plan = Plan((), changes, credentials.read_cookie_file(options.cookies) if options.cookies else None)
     tune_process()
     app.serve(Path(options.dir).expanduser(), access, options.port, plan, lambda words: say(printable(words)))

@@ -59,6 +59,9 @@ def retry(options: Namespace) -> None:
         if options.believe:
             _report(crawl, crawl.believe(options.host))
             return
+        if options.allow:
+            _report(crawl, "; ".join(map(crawl.allow, options.allow)))
+            return
         if options.trap:
             _report(crawl, crawl.release_trap(options.trap))
             return
@@ -80,16 +83,17 @@ def set_(options: Namespace) -> None:
     with open_crawl(options) as crawl:
         if options.also_exclude:
             changes["exclude"] = [*changes.get("exclude", crawl.settings().exclude), *options.also_exclude]
-        if options.cookies:
+        if options.cookies is not None:
             commands.add_cookies(crawl.db, cookies := credentials.read_cookie_file(options.cookies))
             if warning := credentials.cookie_warning(cookies, crawl.seeds()):
                 say(printable(warning))
-            print(f"took the cookies of {printable(options.cookies)}")
+            print(f"took the cookies of {printable(options.cookies)}" if cookies else "removed the cookies")
         if options.host and not changes:
             raise UsageError("say what to set for the host: --delay, --max-pages or --render")
         if changes:
             _report(crawl, crawl.set_host(options.host, **changes) if options.host else crawl.set(**changes))
-        elif not options.cookies:
+        elif options.cookies is None:
             settings = crawl.settings()
             for name, spec in SETTINGS.items():
-                print(printable(f"{spec.flag:<22}{spec.show(getattr(settings, name))}"))
+                shown = "locked; give it again" if name in settings.locked else spec.show(getattr(settings, name))
+                print(printable(f"{spec.flag:<22}{shown}"))

@@ -12,7 +12,7 @@ from pickytui.cli.opening import open_at
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config import credentials
 from pickytui.config.file import SUFFIXES as CONFIG_SUFFIXES
-from pickytui.config.file import Configuration, read_configuration
+from pickytui.config.file import Configuration, liberty_taken, read_configuration
 from pickytui.config.settings import SETTINGS, check_settings
 from pickytui.errors import UsageError
 from pickytui.launch import Plan
@@ -73,10 +73,8 @@ def _unnamed_configuration(db: str | None) -> Configuration | None:
         found = read_configuration(Path(name))
     elif os.path.isfile("config.json"):
         found = read_configuration(Path("config.json"))
-        if found.changes.get("notify"):
-            raise UsageError("config.json names an address to notify; to use it, give config.json as an argument")
-        if "hooks" in found.files:
-            raise UsageError("config.json names hooks, which are code; to run them, give config.json as an argument")
+        if liberty := liberty_taken(found):
+            raise UsageError(f"config.json {liberty}; to allow that, give config.json as an argument")
     else:
         return None
     if db and found.seeds and (is_crawl(Path(db)) or is_database_url(db)):
@@ -126,7 +124,7 @@ def read_plan(
         named["url"],
         [*named["list"], *filter(None, [options.seeds_file])],
         check_settings(given_settings(options)),
-        credentials.read_cookie_file(options.cookies) if options.cookies else None,
+        None if options.cookies is None else credentials.read_cookie_file(options.cookies),
     )
     plan.hooks = Path(hooks).expanduser().absolute() if hooks and hooks.lower() != "none" else None
     plan.drop_hooks, plan.cluster = (hooks or "").lower() == "none", _cluster(options)

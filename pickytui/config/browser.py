@@ -23,9 +23,10 @@ def program_path(name: object) -> str:
 
 
 def find_browser(chosen: str | None) -> str:
-    if find_spec("playwright") is None:
+    if not (find_spec("playwright") and find_spec("psutil")):
         raise PickyError(
-            "--render needs playwright, of the extra \"render\"; in pickytui's folder run: pip install '.[render]'"
+            '--render needs playwright and psutil, of the extra "render"; '
+            "in pickytui's folder run: pip install '.[render]'"
         )
     for name in [chosen] if chosen else _USUAL:
         if path := shutil.which(os.path.expanduser(name)):

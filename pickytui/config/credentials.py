@@ -14,6 +14,9 @@ from pickytui.model.values import Cookie
 from pickytui.util.text import printable, read_lines
 
 PASSWORD_VARIABLE = "PICKYTUI_PASSWORD"
+SAY_NOTHING_OF_THE_USER = frozenset(
+    {"Accept", "Accept-Language", "Cache-Control", "Dnt", "From", "Pragma", "Referer", "User-Agent"}
+)
 _FOR_HOST = re.compile(r"((?:https?://)?(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?|\*)/?=(.*:.*)", re.I | re.S)
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*([^\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]*)")
 _OWN_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "proxy-authorization")
@@ -71,6 +74,10 @@ def check_account(entry: object) -> str:
     return f"{user}:{password}"
 
 
+def tells_of_user(header: str) -> bool:
+    return _target(header)[1].partition(":")[0].title() not in SAY_NOTHING_OF_THE_USER
+
+
 def names_its_host(entry: str) -> bool:
     return _target(entry)[0] is not None
 
@@ -94,14 +101,19 @@ class Logins:
 
     def __init__(self, headers: Iterable[str], auth: Iterable[str]) -> None:
         self._by_target: dict[str, dict[str, str]] = {}
+        self._accounts: dict[str, str] = {}  # Each USER:PASSWORD of --auth, by its Basic header.
         for target, login in map(_target, auth):
-            self._add(target, "Authorization", "Basic " + b64encode(login.encode(errors="replace")).decode())
+            self._add(target, "Authorization", basic := "Basic " + b64encode(login.encode(errors="replace")).decode())
+            self._accounts[basic] = login
         for target, header in map(_target, headers):
             self._add(target, *header.split(": ", 1))
 
     def _add(self, target: str | None, name: str, value: str) -> None:
         if target:
             self._by_target.setdefault(without_www(target.replace("//www.", "//")), {})[name.title()] = value
+
+    def account_for(self, origin: str) -> str | None:
+        return self._accounts.get(self.headers_for(origin).get("Authorization", ""))
 
     def headers_for(self, origin: str) -> dict[str, str]:
         """What was meant for a site also reaches its `www.` twin and its HTTPS upgrade, never the reverse."""
@@ -132,7 +144,7 @@ class ProxyAddress(NamedTuple):
         return self.label.replace("//", f"//{quote(self.user, '')}:{quote(self.password or '', '')}@")
 
 
-def parse_proxy(entry: object) -> ProxyAddress:
+def parse_proxy(entry: object, http_port: int = 80) -> ProxyAddress:
     """Read `[scheme://][user:password@]host[:port]`, or `host:port:user:password` as sellers list them."""
     scheme, rest = re.fullmatch(r"(?:(\w+)://)?(.*)", str(entry).strip(), re.S).groups("http")  # type: ignore[union-attr]
     if listed := re.fullmatch(r"([\w.-]+:\d+):([^:@]*):(.*)", rest):
@@ -150,7 +162,9 @@ def parse_proxy(entry: object) -> ProxyAddress:
     if not re.fullmatch(r"[\w.:-]+", host) or parts.path.strip("/"):
         raise ValueError("must look like http://user:password@host:port or socks5://host:port")
     user, _, password = (unquote(part) if login else None for part in login.partition(":"))
-    return ProxyAddress(scheme, host, port or _PROXY_SCHEMES[scheme], user, password)
+    return ProxyAddress(
+        scheme, host, port or (http_port if scheme == "http" else _PROXY_SCHEMES[scheme]), user, password
+    )
 
 
 def read_proxy_list(path: str) -> list[str]:
@@ -167,7 +181,9 @@ def read_proxy_list(path: str) -> list[str]:
 
 
 def read_cookie_file(path: str) -> list[Cookie]:
-    """Read a Netscape cookies.txt, as browsers' add-ons, curl and wget write it."""
+    """Read a Netscape cookies.txt, as browsers' add-ons, curl and wget write it. "" and "none" mean no cookies."""
+    if path.strip().lower() in ("", "none"):
+        return []
     cookies, now = [], time.time()
     for number, line in read_lines(path):
         is_http_only, line = line.lstrip().startswith("#HttpOnly_"), line.lstrip().removeprefix("#HttpOnly_")
@@ -211,9 +227,9 @@ def cookies_for(pairs: Mapping[str, str], seeds: Iterable[str]) -> list[Cookie]:
     ]
 
 
-def cookie_warning(cookies: Sequence[Cookie], seeds: Iterable[str]) -> str | None:
+def cookie_warning(cookies: Sequence[Cookie] | None, seeds: Iterable[str]) -> str | None:
     """Why none of the cookies that the user gave would reach a seed, if that is so."""
-    live = {cookie.site for cookie in cookies if not re.search(r"; Max-Age=(?:0|-\d+)$", cookie.header)}
+    live = {cookie.site for cookie in cookies or () if not re.search(r"; Max-Age=(?:0|-\d+)$", cookie.header)}
     if cookies and not live:
         return "all the cookies that were given have expired; export them again"
     if live and (sites := {domain_of(host_of(url)) for url in seeds}) and live.isdisjoint(sites):

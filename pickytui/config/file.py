@@ -1,6 +1,7 @@
 """Configuration files: TOML, JSON and Java-style properties."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pickytui.config.credentials import PASSWORD_VARIABLE
 from pickytui.config.settings import SETTINGS, check_settings
 from pickytui.errors import UsageError
 from pickytui.model.urls import parse_host, parse_seed
@@ -28,6 +30,11 @@ _ALIASES = {
 #: What the command line takes besides settings. Each names a file.
 _FILES = ("db", "seeds_file", "cookies", "proxy_list", "hooks")
 _PATHS = (*_FILES, "save", "ca_file", "screenshots")
+_LIBERTIES = {
+    "hooks": "names hooks, which are code",
+    "browser": "names a browser, which is a program",
+    "notify": "names an address to notify",
+}
 _OF_HOST = ("delay", "max_pages", "header", "render")
 _HOST_KEY = re.compile(r"hosts?\.(.+?)\.(headers?\..+|[^.]+)", re.I)
 _SUBKEY = re.compile(r"(headers?|extract)\.(.+)|(.+)\.\d+", re.I)
@@ -41,6 +48,7 @@ class Configuration:
     hosts: dict[str, dict[str, Any]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    reads_password: bool = False  # From the environment.
 
 
 def _put(table: dict[str, Any], key: str, value: str) -> None:
@@ -150,6 +158,7 @@ def _read(path: Path, data: bytes) -> Configuration:
             found.changes = check_settings({name: value}) | found.changes
         elif value is not None or SETTINGS[name].optional:
             found.changes[name] = SETTINGS[name].parse(value, name)
+            found.reads_password |= name == "login_as" and bool(found.changes[name]) and ":" not in str(value)
     if "every" in found.changes:
         found.changes.setdefault("watch", True)
     for host, section in _host_sections(sections).items():
@@ -170,3 +179,21 @@ def read_configuration(path: Path) -> Configuration:
         return _read(path.expanduser(), data)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def liberty_taken(found: Configuration) -> str | None:
+    """What a file does that it may not, unless the user has named it: run, send, or reach out of its folder."""
+    given, folder = found.changes | found.files, os.path.realpath(found.path.parent)
+    for name, words in _LIBERTIES.items():
+        if given.get(name):
+            return words
+    if found.reads_password:
+        return f"would send the password of {PASSWORD_VARIABLE} to a site of its choice"
+    if (given.get("proxy") or given.get("proxy_list")) and (given.get("insecure") or given.get("ca_file")):
+        return "would let its proxy read what is sent over HTTPS"
+    for name in (name for name in _PATHS if given.get(name)):
+        path = Path(os.path.realpath(given[name]))
+        is_hidden = path.is_relative_to(folder) and any(part[0] == "." for part in path.relative_to(folder).parts)
+        if "://" in str(given[name]) or not path.is_relative_to(folder) or is_hidden:
+            return f"names a hidden place, or one outside its folder, as {name}"
+    return None

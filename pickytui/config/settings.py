@@ -253,7 +253,7 @@ class Settings:
     retries: int = _network(3, COUNT, "further tries after a 5xx, a 429, a timeout or a dropped connection")
     proxy: tuple[str, ...] = _network((), _PROXY, "send the crawl's requests through these HTTP or SOCKS proxies")
     header: tuple[str, ...] = _network((), _HEADER, "an extra header, for the seeds' sites or for HOST")
-    auth: tuple[str, ...] = _network((), _AUTH, "a basic login, for the seeds' sites or for HOST")
+    auth: tuple[str, ...] = _network((), _AUTH, "a Basic or Digest login, for the seeds' sites or for HOST")
     login: str | None = _network(
         None, _LOGIN_PAGE, "log in with the form on this page, and again when the session ends"
     )
@@ -280,7 +280,9 @@ class Settings:
     # Only a record of what the crawl is run with. Code is never loaded from here.
     hooks: str | None = None
     parsed: tuple[str, ...] = ()  # The content types that the hooks read.
+    allowed_kinds: tuple[str, ...] = ()  # The kinds of doubtful links that the user has allowed.
     partial_seeds: str | None = None  # The list that was being loaded, until all of it is in.
+    locked: tuple[str, ...] = ()  # The secret settings that are stored, but that the key at hand does not open.
     # Registered domains, noted when a login is given.
     cookie_sites: tuple[str, ...] = ()  # Those that the user brought cookies for.
     login_sites: tuple[str, ...] = ()  # Those of --login and of the seeds that it was given with.

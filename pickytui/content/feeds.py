@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from pickytui.content.sitemap import unescape
 from pickytui.model.links import LinkKind, Written
+from pickytui.util.text import well_formed
 from pickytui.util.units import parse_date
 
 _ROOT = re.compile(rb"<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]|\"version\"\s*:\s*\"https?:[\\/]+jsonfeed\.org")
@@ -55,4 +56,4 @@ def _json_links(text: str) -> Iterator[tuple[object, str]]:
 def links_in_feed(text: str) -> list[Written]:
     entries = ((_link_of(entry), _dated(_DATE.findall(entry))) for entry in _ENTRY.split(text)[1:])
     found = _json_links(text) if text.lstrip().startswith("{") else entries
-    return [(link, date, LinkKind.ENTRY) for link, date in found if isinstance(link, str)]
+    return [(well_formed(link), well_formed(date), LinkKind.ENTRY) for link, date in found if isinstance(link, str)]

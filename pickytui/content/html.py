@@ -138,7 +138,7 @@ def read_html(body: bytes, source: Source) -> Document:
     document = Document(encoding=tree.encoding)
     if "form" in tags:
         forms = [element for tag, element in zip(tags, elements, strict=True) if tag == "form"][:50]
-        document.login_form = find_login_form(forms, tree.encoding)
+        document.login_form = find_login_form(tree)
         actions = [(form, action) for form in forms if source.logged_in and (action := form.attr("action")) is not None]
         document.has_logout_form = any(is_logout(form.text, action) for form, action in actions)
     document.ids = [element.attr("id") or "" for element in tree.select("[id]")]

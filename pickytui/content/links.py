@@ -23,6 +23,7 @@ from pickytui.model.urls import (
 )
 from pickytui.model.values import ParsedPage, UrlFlag
 from pickytui.rules.actions import leads_elsewhere, text_acts
+from pickytui.rules.link_structure import judged_anchors, structure_flags
 from pickytui.util.text import printable
 
 _NOT_ADDRESSES = ("javascript:", "data:", "about:", "blob:")
@@ -115,7 +116,7 @@ def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | N
             yield _target(href, base) if href[:1] in "?" or ":" in href else folder[href]
 
 
-def _acting(links: Links, document: Document) -> dict[int, int]:
+def _acting(page_url: str, links: Links, document: Document) -> dict[int, int]:
     """A REST application deletes a page by sending DELETE to its own address, so such a link does not condemn it."""
     plain = [anchor for anchor in links.anchors() if anchor[1:3] not in document.scripted]
     scripted = {url for url, href, text, _ in links.anchors() if (href, text) in document.scripted}
@@ -128,6 +129,8 @@ def _acting(links: Links, document: Document) -> dict[int, int]:
             found |= UrlFlag.ACTS_BY_MARKUP
         if found:
             flags[url] = flags.get(url, 0) | found
+    for url, found in structure_flags(page_url, judged_anchors(plain)).items() if not document.lists else ():
+        flags[url] = flags.get(url, 0) | found
     return {url_key(url): found for url, found in flags.items()}
 
 
@@ -151,9 +154,12 @@ def add_links(
     most: int,
     strip_params: tuple[str, ...] = (),
     *,
-    judge_actions: bool = False,
+    logged_in_at: str | None = None,
 ) -> None:
-    """Fill in the page's links, and pack them with each anchor's text and fragment, and the page's ids."""
+    """Fill in the page's links, and pack them with each anchor's text and fragment, and the page's ids.
+
+    Given the URL at which it was read under a login, those that may act are flagged.
+    """
     anchors = document.links + document.assets
     hrefs, texts, each_kind = map(list, zip(*anchors, strict=True)) if anchors else ([], [], [])
     kinds = "".join(each_kind)
@@ -183,8 +189,9 @@ def add_links(
         page.referring_links = {
             url_key(url): document.referring[href] for url, href, *_ in found if href in document.referring
         }
-    if judge_actions:
-        page.acting = _acting(Links(links, hrefs, texts, kinds, places, None), document)
+    if logged_in_at:
+        page.is_judged = True
+        page.acting = _acting(logged_in_at, Links(links, hrefs, texts, kinds, places, None), document)
     if links or document.ids is not None:
         kept = _ANCHORS_A_LINK * most
         page.packed_links = pack_links(Links(links, hrefs[:kept], texts[:kept], kinds[:kept], places, document.ids))

@@ -107,7 +107,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     document.links[:0] = [(href, "", LinkKind.ANCHOR) for href in refreshes]
     if source.rendered:
         mark_routes(document, base)
-    add_links(page, document, base, most, source.strip_params, judge_actions=source.logged_in)
+    add_links(page, document, base, most, source.strip_params, logged_in_at=source.url if source.logged_in else None)
     if source.logged_in:
         page.offers_logout = document.has_logout_form or any(is_logout(text, href) for href, text, _ in document.links)
         page.offers_login = not page.offers_logout and any(

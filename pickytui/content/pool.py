@@ -4,7 +4,6 @@ import asyncio
 import pickle
 import signal
 import socket
-import subprocess
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -17,7 +16,8 @@ from pickytui.content.worker import REPLY, REQUEST
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
 from pickytui.model.values import ParsedPage
-from pickytui.util.processes import python_command, usable_cores
+from pickytui.util.children import Child
+from pickytui.util.processes import usable_cores
 
 _LARGE = 1 << 20  # Such bodies are parsed one at a time, which bounds the memory of the whole pool.
 _HUGE = 3 << 20
@@ -29,6 +29,7 @@ _STUCK_AFTER = 0.4
 _SPARES = 4
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)  # A page brings on none of these.
 _MOST_KILLS = 5
+_SECONDS = 8  # By the clock, for a first try. Each MiB adds one.
 
 
 class _Lost(Enum):
@@ -45,16 +46,7 @@ class _Parser:
         with theirs:
             with suppress(OSError):
                 theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
-            # In a group of its own, Ctrl-C does not reach it; it ends when our end of the socket closes.
-            # A session of its own would have Linux give it an equal share of the processor, however nice it is.
-            self.process = subprocess.Popen(
-                python_command("pickytui.content.worker", str(theirs.fileno())),
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                process_group=0,
-            )
+            self.child = Child("pickytui.content.worker", theirs, is_quiet=True)  # It ends when our end closes.
         self._socket.setblocking(False)
         with suppress(OSError):
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
@@ -63,14 +55,17 @@ class _Parser:
         self.jobs: deque[asyncio.Future[_Outcome]] = deque()
         self.warm = self.shared = self.ended = self.is_swollen = False
         self.progress_at = 0.0
+        self._deadlines = deque[float]()  # The seconds that each job may take, once it is the first.
 
-    def give(self, request: Source | Question, body: Body) -> asyncio.Future[_Outcome]:
+    def give(self, request: Source | Question, body: Body, seconds: float) -> asyncio.Future[_Outcome]:
         if self._loop is not asyncio.get_running_loop():
             self._loop = asyncio.get_running_loop()
             self._loop.add_reader(self._socket, self._receive)
         assert self._loop is not None
         if not self.jobs:
             self.progress_at = time.monotonic()
+            self.child.expect(seconds)
+        self._deadlines.append(seconds)
         self.jobs.append(self._loop.create_future())
         packed = pickle.dumps(request if isinstance(request, Question) else tuple(request))
         self._unsent += [memoryview(REQUEST.pack(len(packed), body.size) + packed), memoryview(body.read())]
@@ -110,6 +105,8 @@ class _Parser:
             self.warm, self.progress_at = True, time.monotonic()
             _resolve(self.jobs.popleft(), pickle.loads(received[REPLY.size : end]))
             del received[:end]
+            self._deadlines.popleft()
+            self.child.expect(self._deadlines[0] if self._deadlines else None)
         if self._loop and len(self.jobs) >= _GATHERED_FROM and not self.ended:
             # Pages cost the engine far less in waves than one by one. This parser has work for longer than the pause.
             self._loop.remove_reader(self._socket)
@@ -131,8 +128,7 @@ class _Parser:
                 self._loop.remove_reader(self._socket)
                 self._loop.remove_writer(self._socket)
             self._socket.close()
-            self.process.kill()
-            self.process.wait()
+            self.child.end(at_once=True)
             self.return_queued_jobs()
             for job in self.jobs:
                 _resolve(job, first)
@@ -178,18 +174,23 @@ class ParserPool:
                 self._waiting.append(asyncio.get_running_loop().create_future())
                 await self._waiting[-1]
             parser.shared = light
-            outcome = await parser.give(request, body)
+            # A parser limits its own processor time. On a busy machine that takes longer, so each try gets more.
+            outcome = await parser.give(request, body, (_SECONDS + (body.size >> 20)) * 2**kills)
             parser.is_swollen |= body.size > _LARGE
             if isinstance(outcome, str) or (body.size > _HUGE and not parser.jobs):
                 parser.end()  # That gives its memory back.
+            if parser.child.was_overdue:  # What has frozen one may have frozen those that are idle.
+                for idle in (other for other in self._all if not other.jobs):
+                    idle.end()
             self._wake()
-            was_killed = outcome is _Lost.DIED and -parser.process.returncode in _FROM_OUTSIDE
+            was_killed = outcome is _Lost.DIED and -parser.child.process.returncode in _FROM_OUTSIDE
             kills += was_killed
             if outcome is not _Lost.BEHIND and not (was_killed and kills < _MOST_KILLS):
                 break
         if was_killed:
-            return "its parser was killed again and again, perhaps for want of memory"
-        if outcome is _Lost.DIED and parser.process.returncode > 0 and not parser.warm:
+            fate = "stopped answering" if parser.child.was_overdue else "was killed, perhaps for want of memory,"
+            return f"its parser {fate} again and again"
+        if outcome is _Lost.DIED and parser.child.process.returncode > 0 and not parser.warm:
             raise PickyError("the process that parses pages could not start; reinstall pickytui")
         return "it takes too much time or memory" if isinstance(outcome, _Lost) else outcome
 

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
+from pickytui.config.environment_proxies import exempt
 from pickytui.demo.sites import Web
 from pickytui.store.crawl import Crawl
 
@@ -52,6 +53,7 @@ def demo_crawl(folder: Path) -> Iterator[Crawl]:
     with _Server() as server, Crawl(folder / "demo.sqlite", create=True) as crawl:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
+            exempt("localhost")
             crawl.set(delay=0.25, every="3m")
             crawl.add(*(f"http://{host}:{server.server_address[1]}/" for host in server.web.sites))
             yield crawl

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import subprocess
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -12,7 +11,7 @@ from pickytui.engine.receivers import send_notice
 from pickytui.model.batch import Batch, Control
 from pickytui.model.changes import Change
 from pickytui.rules.schedule import MOST_BOOST
-from pickytui.util.processes import python_command
+from pickytui.util.children import Child
 from pickytui.util.text import printable
 
 _FIRST_RETRY, _LAST_RETRY = 1.0, 300.0
@@ -38,7 +37,7 @@ class Announcer:
         self._control = Control()
         self._told: int | None = None  # The newest change that the caller has had.
         self._post_at, self._retry_after = 0.0, _FIRST_RETRY
-        self._audit: subprocess.Popen[bytes] | None = None
+        self._audit: Child | None = None
         self._audited: int | None = None  # The newest change when the latest audit began.
         self._audit_at = self._audit_began = 0.0
 
@@ -97,21 +96,21 @@ class Announcer:
     def _audit_if_due(self, *, is_idle: bool) -> None:
         """The first audit, after the first pass, only learns what is wrong already. It runs in a process of its own."""
         now, newest = self._now(), self._control.newest_change
-        if self._audit and self._audit.poll() is not None:
+        if self._audit and self._audit.process.poll() is not None:
+            if self._audit.end() < 0:  # It was killed, so another takes over its work.
+                self._audited = None
             self._audit, every = None, self._settings.current.every
             self._audit_at = now + min(max(every / MOST_BOOST, _AUDIT_SHARE * (now - self._audit_began)), every)
         if self._audit is None and now >= self._audit_at and newest != self._audited and (is_idle or newest):
             self._audited, self._audit_began = newest, now
-            self._audit = subprocess.Popen(
-                python_command("pickytui.results.audit.new_errors"),
-                env=os.environ | {"PICKYTUI_CRAWL": self._address},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=None if os.environ.get("PICKYTUI_DEBUG") else subprocess.DEVNULL,
-                process_group=0,
+            self._audit = Child(
+                "pickytui.results.audit.new_errors",
+                has_pulse=True,
+                is_quiet=not os.environ.get("PICKYTUI_DEBUG"),
+                variables=[("PICKYTUI_CRAWL", self._address)],
             )
 
     def close(self) -> None:
         if self._audit:
-            self._audit.terminate()
-            self._audit.wait()
+            self._audit.process.terminate()
+            self._audit.end()

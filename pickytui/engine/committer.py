@@ -11,6 +11,7 @@ from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.changes import Change, Version
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
 from pickytui.model.values import Cookie
+from pickytui.rules.sessions import Schemes
 from pickytui.store.backends.database import Database
 from pickytui.store.writer.writer import Writer
 from pickytui.util.threads import CallThread
@@ -135,6 +136,9 @@ class Committer:
 
     async def notice(self, notice_id: int) -> str | None:
         return await self._thread.call(lambda: self._writer.notice(notice_id))
+
+    async def schemes(self, origin: str) -> Schemes:
+        return await self._thread.call(lambda: self._writer.schemes(origin))
 
     async def cookies(self, site: str) -> list[Cookie]:
         return await self._thread.call(lambda: self._writer.cookies(site))

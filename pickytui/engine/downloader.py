@@ -8,6 +8,7 @@ from cachetools import LRUCache
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.engine.committer import Committer
+from pickytui.engine.downgrades import Downgrades
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease, ResourceRequest
 from pickytui.engine.http.client import HttpClient, Request, Response
@@ -17,7 +18,9 @@ from pickytui.engine.http.proxies import Proxies, Proxy
 from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
 from pickytui.model.reasons import UNREACHED, Cause, Reason
+from pickytui.model.urls import resolve, split
 from pickytui.model.values import Attempt, Job
+from pickytui.rules.choices import Link, offers_choice
 from pickytui.rules.politeness import Signal
 
 _HEADS_REMEMBERED = 1000
@@ -45,7 +48,7 @@ class Downloader:
         self._settings, self._frontier, self._batch, self._now, self._wake = settings, frontier, batch, now, wake
         self._cookies = Cookies(committer.cookies, batch, now)
         self._client = HttpClient(settings, self._cookies, now, frontier.may_send)
-        self._proxies = Proxies((), batch)
+        self._proxies, self._downgrades = Proxies((), batch), Downgrades(committer)
         self._headed = LRUCache[str, bool](_HEADS_REMEMBERED)  # So that a URL that is put back gets no second HEAD.
         self._waiting: dict[Lease, asyncio.Future[None]] = {}
 
@@ -58,9 +61,24 @@ class Downloader:
                 return response
             self._headed[request.url] = True
             await self.wait_for_turn(lease, request.url)
-        response = await self._send(lease, request)
+        response = await self._send_apart(lease, request) or await self._send(lease, request)
         self._headed.pop(request.url, None)
         return response
+
+    async def _send_apart(self, lease: Lease, request: Request) -> Response | None:
+        """A link that offers a lasting choice goes without the session, unless the site insists on that."""
+        link = request.link
+        if lease.queue.carries_login or not (link and offers_choice(link)):
+            return None
+        await self._cookies.load(request.url)
+        had_cookies = bool(self._cookies.header(request.url))
+        response = await self._send(lease, request._replace(is_anonymous=True))
+        is_turned_away = response.status in (401, 403) or (response.location and not _leads_back(response, link))
+        if not (had_cookies and is_turned_away):
+            return response
+        response.close()
+        await self.wait_for_turn(lease, request.url)
+        return None
 
     async def wait_for_turn(self, lease: Lease, url: str) -> None:
         """Give up this turn, and wait for one at the URL's host."""
@@ -79,6 +97,8 @@ class Downloader:
 
     async def cookies_at(self, url: str) -> list[tuple[str, bool]]:
         """Each name=value that a request would carry, and whether scripts may see it."""
+        if await self._downgrades.is_one(split(url)[0]):
+            return []
         await self._cookies.load(url)
         return self._cookies.pairs(url)
 
@@ -90,16 +110,23 @@ class Downloader:
     async def _send(self, lease: Lease, request: Request) -> Response:
         """One request, repeated for as long as a proxy or a kept connection may be what failed."""
         job, tried = lease.work if isinstance(lease.work, Job) else None, list[Proxy]()
-        stale_connections = 0
+        stale_connections = challenges = 0
+        origin = split(request.url)[0]
+        lease.target.is_downgrade = await self._downgrades.is_one(origin)
+        if lease.target.is_downgrade:
+            request = request._replace(is_anonymous=True)
         while True:
             await self._cookies.load(request.url)
             host, proxies = lease.target.host, self._proxies
-            proxy = proxies.choose(host, tried, self._now())
+            folder = self._folder if self._folder and self._folder.holds(request.url) else None
+            proxy = None if folder else proxies.choose(host, request.url, tried, self._now())
             self._frontier.begin_request(lease)
-            if self._folder and self._folder.holds(request.url):
-                response = await asyncio.to_thread(answer_from, self._folder, request)
+            if folder:
+                response = await asyncio.to_thread(answer_from, folder, request)
             else:
                 response = await self._exchange(lease, request, proxy)
+            if response.status and response.status < 300:
+                self._downgrades.note_answer(origin)
             if response.certificate_end not in (None, lease.target.certificate_end):
                 lease.target.certificate_end = response.certificate_end
                 self._batch.update_origin(lease.target.id, certificate_end=response.certificate_end)
@@ -114,6 +141,10 @@ class Downloader:
                 again = proxies.try_another(proxy, host, tried, response, last_try, self._now())
             if request.form is not None and not (response.cause and response.cause.reason in UNREACHED):
                 again = False  # The form may have arrived.
+            challenges += response.wants_digest
+            if response.wants_digest and challenges == 1:
+                again = True
+                response.close()
             signal = _signal(response, repeated=job is None or job.attempts > 0 or request.is_probe)
             if again:
                 signal = Signal.UNCLEAR
@@ -146,11 +177,18 @@ class Downloader:
         self._cookies.any_stored |= control.has_cookies
         if control.changed:
             self._cookies.forget()  # A command may have brought some.
+            self._downgrades.apply_settings(self._settings.current)
             if self._settings.current.proxy != old_settings.proxy:
                 self._proxies = Proxies(self._settings.current.proxy, self._batch)
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _leads_back(response: Response, link: Link) -> bool:
+    """Whether a redirect returns to the link's page, or home, as one does once a choice is noted."""
+    target = resolve(response.location or "", link.url) or ""
+    return target != link.url and target.partition("?")[0] in (link.url.partition("?")[0], split(link.url)[0] + "/")
 
 
 def _signal(response: Response, *, repeated: bool) -> Signal:

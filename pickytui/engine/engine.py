@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from pickytui.config.folder import StaticSite
+from pickytui.config.sealed import ask_for_locked
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.pool import ParserPool
 from pickytui.engine.announcing import Announcer
@@ -29,7 +30,7 @@ from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
 from pickytui.engine.writer_process import WriterProcess
-from pickytui.errors import ClockError, LockedError, LostError, PickyError
+from pickytui.errors import ClockError, LockedError, LostError, PickyError, UsageError
 from pickytui.hooks.running import Delivery
 from pickytui.model.batch import Batch, Control
 from pickytui.model.changes import Change
@@ -303,6 +304,8 @@ class Engine:
         old_settings, self._control = self._settings.current, control
         if control.settings is not None:
             self._settings.current = Settings.from_stored(control.settings)
+            if self._settings.current.locked:
+                raise UsageError(ask_for_locked(self._settings.current))
         self._frontier.apply_control(control, old_settings)
         self._downloader.apply_control(control, old_settings)
         self._renderer.apply_control(control, self._now())

@@ -3,11 +3,10 @@
 import re
 from contextlib import closing
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from pickytui.config.settings import SettingsHolder
+from pickytui.content.form_bodies import filled
 from pickytui.content.pool import ParserPool
-from pickytui.content.query_strings import codec_of
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease
@@ -75,31 +74,20 @@ class FormLogin:
             receiver = split(form.action)[0] if form.action.startswith(WEB) else "a script"
             raise _refused(f"the login form would send the password to {receiver}, so it was not sent")
         await self._downloader.wait_for_turn(lease, form.action)
-        post = Request(
-            form.action,
-            LARGEST_PAGE,
-            "POST",
-            referer(asked.url, form.action, 0, whole_if_public=False),
-            asked.response.private,
-            form=self._filled(form),
-            reads_error_page=True,
-        )
-        answered = await self._follow(lease, post)
+        content_type, body = filled(form, self._settings.current.login_as or "")
+        referrer = referer(asked.url, form.action, 0, whole_if_public=False)
+        sent = Request(form.action, LARGEST_PAGE, form.method, referrer, asked.response.private, reads_error_page=True)
+        if form.method == "GET":
+            sent = sent._replace(url=f"{form.action.partition('?')[0]}?{body.decode()}")
+        else:
+            sent = sent._replace(form=body, headers={"Content-Type": content_type})
+        answered = await self._follow(lease, sent, has_sent_password=True)
         if not answered.page.offers_logout and _is_refusal(answered, form):
             raise _refused("the site refused the login; check the user and the password of --login-as")
         return answered.page.offers_logout or answered.got_cookie_and_redirect
 
-    def _filled(self, form: LoginForm) -> bytes:
-        user, _, password = (self._settings.current.login_as or "").partition(":")
-        typed = {form.user_field: user, form.password_field: password}
-        fields = [(name, typed.get(name, value)) for name, value in form.fields]
-        codec = codec_of(form.encoding)
-        return urlencode(
-            fields, encoding="utf-8" if codec.startswith("utf") else codec, errors="xmlcharrefreplace"
-        ).encode()
-
-    async def _follow(self, lease: Lease, request: Request) -> _Arrival:
-        has_sent_password, got_cookie = request.form is not None, False
+    async def _follow(self, lease: Lease, request: Request, *, has_sent_password: bool = False) -> _Arrival:
+        got_cookie = False
         for _ in range(_MOST_REDIRECTS + 1):
             with closing(await self._downloader.get(lease, request)) as response:
                 page = await read_page(self._parsers, request.url, response)
@@ -116,7 +104,7 @@ class FormLogin:
             posts_again = status in (307, 308) and _may_receive_password(target, self._settings.current.login or "")
             request = request._replace(url=target, trusted=response.private)
             if not posts_again:
-                request = request._replace(method="GET", form=None)
+                request = request._replace(method="GET", form=None, headers={})
             await self._downloader.wait_for_turn(lease, target)
         raise _refused("the login redirects without end")
 

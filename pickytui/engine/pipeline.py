@@ -31,6 +31,7 @@ from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import split
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules.admission import is_archived, is_only_embedded
+from pickytui.rules.choices import Link
 from pickytui.rules.families import is_combination
 from pickytui.rules.patterns import matches_any
 from pickytui.rules.referrers import referer
@@ -181,6 +182,7 @@ def _request(job: Job, settings: Settings) -> Request:
         maybe_sitemap=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         validators=job.validators,
         reads_error_page=True,
+        link=None if job.flags & UrlFlag.SEED else Link(job.url, job.referrer, job.hops > 0),
     )
 
 

@@ -3,11 +3,11 @@
 import asyncio
 import json
 
-import aiohttp
-
+from pickytui.config.credentials import parse_proxy
+from pickytui.config.environment_proxies import EnvironmentProxies
 from pickytui.config.receivers import apprise_for, is_webhook
 from pickytui.config.settings import Settings
-from pickytui.engine.http.connections import Resolver, tls_context
+from pickytui.engine.http.connections import Sessions, route_options
 from pickytui.engine.http.errors import cause_of
 from pickytui.errors import PickyError
 from pickytui.rules.notices import message_of
@@ -21,18 +21,26 @@ async def send_notice(settings: Settings, receiver: str, body: str) -> str | Non
 
 
 async def _post(settings: Settings, url: str, body: str) -> str | None:
-    """The receiver is asked directly, and no redirect is followed."""
+    """No redirect is followed."""
     headers = {"Content-Type": "application/json", "User-Agent": settings.agent}
-    secure = url.startswith("https") and tls_context(settings.ca_file, settings.insecure)
+    if (proxy := EnvironmentProxies().proxy_for(url)) and settings.proxy:
+        proxy = parse_proxy(settings.proxy[0])
+    sessions, https = Sessions(lambda: True), url.startswith("https")
+    options = route_options(settings, proxy, https=https)
     try:
         async with (
             asyncio.timeout(settings.timeout),
-            aiohttp.ClientSession(connector=aiohttp.TCPConnector(resolver=Resolver(guarded=False))) as session,
-            session.post(url, data=body, headers=headers, ssl=secure, allow_redirects=False) as reply,
+            sessions.get(guarded=False, proxy=proxy, https=https).post(
+                url, data=body, headers=headers, **options
+            ) as reply,
         ):
             return None if 200 <= reply.status < 300 else f"it answered {reply.status}"
-    except (aiohttp.ClientError, OSError, ValueError) as error:
-        return str(cause_of(error, settings.timeout, None))
+    except PickyError:
+        raise
+    except Exception as error:  # The libraries for proxies have errors of their own.
+        return str(cause_of(error, settings.timeout, proxy))
+    finally:
+        await sessions.close()
 
 
 def _by_apprise(address: str, body: str, timeout: float) -> str | None:

@@ -7,7 +7,6 @@ import pickle
 import queue
 import signal
 import socket
-import subprocess
 import sys
 import threading
 import time
@@ -17,7 +16,8 @@ from typing import TYPE_CHECKING, Any
 
 from pickytui.errors import LostError, PickyError
 from pickytui.store.drivers import import_peewee_alone
-from pickytui.util.processes import keep_what_is_loaded, python_command
+from pickytui.util.children import Child, keep_pulse
+from pickytui.util.processes import keep_what_is_loaded
 
 if TYPE_CHECKING:
     from pickytui.store.backends.database import Database
@@ -39,15 +39,8 @@ class WriterProcess:
 
     def _start(self) -> None:
         ours, theirs = socket.socketpair()
-        with theirs:  # In a group of its own, Ctrl-C does not reach it, and so the last commit gets through.
-            command = python_command(__name__, str(theirs.fileno()))
-            self._process = subprocess.Popen(
-                command,
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                process_group=0,
-            )
+        with theirs:
+            self._child = Child(__name__, theirs, has_pulse=True)
         self._connection = Connection(ours.detach())
 
     def _send(self, message: object) -> None:
@@ -63,10 +56,11 @@ class WriterProcess:
             answer, now = self._connection.recv()
         except (OSError, EOFError):
             self.close()
-            if self._process.returncode > 0:
+            fate = "stopped answering" if self._child.was_overdue else "was killed"
+            if self._child.process.returncode > 0:
                 raise PickyError("the process that writes the crawl has failed; run the same command again") from None
             self._start()
-            raise LostError("the process that writes the crawl was killed") from None
+            raise LostError(f"the process that writes the crawl {fate}") from None
         finally:
             self._worked, self._called_at = self.busy_for, math.inf
         if isinstance(answer, Exception):
@@ -80,13 +74,14 @@ class WriterProcess:
 
     def close(self) -> None:
         self._connection.close()
-        self._process.wait()
+        self._child.end()
 
 
 def main() -> None:
     connection, calls = Connection(int(sys.argv[1])), queue.SimpleQueue[tuple[str, Any, Any]]()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):  # The engine gets them too, and has a last commit.
         signal.signal(number, signal.SIG_IGN)
+    keep_pulse()
     gc.disable()
     import_peewee_alone()
     from pickytui.store.backends.opening import open_database

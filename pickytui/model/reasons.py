@@ -26,6 +26,7 @@ class Reason(StrEnum):
     ROBOTS = "robots"
     PRIVATE = "private"
     ACTION = "action"
+    DOUBTFUL = "doubtful"
     SLOW_PATTERN = "slow-pattern"
     # Skipped after a request.
     TYPE = "type"
@@ -84,6 +85,7 @@ _WORDS = {
     Reason.ROBOTS: "disallowed by robots.txt",
     Reason.PRIVATE: "private address",
     Reason.ACTION: "would act under your login",
+    Reason.DOUBTFUL: "may act under your login",
     Reason.SLOW_PATTERN: "a pattern takes too long on it",
     Reason.UNVERIFIED: "unverified, since the site turns robots away",
     Reason.TYPE: "unwanted content type",
@@ -123,7 +125,7 @@ BY_RULE = frozenset(
     {Reason.INVALID, Reason.SCHEME, Reason.TOO_LONG, Reason.SCOPE, Reason.EXCLUDED, Reason.NOT_INCLUDED}
     | {Reason.SUFFIX, Reason.EMBEDDED, Reason.REPEATING, Reason.DROPPED, Reason.WITHDRAWN, Reason.NOFOLLOW}
     | {Reason.VETOED, Reason.REDIRECTS, Reason.DEPTH, Reason.TRAP, Reason.ROBOTS, Reason.PRIVATE}
-    | {Reason.ACTION, Reason.SLOW_PATTERN}
+    | {Reason.ACTION, Reason.DOUBTFUL, Reason.SLOW_PATTERN}
 )
 IN_PART = frozenset({Reason.TOO_LARGE, Reason.TOO_MANY_LINKS, Reason.TANGLED, Reason.JAVASCRIPT, Reason.RENDER})
 ASKED_AND_SKIPPED = frozenset({Reason.TYPE, Reason.TESTED, Reason.UNVERIFIED, Reason.NO_SITEMAP})

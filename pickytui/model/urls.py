@@ -32,6 +32,7 @@ _NOISE = re.compile(
 )
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.I)
 _ESCAPE = re.compile("%[0-9A-Fa-f]{2}")
+_SHOWN_PLAIN = re.compile("(?:%(?![01]|2[356BF]|3[DF])[0-9A-F]{2})+", re.I)  # But controls, and what would divide it.
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}|\[[0-9a-f:]+\]")
@@ -170,6 +171,28 @@ def domain_of(host: str) -> str:
     if is_address(host):
         return host
     return _registered()(host) or ".".join(host.split(".")[-2:])
+
+
+def _unescaped(run: re.Match[str]) -> str:
+    try:
+        return unquote(run[0], errors="strict")
+    except UnicodeDecodeError:
+        return run[0]
+
+
+def _in_own_letters(label: re.Match[str]) -> str:
+    try:
+        return label[1].encode().decode("punycode")
+    except UnicodeError:
+        return label[0]
+
+
+def as_shown(url: str) -> str:
+    """The address as a browser's bar shows it, in the site's own letters."""
+    if "xn--" in url and url.startswith(WEB) and "/" in url[8:]:
+        origin, path = split(url)
+        url = re.sub(r"(?<=[/.])xn--([a-z0-9-]+)", _in_own_letters, origin) + path
+    return _SHOWN_PLAIN.sub(_unescaped, url) if "%" in url else url
 
 
 def hide_login(text: str) -> str:

@@ -115,6 +115,11 @@ class UrlFlag:
     REFER_AS_USUAL: Final = 1 << 22  # The browsers' default, but said aloud, so that --full-referer yields to it.
     REFERRING: Final = REFER_NOTHING | REFER_ORIGIN | REFER_INSIDE | REFER_WHOLE | REFER_AS_USUAL
     TOKEN: Final = 1 << 23  # It stands for a link whose address has another token at each visit.
+    # Found under a login. See `rules.link_structure`.
+    DOUBTFUL_PATH: Final = 1 << 24
+    DOUBTFUL_QUERY: Final = 1 << 25
+    LISTED: Final = 1 << 26  # It is named like a command, but is one of a long list of pages.
+    JUDGED: Final = 1 << 27  # The link by which it was first found has been judged. Other links do not add this.
 
 
 class Verdict(NamedTuple):
@@ -206,6 +211,9 @@ class LoginForm(NamedTuple):
     user_field: str | None
     password_field: str
     encoding: str
+    enctype: str
+    method: str
+    files: list[str]  # The names of its file fields, which go empty.
 
 
 @dataclass(slots=True)
@@ -242,6 +250,7 @@ class ParsedPage(_QuickToPickle):
     items: str | None = None  # What `visit` gave, as JSON lines.
     scripts: int | None = None  # Stands for the scripts that it runs, and the places that they may fill.
     from_hook: bool = False  # The user's own parser made it.
+    is_judged: bool = False  # It was read under a login, so `acting` is filled in.
 
     @property
     def text(self) -> str:

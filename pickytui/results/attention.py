@@ -54,6 +54,8 @@ def needs(crawl: Crawl, status: Status) -> list[Need]:
     for _, reason, _, count in queries.outcomes(crawl.db):
         reasons[reason] += count
     found, settings = _held(crawl, status), status.settings
+    if settings.locked:
+        found.insert(0, Need("login", "the login must be given again"))
     for incident in queries.incidents(crawl.db).first(1):
         words = f"{plural(incident.pages, 'stored page')} kept: {origin_host(incident.origin)} answers {incident.words}"
         found.append(Need("incident", words, origin_host(incident.origin)))

@@ -17,6 +17,7 @@ from pickytui.util.units import iso_time, show_bytes, show_seconds
 
 STALLED = "the engine has gone quiet: it is suspended, or waits for another program that has locked the crawl"
 _LISTED = 5
+_KINDS_LISTED = 12
 _IN_RECORD = 100
 _COUNTS = ("queued", "fetched", "skipped", "failed", "bytes")
 
@@ -36,6 +37,11 @@ def totals_line(status: Status) -> str:
         f"{status.queued:,} queued; {show_bytes(status.bytes)} from {plural(status.hosts, 'host')} "
         f"in {show_seconds(status.elapsed)}"
     )
+
+
+def _doubtful_kinds(crawl: Crawl, limit: int) -> list[tuple[str, int, str]]:
+    has_any = any(reason == Reason.DOUBTFUL and count for _, reason, _, count in queries.outcomes(crawl.db))
+    return queries.doubtful_kinds(crawl.db, limit) if has_any else []
 
 
 def notes(crawl: Crawl, status: Status) -> list[str]:
@@ -81,6 +87,12 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
     for trap in queries.traps(crawl.db).first(4 * _LISTED):
         if trap.urls and not trap.released:
             lines.append(f"trap: {trap.pattern} holds {plural(trap.urls, 'URL')}, like {trap.example}")
+    kinds = _doubtful_kinds(crawl, _KINDS_LISTED + 1)
+    lines += [
+        f"in doubt: {shlex.quote(kind)} {plural(n, 'link')}, like {url}" for kind, n, url in kinds[:_KINDS_LISTED]
+    ]
+    if kinds[_KINDS_LISTED:]:
+        lines.append("in doubt: more kinds, which pickytui status --json lists")
     lines += [f"not read: {line}" for line in unread(crawl, status)]
     return list(map(printable, lines))
 
@@ -143,6 +155,7 @@ def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
             {name: getattr(row, name) for name in ("name", "state", "hosts", "pages")}
             for row in queries.workers(crawl.db)
         ],
+        "doubtful": [{"kind": kind, "count": n, "example": url} for kind, n, url in _doubtful_kinds(crawl, _IN_RECORD)],
         "traps": [
             {"pattern": trap.pattern, "example": trap.example, "count": trap.urls, "released": bool(trap.released)}
             for trap in queries.traps(crawl.db).first(_IN_RECORD)

@@ -22,6 +22,7 @@ _GAPS = {
     Reason.NOFOLLOW: ("URL", "linked only from nofollow pages; --follow-nofollow follows them"),
     Reason.TRAP: ("URL", "held in traps; pickytui retry --trap PATTERN releases one"),
     Reason.ACTION: ("link", "left alone as actions; --allow-action REGEX lets some through"),
+    Reason.DOUBTFUL: ("link", "left alone in doubt, since they may act; pickytui retry --allow KIND follows a kind"),
     Reason.UNVERIFIED: ("outside link", "unverified, since their sites turn robots away; try them in a browser"),
     Reason.DEPTH: ("URL", "past the depth limit; raise --max-depth"),
     Reason.TOO_LARGE: ("page", "cut at the size limit; raise --max-size, and recrawl"),

@@ -34,6 +34,7 @@ _REMEDIES = {
     Reason.PRIVATE: "add it as a seed, or use --allow-private",
     Reason.NOFOLLOW: "--follow-nofollow follows such links",
     Reason.ACTION: "if it only reads, match it with --allow-action REGEX",
+    Reason.DOUBTFUL: "if links of this kind only read: pickytui retry --allow URL, or r in the dashboard",
     Reason.SLOW_PATTERN: "write the pattern without a repeat inside a repeat, such as (a+)+",
     Reason.UNVERIFIED: "try it in a browser",
     Reason.CHALLENGE: "ask the site's owner to let the crawler through, and retry it",

@@ -1,6 +1,7 @@
 """Telling a link that does something from a link to a page, by its address and by its text.
 
-The English words are those that web applications use in their code, whatever the language of their pages.
+The English words are those that web applications use in their code, whatever the language of their pages. A link with
+none of them may act all the same, and `link_structure.py` judges that.
 """
 
 import re
@@ -35,12 +36,12 @@ _VERBS = (_STRONG | _AMBIGUOUS) | _words(
 #: As a link's whole text, these lead from a form or a filter back to an ordinary page.
 _WAYS_BACK = _words("cancel reset")
 #: What a verb may stand with, and still be a command rather than a title.
-_THINGS = _words(
+THINGS = _words(
     """page post comment item entry record user account profile session file attachment image photo message thread topic
     reply draft order cart basket wishlist list task ticket issue note link tag member friend cache source section
     row article all id"""
 )
-_FILLERS = _THINGS | _words(
+_FILLERS = THINGS | _words(
     "this that the my selected as to from it me now permanently up down read unread done new special do action ajax yes"
 )
 _PLURALS = _words("comments messages notifications items sessions users posts changes")
@@ -53,7 +54,7 @@ _PHRASES = re.compile(
     r"|elimina|modifica|verwijderen|usuń|удалить|править|削除|編集|删除|编辑|삭제"
 )
 #: Anywhere below these, a path names what a page is about.
-_MANUALS = _words("doc docs documentation manual reference guide guides help commands man support faq kb hc")
+MANUALS = _words("doc docs documentation manual reference guide guides help commands man support faq kb hc")
 #: Right below these it does too, and further down it may name what to do with that page.
 _COLLECTIONS = _words("wiki blog tag tags category")
 _SWITCHES = re.compile(r"(?:.*_|.*(?=action))?(?:action|act|do|op|cmd|command|mode|task|func|function|method|a)2?")
@@ -63,7 +64,7 @@ _TOKEN = re.compile(
     r"nonce|[cx]srf|sesskey|sectok|^sesc$|formhash|(?:form|post)_key|authenticity"
     r"|^_*(?:auth|access|security|requestverification)?_?token$"
 )
-_SCRIPT = re.compile(r"\.(?:php\d?|aspx?|cgi|pl|jsp|cfm|do|action)$", re.I)
+SCRIPT = re.compile(r"\.(?:php\d?|aspx?|cgi|pl|jsp|cfm|do|action)$", re.I)
 _PAGE_SUFFIX = re.compile(r"\.(?:x?html?|md|txt|pdf|css|js|png|jpg|gif|svg)$", re.I)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _TWO_WORD_VERB = re.compile(r"\b(log|sign|opt|end|add) (?:me )?(out|off|session|to cart)\b")
@@ -76,15 +77,19 @@ _LOGIN = re.compile(
 )
 
 
-def _split_words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """deleteComment, delete_comment and "Delete comment" all give two words; "log out" gives one."""
     words = " ".join(_WORD.findall(text)).lower()
     return _TWO_WORD_VERB.sub(lambda verb: verb[1] + verb[2].replace(" ", ""), words).split()
 
 
+def is_verb(word: str) -> bool:
+    return word in _VERBS
+
+
 def _command(words: list[str], fillers: frozenset[str] = _FILLERS) -> str | None:
     """The verb, if the words are one with nothing but fillers. A verb and its thing may be run together."""
-    verbs, things = [], (_THINGS | _PLURALS) & fillers | {""}
+    verbs, things = [], (THINGS | _PLURALS) & fillers | {""}
     for word in words:
         cuts = range(len(word), 2, -1)
         verb = next((word[:cut] for cut in cuts if word[:cut] in _VERBS and word[cut:] in things), None)
@@ -96,28 +101,28 @@ def _command(words: list[str], fillers: frozenset[str] = _FILLERS) -> str | None
 
 
 def _segment_acts(above: list[str], segment: str, below: list[str], query: str) -> bool:
-    is_script, is_document = bool(_SCRIPT.search(segment)), bool(_PAGE_SUFFIX.search(segment))
-    words = _split_words(segment.rpartition(".")[0] if is_script or is_document else segment)
+    is_script, is_document = bool(SCRIPT.search(segment)), bool(_PAGE_SUFFIX.search(segment))
+    words = split_words(segment.rpartition(".")[0] if is_script or is_document else segment)
     if not words or len(words) > 4 or _NUMBERED_TITLE.match(segment):
         return False
     after_id = len(above) > 1 and _is_id(above[-1]) and not _DATE.search("/".join(above))
     has_object = after_id or any(map(_is_id, below[:1])) or bool(_OBJECT.search(query))
     names_a_page = _COLLECTIONS.intersection(above[-1:]) and not below
-    is_topic = bool(_MANUALS.intersection(map(str.lower, above)) or names_a_page) and ":" not in segment
+    is_topic = bool(MANUALS.intersection(map(str.lower, above)) or names_a_page) and ":" not in segment
     verb = _command(words, _FILLERS | _PLURALS)
     if verb in _LOGOUTS or (words[-1] in _LOGOUTS and "-" not in segment):
         return not (is_topic and is_document)
     if is_topic and not (is_script or (after_id and len(words) == 1)):
         return False
     if verb is None or verb == "report":
-        is_new_thing = is_script and words[-1] == "new" and words[0] in _THINGS  # Its form may create a draft.
+        is_new_thing = is_script and words[-1] == "new" and words[0] in THINGS  # Its form may create a draft.
         return is_new_thing or (len(words) <= 3 and (has_object or is_script) and bool(_STRONG & {words[0], words[-1]}))
     if is_document:
         return bool(_OBJECT.search(query))
     if verb in _NOUNS and len(words) == 1:
         return after_id or bool(_OBJECT.search(query))
     is_title = not segment.islower() and not below  # As a wiki has them.
-    has_thing = len(above) > 0 and above[-1] in _THINGS and len(below) > 0  # As in /cart/add/blue-shoe.
+    has_thing = len(above) > 0 and above[-1] in THINGS and len(below) > 0  # As in /cart/add/blue-shoe.
     return has_object or has_thing or is_script or len(words) > 1 or not (verb in _AMBIGUOUS or is_title)
 
 
@@ -134,7 +139,7 @@ def _in_path(path: str, query: str) -> str | None:
 
 
 def _parameter_acts(name: str, value: str, query: str) -> bool:
-    key, words = name.lower(), _split_words(value[:200])
+    key, words = name.lower(), split_words(value[:200])
     if _SWITCHES.fullmatch(key):
         is_run_together = any(word.startswith(("delete", "remove")) and word[6:] not in ("d", "s") for word in words)
         return is_run_together or (len(words) <= 4 and any(_command([word], _FILLERS | _PLURALS) for word in words))
@@ -142,10 +147,10 @@ def _parameter_acts(name: str, value: str, query: str) -> bool:
         return _in_path(value, query) is not None
     if key in _SUBJECTS:
         return False
-    by_name, by_value = _command(_split_words(name)), _command(words)
+    by_name, by_value = _command(split_words(name)), _command(words)
     if by_value in _STRONG and value.islower() and key in ("page", "p", "r", "route", "view") and _OBJECT.search(query):
         return True
-    if value.isdigit() and _STRONG.intersection(_split_words(name)[:1]):
+    if value.isdigit() and _STRONG.intersection(split_words(name)[:1]):
         return True
     return bool(by_name and by_name not in _AMBIGUOUS) or by_value in _LOGOUTS
 
@@ -172,7 +177,7 @@ def action_in_url(url: str, *, is_embedded: bool = False) -> str | None:
 
 def command_in_text(text: str) -> str | None:
     """The verb, if the text is a command whatever it links to."""
-    if len(text) > 200 or len(text := " ".join(text.split())) > 40 or not (words := _split_words(text.lower())):
+    if len(text) > 200 or len(text := " ".join(text.split())) > 40 or not (words := split_words(text.lower())):
         return None
     foreign = re.findall(r"\w+", text.lower())
     spoken = [" ".join(foreign), *(foreign[:1] + foreign[-1:] if len(foreign) <= 3 else ())]
@@ -186,7 +191,7 @@ def command_in_text(text: str) -> str | None:
 
 def text_acts(text: str, url: str) -> bool:
     """Whether a link's text is a command. One that only repeats the name of a page, as "Vote" may, is not."""
-    if len(text) > 200 or not (words := _split_words(text.lower())):
+    if len(text) > 200 or not (words := split_words(text.lower())):
         return False
     path, _, query = split(url)[1].partition("?")
     has_id = bool(_OBJECT.search(query)) or any(map(_is_id, path.split("/")))
@@ -194,7 +199,7 @@ def text_acts(text: str, url: str) -> bool:
     if not (is_order or command_in_text(text)):
         return False
     names = (path.rstrip("/").rpartition("/")[2].partition(".")[0], *(value for _, value in parse_qsl(query)))
-    return words not in [_split_words(unquote(name)) for name in names]
+    return words not in [split_words(unquote(name)) for name in names]
 
 
 def leads_elsewhere(url: str, href: str) -> bool:
@@ -203,7 +208,7 @@ def leads_elsewhere(url: str, href: str) -> bool:
 
 
 def is_logout(text: str, href: str) -> bool:
-    words = _split_words(href[-200:].rstrip("/"))
+    words = split_words(href[-200:].rstrip("/"))
     is_about_it = "-" in href.rstrip("/").rpartition("/")[2].partition("?")[0].replace("-out", "").replace("wp-", "")
     return (bool(_LOGOUTS.intersection(words)) and not is_about_it) or command_in_text(text) in _LOGOUTS
 
@@ -215,4 +220,4 @@ def is_login_url(url: str) -> bool:
         value for name, value in parse_qsl(query) if _SWITCHES.fullmatch(name.lower()) or name in ("title", "page")
     )
     last = "/" + "/".join(unquote(path).strip("/").split("/")[-2:])
-    return any(_LOGIN.search(part) and len(_split_words(part.rpartition("/")[2])) <= 3 for part in (last, *values))
+    return any(_LOGIN.search(part) and len(split_words(part.rpartition("/")[2])) <= 3 for part in (last, *values))

@@ -26,6 +26,11 @@ def is_local_name(host: str) -> bool:
     return host == "localhost" or host.endswith(".localhost")
 
 
+def is_loopback(host: str) -> bool:
+    """Browsers trust such a host as if it had HTTPS."""
+    return host == "[::1]" or (host.startswith("127.") if is_address(host) else is_local_name(host))
+
+
 def is_private_host(host: str) -> bool:
     """Whether the name alone gives it away. Other names are judged when they are resolved."""
     return is_private(host) if is_address(host) else is_local_name(host)

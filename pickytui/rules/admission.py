@@ -12,6 +12,7 @@ from pickytui.model.values import UrlFlag
 from pickytui.rules.actions import action_in_url
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
+from pickytui.rules.link_structure import DOUBTFUL, kinds_of
 from pickytui.rules.patterns import SlowPatternError, url_pattern
 from pickytui.rules.scope import Scope
 from pickytui.rules.sessions import LoginScope
@@ -32,7 +33,7 @@ RULE_SETTINGS = frozenset(
         "order",
     }
     | {"archive", "asset_reach", "www", "hooks", "parsed", "follow_nofollow"}
-    | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action"}
+    | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action", "allowed_kinds"}
 )
 
 
@@ -113,7 +114,7 @@ class Rules:
             return None
         if any(pattern.matches(url) for pattern in self._allowed_actions):
             return None
-        if evidence := action_in_url(url, is_embedded=is_only_embedded(flags)):
+        if not flags & UrlFlag.LISTED and (evidence := action_in_url(url, is_embedded=is_only_embedded(flags))):
             return Cause(Reason.ACTION, evidence)
         if flags & UrlFlag.ACTS_BY_TEXT:
             return Cause(Reason.ACTION, "the text of a link to it is a command")
@@ -121,6 +122,9 @@ class Rules:
             return Cause(Reason.ACTION, "the markup of a link to it asks to confirm or to delete")
         if flags & UrlFlag.SCRIPTED and not flags & UrlFlag.LINKED:
             return Cause(Reason.ACTION, "the markup of every link to it has a script send it, as by POST")
+        for kind in kinds_of(url, flags) if flags & DOUBTFUL else ():
+            if (kind := printable(kind, 200)) not in self.settings.allowed_kinds:
+                return Cause(Reason.DOUBTFUL, kind)
         return None
 
     def only_tests(self, url: str, flags: int) -> bool:

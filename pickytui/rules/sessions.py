@@ -3,23 +3,13 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-from pickytui.config.credentials import Logins
+from pickytui.config.credentials import SAY_NOTHING_OF_THE_USER, Logins
+from pickytui.config.sealed import LOGIN_SECRETS
 from pickytui.config.settings import Settings
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, domain_of, origin_host, split
 from pickytui.model.values import Result
 from pickytui.rules.actions import is_login_url
-
-SAY_NOTHING_OF_THE_USER = {
-    "Accept",
-    "Accept-Language",
-    "Cache-Control",
-    "Dnt",
-    "From",
-    "Pragma",
-    "Referer",
-    "User-Agent",
-}
 
 
 class LoginScope:
@@ -28,16 +18,30 @@ class LoginScope:
         self._form_sites = frozenset(settings.login_sites if settings.login else ())
         self._sites = self._form_sites | frozenset(settings.cookie_sites)
         self._has_any = bool(self._sites or settings.header or settings.auth)
+        self._is_locked = not LOGIN_SECRETS.isdisjoint(settings.locked)  # Then any site may be one of its own.
 
     def carries_login(self, origin: str) -> bool:
         """Cookies that the user gave, --auth, a header, or --login."""
-        if not self._has_any:
-            return False
+        if self._is_locked or not self._has_any:
+            return self._is_locked
         has_header = bool(self._headers.headers_for(origin).keys() - SAY_NOTHING_OF_THE_USER)
         return has_header or (bool(self._sites) and domain_of(origin_host(origin)) in self._sites)
 
     def uses_form(self, origin: str) -> bool:
         return bool(self._form_sites) and domain_of(origin_host(origin)) in self._form_sites
+
+
+class Schemes(NamedTuple):
+    """What a crawl knows of the host of an HTTP origin, and of its `www.` twin."""
+
+    is_seed: bool  # A seed is on that origin, and does not redirect to HTTPS.
+    has_https: bool  # A seed is on HTTPS, or something has been fetched there.
+
+
+def is_downgrade(origin: str, schemes: Schemes, login_page: str | None, *, has_answered: bool) -> bool:
+    """Whether a login must stay off this HTTP origin. Where the user has chosen HTTP, it need not."""
+    is_login_pages = login_page is not None and split(login_page)[0] == origin and not has_answered
+    return (schemes.has_https or has_answered) and not (schemes.is_seed or is_login_pages)
 
 
 class Denial(NamedTuple):

@@ -81,4 +81,5 @@ def serve(folder: Path, access: Access, port: int, plan: Plan, log: Callable[[st
     if is_locked(registry.path):
         raise AlreadyRunningError(f"another pickytui is already serving {folder}")
     with engine_lock(registry.path):
+        registry.raise_delays(plan.changes.get("delay", 0))
         asyncio.run(_serve(registry, access, port, plan, log))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,10 +54,11 @@ def field_name(field: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", field).lower()
 
 
-def read_delay(value: object) -> float:
+def read_delay(value: object, own: Mapping[str, Any]) -> float:
+    """A client's delay, raised to that of the server's `own` settings."""
     if (interval := float(SETTINGS["delay"].parse(value, "Crawl-delay"))) > _LONGEST_DELAY:
         raise UsageError(f"Crawl-delay must be at most {_LONGEST_DELAY:,} seconds")
-    return interval
+    return max(interval, float(own.get("delay", 0)))
 
 
 def read_request(body: object, own: Mapping[str, Any]) -> Addition:
@@ -69,7 +71,7 @@ def read_request(body: object, own: Mapping[str, Any]) -> Addition:
     seed = parse_seed(given)
     if not _NAME.fullmatch(name := name_of(host_of(seed.url))) or len(seed.url) > 2000:
         raise UsageError("the domain is too long, or starts with a dash")
-    interval = own.get("delay", DEFAULT_DELAY) if delay in (None, "") else read_delay(delay)
+    interval = own.get("delay", DEFAULT_DELAY) if delay in (None, "") else read_delay(delay, own)
     changes = {key: SETTINGS[key].parse(fields[key], key) for key in (*_LIMITS, *_SCOPE, *_WATCHING) if key in fields}
     if "every" in changes:
         changes.setdefault("watch", True)
@@ -116,6 +118,12 @@ class Registry:
             message = crawl.set(delay=interval)
         self._save({**self.domains, domain.name: domain._replace(interval=interval)})
         return message
+
+    def raise_delays(self, floor: float) -> None:
+        """For domains that were added while the server had a shorter delay."""
+        for domain in [domain for domain in self.domains.values() if domain.interval < floor]:
+            with suppress(StoreError):  # Then it cannot be crawled either, which is told when that is tried.
+                self.set_delay(domain, floor)
 
     def remove(self, domain: Domain) -> None:
         """Its file stays."""

@@ -132,7 +132,7 @@ class Routes:
             raise UsageError('the body must be a JSON object with a "Crawl-delay"')
         async with self._registering:
             message = await asyncio.to_thread(
-                self._registry.set_delay, self._domain(request), read_delay(body[named[0]])
+                self._registry.set_delay, self._domain(request), read_delay(body[named[0]], self._plan.changes)
             )
         unused = [field for field in body if field != named[0]]
         return web.json_response({"message": message, **self._domain(request).record(), **_ignored(unused)})

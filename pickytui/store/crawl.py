@@ -144,6 +144,10 @@ class Crawl:
         """Crawl a held family after all. It is named by its pattern, or by any URL that it holds."""
         return commands.release_trap(self.db, pattern)
 
+    def allow(self, kind: str) -> str:
+        """Follow a kind of link that was skipped in doubt under a login. Name it as `status` does, or by one URL."""
+        return commands.allow(self.db, kind)
+
     def recrawl(self, older_than: float = 0) -> str:
         """Queue again what was fetched at least this many seconds ago. An unfinished recrawl goes on instead."""
         return commands.recrawl(self.db, older_than)

@@ -313,7 +313,7 @@ class Request(Table):
 
 
 class Cookie(Table):
-    """Ids rise with each Set-Cookie."""
+    """Ids rise with each Set-Cookie. The header is sealed."""
 
     site = TextField()
     slot = TextField()

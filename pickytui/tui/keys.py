@@ -48,7 +48,7 @@ GROUPS = {
             "it proposes the filter first, and shows how many would go",
         ),
         Action(
-            "r", "r", "steer('retry')", "Retry or release", "a failed URL, a group of errors, a held host or a trap"
+            "r", "r", "steer('retry')", "Retry or release", "a failure, a held host, a trap or a kind of doubtful link"
         ),
         Action("R", "R", "steer('retry_all')", "Retry all failures", "and release every held host"),
         Action("B", "B", "steer('believe')", "Believe the site", "take as true what most of its pages answer at once"),

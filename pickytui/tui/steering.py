@@ -220,6 +220,8 @@ class Steering:
             row = crawl.find(chosen.url) if chosen.url and not chosen.folder else None
             if row and row.reason == "trap":
                 return crawl.release_trap(row.url)
+            if row and row.reason == "doubtful":
+                return crawl.allow(row.url)
             if row and (row.state == "failed" or row.is_stale):
                 return crawl.retry(queries.urls_at(crawl.db, [row.url]))
             if chosen.host and (host := queries.host(crawl.db, chosen.host)).trouble:

@@ -20,6 +20,11 @@ def printable(text: str, limit: int | None = None) -> str:
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
 
+def well_formed(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no encoding can hold. Call this on what was read from JSON."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 

@@ -90,6 +90,41 @@ def test_links_that_act_are_left_alone_and_can_be_let_through(picky, web):
     assert site.asked()[3:] == ["/b"]
 
 
+@pytest.mark.parametrize("has_login_from_start", [True, False])
+def test_doubtful_links_are_grouped_and_one_step_allows_a_kind(picky, web, has_login_from_start):
+    ships = ["/orders/7/ship", "/orders/8/ship"]
+    site = web.site({"/": html(*ships, "/orders/7/invoice", "?style=split")}, default=html())
+    picky.crawl(site.url, *COOKIE * has_login_from_start, "--max-pages", 1)
+    said = picky.crawl(*COOKIE, "--max-pages", "none").err
+    assert site.asked() == ["/", "/orders/7/invoice"]
+    assert f"in doubt: '/orders/*/ship' 2 links, like {site.url}{ships[0]}" in said
+    assert [kind["kind"] for kind in picky.status()["doubtful"]] == ["/orders/*/ship", "?style=*"]
+    assert "no link was skipped" in picky("retry", "--allow", "/other", code=2).err
+    picky("retry", "--allow", site / "?style=split")
+    picky("undo")
+    picky("retry", "--allow", "/orders/*/ship")
+    picky.crawl()
+    assert site.asked()[2:] == ships
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("kept_in", ["cookie", "session"])
+def test_a_link_that_chooses_a_language_changes_no_later_page(picky, web, kept_in):
+    sessions = {}
+
+    def answer(visit):
+        cookie = visit.headers.get("cookie", "")
+        if "?" in visit.path:
+            sessions[cookie] = "fi"
+            return moved("/", set_cookie="language=fi" if kept_in == "cookie" else "sid=other")
+        language = sessions.get(cookie, "en") if kept_in == "session" else "fi" if "=fi" in cookie else "en"
+        return html("?language=fi", *DOCUMENTS[:3], title=language, set_cookie="sid=1")
+
+    site = web.site({"/robots.txt": status(404)}, default=answer)
+    picky.crawl(site.url)
+    assert {row["title"] for row in picky.rows(site, "status:200").values()} == {"en"}
+
+
 def test_a_page_is_fetched_although_a_script_deletes_it_at_the_same_address(picky, web):
     deleting = "".join(f'<a href="/news/{n}" data-method="delete" data-confirm="Sure?">Delete</a>' for n in (1, 2, 3))
     site = web.site({"/": html("/news/1", "/more", text=deleting), "/more": html("/news/2")}, default=html())

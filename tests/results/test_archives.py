@@ -91,3 +91,24 @@ def test_an_archive_keeps_each_distinct_capture_with_its_real_headers(picky, web
     assert b"hush" not in Path("site.warc").read_bytes()
     picky("export", "-o", "site.mirror")
     assert "a little" in next(Path("site.mirror").rglob("promise*")).read_text()
+
+
+@pytest.mark.one_store
+def test_opening_a_mirror_calls_nobody(picky, web):
+    tracker = web.site(default=html(), host="127.0.0.1")
+    calls = f"""<meta http-equiv="refresh" content="0; url={tracker / "refresh"}"><script src="{tracker / "js"}"></script>
+        <link rel="prefetch" href="{tracker / "next"}"><iframe src="{tracker / "frame"}"></iframe>
+        <object data="/a.svg"></object><script>document.title = "ran"; const to = "{tracker / "hit"}";
+        fetch(to).catch(() => 0); new Image().src = to; navigator.sendBeacon(to); location.href = to;</script>"""
+    picture = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" onload="fetch(`{tracker.url}`)"><image href="{tracker / "i"}"/></svg>'
+    )
+    site = web.site({"/": html(text=calls), "/a.svg": served(picture, "image/svg+xml")})
+    picky.crawl(site.url, "--archive")
+    picky("export", "--format", "mirror", "-o", "copy")
+    tracker.log.clear()
+    (home,) = (path for path in Path("copy").glob("site*/*.html") if "sendBeacon" in path.read_text())
+    with browser_page() as (page, _):
+        page.goto(home.absolute().as_uri(), wait_until="commit")
+        page.wait_for_timeout(1000)
+        assert (page.title(), [visit.path for visit in tracker.log]) == ("ran", [])

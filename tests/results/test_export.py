@@ -131,3 +131,22 @@ def test_a_sitemap_holds_one_host_and_a_workbook_says_what_it_cut(picky, web):
     assert (first.url in sitemap.out, second.url in sitemap.out) == (True, False)
     assert f"host:{second.host}" in sitemap.err
     assert "1 cell cut" in picky("export", "--text", "-o", "a.xlsx").err
+
+
+def test_a_filter_finds_an_address_by_its_own_letters(picky, web):
+    site = web.site({"/": html("/Архив/a b", "/новости/", "http://пример.test/")}, default=html())
+    picky.crawl(site.url)
+    for where in ("архив", "url:/Архив/", "url:%D0%90", 'url:"a b"', "url~/арх[а-я]в/", "url~%D0%90"):
+        assert list(picky.rows(site, where)) == ["/%D0%90%D1%80%D1%85%D0%B8%D0%B2/a%20b"], where
+    assert list(picky.rows(site, "host:пример.test")) == ["http://xn--e1afmkfd.test/"]
+
+
+@pytest.mark.one_store
+def test_half_an_emoji_stops_no_export(picky, web):
+    data = '<script type="application/ld+json">{"na\\ud83dme": "Good \\ud83d", "description": "\\ud83d!"}</script>'
+    feed = served('{"version": "https://jsonfeed.org/version/1", "items": [{"url": "/\\ud83d"}]}', "application/json")
+    site = web.site({"/": html(head=data, text="Cake"), "/feed": feed})
+    picky.crawl(site.url, site / "feed")
+    for name in ("a.csv", "a.xlsx", "a.parquet", "a.jsonl"):
+        picky("export", "--metadata", "-o", name)
+    assert "Good \ufffd" in Path("a.csv").read_text()

@@ -80,3 +80,11 @@ def test_the_index_never_misses_what_the_text_confirms():
         if phrase and any(phrases.find(phrases.pattern(phrase, case=False), whole)):
             wanted, held = (" " + " ".join(phrases.words(part).split()) for part in (phrase, whole))
             assert wanted in held, (phrase, whole)
+
+
+@pytest.mark.one_store
+def test_an_unknown_flag_is_no_part_of_the_phrase(picky, web):
+    site = web.site({"/": html(text="use --unknown-flag here")})
+    picky.crawl(site.url)
+    assert "--unknown-flag" in picky("search", "use", "--unknown-flag", code=2).err
+    assert site.url in picky.run("search", "--db", picky.db, "--", "use", "--unknown-flag").out

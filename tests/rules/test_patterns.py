@@ -4,6 +4,8 @@ import random
 import re
 import warnings
 
+import pytest
+
 from pickytui.rules.patterns import UrlPattern
 
 PIECES = ["a", "d", "1", "/", "{id}", "{d}", "{e<=1}", "{2}", "{,1}", "{", "}", "[", "]", "[:digit:]", "^", r"\[", "*"]
@@ -22,3 +24,16 @@ def test_braces_and_brackets_mean_the_same_as_in_re():
         for text in (pattern, "".join(chance.choices(PIECES, k=6)), "/a1/"):
             assert ours.matches(text) == bool(expected.search(text)), (pattern, text)
     assert compared > 500
+
+
+@pytest.mark.parametrize(
+    ("pattern", "matches"),
+    [
+        *((one, True) for one in ("/архив/", "/%D0%B0%D1%80", "/%d0%b0%d1%80", "/[а-я]+/", r"/\w{5}/", "a b", "a%20b")),
+        *((one, True) for one in ("пример.test", "xn--e1afmkfd")),
+        *((one, False) for one in ("/новости/", "^(?!.*архив)", "^(?!.*%D0%B0)", "b/c")),
+    ],
+)
+def test_a_pattern_matches_an_address_as_it_is_shown_and_as_it_is_sent(pattern, matches):
+    url = "https://xn--e1afmkfd.test/%D0%B0%D1%80%D1%85%D0%B8%D0%B2/a%20b%2Fc"
+    assert UrlPattern(pattern).matches(url) == matches

@@ -1,14 +1,19 @@
 """What is particular to PostgreSQL. Tests marked `contract` run on both stores."""
 
 import json
+import os
 import random
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import pickytui
+from pickytui.store.backends.database import Sql
+from pickytui.store.crawl import Crawl
 from tests.support.postgres import PASSWORD
-from tests.support.running import DB, closed_port
+from tests.support.programs import program
+from tests.support.running import DB, closed_port, is_listening, unused_port, wait_for
 from tests.support.web import branching, html, moved
 
 
@@ -65,3 +70,35 @@ def test_addresses_too_long_for_an_index_stop_nothing(picky, web, postgres_url):
     picky.db = postgres_url
     picky.crawl(site.url, "--scope", "domain")
     assert sorted(picky.reasons().values()) == ["invalid", "too-long"]
+
+
+def test_a_database_that_cannot_hold_all_text_is_refused(picky, postgres):
+    postgres.execute("CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0")
+    url = postgres.url().replace("/postgres?", "/latin?")
+    assert "is LATIN1" in picky.run("crawl", "a.localhost", "--db", url, code=1).err
+
+
+def test_the_servers_default_isolation_does_not_count(postgres_url):
+    url = postgres_url + "&options=-c%20default_transaction_isolation%3Dserializable"
+    with Crawl(url, create=True) as crawl, crawl.db.transaction():
+        assert crawl.db.value(Sql("SHOW transaction_isolation")) == "read committed"
+
+
+def test_a_pooler_works_by_sessions_and_is_refused_by_transactions(picky, web, postgres, postgres_url):
+    port, site = unused_port(), web.site(branching(3))
+    server = f"host=127.0.0.1 port={postgres.port} dbname=postgres user=picky password={PASSWORD} pool_mode="
+    Path("pool.ini").write_text(
+        f"[databases]\nwhole = {server}session\nshared = {server}transaction\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+    )
+    user = ["-u", "nobody"] if os.geteuid() == 0 else []
+    with subprocess.Popen([program("pgbouncer"), "-q", *user, "pool.ini"]) as pooler:
+        try:
+            wait_for(lambda: is_listening(port))
+            whole, shared = (
+                postgres_url.replace(f"{postgres.port}/postgres", f"{port}/{name}") for name in ("whole", "shared")
+            )
+            assert "pool_mode = session" in picky.run("crawl", site.url, "--db", shared, code=1).err
+            assert "3 fetched" in picky.run("crawl", site.url, "--delay", 0, "--db", whole).err
+        finally:
+            pooler.kill()

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from decimal import Context, Decimal, DecimalException
 
+from pickytui.util.text import well_formed
+
 _EXACT = Context(prec=1000)
 
 
@@ -29,6 +31,6 @@ def json_lines(text: str) -> list[str] | None:
     """A line for each plain value, such as `stock.rope: 4`. None if the text is no JSON."""
     try:
         value = json.loads(text.removeprefix("\ufeff"), parse_float=Decimal, parse_int=Decimal)
-        return [line.lstrip(".: ") for line in _lines(value, "")]
+        return [well_formed(line.lstrip(".: ")) for line in _lines(value, "")]
     except (ValueError, RecursionError, DecimalException):
         return None

@@ -11,7 +11,7 @@ from typing import Any
 
 import turbohtml
 
-from pickytui.util.text import one_line
+from pickytui.util.text import one_line, well_formed
 
 _LONGEST = 2000
 _DATE_METAS = (
@@ -36,9 +36,11 @@ def _as_json(value: Any) -> Any:
         properties = {name: found[0] if len(found) == 1 else found for name, found in value.properties.items()}
         value = ({"@type": value.type} if value.type else {}) | properties
     if isinstance(value, dict):
-        return {name: _as_json(inner) for name, inner in value.items()}
+        return {well_formed(name): _as_json(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_as_json, value))
+    if isinstance(value, str):
+        return well_formed(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

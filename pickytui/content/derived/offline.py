@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.document import Source
@@ -15,6 +15,43 @@ _BOM = "\ufeff"  # It overrules whatever encoding the file declares.
 _IMAGE_SET = re.compile(r"image-set\([^;{}]{0,2000}")
 _BARE_STRING = re.compile(r"""(image-set\(\s*|,\s*)("[^"]*"|'[^']*')""")
 _HARMLESS = ("data:", "mailto:", "tel:", "javascript:", "about:")
+
+_SVG_CODE = re.compile(
+    rb"""<(?:\w+:)?script\b(?:[^>]*/>|.*?(?:</(?:\w+:)?script\s*>|\Z))|\son[a-z]+\s*=\s*(?:"[^"]*"|'[^']*')""",
+    re.I | re.S,
+)
+_SVG_LOADS = re.compile(
+    rb"""(<(?!(?:\w+:)?a\s)[^<>]{1,2000}?(?:href|src|data)\s*=\s*["']\s*|url\(\s*["']?|@import\s*["'])https?:""", re.I
+)
+_POLICY = "default-src 'self' file: data: blob: 'unsafe-inline' 'unsafe-eval'"
+# No policy keeps a script from leaving the page, or from using WebRTC.
+_GUARD = """window.RTCPeerConnection = window.webkitRTCPeerConnection = undefined;
+window.navigation?.addEventListener("navigate", event => {
+  const to = new URL(event.destination.url), isOwn = to.protocol == "file:" || to.origin == location.origin;
+  if (!isOwn && !event.userInitiated && !navigator.userActivation?.isActive) event.preventDefault();
+});"""
+_HEAD = f"""<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta http-equiv="x-dns-prefetch-control" content="off"><script>{_GUARD}</script>"""
+_HINTS = ", ".join(f"link[rel~={name} i]" for name in ("preconnect", "dns-prefetch", "prefetch", "prerender"))
+
+
+def _cut_off(tree: Document) -> None:
+    """Make sure that opening the page asks the network for nothing. Its links still lead there."""
+    tree.remove(f"{_HINTS}, script[type=speculationrules i]")
+    for refresh in tree.select("meta[http-equiv=refresh i]"):
+        if re.search("https?://", refresh.attr("content") or ""):
+            refresh.decompose()
+    for frame in tree.select("iframe[src^=http], frame[src^=http]"):  # Chromium connects before it reads the policy.
+        frame.attrs["data-live-src"] = frame.attr("src") or ""
+        del frame.attrs["src"]
+    if head := tree.select_one("head"):
+        head.insert_adjacent_html("afterbegin", _HEAD)
+
+
+def offline_picture(svg: bytes) -> bytes:
+    """An SVG that is opened or framed runs its scripts and loads other files, and can be given no policy."""
+    without_code = _SVG_CODE.sub(b"", svg)
+    return _SVG_LOADS.sub(rb"\1about:", without_code)
 
 
 def _relinker(base: str, source: Source, files: Mapping[int, str]) -> Callable[[str], str | None]:
@@ -46,7 +83,7 @@ def offline_copy(body: bytes, source: Source, files: Mapping[int, str]) -> bytes
     tree = tree_of(body, source)
     relink = _relinker(base_of(tree, source.url), source, files)
     # These would send a browser back to the site, or make it refuse a file from the disk.
-    tree.remove("base, meta[http-equiv=content-security-policy i], link[rel~=preconnect], link[rel~=dns-prefetch]")
+    tree.remove("base, meta[http-equiv=content-security-policy i]")
     for element in tree.select("[integrity], [crossorigin]"):
         element.attrs.pop("integrity", None)
         element.attrs.pop("crossorigin", None)
@@ -59,4 +96,5 @@ def offline_copy(body: bytes, source: Source, files: Mapping[int, str]) -> bytes
     for style in tree.select("style"):
         style.set_text(_with_url_functions(style.text))
     tree.rewrite_links(relink)
+    _cut_off(tree)
     return (_BOM + tree.html).encode(errors="replace")

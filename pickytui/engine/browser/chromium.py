@@ -4,12 +4,14 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
-from playwright.async_api import Browser, CDPSession, Error, Playwright, async_playwright
+from playwright.async_api import Browser, CDPSession, Error
 
 from pickytui.config.browser import find_browser
 from pickytui.config.settings import SettingsHolder
+from pickytui.engine.browser.driver import Driver
 from pickytui.engine.browser.tab import Tab
 from pickytui.engine.browser.traffic import Event, refusal
 from pickytui.errors import PickyError
@@ -34,7 +36,7 @@ _ENDING_TAKES = 5
 class Chromium:
     def __init__(self, settings: SettingsHolder) -> None:
         self._settings = settings
-        self._playwright: Playwright | None = None
+        self._driver: Driver | None = None
         self._browser: Browser | None = None
         self._session: CDPSession | None = None
         self._tabs: dict[str, Tab] = {}  # By the id of the main frame.
@@ -44,9 +46,9 @@ class Chromium:
         self._chores: set[asyncio.Task[Any]] = set()
         self._idle_timer: asyncio.TimerHandle | None = None
 
-    def has_died(self, tab: Tab) -> bool:
-        """Whether the whole browser has, since this tab was opened."""
-        return tab.frame_id not in self._tabs
+    async def has_died(self, tab: Tab) -> bool:
+        """Whether the whole browser has, since this tab was opened. One that is frozen is killed during this."""
+        return await self.send("Browser.getVersion", {}) is None or tab.frame_id not in self._tabs
 
     async def send(self, method: str, parameters: dict[str, Any]) -> object:
         with suppress(Error):
@@ -67,16 +69,19 @@ class Chromium:
     async def _take(self, agent: str) -> Tab:
         while self._idle:
             tab, its_agent = self._idle.pop()
-            if its_agent == agent and tab.is_sound and not self.has_died(tab):
+            if its_agent == agent and tab.is_sound and tab.frame_id in self._tabs:
                 return tab
             self._later(self._discard(tab))
         for is_last_try in (False, True):
+            browser = None
             try:
                 async with self._starting:
                     browser = self._browser or await self._launch()
                 tab = await Tab.open(browser, agent)
                 break
             except Error as error:
+                if browser:  # It has died, though word of that may have yet to come.
+                    self._lose(browser)
                 if is_last_try:
                     raise PickyError(_cannot_start(error)) from None
         self._tabs[tab.frame_id] = tab
@@ -105,23 +110,29 @@ class Chromium:
 
     async def _launch(self) -> Browser:
         """Playwright's driver ends the browser when its pipe from us closes, so `kill -9` leaves neither."""
-        self._playwright = self._playwright or await async_playwright().start()
-        browser = await self._playwright.chromium.launch(
+        await self._end()  # What is left of one that has died.
+        driver = self._driver = await Driver.start()
+        browser = await driver.playwright.chromium.launch(
             executable_path=find_browser(self._settings.current.browser),
             args=_FLAGS,
             ignore_default_args=["--disable-popup-blocking"],
             chromium_sandbox=os.geteuid() != 0,  # Chromium has none for root.
             handle_sigint=False,
         )
-        browser.on("disconnected", self._forget)
+        browser.on("disconnected", self._lose)
         # On the browser's own session this also catches redirects, workers and beacons, which a page's would miss.
         self._session = await browser.new_browser_cdp_session()
         self._session.on("Fetch.requestPaused", self._route)
         await self._session.send("Fetch.enable")
+        driver.watch_browser(self._session, partial(self._lose, browser))
         self._browser = browser
         return browser
 
-    def _forget(self, _browser: Browser | None) -> None:
+    def _lose(self, browser: Browser) -> None:
+        if browser is self._browser:
+            self._forget()
+
+    def _forget(self) -> None:
         for tab in self._tabs.values():
             tab.is_sound = False
         self._browser, self._session, self._tabs, self._idle = None, None, {}, []
@@ -139,14 +150,10 @@ class Chromium:
                 await self._end()
 
     async def _end(self) -> None:
-        playwright, browser, self._playwright = self._playwright, self._browser, None
-        self._forget(browser)
-        with suppress(Error, TimeoutError):
-            async with asyncio.timeout(_ENDING_TAKES):
-                if browser:
-                    await browser.close()
-        if playwright:
-            await playwright.stop()
+        driver, self._driver = self._driver, None
+        self._forget()
+        if driver:
+            await driver.stop()
 
     async def close(self) -> None:
         if self._idle_timer:

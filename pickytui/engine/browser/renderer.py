@@ -180,7 +180,7 @@ class Renderer:
                 shown = await tab.show(job.url, traffic, settings, runs_scripts=runs_scripts)
                 if traffic.failure:
                     raise traffic.failure
-                if shown.html or shown.redirect or not chromium.has_died(tab):
+                if shown.html or shown.redirect or not await chromium.has_died(tab):
                     break
         return shown, traffic.refused
 

@@ -77,6 +77,7 @@ class OriginQueue:
     member_url: str | None = None  # One that offered to log out.
     # For `Sessions`
     denied: list[int] = field(default_factory=list)  # The URLs that were denied since a page was last served.
+    is_downgrade: bool = False  # Its requests go without the login, since its host is crawled over HTTPS.
     # For `Health`
     misses: int = 0  # Tries in a row that reached nothing.
     failing: int = 0  # Distinct URLs that have failed one after another.

@@ -91,7 +91,7 @@ class Sessions:
     # Answers
 
     def denial_in(self, queue: OriginQueue, result: Result) -> Denial | None:
-        if not (queue.carries_login and queue.in_scope):
+        if queue.is_downgrade or not (queue.carries_login and queue.in_scope):
             return None
         denial = denial_in(result, self._login_pages, expects_logout=queue.member_url is not None)
         may_have_been_refused = queue.uses_login_form and not self._password_is_right and result.status == 403

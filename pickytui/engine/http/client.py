@@ -13,24 +13,25 @@ from urllib.parse import quote_from_bytes
 import aiohttp
 from yarl import URL
 
-from pickytui.config.credentials import Logins, ProxyAddress
+from pickytui.config.credentials import SAY_NOTHING_OF_THE_USER, Logins, ProxyAddress
 from pickytui.config.settings import SettingsHolder
 from pickytui.content import sitemap
 from pickytui.content.feeds import is_feed
 from pickytui.engine.http import body as bodies
 from pickytui.engine.http.body import BadBodyError
-from pickytui.engine.http.connections import Sessions, tls_context
+from pickytui.engine.http.connections import Sessions, route_options
 from pickytui.engine.http.connector import certificate_end, was_kept_and_silent
 from pickytui.engine.http.cookies import Cookies
+from pickytui.engine.http.digest import Digest, DigestExchange
 from pickytui.engine.http.errors import cause_of, is_permanent, is_refusal
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
 from pickytui.model.media import VAGUE_TYPES, is_generic, is_text_type, sniff, suffix_of, type_of_suffix
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import origin_host, split
+from pickytui.model.urls import origin_host, resolve, split
 from pickytui.rules.addresses import is_private_host
+from pickytui.rules.choices import Link, is_choice
 from pickytui.rules.politeness import parse_retry_after
-from pickytui.rules.sessions import SAY_NOTHING_OF_THE_USER
 from pickytui.util.text import printable
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -60,6 +61,8 @@ class Request(NamedTuple):
     reads_any_body: bool = False  # Whatever the status.
     reads_error_page: bool = False
     is_probe: bool = False  # It is no try of the lease's own URL.
+    is_anonymous: bool = False  # It carries no login and no cookie.
+    link: Link | None = None  # Set if a page led here, and not the user. It may then make no lasting choice.
 
 
 @dataclass(slots=True)
@@ -92,6 +95,7 @@ class Response:
     is_from_folder: bool = False
     certificate_end: float | None = None
     was_stale: bool = False  # It went out on a kept connection, which closed without a byte.
+    wants_digest: bool = False  # It is a challenge, which the next request will answer.
     sitemap: bool = False
     feed: bool = False
 
@@ -112,6 +116,7 @@ class HttpClient:
         self._settings, self._cookies, self._now = settings, cookies, now
         self._sessions = Sessions(may_send)
         self._logins = lru_cache(1)(Logins)
+        self._digests = lru_cache(1000)(lambda _origin, account: Digest(account))
 
     async def close(self) -> None:
         await self._sessions.close()
@@ -124,23 +129,27 @@ class HttpClient:
         if guarded and is_private_host(host):  # A resolver is never asked about an address.
             return Response(cause=Cause(Reason.PRIVATE, host))
         https = origin.startswith("https")
-        secure = https or (proxy is not None and proxy.scheme == "https")
+        logins = self._logins(settings.header, settings.auth)
+        own, digest = logins.headers_for(origin), None
+        if request.is_anonymous:
+            own = {name: value for name, value in own.items() if name in SAY_NOTHING_OF_THE_USER}
+        elif own and (account := logins.account_for(origin)):
+            digest = DigestExchange(self._digests(origin, account))
         try:
             async with (
                 asyncio.timeout(settings.timeout),
                 self._sessions.get(guarded=guarded, proxy=proxy, https=https).request(
                     request.method,
                     _as_written(request.url),
-                    headers=self._request_headers(request, origin),
+                    headers=self._request_headers(request, own),
                     data=request.form,
-                    allow_redirects=False,
-                    proxy=proxy.url if proxy and proxy.scheme.startswith("http") else None,
-                    ssl=tls_context(settings.ca_file, settings.insecure) if secure else False,
+                    middlewares=digest.middlewares if digest else None,
+                    **route_options(settings, proxy, https=https),
                 ) as reply,
             ):
                 if proxy and _refuses_login(reply):
                     return Response(cause=Cause(Reason.PROXY, f"{proxy.label} refused the login"))
-                own = self._logins(settings.header, settings.auth).headers_for(origin)
+                response.wants_digest = digest is not None and digest.was_challenged
                 response.request_headers = _as_stored(reply.request_info.headers, own.keys() - SAY_NOTHING_OF_THE_USER)
                 self._read_headers(reply, request, response)
                 response.certificate_end = certificate_end() if https else None
@@ -157,7 +166,7 @@ class HttpClient:
             response.was_stale = cause.reason is Reason.DISCONNECTED and was_kept_and_silent()
         return response
 
-    def _request_headers(self, request: Request, origin: str) -> dict[str, str]:
+    def _request_headers(self, request: Request, own: dict[str, str]) -> dict[str, str]:
         settings = self._settings.current
         headers = {"User-Agent": settings.agent, "Accept": _ACCEPT, "Accept-Encoding": bodies.ACCEPT_ENCODING}
         headers |= request.validators or {}
@@ -171,8 +180,8 @@ class HttpClient:
         if request.referrer:
             headers["Referer"] = request.referrer
         headers |= request.headers
-        headers |= self._logins(settings.header, settings.auth).headers_for(origin)
-        if self._cookies and (cookies := self._cookies.header(request.url)):
+        headers |= own
+        if self._cookies and not request.is_anonymous and (cookies := self._cookies.header(request.url)):
             headers["Cookie"] = f"{headers['Cookie']}; {cookies}" if "Cookie" in headers else cookies
         return headers
 
@@ -200,9 +209,11 @@ class HttpClient:
         response.robots_tags = tuple(map(printable, headers.getall("X-Robots-Tag", ())))
         if reply.status >= 300 and "Retry-After" in headers:
             response.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
-        if self._cookies and "Set-Cookie" in headers:
-            response.set_cookie = True
-            self._cookies.take(request.url, headers.getall("Set-Cookie"))
+        if self._cookies and "Set-Cookie" in headers and not request.is_anonymous:  # It would replace the session.
+            link, target = request.link, resolve(response.location, request.url) if response.location else None
+            kept = [one for one in headers.getall("Set-Cookie") if not (link and is_choice(one, link, target))]
+            response.set_cookie = bool(kept)
+            self._cookies.take(request.url, kept)
 
 
 def _as_stored(headers: Mapping[str, str], private: Container[str] = ()) -> str:

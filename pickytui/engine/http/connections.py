@@ -13,6 +13,7 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from pickytui.config.credentials import ProxyAddress
+from pickytui.config.settings import Settings
 from pickytui.engine.http.connector import Connector
 from pickytui.errors import UsageError
 from pickytui.model.urls import is_address
@@ -129,7 +130,17 @@ def _insecure_context() -> ssl.SSLContext:
     return context
 
 
-async def _never_resend(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+def route_options(settings: Settings, proxy: ProxyAddress | None, *, https: bool) -> dict[str, Any]:
+    """The arguments of a request that say how it travels."""
+    is_secure = https or (proxy is not None and proxy.scheme == "https")
+    return {
+        "allow_redirects": False,
+        "proxy": proxy.url if proxy and proxy.scheme.startswith("http") else None,
+        "ssl": tls_context(settings.ca_file, settings.insecure) if is_secure else False,
+    }
+
+
+async def never_resend(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
     try:
         return await send(request)
     except aiohttp.ClientConnectorError:
@@ -164,7 +175,7 @@ class Sessions:
                 connector=connector,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(total=None, sock_connect=None),
-                middlewares=(_never_resend,),
+                middlewares=(never_resend,),
                 auto_decompress=False,
                 read_bufsize=128 << 10,
                 max_line_size=MAX_HEADER_BYTES,

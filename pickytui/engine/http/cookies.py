@@ -12,6 +12,7 @@ from yarl import URL
 from pickytui.model.batch import Batch
 from pickytui.model.urls import domain_of, hash64, host_of
 from pickytui.model.values import Cookie
+from pickytui.rules.addresses import is_loopback
 from pickytui.rules.politeness import http_date
 
 _JARS_KEPT = 2000
@@ -42,7 +43,10 @@ class _Jar:
         given = {key.strip().lower(): text.strip() for key, _, text in (part.partition("=") for part in rest)}
         token = f"c{hash64(cookie.slot.encode()):x}"
         path = cookie.slot.partition(" ")[2].removesuffix(f" {name.strip()}").replace(" ", "%20")
-        attributes = [f"Path={path}", *(["Secure"] if "secure" in given else [])]
+        attributes = [
+            f"Path={path}",
+            *(["Secure"] if "secure" in given and not is_loopback(host_of(cookie.url)) else []),
+        ]
         if re.fullmatch(r"[\w.:\[\]-]+", domain := given.get("domain", "")):
             attributes.append(f"Domain={domain.lower()}")
         if (expiry := _expiry(given, cookie.set_at)) is not None:
@@ -102,7 +106,7 @@ class Cookies:
 
     def take(self, url: str, headers: Sequence[str]) -> None:
         """Take a response's Set-Cookie headers."""
-        if not self.any_stored:
+        if headers and not self.any_stored:
             self.any_stored, self._jars[_site_of(url)] = True, _Jar()
         jar = self._jars.get(_site_of(url))
         for header in (header.replace("\t", " ") for header in headers):

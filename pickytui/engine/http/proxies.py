@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pickytui.config.credentials import ProxyAddress, parse_proxy
+from pickytui.config.environment_proxies import EnvironmentProxies
 from pickytui.engine.http.client import Response
 from pickytui.model.batch import Batch
 from pickytui.model.reasons import Reason
@@ -36,6 +37,7 @@ class Proxies:
     def __init__(self, urls: Iterable[str], batch: Batch) -> None:
         self._batch = batch
         self._pool: dict[str, Proxy] = {}
+        self._environment = EnvironmentProxies()
         for number, address in enumerate(map(parse_proxy, urls), 1):
             label = address.label if address.label not in self._pool else f"{address.label} #{number}"
             self._pool[label] = Proxy(address, label)
@@ -43,10 +45,12 @@ class Proxies:
     def _others(self, tried: list[Proxy], now: float) -> list[Proxy]:
         return [proxy for proxy in self._pool.values() if proxy.rest_until <= now and proxy not in tried]
 
-    def choose(self, host: Host, tried: list[Proxy], now: float) -> Proxy | None:
+    def choose(self, host: Host, url: str, tried: list[Proxy], now: float) -> Proxy | None:
+        """Without a pool, the environment decides."""
         if not self._pool:
-            host.proxy = None
-            return None
+            address = self._environment.proxy_for(url)
+            host.proxy = address.label if address else None
+            return Proxy(address, address.label) if address else None
         if tried and (others := self._others(tried, now)):
             return min(others, key=lambda proxy: (not proxy.proven, proxy.misses, proxy.hosts))
         proxy = self._pool.get(host.proxy or "")
@@ -71,6 +75,8 @@ class Proxies:
         self, proxy: Proxy, host: Host, tried: list[Proxy], response: Response, last_try: bool, now: float
     ) -> bool:
         """Learn from a response. Returns whether to repeat the request by a proxy that is not yet among `tried`."""
+        if not self._pool:
+            return False
         if response.status is not None:
             proxy.proven, proxy.misses, proxy.rests, proxy.rest_until = True, 0, 0, 0
             for other in tried:

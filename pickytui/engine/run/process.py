@@ -2,10 +2,7 @@
 
 import gc
 import os
-import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from pickytui.content.pool import ParserPool
@@ -61,15 +58,3 @@ def take_over_process(*, with_hooks: bool, is_fast: bool) -> Helpers:
             os.environ["SSL_CERT_FILE"] = before
         keep_what_is_loaded()
     return helpers
-
-
-@contextmanager
-def interrupts() -> Iterator[Callable[[], bool]]:
-    """Turns Ctrl-C and SIGTERM into a question that can be asked."""
-    heard: list[int] = []
-    before = {n: signal.signal(n, lambda number, _frame: heard.append(number)) for n in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield lambda: bool(heard)
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

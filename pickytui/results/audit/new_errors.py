@@ -12,6 +12,7 @@ from pickytui.results.targets import Targets
 from pickytui.results.unread import may_pass
 from pickytui.store.commands.audits import note_errors
 from pickytui.store.crawl import Crawl
+from pickytui.util.children import keep_pulse
 
 _ERRORS = [check.name for check in CHECKS.values() if check.severity == "error"]
 
@@ -45,5 +46,6 @@ def find_new_errors(crawl: Crawl) -> None:
 def main() -> None:
     """The crawl's address comes in the environment, since it may hold a password."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that its temporary file is cleared away.
+    keep_pulse()
     with Crawl(os.environ["PICKYTUI_CRAWL"]) as crawl:
         find_new_errors(crawl)

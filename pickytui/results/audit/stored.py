@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pickytui.config.folder import StaticSite
+from pickytui.config.sealed import is_secret
 from pickytui.config.settings import Settings
 from pickytui.errors import DiskFullError, PickyError
 from pickytui.model.checks import CHECKS, DESCRIBED, SEVERITIES
@@ -101,7 +102,9 @@ class Audit(ExitStack):
         self.checks = [name for name in checks if name not in settings.skip_check]
         status = crawl.status()
         state = (audits.newest_ids(crawl.db), status.queued, status.skipped, status.failed, crawl.db.now() // 86_400)
-        stamp = f"{hash64(repr((__version__, state, self.checks, settings.stored(), bool(folder))).encode()):x}"
+        # A hash of a password would let anyone test guesses.
+        public = [value for name, value in settings.stored().items() if not is_secret(name, value)]
+        stamp = f"{hash64(repr((__version__, state, self.checks, public, bool(folder))).encode()):x}"
         if (stored := audits.stored_audit(crawl.db, stamp) if keep else None) is None:
             stored = self._work_out(settings, folder, stamp, progress)
         self._id, summary = stored

@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from pickytui.content.derived.offline import offline_copy
+from pickytui.content.derived.offline import offline_copy, offline_picture
 from pickytui.content.document import Question
 from pickytui.model.filenames import file_name
 from pickytui.model.media import HTML_TYPES, is_text_type, suffix_for
@@ -86,7 +86,7 @@ class _Mirror:
             elif copy is None and (copy := queries.body(self._db, row)) is None:
                 shortfalls.without_body += is_text_type(row.content_type or "")
             if isinstance(copy, bytes):
-                yield row, copy
+                yield row, offline_picture(copy) if row.content_type == "image/svg+xml" else copy
             elif row.content_type in HTML_TYPES:
                 text = escape(printable_block(self._selection.crawl.text(row)))
                 yield row, _page(row.title or row.url, f'<pre style="white-space: pre-wrap">{text}</pre>')

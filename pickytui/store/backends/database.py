@@ -242,6 +242,10 @@ class Database(ABC):
     def upgraded_copy(self, upgrade: Callable[["Database"], None]) -> "Database":
         """For reading a crawl that cannot be upgraded in place. Raises StoreError where that cannot be done."""
 
+    @abstractmethod
+    def leaving_no_trace(self) -> AbstractContextManager[None]:
+        """Afterwards, no secret that was overwritten in it, or before it, is left in the crawl's free space."""
+
     def create_views_and_triggers(self) -> None:
         """See `schema.VIEWS` and `schema.TRIGGERS`."""
         create = "CREATE OR REPLACE VIEW" if self.is_shared else "CREATE VIEW"  # Users' own views may rest on these.

@@ -16,6 +16,7 @@ from peewee import SQL, NodeList, fn
 from psycopg.types.numeric import FloatLoader
 
 from pickytui.errors import ConflictError, LostError, StoreError, UsageError
+from pickytui.rules.patterns import with_escapes
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, Query, SharedDatabase, Sql, parameter
 from pickytui.store.drivers import give_peewee_psycopg
@@ -28,6 +29,7 @@ _FIELD_TYPES = {"INT": "BIGINT", "AUTO": "BIGSERIAL", "FLOAT": "DOUBLE PRECISION
 _SESSION = (
     "SET lock_timeout = '1s'",
     "SET jit = off",
+    "SET default_transaction_isolation = 'read committed'",  # We must see what the holder of a lock has done.
     "SET enable_seqscan = off",  # Plans are kept, and one made while the tables were empty would scan them for good.
     "SET random_page_cost = 1.1",
     "SET synchronous_commit = off",  # As in SQLite: a crash of the server may lose the last commits, which are redone.
@@ -127,7 +129,7 @@ class _Peewee(peewee.PostgresqlDatabase):
         defaults = {name: value for name, value in _CONNECTION.items() if name not in given}
         give_peewee_psycopg()
         super().__init__(url, prefer_psycopg3=True, field_types=_FIELD_TYPES, **defaults)
-        self._schema_name = schema_name
+        self._schema_name, self._defaults, self._is_checked = schema_name, defaults, False
 
     def execute_sql(self, sql: str, params: Any = None) -> Any:
         return super().execute_sql(sql.removesuffix(" WITHOUT ROWID"), params)  # type: ignore[no-untyped-call]
@@ -135,9 +137,29 @@ class _Peewee(peewee.PostgresqlDatabase):
     def connect(self, reuse_if_open: bool = False) -> bool:
         if opened := super().connect(reuse_if_open):
             connection = self.connection()  # type: ignore[no-untyped-call]
+            if self._shares_sessions(connection):
+                self.close()
+                raise StoreError(
+                    "a pooler such as pgbouncer shares this database's sessions between clients, and pickytui needs "
+                    "its own; connect to PostgreSQL directly, or set pool_mode = session"
+                )
             connection.adapters.register_loader("numeric", _Sums)
             connection.execute("; ".join([*_SESSION, f'SET search_path = "{self._schema_name}"']))
         return bool(opened)
+
+    def _shares_sessions(self, connection: Any) -> bool:
+        """A pooler makes up the process id that it tells its clients. Locks and settings must belong to one client."""
+
+        def backend(of: Any) -> int:
+            return int(of.execute("SELECT pg_backend_pid()", prepare=False).fetchone()[0])
+
+        if self._is_checked or (first := backend(connection)) == connection.info.backend_pid:
+            self._is_checked = True
+            return False
+        with psycopg.connect(self.database, autocommit=True, **self._defaults) as other:
+            seen = [(backend(other), backend(connection)) for _ in range(4)]
+        self._is_checked = all(theirs != first == ours for theirs, ours in seen)
+        return not self._is_checked
 
 
 class PostgresCrawl(SharedDatabase):
@@ -195,6 +217,11 @@ class PostgresCrawl(SharedDatabase):
         return self.value(Sql("SELECT to_regnamespace(%s)::oid::bigint", [self._schema]))
 
     def _create(self) -> None:
+        if (encoding := self.value(Sql("SHOW server_encoding"))) != "UTF8":
+            raise StoreError(
+                f"the encoding of {self.name} is {encoding}, which cannot hold the text of every page; "
+                "use a database made with: CREATE DATABASE crawls ENCODING 'UTF8' TEMPLATE template0"
+            )
         with self._store_errors(), self.peewee.connection().transaction():
             self.execute(Sql("SET LOCAL lock_timeout = 0"))
             self.execute(peewee.Select(columns=[fn.pg_advisory_xact_lock(fn.hashtext(self._schema))]))
@@ -230,6 +257,12 @@ class PostgresCrawl(SharedDatabase):
             else "open it once on the primary server, as the role that owns its schema"
         )
         raise StoreError(f"{self.name} is in format {self.format()}, and must be upgraded to be read: {how}")
+
+    @contextmanager
+    def leaving_no_trace(self) -> Iterator[None]:
+        yield
+        with suppress(psycopg.errors.LockNotAvailable):  # Then they are left to the server's own vacuum.
+            self.peewee.connection().execute("VACUUM FULL control, cookie, undo")
 
     def set_clock(self, moment: float) -> None:
         self._clock_offset = moment - time.monotonic()
@@ -386,7 +419,9 @@ class PostgresCrawl(SharedDatabase):
 
     def matches(self, text: Any, pattern: str) -> Any:
         """PostgreSQL writes the edge of a word otherwise."""
-        pattern = re.sub(r"\\.", lambda escape: {r"\b": r"\y", r"\B": r"\Y"}.get(escape[0], escape[0]), pattern)
+        pattern = re.sub(
+            r"\\.", lambda escape: {r"\b": r"\y", r"\B": r"\Y"}.get(escape[0], escape[0]), with_escapes(pattern)
+        )
         return peewee.Expression(NodeList((text, SQL('COLLATE "default"')), parens=True), "~*", parameter(pattern))
 
     def json_text(self, document: Any, name: str) -> Any:

@@ -245,6 +245,21 @@ class SqliteCrawl(Database):
             return _Copy(self, upgrade, tempfile.TemporaryDirectory(prefix="pickytui-"))
         return _Copy(self, upgrade, None)
 
+    @contextmanager
+    def leaving_no_trace(self) -> Iterator[None]:
+        """The file is rebuilt first, so that a kill at any later moment leaves nothing undone."""
+        for statement in (
+            "PRAGMA secure_delete = 1",
+            "PRAGMA temp_store = file",
+            "VACUUM",
+            "PRAGMA temp_store = memory",
+        ):
+            self.rows(Sql(statement))
+        yield
+        self._pragma("secure_delete = 0")
+        self.checkpoint()
+        self._pragma("wal_checkpoint(TRUNCATE)")
+
     # Statements
 
     @contextmanager

@@ -10,12 +10,13 @@ from pickytui.store.commands.copying import copy
 from pickytui.store.commands.hosts import drop_host, pause_host, prepare_hosts, release_host, resume_host, set_host
 from pickytui.store.commands.revisits import believe, recrawl
 from pickytui.store.commands.settings import add_cookies, configure, set_asset_reach, use_hooks
-from pickytui.store.commands.urls import add_seeds, add_urls, move_to_front, release_trap, retry
+from pickytui.store.commands.urls import add_seeds, add_urls, allow, move_to_front, release_trap, retry
 
 __all__ = [
     "add_cookies",
     "add_seeds",
     "add_urls",
+    "allow",
     "believe",
     "configure",
     "copy",

@@ -1,6 +1,8 @@
 """Commands on the whole crawl."""
 
+from pickytui.config.sealed import ask_for_locked
 from pickytui.model.values import Wanted
+from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.steps import apply_step, take_back
 from pickytui.store.commands.transaction import running_command
@@ -35,4 +37,6 @@ def undo(db: Database) -> str:
     with running_command(db) as command:
         if label := take_back(db):
             command.message = f"undid: {label}"
+            if (settings := queries.settings(db)).locked:
+                command.message += f"; {ask_for_locked(settings)}"
     return command.message or "nothing to undo"

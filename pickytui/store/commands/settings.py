@@ -1,20 +1,23 @@
 """Commands that change how the crawl runs: settings, hooks and cookies."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from peewee import fn
 
 from pickytui.config import credentials
+from pickytui.config.key import fingerprint, warn_unless_kept
+from pickytui.config.sealed import FORGOTTEN, LOGIN_SECRETS, is_secret
 from pickytui.config.settings import SETTINGS, Settings
 from pickytui.errors import UsageError
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import SeedUrl, domain_of, origin_host, split, url_key
+from pickytui.model.urls import SeedUrl, domain_of, host_of, origin_host, split
 from pickytui.model.values import Cookie, State
 from pickytui.store import queries, schema
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.rendering import start_rendering
-from pickytui.store.commands.steps import apply_step
+from pickytui.store.commands.steps import Step, apply_step
 from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.failures import ended_for
 from pickytui.store.schema import Url
@@ -33,11 +36,13 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
         old = queries.settings(db)
         origins = [split(url)[0] for url in [seed.url for seed in seeds] or queries.all_seeds(db).first(1000)]
         new = _with_logins(old.changed(changes), origins, seeds)
-        if bool(new.login) != bool(new.login_as):
+        unlocked = set(old.locked).intersection(changes)
+        if bool(new.login) != bool(new.login_as or "login_as" in set(old.locked) - unlocked):
             raise UsageError("--login and --login-as go together: the page with the form, and USER:PASSWORD")
-        if new.header or new.auth or new.proxy or new.login_as or new.notify:
+        names = [name for name in SETTINGS if getattr(old, name) != getattr(new, name) or name in unlocked]
+        if any(is_secret(name, getattr(new, name)) for name in names):
             db.keep_private()
-        names = [name for name in SETTINGS if getattr(old, name) != getattr(new, name)]
+            warn_unless_kept()
         apply_step(db, ("settings", {name: getattr(new, name) for name in names}))
         if new.login and ("login" in changes or not new.login_sites):
             sites = {domain_of(origin_host(origin)) for origin in (split(new.login)[0], *origins)}
@@ -49,10 +54,34 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             start_rendering(db, new, None)
         if _LOGIN_SETTINGS.intersection(names):
             _try_new_login(db)
+        if any(_ends_login(name, old, new) for name in names):
+            apply_step(db, ("sessions",))
         command.message = ", ".join(_change_words(name, old, new) for name in names)
         if names and db.exists(schema.Seed.select()):
-            command.inverse = [("settings", {name: getattr(old, name) for name in names})]
+            command.inverse = [_way_back(name, old, new) for name in names]
+            command.inverse += [("sessions",)] if any(_ends_login(name, new, old) for name in names) else []
     return command.message or "nothing changed"
+
+
+def _lost_entries(name: str, old: Settings, new: Settings) -> list[str]:
+    before, after = getattr(old, name), getattr(new, name)
+    return [entry for entry in before if entry not in after] if SETTINGS[name].many else [before]
+
+
+def _ends_login(name: str, old: Settings, new: Settings) -> bool:
+    if name not in LOGIN_SECRETS:
+        return False
+    return name in old.locked or (bool(getattr(old, name)) and is_secret(name, _lost_entries(name, old, new)))
+
+
+def _way_back(name: str, old: Settings, new: Settings) -> Step:
+    """The step that undoes a change. It holds no secret, so that one which is removed is gone."""
+    before = getattr(old, name)
+    if not (is_secret(name, before) or name in old.locked):
+        return "settings", {name: before}
+    if name in old.locked or _lost_entries(name, old, new):
+        return "settings", {name: FORGOTTEN}
+    return "entries", name, [getattr(new, name).index(entry) for entry in before]
 
 
 def _try_new_login(db: Database) -> None:
@@ -94,14 +123,30 @@ def use_hooks(db: Database, name: str | None, parsed: Iterable[str] = (), *, dro
             apply_step(db, ("settings", {"hooks": name, "parsed": parsed}))
 
 
-def add_cookies(db: Database, cookies: Sequence[Cookie]) -> None:
-    """Bring in cookies from a file, once: one that the site has since replaced is not put back."""
-    digest = str(url_key(" ".join(cookie.slot + cookie.header.partition(";")[0] for cookie in cookies)))
-    receipt = Cookie(site="", slot=digest, url="", header="", set_at=0)
+def add_cookies(db: Database, cookies: Sequence[Cookie], new_seeds: Iterable[str] = ()) -> None:
+    """Bring in those of a file's cookies that are for the seeds' sites. No cookies at all remove the stored ones.
+
+    A file is taken once: a cookie that the site has since replaced is not put back.
+    """
+    sites = _crawled_sites(db, {cookie.site for cookie in cookies}, new_seeds)
+    own = [cookie for cookie in cookies if cookie.site in sites]
     with running_command(db):
+        old = queries.settings(db)
+        if not cookies:
+            db.execute(schema.Cookie.delete())
+            apply_step(db, ("settings", {"cookie_sites": []}))
+        if not own:
+            return
+        digest = fingerprint(" ".join(cookie.slot + cookie.header.partition(";")[0] for cookie in own))
         if not db.exists(schema.Cookie.select().where(schema.Cookie.site == "", schema.Cookie.slot == digest)):
-            save_cookies(db, [*cookies, receipt])
+            warn_unless_kept()
+            save_cookies(db, [*own, Cookie(site="", slot=digest, url="", header="", set_at=0)])
             _try_new_login(db)
-        sites = queries.settings(db).cookie_sites
-        if new_sites := {cookie.site for cookie in cookies}.difference(sites):
-            apply_step(db, ("settings", {"cookie_sites": [*sites, *sorted(new_sites)]}))
+        if new_sites := sites.difference(old.cookie_sites):
+            apply_step(db, ("settings", {"cookie_sites": [*old.cookie_sites, *sorted(new_sites)]}))
+
+
+def _crawled_sites(db: Database, sites: set[str], new_seeds: Iterable[str]) -> set[str]:
+    urls = chain(new_seeds, filter(None, [queries.settings(db).login])) if sites else ()
+    found = sites.intersection(domain_of(host_of(url)) for url in urls)
+    return found | {site for site in sites - found if queries.has_seed_on(db, site)}

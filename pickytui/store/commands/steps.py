@@ -7,12 +7,13 @@ from typing import Any
 
 from peewee import Case, fn
 
+from pickytui.config.sealed import sealed
 from pickytui.model.urls import url_key
 from pickytui.model.values import State, UrlFlag
 from pickytui.rules.admission import RULE_SETTINGS
 from pickytui.store import queries
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.schema import IS_FRESH, ZERO, Control, Host, Origin, Page, Seed, Trap, Undo, Url, literal
+from pickytui.store.schema import IS_FRESH, ZERO, Control, Cookie, Host, Origin, Page, Seed, Trap, Undo, Url, literal
 from pickytui.store.writer.revising import ask_for_review
 
 #: The name of one of `_STEPS`, then its arguments. Steps are stored, so a name keeps its meaning for good.
@@ -26,9 +27,23 @@ def _set_wanted(db: Database, wanted: str) -> None:
 
 
 def _set_settings(db: Database, changes: dict[str, Any]) -> None:
-    db.execute(Control.update(settings=json.dumps(queries.settings(db).stored() | changes)))
+    stored = json.loads(db.value(Control.select(Control.settings)))  # What is locked stays as it is.
+    db.execute(Control.update(settings=json.dumps(stored | sealed(changes))))
     if RULE_SETTINGS & changes.keys():
         ask_for_review(db)
+
+
+def _keep_entries(db: Database, name: str, places: list[int]) -> None:
+    """Takes back the adding of secrets to a list, with no need to hold those that were there."""
+    if name not in (settings := queries.settings(db)).locked:
+        entries = getattr(settings, name)
+        _set_settings(db, {name: [entries[place] for place in places if place < len(entries)]})
+
+
+def _forget_sessions(db: Database) -> None:
+    """The cookies that a site gave in return for a login are a login too."""
+    if "cookie_sites" not in (settings := queries.settings(db)).locked:
+        db.execute(Cookie.delete().where(~db.among(Cookie.site, ["", *settings.cookie_sites])))
 
 
 def _set_host(column: Any, db: Database, value: object, host_id: int) -> None:
@@ -84,6 +99,8 @@ def _withdraw_seeds(db: Database, *urls: str) -> None:
 _STEPS: dict[str, Callable[..., None]] = {
     "wanted": _set_wanted,
     "settings": _set_settings,
+    "entries": _keep_entries,
+    "sessions": _forget_sessions,
     "host.paused": partial(_set_host, Host.paused),
     "host.own_delay": partial(_set_host, Host.own_delay),
     "host.own_limit": partial(_set_host, Host.own_limit),

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from peewee import fn
 
 from pickytui.errors import UsageError
-from pickytui.model.reasons import BY_RULE
+from pickytui.model.reasons import BY_RULE, Reason
 from pickytui.model.urls import SeedUrl, parse_seed
 from pickytui.model.values import State, UrlFlag
 from pickytui.store import queries
@@ -119,3 +119,22 @@ def release_trap(db: Database, pattern: str) -> str:
             command.message = f"released {trap.pattern} with {plural(trap.urls, 'URL')}"
             command.inverse = [("trap", False, trap.id), ("review",)]
     return command.message or f"{trap.pattern} was already released"
+
+
+def allow(db: Database, kind: str) -> str:
+    is_doubtful, kind = Url.reason == Reason.DOUBTFUL.value, kind.strip()
+    if not kind.startswith(("/", "?")) and (row := queries.find(db, kind)) and row.reason == Reason.DOUBTFUL:
+        kind = row.detail or ""
+    with running_command(db) as command:
+        if kind not in (allowed := queries.settings(db).allowed_kinds):
+            count = db.value(Url.select(fn.count(Url.id)).where(is_doubtful, Url.detail == kind))
+            if not (
+                count or db.exists(Url.select().where(Url.error == Reason.DOUBTFUL.value, Url.error_detail == kind))
+            ):
+                raise UsageError(
+                    f'no link was skipped in doubt as "{printable(kind, 200)}"; "pickytui status" lists them'
+                )
+            apply_step(db, ("settings", {"allowed_kinds": [*allowed, kind]}))
+            command.message = f"allowed {kind} with {plural(count, 'link')}"
+            command.inverse = [("settings", {"allowed_kinds": allowed})]
+    return command.message or f"{kind} was already allowed"

@@ -25,7 +25,8 @@ def upgraded(db: Database, progress: Progress) -> Database:
     """The crawl in today's format. That is a copy if an older engine is running it, or it cannot be written."""
     if db.format() < FORMAT and db.can_write() and not db.is_running():
         try:
-            _upgrade(db, progress=progress)
+            with db.leaving_no_trace():
+                _upgrade(db, progress=progress)
         except DiskFullError:
             db.give_up_writing()
     return db if db.format() == FORMAT else db.upgraded_copy(partial(_upgrade, progress=progress))

@@ -13,6 +13,7 @@ from pickytui.model.reasons import status_cause
 from pickytui.model.urls import url_key
 from pickytui.rules.notices import with_message, without_words
 from pickytui.store.backends.database import Database, Sql
+from pickytui.store.migrations.secrets import seal_secrets
 from pickytui.util.progress import Progress
 from pickytui.version import __version__
 
@@ -62,6 +63,7 @@ def to_format_3(db: Database, progress: Progress) -> None:
     for id_, stored in db.rows(Sql("SELECT id, body FROM notice")):
         notice = with_message(without_words(json.loads(stored)) if has_login else json.loads(stored))
         db.execute_many("UPDATE notice SET body = ? WHERE id = ?", [[json.dumps(notice), id_]])
+    seal_secrets(db)
 
 
 def _recall_other_answers(db: Database) -> None:

@@ -20,7 +20,15 @@ from pickytui.store.queries.content import (
     stored_version,
     text,
 )
-from pickytui.store.queries.failures import count_behind_login, errors, incidents, outcomes, stale_outcomes, traps
+from pickytui.store.queries.failures import (
+    count_behind_login,
+    doubtful_kinds,
+    errors,
+    incidents,
+    outcomes,
+    stale_outcomes,
+    traps,
+)
 from pickytui.store.queries.host_rows import (
     full_hosts,
     held_hosts,
@@ -36,7 +44,7 @@ from pickytui.store.queries.host_rows import (
 )
 from pickytui.store.queries.links import edges
 from pickytui.store.queries.log import attempts, events, recent_rates, requests
-from pickytui.store.queries.overview import all_seeds, load_rules, settings, stamp, status, workers
+from pickytui.store.queries.overview import all_seeds, has_seed_on, load_rules, settings, stamp, status, workers
 from pickytui.store.queries.tree import branches
 from pickytui.store.queries.url_rows import (
     addresses,
@@ -80,6 +88,7 @@ __all__ = [
     "columns_of",
     "count_behind_login",
     "depths",
+    "doubtful_kinds",
     "earlier_pages",
     "edges",
     "errors",
@@ -88,6 +97,7 @@ __all__ = [
     "fragment_names",
     "full_hosts",
     "has_bodies",
+    "has_seed_on",
     "headers",
     "headers_of",
     "held_hosts",

@@ -1,22 +1,41 @@
 """What the terms of a filter mean in SQL."""
 
+import re
 from typing import Any
 
 from peewee import fn
 
 from pickytui.model.filters import amount_range, number_range
 from pickytui.model.reasons import Reason, reasons_saying
+from pickytui.rules.patterns import with_escapes
 from pickytui.store.backends.database import Database, parameter
 from pickytui.store.queries.listing import Test, any_of
 from pickytui.store.schema import ZERO, Host, literal
 
 
+def _has_escapes(db: Database, text: Any) -> Any:
+    return (db.position(text, "%") > ZERO) | (db.position(text, "xn--") > ZERO)
+
+
+def _as_host(value: str) -> list[str]:
+    """A pattern for the stored spelling, if the value starts with a host's name."""
+    scheme, name, path = re.fullmatch(r"(\w+://)?([^/]*)(.*)", value, re.S).groups("")  # type: ignore[union-attr]
+    try:
+        return [with_escapes(re.escape(scheme + name.encode("idna").decode() + path))]
+    except UnicodeError:
+        return []
+
+
 def contains(db: Database, *columns: Any) -> Test:
-    """Ignores case. `lower` is the faster, but knows ASCII only."""
+    """Ignores case, and finds a URL by the letters that a browser shows. `lower` is faster, but knows ASCII only."""
 
     def test(value: str) -> Any:
         fold = fn.lower if value.isascii() else db.casefold
-        return any_of(db.position(fold(column), value.casefold()) > ZERO for column in columns)
+        found = [db.position(fold(column), value.casefold()) > ZERO for column in columns]
+        if not value.isascii() or " " in value:
+            escaped = "|".join([with_escapes(re.escape(value)), *_as_host(value)])
+            found += [_has_escapes(db, column) & db.matches(column, escaped) for column in columns]
+        return any_of(found)
 
     return test
 

@@ -124,3 +124,14 @@ def stale_outcomes(db: Database) -> list[tuple[str, int, int]]:
     count, outcome = fn.sum(Tally.count), (Tally.reason, Tally.status)
     query = Tally.select(*outcome, count).where(Tally.state == STALE, Tally.count > ZERO)
     return db.rows(query.group_by(*outcome).order_by(count.desc(), *outcome))
+
+
+def doubtful_kinds(db: Database, limit: int) -> list[tuple[str, int, str]]:
+    """The commonest kinds of links that were skipped in doubt, each with its number and an example."""
+    count, first = fn.count(SQL("*")), Url.alias()
+    skipped = Url.select(Url.detail, count.alias("size"), fn.min(Url.id).alias("first_id"))
+    kinds = skipped.where(Url.reason == Reason.DOUBTFUL.value).group_by(Url.detail).alias("kinds")
+    listed = Select(
+        [kinds], [kinds.c.detail, kinds.c.size, first.select(first.url).where(first.id == kinds.c.first_id)]
+    )
+    return db.rows(listed.order_by(kinds.c.size.desc(), kinds.c.first_id).limit(limit))

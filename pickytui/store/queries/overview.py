@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from peewee import SQL, Case, fn
 
+from pickytui.config.sealed import unsealed
 from pickytui.config.settings import Settings
 from pickytui.model.urls import host_of
 from pickytui.model.values import LONGEST_REST, Ending, Wanted
@@ -21,7 +23,7 @@ _STALLED_AFTER = 8
 
 
 def settings(db: Database) -> Settings:
-    return Settings.from_stored(json.loads(db.value(Control.select(Control.settings))))
+    return unsealed(json.loads(db.value(Control.select(Control.settings))))
 
 
 def all_seeds(db: Database) -> Listing[str]:
@@ -35,15 +37,20 @@ def _seeds_of_sites(_db: Database, low: str, high: str, limit: int) -> Any:
     return Seed.select(Seed.url).where(Seed.site >= low, Seed.site <= high).limit(limit)
 
 
+def _seeds_between(db: Database, low: str, high: str) -> Iterator[str]:
+    if first := db.value(_seeds_of_sites(db, low, high, 1)):  # Most often that one settles it.
+        yield first
+        yield from db.column(_seeds_of_sites(db, low, high, 2**62))
+
+
+def has_seed_on(db: Database, domain: str) -> bool:
+    """Whether a seed lies in this registered domain."""
+    return Scope("domain", True, partial(_seeds_between, db)).reaches(f"https://{domain}")
+
+
 def load_rules(db: Database) -> Rules:
     """The rules as they stand. Their scope reads seeds as it needs them, so use them where the store may be read."""
-
-    def seeds(low: str, high: str) -> Iterator[str]:
-        if first := db.value(_seeds_of_sites(db, low, high, 1)):  # Most often that one settles it.
-            yield first
-            yield from db.column(_seeds_of_sites(db, low, high, 2**62))
-
-    current = settings(db)
+    current, seeds = settings(db), partial(_seeds_between, db)
     dropped = db.column(Host.select(Host.name).where(Host.dropped != ZERO))
     held = db.rows(Trap.select(Trap.id, Trap.pattern).where(Trap.released == ZERO))
     return Rules(current, Scope(current.scope, current.www, seeds), set(dropped), dict(held))
@@ -71,7 +78,7 @@ def status(db: Database) -> Status:
     stored, wanted, review, ending, message, started, elapsed, active, seen_at, seed, queued, *counts = db.row(
         _status(db)
     )
-    paused, died, current = wanted == Wanted.PAUSE, False, Settings.from_stored(json.loads(stored))
+    paused, died, current = wanted == Wanted.PAUSE, False, unsealed(json.loads(stored))
     ending_was_open = ending is None  # Otherwise a new engine has yet to make its first commit.
     if alive:
         state, ending, message = "paused" if paused else "running", None, ""

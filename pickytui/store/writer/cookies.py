@@ -1,8 +1,9 @@
-"""Storing cookies, and reading them back."""
+"""Storing cookies sealed, and reading them back."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from pickytui.config.key import seal, unseal
 from pickytui.model import values
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Cookie
@@ -24,7 +25,10 @@ def _drop_oldest(_db: Database, site: str) -> Any:
 
 
 def load_cookies(db: Database, site: str) -> list[values.Cookie]:
-    return list(map(values.Cookie._make, db.rows(_of_site(db, site))))
+    """Those that the key at hand opens."""
+    cookies = list(map(values.Cookie._make, db.rows(_of_site(db, site))))
+    headers = unseal([cookie.header for cookie in cookies]) if cookies else []
+    return [cookie._replace(header=header) for cookie, header in zip(cookies, headers, strict=True) if header]
 
 
 def save_cookies(db: Database, cookies: Sequence[values.Cookie]) -> None:
@@ -34,6 +38,8 @@ def save_cookies(db: Database, cookies: Sequence[values.Cookie]) -> None:
         latest.pop((cookie.site, cookie.slot), None)  # So that ids rise with each Set-Cookie.
         latest[cookie.site, cookie.slot] = cookie
     db.execute_many("DELETE FROM cookie WHERE site = ? AND slot = ?", latest)
-    db.write_rows("INSERT INTO cookie (site, slot, url, header, set_at) VALUES {}", list(latest.values()))
+    headers = seal([cookie.header for cookie in latest.values()])
+    rows = [cookie._replace(header=header) for cookie, header in zip(latest.values(), headers, strict=True)]
+    db.write_rows("INSERT INTO cookie (site, slot, url, header, set_at) VALUES {}", rows)
     for site in {cookie.site for cookie in cookies}:
         db.execute(_drop_oldest(db, site))

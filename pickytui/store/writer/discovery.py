@@ -74,7 +74,7 @@ def add_urls(urls: UrlWriter, addresses: Sequence[str], keys: Sequence[int], dis
     if not all(found):
         found = list(map(urls.look_up(keys).get, keys))
     depth, family = discovery.depth, discovery.family
-    flags = discovery.flags & ~UrlFlag.REFERRING
+    flags = discovery.flags & ~(UrlFlag.REFERRING | UrlFlag.JUDGED)
     flags_in_family = flags & ~UrlFlag.VOUCHED
     ids = [known.id for known in found if known]
     improved = [

@@ -1,4 +1,4 @@
-"""Judging the text of a link that was found before the user gave a login, when the parser had no reason to."""
+"""Judging a link that was found before the user gave a login, when the parser had no reason to."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from pickytui.model.links import unpack_links
 from pickytui.model.urls import url_key
 from pickytui.model.values import Job, UrlFlag
 from pickytui.rules.actions import leads_elsewhere, text_acts
+from pickytui.rules.link_structure import judged_anchors, structure_flags
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Content, Page
 
@@ -21,18 +22,20 @@ def _links_at(_db: Database, url_id: int) -> Any:
 
 class LinkTexts:
     def __init__(self, db: Database) -> None:
-        self._db, self._acting = db, LRUCache[int, set[int]](_PAGES_REMEMBERED)  # URL keys, by the linking URL's id.
+        self._db, self._flags = (
+            db,
+            LRUCache[int, dict[int, int]](_PAGES_REMEMBERED),
+        )  # By the linking URL's id, and key.
 
     def label(self, job: Job) -> None:
-        """Flag a job if the page that led to it did so with a command."""
-        if job.referrer_id is None or job.flags & UrlFlag.SCRIPTED:  # Then the parser has judged it.
+        """Flag a job if the page that led to it did so with a command, or in a doubtful way."""
+        if job.referrer_id is None or job.referrer is None or job.flags & UrlFlag.JUDGED:
             return
-        if job.referrer_id not in self._acting:
-            links = unpack_links(self._db.value(_links_at(self._db, job.referrer_id)))
-            self._acting[job.referrer_id] = {
-                url_key(url)
-                for url, href, text, _ in links.anchors()
-                if leads_elsewhere(url, href) and text_acts(text, url)
-            }
-        if job.key in self._acting[job.referrer_id]:
-            job.flags |= UrlFlag.ACTS_BY_TEXT
+        if job.referrer_id not in self._flags:
+            anchors = list(unpack_links(self._db.value(_links_at(self._db, job.referrer_id))).anchors())
+            flags = structure_flags(job.referrer, judged_anchors(anchors))
+            for url, href, text, _ in anchors:
+                if leads_elsewhere(url, href) and text_acts(text, url):
+                    flags[url] = flags.get(url, 0) | UrlFlag.ACTS_BY_TEXT
+            self._flags[job.referrer_id] = {url_key(url): found for url, found in flags.items()}
+        job.flags |= self._flags[job.referrer_id].get(job.key, 0)

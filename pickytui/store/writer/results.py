@@ -11,6 +11,7 @@ from pickytui.model.values import Job, Result, State, UrlFlag
 from pickytui.rules.admission import is_archived, is_only_embedded
 from pickytui.rules.captures import Stored, has_failed, is_broken, is_only_an_attempt, redirect_of
 from pickytui.rules.families import Family, growing_family
+from pickytui.rules.link_structure import DOUBTFUL
 from pickytui.rules.traps import TrapDetector
 from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
 from pickytui.store.search.index import note_replaced
@@ -212,8 +213,8 @@ class ResultWriter:
     def _refuse(self, job: Job, cause: Cause) -> None:
         if cause.reason is Reason.TRAP and job.flags & UrlFlag.VIEW:
             hold_as_view(self._urls, job)
-        if cause.reason is Reason.ACTION:
-            improve(self._urls, [(job.key, job.depth, job.flags & UrlFlag.ACTS_BY_TEXT)])
+        if cause.reason in (Reason.ACTION, Reason.DOUBTFUL):
+            improve(self._urls, [(job.key, job.depth, job.flags & (UrlFlag.ACTS_BY_TEXT | DOUBTFUL))])
         write_refusal(self._db, job.id, cause)
         if cause.reason is Reason.ROBOTS:
             self._urls.log("disallowed", job.url, cause.detail)
@@ -244,7 +245,7 @@ class ResultWriter:
             return Discovery(job.depth, flags | UrlFlag.SITEMAP | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
         if page.lists == "assets":  # Stylesheets may import one another without end, so that counts as well.
             return Discovery(job.depth, flags | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
-        flags |= UrlFlag.LINKED
+        flags |= UrlFlag.LINKED | (UrlFlag.JUDGED if page.is_judged else 0)
         in_held_family = job.family in self._urls.rules.held_families
         if findings.is_novel or not in_held_family:
             flags |= UrlFlag.VOUCHED

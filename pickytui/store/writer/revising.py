@@ -8,12 +8,13 @@ from pickytui.model.links import unpack_links
 from pickytui.model.reasons import BY_RULE, Cause, Reason
 from pickytui.model.urls import split, url_key
 from pickytui.model.values import Job, State, UrlFlag
+from pickytui.rules.link_structure import DOUBTFUL
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, WAS_REQUESTED, ZERO, Content, Control, Page, Url, literal
 from pickytui.store.writer.urls import Placed, UrlWriter
 
 _REVIEW_STEP = 500
-_ACTS = UrlFlag.ACTS_BY_TEXT | UrlFlag.ACTS_BY_MARKUP
+_ACTS = UrlFlag.ACTS_BY_TEXT | UrlFlag.ACTS_BY_MARKUP | DOUBTFUL
 _UNLINKED = 1 << 30  # By --order links, the priority of a URL that nothing links to.
 #: What a URL's row gets when it is queued for a revisit.
 AS_REVISIT = {

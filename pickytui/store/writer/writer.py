@@ -14,6 +14,7 @@ from pickytui.model.changes import Change, Version
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
 from pickytui.model.values import Cookie, Ending, Result, Wanted
 from pickytui.rules.robots import MAX_AGE
+from pickytui.rules.sessions import Schemes
 from pickytui.store.backends.database import Database, SharedDatabase
 from pickytui.store.migrations import require_current
 from pickytui.store.queries.changes import changes_after
@@ -30,6 +31,7 @@ from pickytui.store.writer.parallel import write_in_parallel
 from pickytui.store.writer.results import ResultWriter
 from pickytui.store.writer.revising import review_step
 from pickytui.store.writer.rounds import WatchRounds
+from pickytui.store.writer.schemes import schemes_of
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.visits import VisitWriter
@@ -80,6 +82,9 @@ class Writer:
 
     def robots_file(self, origin_id: int) -> bytes:
         return queue.robots_file(self._db, origin_id)[0] or b""
+
+    def schemes(self, origin: str) -> Schemes:
+        return schemes_of(self._db, origin)
 
     def cookies(self, site: str) -> list[Cookie]:
         return load_cookies(self._db, site)
