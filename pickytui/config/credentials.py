@@ -182,7 +182,7 @@ def read_proxy_list(path: str) -> list[str]:
 
 def read_cookie_file(path: str) -> list[Cookie]:
     """Read a Netscape cookies.txt, as browsers' add-ons, curl and wget write it. "" and "none" mean no cookies."""
-    if path.strip().lower() in ("", "none"):
+    if str(path).strip().lower() in ("", "none"):
         return []
     cookies, now = [], time.time()
     for number, line in read_lines(path):

@@ -30,7 +30,7 @@ def test_a_pattern_that_backtracks_is_bounded_and_named(picky, web):
 async def test_a_parser_that_is_killed_from_outside_is_not_the_pages_fault():
     with closing(ParserPool()) as parsers, closing(Body()) as body:
         body.write(b"plain words")
-        os.kill(parsers._all[0].process.pid, signal.SIGKILL)
+        os.kill(parsers._all[0].child.process.pid, signal.SIGKILL)
         assert (await parsers.parse(Source("http://a.test/", "text/plain"), body)).packed_text
 
 

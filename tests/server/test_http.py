@@ -8,6 +8,7 @@ from pathlib import Path
 import aiohttp
 import pytest
 
+from pickytui.store.crawl import Crawl
 from tests.support.browser import browser_page
 from tests.support.running import limited, wait_for
 from tests.support.web import branching, html, one_by_one, smallest_gap, text
@@ -273,3 +274,16 @@ def test_a_watched_domain_sends_its_changes_as_events_and_as_a_feed(server, web)
     wait_for(lambda: site.log[asked:])
     status, answer = server.ask("/api/add_domain", {"domain": "b.localhost", "notify": site / "hook"})
     assert "hook" not in site.asked() and (status == 400 or "notify" in answer["ignored"])
+
+
+def test_a_client_cannot_go_below_the_servers_delay(picky, server, web):
+    early, late = (web.site(branching(1)) for _ in range(2))
+    assert server.add(early.url)[1]["interval"] == 0
+    server.process.terminate()
+    server.process.wait()
+    slow = Server(picky, "--allow-private", "--delay", 2)
+    assert slow.add(late.url)[1]["interval"] == 2
+    assert slow.ask(f"/api/domains/{late.host}", {"Crawl-delay": 0}, "PATCH")[1]["interval"] == 2
+    for site in (early, late):
+        with Crawl(f"crawls/{site.host}.sqlite") as crawl:
+            assert crawl.settings().delay == 2

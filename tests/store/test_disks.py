@@ -35,13 +35,13 @@ def crawled(request, picky, web):
 
 
 def test_a_read_only_crawl_is_read_and_left_as_it_was(picky, crawled, monkeypatch):
-    before = {path: path.read_bytes() for path in Path().iterdir()}
+    before = {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
     with monkeypatch.context() as patched:
         patched.setattr(os, "access", lambda path, _: Path(path).name != DB)  # Root may write whatever the mode.
         assert len(picky("search", "barn owl", "--format", "jsonl").records) == 1
         assert picky("export").records and "<html" in picky("report", "html", "-o", "-").out
         assert "read-only" in picky("pause", code=1).err
-        assert {path: path.read_bytes() for path in Path().iterdir()} == before
+        assert {path: path.read_bytes() for path in Path().iterdir() if path.is_file()} == before
     picky("pause")
 
 

@@ -16,11 +16,13 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from pickytui.model.urls import host_of
 from pickytui.model.values import UrlFlag
 from pickytui.store import migrations, schema
 from pickytui.store.backends.lock import engine_lock
 from pickytui.store.crawl import Crawl
 from pickytui.store.migrations import format_3
+from pickytui.store.writer.cookies import load_cookies
 from tests.store.old_site import URL, second_site, serve
 from tests.support.running import DB
 from tests.support.web import status
@@ -193,3 +195,31 @@ def test_a_recrawl_of_format_2_gives_its_pages_back_and_finds_no_change(picky, w
     assert picky.sql("SELECT count(*) FROM change") == changes
     assert picky.rows(where="visit:failed") == {}
     assert "Closed until spring." in json.loads(receiver.log[0].body)["text"]
+
+
+@pytest.mark.contract
+def test_an_upgrade_seals_secrets_and_leaves_no_trace_of_them(picky, old, store):
+    settings = json.loads(old.value("SELECT settings FROM control")) | {"auth": [f"{URL}=ann:s3cret"]}
+    removed = json.dumps([["settings", {"header": ["*=X-Key: s3cret" + "x" * 9000]}]])
+    with old.connect() as connection:
+        connection.execute(f"UPDATE control SET settings = '{json.dumps(settings)}'")
+        for label in ("dropped", "kept"):
+            connection.execute(f"INSERT INTO undo (label, inverse) VALUES ('{label}', '{removed}')")
+        connection.execute("DELETE FROM undo WHERE label = 'dropped'")
+        for site in ("", host_of(URL + "/"), "bank.test"):
+            cookie = f"'{site}', 'jar', 'https://{site}/', 'jar=s3cret', 0"
+            connection.execute(f"INSERT INTO cookie (site, slot, url, header, set_at) VALUES ({cookie})")
+    with picky.open() as crawl:
+        assert crawl.settings().auth == (f"{URL}=ann:s3cret",)
+        assert "jar=s3cret" in [cookie.header for cookie in load_cookies(crawl.db, host_of(URL + "/"))]
+        assert load_cookies(crawl.db, "bank.test") == []
+    if store == "sqlite":
+        files = [path.read_bytes() for path in Path().glob(f"{DB}*")]
+    else:
+        picky.sql("CHECKPOINT")
+        files = [
+            old.value(f"SELECT pg_read_binary_file(pg_relation_filepath('{name}'))")
+            for name in ("control", "cookie", "undo")
+        ]
+    assert not any(b"s3cret" in data for data in files)
+    assert "needs --header again" in picky("undo").out
