@@ -194,7 +194,7 @@ class _Page:
         return set()
 
     def _repeated_beside_items(self, link: _Address) -> set[str]:
-        texts, orders = self._texts[link.url], set(filter(_may_be_order, link.names))
+        texts, orders = self._texts[link.url], set(filter(_may_be_order, link.names - self.own.names))
         if not link.ids or any(self._repeats[text, _shape(link)] < _REPEATED or says_to_read(text) for text in texts):
             return set()
         items = (other for id_ in link.ids for other in self._by_id[id_][:_LIST] if other is not self.own)

@@ -58,6 +58,7 @@ PAGES = [
     ("/", rows(("/p/{}", "Read more"), ("/p/{}/comments", "Comments"))),
     ("/issues", dict.fromkeys(["/issues?page=2", "/issues?state=closed", "/issues?tab=all", "/issues?offset=20"], "")),
     ("/index.php", dict.fromkeys(["/index.php?title=Tea", "/index.php?p=12", "/index.php?action=show&id=3"], "")),
+    ("/p/loom", rows(("/p/loom/issues?tracker_id={}", "{}"), ("/p/loom/issues?tracker_id={}&state=c", "0"))),
     ("/a?lang=en", {"/b?lang=en": "b"}),
     ("/", {f"/{name}?lang=en": name for name in NAMES}),
 ]
