@@ -23,18 +23,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from pickytui.answers import compare, export, records, report
-    from pickytui.api import crawl
-    from pickytui.checking.library import check
-    from pickytui.checking.verdict import Checked
+    from pickytui.api.check import check
+    from pickytui.api.crawl import crawl
+    from pickytui.api.results import compare, export, records, report
+    from pickytui.api.watch import watch
+    from pickytui.ci.verdict import Checked
     from pickytui.errors import PickyError, UsageError
     from pickytui.hooks.page import Page, Parsed
     from pickytui.store.crawl import Crawl
-    from pickytui.watching import watch
 else:
-    _HOMES = {"crawl": "api", "Crawl": "store.crawl", "Page": "hooks.page", "Parsed": "hooks.page"}
-    _HOMES |= dict.fromkeys(("compare", "export", "records", "report"), "answers")
-    _HOMES |= {"watch": "watching", "check": "checking.library", "Checked": "checking.verdict"}
+    _HOMES = {"Crawl": "store.crawl", "Page": "hooks.page", "Parsed": "hooks.page", "Checked": "ci.verdict"}
+    _HOMES |= {name: f"api.{name}" for name in ("crawl", "watch", "check")}
+    _HOMES |= dict.fromkeys(("compare", "export", "records", "report"), "api.results")
 
     def __getattr__(name: str) -> Any:
         """They load on first use, so that the command line starts at once."""

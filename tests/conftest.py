@@ -90,7 +90,7 @@ def picky(request, store, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("pickytui.cli.crawl.take_over_process", lambda **_: Helpers(KeptParserPool()))
     monkeypatch.setattr("pickytui.engine.engine.ParserPool", KeptParserPool)
-    monkeypatch.setattr("pickytui.results.asking.ParserPool", KeptParserPool)
+    monkeypatch.setattr("pickytui.results.parser_client.ParserPool", KeptParserPool)
     monkeypatch.setenv("PICKYTUI_DEBUG", "1")
     monkeypatch.delenv("CRAWLER_CONFIG", raising=False)
     picky = Picky(capfd, request.getfixturevalue("postgres_url") if store == "postgres" else DB)

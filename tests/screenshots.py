@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pickytui.demo.server import demo_crawl
 from pickytui.tui.app import PickyApp
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 
 #: Each picture with the keys that lead to it from the overview.
 SCENES = {

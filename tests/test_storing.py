@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pickytui.model.packing import pack_page, unpack, unpack_text
+from pickytui.model.compression import pack_page, unpack, unpack_text
 from pickytui.util.alignment import gaps
 from tests.support.web import words
 

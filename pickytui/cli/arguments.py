@@ -6,12 +6,12 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
-from pickytui.checking.options import CHECK_OPTIONS
+from pickytui.ci.options import CHECK_OPTIONS
 from pickytui.cli.overview import OVERVIEW
 from pickytui.config.presets import PRESETS
 from pickytui.config.settings import AUDIT_SETTINGS, BODIES, SETTINGS, SWITCH, Spec
 from pickytui.errors import UsageError
-from pickytui.results.options import OPTIONS
+from pickytui.results.export.options import OPTIONS
 from pickytui.util.text import did_you_mean
 from pickytui.version import __version__
 

@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pickytui.bots.claims import KNOWN, Bot, claimed_by, parse_address, parse_bot, read_log, with_addresses
-from pickytui.bots.verifying import Finding, Verifier
+from pickytui.bots.verifier import Finding, Verifier
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError, os_words
-from pickytui.results.export import format_for
-from pickytui.results.formats.tables import write_csv, write_jsonl, write_table
-from pickytui.results.records import Record
+from pickytui.results.export.exporter import format_for
+from pickytui.results.export.records import Record
+from pickytui.results.export.tables import write_csv, write_jsonl, write_table
 from pickytui.util.text import plural
 
 _FIELDS: dict[str, type] = {"verdict": str, "bot": str, "address": str, "requests": int, "host": str, "reason": str}

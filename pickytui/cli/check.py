@@ -4,9 +4,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from pickytui.checking.formats import FORMATS, write_checked
-from pickytui.checking.options import CHECK_OPTIONS, CheckOptions
-from pickytui.checking.run import folder_among, run_check
+from pickytui.ci.formats import FORMATS, write_checked
+from pickytui.ci.options import CHECK_OPTIONS, CheckOptions
+from pickytui.ci.run import folder_among, run_check
 from pickytui.cli.crawl import run_for_check
 from pickytui.cli.results import output_of, say_written
 from pickytui.cli.targets import given_settings

@@ -4,11 +4,11 @@ import argparse
 
 import shtab
 
-from pickytui.checking.formats import FORMATS as CHECK_FORMATS
+from pickytui.ci.formats import FORMATS as CHECK_FORMATS
 from pickytui.cli.arguments import COMMANDS, Parser, add_targets, parser_for
-from pickytui.results.export import FORMATS
+from pickytui.results.export.exporter import FORMATS
 from pickytui.results.reports.kinds import REPORTS
-from pickytui.results.reports.writing import FORMATS as REPORT_FORMATS
+from pickytui.results.reports.writer import FORMATS as REPORT_FORMATS
 
 
 def _annotated(parser: Parser, name: str) -> Parser:

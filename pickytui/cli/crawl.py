@@ -10,7 +10,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
-from pickytui.cli.opening import open_at, the_only_crawl
+from pickytui.cli.crawl_lookup import open_at, the_only_crawl
 from pickytui.cli.reporter import Reporter, page_lines
 from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.cli.terminal import Printer, say
@@ -22,8 +22,8 @@ from pickytui.hooks.file import HookFile, compiled
 from pickytui.launch import Plan
 from pickytui.model.changes import Change
 from pickytui.model.values import Cluster, Ending, Result, State
-from pickytui.results.formats.tables import json_line
-from pickytui.results.summary import fetched_nothing, notes, quoted, seed_trouble, totals_line
+from pickytui.results.export.tables import json_line
+from pickytui.results.status.summary import fetched_nothing, notes, quoted, seed_trouble, totals_line
 from pickytui.store import queries
 from pickytui.store.backends.database import Address
 from pickytui.store.crawl import Crawl
@@ -112,7 +112,7 @@ def _run_here(
     crawl: Crawl, quiet: bool, *, only_progress: bool = False, hooks: HookFile | None = None, **options: Any
 ) -> Ending:
     """The options are the engine's."""
-    from pickytui.engine.run.supervisor import Supervisor
+    from pickytui.engine.run.restarter import Supervisor
 
     def print_pages(results: list[Result]) -> None:
         if not (quiet or only_progress or is_watch):

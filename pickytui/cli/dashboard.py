@@ -9,14 +9,14 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from pickytui.cli.opening import open_at
+from pickytui.cli.crawl_lookup import open_at
 from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.errors import PickyError, UsageError
 from pickytui.hooks.file import compiled
 from pickytui.launch import Plan
-from pickytui.results.summary import quoted, totals_line
+from pickytui.results.status.summary import quoted, totals_line
 from pickytui.store.crawl import Crawl
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.util.children import exit_within
 
 _STOP_WAIT = 10

@@ -5,11 +5,11 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
-from pickytui.cli.opening import open_crawl
+from pickytui.cli.crawl_lookup import open_crawl
 from pickytui.cli.terminal import say
-from pickytui.results.activity import activity_of
-from pickytui.results.formats.tables import json_line
-from pickytui.results.summary import notes, status_record, totals_line
+from pickytui.results.export.tables import json_line
+from pickytui.results.status.activity import activity_of
+from pickytui.results.status.summary import notes, status_record, totals_line
 from pickytui.store import queries
 from pickytui.store.queries.changes import history_of
 from pickytui.util.text import plural, printable

@@ -9,19 +9,19 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from pickytui.cli.opening import open_at, open_crawl
+from pickytui.cli.crawl_lookup import open_at, open_crawl
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config.settings import AUDIT_SETTINGS, SETTINGS
 from pickytui.errors import UsageError
 from pickytui.model.filters import with_since
-from pickytui.results import export as exports
 from pickytui.results import search as searches
 from pickytui.results.audit.stored import urls_where
-from pickytui.results.export import TABLE_FORMATS
-from pickytui.results.options import OPTIONS, read_options
+from pickytui.results.export import exporter as exports
+from pickytui.results.export.exporter import TABLE_FORMATS
+from pickytui.results.export.options import OPTIONS, read_options
 from pickytui.results.output import writing_to
-from pickytui.results.summary import totals_line
-from pickytui.results.unread import unread
+from pickytui.results.status.coverage import unread
+from pickytui.results.status.summary import totals_line
 from pickytui.store import commands
 from pickytui.util.text import plural, printable
 
@@ -59,9 +59,9 @@ def export(options: Namespace) -> None:
 
 
 def report(options: Namespace) -> int:
-    from pickytui.results.reports.inquiry import Inquiry
+    from pickytui.results.reports.context import Inquiry
     from pickytui.results.reports.kinds import OF_AUDIT, REPORTS, report_named
-    from pickytui.results.reports.writing import FORMATS, records_of, write_report
+    from pickytui.results.reports.writer import FORMATS, records_of, write_report
 
     kind = options.kind.lower()
     if kind and kind != "html":
@@ -134,7 +134,7 @@ def search(options: Namespace) -> None:
 
 
 def compare(options: Namespace) -> int:
-    from pickytui.results.comparing import FIELDS, Comparison
+    from pickytui.results.crawl_diff import FIELDS, Comparison
 
     target, format_ = output_of(options, TABLE_FORMATS)
     with open_at(options.old) as old, open_at(options.new) as new, progress_line(isinstance(target, Path)) as progress:

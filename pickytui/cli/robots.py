@@ -12,7 +12,7 @@ from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.errors import PickyError, UsageError
 from pickytui.model.reasons import status_cause
 from pickytui.model.urls import WEB, hide_login, parse_typed, resolve, split
-from pickytui.results.formats.tables import json_line
+from pickytui.results.export.tables import json_line
 from pickytui.rules.robots import MAX_BYTES, MAX_REDIRECTS, Robots, agent_token
 from pickytui.util.text import as_typed, printable, read_bytes
 

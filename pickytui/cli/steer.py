@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-from pickytui.cli.opening import open_crawl
+from pickytui.cli.crawl_lookup import open_crawl
 from pickytui.cli.targets import given_settings
 from pickytui.cli.terminal import say
 from pickytui.config import credentials
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError
-from pickytui.results.summary import quoted
+from pickytui.results.status.summary import quoted
 from pickytui.store import commands, queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import printable

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pickytui.cli.arguments import COMMANDS
-from pickytui.cli.opening import open_at
+from pickytui.cli.crawl_lookup import open_at
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config import credentials
 from pickytui.config.file import SUFFIXES as CONFIG_SUFFIXES

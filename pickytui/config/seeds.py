@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from pickytui.config.unpacking import copy_as_text
+from pickytui.config.seed_archives import copy_as_text
 from pickytui.errors import UsageError, os_words
 from pickytui.model.urls import SeedUrl, parse_seed
 from pickytui.util.text import saved_encoding

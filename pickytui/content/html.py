@@ -7,11 +7,11 @@ from collections.abc import Callable
 import turbohtml
 from turbohtml import TokenType
 
+from pickytui.content.app_shells import needs_javascript, scripts_of
 from pickytui.content.charsets import decode, encoding_of, parse_html
 from pickytui.content.document import Document, Source
 from pickytui.content.forms import find_login_form
-from pickytui.content.shells import needs_javascript, scripts_of
-from pickytui.content.stand_ins import stand_in
+from pickytui.content.soft_errors import stand_in
 from pickytui.content.text import text_of
 from pickytui.model.links import LinkKind
 from pickytui.model.reasons import Cause, Reason

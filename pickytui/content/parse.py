@@ -11,9 +11,9 @@ from pickytui.content.feeds import is_feed, links_in_feed
 from pickytui.content.html import note_relation, read_html
 from pickytui.content.language import language_of
 from pickytui.content.links import add_links, mark_routes, refresh_target
+from pickytui.model.compression import pack_page
 from pickytui.model.links import LinkKind
 from pickytui.model.media import is_text_type
-from pickytui.model.packing import pack_page
 from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import ParsedPage
 from pickytui.rules.actions import is_login_url, is_logout

@@ -11,7 +11,7 @@ from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.changes import Change, Version
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
 from pickytui.model.values import Cookie
-from pickytui.rules.sessions import Schemes
+from pickytui.rules.login import Schemes
 from pickytui.store.backends.database import Database
 from pickytui.store.writer.writer import Writer
 from pickytui.util.threads import CallThread

@@ -3,7 +3,7 @@
 from pickytui.config.settings import Settings
 from pickytui.engine.committer import Committer
 from pickytui.model.urls import origin_host, without_www
-from pickytui.rules.sessions import LoginScope, is_downgrade
+from pickytui.rules.login import LoginScope, is_downgrade
 
 
 class Downgrades:

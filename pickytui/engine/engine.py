@@ -14,24 +14,24 @@ from pickytui.config.folder import StaticSite
 from pickytui.config.sealed import ask_for_locked
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.pool import ParserPool
-from pickytui.engine.announcing import Announcer
 from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.browser.resources import Resources
 from pickytui.engine.clock import Clock
 from pickytui.engine.committer import Committer
-from pickytui.engine.delivering import Deliverer
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Host, Lease, ResourceRequest
+from pickytui.engine.hook_dispatcher import Deliverer
 from pickytui.engine.http.connections import address_of
 from pickytui.engine.login import FormLogin
+from pickytui.engine.notifier import Announcer
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
 from pickytui.engine.writer_process import WriterProcess
 from pickytui.errors import ClockError, LockedError, LostError, PickyError, UsageError
-from pickytui.hooks.running import Delivery
+from pickytui.hooks.runner import Delivery
 from pickytui.model.batch import Batch, Control
 from pickytui.model.changes import Change
 from pickytui.model.values import LONGEST_REST, Ending, Result, Wanted

@@ -12,18 +12,18 @@ from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
 from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.committer import Committer
-from pickytui.engine.comparing import difference_from_stored
-from pickytui.engine.delivering import Deliverer
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
+from pickytui.engine.file_store import is_saved, save
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease, LoginRequest, RobotsRequest
+from pickytui.engine.hook_dispatcher import Deliverer
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.login import FormLogin
 from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
 from pickytui.engine.probes import Prober
+from pickytui.engine.revisit_diff import difference_from_stored
 from pickytui.engine.robots import RobotsCache
-from pickytui.engine.saving import is_saved, save
 from pickytui.model.batch import Batch, LinkPart
 from pickytui.model.body import Body
 from pickytui.model.media import HTML_TYPES, is_text_type

@@ -84,7 +84,7 @@ def main() -> None:
     keep_pulse()
     gc.disable()
     import_peewee_alone()
-    from pickytui.store.backends.opening import open_database
+    from pickytui.store.backends.factory import open_database
     from pickytui.store.writer.writer import Writer
 
     keep_what_is_loaded()

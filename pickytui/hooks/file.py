@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from pickytui.errors import UsageError
-from pickytui.hooks.overlapping import hooked_async
-from pickytui.hooks.running import Delivery, Hooks, describe
+from pickytui.hooks.concurrency import hooked_async
+from pickytui.hooks.runner import Delivery, Hooks, describe
 from pickytui.model.changes import Change
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl

@@ -3,8 +3,8 @@
 from cachetools import LRUCache
 
 from pickytui.content.document import Source
+from pickytui.model.compression import pack, unpack
 from pickytui.model.media import HTML_TYPES
-from pickytui.model.packing import pack, unpack
 from pickytui.model.urls import host_of
 
 _PAGES = 20

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from pickytui.model.packing import pack, unpack
+from pickytui.model.compression import pack, unpack
 
 _FRAGMENT = re.compile("#[^\0]*")
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

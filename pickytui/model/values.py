@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any, Final, NamedTuple, Self
 
 from pickytui.model.changes import Difference
-from pickytui.model.packing import unpack_text
+from pickytui.model.compression import unpack_text
 from pickytui.model.reasons import Cause
 from pickytui.model.urls import domain_of, host_of, split
 

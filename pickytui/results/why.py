@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import host_of, parse_typed, split, url_key
 from pickytui.model.values import Attempt, Rendering, State, UrlFlag
-from pickytui.results.activity import activity_of
+from pickytui.results.status.activity import activity_of
 from pickytui.rules.actions import action_in_url, text_acts
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import family_of
@@ -133,8 +133,8 @@ def explain(crawl: Crawl, url: str) -> Explanation:
 
 
 def _reserved(crawl: Crawl, row: UrlRow) -> list[str]:
-    from pickytui.results.asking import Asker
-    from pickytui.results.purposes import Reservations
+    from pickytui.results.parser_client import Asker
+    from pickytui.results.reservations import Reservations
 
     with Asker() as asker:
         ((_, reserved),) = Reservations(crawl, asker).of([row])

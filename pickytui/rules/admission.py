@@ -13,9 +13,9 @@ from pickytui.rules.actions import action_in_url
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
 from pickytui.rules.link_structure import DOUBTFUL, kinds_of
+from pickytui.rules.login import LoginScope
 from pickytui.rules.patterns import SlowPatternError, url_pattern
 from pickytui.rules.scope import Scope
-from pickytui.rules.sessions import LoginScope
 from pickytui.util.text import printable
 
 #: The settings that these rules, or robots.txt, depend on.

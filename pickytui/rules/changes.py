@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pickytui.model.changes import Difference, Edit, Version
-from pickytui.model.packing import unpack_text
+from pickytui.model.compression import unpack_text
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import hash64
 from pickytui.rules.retries import TRY_LATER

@@ -20,12 +20,12 @@ from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
 from pickytui.model.filters import with_since
 from pickytui.model.urls import host_of, is_address
-from pickytui.results import export as exports
 from pickytui.results.audit.stored import urls_where
-from pickytui.results.formats.atom import write_atom
-from pickytui.results.options import OPTIONS, read_options
+from pickytui.results.export import exporter as exports
+from pickytui.results.export.atom import write_atom
+from pickytui.results.export.options import OPTIONS, read_options
 from pickytui.results.search import search
-from pickytui.results.summary import counts_record, status_record
+from pickytui.results.status.summary import counts_record, status_record
 from pickytui.rules.addresses import is_private, is_private_host
 from pickytui.server.engines import Engines
 from pickytui.server.events import Feed

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pickytui.config.settings import Settings
 from pickytui.store import queries
 from pickytui.store.backends.database import Address, Database
-from pickytui.store.backends.opening import open_database
+from pickytui.store.backends.factory import open_database
 from pickytui.store.migrations import upgraded
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, UrlRow

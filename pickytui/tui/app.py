@@ -19,12 +19,12 @@ from pickytui.launch import Plan
 from pickytui.tui.bars import engine_state
 from pickytui.tui.dialogs.quit import QuitDialog
 from pickytui.tui.keys import ACTIONS, Action
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.urls import UrlsPane
 from pickytui.tui.preferences import Preferences
 from pickytui.tui.screens.crawl import CrawlScreen
+from pickytui.tui.screens.navigation import Overview, screen_about, view_screen
 from pickytui.tui.screens.page import PageScreen
-from pickytui.tui.screens.views import Overview, screen_about, view_screen
-from pickytui.tui.session import Session
 from pickytui.tui.typeahead import Typeahead
 from pickytui.util.text import printable
 

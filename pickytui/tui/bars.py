@@ -8,11 +8,11 @@ from textual.style import Style
 from textual.widgets import Static
 
 from pickytui.model.values import Ending
-from pickytui.results.attention import Need
-from pickytui.results.summary import STALLED
+from pickytui.results.status.alerts import Need
+from pickytui.results.status.summary import STALLED
 from pickytui.tui.cells import Cell, fit, line, lines
 from pickytui.tui.keys import ACTIONS, VIEWS
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.util.text import plural, printable
 from pickytui.util.units import show_bytes, show_seconds, sparkline
 

@@ -20,7 +20,7 @@ from textual.widget import Widget
 from pickytui.errors import PickyError
 from pickytui.store.queries.listing import Key
 from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line, telling, toned
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.window import Loaded, Source, Window, load
 from pickytui.util.text import plural
 

@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from pickytui import Crawl
-from pickytui.results import export as exports
-from pickytui.results.options import Options
-from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.export import exporter as exports
+from pickytui.results.export.options import Options
+from pickytui.results.reports.context import Inquiry
 from pickytui.results.reports.kinds import REPORTS
-from pickytui.results.reports.writing import write_report
+from pickytui.results.reports.writer import write_report
 from pickytui.results.search import search
-from pickytui.results.summary import status_record
+from pickytui.results.status.summary import status_record
 from pickytui.store import queries
 from pickytui.store.search.ranks import update_ranks
 from tests.benchmarks.measuring import PICKYTUI, run

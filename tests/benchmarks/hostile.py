@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import brotli
 
-from pickytui.model.packing import pack
+from pickytui.model.compression import pack
 from tests.benchmarks.measuring import PICKYTUI, run
 from tests.support.web import Answer, Web, branching, html, served, text
 

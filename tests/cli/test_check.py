@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import pickytui
-from pickytui.checking import crawling
+from pickytui.ci import crawls
 from tests.support.web import branching, html, moved, served, smallest_gap, status, text, words
 
 SHELL = served('<!doctype html><div id="root"></div><script src="/app.js"></script>', "text/html")
@@ -166,7 +166,7 @@ def test_a_site_that_was_not_seen_does_not_pass(picky, web, pages, why):
 def test_only_a_limit_that_the_user_did_not_set_is_a_failure(picky, web, monkeypatch):
     site = web.site(branching(6))
     assert "still queued" in picky.run("check", site.url, "--delay", 0, "--max-pages-per-host", 2).err
-    monkeypatch.setitem(crawling._OF_SITE, "max_pages_per_host", 2)
+    monkeypatch.setitem(crawls._OF_SITE, "max_pages_per_host", 2)
     assert "raise --max-pages-per-host" in picky.run("check", site.url, "--delay", 0, code=3).err
 
 

@@ -10,8 +10,8 @@ from pickytui.content.links import add_links
 from pickytui.content.parse import parse
 from pickytui.content.sitemap import is_sitemap
 from pickytui.hooks.page import Page
+from pickytui.model.compression import unpack
 from pickytui.model.links import LinkKind
-from pickytui.model.packing import unpack
 from pickytui.model.urls import resolve
 from pickytui.model.values import ParsedPage
 from pickytui.rules.robots import Robots, sitemaps_in

@@ -8,7 +8,7 @@ import brotli
 import pytest
 
 from pickytui.engine.http.lenient_headers import HeadRepairer
-from pickytui.model.packing import pack
+from pickytui.model.compression import pack
 from tests.support.running import closed_port
 from tests.support.web import HANG_UP, Answer, html, one_by_one, served, status, wire, words
 

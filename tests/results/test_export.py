@@ -12,7 +12,7 @@ import pytest
 import warcio.cli
 from pyarrow import parquet
 
-from pickytui.results.formats import sitemap
+from pickytui.results.export import sitemap
 from tests.support.running import DB
 from tests.support.web import html, moved, served
 

@@ -7,7 +7,7 @@ import pytest
 from pickytui.model.batch import Batch
 from pickytui.model.urls import url_key
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
-from pickytui.store.backends.opening import open_database
+from pickytui.store.backends.factory import open_database
 from pickytui.store.crawl import Crawl
 from pickytui.store.writer.writer import Writer
 

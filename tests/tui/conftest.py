@@ -10,7 +10,7 @@ from pickytui.launch import Plan
 from pickytui.model.urls import parse_typed
 from pickytui.store.crawl import Crawl
 from pickytui.tui.app import PickyApp
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 
 
 class Person:

@@ -20,9 +20,9 @@ from pickytui.content.document import Source
 from pickytui.content.html import LAZY_SOURCES, candidates_in
 from pickytui.content.trees import base_of, tree_of
 from pickytui.model.changes import LISTED, MOST_EDITS, Difference, Edit, Version
+from pickytui.model.compression import pack, unpack, unpack_text
 from pickytui.model.links import LOADED, LinkKind, unpack_links
 from pickytui.model.media import HTML_TYPES
-from pickytui.model.packing import pack, unpack, unpack_text
 from pickytui.model.urls import WEB, hash64, normalise, resolve, split, url_key
 from pickytui.rules.changes import by_bytes, moved
 from pickytui.rules.tokens import LONGEST_NOTICE, gist_of, without_tokens

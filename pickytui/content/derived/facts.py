@@ -17,8 +17,8 @@ from pickytui.content.document import Document, Source
 from pickytui.content.html import EMBEDDING_LINKS
 from pickytui.content.parse import note_link_header
 from pickytui.content.trees import base_of, tree_of
+from pickytui.model.compression import unpack, unpack_text
 from pickytui.model.links import RELATED, LinkKind, Links, label_of, unpack_links
-from pickytui.model.packing import unpack, unpack_text
 from pickytui.model.urls import hash64, normalise, resolve, split, url_key
 from pickytui.rules.fragments import spellings_of
 from pickytui.util.text import one_line, printable

@@ -13,8 +13,8 @@ from turbohtml import Element
 
 from pickytui.config.selectors import select_elements
 from pickytui.content.derived.blocks import HEADINGS, LONG, Block, blocks_of, letters_of, shown_blocks
+from pickytui.content.derived.hidden import strip_unseen
 from pickytui.content.derived.template import drop_template
-from pickytui.content.derived.unseen import strip_unseen
 from pickytui.content.text import marked_main
 
 _MENUS = (

@@ -8,10 +8,10 @@ from pickytui.config.selectors import Columns, extract, extract_each
 from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.derived.blocks import shown_blocks
 from pickytui.content.derived.chunks import Chunk, chunks_of
+from pickytui.content.derived.hidden import strip_unseen
 from pickytui.content.derived.main_content import Choices, main_content
 from pickytui.content.derived.markdown import Rendered, from_elements, from_text
 from pickytui.content.derived.metadata import metadata_of
-from pickytui.content.derived.unseen import strip_unseen
 from pickytui.content.document import Source
 from pickytui.content.html import read_html
 from pickytui.content.text import mark_raised, plain_text, take_readings

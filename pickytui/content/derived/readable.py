@@ -8,8 +8,8 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.cells import cell_len
 
 from pickytui.content.charsets import decode, encoding_of
+from pickytui.content.derived.hidden import strip_unseen
 from pickytui.content.derived.markdown import from_elements
-from pickytui.content.derived.unseen import strip_unseen
 from pickytui.content.document import Source
 from pickytui.content.text import mark_raised, take_readings
 from pickytui.content.trees import base_of, tree_of

@@ -18,14 +18,14 @@ from pickytui.content.pool import ParserPool
 from pickytui.engine.browser.resources import Answer, Resources
 from pickytui.engine.browser.traffic import Opened, Traffic
 from pickytui.engine.downloader import Downloader
+from pickytui.engine.file_store import save
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Response
 from pickytui.engine.outcome import adopt_page, adopt_script_redirect
-from pickytui.engine.saving import save
 from pickytui.model.batch import Control
 from pickytui.model.body import Body
-from pickytui.model.packing import pack
+from pickytui.model.compression import pack
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import route_of, split
 from pickytui.model.values import Job, ParsedPage, Rendering, Result, UrlFlag

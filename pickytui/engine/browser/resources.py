@@ -17,14 +17,14 @@ from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.robots import RobotsCache
 from pickytui.model.body import Body
-from pickytui.model.packing import pack, unpack
+from pickytui.model.compression import pack, unpack
 from pickytui.model.reasons import BROKEN_OFF, Cause, Reason
 from pickytui.model.urls import host_of, split
 from pickytui.model.values import Job
 from pickytui.rules.actions import action_in_url
 from pickytui.rules.addresses import is_private_host
+from pickytui.rules.login import LoginScope
 from pickytui.rules.patterns import matches_any
-from pickytui.rules.sessions import LoginScope
 from pickytui.util.units import show_bytes
 
 _CACHED_BYTES = 64 << 20  # Packed.

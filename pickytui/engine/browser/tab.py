@@ -14,7 +14,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pag
 
 from pickytui.config.selectors import language_of
 from pickytui.config.settings import Settings
-from pickytui.engine.browser.settling import Look, settle
+from pickytui.engine.browser.page_ready import Look, settle
 from pickytui.engine.browser.traffic import Traffic
 from pickytui.model.urls import WEB, split
 from pickytui.util.text import one_line, printable

@@ -12,8 +12,8 @@ from pickytui.config.settings import Settings
 from pickytui.engine.browser.resources import Answer, Need, Resources
 from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request
+from pickytui.model.compression import unpack
 from pickytui.model.media import binary_suffix
-from pickytui.model.packing import unpack
 from pickytui.model.reasons import status_cause
 from pickytui.model.urls import WEB, resolve, split, url_key
 from pickytui.model.values import Job

@@ -15,11 +15,11 @@ from pickytui.engine.frontier.health import Health
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
 from pickytui.engine.frontier.loader import HostLoader
+from pickytui.engine.frontier.login import Sessions
 from pickytui.engine.frontier.order import chooser_for
 from pickytui.engine.frontier.picker import Picker
 from pickytui.engine.frontier.queues import Host, Lease, LoginRequest, OriginQueue, ResourceRequest
 from pickytui.engine.frontier.scheduler import Scheduler
-from pickytui.engine.frontier.sessions import Sessions
 from pickytui.engine.frontier.shared_loader import SharedHostLoader
 from pickytui.engine.frontier.turns import FurtherTurns
 from pickytui.model.batch import Batch, CommitResult, Control, Heartbeat, HostState

@@ -7,9 +7,9 @@ from pickytui.config.settings import SettingsHolder
 from pickytui.engine.frontier.health import sample_position
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
+from pickytui.engine.frontier.login import Sessions
 from pickytui.engine.frontier.queues import Lease, LoginRequest, OriginQueue, RobotsRequest
 from pickytui.engine.frontier.scheduler import Scheduler
-from pickytui.engine.frontier.sessions import Sessions
 from pickytui.model.batch import Batch
 from pickytui.model.queue import NextUrls, UrlQuery
 from pickytui.model.reasons import Cause, Reason

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Iterator
 import brotli
 
 from pickytui.model.body import Body
-from pickytui.model.packing import zstd
+from pickytui.model.compression import zstd
 from pickytui.model.reasons import Cause, Reason
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"

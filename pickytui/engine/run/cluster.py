@@ -33,7 +33,7 @@ class _Job(NamedTuple):
 
 
 def _crawl(job: _Job, hooks: HookFile | None) -> Ending:
-    from pickytui.engine.run.supervisor import Supervisor
+    from pickytui.engine.run.restarter import Supervisor
 
     with Crawl(job.address) as crawl:
         deliver = HookFile.for_crawl(crawl, hooks)

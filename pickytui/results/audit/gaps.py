@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from pickytui.results.audit.pages import NEED_BODIES
 from pickytui.results.audit.site import Site
-from pickytui.results.unread import Gap
+from pickytui.results.status.coverage import Gap
 from pickytui.util.text import plural
 
 _OF_SITEMAPS = ("sitemap-not-indexable", "orphan", "not-in-sitemap")

@@ -8,7 +8,7 @@ from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import INVALID
 from pickytui.results.audit.site import UNVERIFIED, Found, Site, last_part
-from pickytui.results.targets import Target
+from pickytui.results.link_targets import Target
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import one_line, printable

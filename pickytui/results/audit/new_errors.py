@@ -8,8 +8,8 @@ from pickytui.model.changes import ERROR, Change, Edit
 from pickytui.model.checks import CHECKS, OF_HOSTS
 from pickytui.model.urls import hash64
 from pickytui.results.audit.stored import Audit, Finding
-from pickytui.results.targets import Targets
-from pickytui.results.unread import may_pass
+from pickytui.results.link_targets import Targets
+from pickytui.results.status.coverage import may_pass
 from pickytui.store.commands.audits import note_errors
 from pickytui.store.crawl import Crawl
 from pickytui.util.children import keep_pulse

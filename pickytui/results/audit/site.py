@@ -14,7 +14,7 @@ from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, split, url_key
 from pickytui.model.values import State, UrlFlag
-from pickytui.results.targets import Target, Targets
+from pickytui.results.link_targets import Target, Targets
 from pickytui.rules.robots import Robots
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl

@@ -13,7 +13,7 @@ from pickytui.errors import DiskFullError, PickyError
 from pickytui.model.checks import CHECKS, DESCRIBED, SEVERITIES
 from pickytui.model.filters import OF_FINDINGS
 from pickytui.model.urls import hash64
-from pickytui.results.unread import Gap
+from pickytui.results.status.coverage import Gap
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries import audits
@@ -113,7 +113,7 @@ class Audit(ExitStack):
     def _work_out(
         self, settings: Settings, folder: StaticSite | None, stamp: str, progress: Progress
     ) -> tuple[int, dict[str, Any]]:
-        from pickytui.results.audit.running import run_audit
+        from pickytui.results.audit.runner import run_audit
         from pickytui.results.audit.site import Site
 
         if self._keep and self._db.can_write():

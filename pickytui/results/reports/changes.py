@@ -6,8 +6,8 @@ from itertools import groupby
 
 from pickytui.model.changes import Change, by_cause
 from pickytui.model.filters import moment_of
-from pickytui.results.records import Record
-from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.export.records import Record
+from pickytui.results.reports.context import Inquiry
 from pickytui.store import queries
 from pickytui.store.queries.changes import history_of, recrawl_began
 from pickytui.store.queries.rows import UrlRow

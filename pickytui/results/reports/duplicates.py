@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Any
 from zlib import crc32
 
-from pickytui.results.records import Record
-from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.export.records import Record
+from pickytui.results.reports.context import Inquiry
 from pickytui.rules import phrases
 from pickytui.store import queries
 

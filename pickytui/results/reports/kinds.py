@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from pickytui.errors import UsageError
 from pickytui.results.audit.stored import FINDING_FIELDS, FIX_FIELDS
-from pickytui.results.records import Record
+from pickytui.results.export.records import Record
 from pickytui.results.reports import changes, duplicates, links, tallies
-from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.reports.context import Inquiry
 from pickytui.util.text import did_you_mean, printable
 
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import chain
 
 from pickytui.model.reasons import Reason
-from pickytui.results.records import Record
-from pickytui.results.reports.inquiry import Inquiry
-from pickytui.results.targets import Target, Targets
+from pickytui.results.export.records import Record
+from pickytui.results.link_targets import Target, Targets
+from pickytui.results.reports.context import Inquiry
 from pickytui.store import queries
 from pickytui.util.text import one_line, printable
 

@@ -13,12 +13,12 @@ from typing import BinaryIO, NamedTuple
 from pickytui.model.checks import CHECKS, SEVERITIES
 from pickytui.model.urls import WEB, without_scheme
 from pickytui.results.audit.stored import Group
-from pickytui.results.formats.tables import show_value
-from pickytui.results.records import Record
-from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.export.records import Record
+from pickytui.results.export.tables import show_value
+from pickytui.results.reports.context import Inquiry
 from pickytui.results.reports.kinds import REPORTS
-from pickytui.results.summary import outcome_words
-from pickytui.results.unread import gaps
+from pickytui.results.status.coverage import gaps
+from pickytui.results.status.summary import outcome_words
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural

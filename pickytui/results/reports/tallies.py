@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pickytui.results.records import Record
-from pickytui.results.reports.inquiry import Inquiry
-from pickytui.results.summary import host_record
+from pickytui.results.export.records import Record
+from pickytui.results.reports.context import Inquiry
+from pickytui.results.status.summary import host_record
 from pickytui.store import queries
 
 COUNTS = ("fetched", "failed", "skipped", "queued", "bytes")

@@ -7,11 +7,11 @@ from typing import Any
 from pickytui.model.changes import Change
 from pickytui.model.urls import split
 from pickytui.rules.changes import NO_DIFFERENCE
-from pickytui.rules.sessions import LoginScope
+from pickytui.rules.login import LoginScope
 from pickytui.store.backends.database import Database
 from pickytui.store.queries import settings
 from pickytui.store.schema import Audit, Finding, Fix, KnownError, Origin, Url
-from pickytui.store.writer import changes
+from pickytui.store.writer.watch import changes
 
 _ABANDONED_AFTER = 3600
 _DELETED_AT_ONCE = 10_000

@@ -10,7 +10,7 @@ from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.steps import Step, apply_step
 from pickytui.store.schema import Content, Host, Page, Url
-from pickytui.store.writer.revising import requeue
+from pickytui.store.writer.url_updates import requeue
 from pickytui.store.writer.urls import UrlWriter
 
 _LITTLE_TEXT = 120  # Bytes, packed.

@@ -11,9 +11,9 @@ from pickytui.store.backends.database import Database
 from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.host_rows import is_full
 from pickytui.store.schema import IS_QUEUED, WAS_REQUESTED, ZERO, Control, Host, Incident, Origin, Run, Totals, Url
-from pickytui.store.writer.revising import AS_REVISIT, revisit
-from pickytui.store.writer.rounds import begin_round
+from pickytui.store.writer.url_updates import AS_REVISIT, revisit
 from pickytui.store.writer.urls import UrlWriter
+from pickytui.store.writer.watch.rounds import begin_round
 from pickytui.util.text import plural
 
 #: A host that stays down must not keep a nightly recrawl from starting afresh.

@@ -23,7 +23,7 @@ from pickytui.store.queries.failures import ended_for
 from pickytui.store.schema import Url
 from pickytui.store.writer.cookies import save_cookies
 from pickytui.store.writer.redirects import heads_of_redirects
-from pickytui.store.writer.revising import requeue
+from pickytui.store.writer.url_updates import requeue
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.text import printable
 

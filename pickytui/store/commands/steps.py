@@ -14,7 +14,7 @@ from pickytui.rules.admission import RULE_SETTINGS
 from pickytui.store import queries
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_FRESH, ZERO, Control, Cookie, Host, Origin, Page, Seed, Trap, Undo, Url, literal
-from pickytui.store.writer.revising import ask_for_review
+from pickytui.store.writer.url_updates import ask_for_review
 
 #: The name of one of `_STEPS`, then its arguments. Steps are stored, so a name keeps its meaning for good.
 Step = Sequence[Any]

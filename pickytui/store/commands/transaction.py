@@ -8,7 +8,7 @@ from pickytui.store.backends.database import Database
 from pickytui.store.commands.steps import Step, remember
 from pickytui.store.schema import Control
 from pickytui.store.writer import events
-from pickytui.store.writer.revising import review_step
+from pickytui.store.writer.url_updates import review_step
 from pickytui.store.writer.urls import UrlWriter
 
 _REVIEW_STEPS_BESIDE_ENGINE = 3

@@ -20,7 +20,7 @@ from pickytui.store.queries.rows import UrlRow
 from pickytui.store.schema import IS_QUEUED, IS_STALE, IS_TRAPPED, Seed, Trap, Url
 from pickytui.store.writer import discovery
 from pickytui.store.writer.discovery import Discovery
-from pickytui.store.writer.revising import judge_again, requeue
+from pickytui.store.writer.url_updates import judge_again, requeue
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import plural, printable

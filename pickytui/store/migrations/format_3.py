@@ -7,8 +7,8 @@ had overwritten that state, the page and the record of requests still tell what 
 import json
 import re
 
+from pickytui.model.compression import unpack
 from pickytui.model.links import LinkKind, Links, distinct, pack_links
-from pickytui.model.packing import unpack
 from pickytui.model.reasons import status_cause
 from pickytui.model.urls import url_key
 from pickytui.rules.notices import with_message, without_words

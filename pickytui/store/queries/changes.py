@@ -8,8 +8,8 @@ from peewee import SQL, Case, fn
 
 from pickytui.config.settings import Settings
 from pickytui.model.changes import ERROR, Change, Edit
+from pickytui.model.compression import unpack
 from pickytui.model.filters import moment_of
-from pickytui.model.packing import unpack
 from pickytui.model.values import State, UrlFlag
 from pickytui.rules.politeness import Pace, delay_for
 from pickytui.store import schema

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from peewee import Case, Value, fn
 
 from pickytui.model.changes import Version
+from pickytui.model.compression import unpack, unpack_text
 from pickytui.model.links import label_of, unpack_ids, unpack_links
 from pickytui.model.media import HTML_TYPES
-from pickytui.model.packing import unpack, unpack_text
 from pickytui.model.values import Rendering
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow

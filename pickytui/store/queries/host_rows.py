@@ -6,7 +6,7 @@ from typing import Any
 from peewee import JOIN, Case, fn
 
 from pickytui.errors import UsageError
-from pickytui.model.packing import unpack
+from pickytui.model.compression import unpack
 from pickytui.model.urls import parse_host
 from pickytui.store import schema
 from pickytui.store.backends.database import Database

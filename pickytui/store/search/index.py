@@ -11,7 +11,7 @@ from typing import Any
 from peewee import JOIN, Tuple, fn
 
 from pickytui.errors import DiskFullError
-from pickytui.model.packing import unpack_text
+from pickytui.model.compression import unpack_text
 from pickytui.model.values import State
 from pickytui.rules import phrases
 from pickytui.store.backends.database import Database, prepared

@@ -11,13 +11,14 @@ from pickytui.model.values import Wanted
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Derived, Notice, Page, Totals
-from pickytui.store.writer import changes, queue
+from pickytui.store.writer import queue
+from pickytui.store.writer.cluster.workers import Membership
 from pickytui.store.writer.origins import OriginWriter
 from pickytui.store.writer.results import ResultWriter
-from pickytui.store.writer.rounds import WatchRounds
 from pickytui.store.writer.urls import UrlWriter
-from pickytui.store.writer.visits import VisitWriter
-from pickytui.store.writer.workers import Membership
+from pickytui.store.writer.watch import changes
+from pickytui.store.writer.watch.rounds import WatchRounds
+from pickytui.store.writer.watch.visits import VisitWriter
 
 _LANGUAGES_EVERY = 0.5
 

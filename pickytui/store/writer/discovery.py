@@ -11,7 +11,7 @@ from pickytui.rules.families import family_of, grows_from
 from pickytui.rules.scope import site_key
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, ZERO, Seed, Tally, Url
-from pickytui.store.writer.revising import ask_for_review, improve
+from pickytui.store.writer.url_updates import ask_for_review, improve
 from pickytui.store.writer.urls import Known, UrlWriter
 
 _FRONT = -1  # The priority of a URL that goes before all others.

@@ -16,10 +16,10 @@ from pickytui.rules.incidents import WITNESSES, Incident, Stage, Step
 from pickytui.store import schema
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, IS_RETRY, ZERO, Origin, Page, Url, literal
-from pickytui.store.writer import changes
 from pickytui.store.writer.attempts import write_attempt
-from pickytui.store.writer.revising import revisit
+from pickytui.store.writer.url_updates import revisit
 from pickytui.store.writer.urls import UrlWriter
+from pickytui.store.writer.watch import changes
 from pickytui.util.text import plural
 
 _KEPT_BYTES = 8 << 20  # Of answers in doubt. One that is no longer at hand when it is believed is asked for again.

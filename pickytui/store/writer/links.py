@@ -11,7 +11,7 @@ from pickytui.model.urls import url_key
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import ERA_SHIFT, Content, Derived, Link, Page, Url, literal
 from pickytui.store.writer.discovery import Added
-from pickytui.store.writer.revising import reorder
+from pickytui.store.writer.url_updates import reorder
 from pickytui.store.writer.urls import UrlWriter
 
 _MOST_PENDING = 60_000

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pickytui.model.batch import Batch, DeadOrigin, FetchedRobots
-from pickytui.model.packing import pack
+from pickytui.model.compression import pack
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import State, UrlFlag
@@ -12,9 +12,9 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Url
 from pickytui.store.writer.discovery import Discovery, add_seeds, add_urls, send_as
 from pickytui.store.writer.queue import robots_file
-from pickytui.store.writer.revising import judge_again
+from pickytui.store.writer.url_updates import judge_again
 from pickytui.store.writer.urls import UrlWriter
-from pickytui.store.writer.visits import VisitWriter
+from pickytui.store.writer.watch.visits import VisitWriter
 
 _MOST_SITEMAPS = 1000
 _MAPPED_AT_ONCE = 200

@@ -11,9 +11,9 @@ from pickytui.store import schema
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.queries.links import newest_page_id
 from pickytui.store.schema import ERA_SHIFT, ZERO, Page
+from pickytui.store.writer.cluster.workers import Membership
 from pickytui.store.writer.control import ControlReader
 from pickytui.store.writer.results import ResultWriter
-from pickytui.store.writer.workers import Membership
 
 T = TypeVar("T")
 _TRIES = 3

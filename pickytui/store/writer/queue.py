@@ -6,7 +6,7 @@ from typing import Any
 
 from peewee import JOIN, SQL, Select, fn
 
-from pickytui.model.packing import unpack
+from pickytui.model.compression import unpack
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import split

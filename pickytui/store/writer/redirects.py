@@ -10,7 +10,7 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import sources_of
 from pickytui.store.schema import IS_QUEUED, ZERO, Page, Url, literal
 from pickytui.store.writer.links import LinkWriter
-from pickytui.store.writer.revising import ask_again, improve
+from pickytui.store.writer.url_updates import ask_again, improve
 from pickytui.store.writer.urls import UrlWriter
 
 #: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.

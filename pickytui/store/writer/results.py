@@ -16,18 +16,18 @@ from pickytui.rules.traps import TrapDetector
 from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
 from pickytui.store.search.index import note_replaced
 from pickytui.store.writer.attempts import write_answer, write_attempt, write_refusal
-from pickytui.store.writer.change_judge import ChangeJudge
 from pickytui.store.writer.discovery import Discovery, add_links, add_seeds, add_urls, send_as
 from pickytui.store.writer.incidents import IncidentWriter
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
-from pickytui.store.writer.revising import ask_again, hold_as_view, improve, judge_skipped_again, requeue
-from pickytui.store.writer.rounds import judge_sample
 from pickytui.store.writer.tokens import note_swaps, pin_tokens, repeats_predecessor
+from pickytui.store.writer.url_updates import ask_again, hold_as_view, improve, judge_skipped_again, requeue
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
-from pickytui.store.writer.visits import VisitWriter
+from pickytui.store.writer.watch.change_detector import ChangeJudge
+from pickytui.store.writer.watch.rounds import judge_sample
+from pickytui.store.writer.watch.visits import VisitWriter
 from pickytui.util.text import plural
 
 _KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST

@@ -2,8 +2,8 @@
 
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import origin_host, split, without_www
+from pickytui.rules.login import Schemes
 from pickytui.rules.scope import site_key
-from pickytui.rules.sessions import Schemes
 from pickytui.store.backends.database import Database
 from pickytui.store.queries import rows_at
 from pickytui.store.schema import Host, Origin, Seed

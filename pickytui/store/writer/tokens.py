@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pickytui.model.changes import Difference, Edit
+from pickytui.model.compression import unpack_text
 from pickytui.model.links import LOADED, Links, pack_links, unpack_links
-from pickytui.model.packing import unpack_text
 from pickytui.model.urls import url_key
 from pickytui.model.values import Result, State, UrlFlag
 from pickytui.rules.captures import Stored, redirect_of
@@ -13,7 +13,7 @@ from pickytui.rules.tokens import differ_by_tokens, gist_of, swapped_links, with
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.content import BODY_FOR_TEXT
 from pickytui.store.schema import Content, Page, Url
-from pickytui.store.writer.revising import improve
+from pickytui.store.writer.url_updates import improve
 from pickytui.store.writer.urls import UrlWriter
 
 

@@ -18,7 +18,7 @@ from pickytui.store.schema import Url
 from pickytui.store.writer import events
 from pickytui.store.writer.counters import Counters
 from pickytui.store.writer.origin_ids import OriginIds
-from pickytui.store.writer.verdicts import StoredRobots
+from pickytui.store.writer.robots_cache import StoredRobots
 
 _REMEMBERED = 100_000
 _OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.

@@ -4,7 +4,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from pickytui.model.packing import unpack_text
+from pickytui.model.compression import unpack_text
 from pickytui.model.reasons import Reason
 from pickytui.model.values import Job, Result, State, UrlFlag
 from pickytui.rules.admission import Rules

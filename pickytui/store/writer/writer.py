@@ -13,15 +13,16 @@ from pickytui.model.batch import Batch, CommitResult, Control
 from pickytui.model.changes import Change, Version
 from pickytui.model.queue import HostQuery, LoadedHosts, NextUrls, UrlQuery
 from pickytui.model.values import Cookie, Ending, Result, Wanted
+from pickytui.rules.login import Schemes
 from pickytui.rules.robots import MAX_AGE
-from pickytui.rules.sessions import Schemes
 from pickytui.store.backends.database import Database, SharedDatabase
 from pickytui.store.migrations import require_current
 from pickytui.store.queries.changes import changes_after
 from pickytui.store.queries.content import stored_version
 from pickytui.store.schema import Notice, Request, Totals
 from pickytui.store.search.index import index_some
-from pickytui.store.writer import changes, events, queue, runs
+from pickytui.store.writer import events, queue, runs
+from pickytui.store.writer.cluster.workers import HEARTBEAT_EVERY, Membership
 from pickytui.store.writer.control import ControlReader
 from pickytui.store.writer.cookies import load_cookies, save_cookies
 from pickytui.store.writer.link_texts import LinkTexts
@@ -29,13 +30,13 @@ from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.origins import OriginWriter
 from pickytui.store.writer.parallel import write_in_parallel
 from pickytui.store.writer.results import ResultWriter
-from pickytui.store.writer.revising import review_step
-from pickytui.store.writer.rounds import WatchRounds
 from pickytui.store.writer.schemes import schemes_of
+from pickytui.store.writer.url_updates import review_step
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
-from pickytui.store.writer.visits import VisitWriter
-from pickytui.store.writer.workers import HEARTBEAT_EVERY, Membership
+from pickytui.store.writer.watch import changes
+from pickytui.store.writer.watch.rounds import WatchRounds
+from pickytui.store.writer.watch.visits import VisitWriter
 
 _INDEXING_TAKES = 0.03
 _REVIEW_TAKES = 0.015

@@ -10,7 +10,7 @@ from textual.widgets import Input, SelectionList, Static
 from pickytui.errors import PickyError
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.dialog import CrawlDialog
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.table import Table
 from pickytui.util.units import progress_bar
 
@@ -54,7 +54,7 @@ class NewColumnDialog(CrawlDialog):
         return self._doing, Input(placeholder="a name, such as price", compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        from pickytui.results.columns import add_column
+        from pickytui.results.export.columns import add_column
 
         name, crawl, app = "_".join(event.value.split()), self.session.crawl, self.app
 

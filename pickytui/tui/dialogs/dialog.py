@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from pickytui.errors import PickyError
 from pickytui.tui.cells import line
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 
 
 class Dialog(ModalScreen[str | None]):

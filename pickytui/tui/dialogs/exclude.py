@@ -15,7 +15,7 @@ from pickytui.model.urls import WEB, split
 from pickytui.store import queries
 from pickytui.tui.cells import fit, line, lines
 from pickytui.tui.dialogs.dialog import CrawlDialog
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.util.text import plural
 
 

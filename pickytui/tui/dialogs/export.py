@@ -12,15 +12,15 @@ from textual.widgets import Input, Static
 
 from pickytui.config.presets import job_of
 from pickytui.errors import PickyError
-from pickytui.results import export as exports
-from pickytui.results.options import OPTIONS, Options, read_options
+from pickytui.results.export import exporter as exports
+from pickytui.results.export.options import OPTIONS, Options, read_options
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.dialog import CrawlDialog
 from pickytui.tui.dialogs.forms import Field, Form
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 from pickytui.util.units import progress_bar

@@ -13,7 +13,7 @@ from pickytui.store import commands
 from pickytui.store.queries.rows import HostRow
 from pickytui.tui.dialogs.dialog import CrawlDialog, Dialog
 from pickytui.tui.dialogs.forms import COOKIES, AllSettings, Field, Form, fields_for
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 
 
 class AllSettingsDialog(Dialog):

@@ -9,12 +9,12 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, Static
 
 from pickytui.errors import PickyError
-from pickytui.results.activity import activity_of
+from pickytui.results.status.activity import activity_of
 from pickytui.results.why import explain
 from pickytui.store import queries
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.dialog import CrawlDialog
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.util.units import show_seconds
 
 Sections = list[tuple[str, list[str]]]

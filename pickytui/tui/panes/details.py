@@ -6,8 +6,8 @@ from pickytui.rules.robots import Robots, lines_of, robots_names
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, status_tone
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource, Loaded
 from pickytui.util.units import show_seconds
 

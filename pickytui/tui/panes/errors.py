@@ -1,7 +1,7 @@
 """Errors, grouped by cause and host."""
 
 from pickytui.model.urls import split
-from pickytui.results.summary import outcome_words
+from pickytui.results.status.summary import outcome_words
 from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import ErrorGroup, UrlRow

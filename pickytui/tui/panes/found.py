@@ -7,14 +7,14 @@ from typing import Generic, NamedTuple
 
 from pickytui.errors import PickyError
 from pickytui.model.urls import WEB, route_of
-from pickytui.results.formats.tables import show_value
-from pickytui.results.records import Record
-from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.export.records import Record
+from pickytui.results.export.tables import show_value
+from pickytui.results.reports.context import Inquiry
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.search import Hit
 from pickytui.tui.cells import Cell, Column, Row
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource
 from pickytui.util.progress import Progress
 from pickytui.util.units import progress_bar

@@ -1,12 +1,12 @@
 """Hosts and delays."""
 
-from pickytui.results.activity import Activity, activity_of
+from pickytui.results.status.activity import Activity, activity_of
 from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import HostRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
 from pickytui.util.units import show_bytes, show_countdown, show_seconds
 
 _BAR = 4

@@ -6,12 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from pickytui.config.presets import job_of
-from pickytui.results.unread import gaps
+from pickytui.results.status.coverage import gaps
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.charts import Bar
 from pickytui.tui.cells import Cell, Column, Tone, count, fit
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource, Loaded
 from pickytui.util.text import plural
 from pickytui.util.units import show_bytes, show_seconds

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from pickytui.results.activity import activity_of
+from pickytui.results.status.activity import activity_of
 from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
 from pickytui.tui.window import Loaded
 from pickytui.util.units import show_countdown
 

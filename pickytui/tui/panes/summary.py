@@ -7,7 +7,7 @@ from textual.content import Content
 
 from pickytui.errors import PickyError
 from pickytui.model.values import Attempt, Rendering
-from pickytui.results.activity import activity_of
+from pickytui.results.status.activity import activity_of
 from pickytui.results.why import attempt_words, rendering_lines
 from pickytui.rules.politeness import usual_delay
 from pickytui.store import queries
@@ -15,7 +15,7 @@ from pickytui.store.queries.changes import Freshness, freshness, too_slow
 from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.bars import StableText
 from pickytui.tui.cells import STATE_TONES, Cell, line, lines, status_tone
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 from pickytui.util.text import plural
 from pickytui.util.units import show_bytes, show_clock, show_seconds, sparkline
 

@@ -12,10 +12,10 @@ from pickytui.errors import PickyError
 from pickytui.model.readable import Paragraph
 from pickytui.model.urls import route_of
 from pickytui.tui.cells import Cell, Column
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
+from pickytui.tui.text_wrap import Line, Wrapped, wrap
 from pickytui.tui.window import Numbered
-from pickytui.tui.wrapping import Line, Wrapped, wrap
 
 _WIDEST = 110
 _MARGINS = 4

@@ -7,8 +7,8 @@ from pickytui.model.urls import host_of
 from pickytui.store import queries
 from pickytui.store.queries.rows import Branch
 from pickytui.tui.cells import Cell, Column, count
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource
 
 _MOST_HOSTS = 20_000

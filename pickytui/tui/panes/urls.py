@@ -6,8 +6,8 @@ from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count, status_tone
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.session import Session
 from pickytui.tui.window import Loaded
 from pickytui.util.units import show_bytes, show_clock, show_seconds
 

@@ -13,15 +13,15 @@ from textual.widgets import Input
 
 from pickytui.errors import PickyError
 from pickytui.model.media import HTML_TYPES
-from pickytui.results.asking import Asker
-from pickytui.results.columns import Tried, try_selector
+from pickytui.results.export.columns import Tried, try_selector
+from pickytui.results.parser_client import Asker
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import Column, count
 from pickytui.tui.dialogs.columns import NewColumnDialog
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.screens.crawl import CrawlScreen
-from pickytui.tui.session import Session
 from pickytui.tui.window import ListSource
 from pickytui.util.text import plural
 

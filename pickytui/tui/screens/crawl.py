@@ -14,16 +14,16 @@ from textual.widgets import Input
 
 from pickytui.errors import PickyError, UsageError
 from pickytui.store import queries
-from pickytui.tui import keys, outside
+from pickytui.tui import external, keys
 from pickytui.tui.bars import Banner, KeyBar, TopBar
+from pickytui.tui.controls import Steering
 from pickytui.tui.dialogs.columns import ColumnsDialog
 from pickytui.tui.dialogs.export import ExportDialog, Exported, exported_urls
 from pickytui.tui.dialogs.why import WhyDialog
-from pickytui.tui.filtering import FilterInput
+from pickytui.tui.filter_input import FilterInput
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.summary import Summary
-from pickytui.tui.session import Session
-from pickytui.tui.steering import Steering
 from pickytui.tui.table import Table
 from pickytui.util.text import printable
 
@@ -177,13 +177,13 @@ class CrawlScreen(Screen[None]):
         raise UsageError("first put the cursor on a URL")
 
     def action_browse(self) -> None:
-        self.attempt(lambda: outside.browse(self.app, self._chosen_url()))
+        self.attempt(lambda: external.browse(self.app, self._chosen_url()))
 
     def paged_text(self) -> str:
         return self.session.crawl.text(queries.known(self.session.crawl.db, self._chosen_url()))
 
     def action_pager(self) -> None:
-        self.attempt(lambda: outside.page(self.app, self.paged_text() or "No text is stored for this URL."))
+        self.attempt(lambda: external.page(self.app, self.paged_text() or "No text is stored for this URL."))
 
     # Looking
 

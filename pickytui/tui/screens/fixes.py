@@ -9,16 +9,16 @@ from textual.content import Content
 from textual.widget import Widget
 
 from pickytui.results.audit.stored import FINDING_FIELDS, Audit, Finding, Fix
-from pickytui.results.export import RECORD_FORMATS, write_records
-from pickytui.results.options import Options
+from pickytui.results.export.exporter import RECORD_FORMATS, write_records
+from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
 from pickytui.tui.bars import StableText
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.export import Exported
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.fixes import SEVERITY_TONES, FindingsPane, FixesPane
 from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.tui.screens.results import exported_report
-from pickytui.tui.session import Session
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 

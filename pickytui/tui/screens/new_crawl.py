@@ -27,7 +27,7 @@ from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.forms import COOKIES, Field, Form, fields_for
 from pickytui.tui.dialogs.prompt import UrlsInput
 from pickytui.tui.dialogs.settings import AllSettingsDialog
-from pickytui.tui.session import Session
+from pickytui.tui.open_crawl import Session
 
 _ABOUT_URL = "one or more addresses; https:// may be left out"
 _ALWAYS_ASKED = ("max_pages", "delay", "include", "exclude", "login", "login_as")

@@ -14,13 +14,13 @@ from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.bars import StableText, tab
 from pickytui.tui.dialogs.export import Exported, exported_urls
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.panes.details import HeadersPane, LinksOutPane
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.summary import UrlSummary
 from pickytui.tui.panes.text import Place, TextPane
 from pickytui.tui.panes.urls import UrlsPane
 from pickytui.tui.screens.crawl import CrawlScreen
-from pickytui.tui.session import Session
 
 _TABS = ("text", "facts", "headers", "links", "source", "findings", "history")
 #: The tabs that are text, each with what it says when it is empty.
@@ -61,7 +61,7 @@ class PageScreen(CrawlScreen):
     async def _read(self) -> list[Paragraph]:
         crawl, row, name = self.session.crawl, self._row, self._tab
 
-        reading = await asyncio.to_thread(import_module, "pickytui.results.reading")
+        reading = await asyncio.to_thread(import_module, "pickytui.results.page_details")
         read: Callable[..., list[Paragraph]] = getattr(reading, f"page_{name}")
         if name in ("text", "source"):
             return await self.session.ask(lambda asker: read(crawl, asker, queries.url(crawl.db, row.id)))

@@ -12,12 +12,12 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from pickytui.results import search
-from pickytui.results.export import RECORD_FORMATS, WRITERS
-from pickytui.results.options import Options
+from pickytui.results.export.exporter import RECORD_FORMATS, WRITERS
+from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
-from pickytui.results.reports.inquiry import Inquiry
+from pickytui.results.reports.context import Inquiry
 from pickytui.results.reports.kinds import OF_AUDIT, REPORTS
-from pickytui.results.reports.writing import FORMATS, write_report
+from pickytui.results.reports.writer import FORMATS, write_report
 from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import StableText, tab
 from pickytui.tui.cells import line

@@ -17,8 +17,8 @@ from pickytui.store.backends.sqlite import crawls_in
 from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import key_hints
 from pickytui.tui.cells import Cell, fit, line
+from pickytui.tui.open_crawl import Session
 from pickytui.tui.screens.new_crawl import NewCrawlScreen
-from pickytui.tui.session import Session
 from pickytui.util.text import printable
 
 

@@ -1,0 +1,1 @@
+"""The Python API. `import pickytui` gives its names."""

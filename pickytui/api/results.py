@@ -1,0 +1,85 @@
+"""Asking a stored crawl from Python."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from pickytui.model.filters import with_since
+from pickytui.results.audit.stored import urls_where
+from pickytui.results.export import exporter as exports
+from pickytui.results.export.options import read_options
+from pickytui.results.export.records import table_of
+from pickytui.results.export.selection import Selection
+from pickytui.results.status.coverage import unread
+from pickytui.store.crawl import Crawl
+
+Stored = Crawl | str | os.PathLike[str]
+_log = logging.getLogger("pickytui")
+
+
+def _opened(db: Stored) -> AbstractContextManager[Crawl]:
+    return nullcontext(db) if isinstance(db, Crawl) else Crawl(db)
+
+
+def export(
+    db: Stored,
+    output: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    where: str = "",
+    since: object = None,
+    **options: Any,
+) -> str:
+    """Write a file or a folder as `pickytui export` does, with options named as its flags are."""
+    format_, asked = exports.format_for(os.fspath(output), format), read_options(options)
+    with _opened(db) as crawl:
+        return str(exports.export(crawl, Path(output), format_, urls_where(crawl, with_since(where, since)), asked))
+
+
+def records(db: Stored, *, where: str = "", since: object = None, **options: Any) -> Iterator[dict[str, Any]]:
+    """The rows of a JSONL export, one by one.
+
+    for row in pickytui.records("site.sqlite", where="state:fetched", markdown=True):
+        print(row["url"], row["markdown"])
+    """
+    asked = read_options(options)
+
+    def rows() -> Iterator[dict[str, Any]]:
+        with _opened(db) as crawl, Selection(crawl, urls_where(crawl, with_since(where, since)), asked) as selection:
+            yield from table_of(selection, nested=True).records
+            for remark in selection.remarks():
+                _log.warning(remark)
+
+    return rows()
+
+
+def report(
+    db: Stored, kind: str, *, where: str = "", since: object = None, **settings: Any
+) -> Iterator[dict[str, Any]]:
+    """The rows of `pickytui report`. The settings are those of the audit: `skip_check`, `audit_limit` and `accept`."""
+    from pickytui.results.reports.context import Inquiry
+    from pickytui.results.reports.kinds import report_named
+    from pickytui.results.reports.writer import records_of
+
+    report_named(kind)
+
+    def rows() -> Iterator[dict[str, Any]]:
+        with _opened(db) as crawl, Inquiry(crawl, with_since(where, since), overrides=settings) as asked:
+            yield from records_of(asked, kind)
+            for gap in unread(crawl, crawl.status()):
+                _log.warning("not read: %s", gap)
+            for lack in asked.unchecked:
+                _log.warning("not checked: %s", lack)
+
+    return rows()
+
+
+def compare(old: Stored, new: Stored) -> Iterator[dict[str, Any]]:
+    """The rows of `pickytui compare`: `url`, `change` and `fields`."""
+    from pickytui.results.crawl_diff import Comparison
+
+    with _opened(old) as before, _opened(new) as after:
+        yield from Comparison(before, after).differences()

@@ -1,0 +1,171 @@
+"""A check's result, for people and for CI systems."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from typing import Any, BinaryIO
+from urllib.parse import quote
+from xml.etree import ElementTree
+
+from pickytui.ci import moves
+from pickytui.ci.verdict import Checked
+from pickytui.model.checks import DESCRIBED
+from pickytui.model.urls import WEB, split
+from pickytui.results.audit.stored import FINDING_FIELDS, Finding, Fix
+from pickytui.results.audit.text import EXAMPLES, place_of, write_groups
+from pickytui.results.export.exporter import RECORD_FORMATS, Formats, write_records
+from pickytui.util.text import plural, printable
+from pickytui.version import __version__
+
+#: "table" is also called "text".
+FORMATS: Formats = {
+    "table": (".txt",),
+    **RECORD_FORMATS,
+    "junit": (".xml",),
+    "sarif": (".sarif", ".sarif.json"),
+    "github": (),
+    "markdown": (".md",),
+}
+_FIELDS = FINDING_FIELDS | {"file": str, "line": int}
+_PLACES_IN_TEXT = 10
+_LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
+
+
+def _message(fix: Fix, finding: Finding) -> str:
+    return printable(f"{finding.subject or finding.url}: {finding.detail}. {fix.advice}")
+
+
+def _junit(checked: Checked) -> Iterator[str]:
+    """A test for each fix, and one that passes for each check that found nothing. Milder findings are skipped."""
+    suite = ElementTree.Element("testsuite", name="pickytui check")
+
+    def case(check: str, name: str, outcome: str | None = None, message: str = "", text: str = "") -> None:
+        element = ElementTree.SubElement(suite, "testcase", classname=check, name=printable(name))
+        if outcome:
+            ElementTree.SubElement(element, outcome, message=printable(message)).text = text
+
+    for why in checked.unseen:
+        case("pickytui", "the site can be seen", "error", why)
+    for fix, findings in checked.groups:
+        places = "\n".join(printable(f"{place_of(one)}  {one.subject or ''} {one.detail}") for one in findings)
+        outcome = "failure" if checked.fails(fix.severity) else "skipped"
+        case(fix.check, fix.subject or fix.detail, outcome, f"{plural(fix.pages, 'page')}. {fix.advice}", places)
+    found = {fix.check for fix in checked.fixes}
+    for check in () if checked.unseen else checked.checks:
+        if check not in found:
+            case(check, "nothing found")
+    counted = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+    suite.attrib |= {name: str(len(suite.findall(path))) for name, path in counted.items()}
+    (root := ElementTree.Element("testsuites", suite.attrib)).append(suite)
+    ElementTree.indent(root)
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield ElementTree.tostring(root, "unicode")
+
+
+def _sarif_result(fix: Fix, finding: Finding) -> dict[str, Any]:
+    uri = quote(finding.file) if finding.file else re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", _as_uri(finding.url))
+    where = {"artifactLocation": {"uri": uri}} | ({"region": {"startLine": finding.line}} if finding.line else {})
+    identity = f"{finding.check} {finding.file or finding.url} {finding.subject}"
+    return {
+        "ruleId": finding.check,
+        "level": _LEVELS[finding.severity],
+        # In SARIF a bracket may begin a link, and a brace a placeholder.
+        "message": {"text": re.sub(r"([{}])", r"\1\1", re.sub(r"([\[\]\\])", r"\\\1", _message(fix, finding)))},
+        "locations": [{"physicalLocation": where}],
+        "partialFingerprints": {"finding/v1": sha256(identity.encode()).hexdigest()},
+    }
+
+
+def _as_uri(url: str) -> str:
+    """A browser leaves a few characters in a path that RFC 3986 does not allow there."""
+    origin, path = split(url) if url.startswith(WEB) else ("", url)
+    return origin + quote(path, "/?%!$&'()*+,;=:@~")
+
+
+def _sarif(checked: Checked) -> Iterator[str]:
+    rules = [
+        {
+            "id": check.name,
+            "shortDescription": {"text": check.when},
+            "fullDescription": {"text": check.why},
+            "help": {"text": check.advice},
+            "defaultConfiguration": {"level": _LEVELS[check.severity]},
+        }
+        for check in map(DESCRIBED.__getitem__, checked.checks)
+    ]
+    notes = [("error", why) for why in checked.unseen] + [("note", remark) for remark in checked.remarks]
+    run = {
+        "tool": {"driver": {"name": "pickytui", "version": __version__, "rules": rules}},
+        "invocations": [
+            {
+                "executionSuccessful": not checked.unseen,
+                "toolExecutionNotifications": [{"level": level, "message": {"text": text}} for level, text in notes],
+            }
+        ],
+        "results": [_sarif_result(fix, finding) for fix, findings in checked.groups for finding in findings],
+    }
+    schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+    yield json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1)
+
+
+def _github(checked: Checked) -> Iterator[str]:
+    """An annotation for each fix, at its first place: GitHub shows only ten of a kind, which one footer would fill."""
+
+    def command(kind: str, message: str, **properties: object) -> str:
+        escaped = {
+            name: re.sub("[%:,]", lambda m: quote(m[0]), str(value)) for name, value in properties.items() if value
+        }
+        words = printable(message).replace("%", "%25").replace("##[", "## [")
+        return f"::{kind} {','.join(f'{name}={value}' for name, value in escaped.items())}::{words}"
+
+    for why in checked.unseen:
+        yield command("error", why, title="pickytui could not see the site")
+    for fix, (first, *others) in checked.groups:
+        more = f" Also in {', '.join(map(place_of, others[:_PLACES_IN_TEXT]))}" if others else ""
+        more += f" and {len(others) - _PLACES_IN_TEXT:,} more" if others[_PLACES_IN_TEXT:] else ""
+        page = "" if first.file else f"On {first.url}: "
+        yield command(
+            fix.severity, page + _message(fix, first) + more, file=first.file, line=first.line, title=fix.check
+        )
+
+
+def _code(text: str) -> str:
+    """As a code span, in which no link, mention or tag is live."""
+    text = printable(text).replace("|", "\\|")
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`" if text.strip() else ""
+
+
+def _markdown(checked: Checked) -> Iterator[str]:
+    yield f"## pickytui check\n\n{str(checked)[0].upper()}{str(checked)[1:]}.\n"
+    if checked.groups:
+        yield "| Severity | Check | Subject | Pages | Where | What to do |\n|---|---|---|--:|---|---|"
+    for fix, findings in checked.groups:
+        places = "<br>".join(_code(place_of(one)) for one in findings[:EXAMPLES])
+        likely = f" It probably means {_code(fix.suggestion)}" if fix.suggestion else ""
+        advice = f"{_code(fix.detail)}<br>{fix._replace(suggestion=None).advice}{likely}"
+        yield f"| {fix.severity} | {fix.check} | {_code(fix.subject or '')} | {fix.pages:,} | {places} | {advice} |"
+    yield ""
+    yield from (f"- {_code(line)}" for line in (*checked.unseen, *checked.remarks))
+
+
+_FOR_CI: dict[str, Callable[[Checked], Iterator[str]]] = {
+    "junit": _junit, "sarif": _sarif, "github": _github, "markdown": _markdown
+}  # fmt: skip
+
+
+def write_checked(checked: Checked, format_: str, out: BinaryIO) -> None:
+    if format_ in _FOR_CI:
+        out.writelines(f"{line}\n".encode() for line in _FOR_CI[format_](checked))
+    elif checked.moves is not None and format_ == "table":
+        rows = (row | {"ok": "ok" if row["ok"] else "FAILED"} for row in checked.moves)
+        write_records(
+            rows, {"ok": str} | {name: kind for name, kind in moves.FIELDS.items() if name != "ok"}, format_, out
+        )
+    elif checked.moves is not None:
+        write_records(checked.moves, moves.FIELDS, format_, out)
+    elif format_ == "table":
+        write_groups(checked.groups, out, _PLACES_IN_TEXT)
+    else:
+        write_records((finding._asdict() for finding in checked.findings), _FIELDS, format_, out)

@@ -1,0 +1,217 @@
+"""Taking a stored crawl through the checks, and storing what they find."""
+
+import pickle
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import chain, islice
+from typing import Any
+
+from pickytui.content.derived.facts import Facts, Stored, facts_of_pages
+from pickytui.content.document import Question, Source
+from pickytui.errors import PickyError
+from pickytui.model.checks import CHECKS, LINK_CHECKS, SEVERITIES
+from pickytui.model.compression import pack
+from pickytui.model.reasons import Reason
+from pickytui.model.urls import hash64
+from pickytui.model.values import State
+from pickytui.results.audit.across import Alternates, Duplicates, Hosts, Structure
+from pickytui.results.audit.gaps import gaps_of
+from pickytui.results.audit.links import check_links, check_seeds, heavy_image
+from pickytui.results.audit.pages import check_page, check_rendering
+from pickytui.results.audit.site import Found, Site, is_page
+from pickytui.results.audit.suggestions import likely_fragment, likely_targets
+from pickytui.results.parser_client import Asked, Asker
+from pickytui.store import queries
+from pickytui.store.backends.database import Database
+from pickytui.store.commands import audits as writing
+from pickytui.store.queries import audits
+from pickytui.store.queries.content import StoredBody
+from pickytui.store.queries.rows import UrlRow
+from pickytui.util.progress import Progress
+from pickytui.util.text import printable
+
+_PAGES_A_QUESTION = 32
+_BYTES_A_QUESTION = 1 << 20
+_ROWS_A_COMMIT = 5000
+_MOST_SUGGESTED = 20_000
+_MOST_FRAGMENTS_SUGGESTED = 300
+_FEWEST_IN_TEMPLATE = 3
+#: What these find is a page's own, on however many pages.
+_NEVER_IN_TEMPLATE = ("thin", "deep", "orphan", "not-in-sitemap", "sitemap-not-indexable", "slow", "content-duplicate")
+
+
+def facts_of(
+    db: Database, rows: Iterable[UrlRow], asker: Asker, *, with_bodies: bool
+) -> Iterator[tuple[UrlRow, Facts]]:
+    """If a batch is too much for a parser, its pages are asked singly, and such a page then without its body."""
+
+    def question(batch: list[UrlRow], with_bodies: bool) -> tuple[list[UrlRow], Asked]:
+        packed, pages = audits.packed_pages(db, batch), []
+        for row in batch:
+            headers, links, text, body = packed.get(row.page_id) or (None,) * 4
+            answer = StoredBody(headers or "", body)
+            source = Source(row.url, row.content_type or "", answer.charset, link_header=answer.link_header)
+            has_markup = is_page(row) and row.reason != Reason.TANGLED
+            stored = Stored(source, links, text, body, has_markup)
+            pages.append(tuple(stored if with_bodies else stored._replace(text=None, body=None)))
+        return batch, (Question(facts_of_pages, Source("", "text/html")), pack(pickle.dumps(pages)))
+
+    def answers(batches: Iterable[list[UrlRow]], with_bodies: bool) -> Iterator[tuple[UrlRow, Facts]]:
+        for batch, found in asker.answers(question(batch, with_bodies) for batch in batches):
+            if not isinstance(found, str):
+                yield from zip(batch, found, strict=True)
+            elif len(batch) > 1 or with_bodies:
+                yield from answers(([row] for row in batch), with_bodies and len(batch) > 1)
+            else:
+                raise PickyError(printable(f"cannot read the links of {batch[0].url}: {found}"))
+
+    return answers(_batches(rows), with_bodies)
+
+
+def _batches(rows: Iterable[UrlRow]) -> Iterator[list[UrlRow]]:
+    batch, size = list[UrlRow](), 0
+    for row in rows:
+        if batch and (len(batch) == _PAGES_A_QUESTION or size + (row.size or 0) > _BYTES_A_QUESTION):
+            yield batch
+            batch, size = [], 0
+        batch.append(row)
+        size += row.size or 0
+    yield from filter(None, [batch])
+
+
+def _has_links(row: UrlRow) -> bool:
+    is_read = row.state == State.FETCHED or row.reason in (Reason.LOGIN, Reason.HOOK) or row.content_type == "text/css"
+    return bool(is_read and row.page_id and not row.redirect_to)
+
+
+def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterator[Found]:
+    crawl, only_links = site.crawl, all(name in LINK_CHECKS for name in checks)
+    hosts, everything, is_whole = (
+        Hosts(site),
+        crawl.urls(),
+        not queries.queue(crawl.db).filtered("state:queued").first(1),
+    )
+    total = everything.count()
+    for done, row in enumerate(everything):
+        if not done % 1000:
+            progress("reading URLs", min(done, total), total)
+        site.note(row)
+        if not only_links:
+            hosts.add(row)
+            yield from heavy_image(site, row)
+    yield from check_seeds(site)
+    for batch in () if only_links or not site.settings.may_render else queries.with_rendering(crawl.db).batches():
+        renderings = queries.renderings_of(crawl.db, batch)
+        for found in (one for one in batch if one.page_id in renderings):
+            yield from check_rendering(found, renderings[found.page_id])
+
+    duplicates, alternates, structure = Duplicates(site), Alternates(site), Structure(site)
+    sitemaps, last_id = {row.id for row in site.sitemaps}, row.id if total else 0
+    pages = (row for row in everything if _has_links(row) and row.id not in sitemaps and row.id <= last_id)
+    with closing(structure.graph):
+        for row, facts in _read_pages(site, pages, progress, with_bodies=not only_links):
+            yield from check_links(site, row, facts, with_relations="canonical-target" not in checks)
+            if only_links:
+                continue
+            structure.add(row, facts)
+            if is_page(row):
+                is_shell = row.reason in (Reason.JAVASCRIPT, Reason.RENDER)
+                has_content = site.has_content(row, facts) and not is_shell
+                site.counts["shells"] += is_shell
+                site.counts["without body"] += facts.markup is None and bool(row.size)
+                yield from check_page(site, row, facts, has_content=has_content)
+                yield from duplicates.add(row, facts) if has_content else ()
+                alternates.add(row, facts, has_content=has_content)
+        if not only_links:
+            yield from chain(alternates.end(), structure.end(is_whole=is_whole), hosts.end())
+
+
+def _read_pages(
+    site: Site, pages: Iterable[UrlRow], progress: Progress, *, with_bodies: bool
+) -> Iterator[tuple[UrlRow, Facts]]:
+    """The parsers end with the last page, before the checks of the whole site need their memory."""
+    total = site.pages_by_host.total()
+    with Asker() as asker:
+        for done, pair in enumerate(facts_of(site.crawl.db, pages, asker, with_bodies=with_bodies)):
+            if not done % 20:
+                progress("auditing", min(done, total), total)
+            yield pair
+
+
+def _suggestions(site: Site, db: Database, audit_id: int) -> dict[str, str]:
+    causes = chain.from_iterable(audits.causes(db, audit_id, "broken-link"))
+    broken = [cause.subject or "" for cause in islice(causes, _MOST_SUGGESTED)]
+    listing = site.crawl.urls("status:200")
+    working = (row.url for row in listing if row.state != State.FAILED)
+    if site.folder is None:
+        return likely_targets(broken, working)
+    meant = {url: target for url in broken if url.count("/") > 2 and (target := site.folder.meant_by(url))}
+    return likely_targets(broken, site.folder.files()) | meant
+
+
+def _fixes(site: Site, db: Database, audit_id: int) -> Iterator[tuple[Any, ...]]:
+    likely, fragments_left = _suggestions(site, db, audit_id), _MOST_FRAGMENTS_SUGGESTED
+    for causes in audits.causes(db, audit_id):
+        examples = {
+            row.id: row for row in queries.with_ids(site.crawl.db, site.crawl.urls(), [one.url_id for one in causes])
+        }
+        for cause in causes:
+            example, suggestion = (
+                examples[cause.url_id],
+                likely.get(cause.subject or "") if cause.name == "broken-link" else None,
+            )
+            if cause.name == "broken-fragment" and (fragments_left := fragments_left - 1) >= 0:
+                url, _, fragment = (cause.subject or "").partition("#")
+                target = site.targets.at(url or example.url)
+                ids = queries.fragment_names(site.crawl.db, target.row) if target else None
+                suggestion = (near := likely_fragment(fragment, ids or [])) and printable(f"{url}#{near}")
+            is_everywhere = cause.pages > max(site.pages_by_host[example.host_id] / 2, _FEWEST_IN_TEMPLATE)
+            is_framed = cause.pages >= _FEWEST_IN_TEMPLATE and 2 * cause.in_frame > cause.pages
+            is_pages_own = cause.name in _NEVER_IN_TEMPLATE or (
+                (cause.name.endswith("length") or cause.name == "heavy") and not cause.subject
+            )
+            in_template = (is_everywhere or is_framed) and not is_pages_own
+            place = (
+                (SEVERITIES.index(CHECKS[cause.name].severity) << 50)
+                - (cause.pages << 8)
+                + list(CHECKS).index(cause.name)
+            )
+            yield (
+                *(audit_id, cause.cause, cause.name, place, cause.subject, cause.pages),
+                *(example.url, cause.detail, int(in_template), suggestion),
+            )
+
+
+def run_audit(
+    site: Site, checks: Collection[str], db: Database, stamp: str, progress: Progress
+) -> tuple[int, dict[str, Any]]:
+    """Store the audit in `db`, which need not be the crawl's own. Returns its id and its summary."""
+    audit_id = writing.begin_audit(db, stamp)
+    try:
+        rows = (
+            (
+                audit_id,
+                hash64(f"{name} {cause} {variant}".encode()),
+                name,
+                url_id,
+                cause,
+                subject,
+                detail[:2000],
+                int(framed),
+            )
+            for name, url_id, detail, cause, subject, variant, framed in _findings(site, checks, progress)
+            if name in checks
+        )
+        while part := list(islice(rows, _ROWS_A_COMMIT)):
+            writing.add_findings(db, part)
+        progress("grouping", 0, 0)
+        fixes = _fixes(site, db, audit_id)
+        while grouped := list(islice(fixes, _ROWS_A_COMMIT)):
+            writing.add_fixes(db, grouped)
+    except BaseException:
+        with suppress(PickyError):
+            writing.discard_audit(db, audit_id)
+        raise
+    summary = {"gaps": list(gaps_of(site, checks)), "pages": site.pages_by_host.total()}
+    writing.finish_audit(db, audit_id, summary)
+    return audit_id, summary

@@ -1,0 +1,58 @@
+"""Which of a crawl's pages may be used for a purpose."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pickytui.content.derived.page import named_metas
+from pickytui.content.document import Question, Source
+from pickytui.model.media import HTML_TYPES
+from pickytui.model.urls import split
+from pickytui.results.parser_client import Asked, Asker
+from pickytui.rules.reservations import Reserved, recorded_metas, reserved_uses
+from pickytui.rules.robots import robots_names, usage_lines
+from pickytui.store import queries
+from pickytui.store.crawl import Crawl
+from pickytui.store.queries.rows import UrlRow
+from pickytui.util.text import plural
+
+
+class Reservations:
+    def __init__(self, crawl: Crawl, asker: Asker) -> None:
+        self._db, self._asker, self._token = crawl.db, asker, robots_names(crawl.settings())
+        self._robots_lines = lru_cache(10_000)(self._read_robots)
+        self.left_out: set[int] = set()  # URL ids.
+        self._unchecked = 0
+
+    def _read_robots(self, origin: str) -> list[tuple[int, str]]:
+        return usage_lines(queries.robots_body(self._db, origin), self._token)
+
+    def of(self, rows: list[UrlRow]) -> Iterator[tuple[UrlRow, Reserved]]:
+        headers, metas = queries.headers_of(self._db, rows), queries.metas_of(self._db, rows)
+        asked = ((row, None if row.page_id in metas else self._ask_for_metas(row)) for row in rows)
+        for row, found in self._asker.answers(asked):
+            recorded = recorded_metas(found, self._token) if isinstance(found, list) else metas.get(row.page_id)
+            self._unchecked += recorded is None and row.content_type in HTML_TYPES
+            lines = self._robots_lines(split(row.url)[0])
+            reserved = reserved_uses(row.url, lines, headers.get(row.page_id, ""), recorded or "", self._token)
+            yield row, ({"search": "noindex"} if row.noindex else {}) | reserved
+
+    def _ask_for_metas(self, row: UrlRow) -> Asked:
+        """Format 1 did not record them."""
+        stored = queries.stored_body(self._db, row)
+        if stored.packed is None or row.content_type not in HTML_TYPES:
+            return None
+        return Question(named_metas, Source(row.url, row.content_type or "", stored.charset)), stored.packed
+
+    def allowing(self, rows: list[UrlRow], purpose: str) -> list[UrlRow]:
+        pages = [row for row in rows if row.has_page]
+        allowed = [row for row, reserved in self.of(pages) if purpose not in reserved]
+        self.left_out |= {row.id for row in pages} - {row.id for row in allowed}
+        return allowed
+
+    def remarks(self, purpose: str) -> Iterator[str]:
+        yield f"left out {plural(len(self.left_out), 'page')} that reserved {purpose}"
+        if self._unchecked:
+            yield (
+                f"the meta tags of {plural(self._unchecked, 'page')} were not stored, so they were not checked; "
+                "run: pickytui recrawl --keep-bodies"
+            )

@@ -1,0 +1,1 @@
+"""How a crawl stands, in the words that every front end uses."""

@@ -1,0 +1,1 @@
+"""Which worker is alive, and which hosts it has."""

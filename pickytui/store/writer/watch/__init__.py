@@ -1,0 +1,1 @@
+"""Revisits, and the changes that they find."""

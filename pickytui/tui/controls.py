@@ -1,0 +1,239 @@
+"""The keys that change the crawl. Each calls one `Crawl` method, off the interface's thread."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, Protocol
+
+from textual.app import App
+
+from pickytui.errors import PickyError, UsageError
+from pickytui.rules.politeness import crawl_delay_floor, usual_delay
+from pickytui.store import queries
+from pickytui.tui.dialogs.exclude import ExcludeDialog, pattern_of_filter, pattern_of_urls, propose_patterns
+from pickytui.tui.dialogs.prompt import AddDialog
+from pickytui.tui.dialogs.recrawl import RecrawlDialog, WatchDialog
+from pickytui.tui.dialogs.settings import AllSettingsDialog, HostDialog, LoginDialog
+from pickytui.tui.open_crawl import Session
+from pickytui.tui.panes.pane import Pane, Selection
+
+_DELAYS = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600, 1800, 3600)
+
+
+class View(Protocol):
+    """What steering needs of a screen."""
+
+    pane: Pane[Any]
+
+    @property
+    def app(self) -> App[Any]: ...
+    def selection(self) -> Selection: ...
+    def tell(self, words: str, *, failed: bool = False) -> None: ...
+    def attempt(self, work: Callable[[], object]) -> None: ...
+    def reload(self) -> None: ...
+
+
+class Steering:
+    """`keys.py` names these methods."""
+
+    def __init__(self, session: Session, view: View) -> None:
+        self._session, self._view = session, view
+
+    def _start(self, command: Callable[[], str]) -> None:
+        self._view.app.run_worker(self._run(command))
+
+    async def _run(self, command: Callable[[], str]) -> None:
+        try:
+            message = await self._session.command(command)
+        except PickyError as error:
+            self._view.tell(str(error), failed=True)
+        else:
+            await self._show(message)
+
+    async def _show(self, message: str | None) -> None:
+        """Show what a command did. If that gave work to a crawl that had run out of it, go on."""
+        if message is None:
+            return
+        session = self._session
+        self._view.tell(message)
+        session.expect_work()
+        with suppress(PickyError):  # The next tick reports it.
+            await session.refresh()
+        self._view.reload()
+
+    def _on_host(self, command: Callable[[str], str]) -> None:
+        if host := self._view.selection().host:
+            self._start(lambda: command(host))
+        else:
+            self._view.tell("first put the cursor on a host or a URL")
+
+    def pause(self) -> None:
+        session, crawl = self._session, self._session.crawl
+
+        def toggle() -> str:
+            status = crawl.status()
+            if status.alive or session.starting:
+                return crawl.resume() if status.paused else crawl.pause()
+            if not (status.queued or status.settings.watch):
+                return "the crawl is finished; press a to add a seed"
+            crawl.resume()
+            session.start_engine()
+            return "starting the engine"
+
+        self._start(toggle)
+
+    def stop(self) -> None:
+        self._start(self._session.stop_engine)
+
+    def undo(self) -> None:
+        self._start(self._session.crawl.undo)
+
+    def add(self) -> None:
+        self._view.app.push_screen(AddDialog(self._session), self._show)
+
+    def recrawl(self) -> None:
+        self._view.app.push_screen(RecrawlDialog(self._session), self._recrawling)
+
+    async def _recrawling(self, message: str | None) -> None:
+        await self._show(message)
+        if message and self._session.status.queued:
+            self._view.attempt(self._session.start_engine)
+
+    def watch(self) -> None:
+        self._view.app.push_screen(WatchDialog(self._session), partial(self._set, was_watching=False))
+
+    def settings(self) -> None:
+        session, settings = self._session, self._session.crawl.settings()
+
+        async def apply(changes: dict[str, Any]) -> str:
+            return await session.command(lambda: session.crawl.set(**changes))
+
+        dialog = AllSettingsDialog(settings, apply, "Settings of this crawl")
+        self._view.app.push_screen(dialog, partial(self._set, was_watching=settings.watch))
+
+    def set_content_selector(self, selector: str) -> None:
+        def choose() -> str:
+            self._session.crawl.set(content_selector=selector)
+            return f"exports now take {selector} as each page's main content; u undoes that"
+
+        self._start(choose)
+
+    def log_in(self) -> None:
+        self._view.app.push_screen(LoginDialog(self._session), self._show)
+
+    def render(self) -> None:
+        def turn_on() -> str:
+            crawl = self._session.crawl
+            return crawl.set(render="auto") if crawl.settings().render == "off" else "JavaScript is run already"
+
+        self._start(turn_on)
+
+    async def _set(self, message: str | None, *, was_watching: bool) -> None:
+        await self._show(message)
+        if message and self._session.status.settings.watch and not was_watching:
+            self._view.attempt(self._session.start_engine)
+
+    def pause_host(self) -> None:
+        crawl = self._session.crawl
+
+        def toggle(name: str) -> str:
+            host = queries.host(crawl.db, name)
+            return crawl.resume(name) if host.paused or host.dropped else crawl.pause(name)
+
+        self._on_host(toggle)
+
+    def drop(self) -> None:
+        self._on_host(lambda host: self._session.crawl.drop(host) + "; u undoes that")
+
+    def delay(self, direction: int) -> None:
+        crawl = self._session.crawl
+
+        def step(name: str) -> str:
+            settings, pace = crawl.settings(), queries.host(crawl.db, name).pace
+            now, floor = usual_delay(settings, pace).seconds, crawl_delay_floor(settings, pace)
+            if direction > 0:
+                return crawl.set_host(name, delay=min((d for d in _DELAYS if d > now), default=now))
+            lower = max((d for d in _DELAYS if d < now), default=0)
+            return crawl.set_host(name, delay=max(lower, floor) if now > floor else lower)
+
+        self._on_host(step)
+
+    def host_settings(self) -> None:
+        if name := self._view.selection().host:
+            self._view.attempt(
+                lambda: self._view.app.push_screen(
+                    HostDialog(self._session, queries.host(self._session.crawl.db, name)), self._show
+                )
+            )
+        else:
+            self._view.tell("first put the cursor on a host or a URL")
+
+    def front(self) -> None:
+        if url := self._view.selection().url:
+            self._start(lambda: self._session.crawl.move_to_front(url))
+        else:
+            self._view.tell("first put the cursor on a queued URL")
+
+    def exclude(self) -> None:
+        chosen = self._view.selection()
+        pane, patterns = self._view.pane, propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None)
+        if pane.filter and (listed := pane.listed_urls()):
+            patterns.insert(0, pattern_of_urls(listed))
+        with suppress(UsageError):  # The filter may be of another kind of list.
+            patterns[:0] = filter(None, [pattern_of_filter(self._session.crawl.urls().terms(pane.filter))])
+        if marked := pane.marked_urls():
+            patterns.insert(0, pattern_of_urls(marked))
+        self._view.app.push_screen(ExcludeDialog(self._session, patterns), self._unmark_and_show)
+
+    async def _unmark_and_show(self, message: str | None) -> None:
+        if message:
+            self._view.pane.marked.clear()
+        await self._show(message)
+
+    def exclude_crowding(self) -> None:
+        if example := next((need.subject for need in self._session.needs if need.kind == "crowding"), None):
+            self._view.app.push_screen(ExcludeDialog(self._session, propose_patterns(example, None)), self._show)
+        else:
+            self._view.tell("nothing crowds the queue; x excludes URLs like the one under the cursor")
+
+    def retry(self) -> None:
+        crawl, chosen = self._session.crawl, self._view.selection()
+        marked = [self._view.pane.select(row) for row in self._view.pane.marked.values()]
+        self._view.pane.marked.clear()
+
+        def retry() -> str:
+            if any(one.group or one.trap or not one.url for one in marked):
+                return "; ".join(map(retry_one, marked))
+            if not marked:
+                return retry_one(chosen)
+            urls = queries.urls_at(crawl.db, [one.url or "" for one in marked])
+            has_failed = any(row.state == "failed" or row.is_stale for row in urls)
+            return crawl.retry(urls) if has_failed else "none of the marked URLs has failed"
+
+        def retry_one(chosen: Selection) -> str:
+            if chosen.urls:
+                return crawl.retry(chosen.urls)
+            if chosen.trap:
+                return crawl.release_trap(chosen.trap.pattern)
+            if chosen.group and chosen.group.kind in ("failed", "stale"):
+                return crawl.retry(queries.urls_of_error(crawl.db, chosen.group))
+            row = crawl.find(chosen.url) if chosen.url and not chosen.folder else None
+            if row and row.reason == "trap":
+                return crawl.release_trap(row.url)
+            if row and row.reason == "doubtful":
+                return crawl.allow(row.url)
+            if row and (row.state == "failed" or row.is_stale):
+                return crawl.retry(queries.urls_at(crawl.db, [row.url]))
+            if chosen.host and (host := queries.host(crawl.db, chosen.host)).trouble:
+                return crawl.release_host(host.name)
+            if chosen.host and not row:
+                return crawl.retry(queries.urls_of_host(crawl.db, host.id))
+            raise UsageError("this has not failed and is not held; R retries all that has")
+
+        self._start(retry)
+
+    def believe(self) -> None:
+        self._start(self._session.crawl.believe)
+
+    def retry_all(self) -> None:
+        self._start(self._session.crawl.retry)
