@@ -10,36 +10,36 @@ from pickytui.cli.terminal import say
 from pickytui.config.environment_proxies import EnvironmentProxies
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.errors import PickyError, UsageError
-from pickytui.model.reasons import status_cause
-from pickytui.model.urls import WEB, hide_login, parse_typed, resolve, split
+from pickytui.model.urls import hide_login, parse_typed, resolve, split
 from pickytui.results.export.tables import json_line
-from pickytui.rules.robots import MAX_BYTES, MAX_REDIRECTS, Robots, agent_token
+from pickytui.rules.robots import MAX_BYTES, Robots, agent_token
 from pickytui.util.text import as_typed, printable, read_bytes
 
 
 async def _fetch(url: str, settings: Settings) -> bytes:
-    from pickytui.engine.http.client import HttpClient, Request
+    from pickytui.engine.http.client import HttpClient, Request, Response
+    from pickytui.engine.robots import download_robots
 
-    client, trusted = HttpClient(SettingsHolder(settings), None, time.time), True
+    async def wait(_url: str) -> None:
+        await asyncio.sleep(settings.delay)
+
+    async def get(request: Request) -> Response:
+        proxy = EnvironmentProxies().proxy_for(request.url)
+        if not (response := await client.send(request, proxy)).wants_digest:
+            return response
+        await wait(request.url)
+        return await client.send(request, proxy)
+
+    client = HttpClient(SettingsHolder(settings), None, time.time)
     try:
-        for hop in range(MAX_REDIRECTS + 1):
-            await asyncio.sleep(settings.delay if hop else 0)
-            request, proxy = Request(url, MAX_BYTES + 1, trusted=trusted), EnvironmentProxies().proxy_for(url)
-            if (response := await client.send(request, proxy)).wants_digest and not hop:
-                continue
-            status = response.status or 0
-            if response.cause or status == 429 or status >= 500:
-                raise PickyError(f"{url}: {response.cause or status_cause(status)}; a crawl would hold this host")
-            if response.body:
-                return response.body.read()
-            target = resolve(response.location, url) if response.location else None
-            if not (target and target.startswith(WEB)):
-                break
-            url, trusted = target, response.private
+        step, body, *_ = await download_robots(url, get, wait, trusted=True)
     finally:
         await client.close()
-    say(f"{url}: {status_cause(status)}, so all is allowed")
-    return b""
+    if step.failure:
+        raise PickyError(f"{url}: {step.failure}; a crawl would hold this host")
+    if step.absence:
+        say(f"{url}: {step.absence}")
+    return body
 
 
 def _read(source: str, agent: str) -> bytes:

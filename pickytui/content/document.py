@@ -13,7 +13,7 @@ MOST_CHARACTERS = 4_000_000
 
 
 class UnreadableError(Exception):
-    """Its text says what is wrong with the file."""
+    """Raised with words that say what is wrong with the file."""
 
 
 class Source(NamedTuple):
@@ -46,7 +46,7 @@ class Source(NamedTuple):
 
 
 class Question(NamedTuple):
-    """What is asked of a stored body: `function(body, source, *arguments)`, which may return anything but a string."""
+    """What is asked of a stored body: `function(body, source, *arguments)`, which may return anything but a `Cause`."""
 
     function: Callable[..., object]
     source: Source

@@ -15,6 +15,7 @@ from pickytui.content.document import Question, Source
 from pickytui.content.worker import REPLY, REQUEST
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
+from pickytui.model.reasons import Cause, Reason
 from pickytui.model.values import ParsedPage
 from pickytui.util.children import Child
 from pickytui.util.processes import usable_cores
@@ -37,7 +38,7 @@ class _Lost(Enum):
     BEHIND = "this body was behind one that is stuck or fatal"
 
 
-_Outcome = Any  # An answer, the text of an error, or `_Lost`.
+_Outcome = Any  # An answer, a `Cause`, or `_Lost`.
 
 
 class _Parser:
@@ -152,16 +153,16 @@ class ParserPool:
     def are_busy(self) -> bool:
         return any(parser.jobs for parser in self._all)
 
-    async def parse(self, source: Source, body: Body) -> ParsedPage | str:
+    async def parse(self, source: Source, body: Body) -> ParsedPage | Cause:
         """What the body says, or why it cannot be read."""
         async with self._one_large if body.size > _LARGE else nullcontext():
-            outcome: ParsedPage | str = await self._parse(source, body)
-            if isinstance(outcome, str) and "html" in source.media_type:
+            outcome: ParsedPage | Cause = await self._parse(source, body)
+            if isinstance(outcome, Cause) and "html" in source.media_type:
                 outcome = await self._parse(source._replace(flat=True), body)
         return outcome
 
     async def ask(self, question: Question, body: Body) -> Any:
-        """The answer, or a string that says why there is none."""
+        """The answer, or the `Cause` why there is none."""
         async with self._one_large if body.size > _LARGE else nullcontext():
             return await self._parse(question, body)
 
@@ -177,7 +178,7 @@ class ParserPool:
             # A parser limits its own processor time. On a busy machine that takes longer, so each try gets more.
             outcome = await parser.give(request, body, (_SECONDS + (body.size >> 20)) * 2**kills)
             parser.is_swollen |= body.size > _LARGE
-            if isinstance(outcome, str) or (body.size > _HUGE and not parser.jobs):
+            if isinstance(outcome, Cause) or (body.size > _HUGE and not parser.jobs):
                 parser.end()  # That gives its memory back.
             if parser.child.was_overdue:  # What has frozen one may have frozen those that are idle.
                 for idle in (other for other in self._all if not other.jobs):
@@ -189,10 +190,10 @@ class ParserPool:
                 break
         if was_killed:
             fate = "stopped answering" if parser.child.was_overdue else "was killed, perhaps for want of memory,"
-            return f"its parser {fate} again and again"
+            return Cause(Reason.UNREADABLE, f"its parser {fate} again and again")
         if outcome is _Lost.DIED and parser.child.process.returncode > 0 and not parser.warm:
             raise PickyError("the process that parses pages could not start; reinstall pickytui")
-        return "it takes too much time or memory" if isinstance(outcome, _Lost) else outcome
+        return Cause(Reason.UNREADABLE, "it takes too much time or memory") if isinstance(outcome, _Lost) else outcome
 
     def _choose(self, light: bool) -> _Parser | None:
         self._all = [parser for parser in self._all if not parser.ended]

@@ -1,7 +1,7 @@
 """A process that parses bodies for the engine, so that no page can hang, bloat or crash it.
 
 It is sent a frame header, a pickled `Question` or just the fields of a `Source` to parse, and the body. The reply
-is a length and the pickled answer, or the text of an error. The process
+is a length and the pickled answer, or the `Cause` of its failure. The process
 ends when its socket closes or a body takes too long.
 """
 
@@ -17,7 +17,9 @@ import sys
 from contextlib import suppress
 from typing import BinaryIO
 
+from pickytui.model.reasons import Cause, Reason
 from pickytui.util.processes import keep_what_is_loaded
+from pickytui.util.text import printable
 
 REQUEST = struct.Struct("!IQ")
 REPLY = struct.Struct("!I")
@@ -65,11 +67,11 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
         try:
             answer = question.function(body, source, *question.arguments)
         except MemoryError:
-            answer = "it needs too much memory"
+            answer = Cause(Reason.UNREADABLE, "it needs too much memory")
         except UnreadableError as error:
-            answer = str(error)
+            answer = Cause(Reason.UNREADABLE, printable(str(error), 200))
         except Exception as error:
-            answer = f"{type(error).__name__}: {error}"
+            answer = Cause(Reason.UNREADABLE, printable(f"{type(error).__name__}: {error}", 200))
         signal.setitimer(signal.ITIMER_PROF, 0)
         del body
         packed = pickle.dumps(answer)

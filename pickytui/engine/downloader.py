@@ -68,7 +68,7 @@ class Downloader:
     async def _send_apart(self, lease: Lease, request: Request) -> Response | None:
         """A link that offers a lasting choice goes without the session, unless the site insists on that."""
         link = request.link
-        if lease.queue.carries_login or not (link and offers_choice(link)):
+        if lease.queue.login.is_carried or not (link and offers_choice(link)):
             return None
         await self._cookies.load(request.url)
         had_cookies = bool(self._cookies.header(request.url))
@@ -83,7 +83,7 @@ class Downloader:
     async def wait_for_turn(self, lease: Lease, url: str) -> None:
         """Give up this turn, and wait for one at the URL's host."""
         turn = self._waiting[lease] = asyncio.get_running_loop().create_future()
-        self._frontier.request_turn(lease, url)
+        self._frontier.turns.request(lease, url)
         self._wake()
         try:
             await turn
@@ -112,15 +112,15 @@ class Downloader:
         job, tried = lease.work if isinstance(lease.work, Job) else None, list[Proxy]()
         stale_connections = challenges = 0
         origin = split(request.url)[0]
-        lease.target.is_downgrade = await self._downgrades.is_one(origin)
-        if lease.target.is_downgrade:
+        lease.target.login.is_downgrade = await self._downgrades.is_one(origin)
+        if lease.target.login.is_downgrade:
             request = request._replace(is_anonymous=True)
         while True:
             await self._cookies.load(request.url)
             host, proxies = lease.target.host, self._proxies
             folder = self._folder if self._folder and self._folder.holds(request.url) else None
             proxy = None if folder else proxies.choose(host, request.url, tried, self._now())
-            self._frontier.begin_request(lease)
+            self._frontier.pacer.begin_request(lease)
             if folder:
                 response = await asyncio.to_thread(answer_from, folder, request)
             else:
@@ -131,9 +131,9 @@ class Downloader:
                 lease.target.certificate_end = response.certificate_end
                 self._batch.update_origin(lease.target.id, certificate_end=response.certificate_end)
             if response.cause and response.cause.reason is Reason.PRIVATE:  # Nothing was sent.
-                self._frontier.end_request(lease, None, Signal.UNCLEAR, None)
+                self._frontier.pacer.end_request(lease, None, Signal.UNCLEAR, None)
                 return response
-            failures = job.attempts if job else lease.queue.misses
+            failures = job.attempts if job else lease.queue.health.misses
             last_try = request.method == "GET" and failures >= self._settings.current.retries
             stale_connections += response.was_stale
             again = response.was_stale and stale_connections <= _MOST_STALE
@@ -148,7 +148,7 @@ class Downloader:
             signal = _signal(response, repeated=job is None or job.attempts > 0 or request.is_probe)
             if again:
                 signal = Signal.UNCLEAR
-            self._frontier.end_request(
+            self._frontier.pacer.end_request(
                 lease, self._attempt(lease, job, request, response), signal, response.retry_after
             )
             if not again:
@@ -161,7 +161,7 @@ class Downloader:
         except asyncio.CancelledError:
             if isinstance(lease.work, ResourceRequest):  # Its page was done first. The request counts all the same.
                 cut = Response(cause=Cause(Reason.CUT, "the page no longer needed it"))
-                self._frontier.end_request(lease, self._attempt(lease, None, request, cut), Signal.UNCLEAR, None)
+                self._frontier.pacer.end_request(lease, self._attempt(lease, None, request, cut), Signal.UNCLEAR, None)
             raise
 
     def _attempt(self, lease: Lease, job: Job | None, request: Request, response: Response) -> Attempt:

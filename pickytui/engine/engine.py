@@ -226,14 +226,15 @@ class Engine:
     def _dispatch(self) -> float:
         """Start every turn that is due. Returns when the next may be."""
         frontier = self._frontier
-        for revoked in frontier.take_revoked():
+        for revoked in frontier.turns.take_revoked():
             if task := self._visits.get(revoked):
                 task.cancel()
             else:
                 self._downloader.deny_turn(revoked)
         if self._ending or not self._is_ready() or self._committer.is_behind():
             return _NEVER
-        while len(self._lookups) < self._settings.current.concurrency and (host := frontier.take_unresolved()):
+        most = self._settings.current.concurrency if self._control.wanted is Wanted.RUN else 0
+        while len(self._lookups) < most and (host := frontier.reader.take_unresolved()):
             self._lookups.add(lookup := self._spawn(self._resolve(host)))
             lookup.add_done_callback(self._lookups.discard)
         while lease := frontier.acquire():
@@ -252,7 +253,7 @@ class Engine:
         self._visits[lease].add_done_callback(release)
 
     async def _resolve(self, host: Host) -> None:
-        self._frontier.set_address(host, await address_of(host.name, self._settings.current.timeout))
+        self._frontier.reader.set_address(host, await address_of(host.name, self._settings.current.timeout))
 
     # From the batch to the store, and back to the frontier
 
@@ -264,7 +265,7 @@ class Engine:
             return _NEVER
         if self._control.has_chores or self._control.chore_at <= self._now():
             self._committer.note_uncommitted()
-        if self._poll_is_due or frontier.needs_reading:
+        if self._poll_is_due or frontier.reader.is_needed:
             return 0
         return min(self._commit_at(), self._control.chore_at if self._control.chore_at > self._now() else _NEVER)
 
@@ -279,10 +280,10 @@ class Engine:
             batch = await self._commit()
         elif poll_is_due:
             self._apply_control(await committer.poll_control())
-        if host_query := frontier.host_query():
-            frontier.add_hosts(host_query, await committer.load_hosts(host_query))
-        if url_queries := frontier.url_queries():
-            frontier.add_urls(await committer.next_urls(url_queries))
+        if host_query := frontier.reader.host_query():
+            frontier.reader.add_hosts(host_query, await committer.load_hosts(host_query))
+        if url_queries := frontier.reader.url_queries():
+            frontier.reader.add_urls(await committer.next_urls(url_queries))
         if self._log and batch:
             self._log.hosts_committed([host.id for host in batch.hosts])
         self._dispatch()

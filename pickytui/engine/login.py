@@ -53,9 +53,12 @@ class FormLogin:
         try:
             is_sure = await self._log_in(lease)
         except _LoginError as error:
-            self._frontier.login_failed(lease, error.cause, may_pass=error.may_pass)
+            if error.may_pass:
+                self._frontier.health.missed(lease, error.cause, "the login page: ", permanent=False)
+            else:
+                self._frontier.login.refused(lease.queue, error.cause)
         else:
-            self._frontier.logged_in(lease, is_sure=is_sure)
+            self._frontier.login.logged_in(lease.queue, is_sure=is_sure)
 
     async def _log_in(self, lease: Lease) -> bool:
         """Returns whether the login has surely worked, and has not merely shown no sign of failing."""

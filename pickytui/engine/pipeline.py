@@ -36,7 +36,6 @@ from pickytui.rules.families import is_combination
 from pickytui.rules.patterns import matches_any
 from pickytui.rules.referrers import referer
 from pickytui.rules.robots import robots_names
-from pickytui.util.text import printable
 from pickytui.util.units import show_bytes
 
 _MOST_LINKS_A_COMMIT = 1000
@@ -88,7 +87,9 @@ class Pipeline:
         )
         with closing(response):
             result = result_of(job, response, lease.started, self.now(), settings.strip_param)
-            source = _source(job, response, settings, logged_in=lease.queue.carries_login, may_render=render != "off")
+            source = _source(
+                job, response, settings, logged_in=lease.queue.login.is_carried, may_render=render != "off"
+            )
             if response.error_page:
                 await self._parse_error_page(source, response.error_page, result)
             if result.state is State.FETCHED and response.body:
@@ -122,10 +123,12 @@ class Pipeline:
         parsed_by_hook = self.hooks and source.media_type in settings.parsed and not source.sitemap
         page = ParsedPage() if parsed_by_hook else await self.parsers.parse(source, body)
         if not is_whole:
-            page = ParsedPage() if isinstance(page, str) else page  # Half a PDF says nothing; the limit is the reason.
+            page = (
+                ParsedPage() if isinstance(page, Cause) else page
+            )  # Half a PDF says nothing; the limit is the reason.
             page.shortfall, page.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at or 0)), None
-        if isinstance(page, str):
-            result.state, result.cause = State.FAILED, Cause(Reason.UNREADABLE, printable(page, 200))
+        if isinstance(page, Cause):
+            result.state, result.cause = State.FAILED, page
         else:
             adopt_page(result, page)
 
@@ -137,13 +140,15 @@ class Pipeline:
 
     async def _probe(self, lease: Lease, result: Result) -> None:
         """Gather the evidence that the frontier needs to tell whose fault a failure or a denial is."""
-        if urls := self.frontier.probes_for_failure(lease, result):
+        if urls := self.frontier.health.probes_for_failure(lease.queue, result):
             allowed = [url for url in urls if await self._may_ask_again(lease, url)]
             lease.bad_witnesses = tuple(url for url in urls if url not in allowed)
             lease.is_up = await self.prober.is_host_up(lease, allowed)
-        elif url := self.frontier.probe_of_network(lease, result):
+        elif url := self.frontier.health.probe_of_network(lease.queue, result):
             lease.is_up = await self.prober.is_network_up(lease, url)
-        elif (url := self.frontier.probe_for_denial(lease, result)) and await self._may_ask_again(lease, url):
+        elif (url := self.frontier.login.probe_for_denial(lease.queue, result)) and await self._may_ask_again(
+            lease, url
+        ):
             lease.is_logged_in = await self.prober.is_logged_in(lease, url)
 
     async def _may_ask_again(self, lease: Lease, url: str) -> bool:
@@ -162,7 +167,7 @@ class Pipeline:
     async def _parse_error_page(self, source: Source, body: Body, result: Result) -> None:
         if result.state is State.FAILED and body.size:
             page = await self.parsers.parse(source._replace(assets=False, extract=(), keep_body=False), body)
-            if not isinstance(page, str):
+            if not isinstance(page, Cause):
                 adopt_error_page(result, page)
 
     async def _commit_links_ahead(self, result: Result) -> None:

@@ -7,7 +7,7 @@ from pickytui.content.pool import ParserPool
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request, Response
-from pickytui.model.reasons import Reason
+from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import resolve
 from pickytui.model.values import ParsedPage
 
@@ -20,7 +20,7 @@ async def read_page(parsers: ParserPool, url: str, response: Response) -> Parsed
     if body is None or "html" not in media_type:
         return ParsedPage()
     page = await parsers.parse(Source(url, media_type, response.charset, logged_in=True), body)
-    return ParsedPage() if isinstance(page, str) else page
+    return ParsedPage() if isinstance(page, Cause) else page
 
 
 class Prober:
@@ -30,7 +30,9 @@ class Prober:
     async def _get(self, lease: Lease, request: Request) -> Response:
         lease.is_probing = True
         await self._downloader.wait_for_turn(lease, request.url)
-        return await self._downloader.get(lease, request._replace(trusted=lease.target.is_private, is_probe=True))
+        return await self._downloader.get(
+            lease, request._replace(trusted=lease.target.health.is_private, is_probe=True)
+        )
 
     async def is_network_up(self, lease: Lease, url: str) -> bool:
         with closing(await self._get(lease, Request(url, 0, wants=lambda _media_type: False))) as response:
@@ -60,5 +62,5 @@ class Prober:
             return True
         target = resolve(response.location, url) if response.location else None
         is_denied = response.status in (401, 403) or (page.stand_in and page.stand_in.reason is Reason.LOGIN)
-        has_lost_logout = url == lease.queue.member_url and response.status == 200 and response.cause is None
+        has_lost_logout = url == lease.queue.login.member_url and response.status == 200 and response.cause is None
         return False if is_denied or target or has_lost_logout else None

@@ -1,8 +1,9 @@
 """Fetching, keeping and consulting each origin's robots.txt."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -15,18 +16,16 @@ from pickytui.engine.frontier.queues import Lease, OriginQueue
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.probes import Prober
 from pickytui.model.batch import Batch, FetchedRobots
-from pickytui.model.reasons import Cause, Reason, status_cause
-from pickytui.model.urls import WEB, resolve, split
+from pickytui.model.reasons import Cause, Reason
 from pickytui.model.values import Job, UrlFlag, Verdict
 from pickytui.rules.politeness import delay_for
-from pickytui.rules.robots import MAX_AGE, MAX_BYTES, MAX_REDIRECTS, QUICK_BYTES, Robots, robots_names
+from pickytui.rules.robots import MAX_AGE, MAX_BYTES, QUICK_BYTES, Robots, RobotsStep, robots_names, robots_step
 from pickytui.util.text import plural
 
 _CACHED_BYTES = 4 << 20
 _OVERHEAD = 100
 _CHECKED_AHEAD = 64
 _VERDICTS_KEPT = 50_000
-_LONGEST_ORIGIN = 300
 _ASSUMED_ABSENT_FOR = 3600
 _GUESSED_SEED = UrlFlag.SEED | UrlFlag.GUESSED
 
@@ -37,6 +36,20 @@ class _Key(NamedTuple):
     origin_id: int
     fetched_at: float
     names: str
+
+
+async def download_robots(
+    url: str, get: Callable[[Request], Awaitable[Response]], wait: Callable[[str], Awaitable[None]], *, trusted: bool
+) -> tuple[RobotsStep, bytes, Response, int]:
+    """Returns the last answer's meaning, its body, the answer, and the number of redirects. Each of those waits."""
+    hops = 0
+    while True:
+        with closing(await get(Request(url, MAX_BYTES + 1, trusted=trusted))) as response:
+            step = robots_step(url, hops, response.status or 0, response.cause, response.location)
+            if step.redirect_to is None:
+                return step, response.body.read() if response.body else b"", response, hops
+        url, trusted, hops = step.redirect_to, response.private, hops + 1
+        await wait(url)
 
 
 class RobotsCache:
@@ -66,11 +79,11 @@ class RobotsCache:
         if verdict := self._verdicts.get((key, job.id)):
             return verdict
         robots = self._files.get(key) or await self._parse(key, await self._committer.robots_file(queue.id))
-        if self._frontier.set_crawl_delay(queue, robots.crawl_delay):
+        if self._frontier.pacer.set_crawl_delay(queue, robots.crawl_delay):
             return None  # The crawler's name has changed, and the turn was timed by the old one's delay.
         if robots.size <= QUICK_BYTES:
             return robots.check(job.url)
-        jobs = [job, *queue.fresh[-_CHECKED_AHEAD:]]
+        jobs = [job, *queue.front.fresh[-_CHECKED_AHEAD:]]
         self._verdicts.update(await asyncio.to_thread(lambda: {(key, one.id): robots.check(one.url) for one in jobs}))
         return None  # That may have taken seconds, and a command may have come.
 
@@ -83,7 +96,7 @@ class RobotsCache:
         return robots.check(url) if robots.size <= QUICK_BYTES else await asyncio.to_thread(robots.check, url)
 
     def _key(self, queue: OriginQueue) -> _Key:
-        return _Key(queue.id, queue.robots_at, robots_names(self._settings.current))
+        return _Key(queue.id, queue.robots.fetched_at, robots_names(self._settings.current))
 
     async def _parse(self, key: _Key, body: bytes) -> Robots:
         if len(body) <= QUICK_BYTES:
@@ -106,7 +119,7 @@ class RobotsCache:
             await self._unreachable(lease, job, *failure)
 
     def is_due(self, queue: OriginQueue) -> bool:
-        return not self._settings.current.ignore_robots and self._now() - queue.robots_at >= MAX_AGE
+        return not self._settings.current.ignore_robots and self._now() - queue.robots.fetched_at >= MAX_AGE
 
     async def fetch_for_resource(self, lease: Lease, *, trusted: bool) -> Cause | None:
         """Get that of the origin where the lease has its turn. A failure is returned, and holds no host."""
@@ -121,22 +134,11 @@ class RobotsCache:
 
     async def _download(self, lease: Lease, queue: OriginQueue, *, trusted: bool) -> tuple[Response, Cause, int] | None:
         """Each redirect takes a turn at the host that it leads to. A failure comes with the number of those."""
-        url = lease.url
-        for hops in range(MAX_REDIRECTS + 1):
-            with closing(await self._downloader.get(lease, Request(url, MAX_BYTES + 1, trusted=trusted))) as response:
-                body, status = response.body.read() if response.body else b"", response.status or 0
-            if response.cause or status == 429 or not 200 <= status < 500:
-                return response, response.cause or status_cause(status), hops
-            target = resolve(response.location, url) if response.location else None
-            if not (
-                target and target.startswith(WEB) and len(split(target)[0]) < _LONGEST_ORIGIN and hops < MAX_REDIRECTS
-            ):
-                break
-            url, trusted = target, response.private
-            await self._downloader.wait_for_turn(lease, url)
-        why = "its redirects lead nowhere" if status < 400 else str(status)
-        note = f"no robots.txt ({why}), so all is allowed" if status >= 300 else None
-        await self._adopt(queue, FetchedRobots(body, response.private), note)
+        get, wait = partial(self._downloader.get, lease), partial(self._downloader.wait_for_turn, lease)
+        step, body, response, hops = await download_robots(lease.url, get, wait, trusted=trusted)
+        if step.failure:
+            return response, step.failure, hops
+        await self._adopt(queue, FetchedRobots(body, response.private), step.absence)
         return None
 
     async def _assume_absent(self, queue: OriginQueue, response: Response, cause: Cause) -> None:
@@ -144,29 +146,33 @@ class RobotsCache:
         await self._adopt(queue, FetchedRobots(b"", response.private), note, age=MAX_AGE - _ASSUMED_ABSENT_FOR)
 
     async def _unreachable(self, lease: Lease, job: Job, response: Response, cause: Cause, hops: int) -> None:
-        queue, frontier = lease.queue, self._frontier
+        queue, health = lease.queue, self._frontier.health
         if cause.reason is Reason.PRIVATE and not hops:
-            frontier.set_private(queue, cause)
+            queue.private = cause.detail
             return
         if response.refused and not hops and queue.origin.startswith("https:"):
             self._batch.no_https.append(queue.id)
             if job.flags & (_GUESSED_SEED | UrlFlag.REVISIT) == _GUESSED_SEED and not job.attempts:
                 return  # The commit puts its http:// form in its place.
         lenient = self._settings.current.robots_unreachable == "allow"
-        if lenient and frontier.is_last_miss(queue, permanent=response.permanent):
+        if lenient and health.is_last_miss(queue, permanent=response.permanent):
             await self._assume_absent(queue, response, cause)
         else:
-            if response.status is None and (url := frontier.probe_for_miss(lease, permanent=response.permanent)):
+            if response.status is None and (url := health.probe_for_miss(queue, permanent=response.permanent)):
                 lease.is_up = await self._prober.is_network_up(lease, url)
-            frontier.robots_missed(lease, cause, permanent=response.permanent, status=response.status)
+            health.missed(lease, cause, "robots.txt: ", permanent=response.permanent, status=response.status)
 
     async def _adopt(self, queue: OriginQueue, file: FetchedRobots, note: str | None, age: float = 0) -> None:
         key = self._key(queue)._replace(fetched_at=self._now() - age)
         robots = await self._parse(key, file.body)
         note = note or _summary(robots)
         self._batch.robots[queue.id] = file
-        self._frontier.set_crawl_delay(queue, robots.crawl_delay)
-        self._frontier.robots_fetched(queue, key.fetched_at, note)
+        self._frontier.pacer.set_crawl_delay(queue, robots.crawl_delay)
+        queue.robots.fetched_at = key.fetched_at
+        if not queue.health.failing:
+            self._frontier.health.answered(queue)
+        cleared = {} if queue.health.holds else {"trouble": None, "trouble_reason": None}
+        self._batch.update_origin(queue.id, robots_at=key.fetched_at, robots_note=note, **cleared)
         data = None
         if self._detailed_log:
             delay = delay_for(self._settings.current, queue.host.pace).seconds

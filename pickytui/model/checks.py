@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from pickytui.util.text import did_you_mean
+from pickytui.util.text import closest
 from pickytui.util.units import parse_bytes, parse_count, parse_seconds
 
 #: The worst first.
@@ -297,6 +297,5 @@ def check_limit(entry: object) -> str:
 
 def check_name(value: object) -> str:
     if (name := str(value).strip().lower().replace("_", "-")) not in CHECKS:
-        hint = did_you_mean(name, list(CHECKS)).partition("mean ")[2].rstrip("?")
-        raise ValueError(f"must name a check, such as {hint or 'thin'}")
+        raise ValueError(f'must name a check, such as "{closest(name, list(CHECKS)) or "thin"}"')
     return name

@@ -11,7 +11,7 @@ from pickytui.content.document import Question, Source
 from pickytui.model.changes import Version
 from pickytui.model.checks import CHECKS, OF_HOSTS
 from pickytui.model.compression import pack
-from pickytui.model.reasons import Reason
+from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import split, without_scheme
 from pickytui.model.values import State
 from pickytui.results.audit.site import is_page
@@ -83,7 +83,7 @@ class Comparison:
     def _of_shared(self, asker: Asker) -> Iterator[tuple[str, str, list[str]]]:
         pairs = ((old, new) for old, new in self._matched(self._old, self._new) if new and _was_asked(new))
         for (old, new, versions), content in asker.answers(starmap(self._question, pairs)):
-            if versions and isinstance(content, str):
+            if versions and isinstance(content, Cause):
                 content = by_bytes(*versions, only_text=True)
             change, found = judge(_answer_of(old, self._pairs), _answer_of(new, self._pairs), content)
             if change:

@@ -69,7 +69,7 @@ class Asker:
         return asyncio.run_coroutine_threadsafe(ask(self._pool), self._loop)
 
     def answers(self, jobs: Iterable[tuple[T, Asked]]) -> Iterator[tuple[T, Any]]:
-        """Each job's own value with its answer: None if nothing was asked, and a string if there is no answer."""
+        """Each job's own value with its answer: None if nothing was asked, and a `Cause` if there is no answer."""
         ahead: deque[tuple[T, Future[Any] | None, int]] = deque()
         questions = size = 0
         for value, asked in jobs:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pickytui.config.settings import Settings
 from pickytui.model.media import binary_suffix, is_among
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import INVALID, WEB, has_mistyped_scheme, origin_host, split
+from pickytui.model.urls import INVALID, WEB, has_mistyped_scheme, host_of, origin_host, split
 from pickytui.model.values import UrlFlag
 from pickytui.rules.actions import action_in_url
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.families import repeated_segment
 from pickytui.rules.link_structure import DOUBTFUL, kinds_of
 from pickytui.rules.login import LoginScope
-from pickytui.rules.patterns import SlowPatternError, url_pattern
+from pickytui.rules.patterns import SlowPatternError, matches_any, url_pattern
 from pickytui.rules.scope import Scope
 from pickytui.util.text import printable
 
@@ -38,6 +38,8 @@ RULE_SETTINGS = frozenset(
 
 
 _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
+_LONGEST_RESOURCE = 16_000
+_SCRIPT_OR_STYLE = re.compile(r"\.(?:m?js|css)$")
 _SHALLOW_PAGE = re.compile(r"https?://(?:[^/?]*+/){1,3}+[^/?.]*+(?:\.html)?")  # Most links are, and this is quick.
 
 
@@ -48,6 +50,32 @@ def is_only_embedded(flags: int) -> bool:
 def is_archived(settings: Settings, flags: int) -> bool:
     """Whether a page needs the URL to be shown, so that --archive fetches it whatever the scope or depth."""
     return settings.archive and bool(flags & UrlFlag.EMBEDDED)
+
+
+def private_refusal(settings: Settings, private_host: str | None, flags: int) -> Cause | None:
+    """`private_host` is set if the URL's host is private, or has turned out to lead to such an address."""
+    is_allowed = flags & UrlFlag.TRUSTED or settings.allow_private
+    return Cause(Reason.PRIVATE, private_host) if private_host and not is_allowed else None
+
+
+def resource_refusal(settings: Settings, url: str, *, trusted: bool, is_dropped: bool, is_data: bool) -> Cause | None:
+    """The rules for what a rendered page asks for. It needs that whatever the scope, the depth or the type."""
+    if len(url) > _LONGEST_RESOURCE or url.index("/", 8) > _LONGEST_ORIGIN:
+        return Cause(Reason.TOO_LONG)
+    if cause := private_refusal(settings, _private(host_of(url)), UrlFlag.TRUSTED if trusted else 0):
+        return cause
+    if matches_any(settings.exclude, url):
+        return Cause(Reason.EXCLUDED)
+    if is_dropped:
+        return Cause(Reason.DROPPED)
+    is_file = not is_data and _SCRIPT_OR_STYLE.search(url.partition("?")[0])
+    if is_file or not LoginScope(settings).carries_login(split(url)[0]) or matches_any(settings.allow_action, url):
+        return None
+    return Cause(Reason.ACTION, evidence) if (evidence := action_in_url(url, is_embedded=True)) else None
+
+
+def _private(host: str) -> str | None:
+    return host if is_private_host(host) else None
 
 
 @dataclass
@@ -172,9 +200,7 @@ class Rules:
         host = origin_host(origin)
         if host in self.dropped_hosts:
             return Cause(Reason.DROPPED, host)
-        if not (flags & UrlFlag.TRUSTED or settings.allow_private) and is_private_host(host):
-            return Cause(Reason.PRIVATE, host)
-        return None
+        return None if flags & UrlFlag.TRUSTED else private_refusal(settings, _private(host), flags)
 
     def _by_route(self, depth: int, hops: int, flags: int, family: int | None) -> Cause | None:
         settings = self.settings

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pickytui.model.reasons import BROKEN_OFF, Reason
-from pickytui.model.values import Result, State
+from pickytui.model.values import Result, State, UrlFlag
 from pickytui.rules.changes import Answer, is_gone
 
 _TURNED_AWAY = (Reason.LOGIN, Reason.UNVERIFIED)
@@ -92,3 +92,19 @@ def is_distinct(result: Result, old: Stored) -> bool:
     before = (old.page_status, old.digest, old.size, old.redirect_to)
     status = result.status if result.state is State.FETCHED else None
     return before != (status, result.page.digest, result.size, redirect_of(result))
+
+
+def is_same_loop(result: Result, old: Stored) -> bool:
+    """Each hop of a loop is a plain redirect until the last one has been asked."""
+    return old.reason == Reason.LOOP and old.redirect_to == redirect_of(result)
+
+
+def is_list(result: Result) -> bool:
+    """A sitemap or a feed is no page, so its changes are minor."""
+    return bool(result.page.lists or result.job.flags & UrlFlag.SITEMAP)
+
+
+def is_hidden_view(result: Result, old: Stored | None) -> bool:
+    """A wiki's lists of revisions are noindex, and change with every edit."""
+    was_hidden = old.noindex if old and old.is_capture else result.parsed
+    return bool((result.page.noindex or not result.parsed) and was_hidden and "?" in result.job.url)

@@ -12,6 +12,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
+from pickytui.model.reasons import Cause, status_cause
+from pickytui.model.urls import WEB, resolve, split
 from pickytui.model.values import Verdict
 from pickytui.util.text import ascii_compatible, printable
 
@@ -24,7 +26,8 @@ MAX_BYTES = 3 << 20
 #: A larger file takes long enough to parse and to ask that it needs a thread of its own.
 QUICK_BYTES = 32 << 10
 MAX_AGE = 24 * 3600.0
-MAX_REDIRECTS = 10
+_MOST_REDIRECTS = 10
+_LONGEST_ORIGIN = 300
 
 _FIELDS = {
     "agent": rb"user[-_ ]?agent",
@@ -219,3 +222,22 @@ class Robots:
                 text = self._lines[rule.line - 1].partition(b"#")[0].strip().decode(errors="replace")
                 return Verdict(not rule.refuses, rule.line, printable(text, 300))
         return _ALLOWED
+
+
+class RobotsStep(NamedTuple):
+    """What an answer to a request for robots.txt means. With none of these, its body is the file."""
+
+    failure: Cause | None = None  # The file cannot be had, so nothing may be crawled.
+    redirect_to: str | None = None
+    absence: str | None = None  # Why there is no file, so that all is allowed.
+
+
+def robots_step(url: str, hops: int, status: int, cause: Cause | None, location: str | None) -> RobotsStep:
+    """`hops` counts the redirects that led to `url`."""
+    if cause or status == 429 or not 200 <= status < 500:
+        return RobotsStep(failure=cause or status_cause(status))
+    target = resolve(location, url) if location else None
+    if target and target.startswith(WEB) and len(split(target)[0]) < _LONGEST_ORIGIN and hops < _MOST_REDIRECTS:
+        return RobotsStep(redirect_to=target)
+    why = "its redirects lead nowhere" if status < 400 else status
+    return RobotsStep(absence=f"no robots.txt ({why}), so all is allowed" if status >= 300 else None)

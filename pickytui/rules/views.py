@@ -5,9 +5,12 @@ A view's address is that of the page which links to it, with something added. Wh
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from pickytui.model.reasons import Reason
 from pickytui.model.urls import hash64, origin_host, split
+from pickytui.model.values import Job, Result, UrlFlag
 from pickytui.rules.families import Family
 
 #: A kind is held after this many samples in a row were views, and more for each sample that was not.
@@ -107,6 +110,30 @@ def has_same_words(url: str, text: str, page_text: str) -> bool:
     words, page_words = (set(_WORD.findall(one[:_COMPARED].casefold())) for one in (text, page_text))
     most_new = len(words) // (2 if _SORTING.search(url) else 20)  # Sorting brings up rows from a list's other pages.
     return len(words) >= _FEWEST_WORDS and len(words - page_words) <= most_new and 2 * len(words) >= len(page_words)
+
+
+def family_on_trial(job: Job) -> Family | None:
+    is_never_one = job.hops or job.only_test or job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP | UrlFlag.REVISIT)
+    return None if job.referrer is None or is_never_one else view_kind(job.url, job.referrer)
+
+
+class LinkingPage(NamedTuple):
+    noindex: bool
+    language: str | None
+    text: str
+
+
+def is_view(result: Result, queued: list[str], linking: LinkingPage) -> bool:
+    """Whether a sample that has newly queued these URLs only shows the page that links to it."""
+    job, page = result.job, result.page
+    if not all(is_about_same_page(url, job.url, job.referrer or "") for url in queued):
+        return False
+    if not result.parsed or page.from_hook:
+        return result.cause is not None and result.cause.reason is Reason.LOGIN
+    if linking.language and page.language and linking.language != page.language:
+        return False  # A translation.
+    # Where all pages say noindex, as on a site in the making, it tells nothing.
+    return (page.noindex and not linking.noindex) or has_same_words(job.url, page.text, linking.text)
 
 
 @dataclass(slots=True)

@@ -27,13 +27,10 @@ def frame(name: str, data: dict[str, object], id_: int | None = None) -> bytes:
 def _frame_of(event: Event) -> bytes:
     kind, url, message, _, id_, stored = event
     data = json.loads(stored) if stored else {}
-    if kind in ("waiting", "fetching", "links_found"):
+    if kind in ("waiting", "fetching", "links_found", "saved"):
         return frame(kind, {"url": url, **data}, id_)
     if kind in ("robots", "change") and data:
         return frame(kind, data, id_)
-    if kind == "saved":
-        status, _, rest = message.partition(" ")
-        return frame(kind, {"url": url, "status": int(status), "content_type": rest if "/" in rest else None}, id_)
     if kind == "disallowed":
         return frame("skipped", {"url": url, "reason": f"disallowed by robots.txt: {message}"}, id_)
     if kind == "skipped":

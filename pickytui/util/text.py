@@ -55,11 +55,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def did_you_mean(word: str, known: list[str]) -> str:
+def closest(word: str, known: list[str]) -> str | None:
     import difflib
 
-    near = difflib.get_close_matches(word, known, n=1)
-    return f'; did you mean "{near[0]}"?' if near else ""
+    return next(iter(difflib.get_close_matches(word, known, n=1)), None)
+
+
+def did_you_mean(word: str, known: list[str]) -> str:
+    return f'; did you mean "{near}"?' if (near := closest(word, known)) else ""
 
 
 def saved_encoding(data: bytes) -> str:

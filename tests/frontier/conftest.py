@@ -82,11 +82,11 @@ class Bench:
         self.read()
 
     def read(self):
-        if query := self.frontier.host_query():
+        if query := self.frontier.reader.host_query():
             scanned = [id_ for id_ in self.rows if id_ > query.scan_after and self._jobs(id_)][: query.scan_limit]
             rows = [self._row(id_) for id_ in (*query.host_ids, *scanned)]
-            self.frontier.add_hosts(query, LoadedHosts(rows, [], scanned))
-        self.frontier.add_urls(self.answers())
+            self.frontier.reader.add_hosts(query, LoadedHosts(rows, [], scanned))
+        self.frontier.reader.add_urls(self.answers())
 
     def _row(self, id_):
         queued, done, retrying, _ = self._counts(id_)
@@ -94,7 +94,7 @@ class Bench:
 
     def answers(self):
         answers = []
-        for query in self.frontier.url_queries():
+        for query in self.frontier.reader.url_queries():
             jobs = [replace(job) for job in self._jobs(query.origin_id) if job.id not in query.in_flight]
             fresh = [job for job in jobs if not job.attempts]
             skip = int(max(len(fresh) - 1, 0) * (query.position or 0))
@@ -103,9 +103,9 @@ class Bench:
         return answers
 
     def request(self, lease, status=200, retry_after=None):
-        self.frontier.begin_request(lease)
+        self.frontier.pacer.begin_request(lease)
         attempt = Attempt(lease.target.host.id, None, "GET", self.clock.time, 0, status, None, lease.delay)
-        self.frontier.end_request(lease, attempt, Signal.FINE, retry_after)
+        self.frontier.pacer.end_request(lease, attempt, Signal.FINE, retry_after)
 
     def finish(self, lease, status=200, retry_after=None):
         self.request(lease, status, retry_after)

@@ -31,7 +31,7 @@ def test_the_delay_counts_from_the_end_of_a_request(bench):
 def test_a_request_that_is_cut_off_still_starts_the_delay(bench):
     crawl = bench({"a.test": 1}, delay=5)
     (lease,) = crawl.due()
-    crawl.frontier.begin_request(lease)
+    crawl.frontier.pacer.begin_request(lease)
     crawl.frontier.release(lease, None)
     assert crawl.run() == [("a.test/0", 5)]
 
@@ -58,7 +58,7 @@ def test_robots_txt_comes_first_and_is_committed_before_any_page(bench):
     crawl = bench({"a.test": 1}, {"robots_at": 0}, delay=0)
     (lease,) = crawl.due()
     assert isinstance(lease.work, RobotsRequest) and urls([lease]) == ["a.test/robots.txt"]
-    crawl.frontier.robots_fetched(lease.queue, crawl.clock.time, "")
+    lease.queue.robots.fetched_at = crawl.clock.time
     crawl.frontier.release(lease, None)
     assert (crawl.due(), crawl.frontier.is_starved) == ([], True)
     crawl.sync()
@@ -69,7 +69,7 @@ def test_a_further_turn_waits_the_delay_goes_first_and_takes_no_slot(bench):
     crawl = bench({"a.test": 2, "b.test": 1}, delay=5, concurrency=1)
     (lease,) = crawl.due()
     crawl.request(lease)
-    crawl.frontier.request_turn(lease, lease.url)
+    crawl.frontier.turns.request(lease, lease.url)
     (other,) = crawl.due()
     crawl.finish(other)
     assert (urls([other]), crawl.due()) == (["b.test/0"], [])
@@ -80,7 +80,7 @@ def test_a_further_turn_waits_the_delay_goes_first_and_takes_no_slot(bench):
 def test_a_further_turn_can_be_at_a_host_that_is_not_in_memory(bench):
     crawl = bench({"a.test": 1, "cdn.test": 0}, delay=5)
     (lease,) = crawl.due()
-    crawl.frontier.request_turn(lease, "http://cdn.test/robots.txt")
+    crawl.frontier.turns.request(lease, "http://cdn.test/robots.txt")
     assert crawl.due() == [] and not crawl.frontier.is_drained()
     crawl.sync()
     assert crawl.due() == [lease] and lease.target.host.name == "cdn.test"
@@ -90,9 +90,9 @@ def test_a_command_takes_back_a_lease_that_is_waiting(bench):
     crawl = bench({"a.test": 1}, delay=5)
     (lease,) = crawl.due()
     crawl.request(lease)
-    crawl.frontier.request_turn(lease, lease.url)
+    crawl.frontier.turns.request(lease, lease.url)
     crawl.command(exclude="x")
-    assert crawl.frontier.take_revoked() == [lease]
+    assert crawl.frontier.turns.take_revoked() == [lease]
     crawl.frontier.release(lease, None)
     assert crawl.run() == [("a.test/0", 5)]
 
@@ -179,7 +179,7 @@ def test_whatever_happens_during_a_read_each_url_is_fetched_once(bench, seed):
         work()
         answers = crawl.answers()
         work()
-        crawl.frontier.add_urls(answers)
+        crawl.frontier.reader.add_urls(answers)
         if chance.random() < 0.5:
             chance.choice([crawl.sync, crawl.command])()
     for lease in held:
@@ -194,12 +194,12 @@ def test_after_a_command_a_url_gets_no_further_turn_until_it_is_read_again(bench
     (lease,) = crawl.due()
     crawl.request(lease)
     if is_waiting:
-        crawl.frontier.request_turn(lease, lease.url)
+        crawl.frontier.turns.request(lease, lease.url)
     del crawl.queued[lease.work.id]
     crawl.command()
     if not is_waiting:
-        crawl.frontier.request_turn(lease, lease.url)
-    assert crawl.frontier.take_revoked() == [lease]
+        crawl.frontier.turns.request(lease, lease.url)
+    assert crawl.frontier.turns.take_revoked() == [lease]
     crawl.frontier.release(lease, None)
     assert [url for url, _ in crawl.run()] == ["a.test/1"]
 
@@ -209,8 +209,8 @@ def test_a_url_that_is_told_to_wait_gives_up_its_place_under_the_page_limit(benc
     first, second = crawl.due()
     crawl.finish(second)
     crawl.request(first, 429, retry_after=3600)
-    crawl.frontier.request_turn(first, first.url)
-    assert crawl.frontier.take_revoked() == [first]
+    crawl.frontier.turns.request(first, first.url)
+    assert crawl.frontier.turns.take_revoked() == [first]
     crawl.frontier.release(first, None)
     assert [url for url, _ in crawl.run()] == ["b.test/1", "b.test/2"]
 

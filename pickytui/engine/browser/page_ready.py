@@ -71,6 +71,6 @@ async def settle(traffic: Traffic, look_at: Callable[[float], Awaitable[Look]], 
             continue
         patience = _PATIENCE_WHEN_EMPTY if is_empty else _PATIENCE
         has_plans = (min(look.timer, look.interval) if is_sparse else look.timer) <= (patience if is_empty else _SOON)
-        is_restless = has_plans or not look.is_calm or look.busy > traffic.held + traffic.pending
+        is_restless = has_plans or not look.is_calm or look.busy > traffic.deferred + traffic.pending
         if look.has_match and not (is_restless and now < grew_at + patience):
             return look

@@ -31,7 +31,7 @@ from pickytui.model.urls import route_of, split
 from pickytui.model.values import Job, ParsedPage, Rendering, Result, UrlFlag
 from pickytui.rules.rendering import Kind, Trials, gain_of
 from pickytui.rules.schedule import MOST_BOOST
-from pickytui.util.text import plural, printable
+from pickytui.util.text import plural
 from pickytui.util.units import show_bytes
 
 if TYPE_CHECKING:
@@ -135,11 +135,11 @@ class Renderer:
         page = (
             await self._parsers.parse(source._replace(media_type="text/html", rendered=True, may_render=False), body)
             if shown.html
-            else ""
+            else Cause(Reason.RENDER)
         )
-        if isinstance(page, str):
+        if isinstance(page, Cause):
             body.close()
-            result.cause = Cause(Reason.RENDER, shown.trouble or printable(page, 200))
+            result.cause = Cause(Reason.RENDER, shown.trouble or page.detail)
             return None
         words, links = gain_of(plain, page)
         if kind:

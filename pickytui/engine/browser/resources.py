@@ -19,19 +19,14 @@ from pickytui.engine.robots import RobotsCache
 from pickytui.model.body import Body
 from pickytui.model.compression import pack, unpack
 from pickytui.model.reasons import BROKEN_OFF, Cause, Reason
-from pickytui.model.urls import host_of, split
+from pickytui.model.urls import split
 from pickytui.model.values import Job
-from pickytui.rules.actions import action_in_url
-from pickytui.rules.addresses import is_private_host
-from pickytui.rules.login import LoginScope
-from pickytui.rules.patterns import matches_any
+from pickytui.rules.admission import resource_refusal
 from pickytui.util.units import show_bytes
 
 _CACHED_BYTES = 64 << 20  # Packed.
 _OVERHEAD = 3000
 _UNREACHABLE_FOR = 60
-_LONGEST_URL = 16_000
-_FILE = re.compile(r"\.(?:m?js|css)$")
 _PASSING = (429, 502, 503, 504)
 _NOT_TO_BE_KEPT = re.compile(
     r"^cache-control:.*(?:no-store|no-cache|max-age=0)|^vary:.*(?:referer|cookie|\*)", re.I | re.M
@@ -75,7 +70,7 @@ class Resources:
         self._wake = wake
         self._answers = LRUCache[str, Answer](_CACHED_BYTES, lambda answer: len(answer.packed) + _OVERHEAD)
         self._unreachable = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, now)  # By origin.
-        self._hanging = TTLCache[str, str](1000, _UNREACHABLE_FOR, now)  # Why, by URL.
+        self._hanging = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, now)  # By URL.
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
     def forget(self) -> None:
@@ -90,18 +85,18 @@ class Resources:
     def recall(self, url: str) -> Answer | None:
         return self._answers.get(url)
 
-    def give_up(self, need: Need) -> str:
-        """Its page was done without it. Other pages need not wait for that script again. Returns the words for it."""
-        words = "it was too slow to wait for"
+    def give_up(self, need: Need) -> Cause:
+        """Note that a page was done without a resource. Other pages need not wait for that script again."""
+        cause = Cause(Reason.TIMEOUT, "it was too slow to wait for")
         if not need.is_data:
-            self._hanging[need.request.url] = words
-        return words
+            self._hanging[need.request.url] = cause
+        return cause
 
-    async def get(self, need: Need) -> Answer | str:
-        """The answer, or the words for why there is none. Pages that need one file at once share one request."""
+    async def get(self, need: Need) -> Answer | Cause:
+        """The answer, or why there is none. Pages that need one file at once share one request."""
         request = need.request
         if refusal := self._refusal(need) or self._hanging.get(request.url):
-            return str(refusal)
+            return refusal
         key = f"{request.url} {_chosen_headers(request.headers)}" if need.is_data else request.url
         if request.method != "GET" or not need.may_reuse:
             return await self._fetch(need, None)
@@ -109,40 +104,31 @@ class Resources:
             return self._answers.get(key) or await self._fetch(need, key)
 
     def _refusal(self, need: Need) -> Cause | None:
-        settings, url = self._settings.current, need.request.url
-        if len(url) > _LONGEST_URL or len(host_of(url)) > 254:
-            return Cause(Reason.TOO_LONG)
-        if not (need.request.trusted or settings.allow_private) and is_private_host(host_of(url)):
-            return Cause(Reason.PRIVATE)
-        if matches_any(settings.exclude, url):
-            return Cause(Reason.EXCLUDED)
-        if (queue := self._frontier.queue_of(split(url)[0])) and queue.host.dropped:
-            return Cause(Reason.DROPPED)
-        is_file = not need.is_data and _FILE.search(url.partition("?")[0])
-        if is_file or not LoginScope(settings).carries_login(split(url)[0]) or matches_any(settings.allow_action, url):
-            return None
-        evidence = action_in_url(url, is_embedded=True)
-        return Cause(Reason.ACTION, evidence) if evidence else None
+        request, settings = need.request, self._settings.current
+        is_dropped = bool((queue := self._frontier.queue_of(split(request.url)[0])) and queue.host.dropped)
+        return resource_refusal(
+            settings, request.url, trusted=request.trusted, is_dropped=is_dropped, is_data=need.is_data
+        )
 
-    async def _fetch(self, need: Need, key: str | None) -> Answer | str:
+    async def _fetch(self, need: Need, key: str | None) -> Answer | Cause:
         try:
             if refusal := await self._ask_robots(need):
                 return refusal
             response = await self._download(need)
         except NoTurnError:
-            return "its host gives no turn for now"
+            return Cause(Reason.TIMEOUT, "its host gives no turn for now")
         finally:
             self._wake()
         with closing(response):
             if response.cause or (response.body and response.body.cut_at):
-                return str(response.cause or f"larger than --max-size {show_bytes(need.request.limit)}")
+                return response.cause or Cause(Reason.TOO_LARGE, f"--max-size {show_bytes(need.request.limit)}")
             body, status = response.body.read() if response.body else b"", response.status or 0
         is_lasting = status not in (401, 403, 408, *_PASSING) and status < 500
         if key and is_lasting and not (need.is_data and _NOT_TO_BE_KEPT.search(response.headers or "")):
             return self.remember(key, response, body)
         return Answer(replace(response, body=None), pack(body))
 
-    async def _ask_robots(self, need: Need) -> str | None:
+    async def _ask_robots(self, need: Need) -> Cause | None:
         url = need.request.url
         origin = split(url)[0]
         async with self._locks.setdefault(origin, asyncio.Lock()):
@@ -156,9 +142,9 @@ class Resources:
                     ):
                         self._unreachable[origin] = cause
         if queue is None or self._robots.is_due(queue):
-            return f"its robots.txt cannot be had: {self._unreachable.get(origin)}"
+            return Cause(Reason.CONNECT, f"its robots.txt cannot be had: {self._unreachable.get(origin)}")
         verdict = await self._robots.verdict_on(queue, url)
-        return None if verdict.allowed else str(Cause(Reason.ROBOTS, str(verdict)))
+        return None if verdict.allowed else Cause(Reason.ROBOTS, str(verdict))
 
     async def _download(self, need: Need) -> Response:
         request, tries_left = need.request, self._settings.current.retries

@@ -14,7 +14,7 @@ from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request
 from pickytui.model.compression import unpack
 from pickytui.model.media import binary_suffix
-from pickytui.model.reasons import status_cause
+from pickytui.model.reasons import Cause, status_cause
 from pickytui.model.urls import WEB, resolve, split, url_key
 from pickytui.model.values import Job
 from pickytui.rules.rendering import DATA, FOR_PICTURES, NEEDED, only_reads
@@ -65,7 +65,7 @@ class Traffic:
         self._kinds = (*NEEDED, *(FOR_PICTURES if settings.screenshots else ()))
         self._tasks: set[asyncio.Task[Any]] = set()
         self._pending: dict[str, Need | None] = {}  # By the browser's id.
-        self._held: list[tuple[Event, bool]] = []  # Each with whether it is an exact repeat.
+        self._deferred: list[tuple[Event, bool]] = []  # Each with whether it is an exact repeat.
         self._asked, self._answered = Counter[str](), Counter[str]()  # By URL, and by its shape.
         self._said: set[int] = set()  # The answers so far, hashed.
         self._answered_at = time.monotonic()
@@ -84,8 +84,8 @@ class Traffic:
         return len(self._pending)
 
     @property
-    def held(self) -> int:
-        return len(self._held)
+    def deferred(self) -> int:
+        return len(self._deferred)
 
     def _on_the_wire(self) -> list[Lease]:
         return [need.lease for need in self._pending.values() if need and need.lease and need.lease.sending]
@@ -99,20 +99,20 @@ class Traffic:
 
     def release(self, *, also_repeats: bool) -> bool:
         """Let polls go out. Returns whether there were any."""
-        released = [(event, is_repeat) for event, is_repeat in self._held if also_repeats or not is_repeat]
-        self._held = [one for one in self._held if one not in released]
+        released = [(event, is_repeat) for event, is_repeat in self._deferred if also_repeats or not is_repeat]
+        self._deferred = [one for one in self._deferred if one not in released]
         for event, _ in released:
             self._take_up(event, may_reuse=False)
         return bool(released)
 
     async def close(self) -> None:
-        for event, is_repeat in self._held:
+        for event, is_repeat in self._deferred:
             if not is_repeat:
                 self._note(event["request"]["url"], "it was taken for a poll; try --wait-for")
         for need in self._pending.values():
             if need and need.lease and time.time() > need.lease.started + _SLOW and need.lease.sending:
-                self._note(need.request.url, self._resources.give_up(need))
-        left = [*self._pending, *(event["requestId"] for event, _ in self._held)]
+                self._note(need.request.url, str(self._resources.give_up(need)))
+        left = [*self._pending, *(event["requestId"] for event, _ in self._deferred)]
         tasks = list(self._tasks)
         for task in tasks:
             task.cancel()
@@ -134,14 +134,14 @@ class Traffic:
             self._start(self._send(*refusal(event)))
         elif not only_reads(method, request.get("postData")):
             self._refuse(event, f"a {method[:20]} might change the site")
-        elif self.count + len(self._held) >= _MOST_REQUESTS:
+        elif self.count + len(self._deferred) >= _MOST_REQUESTS:
             self._refuse(event, f"the page has made {_MOST_REQUESTS} requests")
         else:
             exact = f"{_NONCE.sub('', url)} {request.get('postData')}"
             self._asked[exact] += kind in DATA
             is_repeat = self._asked[exact] > _SAME_BEFORE_A_POLL
             if is_repeat or (kind in DATA and self._answered[_shape(url)] >= _ALIKE_BEFORE_A_POLL):
-                self._held.append((event, is_repeat))
+                self._deferred.append((event, is_repeat))
                 self.changed.set()
             else:
                 self._take_up(event, may_reuse=True)
@@ -201,14 +201,14 @@ class Traffic:
         follows_pause = len(self._pending) == 1 and time.monotonic() > self._answered_at + _PAUSE
         answer = await self._resources.get(need)
         self._pending[event["requestId"]] = None
-        if isinstance(answer, str):
-            self._note(need.request.url, answer)
+        if isinstance(answer, Cause):
+            self._note(need.request.url, str(answer))
             await self._send(*refusal(event))
         else:
             if (answer.response.status or 0) >= 400:
                 self._note(need.request.url, str(status_cause(answer.response.status or 0)))
             await self._fulfil(event, answer, [])
-        said = hash(answer if isinstance(answer, str) else answer.packed)
+        said = hash(answer if isinstance(answer, Cause) else answer.packed)
         self._answered[_shape(need.request.url)] += follows_pause or said in self._said
         self._said.add(said)
         self._answered_at = time.monotonic()

@@ -1,10 +1,10 @@
 """The frontier: `acquire` a lease on whatever is due, `release` it with the result, and `apply` each commit.
 
-Behind it are the scheduler (delays and order), the picker (a queue's next URL), the limits, the health of origins,
-and the loader (which hosts are in memory). It never reads the store. It says what it wants read, and is given that.
+Whoever holds a lease speaks to the part that it needs: `pacer`, `turns`, `health` or `login`. The frontier never reads
+the store; its `reader` says what it wants read. Behind these are the scheduler (delays and order), the picker (a
+queue's next URL), the limits and the loader (which hosts are in memory).
 """
 
-import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,28 +15,28 @@ from pickytui.engine.frontier.health import Health
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
 from pickytui.engine.frontier.loader import HostLoader
-from pickytui.engine.frontier.login import Sessions
+from pickytui.engine.frontier.login import LoginTracker
 from pickytui.engine.frontier.order import chooser_for
+from pickytui.engine.frontier.pacer import Pacer
 from pickytui.engine.frontier.picker import Picker
-from pickytui.engine.frontier.queues import Host, Lease, LoginRequest, OriginQueue, ResourceRequest
+from pickytui.engine.frontier.queues import Lease, LoginRequest, OriginQueue, ResourceRequest
+from pickytui.engine.frontier.reader import Reader
 from pickytui.engine.frontier.scheduler import Scheduler
 from pickytui.engine.frontier.shared_loader import SharedHostLoader
 from pickytui.engine.frontier.turns import FurtherTurns
-from pickytui.model.batch import Batch, CommitResult, Control, Heartbeat, HostState
-from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
+from pickytui.model.batch import Batch, CommitResult, Control, Heartbeat
+from pickytui.model.queue import Remaining
 from pickytui.model.reasons import UNREACHED, Cause, Reason
-from pickytui.model.values import Attempt, Ending, Job, Result, State, Wanted
-from pickytui.rules.politeness import Signal, after_request, next_turn
+from pickytui.model.values import Ending, Job, Result, State, Wanted
+from pickytui.rules.politeness import Signal, next_turn
 from pickytui.rules.retries import is_server_trouble, turns_robots_away
 from pickytui.util.text import plural
 
-_LATENCIES_KEPT = 30
 _ACTIVE_SHOWN = 200
-_LONGEST_FOR_A_RESOURCE, _LONGEST_FOR_ANOTHER_HOST = 120, 15
 
 
 class Frontier:
-    """It adds what must be stored to `batch`. With `wait_for_held`, held hosts are waited for instead of ending."""
+    """What must be stored goes into `batch`. With `wait_for_held`, held hosts are waited for instead of ending."""
 
     def __init__(
         self, settings: SettingsHolder, clock: Clock, batch: Batch, *, shared: bool = False, wait_for_held: bool = False
@@ -46,18 +46,19 @@ class Frontier:
         now, in_flight = clock.now, InFlight()
         scheduler, limits = Scheduler(settings, now), Limits(settings, in_flight, now)
         self._in_flight, self._scheduler, self._limits = in_flight, scheduler, limits
-        self._health = Health(settings, in_flight, batch, now)
-        self._sessions = Sessions(settings, self._health, batch, now)
-        self._picker = Picker(settings, scheduler, limits, in_flight, self._sessions, batch, now)
+        self.health = Health(settings, in_flight, batch, now)
+        self.login = LoginTracker(settings, self.health, batch, now)
+        self._picker = Picker(settings, scheduler, limits, in_flight, self.login, batch, now)
         self._loader = (SharedHostLoader if shared else HostLoader)(settings, scheduler, limits, in_flight, batch, now)
-        self._turns = FurtherTurns(scheduler, in_flight, batch, now, shared=shared)
+        self.turns = FurtherTurns(scheduler, in_flight, batch, now, shared=shared)
+        self.pacer = Pacer(settings, scheduler, in_flight, batch, now)
+        self.reader = Reader(scheduler, self._loader, self._picker, self.turns, self.login, in_flight, batch, shared)
         self._control = Control(Wanted.PAUSE)
         self._pages_by_language = Counter[str]()
         self._must_regroup = self._is_committing = False
         self._send_until = self._heartbeat_at = 0.0
         self._awaiting_next_commit: list[OriginQueue] = []  # Suspended queues, which go on after that commit.
         self._awaiting_this_commit: list[OriginQueue] = []  # Likewise, for the commit that is under way.
-        self._revoked: list[Lease] = []
 
     # Handing out work
 
@@ -94,9 +95,9 @@ class Frontier:
         if self._in_flight.running:
             # With few pages to give, a host of a rare language must not lose its turns while it waits for the store.
             is_choosy = settings.order == "language" and self._limits.slots() < settings.concurrency
-            return is_choosy and bool(self._batch.results or self._is_committing or self.needs_reading)
+            return is_choosy and bool(self._batch.results or self._is_committing or self.reader.is_needed)
         awaits_commit = self._in_flight.count_started() or self._awaiting_next_commit or self._batch.claim_hosts
-        return bool(awaits_commit or self._is_committing or self.needs_reading)
+        return bool(awaits_commit or self._is_committing or self.reader.is_needed)
 
     def may_send(self) -> bool:
         """False once a worker has been silent for so long that its hosts may be another's."""
@@ -104,57 +105,9 @@ class Frontier:
 
     # While a lease is held
 
-    def begin_request(self, lease: Lease) -> None:
-        lease.started, lease.sending = self._clock.now(), True
-
-    def end_request(self, lease: Lease, attempt: Attempt | None, signal: Signal, retry_after: float | None) -> None:
-        """The host's delay counts from here. `attempt` is None if nothing was sent after all."""
-        host, now, lease.sending = lease.target.host, self._clock.now(), False
-        if attempt is None:
-            return
-        if lease.started < host.slowed_at:
-            signal = Signal.UNCLEAR  # It set out before the host was last slowed, so it shows nothing new.
-        elif signal not in (Signal.FINE, Signal.UNCLEAR):
-            host.slowed_at = now
-        self._start_delay(lease, signal, retry_after)
-        if attempt.status:
-            latest = host.latencies.split()[1 - _LATENCIES_KEPT :]
-            host.latencies = " ".join([*latest, f"{attempt.seconds * 1000:.0f}"])
-        self._batch.attempts.append(attempt)
-
-    def _start_delay(self, lease: Lease, signal: Signal, retry_after: float | None) -> None:
-        host = lease.target.host
-        host.pace = after_request(host.pace, signal, self._clock.now(), retry_after, random.random())
-        if lease.gate:
-            lease.gate.last = host
-        self._in_flight.unsaved_hosts.add(host)
-
     def end_turn(self, lease: Lease) -> None:
         """Let the host's next request go ahead while this lease is still at work."""
         self._scheduler.end_turn(lease)
-
-    def request_turn(self, lease: Lease, url: str) -> None:
-        """End this turn and line up for one at the URL's origin. `acquire` gives the lease again when that is due."""
-        self._turns.request(lease, url)
-        if self._must_give_way(lease):
-            self._revoked.append(lease)
-
-    def _must_give_way(self, lease: Lease) -> bool:
-        """A URL that waits out a Retry-After would keep its place under a page limit from other hosts."""
-        if isinstance(lease.work, ResourceRequest):  # It keeps a tab of the browser waiting.
-            is_own = lease.target.host is lease.queue.host
-            longest = _LONGEST_FOR_A_RESOURCE if is_own else _LONGEST_FOR_ANOTHER_HOST
-            return lease.target.host.pace.not_before > self._clock.now() + longest
-        is_told_to_wait = lease.target.host.pace.not_before > self._clock.now()
-        return lease.is_outdated or (is_told_to_wait and isinstance(lease.work, Job) and not lease.is_probing)
-
-    def _revoke_waiting(self) -> None:
-        self._revoked += filter(self._must_give_way, self._in_flight.waiting)
-
-    def take_revoked(self) -> list[Lease]:
-        """Leases that will not get the turn that they wait for. They must be released."""
-        revoked, self._revoked = self._revoked, []
-        return revoked
 
     def queue_of(self, origin: str) -> OriginQueue | None:
         """None unless it is in memory. A turn at the origin brings it there."""
@@ -183,62 +136,6 @@ class Frontier:
         finally:
             self._end_lease(lease)
 
-    def set_crawl_delay(self, queue: OriginQueue, crawl_delay: float | None) -> bool:
-        """Returns whether that is a change."""
-        if crawl_delay == queue.crawl_delay:
-            return False
-        queue.crawl_delay = crawl_delay
-        queue.host.adopt_crawl_delay()
-        self._batch.update_origin(queue.id, crawl_delay=crawl_delay)
-        self._in_flight.unsaved_hosts.add(queue.host)
-        return True
-
-    def robots_fetched(self, queue: OriginQueue, fetched_at: float, note: str) -> None:
-        queue.robots_at = fetched_at
-        if not queue.failing:
-            self._health.answered(queue)
-        cleared = {} if queue.holds else {"trouble": None, "trouble_reason": None}
-        self._batch.update_origin(queue.id, robots_at=fetched_at, robots_note=note, **cleared)
-
-    def is_last_miss(self, queue: OriginQueue, *, permanent: bool) -> bool:
-        return self._health.is_last_miss(queue, permanent=permanent)
-
-    def robots_missed(self, lease: Lease, cause: Cause, *, permanent: bool, status: int | None) -> None:
-        self._health.missed(lease, cause, "robots.txt: ", permanent=permanent, status=status)
-
-    def probes_for_failure(self, lease: Lease, result: Result) -> list[str]:
-        """Pages that are known to work, if the result cannot be judged without asking. Set `lease.is_up`."""
-        return self._health.probes_for_failure(lease.queue, result) if is_server_trouble(result) else []
-
-    def probe_of_network(self, lease: Lease, result: Result) -> str | None:
-        """Likewise, a URL on another host, from which any answer shows that our own network is up."""
-        if result.cause and result.cause.reason in UNREACHED:
-            return self.probe_for_miss(lease, permanent=result.permanent)
-        is_trouble = is_server_trouble(result)
-        return self._health.probe_of_network(lease.queue, result, permanent=False) if is_trouble else None
-
-    def probe_for_miss(self, lease: Lease, *, permanent: bool) -> str | None:
-        return self._health.probe_of_network(lease.queue, None, permanent=permanent)
-
-    def probe_for_denial(self, lease: Lease, result: Result) -> str | None:
-        """Likewise, if the result looks as if the session had ended. Set `lease.is_logged_in`."""
-        queue = lease.queue
-        witness = queue.member_url or next(iter(queue.good_urls), None)
-        return witness if self._sessions.denial_in(queue, result) else None
-
-    def logged_in(self, lease: Lease, *, is_sure: bool) -> None:
-        self._sessions.logged_in(lease.queue, is_sure=is_sure)
-
-    def login_failed(self, lease: Lease, cause: Cause, *, may_pass: bool) -> None:
-        if may_pass:
-            self._health.missed(lease, cause, "the login page: ", permanent=False)
-        else:
-            self._sessions.refused(lease.queue, cause)
-
-    def set_private(self, queue: OriginQueue, cause: Cause) -> None:
-        """The origin's name leads to a private address, so those of its URLs that may not go there are refused."""
-        queue.private = cause.detail
-
     def release(self, lease: Lease, result: Result | None) -> None:
         """End a lease. Its result joins the batch; without one, its URL goes back to the front of its queue."""
         queue, work = lease.queue, lease.work
@@ -248,16 +145,16 @@ class Frontier:
         if not isinstance(work, Job) or queue.suspended != was_suspended:
             self._awaiting_next_commit.append(queue)
         if isinstance(work, LoginRequest):
-            self._awaiting_next_commit += self._sessions.end_login()
+            self._awaiting_next_commit += self.login.end_login()
         self._in_flight.unsaved_hosts.add(queue.host)
         self._end_lease(lease)
         self._scheduler.wake(queue)
 
     def _end_lease(self, lease: Lease) -> None:
         if lease.sending:  # It was cut off, and the request may have gone out.
-            self._start_delay(lease, Signal.UNCLEAR, None)
+            self.pacer.start_delay(lease, Signal.UNCLEAR, None)
         self._in_flight.running.discard(lease)
-        self._turns.cancel(lease)
+        self.turns.cancel(lease)
         self._scheduler.end_turn(lease)
 
     def _settle(self, lease: Lease, job: Job, result: Result | None) -> None:
@@ -268,12 +165,12 @@ class Frontier:
             self._picker.wake_those_within_limits()
             return
         if result.cause and is_server_trouble(result):
-            self._health.failed(lease, result, result.cause)
+            self.health.failed(lease, result, result.cause)
         elif result.status is not None:
-            self._health.answered(queue)
+            self.health.answered(queue)
         if result.status in (200, 304) and result.state is not State.FAILED:
-            queue.is_private = result.private
-            self._health.served(queue, (job.fetch_as or job.url).partition("#")[0])
+            queue.health.is_private = result.private
+            self.health.served(queue, (job.fetch_as or job.url).partition("#")[0])
         cause = result.cause if result.state is State.FAILED else None
         if cause and not queue.in_scope and turns_robots_away(result.status, cause):
             result.state, result.cause = State.SKIPPED, Cause(Reason.UNVERIFIED, str(cause))
@@ -286,12 +183,12 @@ class Frontier:
         """Whether the result is about its URL, rather than about the way to the host or about the login."""
         cause = result.cause
         if cause and cause.reason is Reason.PRIVATE:
-            self.set_private(lease.queue, cause)
+            lease.queue.private = cause.detail
             return False
         if cause and cause.reason in UNREACHED:
-            self._health.missed(lease, cause, permanent=result.permanent)
+            self.health.missed(lease, cause, permanent=result.permanent)
             return False
-        return self._sessions.settle(lease, result)
+        return self.login.settle(lease, result)
 
     # Commits
 
@@ -322,20 +219,13 @@ class Frontier:
     def take_batch(self) -> Batch:
         """What the next commit is to store. `apply` must get its result before this is called again."""
         batch, in_flight = self._batch.take(), self._in_flight
-        batch.hosts = [self._state_of(host) for host in in_flight.unsaved_hosts]
+        batch.hosts = [self.pacer.state_of(host) for host in in_flight.unsaved_hosts]
         batch.heartbeat = self._heartbeat(batch)
         batch.claim_found = isinstance(self._loader, SharedHostLoader) and self._loader.wants_found_hosts
         in_flight.unsaved_hosts, self._is_committing = set(), True
         self._awaiting_this_commit, self._awaiting_next_commit = self._awaiting_next_commit, []
         self._picker.starved = False
         return batch
-
-    def _state_of(self, host: Host) -> HostState:
-        pace, gate = host.pace, host.gate
-        is_shared = self._settings.current.share_delay != "host"
-        shared_due = self._scheduler.due(gate) if is_shared and gate and gate.queues else 0
-        timing = (pace.crawl_delay, pace.strain, pace.last_end, pace.stretch, pace.not_before, shared_due)
-        return HostState(*timing, host.address, host.proxy, host.language, host.latencies or None, host.id)
 
     def _heartbeat(self, batch: Batch) -> Heartbeat:
         limits, new_pages = self._limits, self._in_flight.count(retry=False)
@@ -371,7 +261,7 @@ class Frontier:
         for id_ in result.outdated & queues.keys():
             picker.discard(queues[id_])
         if result.outdated:
-            self._revoke_waiting()
+            self.turns.revoke_waiting()
         for queue in self._awaiting_this_commit:
             queue.suspended = False
             self._scheduler.wake(queue)
@@ -397,10 +287,10 @@ class Frontier:
         if self._is_shared and settings.share_delay != old_settings.share_delay:
             for host in self._scheduler.hosts.values():
                 host.leaving = True  # They are claimed afresh, by their new groups.
-        self._sessions.control_changed(old_settings)
+        self.login.control_changed(old_settings)
         for queue in self._scheduler.queues.values():
             self._picker.discard(queue)
-        self._revoke_waiting()
+        self.turns.revoke_waiting()
         self._loader.control_changed()
 
     def tick(self) -> None:
@@ -414,74 +304,17 @@ class Frontier:
             self._must_regroup = True
         self._loader.tick()
         self._picker.wake_those_behind_browser()
-        self._revoked += self._turns.tick()
-        self._revoke_waiting()
+        self.turns.tick()
 
     def may_rest(self, seconds: float) -> bool:
         """Whether all that is to come has a timer, so that `tick` need not be called for so long."""
         is_at_work = self.running or self.is_rendering or self._in_flight.waiting or self._picker.awaits_browser
-        control, needs_store = self._control, self.needs_commit or self.needs_reading or self._loader.has_more
+        control, needs_store = self._control, self.needs_commit or self.reader.is_needed or self._loader.has_more
         has_chores = control.has_chores or control.has_unindexed or control.next_notice
         if is_at_work or needs_store or has_chores or self._settings.current.max_time is not None:
             return False
         self._limits.stopwatch.rest = seconds
         return True
-
-    # Reading from the store. No commit may be under way, or come between a query and its answer.
-
-    @property
-    def needs_reading(self) -> bool:
-        return self._loader.has_query or bool(self._picker.to_read)
-
-    def host_query(self) -> HostQuery | None:
-        return self._loader.query() if self._loader.has_query else None
-
-    def add_hosts(self, query: HostQuery, answer: LoadedHosts) -> None:
-        queues = [self._take_in(row) for row in self._loader.loaded(query, answer)]
-        for queue in queues:
-            self._picker.has_grown(queue)
-            self._scheduler.wake(queue)
-        self._turns.hosts_loaded()
-        self._loader.balance(answer)
-
-    def _take_in(self, row: OriginRow) -> OriginQueue:
-        """Of an origin that is here already, only what a command or another worker can change is taken."""
-        queue = self._scheduler.queues.get(row.id) or self._scheduler.add(row)
-        host, unsaved = queue.host, self._batch.origins.get(row.id, {})
-        host.paused, host.own_limit, host.counts = row.paused, row.own_limit, Counts(row.queued, row.done, row.retrying)
-        host.pace, host.dropped = host.pace._replace(own_delay=row.own_delay), row.dropped
-        self._sessions.describe(queue)
-        if "robots_at" not in unsaved:
-            queue.robots_at = row.robots_at
-        if "holds" not in unsaved:
-            if queue.holds and not row.holds:  # Released by the user.
-                queue.misses, queue.failing, queue.rest_until, queue.needs_user = 0, 0, 0, False
-                host.pace = host.pace._replace(strain=0)
-                self._sessions.released(queue)
-            queue.holds, queue.held_until = row.holds, row.held_until if row.holds else 0
-        return queue
-
-    def url_queries(self) -> list[UrlQuery]:
-        return self._picker.queries()
-
-    def add_urls(self, answers: list[NextUrls]) -> None:
-        for answer in answers:
-            self._picker.fill(answer)
-
-    def take_unresolved(self) -> Host | None:
-        """A host that shares its delay by address, and so gets no turn until `set_address`."""
-        unresolved = self._scheduler.unresolved
-        return unresolved.pop() if unresolved and self._control.wanted is Wanted.RUN else None
-
-    def set_address(self, host: Host, address: str) -> None:
-        host.address = address
-        if self._is_shared:  # Another worker may have that address. So it is given back, and claimed with it.
-            host.leaving = True
-            self._in_flight.unsaved_hosts.add(host)
-        if host.gate is None and self._scheduler.hosts.get(host.id) is host:
-            self._scheduler.assign_gate(host)
-            for queue in host.queues:
-                self._scheduler.wake(queue)
 
     # How the crawl stands
 
@@ -502,8 +335,12 @@ class Frontier:
         for host in filter(None, map(self._scheduler.hosts.get, host_ids)):
             seconds = max(next_turn(self._settings.current, host.pace) - self._clock.now(), 0)
             for queue in host.queues:
-                if queue.fresh and queue.robots_at and not (queue.suspended or self._in_flight.ids(queue)):
-                    yield queue.fresh[-1], seconds
+                if (
+                    queue.front.fresh
+                    and queue.robots.fetched_at
+                    and not (queue.suspended or self._in_flight.ids(queue))
+                ):
+                    yield queue.front.fresh[-1], seconds
 
     def limit_reached(self) -> str | None:
         """One that ends the run. A watch goes on with the pages that --max-pages has allowed it."""
@@ -511,7 +348,7 @@ class Frontier:
 
     def is_drained(self) -> bool:
         """Whether all is committed, and nothing more will come due by itself."""
-        if self._in_flight.running or self.needs_commit or self.needs_reading or self._control.has_chores:
+        if self._in_flight.running or self.needs_commit or self.reader.is_needed or self._control.has_chores:
             return False
         if self.is_rendering or self._picker.awaits_browser:
             return False
@@ -523,7 +360,7 @@ class Frontier:
             return True
         scheduler = self._scheduler
         is_due = scheduler.next_due(with_holds=self._wait_for_held) is not None or scheduler.unresolved
-        return not (is_due or self._loader.has_more or self._turns.are_blocked() or self._must_regroup)
+        return not (is_due or self._loader.has_more or self.turns.are_blocked() or self._must_regroup)
 
     def ending(self, remaining: Remaining) -> tuple[Ending, str] | None:
         """How a crawl that is drained ends. None if it waits for the user, for a hold, or for other workers."""

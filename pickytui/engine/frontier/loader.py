@@ -105,7 +105,7 @@ class HostLoader:
             return
         self._swept_at = now
         for host in self._at_rest(hosts.values()):
-            is_held = all(queue.holds and queue.held_until > now for queue in host.queues)
+            is_held = all(queue.health.holds and queue.health.held_until > now for queue in host.queues)
             is_stuck = is_held or host.paused or not host.counts.queued or self._limits.is_full(host)
             if is_stuck or host.turns >= TURNS_BEFORE_LEAVING:
                 self._scheduler.remove(host)

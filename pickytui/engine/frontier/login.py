@@ -25,7 +25,7 @@ class _Form(Enum):
     REFUSED = "refused"
 
 
-class Sessions:
+class LoginTracker:
     def __init__(self, settings: SettingsHolder, health: Health, batch: Batch, now: Callable[[], float]) -> None:
         self._settings, self._health, self._batch, self._now = settings, health, batch, now
         self._scope = LoginScope(settings.current)
@@ -45,19 +45,19 @@ class Sessions:
             self._form = _Form.NEEDED
 
     def describe(self, queue: OriginQueue) -> None:
-        queue.carries_login = self._scope.carries_login(queue.origin)
-        queue.uses_login_form = self._scope.uses_form(queue.origin)
+        queue.login.is_carried = self._scope.carries_login(queue.origin)
+        queue.login.uses_form = self._scope.uses_form(queue.origin)
 
     def released(self, queue: OriginQueue) -> None:
         """The user has ended a hold, and so asks for another try."""
-        queue.denied.clear()
+        queue.login.denied.clear()
         if self._form is _Form.REFUSED:
             self._form = _Form.NEEDED
 
     # Logging in
 
     def may_fetch(self, queue: OriginQueue) -> bool:
-        return not queue.uses_login_form or self._form is _Form.DONE
+        return not queue.login.uses_form or self._form is _Form.DONE
 
     def begin_login(self, queue: OriginQueue) -> bool:
         """For a queue that may not fetch. Returns whether it is to log in; otherwise it has been set aside."""
@@ -77,7 +77,7 @@ class Sessions:
         self._batch.log("login", queue.origin, "logged in", self._now())
 
     def refused(self, queue: OriginQueue, cause: Cause) -> None:
-        """It is not tried again, since a few wrong passwords may lock the account."""
+        """A refused login is not tried again, since a few wrong passwords may lock the account."""
         self._form, self._refusal = _Form.REFUSED, cause
         self._health.hold_until_released(queue, cause)
 
@@ -91,11 +91,19 @@ class Sessions:
     # Answers
 
     def denial_in(self, queue: OriginQueue, result: Result) -> Denial | None:
-        if queue.is_downgrade or not (queue.carries_login and queue.in_scope):
+        if queue.login.is_downgrade or not (queue.login.is_carried and queue.in_scope):
             return None
-        denial = denial_in(result, self._login_pages, expects_logout=queue.member_url is not None)
-        may_have_been_refused = queue.uses_login_form and not self._password_is_right and result.status == 403
+        denial = denial_in(result, self._login_pages, expects_logout=queue.login.member_url is not None)
+        may_have_been_refused = queue.login.uses_form and not self._password_is_right and result.status == 403
         return denial._replace(is_clear=True) if denial and may_have_been_refused else denial
+
+    def probe_for_denial(self, queue: OriginQueue, result: Result) -> str | None:
+        """A page to ask for again, if the result looks as if the login had ended. Set `lease.is_logged_in`."""
+        return (
+            queue.login.member_url or next(iter(queue.health.good_urls), None)
+            if self.denial_in(queue, result)
+            else None
+        )
 
     def settle(self, lease: Lease, result: Result) -> bool:
         """Judge an answer, after any probe. Returns False if the URL is to go back to its queue."""
@@ -107,22 +115,24 @@ class Sessions:
         if denial is None or (not denial.is_clear and lease.is_logged_in is not False):
             self._served(queue, result)
             return True
-        if queue.uses_login_form and result.at - result.seconds < self._logged_in_at:
+        if queue.login.uses_form and result.at - result.seconds < self._logged_in_at:
             return False  # It set out before the latest login.
-        has_seen_nothing = not queue.good_urls and queue.member_url is None
+        has_seen_nothing = not queue.health.good_urls and queue.login.member_url is None
         if lease.is_logged_in is False or has_seen_nothing:
-            self._lost(queue, f"{job.url}: {denial.sign}", was_logged_in=not (has_seen_nothing or queue.member_url))
+            self._lost(
+                queue, f"{job.url}: {denial.sign}", was_logged_in=not (has_seen_nothing or queue.login.member_url)
+            )
             if denial.is_clear and job.hops:
                 _deny(result, State.SKIPPED, denial.sign)
             return result.state is State.SKIPPED
         if lease.is_logged_in is None and job.id not in self._retried:
-            if queue.uses_login_form and self._password_is_right and self._got_further:
+            if queue.login.uses_form and self._password_is_right and self._got_further:
                 self._retried.add(job.id)
                 self._need_login()
                 return False
-            queue.denied.append(job.id)
-            if len(queue.denied) >= _MOST_DENIALS:
-                self._batch.requeue += queue.denied
+            queue.login.denied.append(job.id)
+            if len(queue.login.denied) >= _MOST_DENIALS:
+                self._batch.requeue += queue.login.denied
                 self._health.hold_until_released(queue, Cause(Reason.LOGIN, f"{_LOST} ({job.url}: {denial.sign})"))
                 return False
         self._got_further = True
@@ -133,19 +143,19 @@ class Sessions:
         return True
 
     def _served(self, queue: OriginQueue, result: Result) -> None:
-        if not (queue.carries_login and result.parsed):
+        if not (queue.login.is_carried and result.parsed):
             return
-        queue.denied.clear()
+        queue.login.denied.clear()
         self._got_further = True
         if result.page.offers_logout:
             self._password_is_right = True
-            if queue.member_url is None:
-                queue.member_url = result.job.url
-                self._batch.update_origin(queue.id, member_url=queue.member_url)
+            if queue.login.member_url is None:
+                queue.login.member_url = result.job.url
+                self._batch.update_origin(queue.id, member_url=queue.login.member_url)
 
     def _lost(self, queue: OriginQueue, evidence: str, *, was_logged_in: bool) -> None:
         """The password is sent again only if it has been seen to work, and the crawl has got further since."""
-        if not queue.uses_login_form:
+        if not queue.login.uses_form:
             self._health.hold_until_released(queue, Cause(Reason.LOGIN, f"{_LOST} ({evidence})"))
         elif self._got_further and (was_logged_in or self._password_is_right):
             self._need_login()

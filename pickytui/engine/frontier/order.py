@@ -27,7 +27,7 @@ class ByLinks:
         self._current: dict[Gate, int] = {}
 
     def add(self, gate: Gate) -> None:
-        priority = queue.fresh[-1].priority if (queue := gate.queues[0]).fresh else 0
+        priority = queue.front.fresh[-1].priority if (queue := gate.queues[0]).front.fresh else 0
         if self._current.get(gate) != priority:
             self._current[gate] = priority
             heapq.heappush(self._heap, (priority, next(self._order), gate))

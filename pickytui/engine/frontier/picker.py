@@ -4,17 +4,16 @@ from collections.abc import Callable
 from itertools import islice
 
 from pickytui.config.settings import SettingsHolder
-from pickytui.engine.frontier.health import sample_position
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
-from pickytui.engine.frontier.login import Sessions
+from pickytui.engine.frontier.login import LoginTracker
 from pickytui.engine.frontier.queues import Lease, LoginRequest, OriginQueue, RobotsRequest
 from pickytui.engine.frontier.scheduler import Scheduler
 from pickytui.model.batch import Batch
 from pickytui.model.queue import NextUrls, UrlQuery
-from pickytui.model.reasons import Cause, Reason
-from pickytui.model.values import Job, Result, State, UrlFlag
+from pickytui.model.values import Job, Result, State
 from pickytui.rules import robots
+from pickytui.rules.admission import private_refusal
 from pickytui.rules.politeness import delay_for
 
 _URLS_IN_MEMORY = 20_000
@@ -33,13 +32,13 @@ class Picker:
         scheduler: Scheduler,
         limits: Limits,
         in_flight: InFlight,
-        sessions: Sessions,
+        login: LoginTracker,
         batch: Batch,
         now: Callable[[], float],
     ) -> None:
         self._settings, self._scheduler, self._limits = settings, scheduler, limits
         self._in_flight, self._batch, self._now = in_flight, batch, now
-        self._sessions = sessions
+        self._login = login
         self.starved = False  # A queue was due and had nothing, while its results, and so its links, were uncommitted.
         self.over_limit: dict[OriginQueue, None] = {}  # Turned away by a limit that may yet give room. In order.
         self._behind_browser: dict[OriginQueue, None] = {}
@@ -55,79 +54,72 @@ class Picker:
             return None
         refused = 0
         while job := self._next_retry(queue) or self._next_fresh(queue):
-            refusal = self._refusal(queue, job)
+            refusal = private_refusal(self._settings.current, queue.private, job.flags) or job.refusal
             if refusal is None and self._needs_robots(queue):
-                self._put_first(queue, job)
-                queue.suspended, queue.has_used_robots = True, False
+                queue.front.put_first(job)
+                queue.suspended, queue.robots.is_used = True, False
                 return Lease(queue, RobotsRequest(job), queue.origin + "/robots.txt", queue)
-            if refusal is None and not self._sessions.may_fetch(queue):
-                self._put_first(queue, job)
-                if self._sessions.begin_login(queue):
+            if refusal is None and not self._login.may_fetch(queue):
+                queue.front.put_first(job)
+                if self._login.begin_login(queue):
                     return Lease(queue, LoginRequest(job), self._settings.current.login or "", queue)
                 self._scheduler.wake(queue)
                 return None
             if refusal is None and job.on_trial and self._in_flight.has_sample(job):
-                self._put_first(queue, job)  # The sample before it may settle whether its kind is held.
+                queue.front.put_first(job)  # The sample before it may settle whether its kind is held.
                 self.starved = True
                 return None
             self._in_flight.add(job)
             if refusal is None:
-                queue.has_used_robots = True
-                return Lease(queue, job, job.url, queue, generation=queue.generation)
+                queue.robots.is_used = True
+                return Lease(queue, job, job.url, queue, generation=queue.front.generation)
             self._in_flight.unsaved_hosts.add(queue.host)
             self._batch.results.append(Result(job, State.SKIPPED, refusal, requested=False))
             refused += 1
         if refused >= _MANY_REFUSED and len(self._scheduler.hosts) > 1:  # Storing them must not hold up the others.
-            queue.rest_until = self._now() + refused * _REST_A_REFUSAL
+            queue.health.rest_until = self._now() + refused * _REST_A_REFUSAL
         elif self._in_flight.ids(queue) and queue.id not in self.to_read:
             self.starved = True
         return None
 
     def put_back(self, lease: Lease, job: Job) -> None:
         if lease.is_outdated:
-            lease.queue.has_more = True
+            lease.queue.front.has_more = True
             self.read_again(lease.queue)
         else:
-            self._put_first(lease.queue, job)
-
-    def _put_first(self, queue: OriginQueue, job: Job) -> None:
-        if job.attempts:
-            queue.retries.append(job)
-        else:
-            queue.fresh.append(job)
-
-    def _refusal(self, queue: OriginQueue, job: Job) -> Cause | None:
-        if queue.private and not (job.flags & UrlFlag.TRUSTED or self._settings.current.allow_private):
-            return Cause(Reason.PRIVATE, queue.private)
-        return job.refusal
+            lease.queue.front.put_first(job)
 
     def _needs_robots(self, queue: OriginQueue) -> bool:
         settings = self._settings.current
         if settings.ignore_robots:
-            return settings.sitemaps and not queue.robots_at  # It is still where the sitemaps are named.
+            return settings.sitemaps and not queue.robots.fetched_at  # It is still where the sitemaps are named.
         most = robots.MAX_AGE
-        if settings.watch and queue.has_used_robots:  # In each round, unless that would take many of the host's turns.
+        if settings.watch and queue.robots.is_used:  # In each round, unless that would take many of the host's turns.
             most = min(most, max(settings.every, _TURNS_A_ROBOTS_FILE * delay_for(settings, queue.host.pace).seconds))
-        return self._now() - queue.robots_at >= most
+        return self._now() - queue.robots.fetched_at >= most
 
     def _next_retry(self, queue: OriginQueue) -> Job | None:
-        if not queue.retries:
+        if not queue.front.retries:
             return None
-        if queue.failing > 1 and (queue.fresh or queue.has_more) and self._is_allowed(queue, retry=False):
+        if (
+            queue.health.failing > 1
+            and (queue.front.fresh or queue.front.has_more)
+            and self._is_allowed(queue, retry=False)
+        ):
             return None  # Whether the host is down is learnt from other URLs, not by spending these.
         if not self._is_allowed(queue, retry=True):
             return None
-        if (due := queue.retries[-1].not_before) > self._now():
+        if (due := queue.front.retries[-1].not_before) > self._now():
             self._scheduler.wake_at(queue, due)
             return None
-        if len(queue.retries) == 1:
+        if len(queue.front.retries) == 1:
             self.read_again(queue)
-        return queue.retries.pop()
+        return queue.front.retries.pop()
 
     def _next_fresh(self, queue: OriginQueue) -> Job | None:
-        if queue.read_at != sample_position(queue):
-            queue.fresh, queue.has_more = [], True
-        job = queue.fresh.pop() if queue.fresh and self._is_allowed(queue, retry=False) else None
+        if queue.front.read_at != queue.health.sample_position:
+            queue.front.fresh, queue.front.has_more = [], True
+        job = queue.front.fresh.pop() if queue.front.fresh and self._is_allowed(queue, retry=False) else None
         self._read_if_low(queue)
         return job
 
@@ -143,7 +135,7 @@ class Picker:
         limits = self._limits
         for queue in list(self.over_limit):
             host = queue.host
-            may_retry = bool(queue.retries) and limits.allows_page(host, retry=True)
+            may_retry = bool(queue.front.retries) and limits.allows_page(host, retry=True)
             if may_retry or limits.allows_page(host, retry=False):
                 del self.over_limit[queue]
                 self._scheduler.wake(queue)
@@ -164,13 +156,13 @@ class Picker:
     # Reading URLs from the store
 
     def _buffer_size(self, queue: OriginQueue) -> int:
-        if self._settings.current.order == "links" or sample_position(queue) is not None:
+        if self._settings.current.order == "links" or queue.health.sample_position is not None:
             return 1  # The next URL depends on what this one brings.
         most = min(_URLS_IN_MEMORY // len(self._scheduler.queues), _URLS_A_QUEUE)
         return max(1, min(most, _URLS_AT_FIRST * self._settings.current.per_host + queue.host.turns))
 
     def _read_if_low(self, queue: OriginQueue) -> None:
-        if queue.has_more and len(queue.fresh) <= self._buffer_size(queue) // 3:
+        if queue.front.has_more and len(queue.front.fresh) <= self._buffer_size(queue) // 3:
             self.read_again(queue)
 
     def read_again(self, queue: OriginQueue) -> None:
@@ -178,15 +170,14 @@ class Picker:
 
     def has_grown(self, queue: OriginQueue) -> None:
         """The store has more for this queue. That may go before what is at hand."""
-        queue.has_more = True
+        queue.front.has_more = True
         if queue.host.counts.retrying or self._settings.current.order == "links":
             self.read_again(queue)
         self._read_if_low(queue)
 
     def discard(self, queue: OriginQueue) -> None:
         """What is at hand may no longer be queued, or allowed."""
-        queue.fresh, queue.retries, queue.has_more = [], [], True
-        queue.generation += 1
+        queue.front.discard()
         self.read_again(queue)
 
     def queries(self) -> list[UrlQuery]:
@@ -198,22 +189,13 @@ class Picker:
                 continue
             in_flight, size = list(self._in_flight.ids(queue)), self._buffer_size(queue)
             with_retries = queue.host.counts.retrying > 0
-            queries.append(UrlQuery(id_, queue.origin, in_flight, size, with_retries, sample_position(queue)))
+            queries.append(UrlQuery(id_, queue.origin, in_flight, size, with_retries, queue.health.sample_position))
         return queries
 
     def fill(self, answer: NextUrls) -> None:
         """No commit may come between the query and this."""
-        query, queue = answer.query, self._scheduler.queues[answer.query.origin_id]
-        in_flight = self._in_flight.ids(queue)
-        # Turns went on meanwhile, so some of these have left, and some that the query left out have come back.
-        returned = [job for job in (*queue.fresh, *queue.retries) if job.id in query.in_flight]
-        queue.fresh = [job for job in reversed(answer.fresh) if job.id not in in_flight]
-        queue.retries = [job for job in reversed(answer.retries) if job.id not in in_flight]
-        for job in returned:
-            self._put_first(queue, job)
-        queue.has_more, queue.read_at = len(answer.fresh) == query.limit, query.position
+        queue = self._scheduler.queues[answer.query.origin_id]
         queue.in_scope = answer.in_scope
-        misses_some = len(returned) < sum(id_ not in in_flight for id_ in query.in_flight)  # Put back as outdated.
-        if not misses_some and (queue.retries or not answer.retries):
+        if queue.front.fill(answer, self._in_flight.ids(queue)):
             del self.to_read[queue.id]
         self._scheduler.wake(queue)

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from pickytui.engine.frontier.front import Front
+from pickytui.engine.frontier.origin_health import OriginHealth
 from pickytui.model.queue import Counts
 from pickytui.model.values import Job
 from pickytui.rules.politeness import Pace
@@ -44,8 +46,24 @@ class Host:
 
     def adopt_crawl_delay(self) -> None:
         """A host's origins may ask for different delays. The longest holds for all of them."""
-        asked = [queue.crawl_delay for queue in self.queues if queue.crawl_delay is not None]
+        asked = [queue.robots.crawl_delay for queue in self.queues if queue.robots.crawl_delay is not None]
         self.pace = self.pace._replace(crawl_delay=max(asked, default=None))
+
+
+@dataclass(slots=True)
+class OriginRobots:
+    fetched_at: float = 0
+    crawl_delay: float | None = None
+    is_used: bool = True  # A URL has had its turn since the file was last asked for.
+
+
+@dataclass(slots=True)
+class OriginLogin:
+    member_url: str | None = None  # A page that offered to log out. It can be asked for again.
+    is_carried: bool = False  # By the origin's requests.
+    uses_form: bool = False
+    is_downgrade: bool = False  # Its requests go without the login, since its host is crawled over HTTPS.
+    denied: list[int] = field(default_factory=list)  # The URLs that were denied since a page was last served.
 
 
 @dataclass(slots=True, eq=False)
@@ -53,44 +71,17 @@ class OriginQueue:
     id: int
     origin: str
     host: Host
-    robots_at: float = 0
-    crawl_delay: float | None = None
+    robots: OriginRobots
+    health: OriginHealth
+    login: OriginLogin
+    front: Front = field(default_factory=Front)
     certificate_end: float | None = None
-    has_used_robots: bool = True  # A URL has had its turn since robots.txt was last asked for.
     in_scope: bool = True  # Otherwise links to it are only being tested.
-    carries_login: bool = False  # Requests to it do.
-    uses_login_form: bool = False
     private: str | None = None  # The private address that its name turned out to have.
     suspended: bool = False  # It starts no URL until its robots.txt, or its failure, has been committed.
-    # The front of the queue. The rest is in the store.
-    fresh: list[Job] = field(default_factory=list)  # The next is the last.
-    retries: list[Job] = field(default_factory=list)  # Likewise.
-    has_more: bool = True  # The store may have URLs that are not here.
-    read_at: float | None = None  # Where in the queue `fresh` was read, if not at its front.
-    generation: int = 0  # Rises whenever what was read from the store may be out of date.
     waiting: tuple[Lease, ...] = ()  # Leases that want another turn here. They go first.
-    # For the scheduler
-    at_gate: bool = False
+    at_gate: bool = False  # This and the next are the scheduler's.
     timer: float | None = None
-    # Pages that can be asked for again, to see whether the origin is up and whether the login holds
-    good_urls: tuple[str, ...] = ()  # The latest that were served, the best witness first.
-    member_url: str | None = None  # One that offered to log out.
-    # For `Sessions`
-    denied: list[int] = field(default_factory=list)  # The URLs that were denied since a page was last served.
-    is_downgrade: bool = False  # Its requests go without the login, since its host is crawled over HTTPS.
-    # For `Health`
-    misses: int = 0  # Tries in a row that reached nothing.
-    failing: int = 0  # Distinct URLs that have failed one after another.
-    failed: tuple[int, ...] = ()  # The ids of all that have failed since a page was last served.
-    troubled_at: float = 0
-    is_private: bool = False  # Its `good_urls` came from a private address.
-    has_answered: bool = False  # In this run.
-    unprobed: int = 0  # Failures since a page or a probe was last served.
-    good_probes: int = 0  # Since it was last held.
-    rest_until: float = 0  # After a miss.
-    holds: int = 0  # Times in a row that it was found down.
-    held_until: float = 0
-    needs_user: bool = False  # It is held for something that only the user can mend.
 
 
 @dataclass(slots=True, frozen=True)
@@ -140,4 +131,4 @@ class Lease:
     @property
     def is_outdated(self) -> bool:
         """Whether a command has come since its URL was read, so that the URL may no longer be wanted."""
-        return isinstance(self.work, Job) and self.generation != self.queue.generation
+        return isinstance(self.work, Job) and self.generation != self.queue.front.generation

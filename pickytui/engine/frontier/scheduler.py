@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from pickytui.config.settings import SettingsHolder
 from pickytui.engine.frontier.order import Chooser
-from pickytui.engine.frontier.queues import Gate, Host, Lease, OriginQueue
+from pickytui.engine.frontier.origin_health import OriginHealth
+from pickytui.engine.frontier.queues import Gate, Host, Lease, OriginLogin, OriginQueue, OriginRobots
 from pickytui.model.queue import OriginRow
 from pickytui.model.urls import domain_of
 from pickytui.rules.politeness import LONG_WAIT, Pace, delay_for, next_turn
@@ -39,9 +40,9 @@ class Scheduler:
             host = Host(row.host_id, row.host, pace, address=row.address, proxy=row.proxy, language=row.language)
             self.hosts[host.id] = host
             self.assign_gate(host)
-        queue = OriginQueue(row.id, row.name, host, row.robots_at, row.crawl_delay)
-        queue.good_urls, queue.member_url = tuple((row.good_urls or "").split()), row.member_url
-        queue.is_private = bool(row.is_private)
+        robots, login = OriginRobots(row.robots_at, row.crawl_delay), OriginLogin(row.member_url)
+        health = OriginHealth(tuple((row.good_urls or "").split()), bool(row.is_private))
+        queue = OriginQueue(row.id, row.name, host, robots, health, login)
         self.queues[queue.id] = self.by_origin[queue.origin] = queue
         host.queues.append(queue)
         host.adopt_crawl_delay()
@@ -92,7 +93,7 @@ class Scheduler:
         if not queue.at_gate:
             now, until = self._now(), _rests_until(queue)
             if until > now:
-                is_held = (queue.held_until > now and not queue.waiting) or until > now + LONG_WAIT
+                is_held = (queue.health.held_until > now and not queue.waiting) or until > now + LONG_WAIT
                 self.wake_at(queue, until, held=is_held)
                 return
             queue.at_gate, queue.timer = True, None
@@ -187,7 +188,7 @@ class Scheduler:
         if gate is None:
             return
         gate.busy -= 1
-        if queue.at_gate and max(queue.held_until, queue.host.pace.not_before) > self._now():
+        if queue.at_gate and max(queue.health.held_until, queue.host.pace.not_before) > self._now():
             gate.queues.remove(queue)  # It waits on a timer instead, so that the gate is not kept for it.
             queue.at_gate = False
         self.wake(queue)
@@ -223,4 +224,4 @@ def _wants_turn(queue: OriginQueue) -> bool:
 def _rests_until(queue: OriginQueue) -> float:
     """Work that has begun goes on through a rest or a hold. Retry-After stops everything."""
     not_before = queue.host.pace.not_before
-    return not_before if queue.waiting else max(not_before, queue.held_until, queue.rest_until)
+    return not_before if queue.waiting else max(not_before, queue.health.held_until, queue.health.rest_until)

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 
 from pickytui.engine.frontier.in_flight import InFlight
-from pickytui.engine.frontier.queues import Lease, RobotsRequest
+from pickytui.engine.frontier.queues import Lease, ResourceRequest, RobotsRequest
 from pickytui.engine.frontier.scheduler import Scheduler
 from pickytui.model.batch import Batch
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import split
+from pickytui.model.values import Job
 
 #: Two workers may each be waiting for a host of the other's, so after this long one gives its own up.
 _LONGEST_BORROWING = 15
+_LONGEST_FOR_A_RESOURCE, _LONGEST_FOR_ANOTHER_HOST = 120, 15
 
 
 class FurtherTurns:
@@ -20,8 +22,10 @@ class FurtherTurns:
         self._is_shared = shared
         self._scheduler, self._in_flight, self._batch, self._now = scheduler, in_flight, batch, now
         self._borrowing: dict[Lease, float] = {}  # Since when each has waited for its origin to be loaded.
+        self._revoked: list[Lease] = []
 
     def request(self, lease: Lease, url: str) -> None:
+        """End this turn and line up for one at the URL's origin. `acquire` gives the lease again when that is due."""
         self._scheduler.end_turn(lease)
         self._in_flight.running.discard(lease)
         self._in_flight.waiting.add(lease)
@@ -29,6 +33,25 @@ class FurtherTurns:
         if not self._line_up(lease):
             self._borrowing[lease] = self._now()
             self._ask_for_origins()
+        if self._must_give_way(lease):
+            self._revoked.append(lease)
+
+    def _must_give_way(self, lease: Lease) -> bool:
+        """A URL that waits out a Retry-After would keep its place under a page limit from other hosts."""
+        if isinstance(lease.work, ResourceRequest):  # It keeps a tab of the browser waiting.
+            is_own = lease.target.host is lease.queue.host
+            longest = _LONGEST_FOR_A_RESOURCE if is_own else _LONGEST_FOR_ANOTHER_HOST
+            return lease.target.host.pace.not_before > self._now() + longest
+        is_told_to_wait = lease.target.host.pace.not_before > self._now()
+        return lease.is_outdated or (is_told_to_wait and isinstance(lease.work, Job) and not lease.is_probing)
+
+    def revoke_waiting(self) -> None:
+        self._revoked += filter(self._must_give_way, self._in_flight.waiting)
+
+    def take_revoked(self) -> list[Lease]:
+        """Leases that will not get the turn that they wait for. They must be released."""
+        revoked, self._revoked = self._revoked, []
+        return revoked
 
     def cancel(self, lease: Lease) -> None:
         if lease in self._in_flight.waiting:
@@ -42,15 +65,16 @@ class FurtherTurns:
             if self._line_up(lease):
                 del self._borrowing[lease]
 
-    def tick(self) -> list[Lease]:
-        """Ask again for the origins that another worker has. Returns the leases that have waited too long for one."""
+    def tick(self) -> None:
+        """Ask again for the origins that another worker has, and revoke the leases that have waited too long."""
         if self._borrowing:
             self._ask_for_origins()
         overdue = [lease for lease, since in self._borrowing.items() if self._now() > since + _LONGEST_BORROWING]
         for lease in overdue:
             if self._is_shared:
                 lease.queue.host.leaving = True
-        return overdue
+        self._revoked += overdue
+        self.revoke_waiting()
 
     def are_blocked(self) -> bool:
         """Whether a lease waits for something that no timer brings."""

@@ -89,7 +89,7 @@ class Proxies:
         reliable = proxy.proven and not proxy.misses
         proxy.misses += 1
         if response.cause.reason is Reason.PROXY:
-            self._rest(proxy, response.cause.detail.removeprefix(proxy.address.label).lstrip(": "), now)
+            self._rest(proxy, response.cause.detail, now)
         elif (reliable and (tried or not last_try)) or len(tried) >= _MOST_TRIED:
             return False
         else:

@@ -11,7 +11,7 @@ from pickytui.content.document import Question, Source
 from pickytui.errors import PickyError
 from pickytui.model.checks import CHECKS, LINK_CHECKS, SEVERITIES
 from pickytui.model.compression import pack
-from pickytui.model.reasons import Reason
+from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import hash64
 from pickytui.model.values import State
 from pickytui.results.audit.across import Alternates, Duplicates, Hosts, Structure
@@ -58,12 +58,12 @@ def facts_of(
 
     def answers(batches: Iterable[list[UrlRow]], with_bodies: bool) -> Iterator[tuple[UrlRow, Facts]]:
         for batch, found in asker.answers(question(batch, with_bodies) for batch in batches):
-            if not isinstance(found, str):
+            if not isinstance(found, Cause):
                 yield from zip(batch, found, strict=True)
             elif len(batch) > 1 or with_bodies:
                 yield from answers(([row] for row in batch), with_bodies and len(batch) > 1)
             else:
-                raise PickyError(printable(f"cannot read the links of {batch[0].url}: {found}"))
+                raise PickyError(printable(f"cannot read the links of {batch[0].url}: {found.detail}"))
 
     return answers(_batches(rows), with_bodies)
 

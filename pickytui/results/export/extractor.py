@@ -11,6 +11,7 @@ from pickytui.content.derived.main_content import Choices
 from pickytui.content.derived.page import Derived, Wanted, block_keys, derive
 from pickytui.content.document import Question, Source
 from pickytui.model.media import HTML_TYPES
+from pickytui.model.reasons import Cause
 from pickytui.model.urls import hash64
 from pickytui.results.export.options import Options
 from pickytui.results.parser_client import Asked, Asker
@@ -32,9 +33,9 @@ class Shortfalls:
     too_hard: int = 0
     first_too_hard: str = ""
 
-    def note_too_hard(self, url: str, why: str) -> None:
+    def note_too_hard(self, url: str, cause: Cause) -> None:
         self.too_hard += 1
-        self.first_too_hard = self.first_too_hard or f"{url}: {why}"
+        self.first_too_hard = self.first_too_hard or f"{url}: {cause.detail}"
 
     def remarks(self) -> Iterator[str]:
         if self.without_body:
@@ -68,7 +69,7 @@ class Deriver:
 
     def derive(self, rows: Iterable[UrlRow], wanted: Wanted) -> Iterator[tuple[UrlRow, Derived]]:
         for row, answer in self.asker.answers((row, self._question(row, wanted)) for row in rows):
-            if isinstance(answer, str):
+            if isinstance(answer, Cause):
                 self.shortfalls.note_too_hard(row.url, answer)
             derived = answer if isinstance(answer, Derived) else Derived()
             if wanted.content and derived.content is None and row.has_page:
@@ -104,6 +105,6 @@ class Deriver:
             sample = queries.sample_of_pages(self.crawl.db, host_id, SAMPLED_PAGES)
             bodies = filter(None, map(self.stored, sample if len(sample) >= FEWEST_PAGES else ()))
             answers = self.asker.answers((None, (Question(block_keys, source), body)) for source, body in bodies)
-            pages = (answer for _, answer in answers if not isinstance(answer, str))
+            pages = (answer for _, answer in answers if not isinstance(answer, Cause))
             keys = self._shared[host_id] = array("I", shared_blocks(pages))
         return keys

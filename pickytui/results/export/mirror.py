@@ -9,6 +9,7 @@ from pickytui.content.derived.offline import offline_copy, offline_picture
 from pickytui.content.document import Question
 from pickytui.model.filenames import file_name
 from pickytui.model.media import HTML_TYPES, is_text_type, suffix_for
+from pickytui.model.reasons import Cause
 from pickytui.model.urls import WEB, split, url_key
 from pickytui.model.values import State, UrlFlag
 from pickytui.results.export.folders import filling_in_step
@@ -81,7 +82,7 @@ class _Mirror:
         rows = self._selection.rows_of(self._selection.urls, self._latest_pages)
         shortfalls, asked = self._deriver.shortfalls, ((row, self._question(row)) for row in rows if row.has_page)
         for row, copy in self._selection.asker.answers(asked):
-            if isinstance(copy, str):
+            if isinstance(copy, Cause):
                 shortfalls.note_too_hard(row.url, copy)
             elif copy is None and (copy := queries.body(self._db, row)) is None:
                 shortfalls.without_body += is_text_type(row.content_type or "")

@@ -9,6 +9,7 @@ from pickytui.errors import UsageError
 from pickytui.model.reasons import BY_RULE, Reason
 from pickytui.model.urls import SeedUrl, parse_seed
 from pickytui.model.values import State, UrlFlag
+from pickytui.rules.discovery import Discovery
 from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.hosts import release_host
@@ -19,7 +20,6 @@ from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.store.schema import IS_QUEUED, IS_STALE, IS_TRAPPED, Seed, Trap, Url
 from pickytui.store.writer import discovery
-from pickytui.store.writer.discovery import Discovery
 from pickytui.store.writer.url_updates import judge_again, requeue
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.progress import Progress, no_progress

@@ -63,6 +63,10 @@ def to_format_3(db: Database, progress: Progress) -> None:
     for id_, stored in db.rows(Sql("SELECT id, body FROM notice")):
         notice = with_message(without_words(json.loads(stored)) if has_login else json.loads(stored))
         db.execute_many("UPDATE notice SET body = ? WHERE id = ?", [[json.dumps(notice), id_]])
+    for id_, message in db.rows(Sql("SELECT id, message FROM event WHERE kind = 'saved'")):
+        status, _, rest = message.partition(" ")  # These values stood only in its words.
+        data = json.dumps({"status": int(status), "content_type": rest if "/" in rest else None})
+        db.execute_many("UPDATE event SET data = ? WHERE id = ?", [[data, id_]])
     seal_secrets(db)
 
 

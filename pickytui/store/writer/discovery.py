@@ -5,9 +5,9 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, host_of, split, url_key
+from pickytui.model.urls import host_of, split, url_key
 from pickytui.model.values import Event, ParsedPage, State, UrlFlag
-from pickytui.rules.families import family_of, grows_from
+from pickytui.rules.discovery import Discovery, family_found, flags_in_family, link_flags
 from pickytui.rules.scope import site_key
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, ZERO, Seed, Tally, Url
@@ -17,22 +17,6 @@ from pickytui.store.writer.urls import Known, UrlWriter
 _FRONT = -1  # The priority of a URL that goes before all others.
 _COLUMNS = """id, key, url, host_id, origin_id, marks, family,
     depth, priority, parent_id, referrer_id, hops, inlinks, found_at"""
-
-
-class Discovery(NamedTuple):
-    """How a group of URLs was found."""
-
-    depth: int
-    flags: int
-    parent_id: int | None = None
-    referrer_id: int | None = None
-    hops: int = 0
-    first: bool = False  # Go to the front of the queue.
-    family: int | None = None  # Links within this family are not vouched for.
-    growing: tuple[str, int] | None = None  # Paths that grow from this URL join this family.
-    language: str | None = None
-    inlinks: int = 0  # What a new URL starts with. Counting its first link here saves writing its row twice.
-    only_new: bool = False  # Leave known URLs as they are.
 
 
 class Added(NamedTuple):
@@ -53,14 +37,7 @@ def add_links(urls: UrlWriter, page: ParsedPage, discovery: Discovery, part: sli
         return add_urls(urls, addresses, keys, discovery)
     groups: dict[int, dict[int, str]] = {}
     for url, key in zip(addresses, keys, strict=True):
-        kind = UrlFlag.VETOED if key in page.vetoed else UrlFlag.EMBEDDED if key in page.embedded else None
-        flags = discovery.flags if kind is None else (discovery.flags & ~UrlFlag.LINKED) | kind
-        acting = page.acting.get(key, 0)
-        if acting & UrlFlag.SCRIPTED:
-            flags &= ~UrlFlag.LINKED
-        if key in page.referring_links:
-            flags = (flags & ~UrlFlag.REFERRING) | page.referring_links[key]
-        groups.setdefault(flags | acting, {})[key] = url
+        groups.setdefault(link_flags(page, key, discovery.flags), {})[key] = url
     added = Added([], [], [])
     for flags, group in groups.items():
         more = add_urls(urls, list(group.values()), list(group), discovery._replace(flags=flags))
@@ -75,13 +52,13 @@ def add_urls(urls: UrlWriter, addresses: Sequence[str], keys: Sequence[int], dis
         found = list(map(urls.look_up(keys).get, keys))
     depth, family = discovery.depth, discovery.family
     flags = discovery.flags & ~(UrlFlag.REFERRING | UrlFlag.JUDGED)
-    flags_in_family = flags & ~UrlFlag.VOUCHED
+    unvouched = flags & ~UrlFlag.VOUCHED
     ids = [known.id for known in found if known]
     improved = [
         (key, depth, gained)
         for key, known in zip(keys, found, strict=True)
         if known
-        and ((gained := (flags_in_family if known.family == family else flags) & ~known.flags) or depth < known.depth)
+        and ((gained := (unvouched if known.family == family else flags) & ~known.flags) or depth < known.depth)
     ]
     added = Added([], [], [])
     if len(ids) < len(keys):
@@ -116,8 +93,8 @@ def send_as(urls: UrlWriter, url: str, spelling: str) -> None:
 
 def _insert(urls: UrlWriter, addresses: list[str], keys: list[int], discovery: Discovery) -> Added:
     depth, hops, now, ids = discovery.depth, discovery.hops, urls.db.now(), urls.new_ids(keys)
-    families = [_family(url, discovery) for url in addresses]
-    flags_in = {family: _flags_in(family, discovery) for family in set(families)}
+    families = [family_found(url, discovery) for url in addresses]
+    flags_in = {family: flags_in_family(family, discovery) for family in set(families)}
     all_flags = [flags_in[family] for family in families]
     causes = list(urls.rules.refusals(zip(addresses, all_flags, families, strict=True), depth, hops))
     placed = urls.place(addresses, causes, discovery.language)
@@ -141,17 +118,3 @@ def _insert(urls: UrlWriter, addresses: list[str], keys: list[int], discovery: D
     urls.db.write_rows(f"INSERT INTO url ({_COLUMNS}, state, queued) VALUES {{}}", queued)
     urls.db.write_rows(f"INSERT INTO url ({_COLUMNS}, state, reason, detail) VALUES {{}}", skipped)
     return Added(ids, [row[2] for row in queued], ids)
-
-
-def _family(url: str, discovery: Discovery) -> int | None:
-    if not url.startswith(WEB):
-        return None
-    if discovery.growing and grows_from(url, discovery.growing[0]):
-        return discovery.growing[1]
-    return family.key if (family := family_of(url)) else None
-
-
-def _flags_in(family: int | None, discovery: Discovery) -> int:
-    if family is None:
-        return discovery.flags | UrlFlag.VOUCHED
-    return discovery.flags & ~UrlFlag.VOUCHED if family == discovery.family else discovery.flags

@@ -7,10 +7,11 @@ from pickytui.model.compression import pack
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import State, UrlFlag
+from pickytui.rules.discovery import Discovery
 from pickytui.rules.robots import sitemaps_in
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Url
-from pickytui.store.writer.discovery import Discovery, add_seeds, add_urls, send_as
+from pickytui.store.writer.discovery import add_seeds, add_urls, send_as
 from pickytui.store.writer.queue import robots_file
 from pickytui.store.writer.url_updates import judge_again
 from pickytui.store.writer.urls import UrlWriter

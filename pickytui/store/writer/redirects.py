@@ -1,11 +1,12 @@
-"""Redirects that come back on themselves: a loop, or a cookie gate, which only sets a cookie and sends back."""
+"""Following stored redirects, and storing what `rules/redirects.py` makes of a new one."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import url_key
 from pickytui.model.values import Result, State, UrlFlag
+from pickytui.rules.redirects import Hop, Redirect, judge_redirect
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.links import sources_of
 from pickytui.store.schema import IS_QUEUED, ZERO, Page, Url, literal
@@ -13,17 +14,7 @@ from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.url_updates import ask_again, improve
 from pickytui.store.writer.urls import UrlWriter
 
-#: However many cookies it sets, a URL that keeps redirecting back is asked this often at most.
-_PASSES = 3
 _GATE_TAKES = 0.2
-
-
-class _Hop(NamedTuple):
-    id: int
-    url: str
-    flags: int
-    attempts: int
-    redirect_to: str
 
 
 @prepared
@@ -37,16 +28,16 @@ def _gate_among(db: Database, keys: list[int]) -> Any:
     return Url.select(Url.id).where(db.among(Url.key, keys), Url.flags.bin_and(literal(UrlFlag.GATE)) != ZERO)
 
 
-def _chain(urls: UrlWriter, start: str, end: int) -> tuple[list[_Hop], bool]:
+def _chain(urls: UrlWriter, start: str, end: int) -> tuple[list[Hop], bool]:
     """The stored redirects that lead on from `start`, and whether they reach the key `end`."""
-    hops: list[_Hop] = []
+    hops: list[Hop] = []
     while len(hops) <= urls.rules.settings.max_redirects + 1:
         if (key := url_key(start)) == end:
             return hops, True
         row = urls.db.row(_hop(urls.db, key))
         if row is None or row in hops:
             break
-        hops.append(_Hop._make(row))
+        hops.append(Hop._make(row))
         start = hops[-1].redirect_to
     return hops, False
 
@@ -67,26 +58,22 @@ def check_redirect(urls: UrlWriter, links: LinkWriter, result: Result) -> Result
     """The result to store for a redirect. It differs if the URL must be asked again, or closes a loop."""
     db, job, target = urls.db, result.job, result.page.links[0]
     hops, comes_back = _chain(urls, target, job.key)
-    may_repeat = job.attempts + 1 < _PASSES
-    sets_cookie = result.set_cookie or any(hop.flags & UrlFlag.SETS_COOKIE for hop in hops)
+    gate = db.value(_gate_among(db, [url_key(url) for url in (target, *(hop.redirect_to for hop in hops))]))
+    verdict = judge_redirect(result, hops, comes_back=comes_back, is_gate_ahead=bool(gate))
     if result.set_cookie:
         improve(urls, [(job.key, job.depth, UrlFlag.SETS_COOKIE)])
-    if not comes_back:
-        # It may meet a gate whose cookie it did not have yet, or has no longer. Then the gate is asked again first.
-        ahead = [url_key(url) for url in (target, *(hop.redirect_to for hop in hops))]
-        if may_repeat and (gate := db.value(_gate_among(db, ahead))):
-            result = replace(result, state=State.QUEUED, retry_at=result.at + _GATE_TAKES)
-            passed_earlier = ~IS_QUEUED & (Url.fetched_at < result.at - result.seconds)
-            ask_again(urls, (Url.id == gate) & passed_earlier)
-    elif not hops and may_repeat and (result.set_cookie or result.location != (job.fetch_as or job.url)):
-        result = replace(result, state=State.QUEUED)  # To itself, with a cookie, a session id or another spelling.
-    elif hops and hops[0].attempts <= _PASSES and sets_cookie:
+    if verdict is Redirect.MEETS_GATE:
+        result = replace(result, state=State.QUEUED, retry_at=result.at + _GATE_TAKES)
+        ask_again(urls, (Url.id == gate) & ~IS_QUEUED & (Url.fetched_at < result.at - result.seconds))
+    elif verdict is Redirect.TO_ITSELF:
+        result = replace(result, state=State.QUEUED)
+    elif verdict is Redirect.GATE:
         improve(urls, [(job.key, job.depth, UrlFlag.GATE)])
         links.write()
         turned_away = db.among(Page.url_id, [hops[0].id, *sources_of(db, job.id)]) & Page.redirect_to.is_null(False)
         first_time = (Url.id == hops[0].id) | (Url.attempts == 1)
         ask_again(urls, Url.id.in_(Page.select(Page.url_id).where(turned_away)) & first_time)
-    else:
+    elif verdict is Redirect.LOOP:
         loop = " → ".join([job.url, *(hop.url for hop in hops), job.url])[:1000]
         result = replace(result, state=State.FAILED, cause=Cause(Reason.LOOP, loop))
         failed = Url.update(

@@ -1,22 +1,24 @@
 """Storing what became of each URL, with its page and its links."""
 
+import json
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from pickytui.model.batch import Batch, LinkPart
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import WEB, split, url_key
-from pickytui.model.values import Job, Result, State, UrlFlag
-from pickytui.rules.admission import is_archived, is_only_embedded
+from pickytui.model.values import Event, Job, Result, State, UrlFlag
 from pickytui.rules.captures import Stored, has_failed, is_broken, is_only_an_attempt, redirect_of
-from pickytui.rules.families import Family, growing_family
+from pickytui.rules.discovery import Discovery, discovery_of
+from pickytui.rules.families import Family
 from pickytui.rules.link_structure import DOUBTFUL
 from pickytui.rules.traps import TrapDetector
 from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
 from pickytui.store.search.index import note_replaced
 from pickytui.store.writer.attempts import write_answer, write_attempt, write_refusal
-from pickytui.store.writer.discovery import Discovery, add_links, add_seeds, add_urls, send_as
+from pickytui.store.writer.discovery import add_links, add_seeds, add_urls, send_as
 from pickytui.store.writer.incidents import IncidentWriter
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter
@@ -30,7 +32,6 @@ from pickytui.store.writer.watch.rounds import judge_sample
 from pickytui.store.writer.watch.visits import VisitWriter
 from pickytui.util.text import plural
 
-_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
 _MOST_TRIES_BEHIND_LOGIN = 3
 _LONGEST_SEED = 2048  # PostgreSQL indexes little more.
 
@@ -40,6 +41,12 @@ class _Findings(NamedTuple):
 
     is_novel: bool  # It says something that its family has not.
     queued: list[str]
+
+
+@lru_cache(100)
+def _saved_event(status: int | None, content_type: str | None) -> tuple[str, str]:
+    message = "304 not modified" if status == 304 else f"{status} {content_type or ''}".strip()
+    return message, json.dumps({"status": status, "content_type": content_type})
 
 
 class ResultWriter:
@@ -66,7 +73,9 @@ class ResultWriter:
             if is_first and result.parsed and result.state is State.FETCHED and not result.location:
                 is_novel = self._ahead[job.id].is_novel if job.id in self._ahead else self._findings(result).is_novel
                 findings = self._ahead[job.id] = _Findings(is_novel, [])
-                discovery = self._discovery(result, findings)._replace(inlinks=1, only_new=True)
+                discovery = discovery_of(result, self._urls.rules, is_novel=findings.is_novel)._replace(
+                    inlinks=1, only_new=True
+                )
                 added = add_links(self._urls, result.page, discovery)
                 findings.queued.extend(added.queued)
                 self._pages.store_ahead(result, added)
@@ -133,7 +142,11 @@ class ResultWriter:
         for given, part in parts:
             result = pin_tokens(self._urls, self._with_known_job(given), self._pages.old(given.job.id)).result
             findings = self._in_parts[result.job.id] = self._findings(result)
-            findings.queued.extend(add_links(self._urls, result.page, self._discovery(result, findings), part).queued)
+            findings.queued.extend(
+                add_links(
+                    self._urls, result.page, discovery_of(result, self._urls.rules, is_novel=findings.is_novel), part
+                ).queued
+            )
 
     def _with_known_job(self, result: Result) -> Result:
         """A shorter way to the URL, or a new flag, may have been found since it set out."""
@@ -153,7 +166,7 @@ class ResultWriter:
         job, urls, old = result.job, self._urls, self._pages.old(result.job.id)
         urls.counters.add_bytes(job.host_id, result.size)
         if job.verdict and not job.attempts:
-            urls.log("allowed", job.url, str(job.verdict))
+            urls.log("allowed", job.url, str(job.verdict), {"line": job.verdict.line} if job.verdict.line else None)
         if job.is_held:
             write_attempt(self._db, result, result.cause if result.state is State.QUEUED else None)
             if judge_sample(urls, self._views, result):
@@ -184,8 +197,8 @@ class ResultWriter:
         if self._views.is_cleared(job):
             urls.outdated.add(job.origin_id)  # So that those of its kind no longer go one at a time.
         if result.state is State.FETCHED:
-            said = "304 not modified" if result.status == 304 else f"{result.status} {result.content_type or ''}"
-            urls.log("saved", job.url, said.strip())
+            message, data = _saved_event(result.status, None if result.status == 304 else result.content_type)
+            urls.events.append(Event("saved", job.url, message, self._db.now(), data=data))
             self._note_findings(result, findings)
         elif result.cause:
             kind = "skipped" if result.state is State.SKIPPED else "error"
@@ -226,36 +239,9 @@ class ResultWriter:
 
     # The page and its links
 
-    def _discovery(self, result: Result, findings: _Findings) -> Discovery:
-        """How the result's links were found."""
-        job, page = result.job, result.page
-        flags = UrlFlag.TRUSTED if result.private else 0
-        if result.location:
-            flags |= (job.flags & _KEPT_BY_REDIRECT) | (page.referring or job.flags & UrlFlag.REFERRING)
-            if job.flags & UrlFlag.SITEMAP:
-                flags |= job.flags & UrlFlag.GUESSED
-            if is_only_embedded(job.flags) or is_archived(self._urls.rules.settings, job.flags):
-                flags |= UrlFlag.EMBEDDED
-            return Discovery(job.depth, flags, job.id, job.referrer_id, job.hops + 1, first=True)
-        flags |= page.referring
-        if not page.nofollow:
-            flags |= UrlFlag.FOLLOW
-        if page.lists == "sitemaps":
-            # An index may list further indexes, so each level counts as a hop towards the redirect limit.
-            return Discovery(job.depth, flags | UrlFlag.SITEMAP | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
-        if page.lists == "assets":  # Stylesheets may import one another without end, so that counts as well.
-            return Discovery(job.depth, flags | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
-        flags |= UrlFlag.LINKED | (UrlFlag.JUDGED if page.is_judged else 0)
-        in_held_family = job.family in self._urls.rules.held_families
-        if findings.is_novel or not in_held_family:
-            flags |= UrlFlag.VOUCHED
-        vouches_for_family = page.lists or (findings.is_novel and in_held_family)
-        family, growing = None if vouches_for_family else job.family, (job.url, growing_family(job.url).key)
-        return Discovery(job.depth + 1, flags, job.id, job.id, family=family, growing=growing, language=page.language)
-
     def _store_page(self, result: Result, findings: _Findings, *, is_news: bool) -> list[str]:
         """Returns the URLs that it newly queued."""
-        target, discovery = redirect_of(result), self._discovery(result, findings)
+        target, discovery = redirect_of(result), discovery_of(result, self._urls.rules, is_novel=findings.is_novel)
         if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, discovery)
         added = add_links(self._urls, result.page, discovery._replace(inlinks=1))

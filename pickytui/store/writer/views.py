@@ -5,17 +5,15 @@ from typing import Any
 from cachetools import LRUCache
 
 from pickytui.model.compression import unpack_text
-from pickytui.model.reasons import Reason
 from pickytui.model.values import Job, Result, State, UrlFlag
 from pickytui.rules.admission import Rules
 from pickytui.rules.families import Family
-from pickytui.rules.views import Trial, has_same_words, is_about_same_page, view_kind
+from pickytui.rules.views import LinkingPage, Trial, family_on_trial, is_view
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.content import BODY_FOR_TEXT
 from pickytui.store.schema import Content, Page
 
 _KINDS_REMEMBERED = 50_000
-_NEVER_A_VIEW = UrlFlag.SEED | UrlFlag.SITEMAP | UrlFlag.REVISIT
 
 
 @prepared
@@ -26,12 +24,6 @@ def _page_at(_db: Database, url_id: int) -> Any:
     return pages.where(Page.url_id == url_id)
 
 
-def _kind_of(job: Job) -> Family | None:
-    if job.referrer is None or job.hops or job.only_test or job.flags & _NEVER_A_VIEW:
-        return None
-    return view_kind(job.url, job.referrer)
-
-
 class ViewTrials:
     """Only the verdicts are stored. After a restart, a kind that was still on trial starts its samples again."""
 
@@ -40,7 +32,7 @@ class ViewTrials:
 
     def label(self, job: Job, rules: Rules) -> None:
         """Before a job is judged: put it in its kind's family if that is held, or note that it is a sample."""
-        if job.is_held or not rules.settings.traps or (kind := _kind_of(job)) is None:
+        if job.is_held or not rules.settings.traps or (kind := family_on_trial(job)) is None:
             return
         if kind.key in rules.held_families:
             job.family, job.flags = kind.key, job.flags | UrlFlag.VIEW
@@ -56,7 +48,7 @@ class ViewTrials:
         if trial.is_cleared or not trial.add(job.referrer_id, is_view=self.is_view(result, queued)):
             return None
         self._trials[job.on_trial] = Trial.cleared()  # It is held now, or the user has released it before.
-        return _kind_of(job)
+        return family_on_trial(job)
 
     def is_cleared(self, job: Job) -> bool:
         return job.on_trial is not None and self._trials.get(job.on_trial, Trial()).is_cleared
@@ -65,14 +57,10 @@ class ViewTrials:
         self._trials.pop(kind, None)
 
     def is_view(self, result: Result, queued: list[str]) -> bool:
-        job, page = result.job, result.page
-        if not all(is_about_same_page(url, job.url, job.referrer or "") for url in queued):
-            return False
-        if not result.parsed or page.from_hook:
-            return result.cause is not None and result.cause.reason is Reason.LOGIN
-        noindex, language, *packed = self._db.row(_page_at(self._db, job.referrer_id)) or (True, None, None, None)
-        if language and page.language and language != page.language:
-            return False  # A translation.
-        if page.noindex and not noindex:  # Where all pages say noindex, as on a site in the making, it tells nothing.
-            return True
-        return has_same_words(job.url, page.text, unpack_text(*packed))
+        noindex, language, *packed = self._db.row(_page_at(self._db, result.job.referrer_id)) or (
+            True,
+            None,
+            None,
+            None,
+        )
+        return is_view(result, queued, LinkingPage(noindex, language, unpack_text(*packed)))

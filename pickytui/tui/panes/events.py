@@ -65,4 +65,4 @@ class RobotsPane(LogPane):
 
 
 def _decision(event: Event) -> Cell:
-    return event.message, "" if event.message.startswith("line") or event.kind == "robots" else "dim"
+    return event.message, "dim" if event.kind == "allowed" and not event.data else ""

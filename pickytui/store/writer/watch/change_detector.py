@@ -3,10 +3,9 @@
 from typing import Any
 
 from pickytui.model.changes import Change, Difference
-from pickytui.model.reasons import Reason
 from pickytui.model.urls import split
 from pickytui.model.values import Result, UrlFlag
-from pickytui.rules.captures import Stored, answer_of, redirect_of
+from pickytui.rules.captures import Stored, answer_of, is_hidden_view, is_list, is_same_loop
 from pickytui.rules.changes import judge, of_values
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Origin, Page, Url
@@ -33,8 +32,8 @@ class ChangeJudge:
 
     def note(self, result: Result, old: Stored | None, *, is_minor: bool) -> bool:
         """For an answer that replaces the stored one. Returns whether that is a change."""
-        if old and old.reason == Reason.LOOP and old.redirect_to == redirect_of(result):
-            return False  # Each hop of a loop is a plain redirect until the last one has been asked.
+        if old and is_same_loop(result, old):
+            return False
         kind, difference = judge(old and old.answer, answer_of(result), result.difference)
         if kind:
             self._record(result, old, kind, difference, is_minor=is_minor or self._is_minor(result, old))
@@ -51,14 +50,8 @@ class ChangeJudge:
         changes.record(self._db, change, found, rules.settings.versions, old and old.digest)
 
     def _is_minor(self, result: Result, old: Stored | None) -> bool:
-        """A sitemap or a feed is no page. A wiki's lists of revisions are noindex, and change with every edit."""
-        if result.page.lists or result.job.flags & UrlFlag.SITEMAP:
-            return True
-        is_hidden = (result.page.noindex or not result.parsed) and (
-            old.noindex if old and old.is_capture else result.parsed
-        )
-        if not (is_hidden and "?" in result.job.url):
-            return False
+        if is_list(result) or not is_hidden_view(result, old):
+            return is_list(result)
         of_seeds = (
             Page.select().join(Url, on=Url.id == Page.url_id).where(Url.id <= 50, Url.flags.bin_and(UrlFlag.SEED) != 0)
         )
