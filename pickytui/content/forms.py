@@ -11,6 +11,7 @@ _CONTROLS = ("input", "select", "textarea", "button")
 _USER = re.compile(r"user|login|mail|name|account|^(?:log|u|id)$", re.I)
 _TYPED = ("text", "email", "tel")
 _NO_LOGIN = re.compile(r"cancel|forgot|reset|regist|sign.?up|create|show", re.I)
+_LOGIN = re.compile(r"(?:log|sign).?(?:in|on)", re.I)
 _MOST_FORMS = 50
 
 
@@ -41,7 +42,8 @@ def _owned(tree: Document) -> list[tuple[Element, list[Element]]]:
 def _default_button(controls: list[Element]) -> Element | None:
     """The one that Enter presses, unless that says that it does something else than log in."""
     buttons = (one for one in controls if _type(one) in ("submit", "image"))
-    return next((one for one in buttons if not _NO_LOGIN.search(f"{one.attr('value') or ''} {one.text}")), None)
+    worded = ((one, f"{one.attr('value') or ''} {one.text} {one.attr('name') or ''}".strip()) for one in buttons)
+    return next((one for one, words in worded if _LOGIN.match(words) or not _NO_LOGIN.search(words)), None)
 
 
 def _fields(controls: list[Element], button: Element | None) -> list[tuple[str, str]]:

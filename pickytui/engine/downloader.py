@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import closing
 
 from cachetools import LRUCache
 
@@ -25,6 +26,7 @@ from pickytui.rules.politeness import Signal
 
 _HEADS_REMEMBERED = 1000
 _MOST_STALE = 2
+_TURNED_AWAY = (302, 303, 307, 403)
 
 
 class NoTurnError(Exception):
@@ -63,6 +65,18 @@ class Downloader:
             await self.wait_for_turn(lease, request.url)
         response = await self._send_apart(lease, request) or await self._send(lease, request)
         self._headed.pop(request.url, None)
+        may_need_choice = response.status in _TURNED_AWAY and request.link and not response.made_choice
+        if may_need_choice and (choice := self._cookies.try_aside(request.url)):
+            return await self._send_with_choice(lease, request, choice, response)
+        return response
+
+    async def _send_with_choice(self, lease: Lease, request: Request, choice: str, refusal: Response) -> Response:
+        """A site may show nothing until a country or a language is chosen. Then its first choice is kept."""
+        with closing(refusal):
+            await self.wait_for_turn(lease, request.url)
+        response = await self._send(lease, request._replace(headers={"Cookie": choice}))
+        if response.status == 200:
+            self._cookies.take_aside(request.url)
         return response
 
     async def _send_apart(self, lease: Lease, request: Request) -> Response | None:

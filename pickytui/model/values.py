@@ -146,9 +146,10 @@ class Cookie(NamedTuple):
     def of(cls, url: str, header: str, now: float) -> Self:
         host, path = host_of(url), split(url)[1].partition("?")[0]
         given = {k.lower(): v.strip() for k, v in re.findall(r";\s*(domain|path)\s*=([^;]*)", header, re.I)}
+        address = url.partition("?")[0]  # A login form may have put the password into the query.
         domain = given.get("domain", "").lstrip(".").lower() or host
         path = given["path"] if given.get("path", "").startswith("/") else path.rpartition("/")[0] or "/"
-        return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}"[:500], url, header, now)
+        return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}"[:500], address, header, now)
 
 
 class OldPage(NamedTuple):

@@ -11,6 +11,10 @@ _PREFERENCE = re.compile(
     r"(?:set|use|ui|site)?(?:lang(?:uage)?|lng|hl|locale|culture|i18n|theme|skin|style|layout|currency|mobile|desktop"
     r"|dark|contrast|font|units?|timezone|tz|pref(?:erence)?s?|(?:view|dark|colou?r)?mode|perpage|pagesize)"
 )
+_CHOOSING_PATH = re.compile(
+    r"/(?:set[-_]?)?(?:(?:lang(?:uage)?|locale|currency)/[a-z]{2,3}(?:[-_][a-z]{2,4})?|(?:theme|skin|layout)/[a-z-]{1,12})/?$",
+    re.I,
+)
 _SESSION = re.compile(r"sess|sid\b|auth|token|[cx]srf|login", re.I)
 _ADMISSION = re.compile(r"consent|accept|agree|gdpr|terms|verif|adult|(?<![a-z])age|over_?\d|seen|pass|gate", re.I)
 _LONGEST_CHOICE = 12  # Of a value. Longer ones name a visitor.
@@ -32,10 +36,18 @@ def _parameters(url: str) -> list[tuple[str, str]]:
     return parse_qsl(url.partition("?")[2])
 
 
+def chooses_by_path(url: str) -> bool:
+    """Whether the address is one like /language/fi."""
+    return bool(_CHOOSING_PATH.search(url.partition("?")[0]))
+
+
 def offers_choice(link: Link) -> bool:
-    """Whether it is its page's own address with another preference, which a site may note in the session."""
-    if link.page is None or link.url.partition("?")[0] != link.page.partition("?")[0] or link.is_redirect:
+    """Whether a link sets a preference, which a site may note in the session."""
+    if link.page is None or link.is_redirect:
         return False
+    path = link.url.partition("?")[0]
+    if "?" not in link.url or not (path == link.page.partition("?")[0] or is_preference(path.rpartition("/")[2])):
+        return chooses_by_path(link.url)
     return any(is_preference(name) for name, _ in set(_parameters(link.url)) - set(_parameters(link.page)))
 
 
@@ -52,7 +64,10 @@ def is_choice(set_cookie: str, link: Link, target: str | None) -> bool:
     if link.is_redirect:
         return is_echo and is_preference(name)
     is_switch = is_short and target is not None and link.page is not None and target in (link.page, _home(link.page))
-    return is_preference(name) or ((is_echo or is_switch) and not _ADMISSION.search(f"{name} {split(link.url)[1]}"))
+    is_state = is_short and value.isalpha() and value not in ("yes", "ok", "true", "deleted")  # As sidebar=closed.
+    return is_preference(name) or (
+        (is_echo or is_switch or is_state) and not _ADMISSION.search(f"{name} {split(link.url)[1]}")
+    )
 
 
 def _home(url: str) -> str:

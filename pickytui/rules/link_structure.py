@@ -13,7 +13,7 @@ from pickytui.model.links import LinkKind
 from pickytui.model.urls import WEB, split
 from pickytui.model.values import UrlFlag
 from pickytui.rules.actions import MANUALS, SCRIPT, action_in_url, is_logout, is_verb, split_words
-from pickytui.rules.choices import is_preference
+from pickytui.rules.choices import chooses_by_path, is_preference
 from pickytui.rules.parts import is_part, says_to_read
 
 DOUBTFUL = UrlFlag.DOUBTFUL_PATH | UrlFlag.DOUBTFUL_QUERY
@@ -21,7 +21,7 @@ DOUBTFUL = UrlFlag.DOUBTFUL_PATH | UrlFlag.DOUBTFUL_QUERY
 _LIST = 20  # So many siblings are pages. A toolbar has fewer buttons.
 _VALUES_OF_A_LIST, _TITLES, _REPEATED = 8, 4, 2
 _SHORT = 3  # The most words or segments of an order.
-_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{7,}|[\w-]+[-.]\d+|\d+-[\w-]+", re.I)
+_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{7,}|[\w-]+-\d+|[a-z][\w-]+\.\d+|\d+-[\w-]+|(?-i:(?=.*\d)[A-Z\d]{4,})", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SWITCH = re.compile(r"(?:.*_)?(?:action|act|do|op|cmd|command|task|func|function|method|mode)")
 _SELECTS = re.compile(  # Such a parameter picks other items, or another page.
@@ -32,6 +32,9 @@ _ARRANGES = re.compile(r"(?:.*[_-])?(?:sort\w*|order_?by|direction|limit|size|ro
 _LAYOUTS = frozenset({"asc", "desc", "list", "grid", "table", "compact", "card", "cards", "split", "unified", "inline"})
 #: Below these, a name stands for a thing as an id does.
 _REGISTERS = re.compile(r"(?:user|member|account|customer|group|key|device|server|job|order|invoice|ticket)s?|people")
+#: A long list there is a toolbar, and not a manual's index.
+_CONSOLES = re.compile(r"admin\w*|manage\w*|tools?|control|panel|console|settings|system|maintenance|ops")
+_PAGE_SUFFIX = re.compile(r"\.html?$")
 #: Below these, all is the name of a page or a file.
 _NAMESPACES = MANUALS | {"wiki", "tag", "tags", "category", "categories", "files", "tree", "blob", "src", "raw"}
 
@@ -41,6 +44,7 @@ class _Address:
         self.url = url
         self.path, _, query = url.partition("#")[0].partition("?")
         *folders, last = [unquote(part) for part in split(url)[1].partition("?")[0].split("/") if part][:20] or [""]
+        last = _PAGE_SUFFIX.sub("", last) if folders[1:] and folders[-1].isdigit() else last
         self.segments = (*folders, SCRIPT.sub("", last))
         self.is_file = bool(re.search(r"\.\w*[a-z]\w*$", self.segments[-1], re.I))
         self.parameters = dict(parse_qsl(query[:2000].replace(";", "&"), keep_blank_values=True, errors="replace"))
@@ -86,7 +90,13 @@ def _arranges(name: str, value: str) -> bool:
 
 
 def _may_be_order(name: str) -> bool:
-    return not is_part(name) and len(split_words(name)) <= _SHORT
+    words = split_words(name)
+    return not is_part(name) and (len(words) <= _SHORT or (len(words) <= 2 * _SHORT and _starts_as_order(name)))
+
+
+def _starts_as_order(name: str) -> bool:
+    first, second, *_ = *split_words(name), "", ""
+    return is_verb(first) or first in ("set", "make") or second == "as"
 
 
 class _Page:
@@ -146,6 +156,10 @@ class _Page:
             is_on_most_links = not is_same_page and self._pairs[name, value] > max(len(self.links) / 2, 2)
             if (_arranges(name, value) if is_same_page else is_preference(name)) and not is_on_most_links:
                 return True
+        for name, value in new.items() if is_same_page and len(new) == 1 else ():
+            is_of_one_thing = name in ("state", "status") and len(link.segments) - 1 in link.id_places
+            if is_of_one_thing or (name == "view" and name not in self.own.parameters and not is_part(value)):
+                return True
         odd = link.oddities()
         if not is_same_page or any(name not in odd and new[name] for name in new):
             return False
@@ -164,13 +178,19 @@ class _Page:
 
     def _hangs_order_on_path(self, link: _Address) -> bool:
         *above, last = link.segments
-        if above and is_preference(above[-1]) and not link.ids and len(last) <= 12:  # As in /language/fi.
+        if chooses_by_path(link.url):
             return True
         if (thing := link.thing()) is None:
-            return self._hung[last] >= _REPEATED and self._is_on_listed_item(link) and self._is_order(link, [last])
+            is_on_item = self._is_on_listed_item(link)
+            has_few_siblings = len(self._siblings[split(link.url)[0], *above]) < _VALUES_OF_A_LIST
+            is_on_named_thing = is_on_item and above[-2].endswith("s") and has_few_siblings  # /projects/apollo/freeze
+            return (is_on_named_thing or (is_on_item and self._hung[last] >= _REPEATED)) and self._is_order(
+                link, [last]
+            )
         tail = [one for place, one in enumerate(link.segments) if place > thing and place not in link.id_places]
         is_alone = tuple(above) not in self._bare and len(above) - 1 in link.id_places
-        if is_alone and (tuple(above[:-1]) in self._titled or len(split_words(last)) >= _SHORT):
+        is_title = len(split_words(last)) >= _SHORT and not _starts_as_order(last)
+        if is_alone and (tuple(above[:-1]) in self._titled or is_title):
             tail = tail[:-1]
         return len(tail) <= _SHORT and self._is_order(link, tail)
 
@@ -201,7 +221,8 @@ class _Page:
         is_beside_item = any(
             self._repeats[text, _shape(item)] < _REPEATED for item in items for text in self._texts[item.url]
         )
-        return orders if is_beside_item or _is_spoken(orders, texts) else set()
+        is_after_collection = not orders.isdisjoint(link.segments[1:])  # As in /todo/finish/7.
+        return orders if is_beside_item or is_after_collection or _is_spoken(orders, texts) else set()
 
 
 def _is_spoken(names: set[str], texts: set[str]) -> bool:
@@ -214,11 +235,15 @@ def _is_spoken(names: set[str], texts: set[str]) -> bool:
 
 def _families(link: _Address) -> Iterator[tuple[object, str]]:
     """The groups in which the address may have siblings, each with its own name there."""
+    is_manual = not _NAMESPACES.isdisjoint(map(str.lower, link.segments))
+    if not is_manual and any(_CONSOLES.fullmatch(segment.lower()) for segment in link.segments):
+        return
     for name, value in link.parameters.items():
-        if not (value.isdigit() or _arranges(name, value)) and len(link.oddities().keys() - {name}) == 0:
+        is_order = _SWITCH.fullmatch(name.lower()) and name not in ("cmd", "command") and not is_manual
+        if not (value.isdigit() or is_order or _arranges(name, value) or link.oddities().keys() - {name}):
             yield (link.path, name), value
     *above, last = link.segments
-    if above and not (link.parameters or _ID.fullmatch(last) or is_preference(above[-1])):
+    if above and not (link.parameters or _ID.fullmatch(last) or chooses_by_path(link.url)):
         yield (split(link.url)[0], *above), last
 
 
@@ -232,7 +257,7 @@ def _is_list(siblings: list[_Address]) -> bool:
 def _path_shape(address: _Address) -> str:
     segments, thing = address.segments, address.thing()
     wild = set(address.id_places or filter(None, [thing]))
-    if len(segments) > 1 and is_preference(segments[-2]):
+    if chooses_by_path(address.url):
         wild.add(len(segments) - 1)
     elif thing is None and len(segments) > 2 and not address.ids:
         wild.add(len(segments) - 2)

@@ -22,6 +22,8 @@ def form_in(markup):
         ('<form>@<button>Go</button><button name="via" value="mail">Mail me</button></form>', ""),
         ('<form>@<button type="button" name="x"></button><input type="submit" name="go" value="Go"></form>', "go=Go"),
         ('<form>@<button name="go" value="1" disabled>Go</button></form>', "go=1"),
+        ('<form>@<button name="cancel">Zurück</button><button name="go" value="1">Los</button></form>', "go=1"),
+        ('<form>@<button name="go">Log in or register</button></form>', "go="),
         ('<form>@<input type="image" name="go"></form>', "go.x=0&go.y=0"),
         ('<form id="f">@</form><input type="hidden" name="t" value="1" form="f">', "t=1"),
         ('<form id="g"></form><form>@<input name="q" form="g"></form>', ""),

@@ -9,7 +9,7 @@ import pytest
 from pickytui.store import schema
 from pickytui.store.backends.database import Sql
 from tests.support.running import DB
-from tests.support.web import branching, html
+from tests.support.web import branching, html, moved
 
 SECRETS = {
     "--auth": "ann:s3cret",
@@ -128,3 +128,26 @@ def test_a_configuration_that_was_only_found_stays_in_its_folder(picky, site, mo
     Path("config.json").write_text(json.dumps({"seeds": [site.url], **given}))
     assert "give config.json as an argument" in picky.run("crawl", code=2).err
     assert site.log == []
+
+
+@pytest.mark.one_store
+def test_a_forms_password_is_neither_stored_nor_sent_to_a_new_site(picky, web, monkeypatch):
+    form = '<form method="get" action="/in"><input name="u"><input type="password" name="p"></form>'
+    pages = {"/form": html(text=form), "/in?u=ann&p=s3cret": moved("/", set_cookie="sid=1"), "/": html("/logout")}
+    site, other = web.site(pages), web.site(pages)
+    picky.crawl(site.url, "--login", site / "form", "--login-as", "ann:s3cret")
+    assert "/in?u=ann&p=s3cret" in site.asked() and b"s3cret" not in everything(picky)
+    assert "give --login-as again" in picky.crawl(other.url, "--login", other / "form", code=2).err
+    monkeypatch.setenv("PICKYTUI_KEY", "another")
+    picky("recrawl", "--login-as", "")
+    assert other.log == []
+
+
+@pytest.mark.one_store
+def test_a_new_file_of_cookies_replaces_the_old_and_other_hosts_stay_out(picky, web):
+    site = web.site(default=html(), host="docs.corp.localhost")
+    for name in ("old", "new"):
+        hosts = {".corp.localhost\tTRUE": name, "mail.corp.localhost\tFALSE": "mail"}
+        Path("cookies.txt").write_text("".join(f"{host}\t/\tFALSE\t0\t{key}\t1\n" for host, key in hosts.items()))
+        picky("crawl" if name == "old" else "recrawl", site.url, "--delay", 0, "--cookies", "cookies.txt")
+    assert site.log[-1].headers["cookie"] == "new=1" and b"mail.corp" not in everything(picky)

@@ -125,6 +125,16 @@ def test_a_link_that_chooses_a_language_changes_no_later_page(picky, web, kept_i
     assert {row["title"] for row in picky.rows(site, "status:200").values()} == {"en"}
 
 
+@pytest.mark.one_store
+@pytest.mark.parametrize("back_to", ["/", "/country/us"])
+def test_a_site_that_shows_nothing_without_a_choice_gets_its_first(picky, web, back_to):
+    pages = {"/": html("/country/us"), "/country/us": moved("/shop", set_cookie="country=us; Path=/")}
+    pages["/robots.txt"] = status(404)
+    site = web.site(pages, default=lambda visit: html("/p1") if "cookie" in visit.headers else moved(back_to))
+    picky.crawl(site.url)
+    assert list(picky.rows(site, "status:200")) == ["/", "/shop", "/p1"]
+
+
 def test_a_page_is_fetched_although_a_script_deletes_it_at_the_same_address(picky, web):
     deleting = "".join(f'<a href="/news/{n}" data-method="delete" data-confirm="Sure?">Delete</a>' for n in (1, 2, 3))
     site = web.site({"/": html("/news/1", "/more", text=deleting), "/more": html("/news/2")}, default=html())

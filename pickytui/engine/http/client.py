@@ -85,6 +85,7 @@ class Response:
     modified: str | None = None
     retry_after: float | None = None
     set_cookie: bool = False
+    made_choice: bool = False  # It gave a cookie that was set aside.
     private: bool = False
     body: Body | None = None  # None when it was not wanted.
     error_page: Body | None = None  # The beginning of the HTML that came with an error status.
@@ -211,8 +212,10 @@ class HttpClient:
             response.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
         if self._cookies and "Set-Cookie" in headers and not request.is_anonymous:  # It would replace the session.
             link, target = request.link, resolve(response.location, request.url) if response.location else None
-            kept = [one for one in headers.getall("Set-Cookie") if not (link and is_choice(one, link, target))]
-            response.set_cookie = bool(kept)
+            choices = [one for one in headers.getall("Set-Cookie") if link and is_choice(one, link, target)]
+            kept = [one for one in headers.getall("Set-Cookie") if one not in choices]
+            self._cookies.set_aside(request.url, choices)
+            response.set_cookie, response.made_choice = bool(kept), bool(choices)
             self._cookies.take(request.url, kept)
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from aiohttp import CookieJar
@@ -10,13 +11,14 @@ from cachetools import LRUCache
 from yarl import URL
 
 from pickytui.model.batch import Batch
-from pickytui.model.urls import domain_of, hash64, host_of
+from pickytui.model.urls import domain_of, hash64, host_of, split
 from pickytui.model.values import Cookie
 from pickytui.rules.addresses import is_loopback
 from pickytui.rules.politeness import http_date
 
 _JARS_KEPT = 2000
 _LONGEST = 8192
+_TRIES_OF_A_CHOICE = 3
 _COOKIES_A_SITE = 300
 _LONGEST_HEADER = 32 << 10
 
@@ -25,6 +27,13 @@ class _Pair(NamedTuple):
     path_length: int
     text: str  # name=value
     is_for_scripts: bool
+
+
+@dataclass
+class _Aside:
+    url: str
+    headers: Sequence[str]
+    tries: int = 0
 
 
 class _Jar:
@@ -80,6 +89,7 @@ class Cookies:
     ) -> None:
         self._read_stored, self._batch, self._now = read_stored, batch, now
         self._jars = LRUCache[str, _Jar](_JARS_KEPT)
+        self._aside = LRUCache[str, _Aside](_JARS_KEPT)
         self.any_stored = False  # Until there is one, no request needs to wait for the store.
 
     def forget(self) -> None:
@@ -103,6 +113,24 @@ class Cookies:
     def pairs(self, url: str) -> list[tuple[str, bool]]:
         jar = self._jars.get(_site_of(url)) if self.any_stored else None
         return [] if jar is None else [(pair.text, pair.is_for_scripts) for pair in jar.pairs(url)]
+
+    def set_aside(self, url: str, headers: Sequence[str]) -> None:
+        """Remember a site's first choice, in case it turns out to show nothing without one."""
+        if headers and all(map(str.isprintable, headers)):
+            self._aside.setdefault(_site_of(url), _Aside(url, headers))
+
+    def try_aside(self, url: str) -> str | None:
+        """A Cookie header with what was set aside. A site is given that only a few times."""
+        if not self._aside or (aside := self._aside.get(_site_of(url))) is None or aside.tries >= _TRIES_OF_A_CHOICE:
+            return None
+        aside.tries += 1
+        is_own = split(url)[0] == split(aside.url)[0]
+        return "; ".join(header.partition(";")[0] for header in aside.headers) if is_own else None
+
+    def take_aside(self, url: str) -> None:
+        if aside := self._aside.get(_site_of(url)):
+            aside.tries = _TRIES_OF_A_CHOICE
+            self.take(aside.url, aside.headers)
 
     def take(self, url: str, headers: Sequence[str]) -> None:
         """Take a response's Set-Cookie headers."""

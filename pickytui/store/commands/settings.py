@@ -1,6 +1,7 @@
 """Commands that change how the crawl runs: settings, hooks and cookies."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -9,10 +10,10 @@ from peewee import fn
 from pickytui.config import credentials
 from pickytui.config.key import fingerprint, warn_unless_kept
 from pickytui.config.sealed import FORGOTTEN, LOGIN_SECRETS, is_secret
-from pickytui.config.settings import SETTINGS, Settings
+from pickytui.config.settings import SETTINGS, Settings, check_settings
 from pickytui.errors import UsageError
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import SeedUrl, domain_of, host_of, origin_host, split
+from pickytui.model.urls import SeedUrl, domain_of, host_of, origin_host, split, without_www
 from pickytui.model.values import Cookie, State
 from pickytui.store import queries, schema
 from pickytui.store.backends.database import Database
@@ -35,7 +36,8 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
     with running_command(db) as command:
         old = queries.settings(db)
         origins = [split(url)[0] for url in [seed.url for seed in seeds] or queries.all_seeds(db).first(1000)]
-        new = _with_logins(old.changed(changes), origins, seeds)
+        changes = _with_whole_login(old, check_settings(changes))
+        new = _with_logins(replace(old, **changes), origins, seeds)
         unlocked = set(old.locked).intersection(changes)
         if bool(new.login) != bool(new.login_as or "login_as" in set(old.locked) - unlocked):
             raise UsageError("--login and --login-as go together: the page with the form, and USER:PASSWORD")
@@ -61,6 +63,16 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             command.inverse = [_way_back(name, old, new) for name in names]
             command.inverse += [("sessions",)] if any(_ends_login(name, new, old) for name in names) else []
     return command.message or "nothing changed"
+
+
+def _with_whole_login(old: Settings, changes: dict[str, Any]) -> dict[str, Any]:
+    """Removing half of a form's login removes the other, and a stored password is not sent to a new site."""
+    if any(changes.get(name, "") is None for name in ("login", "login_as")):
+        return {"login": None, "login_as": None} | changes
+    sites = {domain_of(host_of(page)) for page in (old.login, changes.get("login")) if page}
+    if len(sites) > 1 and "login_as" not in changes:
+        raise UsageError("--login now names another site, so give --login-as again")
+    return changes
 
 
 def _lost_entries(name: str, old: Settings, new: Settings) -> list[str]:
@@ -126,10 +138,10 @@ def use_hooks(db: Database, name: str | None, parsed: Iterable[str] = (), *, dro
 def add_cookies(db: Database, cookies: Sequence[Cookie], new_seeds: Iterable[str] = ()) -> None:
     """Bring in those of a file's cookies that are for the seeds' sites. No cookies at all remove the stored ones.
 
-    A file is taken once: a cookie that the site has since replaced is not put back.
+    They replace those of their sites. A file is taken once: a cookie that the site has since changed is not put back.
     """
-    sites = _crawled_sites(db, {cookie.site for cookie in cookies}, new_seeds)
-    own = [cookie for cookie in cookies if cookie.site in sites]
+    own = _of_crawled_sites(db, cookies, new_seeds) if cookies else []
+    sites = {cookie.site for cookie in own}
     with running_command(db):
         old = queries.settings(db)
         if not cookies:
@@ -140,13 +152,23 @@ def add_cookies(db: Database, cookies: Sequence[Cookie], new_seeds: Iterable[str
         digest = fingerprint(" ".join(cookie.slot + cookie.header.partition(";")[0] for cookie in own))
         if not db.exists(schema.Cookie.select().where(schema.Cookie.site == "", schema.Cookie.slot == digest)):
             warn_unless_kept()
+            db.execute(schema.Cookie.delete().where(db.among(schema.Cookie.site, ["", *sites])))
             save_cookies(db, [*own, Cookie(site="", slot=digest, url="", header="", set_at=0)])
             _try_new_login(db)
         if new_sites := sites.difference(old.cookie_sites):
             apply_step(db, ("settings", {"cookie_sites": [*old.cookie_sites, *sorted(new_sites)]}))
 
 
-def _crawled_sites(db: Database, sites: set[str], new_seeds: Iterable[str]) -> set[str]:
-    urls = chain(new_seeds, filter(None, [queries.settings(db).login])) if sites else ()
-    found = sites.intersection(domain_of(host_of(url)) for url in urls)
-    return found | {site for site in sites - found if queries.has_seed_on(db, site)}
+def _of_crawled_sites(db: Database, cookies: Sequence[Cookie], new_seeds: Iterable[str]) -> list[Cookie]:
+    """The rest of a seed's registered domain counts only where the scope or a page's scripts may reach it."""
+    settings, sites = queries.settings(db), {cookie.site for cookie in cookies}
+    stored = (url for site in sites for url in queries.seeds_on(db, site))
+    urls = chain(new_seeds, stored, filter(None, [settings.login]))
+    hosts = {without_www(host) for host in map(host_of, urls) if domain_of(host) in sites}
+    if settings.scope in ("domain", "all") or settings.may_render:
+        return [cookie for cookie in cookies if cookie.site in set(map(domain_of, hosts))]
+    reached = hosts | {f"www.{host}" for host in hosts}
+    parents = {host.split(".", cut)[-1] for host in reached for cut in range(host.count(".") + 1)}
+    return [
+        cookie for cookie in cookies if host_of(cookie.url) in (parents if "; Domain=" in cookie.header else reached)
+    ]

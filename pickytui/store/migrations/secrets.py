@@ -9,14 +9,14 @@ from pickytui.config.key import seal, warn_unless_kept
 from pickytui.config.sealed import FORGOTTEN, is_secret, sealed
 from pickytui.model.urls import domain_of, host_of
 from pickytui.store.backends.database import Database, Sql
-from pickytui.store.queries import has_seed_on
+from pickytui.store.queries import seeds_on
 
 
 def seal_secrets(db: Database) -> None:
     settings = json.loads(db.value(Sql("SELECT settings FROM control")))
     given = settings.get("cookie_sites", [])
     login_site = settings.get("login") and domain_of(host_of(settings["login"]))
-    settings["cookie_sites"] = [site for site in given if site == login_site or has_seed_on(db, site)]
+    settings["cookie_sites"] = [site for site in given if site == login_site or seeds_on(db, site)]
     # Under the site "" stood hashes of the files that were taken.
     db.execute_many("DELETE FROM cookie WHERE site = ?", [[s] for s in {"", *given} - {*settings["cookie_sites"]}])
     if cookies := db.rows(Sql("SELECT header, id FROM cookie")):

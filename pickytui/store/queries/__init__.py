@@ -44,7 +44,7 @@ from pickytui.store.queries.host_rows import (
 )
 from pickytui.store.queries.links import edges
 from pickytui.store.queries.log import attempts, events, recent_rates, requests
-from pickytui.store.queries.overview import all_seeds, has_seed_on, load_rules, settings, stamp, status, workers
+from pickytui.store.queries.overview import all_seeds, load_rules, seeds_on, settings, stamp, status, workers
 from pickytui.store.queries.tree import branches
 from pickytui.store.queries.url_rows import (
     addresses,
@@ -97,7 +97,6 @@ __all__ = [
     "fragment_names",
     "full_hosts",
     "has_bodies",
-    "has_seed_on",
     "headers",
     "headers_of",
     "held_hosts",
@@ -133,6 +132,7 @@ __all__ = [
     "robots_files",
     "rows_at",
     "sample_of_pages",
+    "seeds_on",
     "served_body",
     "settings",
     "stale_outcomes",

@@ -12,7 +12,7 @@ from pickytui.config.settings import Settings
 from pickytui.model.urls import host_of
 from pickytui.model.values import LONGEST_REST, Ending, Wanted
 from pickytui.rules.admission import Rules
-from pickytui.rules.scope import Scope
+from pickytui.rules.scope import Scope, site_key
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, WorkerRow
@@ -43,9 +43,9 @@ def _seeds_between(db: Database, low: str, high: str) -> Iterator[str]:
         yield from db.column(_seeds_of_sites(db, low, high, 2**62))
 
 
-def has_seed_on(db: Database, domain: str) -> bool:
-    """Whether a seed lies in this registered domain."""
-    return Scope("domain", True, partial(_seeds_between, db)).reaches(f"https://{domain}")
+def seeds_on(db: Database, domain: str) -> list[str]:
+    """The first seeds in a domain and its subdomains."""
+    return db.column(_seeds_of_sites(db, site_key(domain), site_key(domain) + "~", 10_000))
 
 
 def load_rules(db: Database) -> Rules:
