@@ -1,4 +1,4 @@
-"""Rewrite the manual's tables of settings, keys and checks from the code: python -m tests.manual"""
+"""Rewrite the manual's tables of settings, keys, reasons and checks from the code: python -m tests.manual"""
 
 import re
 from itertools import groupby
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pickytui.config.settings import BODIES, SETTINGS, SWITCH
 from pickytui.model.checks import CHECKS
+from pickytui.model.reasons import Reason, Stage
 from pickytui.tui.keys import GROUPS
 
 DOCS = Path(__file__).parent.parent / "pickytui" / "docs"
@@ -41,11 +42,19 @@ def _checks():
     ]
 
 
+def _reasons():
+    return [
+        _table(stage.value, ["Code", "Says"], [[f"`{one}`", one.words] for one in Reason if one.stage is stage])
+        for stage in Stage
+    ]
+
+
 def rewritten():
     """Each page that ends in generated tables, with the text that it should have."""
     pages = (
         ("settings.md", "All settings", _settings),
         ("dashboard.md", "Keys", _keys),
+        ("reasons.md", "All reasons", _reasons),
         ("audit.md", "All checks", _checks),
     )
     for name, heading, tables in pages:

@@ -9,7 +9,8 @@ from typing import Any
 
 from pickytui.model.filters import with_since
 from pickytui.results.audit.stored import urls_where
-from pickytui.results.export import exporter as exports
+from pickytui.results.export import exporter
+from pickytui.results.export import formats as export_formats
 from pickytui.results.export.options import read_options
 from pickytui.results.export.records import table_of
 from pickytui.results.export.selection import Selection
@@ -34,9 +35,9 @@ def export(
     **options: Any,
 ) -> str:
     """Write a file or a folder as `pickytui export` does, with options named as its flags are."""
-    format_, asked = exports.format_for(os.fspath(output), format), read_options(options)
+    format_, asked = export_formats.format_for(os.fspath(output), format), read_options(options)
     with _opened(db) as crawl:
-        return str(exports.export(crawl, Path(output), format_, urls_where(crawl, with_since(where, since)), asked))
+        return str(exporter.export(crawl, Path(output), format_, urls_where(crawl, with_since(where, since)), asked))
 
 
 def records(db: Stored, *, where: str = "", since: object = None, **options: Any) -> Iterator[dict[str, Any]]:

@@ -14,18 +14,16 @@ from pickytui.model.checks import DESCRIBED
 from pickytui.model.urls import WEB, split
 from pickytui.results.audit.stored import FINDING_FIELDS, Finding, Fix
 from pickytui.results.audit.text import EXAMPLES, place_of, write_groups
-from pickytui.results.export.exporter import RECORD_FORMATS, Formats, write_records
+from pickytui.results.export.formats import TABLE_FORMATS, Format, Formats, write_records
 from pickytui.util.text import plural, printable
 from pickytui.version import __version__
 
-#: "table" is also called "text".
 FORMATS: Formats = {
-    "table": (".txt",),
-    **RECORD_FORMATS,
-    "junit": (".xml",),
-    "sarif": (".sarif", ".sarif.json"),
-    "github": (),
-    "markdown": (".md",),
+    **TABLE_FORMATS,
+    "junit": Format((".xml",)),
+    "sarif": Format((".sarif", ".sarif.json")),
+    "github": Format(()),
+    "markdown": Format((".md",), aliases=("md",)),
 }
 _FIELDS = FINDING_FIELDS | {"file": str, "line": int}
 _PLACES_IN_TEXT = 10

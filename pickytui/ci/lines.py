@@ -11,11 +11,11 @@ import turbohtml
 from turbohtml import Element
 
 from pickytui.config.folder import PAGE_SUFFIXES, StaticSite
-from pickytui.content.derived.facts import is_mute, json_trouble
+from pickytui.content.derived.facts import is_mute, json_trouble, skipped_heading
 from pickytui.content.trees import base_of
 from pickytui.model.urls import normalise, resolve, url_key
 from pickytui.results.audit.stored import Finding
-from pickytui.util.text import one_line, printable, read_bytes
+from pickytui.util.text import printable, read_bytes
 
 _LARGEST = 64 << 20
 #: Where to look for a finding that is about no address. The first selector that matches wins.
@@ -61,8 +61,8 @@ class _File:
             return next((one for one in tree.select('script[type*="ld+json" i]') if json_trouble(one.text)), None)
         if check == "h1-multiple":
             return next(iter(tree.select("h1")[1:]), None)
-        if check == "heading-skipped" and (named := re.search(r'by (h\d), "(.*)"', finding.detail)):
-            return next((one for one in tree.select(named[1]) if one_line(one.text[:80]) == named[2]), None)
+        if check == "heading-skipped" and (skip := skipped_heading(tree)):
+            return skip[1]
         if check == "hreflang-invalid" and (
             coded := [one for one in tree.select("[hreflang]") if one.attr("hreflang") == finding.subject]
         ):

@@ -4,10 +4,9 @@ from pickytui.ci.baseline import Ignored
 from pickytui.ci.verdict import Checked
 from pickytui.config.moves import Move
 from pickytui.model.checks import MOVE
-from pickytui.model.reasons import BY_RULE, Reason
+from pickytui.model.reasons import BY_RULE, UNVERIFIED, Reason
 from pickytui.model.urls import WEB, url_key, without_scheme
 from pickytui.model.values import State
-from pickytui.results.audit.site import UNVERIFIED
 from pickytui.results.audit.stored import Finding, Fix
 from pickytui.results.export.records import Record
 from pickytui.results.link_targets import Target, Targets

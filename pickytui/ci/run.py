@@ -98,8 +98,7 @@ def run_check(
         starts = [folder.base] if folder else crawl.seeds()
         checked.fail_on, checked.unseen = options.fail_on, list(why_unseen(crawl, ending, starts, plan.changes))
         checked.remarks += [
-            f"not read: {gap.what if gap.remedy.startswith('pickytui') else gap}"  # There is no crawl left to steer.
-            for gap in gaps(crawl, crawl.status())
+            f"not read: {gap.what if gap.remedy.needs_crawl else gap}" for gap in gaps(crawl, crawl.status())
         ]
         checked.remarks += [f"not checked: {gap}" for gap in audit.gaps]
         if folder:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from pickytui.model.checks import SEVERITIES
-from pickytui.model.reasons import Reason
+from pickytui.model.reasons import Reason, Stage
 from pickytui.model.urls import WEB, split
 from pickytui.model.values import Ending, UrlFlag
 from pickytui.results.audit.stored import Finding, Fix
@@ -18,7 +18,7 @@ from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural
 
 _EMPTY = (Reason.JAVASCRIPT, Reason.RENDER)
-_CUTS = {Reason.TOO_LARGE: "max_size", Reason.TOO_MANY_LINKS: "max_links"}
+_CUTS = {reason: reason.remedy.setting for reason in Reason if reason.stage is Stage.IN_PART and reason.remedy.setting}
 
 
 @dataclass

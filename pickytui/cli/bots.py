@@ -12,7 +12,7 @@ from pickytui.bots.verifier import Finding, Verifier
 from pickytui.cli.terminal import progress_line, say
 from pickytui.config.settings import SETTINGS
 from pickytui.errors import UsageError, os_words
-from pickytui.results.export.exporter import format_for
+from pickytui.results.export.formats import TABLE_FORMATS, format_for
 from pickytui.results.export.records import Record
 from pickytui.results.export.tables import write_csv, write_jsonl, write_table
 from pickytui.util.text import plural
@@ -55,7 +55,7 @@ def verify_bot(options: Namespace) -> int:
     bots = [*map(parse_bot, options.bot), *KNOWN]
     for entry in options.addresses:
         bots = with_addresses(bots, entry)
-    write = _WRITERS[format_for(None, options.format, dict.fromkeys(_WRITERS, ()))]
+    write = _WRITERS[format_for(None, options.format, {name: TABLE_FORMATS[name] for name in _WRITERS})]
     verifier = Verifier(options.dns, SETTINGS["timeout"].parse(options.patience))
     if address := parse_address(options.source[0]):
         records = [_of_address(verifier, address, options.agent or " ".join(options.source[1:]), bots)]

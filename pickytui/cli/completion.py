@@ -6,7 +6,7 @@ import shtab
 
 from pickytui.ci.formats import FORMATS as CHECK_FORMATS
 from pickytui.cli.arguments import COMMANDS, Parser, add_targets, parser_for
-from pickytui.results.export.exporter import FORMATS
+from pickytui.results.export.formats import FORMATS
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writer import FORMATS as REPORT_FORMATS
 

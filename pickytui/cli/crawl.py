@@ -49,7 +49,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             if plan.cluster:
                 ending = _run_cluster(crawl, plan.cluster, plan.hooks, options.quiet)
             else:
-                with closing(take_over_process(with_hooks=bool(hooks), is_fast=may_be_fast(crawl))) as helpers:
+                with closing(take_over_process(is_fast=may_be_fast(crawl))) as helpers:
                     ending = _run_here(crawl, options.quiet, hooks=hooks, deliver=deliver, **helpers._asdict())
         if hooks and ending is not Ending.INTERRUPTED:
             hooks.finish()
@@ -100,7 +100,7 @@ def _warn(crawl: Crawl) -> None:
 
 
 def run_for_check(crawl: Crawl, folder: StaticSite | None) -> Ending:
-    with closing(take_over_process(with_hooks=False, is_fast=may_be_fast(crawl))) as helpers:
+    with closing(take_over_process(is_fast=may_be_fast(crawl))) as helpers:
         return _run_here(crawl, False, only_progress=True, folder=folder, **helpers._asdict())
 
 

@@ -16,8 +16,9 @@ from pickytui.errors import UsageError
 from pickytui.model.filters import with_since
 from pickytui.results import search as searches
 from pickytui.results.audit.stored import urls_where
-from pickytui.results.export import exporter as exports
-from pickytui.results.export.exporter import TABLE_FORMATS
+from pickytui.results.export import exporter
+from pickytui.results.export import formats as export_formats
+from pickytui.results.export.formats import TABLE_FORMATS
 from pickytui.results.export.options import OPTIONS, read_options
 from pickytui.results.output import writing_to
 from pickytui.results.status.coverage import unread
@@ -28,10 +29,10 @@ from pickytui.util.text import plural, printable
 _HITS_SHOWN = 20
 
 
-def output_of(options: Namespace, formats: exports.Formats) -> tuple[Path | BinaryIO, str]:
+def output_of(options: Namespace, formats: export_formats.Formats) -> tuple[Path | BinaryIO, str]:
     name = options.output if options.output != "-" else None
-    format_ = exports.format_for(name, options.format, formats)
-    if name is None and format_ in exports.BINARY and sys.stdout.isatty():
+    format_ = export_formats.format_for(name, options.format, formats)
+    if name is None and formats[format_].is_binary and sys.stdout.isatty():
         raise UsageError(f"{format_} is not text; name a file with -o")
     return sys.stdout.buffer if name is None else Path(name), format_
 
@@ -48,11 +49,11 @@ def say_gaps(unread: Iterable[object], unchecked: Iterable[object] = ()) -> None
 
 
 def export(options: Namespace) -> None:
-    target, format_ = output_of(options, exports.FORMATS)
+    target, format_ = output_of(options, export_formats.FORMATS)
     asked = read_options({name: value for name, value in vars(options).items() if name in OPTIONS})
     with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
         urls = urls_where(crawl, with_since(options.where, options.since), progress)
-        what, remarks = exports.export(crawl, target, format_, urls, asked, progress=progress)
+        what, remarks = exporter.export(crawl, target, format_, urls, asked, progress=progress)
     say_written(what, target)
     for remark in remarks:
         say(printable(remark))
@@ -124,7 +125,7 @@ def search(options: Namespace) -> None:
             if format_ == "table":
                 _write_hits(counted(hits), out)
             else:
-                exports.WRITERS[format_]((hit.record() for hit in counted(hits)), searches.FIELDS, out)
+                export_formats.WRITERS[format_]((hit.record() for hit in counted(hits)), searches.FIELDS, out)
         more = count == limit and next(hits, None)
         gaps = unread(crawl, crawl.status())
     say_written(plural(count, "page"), target)
@@ -140,7 +141,7 @@ def compare(options: Namespace) -> int:
     with open_at(options.old) as old, open_at(options.new) as new, progress_line(isinstance(target, Path)) as progress:
         comparison = Comparison(old, new, progress)
         with writing_to(target) as out:
-            exports.write_records(comparison.differences(), FIELDS, format_, out)
+            export_formats.write_records(comparison.differences(), FIELDS, format_, out)
         summary = comparison.summary()
         gaps = [f"{crawl.db.name}: {gap}" for crawl in (old, new) for gap in unread(crawl, crawl.status())]
     sys.stdout.flush()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from enum import Flag, auto
 from typing import Any, NamedTuple
 
 from pickytui.util.text import closest
@@ -11,235 +12,133 @@ from pickytui.util.units import parse_bytes, parse_count, parse_seconds
 SEVERITIES = ("error", "warning", "notice")
 
 
+class Trait(Flag):
+    NEEDS_BODY = auto()
+    NEEDS_SITEMAP = auto()
+    NEEDS_SERVER = auto()  # A folder has none.
+    OF_LINKS = auto()  # `pickytui check` runs it even without --audit.
+    OF_HOST = auto()  # It judges a whole host, and its page is only an example.
+    NEVER_IN_TEMPLATE = auto()  # What it finds is a page's own, on however many pages.
+    OWN_WITHOUT_SUBJECT = auto()  # So is a finding of it that has no subject.
+
+
 class Check(NamedTuple):
     name: str
     severity: str
     when: str
     why: str
     advice: str
+    traits: Trait = Trait(0)
 
 
-_ERRORS = {
-    "broken-link": (
-        "A link, image, script or style fails, is a soft 404, or has a mistyped scheme",
-        "Visitors and search engines reach a dead end.",
-        "Correct the address, or remove the link.",
-    ),
-    "broken-fragment": (
-        "The `#fragment` names nothing in the page",
+# fmt: off
+CHECKS = {check.name: check for check in (
+    Check("broken-link", "error", "A link, image, script or style fails, is a soft 404, or has a mistyped scheme",
+        "Visitors and search engines reach a dead end.", "Correct the address, or remove the link.", Trait.OF_LINKS),
+    Check("broken-fragment", "error", "The `#fragment` names nothing in the page",
         "Visitors land at the top of the page instead of the part that was meant.",
-        "Correct the fragment, or give that part this id.",
-    ),
-    "redirect-loop": (
-        "A link's redirects never end",
-        "The page can never be opened.",
-        "Correct the server's rules so that they end at a page.",
-    ),
-    "title-missing": (
-        "No title, or an empty one",
-        "Tabs, bookmarks and search results have no name to show.",
-        "Give each page a title of its own.",
-    ),
-    "canonical-target": (
-        "The canonical fails, redirects or is `noindex`; or two canonicals disagree",
+        "Correct the fragment, or give that part this id.", Trait.OF_LINKS),
+    Check("redirect-loop", "error", "A link's redirects never end",
+        "The page can never be opened.", "Correct the server's rules so that they end at a page.", Trait.OF_LINKS),
+    Check("title-missing", "error", "No title, or an empty one",
+        "Tabs, bookmarks and search results have no name to show.", "Give each page a title of its own."),
+    Check("canonical-target", "error", "The canonical fails, redirects or is `noindex`; or two canonicals disagree",
         "Search engines may drop the page or choose the wrong copy.",
-        "Name one canonical that answers with 200 and may be indexed.",
-    ),
-    "sitemap-not-indexable": (
+        "Name one canonical that answers with 200 and may be indexed."),
+    Check("sitemap-not-indexable", "error",
         "The sitemap lists a URL that fails, redirects, is `noindex`, disallowed or not canonical",
         "Search engines trust a sitemap less when it lists what they cannot index.",
-        "List only final, indexable addresses.",
-    ),
-    "mixed-content": (
-        "An HTTPS page loads from, or posts a form to, HTTP",
-        "Browsers block it or warn that the page is not secure.",
-        "Change the address to HTTPS.",
-    ),
-    "structured-data-invalid": (
-        "JSON-LD does not parse",
-        "Search engines ignore the whole block.",
-        "Correct the JSON.",
-    ),
-    "site-noindex": (
-        "The seed, or most of the site, is `noindex` or disallowed",
+        "List only final, indexable addresses.", Trait.NEEDS_SITEMAP | Trait.NEVER_IN_TEMPLATE),
+    Check("mixed-content", "error", "An HTTPS page loads from, or posts a form to, HTTP",
+        "Browsers block it or warn that the page is not secure.", "Change the address to HTTPS.", Trait.NEEDS_BODY),
+    Check("structured-data-invalid", "error", "JSON-LD does not parse",
+        "Search engines ignore the whole block.", "Correct the JSON.", Trait.NEEDS_BODY),
+    Check("site-noindex", "error", "The seed, or most of the site, is `noindex` or disallowed",
         "The site will vanish from search results.",
-        "Unless it is meant to be hidden, remove the noindex or the rule in robots.txt.",
-    ),
-}
-_WARNINGS = {
-    "redirect-chain": (
-        "A link within the site takes two redirects or more",
-        "Each redirect slows the visit.",
-        "Redirect straight to the final address.",
-    ),
-    "link-to-redirect": (
-        "A link within the site redirects",
-        "Every visit pays for a second request.",
-        "Link to the final address.",
-    ),
-    "title-duplicate": (
-        "Pages of a host share a title",
-        "People and search engines cannot tell the pages apart.",
-        "Give each page a title of its own.",
-    ),
-    "description-duplicate": (
-        "Pages of a host share a description",
-        "Their search results all read the same.",
-        "Describe each page by itself.",
-    ),
-    "content-duplicate": (
-        "Pages of a host have the same text",
+        "Unless it is meant to be hidden, remove the noindex or the rule in robots.txt.", Trait.OF_HOST),
+    Check("redirect-chain", "warning", "A link within the site takes two redirects or more",
+        "Each redirect slows the visit.", "Redirect straight to the final address."),
+    Check("link-to-redirect", "warning", "A link within the site redirects",
+        "Every visit pays for a second request.", "Link to the final address."),
+    Check("title-duplicate", "warning", "Pages of a host share a title",
+        "People and search engines cannot tell the pages apart.", "Give each page a title of its own."),
+    Check("description-duplicate", "warning", "Pages of a host share a description",
+        "Their search results all read the same.", "Describe each page by itself.", Trait.NEEDS_BODY),
+    Check("content-duplicate", "warning", "Pages of a host have the same text",
         "The copies compete with one another in search results.",
-        "Keep one address, and redirect the others to it or name it as their canonical.",
-    ),
-    "description-missing": (
-        "No meta description",
-        "Search results show whatever text the engine picks.",
-        "Add a meta description of a sentence or two.",
-    ),
-    "h1-missing": (
-        "No `<h1>`",
-        "Readers and screen readers look for a main heading.",
-        "Add one h1 that names the page.",
-    ),
-    "lang-missing": (
-        "No `lang` on `<html>`",
-        "Screen readers and translators must guess the language.",
-        "Add a lang attribute to the html element.",
-    ),
-    "viewport-missing": (
-        "No viewport meta tag",
-        "Phones show the page shrunk.",
-        "Add a viewport meta tag with width=device-width.",
-    ),
-    "hreflang-return": (
-        "The alternate does not link back",
+        "Keep one address, and redirect the others to it or name it as their canonical.", Trait.NEVER_IN_TEMPLATE),
+    Check("description-missing", "warning", "No meta description",
+        "Search results show whatever text the engine picks.", "Add a meta description of a sentence or two.",
+        Trait.NEEDS_BODY),
+    Check("h1-missing", "warning", "No `<h1>`",
+        "Readers and screen readers look for a main heading.", "Add one h1 that names the page.", Trait.NEEDS_BODY),
+    Check("lang-missing", "warning", "No `lang` on `<html>`",
+        "Screen readers and translators must guess the language.", "Add a lang attribute to the html element.",
+        Trait.NEEDS_BODY),
+    Check("viewport-missing", "warning", "No viewport meta tag",
+        "Phones show the page shrunk.", "Add a viewport meta tag with width=device-width.", Trait.NEEDS_BODY),
+    Check("hreflang-return", "warning", "The alternate does not link back",
         "Search engines ignore alternates that do not name each other.",
-        "Add the hreflang link back on the other page.",
-    ),
-    "hreflang-invalid": (
-        "A bad code, or a target that is not indexable",
-        "Search engines ignore this alternate.",
-        "Use a code such as de or en-GB, and an indexable address.",
-    ),
-    "orphan": (
-        "In the sitemap, and no page links to it",
-        "Visitors cannot find the page, and it ranks badly.",
-        "Link to it, or take it out of the sitemap.",
-    ),
-    "alt-missing": (
-        "An image has no `alt`. An empty one counts, as for a decoration",
+        "Add the hreflang link back on the other page."),
+    Check("hreflang-invalid", "warning", "A bad code, or a target that is not indexable",
+        "Search engines ignore this alternate.", "Use a code such as de or en-GB, and an indexable address."),
+    Check("orphan", "warning", "In the sitemap, and no page links to it",
+        "Visitors cannot find the page, and it ranks badly.", "Link to it, or take it out of the sitemap.",
+        Trait.NEEDS_SITEMAP | Trait.NEVER_IN_TEMPLATE),
+    Check("alt-missing", "warning", "An image has no `alt`. An empty one counts, as for a decoration",
         "Screen readers read out the file's name.",
-        "Describe the image in an alt attribute, or leave that empty if it only decorates.",
-    ),
-    "slow": (
-        "An answer over the limit",
-        "Visitors give up on slow pages.",
-        "Cache the page, or find what holds it up.",
-    ),
-    "heavy": (
-        "HTML or a tested image over its limit",
-        "It is slow to load, most of all on phones.",
-        "Split the page, or compress and scale the image.",
-    ),
-    "certificate-expiring": (
-        "The certificate expires within the limit",
-        "Browsers will refuse the whole site.",
-        "Renew the certificate.",
-    ),
-    "script-error": (
-        "A script of a rendered page throws an error",
-        "Part of the page may be missing or dead.",
-        "Mend the script; the browser's console shows where it fails.",
-    ),
-    "resource-refused": (
-        "A script, style or data of a rendered page failed or was not fetched",
+        "Describe the image in an alt attribute, or leave that empty if it only decorates.", Trait.NEEDS_BODY),
+    Check("slow", "warning", "An answer over the limit",
+        "Visitors give up on slow pages.", "Cache the page, or find what holds it up.",
+        Trait.NEEDS_SERVER | Trait.NEVER_IN_TEMPLATE),
+    Check("heavy", "warning", "HTML or a tested image over its limit",
+        "It is slow to load, most of all on phones.", "Split the page, or compress and scale the image.",
+        Trait.OWN_WITHOUT_SUBJECT),
+    Check("certificate-expiring", "warning", "The certificate expires within the limit",
+        "Browsers will refuse the whole site.", "Renew the certificate.", Trait.NEEDS_SERVER | Trait.OF_HOST),
+    Check("script-error", "warning", "A script of a rendered page throws an error",
+        "Part of the page may be missing or dead.", "Mend the script; the browser's console shows where it fails."),
+    Check("resource-refused", "warning", "A script, style or data of a rendered page failed or was not fetched",
         "The page was judged without it, as a search engine may judge it.",
-        "Mend its address, or allow it in robots.txt, if the page needs it.",
-    ),
-    "resource-disallowed": (
-        "robots.txt keeps search engines from a page's script or style",
-        "They cannot see the page as visitors do.",
-        "Allow the file in robots.txt.",
-    ),
-}
-_NOTICES = {
-    "unverified-link": (
-        "The target turned the crawler away",
-        "Nothing is known of whether the link works.",
-        "Try it in a browser.",
-    ),
-    "title-length": (
-        "A title outside the limits",
-        "Search results cut a long title, and a short one says little.",
-        "Reword the title.",
-    ),
-    "description-length": (
-        "A description outside the limits",
-        "Search results cut a long description, and replace a short one.",
-        "Reword the description.",
-    ),
-    "h1-multiple": (
-        "Several `<h1>`",
-        "It is unclear which is the main heading.",
-        "Keep one h1, and make the others h2.",
-    ),
-    "heading-skipped": (
-        "A heading skips a level, outside menus and footers",
-        "People who move by headings think that they have missed a part.",
-        "Go down one level at a time.",
-    ),
-    "link-text-empty": (
-        "A link has no text, label or described image",
-        "Screen readers cannot say where it leads.",
-        "Give the link a text or an aria-label.",
-    ),
-    "canonical-missing": (
-        "No canonical",
-        "Search engines must guess which of the page's addresses to list.",
-        "Add a canonical link to the page itself.",
-    ),
-    "noindex": (
-        "The page is `noindex`",
-        "It will not be in search results.",
-        "Remove the noindex unless that is meant.",
-    ),
-    "thin": (
-        "Fewer words than the limit",
-        "Pages with little text rank badly.",
-        "Say more, or merge it with another page.",
-    ),
-    "deep": (
-        "It takes more clicks to reach from a seed than the limit",
-        "Few visitors get that far.",
-        "Link to it from a page nearer the start.",
-    ),
-    "not-in-sitemap": (
-        "Indexable and not listed, where a sitemap was read",
-        "Search engines find it and its changes later.",
-        "Add it to the sitemap.",
-    ),
-    "lang-mismatch": (
-        "The declared language is not the text's",
-        "Screen readers pronounce the text wrongly.",
-        "Correct the lang attribute.",
-    ),
-    "security-headers": (
-        "Once for each host: no HSTS or `nosniff`",
-        "Browsers then allow some attacks that they could stop.",
-        "Have the server send the missing header.",
-    ),
-    "uncompressed": (
-        "Once for each host: text sent without compression",
-        "Pages take several times as long to load.",
-        "Turn on gzip or Brotli in the server.",
-    ),
-}
-CHECKS = {
-    name: Check(name, severity, *words)
-    for severity, checks in zip(SEVERITIES, (_ERRORS, _WARNINGS, _NOTICES), strict=True)
-    for name, words in checks.items()
-}
+        "Mend its address, or allow it in robots.txt, if the page needs it."),
+    Check("resource-disallowed", "warning", "robots.txt keeps search engines from a page's script or style",
+        "They cannot see the page as visitors do.", "Allow the file in robots.txt.", Trait.NEEDS_BODY),
+    Check("unverified-link", "notice", "The target turned the crawler away",
+        "Nothing is known of whether the link works.", "Try it in a browser.", Trait.OF_LINKS),
+    Check("title-length", "notice", "A title outside the limits",
+        "Search results cut a long title, and a short one says little.", "Reword the title.",
+        Trait.OWN_WITHOUT_SUBJECT),
+    Check("description-length", "notice", "A description outside the limits",
+        "Search results cut a long description, and replace a short one.", "Reword the description.",
+        Trait.NEEDS_BODY | Trait.OWN_WITHOUT_SUBJECT),
+    Check("h1-multiple", "notice", "Several `<h1>`",
+        "It is unclear which is the main heading.", "Keep one h1, and make the others h2.", Trait.NEEDS_BODY),
+    Check("heading-skipped", "notice", "A heading skips a level, outside menus and footers",
+        "People who move by headings think that they have missed a part.", "Go down one level at a time.",
+        Trait.NEEDS_BODY),
+    Check("link-text-empty", "notice", "A link has no text, label or described image",
+        "Screen readers cannot say where it leads.", "Give the link a text or an aria-label.", Trait.NEEDS_BODY),
+    Check("canonical-missing", "notice", "No canonical",
+        "Search engines must guess which of the page's addresses to list.", "Add a canonical link to the page itself."),
+    Check("noindex", "notice", "The page is `noindex`",
+        "It will not be in search results.", "Remove the noindex unless that is meant."),
+    Check("thin", "notice", "Fewer words than the limit",
+        "Pages with little text rank badly.", "Say more, or merge it with another page.", Trait.NEVER_IN_TEMPLATE),
+    Check("deep", "notice", "It takes more clicks to reach from a seed than the limit",
+        "Few visitors get that far.", "Link to it from a page nearer the start.", Trait.NEVER_IN_TEMPLATE),
+    Check("not-in-sitemap", "notice", "Indexable and not listed, where a sitemap was read",
+        "Search engines find it and its changes later.", "Add it to the sitemap.",
+        Trait.NEEDS_SITEMAP | Trait.NEVER_IN_TEMPLATE),
+    Check("lang-mismatch", "notice", "The declared language is not the text's",
+        "Screen readers pronounce the text wrongly.", "Correct the lang attribute.", Trait.NEEDS_BODY),
+    Check("security-headers", "notice", "Once for each host: no HSTS or `nosniff`",
+        "Browsers then allow some attacks that they could stop.", "Have the server send the missing header.",
+        Trait.NEEDS_SERVER | Trait.OF_HOST),
+    Check("uncompressed", "notice", "Once for each host: text sent without compression",
+        "Pages take several times as long to load.", "Turn on gzip or Brotli in the server.",
+        Trait.NEEDS_SERVER | Trait.OF_HOST),
+)}
+# fmt: on
 #: This is no part of the audit. `pickytui check --moves` runs it.
 MOVE = Check(
     "broken-move",
@@ -249,10 +148,13 @@ MOVE = Check(
     "Redirect it to the new address.",
 )
 DESCRIBED = CHECKS | {MOVE.name: MOVE}
-#: What `pickytui check` runs without --audit.
-LINK_CHECKS = ("broken-link", "broken-fragment", "redirect-loop", "unverified-link")
-#: These judge a whole host, and their page is only an example.
-OF_HOSTS = ("site-noindex", "certificate-expiring", "security-headers", "uncompressed")
+
+
+def checks_with(trait: Trait) -> list[str]:
+    return [check.name for check in CHECKS.values() if trait in check.traits]
+
+
+LINK_CHECKS, OF_HOSTS = checks_with(Trait.OF_LINKS), checks_with(Trait.OF_HOST)
 
 
 class Limits(NamedTuple):

@@ -1,140 +1,157 @@
-"""Why a URL was skipped, failed or cut short, worded once for every front end."""
+"""Why a URL was skipped, failed or cut short. Each reason is one record, worded once for every front end."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
+
+
+class Stage(Enum):
+    """How far a visit came. The values head the manual's list of reasons."""
+
+    RULE = "Skipped by a rule, without a request"  # Such a URL is judged again when the settings change.
+    ANSWER = "Skipped after a request"
+    UNREACHED = "Host not reached"  # So the URL is not to blame.
+    BROKEN_OFF = "Failed, with no whole answer"
+    FAILED = "Failed"
+    REVISIT = "A revisit failed; these stand only in `last_error`"
+    IN_PART = "Fetched in part"
+
+
+class Excuse(Enum):
+    """Why a link to such a URL is not broken."""
+
+    WORKS_FOR_OTHERS = auto()
+    TURNED_AWAY = auto()  # Nothing is known of whether it works.
+
+
+class Remedy(NamedTuple):
+    words: str = ""
+    in_dashboard: str | None = None  # Where that differs.
+    needs_crawl: bool = False  # It steers a stored crawl, which `pickytui check` does not leave.
+    setting: str | None = None  # The one to change.
+
+    @property
+    def for_dashboard(self) -> str:
+        return self.words if self.in_dashboard is None else self.in_dashboard
+
+
+def _by(setting: str, words: str) -> Remedy:
+    return Remedy(words, f"press c, and set {setting.replace('_', ' ')}", setting=setting)
+
+
+def _command(words: str, in_dashboard: str) -> Remedy:
+    return Remedy(words, in_dashboard, needs_crawl=True)
+
+
+class _Record(NamedTuple):
+    code: str  # It is stored, and exported.
+    stage: Stage
+    words: str
+    remedy: Remedy = Remedy()
+    unread: tuple[str, str] | None = None  # If a summary is to own up to such URLs: a noun, and what follows it.
+    excuse: Excuse | None = None
+
+
+_RULE, _ANSWER, _FAILED, _IN_PART = Stage.RULE, Stage.ANSWER, Stage.FAILED, Stage.IN_PART
+_WORKS, _TURNED_AWAY = Excuse.WORKS_FOR_OTHERS, Excuse.TURNED_AWAY
 
 
 class Reason(StrEnum):
-    # Refused by a rule, without a request.
-    INVALID = "invalid"
-    SCHEME = "scheme"
-    TOO_LONG = "too-long"
-    SCOPE = "scope"
-    EXCLUDED = "excluded"
-    NOT_INCLUDED = "not-included"
-    SUFFIX = "suffix"
-    EMBEDDED = "embedded"
-    REPEATING = "repeating"
-    DROPPED = "dropped"
-    WITHDRAWN = "withdrawn"
-    NOFOLLOW = "nofollow"
-    VETOED = "vetoed"
-    REDIRECTS = "redirects"
-    DEPTH = "depth"
-    TRAP = "trap"
-    ROBOTS = "robots"
-    PRIVATE = "private"
-    ACTION = "action"
-    DOUBTFUL = "doubtful"
-    SLOW_PATTERN = "slow-pattern"
-    # Skipped after a request.
-    TYPE = "type"
-    TESTED = "tested"
-    UNVERIFIED = "unverified"
-    NO_SITEMAP = "no-sitemap"
-    NO_HTTPS = "no-https"
-    # Failed.
-    STATUS = "status"
-    TIMEOUT = "timeout"
-    DNS = "dns"
-    CONNECT = "connect"
-    TLS = "tls"
-    PROXY = "proxy"
-    DISCONNECTED = "disconnected"
-    PROTOCOL = "protocol"
-    CUT = "cut"
-    CORRUPT = "corrupt"
-    BAD_REDIRECT = "bad-redirect"
-    LOOP = "loop"
-    UNREADABLE = "unreadable"
-    CHALLENGE = "challenge"
-    PAYMENT = "payment"
-    SOFT_404 = "soft-404"
-    LOGIN = "login"
-    HOOK = "hook"
-    INTERNAL = "internal"
-    # Failed at a revisit, so that the page's capture stays.
-    BLANK = "blank"
-    DOUBTED = "doubted"
-    # Fetched, but not all of it was used.
-    TOO_LARGE = "too-large"
-    TOO_MANY_LINKS = "too-many-links"
-    TANGLED = "tangled"
-    JAVASCRIPT = "javascript"
-    RENDER = "render"
+    """Each member is written as the fields of `_Record`."""
+
+    stage: Stage
+    words: str
+    remedy: Remedy
+    unread: tuple[str, str] | None
+    excuse: Excuse | None
+
+    def __new__(cls, code: str, *fields: Any) -> Self:
+        member = str.__new__(cls, code)
+        member._value_, member.stage, member.words, member.remedy, member.unread, member.excuse = _Record(code, *fields)
+        return member
+
+    # fmt: off
+    INVALID = "invalid", _RULE, "not a valid URL"
+    SCHEME = "scheme", _RULE, "not a web address"
+    TOO_LONG = "too-long", _RULE, "URL too long", Remedy("raise --max-url-length")
+    SCOPE = "scope", _RULE, "out of scope", Remedy("widen --scope, or add it as a seed")
+    EXCLUDED = "excluded", _RULE, "excluded by pattern", Remedy("take the pattern out of --exclude, or undo it")
+    NOT_INCLUDED = "not-included", _RULE, "matches no include pattern", Remedy("add an --include pattern for it")
+    SUFFIX = "suffix", _RULE, "binary file suffix", Remedy("--binary downloads such files")
+    EMBEDDED = ("embedded", _RULE, "only embedded in a page",
+        Remedy("--check-assets tests such files, and --types downloads them"))
+    REPEATING = "repeating", _RULE, "path repeats itself", Remedy("--no-traps lets such paths through")
+    DROPPED = "dropped", _RULE, "host dropped", Remedy("resume the host")
+    WITHDRAWN = "withdrawn", _RULE, "seed withdrawn"
+    NOFOLLOW = ("nofollow", _RULE, "linked only from nofollow pages",
+        _by("follow_nofollow", "--follow-nofollow follows them"), ("URL", "linked only from nofollow pages"))
+    VETOED = "vetoed", _RULE, "refused by should_visit", Remedy("add it as a seed, or change the hooks and recrawl")
+    REDIRECTS = "redirects", _RULE, "too many redirects", Remedy("raise --max-redirects")
+    DEPTH = ("depth", _RULE, "past the depth limit",
+        _by("max_depth", "raise --max-depth"), ("URL", "past the depth limit"))
+    TRAP = ("trap", _RULE, "held as a trap",
+        _command("pickytui retry --trap PATTERN releases one", "press 4 to see the traps"), ("URL", "held in traps"))
+    ROBOTS = "robots", _RULE, "disallowed by robots.txt"
+    PRIVATE = "private", _RULE, "private address", Remedy("add it as a seed, or use --allow-private")
+    ACTION = ("action", _RULE, "would act under your login",
+        _by("allow_action", "--allow-action REGEX lets some through"), ("link", "left alone as actions"))
+    DOUBTFUL = ("doubtful", _RULE, "may act under your login",
+        _command("pickytui retry --allow KIND follows a kind", "r on one follows its kind"),
+        ("link", "left alone in doubt, since they may act"))
+    SLOW_PATTERN = ("slow-pattern", _RULE, "a pattern takes too long on it",
+        Remedy("write the pattern without a repeat inside a repeat, such as (a+)+"))
+    TYPE = "type", _ANSWER, "unwanted content type", Remedy("--binary downloads such files")
+    TESTED = "tested", _ANSWER, "tested and alive, but not crawled"
+    UNVERIFIED = ("unverified", _ANSWER, "unverified, since the site turns robots away", Remedy("try it in a browser"),
+        ("outside link", "unverified, since their sites turn robots away"), _TURNED_AWAY)
+    NO_SITEMAP = "no-sitemap", _ANSWER, "no sitemap at the usual place"
+    NO_HTTPS = "no-https", _ANSWER, "the site has no HTTPS"
+    DNS = "dns", Stage.UNREACHED, "host name not found"
+    CONNECT = "connect", Stage.UNREACHED, "could not connect"
+    TLS = "tls", Stage.UNREACHED, "TLS failed"
+    PROXY = "proxy", Stage.UNREACHED, "proxy failed"
+    TIMEOUT = "timeout", Stage.BROKEN_OFF, "timed out"
+    DISCONNECTED = "disconnected", Stage.BROKEN_OFF, "connection dropped"
+    PROTOCOL = "protocol", Stage.BROKEN_OFF, "not a valid HTTP response"
+    CUT = "cut", Stage.BROKEN_OFF, "body cut short"
+    CORRUPT = "corrupt", Stage.BROKEN_OFF, "body corrupt"
+    STATUS = "status", _FAILED, "HTTP"
+    BAD_REDIRECT = "bad-redirect", _FAILED, "redirect leads nowhere"
+    LOOP = "loop", _FAILED, "redirect loop"
+    UNREADABLE = "unreadable", _FAILED, "could not be read", Remedy(), None, _WORKS
+    CHALLENGE = ("challenge", _FAILED, "answered with a bot challenge",
+        Remedy("ask the site's owner to let the crawler through"), ("page", "behind a bot challenge"), _TURNED_AWAY)
+    PAYMENT = "payment", _FAILED, "payment required", Remedy(), ("page", "behind a payment (HTTP 402)"), _TURNED_AWAY
+    SOFT_404 = "soft-404", _FAILED, "says that it was not found (a soft 404)"
+    LOGIN = ("login", _FAILED, "needs a login",
+        Remedy("crawl again with --login or --cookies for an account that may see it", "press l to log in"),
+        ("page", "behind a login"), _WORKS)
+    HOOK = "hook", _FAILED, "a hook failed", Remedy(), None, _WORKS
+    INTERNAL = "internal", _FAILED, "a bug in pickytui", Remedy(), None, _WORKS
+    BLANK = ("blank", Stage.REVISIT, "answered with a blank page",
+        Remedy("retry it; if it is meant to be blank, retry with --believe"))
+    DOUBTED = ("doubted", Stage.REVISIT, "answered with something else",
+        Remedy("retry it; if that is the page now, retry with --believe"))
+    TOO_LARGE = ("too-large", _IN_PART, "cut at the size limit",
+        _by("max_size", "raise --max-size, and recrawl"), ("page", "cut at the size limit"))
+    TOO_MANY_LINKS = ("too-many-links", _IN_PART, "cut at the link limit",
+        _by("max_links", "raise --max-links, and recrawl"), ("page", "cut at the link limit"))
+    TANGLED = "tangled", _IN_PART, "markup too tangled for a tree, read as a stream"
+    JAVASCRIPT = ("javascript", _IN_PART, "empty without JavaScript",
+        Remedy("--render auto runs it", "press J to run it"), ("page", "empty without JavaScript"))
+    RENDER = ("render", _IN_PART, "not rendered whole",
+        _command("pickytui why URL says what went wrong", "w on one says what went wrong"),
+        ("page", "not rendered whole"))
+    # fmt: on
 
 
-_WORDS = {
-    Reason.INVALID: "not a valid URL",
-    Reason.SCHEME: "not a web address",
-    Reason.TOO_LONG: "URL too long",
-    Reason.SCOPE: "out of scope",
-    Reason.EXCLUDED: "excluded by pattern",
-    Reason.NOT_INCLUDED: "matches no include pattern",
-    Reason.SUFFIX: "binary file suffix",
-    Reason.EMBEDDED: "only embedded in a page",
-    Reason.REPEATING: "path repeats itself",
-    Reason.DROPPED: "host dropped",
-    Reason.WITHDRAWN: "seed withdrawn",
-    Reason.NOFOLLOW: "linked only from nofollow pages",
-    Reason.VETOED: "refused by should_visit",
-    Reason.REDIRECTS: "too many redirects",
-    Reason.DEPTH: "past the depth limit",
-    Reason.TRAP: "held as a trap",
-    Reason.ROBOTS: "disallowed by robots.txt",
-    Reason.PRIVATE: "private address",
-    Reason.ACTION: "would act under your login",
-    Reason.DOUBTFUL: "may act under your login",
-    Reason.SLOW_PATTERN: "a pattern takes too long on it",
-    Reason.UNVERIFIED: "unverified, since the site turns robots away",
-    Reason.TYPE: "unwanted content type",
-    Reason.TESTED: "tested and alive, but not crawled",
-    Reason.NO_SITEMAP: "no sitemap at the usual place",
-    Reason.NO_HTTPS: "the site has no HTTPS",
-    Reason.STATUS: "HTTP",
-    Reason.TIMEOUT: "timed out",
-    Reason.DNS: "host name not found",
-    Reason.CONNECT: "could not connect",
-    Reason.TLS: "TLS failed",
-    Reason.PROXY: "proxy failed",
-    Reason.DISCONNECTED: "connection dropped",
-    Reason.PROTOCOL: "not a valid HTTP response",
-    Reason.CUT: "body cut short",
-    Reason.CORRUPT: "body corrupt",
-    Reason.BAD_REDIRECT: "redirect leads nowhere",
-    Reason.LOOP: "redirect loop",
-    Reason.UNREADABLE: "could not be read",
-    Reason.CHALLENGE: "answered with a bot challenge",
-    Reason.PAYMENT: "payment required",
-    Reason.SOFT_404: "says that it was not found (a soft 404)",
-    Reason.LOGIN: "needs a login",
-    Reason.HOOK: "a hook failed",
-    Reason.INTERNAL: "a bug in pickytui",
-    Reason.BLANK: "answered with a blank page",
-    Reason.DOUBTED: "answered with something else",
-    Reason.TOO_LARGE: "cut at the size limit",
-    Reason.TOO_MANY_LINKS: "cut at the link limit",
-    Reason.TANGLED: "markup too tangled for a tree, read as a stream",
-    Reason.JAVASCRIPT: "empty without JavaScript",
-    Reason.RENDER: "not rendered whole",
-}
+def _at(stage: Stage) -> frozenset[Reason]:
+    return frozenset(reason for reason in Reason if reason.stage is stage)
 
-#: Refusals that follow from the settings, and are judged again when those change.
-BY_RULE = frozenset(
-    {Reason.INVALID, Reason.SCHEME, Reason.TOO_LONG, Reason.SCOPE, Reason.EXCLUDED, Reason.NOT_INCLUDED}
-    | {Reason.SUFFIX, Reason.EMBEDDED, Reason.REPEATING, Reason.DROPPED, Reason.WITHDRAWN, Reason.NOFOLLOW}
-    | {Reason.VETOED, Reason.REDIRECTS, Reason.DEPTH, Reason.TRAP, Reason.ROBOTS, Reason.PRIVATE}
-    | {Reason.ACTION, Reason.DOUBTFUL, Reason.SLOW_PATTERN}
-)
-IN_PART = frozenset({Reason.TOO_LARGE, Reason.TOO_MANY_LINKS, Reason.TANGLED, Reason.JAVASCRIPT, Reason.RENDER})
-ASKED_AND_SKIPPED = frozenset({Reason.TYPE, Reason.TESTED, Reason.UNVERIFIED, Reason.NO_SITEMAP})
-#: Failures in which the request never reached the site, so the URL is not to blame.
-UNREACHED = frozenset({Reason.DNS, Reason.CONNECT, Reason.TLS, Reason.PROXY})
-#: Failures in which the site was reached, but gave no whole answer.
-BROKEN_OFF = frozenset({Reason.TIMEOUT, Reason.DISCONNECTED, Reason.PROTOCOL, Reason.CUT, Reason.CORRUPT})
-#: Failures in which something else came in place of the page.
-STAND_INS = frozenset({Reason.CHALLENGE, Reason.PAYMENT, Reason.SOFT_404, Reason.LOGIN})
+
+BY_RULE, UNREACHED, BROKEN_OFF = _at(Stage.RULE), _at(Stage.UNREACHED), _at(Stage.BROKEN_OFF)
+EXCUSED = frozenset(reason for reason in Reason if reason.excuse)
+UNVERIFIED = frozenset(reason for reason in Reason if reason.excuse is Excuse.TURNED_AWAY)
 
 
 class Cause(NamedTuple):
@@ -143,13 +160,13 @@ class Cause(NamedTuple):
 
     def __str__(self) -> str:
         if not self.detail:
-            return _WORDS[self.reason]
-        return f"{_WORDS[self.reason]}{' ' if self.reason is Reason.STATUS else ': '}{self.detail}"
+            return self.reason.words
+        return f"{self.reason.words}{' ' if self.reason is Reason.STATUS else ': '}{self.detail}"
 
 
 def reasons_saying(text: str) -> list[Reason]:
     """The reasons whose code or words hold this text."""
-    return [reason for reason in Reason if text in reason or text in _WORDS[reason].lower()]
+    return [reason for reason in Reason if text in reason or text in reason.words.lower()]
 
 
 def status_cause(status: int) -> Cause:

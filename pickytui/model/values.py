@@ -2,12 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cache
-from operator import attrgetter
-from typing import Any, Final, NamedTuple, Self
+from typing import Final, NamedTuple, Self
 
 from pickytui.model.changes import Difference
 from pickytui.model.compression import unpack_text
@@ -160,23 +158,8 @@ class OldPage(NamedTuple):
     canonical: str | None
 
 
-class _QuickToPickle:
-    """For a dataclass that goes between processes with every page: its fields travel without their names."""
-
-    __slots__ = ()
-
-    def __reduce__(self) -> tuple[type, Any]:
-        kind: Any = type(self)
-        return kind, _fields_of(kind)(self)
-
-
-@cache
-def _fields_of(kind: Any) -> Callable[[object], Any]:
-    return attrgetter(*kind.__slots__)
-
-
 @dataclass(slots=True)
-class Job(_QuickToPickle):
+class Job:
     """A queued URL, while the engine has it in memory."""
 
     id: int
@@ -218,7 +201,7 @@ class LoginForm(NamedTuple):
 
 
 @dataclass(slots=True)
-class ParsedPage(_QuickToPickle):
+class ParsedPage:
     """What a body says. `links` and `keys` run in step, one entry for each distinct URL."""
 
     title: str | None = None
@@ -270,7 +253,7 @@ class Rendering:
 
 
 @dataclass(slots=True)
-class Result(_QuickToPickle):
+class Result:
     """What became of a job. With the state QUEUED it is to be tried again at `retry_at`."""
 
     job: Job

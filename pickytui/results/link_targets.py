@@ -3,14 +3,15 @@
 import re
 from array import array
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from pickytui.content.links import MASKED_EMAIL
 from pickytui.model.filters import number_range
-from pickytui.model.reasons import UNREACHED, Reason
+from pickytui.model.media import HTML_TYPES
+from pickytui.model.reasons import EXCUSED, UNREACHED, UNVERIFIED, Reason
 from pickytui.model.urls import WEB, split, url_key
 from pickytui.rules.fragments import spellings_of
 from pickytui.store import queries
@@ -20,8 +21,6 @@ from pickytui.store.queries.rows import UrlRow
 _REMEMBERED = 8000
 _NAMES_REMEMBERED = 6_000_000
 _MOST_NAMES = 1_000_000  # Of one page.
-#: The link may well work for a person, whatever the crawler got.
-_NOT_BROKEN = (Reason.UNREADABLE, Reason.HOOK, Reason.INTERNAL, Reason.CHALLENGE, Reason.PAYMENT, Reason.LOGIN)
 _LOCATION_WITH_FRAGMENT = re.compile(r"^location:.*#", re.I | re.M)
 
 
@@ -30,6 +29,13 @@ class Target(NamedTuple):
     row: UrlRow  # Where they end.
     trouble: str | None  # Why the link is broken.
     keeps_fragment: bool  # No redirect on the way brings a fragment of its own.
+
+
+class Fault(NamedTuple):
+    place: int  # Among the page's URLs.
+    target: Target
+    fragment: str = ""  # If it is only this that the target lacks.
+    text: str = ""  # Of the link with that fragment.
 
 
 def _holds(ordered: Sequence[int], value: int) -> bool:
@@ -44,6 +50,27 @@ class Targets:
         self._down = queries.held_origins(crawl.db, UNREACHED)
         self._names: dict[int, Sequence[int] | None] = {}  # By a URL's key, the hashes of its page's ids, sorted.
         self._names_held = 0
+        self.notable: set[int] = set()  # The keys of the URLs that a link should not lead to as it stands.
+        self.unread_fragments = 0  # The links with one whose target was tested, but not read.
+
+    def note(self, row: UrlRow) -> bool:
+        """Call this for every URL before `faults`. Returns whether the URL is notable."""
+        if is_notable := bool(row.redirect_to or row.reason in UNVERIFIED or self.trouble(row)):
+            self.notable.add(url_key(row.url))
+        return is_notable
+
+    def faults(self, urls: list[str], keys: Sequence[int], fragments: list[tuple[int, str, str]]) -> Iterator[Fault]:
+        """Those of a page's links that lead to a notable URL, and then those whose fragment is missing."""
+        notable = [place for place, key in enumerate(keys) if key in self.notable]
+        # Most fragments are known to be there, and need no look at their target.
+        doubtful = [one for one in fragments if not _holds(self._names.get(keys[one[0]]) or (), hash(one[1]))]
+        targets = self.of({urls[place] for place in (*notable, *(one[0] for one in doubtful))})
+        yield from (Fault(place, targets[urls[place]]) for place in notable if urls[place] in targets)
+        for place, fragment, text in doubtful:
+            if target := targets.get(urls[place]):
+                self.unread_fragments += target.row.reason == Reason.TESTED and target.row.content_type in HTML_TYPES
+                if self._lacks(target, fragment):
+                    yield Fault(place, target, fragment, text)
 
     def of(self, urls: set[str]) -> dict[str, Target]:
         """Without those that the crawl has not met."""
@@ -65,15 +92,11 @@ class Targets:
     def trouble(self, row: UrlRow) -> str | None:
         row = row.as_last_tried()
         if row.state == "failed" or row.reason in (Reason.INVALID, Reason.REDIRECTS):
-            is_excused = row.reason in _NOT_BROKEN or row.url.endswith(MASKED_EMAIL) or self.is_accepted(row)
+            is_excused = row.reason in EXCUSED or row.url.endswith(MASKED_EMAIL) or self.is_accepted(row)
             return None if is_excused else str(row.cause)
         return self._down.get(split(row.url)[0]) if row.state == "queued" and row.url.startswith(WEB) else None
 
-    def is_known_to_have(self, key: int, fragment: str) -> bool:
-        """A quick yes for most links, which then need no look at their target."""
-        return _holds(self._names.get(key) or (), hash(fragment))
-
-    def lacks(self, target: Target, fragment: str) -> bool:
+    def _lacks(self, target: Target, fragment: str) -> bool:
         row, spellings = target.row, spellings_of(fragment)
         if not (spellings and target.keeps_fragment and row.page_id):
             return False

@@ -17,34 +17,6 @@ from pickytui.util.text import one_line, printable
 from pickytui.util.units import show_bytes, show_clock, show_seconds
 
 _PATH_ENDS = 15
-_REMEDIES = {
-    Reason.SCOPE: "widen --scope, or add it as a seed",
-    Reason.TOO_LONG: "raise --max-url-length",
-    Reason.EXCLUDED: "take the pattern out of --exclude, or undo it",
-    Reason.NOT_INCLUDED: "add an --include pattern that matches it",
-    Reason.SUFFIX: "--binary downloads such files",
-    Reason.TYPE: "--binary downloads such files",
-    Reason.EMBEDDED: "--check-assets tests such files, and --types downloads them",
-    Reason.REPEATING: "--no-traps lets such paths through",
-    Reason.DROPPED: "resume the host",
-    Reason.VETOED: "add it as a seed, or change the hooks and recrawl",
-    Reason.REDIRECTS: "raise --max-redirects",
-    Reason.DEPTH: "raise --max-depth",
-    Reason.TRAP: "release the trap",
-    Reason.PRIVATE: "add it as a seed, or use --allow-private",
-    Reason.NOFOLLOW: "--follow-nofollow follows such links",
-    Reason.ACTION: "if it only reads, match it with --allow-action REGEX",
-    Reason.DOUBTFUL: "if links of this kind only read: pickytui retry --allow URL, or r in the dashboard",
-    Reason.SLOW_PATTERN: "write the pattern without a repeat inside a repeat, such as (a+)+",
-    Reason.UNVERIFIED: "try it in a browser",
-    Reason.CHALLENGE: "ask the site's owner to let the crawler through, and retry it",
-    Reason.LOGIN: "give --login or --cookies for an account that may see it",
-    Reason.JAVASCRIPT: "--render auto runs its scripts",
-    Reason.BLANK: "retry it; if it is meant to be blank, retry with --believe",
-    Reason.DOUBTED: "retry it; if that is the page now, retry with --believe",
-    Reason.TOO_LARGE: "raise --max-size",
-    Reason.TOO_MANY_LINKS: "raise --max-links",
-}
 
 
 @dataclass
@@ -103,12 +75,12 @@ def explain(crawl: Crawl, url: str) -> Explanation:
         return _predict(crawl, parse_typed(url).url)
     cause = row.cause
     explanation = Explanation(row.url, row.state, _verdict(crawl, row), str(cause) if cause else None)
-    explanation.remedy = _REMEDIES.get(cause.reason) if cause else None
+    explanation.remedy = cause.reason.remedy.words if cause and cause.reason is not Reason.RENDER else None
     explanation.remedy = explanation.remedy or ("retry it" if row.state == State.FAILED else None)
     if row.is_stale and row.last_error:
         when, seen = show_clock(row.tried_at or 0), show_clock(row.fetched_at or 0)
         explanation.visit = f"the latest, at {when}, failed: {row.last_error}; what is stored is from {seen}"
-        explanation.remedy = _REMEDIES.get(row.last_error.reason, None if row.error == Reason.ROBOTS else "retry it")
+        explanation.remedy = row.last_error.reason.remedy.words or (None if row.error == Reason.ROBOTS else "retry it")
     elif row.queued and row.state != State.QUEUED:
         explanation.visit = _waiting(crawl, row)
     if row.state == State.QUEUED and row.last_error:
@@ -199,7 +171,7 @@ def _predict(crawl: Crawl, url: str) -> Explanation:
         robots, cause = _ask_robots(crawl, url)
     if cause:
         verdict = "not met yet; if a page linked to it, it would be skipped"
-        return Explanation(url, "unknown", verdict, str(cause), remedy=_REMEDIES.get(cause.reason))
+        return Explanation(url, "unknown", verdict, str(cause), remedy=cause.reason.remedy.words or None)
     depth = crawl.settings().max_depth
     within = f", if that page is less than {depth} links from a seed" if depth is not None else ""
     verdict = f"not met yet; if a page linked to it, it would be queued{within}"

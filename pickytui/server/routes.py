@@ -21,7 +21,8 @@ from pickytui.launch import Plan
 from pickytui.model.filters import with_since
 from pickytui.model.urls import host_of, is_address
 from pickytui.results.audit.stored import urls_where
-from pickytui.results.export import exporter as exports
+from pickytui.results.export import exporter
+from pickytui.results.export import formats as export_formats
 from pickytui.results.export.atom import write_atom
 from pickytui.results.export.options import OPTIONS, read_options
 from pickytui.results.search import search
@@ -34,14 +35,6 @@ from pickytui.store.crawl import Crawl
 from pickytui.util.text import decode_saved
 
 T = TypeVar("T")
-_TYPES = {
-    "jsonl": "application/x-ndjson",
-    "csv": "text/csv",
-    "links": "text/csv",
-    "sitemap": "application/xml",
-    "chunks": "application/x-ndjson",
-    "llms": "text/plain",
-}
 _MOST_HITS = 1000
 _PAGE_POLICY = "default-src 'self'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; frame-ancestors 'none'"
 
@@ -217,8 +210,8 @@ class Routes:
     async def export(self, request: web.Request) -> web.StreamResponse:
         """It is written to a temporary file first, so that a failure is an error and not a short download."""
         domain, query = self._domain(request), request.query
-        files = {name: endings for name, endings in exports.FORMATS.items() if name not in exports.FOLDERS}
-        format_ = exports.format_for(None, query.get("format"), files)
+        files = {name: one for name, one in export_formats.FORMATS.items() if not one.is_folder}
+        format_ = export_formats.format_for(None, query.get("format"), files)
         where = with_since(query.get("where", ""), query.get("since"))
         given = {name: query.getall(name) for name in query if field_name(name) in OPTIONS}
         options = read_options(
@@ -226,11 +219,13 @@ class Routes:
         )
         with tempfile.TemporaryFile() as file:
             out = cast(BinaryIO, file)
-            await self._on(domain, lambda crawl: exports.export(crawl, out, format_, urls_where(crawl, where), options))
+            await self._on(
+                domain, lambda crawl: exporter.export(crawl, out, format_, urls_where(crawl, where), options)
+            )
             response = web.StreamResponse(
                 headers={
-                    "Content-Type": _TYPES.get(format_, "application/octet-stream"),
-                    "Content-Disposition": f'attachment; filename="{domain.name}{exports.FORMATS[format_][0]}"',
+                    "Content-Type": files[format_].media_type,
+                    "Content-Disposition": f'attachment; filename="{domain.name}{files[format_].endings[0]}"',
                     "Content-Length": str(file.seek(0, 2)),
                 }
             )

@@ -1,23 +1,17 @@
 """The one object that every front end opens."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from pickytui.config.settings import Settings
-from pickytui.store import queries
+from pickytui.store import commands, queries
 from pickytui.store.backends.database import Address, Database
 from pickytui.store.backends.factory import open_database
 from pickytui.store.migrations import upgraded
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, UrlRow
 from pickytui.store.schema import FORMAT
-from pickytui.util.lazy import LazyModule
 from pickytui.util.progress import Progress, no_progress
-
-if TYPE_CHECKING:
-    from pickytui.store import commands
-else:
-    commands = LazyModule("pickytui.store.commands")  # Most uses only ask, and start a tenth sooner without it.
 
 
 def _is_run_by_older_engine(db: Database) -> bool:

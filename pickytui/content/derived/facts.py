@@ -220,16 +220,23 @@ def _is_hidden(element: Element) -> bool:
 
 
 def _read_headings(tree: turbohtml.Document, markup: Markup) -> None:
+    shown = (one for one in tree.iter_elements(("h1",)) if not _is_hidden(one))
+    markup.h1_count = sum(bool(one.text.strip() or one.select_one("img, svg")) for one in shown)
+    if skip := skipped_heading(tree):
+        markup.skipped_heading = f'h{skip[0]} is followed by {skip[1].tag}, "{one_line(skip[1].text[:80])}"'
+
+
+def skipped_heading(tree: turbohtml.Document) -> tuple[int, Element] | None:
+    """The first heading that skips a level, with the level before it."""
     before = None
     for heading in tree.iter_elements(HEADINGS):
         level = int(heading.tag[1])
-        if level == 1:
-            markup.h1_count += bool(heading.text.strip() or heading.select_one("img, svg")) and not _is_hidden(heading)
-        elif heading.closest(_FRAME):
+        if level > 1 and heading.closest(_FRAME):
             continue
-        if before and level > before + 1 and not (markup.skipped_heading or _is_hidden(heading)):
-            markup.skipped_heading = f'h{before} is followed by h{level}, "{one_line(heading.text[:80])}"'
+        if before and level > before + 1 and not _is_hidden(heading):
+            return before, heading
         before = level
+    return None
 
 
 def is_pixel(image: Element) -> bool:

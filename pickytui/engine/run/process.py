@@ -1,7 +1,6 @@
 """Setting up a process whose only job is to run an engine. A library must do none of this to its host."""
 
 import gc
-import os
 import sys
 from typing import NamedTuple
 
@@ -40,21 +39,14 @@ def may_be_fast(crawl: Crawl) -> bool:
     return status.settings.per_host > 1 or status.settings.scope == "all" or status.hosts >= _MANY_HOSTS
 
 
-def take_over_process(*, with_hooks: bool, is_fast: bool) -> Helpers:
+def take_over_process(*, is_fast: bool) -> Helpers:
     """The helpers start while aiohttp loads."""
     has_cores = usable_cores() > 1
     helpers = Helpers(ParserPool(expect_many_pages=is_fast), WriterProcess() if is_fast and has_cores else None)
     tune_process()
     if "aiohttp" not in sys.modules:
         gc.disable()
-        # As it loads, aiohttp reads the system's certificates for a context that only a user's hook could come to use.
-        before = os.environ.get("SSL_CERT_FILE")
-        if not with_hooks:
-            os.environ["SSL_CERT_FILE"] = os.devnull
         import pickytui.engine.engine  # noqa: F401
 
-        os.environ.pop("SSL_CERT_FILE", None)
-        if before is not None:
-            os.environ["SSL_CERT_FILE"] = before
         keep_what_is_loaded()
     return helpers

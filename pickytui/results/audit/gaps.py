@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Iterator
 
-from pickytui.results.audit.pages import NEED_BODIES
+from pickytui.model.checks import Trait, checks_with
 from pickytui.results.audit.site import Site
-from pickytui.results.status.coverage import Gap
 from pickytui.util.text import plural
-
-_OF_SITEMAPS = ("sitemap-not-indexable", "orphan", "not-in-sitemap")
-_OF_SERVERS = ("slow", "certificate-expiring", "security-headers", "uncompressed")
 
 
 def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
     """The checks that are concerned, what they lack, and how to get it."""
     settings, counts, folder = site.settings, site.counts, site.folder
     if counts["without body"]:
-        yield NEED_BODIES, f"{plural(counts['without body'], 'page')} had no body to read", "recrawl with --keep-bodies"
+        yield (
+            checks_with(Trait.NEEDS_BODY),
+            f"{plural(counts['without body'], 'page')} had no body to read",
+            "recrawl with --keep-bodies",
+        )
     if counts["shells"]:
         yield (
             ["thin", "h1-missing"],
@@ -34,9 +34,9 @@ def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
     if counts["disallowed"]:
         untested = f"{plural(counts['disallowed'], 'URL')} that robots.txt disallows went untested"
         yield ["broken-link"], untested, "on a site of your own, --ignore-robots tests them"
-    if counts["outside fragments"]:
+    if site.targets.unread_fragments:
         untested = (
-            f"the pages of {plural(counts['outside fragments'], 'link')} with a fragment were tested, but not read"
+            f"the pages of {plural(site.targets.unread_fragments, 'link')} with a fragment were tested, but not read"
         )
         yield ["broken-fragment"], untested, ""
     if counts["alternates"]:
@@ -48,7 +48,7 @@ def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
     if not site.sitemaps:
         was_sought = settings.sitemaps or folder
         yield (
-            _OF_SITEMAPS,
+            checks_with(Trait.NEEDS_SITEMAP),
             "the site has no sitemap" if was_sought else "no sitemap was read",
             "" if was_sought else "crawl with --sitemaps",
         )
@@ -57,13 +57,14 @@ def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
     if counts["no page as seed"]:
         yield ["deep"], "no seed is a page to count from", "add the home page as a seed"
     if folder:
-        yield _OF_SERVERS, "a folder has no server", ""
+        yield checks_with(Trait.NEEDS_SERVER), "a folder has no server", ""
     if counts["certificates"]:
         how = "recrawl without --insecure" if settings.insecure else "recrawl"
         yield ["certificate-expiring"], f"the certificate of {plural(counts['certificates'], 'host')} is not known", how
 
 
-def gaps_of(site: Site, checks: Collection[str]) -> Iterator[Gap]:
+def gaps_of(site: Site, checks: Collection[str]) -> Iterator[tuple[str, str]]:
+    """What is lacking, and how to get it."""
     for concerned, lack, remedy in _lacks(site):
         if names := [name for name in concerned if name in checks]:
-            yield Gap(f"{lack} ({', '.join(names)})", remedy)
+            yield f"{lack} ({', '.join(names)})", remedy

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from pickytui.content.derived.facts import Facts
-from pickytui.model.media import HTML_TYPES
-from pickytui.model.reasons import Reason
+from pickytui.model.reasons import UNVERIFIED, Reason
 from pickytui.model.urls import INVALID
-from pickytui.results.audit.site import UNVERIFIED, Found, Site, last_part
+from pickytui.results.audit.site import Found, Site, last_part
 from pickytui.results.link_targets import Target
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
@@ -60,29 +59,24 @@ def _repeated_href(site: Site, row: UrlRow, url: str) -> str | None:
 
 def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) -> Iterator[Found]:
     """`with_relations` has canonicals and alternates judged as links, for when their own checks do not run."""
-    notable = [place for place, key in enumerate(facts.keys) if key in site.notable]
-    doubtful = [one for one in facts.fragments if not site.targets.is_known_to_have(facts.keys[one[0]], one[1])]
-    targets = site.targets.of({facts.urls[place] for place in (*notable, *(one[0] for one in doubtful))})
-    for place in notable:
-        url, key = facts.urls[place], facts.keys[place]
-        if url in targets and (with_relations or key not in facts.relations):
-            for check, detail in faults_of(site, targets[url]):
+    for place, target, fragment, text in site.targets.faults(facts.urls, facts.keys, facts.fragments):
+        url, in_frame = facts.urls[place], facts.keys[place] in facts.in_frame
+        if fragment:
+            # A link within its own page is the same link on every page of a template.
+            subject, is_own = printable(f"{url}#{fragment}"), target.row.id == row.id
+            cause, detail = (
+                printable(f"#{fragment}") if is_own else subject,
+                _quoting("nothing in the page has this id", text),
+            )
+            yield Found("broken-fragment", row.id, detail, cause, subject if is_own else None, in_frame=in_frame)
+        elif with_relations or facts.keys[place] not in facts.relations:
+            for check, detail in faults_of(site, target):
                 subject = printable(url.removeprefix(INVALID))
                 detail = _quoting(detail, facts.texts[place], is_asset=place in facts.assets)
-                found = Found(check, row.id, detail, subject, in_frame=key in facts.in_frame)
+                found = Found(check, row.id, detail, subject, in_frame=in_frame)
                 if check == "broken-link" and place in facts.relative and (href := _repeated_href(site, row, url)):
                     found = found._replace(cause=href, subject=subject, detail=f"{detail}; it is relative")
                 yield found
-    for place, fragment, text in doubtful:
-        if (target := targets.get(facts.urls[place])) is None:
-            continue
-        site.counts["outside fragments"] += target.row.reason == Reason.TESTED and target.row.content_type in HTML_TYPES
-        if site.targets.lacks(target, fragment):
-            # A link within its own page is the same link on every page of a template.
-            subject, is_own = printable(f"{facts.urls[place]}#{fragment}"), target.row.id == row.id
-            cause = printable(f"#{fragment}") if is_own else subject
-            detail, in_frame = _quoting("nothing in the page has this id", text), facts.keys[place] in facts.in_frame
-            yield Found("broken-fragment", row.id, detail, cause, subject if is_own else None, in_frame=in_frame)
 
 
 def check_seeds(site: Site) -> Iterator[Found]:

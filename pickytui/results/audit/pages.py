@@ -157,12 +157,6 @@ _OF_INDEXABLE_MARKUP: tuple[Callable[[Site, UrlRow, Markup], Iterator[Found]], .
     *(description, headings, lang_missing, viewport_missing, structured_data),
     *(alt_missing, link_text_empty, resource_disallowed),
 )
-#: The checks that need a page's stored body.
-NEED_BODIES = (
-    *("description-missing", "description-length", "description-duplicate", "h1-missing", "h1-multiple"),
-    *("heading-skipped", "lang-missing", "lang-mismatch", "viewport-missing", "structured-data-invalid"),
-    *("alt-missing", "link-text-empty", "resource-disallowed", "mixed-content"),
-)
 
 
 def check_page(site: Site, row: UrlRow, facts: Facts, *, has_content: bool) -> Iterator[Found]:

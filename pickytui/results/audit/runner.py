@@ -9,7 +9,7 @@ from typing import Any
 from pickytui.content.derived.facts import Facts, Stored, facts_of_pages
 from pickytui.content.document import Question, Source
 from pickytui.errors import PickyError
-from pickytui.model.checks import CHECKS, LINK_CHECKS, SEVERITIES
+from pickytui.model.checks import CHECKS, LINK_CHECKS, SEVERITIES, Trait
 from pickytui.model.compression import pack
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import hash64
@@ -36,8 +36,6 @@ _ROWS_A_COMMIT = 5000
 _MOST_SUGGESTED = 20_000
 _MOST_FRAGMENTS_SUGGESTED = 300
 _FEWEST_IN_TEMPLATE = 3
-#: What these find is a page's own, on however many pages.
-_NEVER_IN_TEMPLATE = ("thin", "deep", "orphan", "not-in-sitemap", "sitemap-not-indexable", "slow", "content-duplicate")
 
 
 def facts_of(
@@ -167,8 +165,9 @@ def _fixes(site: Site, db: Database, audit_id: int) -> Iterator[tuple[Any, ...]]
                 suggestion = (near := likely_fragment(fragment, ids or [])) and printable(f"{url}#{near}")
             is_everywhere = cause.pages > max(site.pages_by_host[example.host_id] / 2, _FEWEST_IN_TEMPLATE)
             is_framed = cause.pages >= _FEWEST_IN_TEMPLATE and 2 * cause.in_frame > cause.pages
-            is_pages_own = cause.name in _NEVER_IN_TEMPLATE or (
-                (cause.name.endswith("length") or cause.name == "heavy") and not cause.subject
+            traits = CHECKS[cause.name].traits
+            is_pages_own = Trait.NEVER_IN_TEMPLATE in traits or (
+                Trait.OWN_WITHOUT_SUBJECT in traits and not cause.subject
             )
             in_template = (is_everywhere or is_framed) and not is_pages_own
             place = (

@@ -22,7 +22,6 @@ from pickytui.store.queries.rows import UrlRow
 
 #: The audit is about search engines, so robots.txt is read as the best-known one reads it.
 _SEARCH_ENGINE = "googlebot"
-UNVERIFIED = (Reason.UNVERIFIED, Reason.CHALLENGE, Reason.PAYMENT)
 
 
 class Found(NamedTuple):
@@ -52,7 +51,6 @@ class Site:
         self.crawl, self.settings, self.folder = crawl, settings, folder
         self.limits, self.targets = read_limits(settings.audit_limit), Targets(crawl, settings.accept)
         self.scope = queries.load_rules(crawl.db).scope
-        self.notable: set[int] = set()  # The keys of the URLs that a link should not lead to as it stands.
         self.redirects: dict[int, int] = {}  # By key.
         self.broken_names = Counter[int]()  # The URLs that were not found, by a hash of their last part.
         self.sitemaps: list[UrlRow] = []
@@ -66,8 +64,8 @@ class Site:
             self.redirects[url_key(row.url)] = url_key(row.redirect_to)
         if row.status == 404:
             self.broken_names[hash(last_part(row.url))] += 1
-        if row.redirect_to or row.reason in UNVERIFIED or self.targets.trouble(row) or self.meant_by(row):
-            self.notable.add(url_key(row.url))
+        if self.targets.note(row) or self.meant_by(row):
+            self.targets.notable.add(url_key(row.url))
             self.pages_by_host[row.host_id] += is_page(row)  # Its latest visit has failed.
         elif is_page(row):
             self.pages_by_host[row.host_id] += 1

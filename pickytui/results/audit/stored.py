@@ -12,6 +12,7 @@ from pickytui.config.settings import Settings
 from pickytui.errors import DiskFullError, PickyError
 from pickytui.model.checks import CHECKS, DESCRIBED, SEVERITIES
 from pickytui.model.filters import OF_FINDINGS
+from pickytui.model.reasons import Remedy
 from pickytui.model.urls import hash64
 from pickytui.results.status.coverage import Gap
 from pickytui.store import queries
@@ -108,7 +109,7 @@ class Audit(ExitStack):
         if (stored := audits.stored_audit(crawl.db, stamp) if keep else None) is None:
             stored = self._work_out(settings, folder, stamp, progress)
         self._id, summary = stored
-        self.gaps, self.pages = [Gap(*gap) for gap in summary["gaps"]], int(summary["pages"])
+        self.gaps, self.pages = [Gap(what, Remedy(how)) for what, how in summary["gaps"]], int(summary["pages"])
 
     def _work_out(
         self, settings: Settings, folder: StaticSite | None, stamp: str, progress: Progress

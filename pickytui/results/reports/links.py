@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import chain
 
 from pickytui.model.reasons import Reason
+from pickytui.model.urls import url_key
 from pickytui.results.export.records import Record
 from pickytui.results.link_targets import Target, Targets
 from pickytui.results.reports.context import Inquiry
@@ -37,20 +38,22 @@ def broken(asked: Inquiry) -> Iterator[Record]:
         for url in seeds:
             if (seed := known.get(url)) and seed.trouble and is_shown(seed):
                 yield record(None, url, "", seed, seed.trouble)
+    for row in everything:
+        targets.note(row)
     sources = [crawl.urls(kind).matching(of_source) for kind in ("state:fetched,failed", "reason:tested type:text/css")]
     total = sum(listing.count() for listing in sources)
     for done, page in enumerate(chain.from_iterable(sources)):
         progress("reading links", done, total)
         anchors = [] if page.redirect_to else queries.anchors(crawl.db, page)
-        known, reported = targets.of({anchor.url for anchor in anchors}), set()
-        for url, fragment, text, _ in anchors:
-            if (target := known.get(url)) is None:
-                continue
-            if target.trouble:
-                if url not in reported and is_shown(target):
-                    reported.add(url)
-                    yield record(page.url, url, text, target, target.trouble)
-            elif fragment and targets.lacks(target, fragment) and is_shown(target):
+        urls, reported = [anchor.url for anchor in anchors], set()
+        fragments = [(place, one.fragment, one.text) for place, one in enumerate(anchors) if one.fragment]
+        faults = targets.faults(urls, list(map(url_key, urls)), fragments)
+        for place, target, fragment, text in sorted(faults, key=lambda fault: fault.place):
+            url = urls[place]
+            if target.trouble and url not in reported and is_shown(target):
+                reported.add(url)
+                yield record(page.url, url, anchors[place].text, target, target.trouble)
+            elif fragment and not target.trouble and is_shown(target):
                 yield record(page.url, f"{url}#{fragment}", text, target, "no such #fragment in the page")
 
 

@@ -8,7 +8,7 @@ from pickytui.errors import UsageError
 from pickytui.results.audit.stored import Group
 from pickytui.results.audit.text import EXAMPLES, write_groups
 from pickytui.results.export.atom import write_atom
-from pickytui.results.export.exporter import TABLE_FORMATS, Formats, write_records
+from pickytui.results.export.formats import TABLE_FORMATS, Format, Formats, write_records
 from pickytui.results.export.records import Record
 from pickytui.results.export.tables import write_table
 from pickytui.results.output import writing_to
@@ -16,7 +16,11 @@ from pickytui.results.reports.context import Inquiry
 from pickytui.results.reports.kinds import OF_AUDIT, REPORTS, report_named
 from pickytui.results.reports.page import write_page
 
-FORMATS: Formats = {**TABLE_FORMATS, "html": (".html", ".htm"), "atom": (".atom",)}
+FORMATS: Formats = {
+    **TABLE_FORMATS,
+    "html": Format((".html", ".htm"), "One page with every report, and charts."),
+    "atom": Format((".atom",), "A feed of changes."),
+}
 
 
 class Reported(NamedTuple):

@@ -1,9 +1,10 @@
 """What a crawl has not seen, each with the way on. Every front end says this in the same words."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from pickytui.model.reasons import BROKEN_OFF, BY_RULE, UNREACHED, Reason
+from pickytui.model.reasons import BROKEN_OFF, BY_RULE, UNREACHED, Reason, Remedy
 from pickytui.model.values import Ending
 from pickytui.rules.retries import TRY_LATER
 from pickytui.store import queries
@@ -12,31 +13,17 @@ from pickytui.store.queries.rows import Status
 from pickytui.util.text import plural
 
 _INCIDENTS_LISTED = 5
-#: By reason: what is counted, and the rest of the sentence.
-_GAPS = {
-    Reason.JAVASCRIPT: ("page", "empty without JavaScript; --render auto runs it"),
-    Reason.RENDER: ("page", "not rendered whole; pickytui why URL says what went wrong"),
-    Reason.CHALLENGE: ("page", "behind a bot challenge; ask the site's owner to let the crawler through"),
-    Reason.LOGIN: ("page", "behind a login; crawl again with --login or --cookies for an account that may see it"),
-    Reason.PAYMENT: ("page", "behind a payment (HTTP 402)"),
-    Reason.NOFOLLOW: ("URL", "linked only from nofollow pages; --follow-nofollow follows them"),
-    Reason.TRAP: ("URL", "held in traps; pickytui retry --trap PATTERN releases one"),
-    Reason.ACTION: ("link", "left alone as actions; --allow-action REGEX lets some through"),
-    Reason.DOUBTFUL: ("link", "left alone in doubt, since they may act; pickytui retry --allow KIND follows a kind"),
-    Reason.UNVERIFIED: ("outside link", "unverified, since their sites turn robots away; try them in a browser"),
-    Reason.DEPTH: ("URL", "past the depth limit; raise --max-depth"),
-    Reason.TOO_LARGE: ("page", "cut at the size limit; raise --max-size, and recrawl"),
-    Reason.TOO_MANY_LINKS: ("page", "cut at the link limit; raise --max-links, and recrawl"),
-}
+_RETRY = Remedy("pickytui retry queues them again", "press R to retry", needs_crawl=True)
+_KEPT = "the stored pages are kept"
 
 
 class Gap(NamedTuple):
     what: str
-    remedy: str = ""  # For whoever runs pickytui.
+    remedy: Remedy = Remedy()
     where: str = ""  # The filter for its URLs.
 
     def __str__(self) -> str:
-        return f"{self.what}; {self.remedy}" if self.remedy else self.what
+        return f"{self.what}; {self.remedy.words}" if self.remedy.words else self.what
 
 
 def may_pass(state: str, reason: str, status: int) -> bool:
@@ -44,41 +31,38 @@ def may_pass(state: str, reason: str, status: int) -> bool:
     return state == "failed" and (is_server_trouble or reason in BROKEN_OFF | UNREACHED)
 
 
-def _still_queued(status: Status) -> str:
-    if (
-        status.alive
-        and status.settings.watch
-        and status.settings.max_pages
-        and status.done >= status.settings.max_pages
-    ):
-        return "still queued, since the watch is at --max-pages; raise that limit"
-    if status.alive:
-        return "still queued, since the crawl is " + status.state
-    if status.ending is Ending.LIMIT:
-        return f"still queued, since it {status.message}; raise that limit, and crawl again"
-    if status.ending is Ending.HELD:
-        return "still queued on hosts that are held; pickytui status says why"
-    return f"still queued; {'watch' if status.settings.watch else 'crawl'} again to go on"
+def _still_queued(status: Status) -> Gap:
+    settings, remedy = status.settings, Remedy(in_dashboard="")  # There, the strip says how to go on.
+    if status.alive and settings.watch and settings.max_pages and status.done >= settings.max_pages:
+        why, remedy = ", since the watch is at --max-pages", remedy._replace(words="raise that limit")
+    elif status.alive:
+        why = f", since the crawl is {status.state}"
+    elif status.ending is Ending.LIMIT:
+        why, remedy = f", since it {status.message}", remedy._replace(words="raise that limit, and crawl again")
+    elif status.ending is Ending.HELD:
+        why, remedy = " on hosts that are held", Remedy("pickytui status says why", "", needs_crawl=True)
+    else:
+        why, remedy = "", remedy._replace(words=f"{'watch' if settings.watch else 'crawl'} again to go on")
+    return Gap(f"{plural(status.queued, 'URL')} still queued{why}", remedy, "visit:queued")
 
 
-def _stale(crawl: Crawl) -> list[tuple[str, str]]:
+def _stale(crawl: Crawl) -> Iterator[Gap]:
     """What the latest visit did not bring up to date. A rule of the user's own is no gap."""
-    incidents = queries.incidents(crawl.db).first(_INCIDENTS_LISTED)
-    found = []
-    for one in incidents:
-        words = f"{plural(one.pages, 'URL')} not brought up to date on {one.origin}, which answers with {one.words}"
-        remedy = "the stored pages are kept, and pickytui retry --believe takes that answer as true"
-        found.append((f"{words.replace(';', ',')}; {remedy}", "visit:failed"))
+
+    def gap(count: int, why: str, remedy: str = "", command: str = "", key: str = "") -> Gap:
+        words = Remedy(_KEPT + remedy.format(command), _KEPT + remedy.format(key))
+        return Gap(f"{plural(count, 'URL')} not brought up to date{why}", words, "visit:failed")
+
+    for one in (incidents := queries.incidents(crawl.db).first(_INCIDENTS_LISTED)):
+        why = f" on {one.origin}, which answers with {one.words}"
+        yield gap(one.pages, why, ", and {} takes that answer as true", "pickytui retry --believe", "B")
     counts = Counter[str]()
     for reason, _, count in queries.stale_outcomes(crawl.db):
         counts["robots" if reason == Reason.ROBOTS else "rule" if reason in BY_RULE else "failed"] += count
     if (failed := counts["failed"] - sum(one.pages for one in incidents)) > 0:
-        words = f"{plural(failed, 'URL')} not brought up to date, since their latest visit failed"
-        found.append((f"{words}; the stored pages are kept, and pickytui retry asks again", "visit:failed"))
+        yield gap(failed, ", since their latest visit failed", ", and {} asks again", "pickytui retry", "R")
     if refused := counts["robots"]:
-        words = f"{plural(refused, 'URL')} not brought up to date, since robots.txt has come to refuse them"
-        found.append((f"{words}; the stored pages are kept", "visit:failed"))
-    return found
+        yield gap(refused, ", since robots.txt has come to refuse them")
 
 
 def gaps(crawl: Crawl, status: Status) -> list[Gap]:
@@ -90,23 +74,22 @@ def gaps(crawl: Crawl, status: Status) -> list[Gap]:
             worth_a_retry += count
     if counts[Reason.LOGIN] and not status.alive:
         counts[Reason.LOGIN] = queries.count_behind_login(crawl.db)
-    found = [(f"{plural(status.queued, 'URL')} {_still_queued(status)}", "visit:queued")] if status.queued else []
-    found += _stale(crawl)
+    found = [*([_still_queued(status)] if status.queued else []), *_stale(crawl)]
     if worth_a_retry:
-        words = f"{plural(worth_a_retry, 'URL')} failed in a way that may pass; pickytui retry queues them again"
-        found.append((words, "state:failed !status:400-407,409-424"))
+        what = f"{plural(worth_a_retry, 'URL')} failed in a way that may pass"
+        found.append(Gap(what, _RETRY, "state:failed !status:400-407,409-424"))
     if slow := counts[Reason.SLOW_PATTERN]:
         where = f"reason:{Reason.SLOW_PATTERN}"
-        pattern = crawl.urls(where).first(1)[0].detail
-        found.append((f"{plural(slow, 'URL')} on which this pattern takes too long; simplify it: {pattern}", where))
+        remedy = Remedy(f"simplify it: {crawl.urls(where).first(1)[0].detail}")
+        found.append(Gap(f"{plural(slow, 'URL')} on which this pattern takes too long", remedy, where))
     if seeds := status.settings.partial_seeds:
-        found.append((f"a part of {seeds}, whose loading was cut short; crawl again with all the seeds", "depth:0"))
-    found += [
-        (f"{plural(counts[reason], noun)} {rest}", f"reason:{reason}")
-        for reason, (noun, rest) in _GAPS.items()
-        if counts[reason]
+        remedy = Remedy("crawl again with all the seeds")
+        found.append(Gap(f"a part of {seeds}, whose loading was cut short", remedy, "depth:0"))
+    return found + [
+        Gap(f"{plural(counts[reason], reason.unread[0])} {reason.unread[1]}", reason.remedy, f"reason:{reason}")
+        for reason in Reason
+        if reason.unread and counts[reason]
     ]
-    return [Gap(*sentence.partition("; ")[::2], where) for sentence, where in found]
 
 
 def unread(crawl: Crawl, status: Status) -> list[str]:

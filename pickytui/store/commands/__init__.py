@@ -11,30 +11,3 @@ from pickytui.store.commands.hosts import drop_host, pause_host, prepare_hosts, 
 from pickytui.store.commands.revisits import believe, recrawl
 from pickytui.store.commands.settings import add_cookies, configure, set_asset_reach, use_hooks
 from pickytui.store.commands.urls import add_seeds, add_urls, allow, move_to_front, release_trap, retry
-
-__all__ = [
-    "add_cookies",
-    "add_seeds",
-    "add_urls",
-    "allow",
-    "believe",
-    "configure",
-    "copy",
-    "drop_host",
-    "move_to_front",
-    "pause",
-    "pause_host",
-    "prepare_hosts",
-    "recrawl",
-    "release_host",
-    "release_trap",
-    "resume",
-    "resume_host",
-    "retry",
-    "set_asset_reach",
-    "set_host",
-    "stop",
-    "store_columns",
-    "undo",
-    "use_hooks",
-]

@@ -12,7 +12,8 @@ from textual.widgets import Input, Static
 
 from pickytui.config.presets import job_of
 from pickytui.errors import PickyError
-from pickytui.results.export import exporter as exports
+from pickytui.results.export import exporter
+from pickytui.results.export import formats as export_formats
 from pickytui.results.export.options import OPTIONS, Options, read_options
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.listing import Listing
@@ -25,26 +26,11 @@ from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 from pickytui.util.units import progress_bar
 
-_FORMATS = {
-    "jsonl": "A line of JSON for each row, for programs.",
-    "csv": "A table, for a spreadsheet.",
-    "links": "A table with a row for each link.",
-    "graphml": "The links as a graph, for Gephi and the like.",
-    "sitemap": "A sitemap of the pages that may be indexed.",
-    "markdown": "A folder with each page's main content, as Markdown.",
-    "chunks": "The main content in pieces, for a search index or a language model.",
-    "llms": "An llms.txt, and its twin with the full text.",
-    "mirror": "A folder to read offline in a browser.",
-    "warc": "A web archive, as the servers sent it.",
-    "html": "One page with every report, and charts.",
-    "atom": "A feed of changes.",
-}
-
 
 class Exported(NamedTuple):
     about: str
     file_name: str
-    formats: exports.Formats
+    formats: export_formats.Formats
     write: Callable[[Path, str, Options, Progress], str]  # Given the format; says what it wrote.
     rows: Callable[[], int] | None = None
     takes_options: bool = False
@@ -58,10 +44,10 @@ def exported_urls(crawl: Crawl, name: str, urls: Listing[UrlRow], where: str) ->
     urls = urls.filtered(where)
     return Exported(
         f"{name}, filtered by {where}" if where else name,
-        _file_name(crawl.db.stem, exports.FORMATS[job_of(crawl.settings().stored()).export][0]),
-        exports.FORMATS,
+        _file_name(crawl.db.stem, export_formats.FORMATS[job_of(crawl.settings().stored()).export].endings[0]),
+        export_formats.FORMATS,
         lambda path, format_, options, progress: str(
-            exports.export(crawl, path, format_, urls, options, progress=progress)
+            exporter.export(crawl, path, format_, urls, options, progress=progress)
         ),
         urls.count,
         takes_options=True,
@@ -94,19 +80,19 @@ class ExportDialog(CrawlDialog):
 
     def _chosen_format(self) -> str | None:
         try:
-            return exports.format_for(self._file.value.strip(), None, self._what.formats)
+            return export_formats.format_for(self._file.value.strip(), None, self._what.formats)
         except PickyError:
             return None
 
     def on_input_changed(self) -> None:
         chosen = self._chosen_format()
         names = [(f"{name} ", "match" if name == chosen else "dim") for name in self._what.formats]
-        about = _FORMATS.get(chosen, "A table.") if chosen else "The name's ending gives the format."
+        about = self._what.formats[chosen].about if chosen else "The name's ending gives the format."
         self._format.update(lines([line(*names), line(about)]))  # type: ignore[arg-type]
 
     def action_format(self, steps: int) -> None:
         names, chosen = list(self._what.formats), self._chosen_format()
-        ending = self._what.formats[names[(names.index(chosen) + steps) % len(names) if chosen else 0]][0]
+        ending = self._what.formats[names[(names.index(chosen) + steps) % len(names) if chosen else 0]].endings[0]
         stem = self.session.crawl.db.stem if self._what.takes_options else Path(self._what.file_name).stem
         self._file.value = _file_name(stem, ending)
         self._file.action_end()
@@ -147,7 +133,7 @@ class ExportDialog(CrawlDialog):
 
         self.complain(None)
         try:
-            format_ = exports.format_for(name, None, self._what.formats)
+            format_ = export_formats.format_for(name, None, self._what.formats)
             options = read_options(self.query_one(Form).changes() if self._what.takes_options else {})
             what = await self.session.run_long(lambda: self._what.write(Path(name), format_, options, progress))
             self.dismiss(f"wrote {what} to {name}")

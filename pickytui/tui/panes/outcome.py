@@ -1,11 +1,11 @@
 """The panes of the summary: what was seen and what was not, and the charts."""
 
-import re
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 from pickytui.config.presets import job_of
+from pickytui.results.export.formats import FORMATS
 from pickytui.results.status.coverage import gaps
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.charts import Bar
@@ -17,14 +17,6 @@ from pickytui.util.text import plural
 from pickytui.util.units import show_bytes, show_seconds
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-#: The remedies are worded for the command line. These are the keys that do the same.
-_KEYS = {
-    "reason:javascript": "press J to run it",
-    "reason:login": "press l to log in",
-    "reason:trap": "press 4 to see the traps",
-    "reason:render": "w on one says what went wrong",
-}
-_EXPORTS = {"markdown": " as Markdown", "warc": " as an archive", "chunks": " in chunks"}
 
 
 class Fact(NamedTuple):
@@ -32,18 +24,6 @@ class Fact(NamedTuple):
     words: str
     remedy: str
     where: str
-
-
-def _remedy(words: str, where: str) -> str:
-    if where == "visit:failed":
-        return words.replace("pickytui retry --believe", "B").replace("pickytui retry", "R")
-    if where.startswith("state:failed"):
-        return "press R to retry"
-    if flag := re.search(r"--([a-z-]+)", words):
-        words = f"press c, and set {flag[1].replace('-', ' ')}"
-    elif where == "visit:queued":
-        words = ""  # The strip says how to go on.
-    return _KEYS.get(where, words)
 
 
 class OutcomePane(Pane[Fact]):
@@ -59,14 +39,14 @@ class OutcomePane(Pane[Fact]):
 
     def _facts(self) -> list[Fact]:
         status = self.session.crawl.status()
-        way = _EXPORTS.get(job_of(status.settings.stored()).export, "")
+        way = FORMATS[job_of(status.settings.stored()).export].manner
         facts = [Fact("✓", f"{plural(status.fetched, 'URL')} fetched", f"e exports them{way}", "state:fetched")]
         if status.failed:
             facts.append(Fact("✗", f"{plural(status.failed, 'URL')} failed", "", "state:failed"))
         if status.skipped:
             facts.append(Fact("·", f"{plural(status.skipped, 'URL')} skipped", "each with its reason", "state:skipped"))
         unseen = gaps(self.session.crawl, status)
-        facts += [Fact("!", f"Not read: {gap.what}", _remedy(gap.remedy, gap.where), gap.where) for gap in unseen]
+        facts += [Fact("!", f"Not read: {gap.what}", gap.remedy.for_dashboard, gap.where) for gap in unseen]
         return facts if unseen else [*facts, Fact("✓", "All that is in scope was read", "", "!state:skipped")]
 
     def select(self, row: Fact) -> Selection:

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from pickytui.results.audit.stored import FINDING_FIELDS, Audit, Finding, Fix
-from pickytui.results.export.exporter import RECORD_FORMATS, write_records
+from pickytui.results.export.formats import RECORD_FORMATS, write_records
 from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
 from pickytui.tui.bars import StableText

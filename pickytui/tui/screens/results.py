@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from pickytui.results import search
-from pickytui.results.export.exporter import RECORD_FORMATS, WRITERS
+from pickytui.results.export.formats import RECORD_FORMATS, WRITERS
 from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
 from pickytui.results.reports.context import Inquiry
