@@ -37,7 +37,7 @@ else:
     _HOMES |= dict.fromkeys(("compare", "export", "records", "report"), "api.results")
 
     def __getattr__(name: str) -> Any:
-        """They load on first use, so that the command line starts at once."""
+        """The names load on first use, so that the command line starts at once."""
         if name not in __all__:
             raise AttributeError(f"module 'pickytui' has no attribute {name!r}")
         return getattr(import_module(f"pickytui.{_HOMES.get(name, 'errors')}"), name)

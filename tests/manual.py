@@ -22,7 +22,7 @@ def _table(title, heads, rows):
 def _settings():
     groups = {}
     for spec in SETTINGS.values():
-        flag = spec.flag if spec.kind in (SWITCH, BODIES) else f"{spec.flag} {spec.kind.metavar}"
+        flag = spec.flag if spec.value_type in (SWITCH, BODIES) else f"{spec.flag} {spec.value_type.metavar}"
         row = [f"`{flag}`", spec.show(spec.default), spec.about + (" (repeatable)" if spec.many else "")]
         groups.setdefault(spec.group.capitalize(), []).append(row)
     return [_table(group, ["Flag", "Default", "Meaning"], rows) for group, rows in groups.items()]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pickytui.demo.server import demo_crawl
 from pickytui.tui.app import PickyApp
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 
 #: Each picture with the keys that lead to it from the overview.
 SCENES = {
@@ -55,7 +55,7 @@ def save(app, path):
 @asynccontextmanager
 async def dashboard(crawl, size):
     """Gives the app, and a function that presses keys and waits for what they bring."""
-    app = PickyApp(crawl and Session(crawl, temporary=True))
+    app = PickyApp(crawl and OpenCrawl(crawl, temporary=True))
 
     async def press(keys, seconds):
         for key in keys:
@@ -84,7 +84,7 @@ async def draw(crawl, folder, size):
     async with dashboard(None, (100, 24)) as (app, press):
         await press(["down", "down", "enter", *"example.com"], 0.5)
         save(app, folder / "start.png")
-    engine = Session(crawl, temporary=True)
+    engine = OpenCrawl(crawl, temporary=True)
     engine.start_engine()
     await record(crawl, folder / "recording.gif")
     for name, keys in SCENES.items():

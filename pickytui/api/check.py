@@ -23,9 +23,9 @@ _Path = str | os.PathLike[str]
 
 
 def _run_engine(crawl: Crawl, folder: StaticSite | None) -> Ending:
-    from pickytui.engine.run.restarter import Supervisor
+    from pickytui.engine.run.restarter import Restarter
 
-    engine = Supervisor(crawl.db, logging.getLogger("pickytui").warning, folder=folder)
+    engine = Restarter(crawl.db, logging.getLogger("pickytui").warning, folder=folder)
     with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
         running = thread.submit(loop.run_until_complete, engine.run())
         try:

@@ -33,7 +33,7 @@ from pickytui.store.queries.rows import Status
 from pickytui.util.processes import descriptor_warning
 
 if TYPE_CHECKING:
-    from pickytui.engine.run.restarter import Supervisor
+    from pickytui.engine.run.restarter import Restarter
 
 _log = logging.getLogger("pickytui")
 
@@ -78,7 +78,7 @@ class EngineThread:
         self.ended.set_running_or_notify_cancel()
         self._post, self._lock, self._left = post, threading.Lock(), False
         self._out: set[Future[None]] = set()
-        self._engine: Supervisor | None = None
+        self._engine: Restarter | None = None
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._main, args=(run,), daemon=True).start()
         atexit.register(self.close)
@@ -109,11 +109,11 @@ class EngineThread:
             self._post(None)
 
     async def _crawl(self, crawl: Crawl) -> Ending:
-        from pickytui.engine.run.restarter import Supervisor
+        from pickytui.engine.run.restarter import Restarter
 
         with self._lock:
             deliver = None if self._on_changes else self._deliver
-            self._engine = Supervisor(
+            self._engine = Restarter(
                 crawl.db, _log.warning, deliver=deliver, on_results=_log_hook_failures, on_changes=self._on_changes
             )
             if self._left:

@@ -61,14 +61,14 @@ def report(
     db: Stored, kind: str, *, where: str = "", since: object = None, **settings: Any
 ) -> Iterator[dict[str, Any]]:
     """The rows of `pickytui report`. The settings are those of the audit: `skip_check`, `audit_limit` and `accept`."""
-    from pickytui.results.reports.context import Inquiry
+    from pickytui.results.reports.context import ReportContext
     from pickytui.results.reports.kinds import report_named
     from pickytui.results.reports.writer import records_of
 
     report_named(kind)
 
     def rows() -> Iterator[dict[str, Any]]:
-        with _opened(db) as crawl, Inquiry(crawl, with_since(where, since), overrides=settings) as asked:
+        with _opened(db) as crawl, ReportContext(crawl, with_since(where, since), overrides=settings) as asked:
             yield from records_of(asked, kind)
             for gap in unread(crawl, crawl.status()):
                 _log.warning("not read: %s", gap)

@@ -30,7 +30,7 @@ def _wait_for(awaitable: Awaitable[object]) -> None:
 
 
 class Watch:
-    """It starts when it is iterated, with `for` or `async for`, or by `run`. Leaving the loop ends it."""
+    """A watch starts when it is iterated, with `for` or `async for`, or by `run`. Leaving the loop ends it."""
 
     def __init__(self, run: Run, on_change: Callable[[Record], object] | None) -> None:
         self._run, self._on_change = run, on_change or (lambda _change: None)

@@ -4,23 +4,23 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from pickytui.config.settings import PATTERN, SWITCH, Kind, choice, setting, specs_of
+from pickytui.config.settings import PATTERN, SWITCH, ValueType, choice, setting, specs_of
 from pickytui.model.checks import SEVERITIES
 
 IGNORE_FILE = ".pickytuiignore"
-_FILE = Kind("FILE", os.fspath)
+_FILE = ValueType("FILE", os.fspath)
 _SEVERITY = choice(*SEVERITIES, "never", none="never", **{f"{name}s": name for name in SEVERITIES})
 
 
-def _option(default: Any, kind: Kind, about: str) -> Any:
-    return setting("check", default, kind, about)
+def _option(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("check", default, value_type, about)
 
 
 @dataclass(frozen=True)
 class CheckOptions:
     audit: bool = _option(False, SWITCH, "run every check of the audit, not only those of links")
     fail_on: str = _option("error", _SEVERITY, "exit with 1 on a finding that is at least this bad")
-    base_url: str | None = _option(None, Kind("URL", str), "the address where the folder will be served")
+    base_url: str | None = _option(None, ValueType("URL", str), "the address where the folder will be served")
     ignore: tuple[str, ...] = _option((), PATTERN, "leave out findings whose subject matches")
     ignore_file: str | None = _option(None, _FILE, f"more such patterns, one a line [{IGNORE_FILE}]")
     baseline: str | None = _option(None, _FILE, "leave out the findings that FILE records")

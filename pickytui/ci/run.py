@@ -71,7 +71,7 @@ def run_check(
     run: crawls.RunEngine,
     progress: Progress = no_progress,
 ) -> Checked:
-    """It is of the folder at `root`, or else of the plan's seeds. All that the user gave is read before any request."""
+    """Check the folder at `root`, or else the plan's seeds. All that the user gave is read before any request."""
     ignored = Ignored(options)
     if options.moves:
         return _check_moves(root, plan, options, db, run, ignored)
@@ -150,7 +150,7 @@ def _place_in_files(checked: Checked, crawl: Crawl, folder: StaticSite) -> None:
 
 
 def _relative_to_site(crawl: Crawl) -> Callable[[str], str]:
-    """So that one baseline serves production, a preview and the folder."""
+    """Leave the site's address out, so that one baseline serves production, a preview and the folder."""
     seed = crawl.seeds(1)[0]
     ends = [target.row.url for target in Targets(crawl, ()).of({seed}).values() if target.row.url.startswith(WEB)]
     hosts = {without_www(host_of(url)) for url in (seed, *ends)}

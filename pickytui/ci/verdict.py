@@ -85,7 +85,7 @@ def why_unseen(crawl: Crawl, ending: Ending, starts: list[str], chosen: Collecti
 
 
 def _is_in(scope: Scope, url: str) -> bool:
-    return url.startswith(WEB) and scope.holds(*split(url))
+    return url.startswith(WEB) and scope.contains(*split(url))
 
 
 def _left_queued(crawl: Crawl, ending: Ending, chosen: Collection[str]) -> Iterator[str]:

@@ -73,7 +73,7 @@ class _HelpAll(argparse.Action):
 
 def with_bare_flags_filled(arguments: list[str]) -> list[str]:
     """argparse would take the URL in `--scroll example.com` for the flag's number."""
-    bare = {spec.flag: spec.kind.bare for spec in SETTINGS.values() if spec.kind.bare}
+    bare = {spec.flag: spec.value_type.bare for spec in SETTINGS.values() if spec.value_type.bare}
     pairs = pairwise([*arguments, ""])
     return [f"{word}={bare[word]}" if word in bare and not after.isdigit() else word for word, after in pairs]
 
@@ -81,19 +81,19 @@ def with_bare_flags_filled(arguments: list[str]) -> list[str]:
 def _add_setting(group: Any, spec: Spec) -> None:
     about = spec.about.replace("%", "%%")
     common = {"dest": spec.name, "default": argparse.SUPPRESS}
-    if spec.kind is SWITCH:
+    if spec.value_type is SWITCH:
         shown = f"do not {about}" if spec.default else about
         for on, flag in ((True, spec.flag), (False, "--no" + spec.flag[1:])):
             words = argparse.SUPPRESS if on == spec.default else shown
             group.add_argument(flag, action="store_const", const=on, help=words, **common)
         return
-    if spec.kind is BODIES:
+    if spec.value_type is BODIES:
         group.add_argument(spec.flag, action="store_const", const=True, help=about, **common)
         group.add_argument("--no" + spec.flag[1:], action="store_const", const=False, help="store no body", **common)
         return
     note = " (repeatable)" if spec.many else "" if spec.default is None else f" [{spec.show(spec.default)}]"
     action = "append" if spec.many else "store"
-    group.add_argument(spec.flag, action=action, metavar=spec.kind.metavar, help=about + note, **common)
+    group.add_argument(spec.flag, action=action, metavar=spec.value_type.metavar, help=about + note, **common)
 
 
 def _settings(parser: Parser) -> None:

@@ -112,7 +112,7 @@ def _run_here(
     crawl: Crawl, quiet: bool, *, only_progress: bool = False, hooks: HookFile | None = None, **options: Any
 ) -> Ending:
     """The options are the engine's."""
-    from pickytui.engine.run.restarter import Supervisor
+    from pickytui.engine.run.restarter import Restarter
 
     def print_pages(results: list[Result]) -> None:
         if not (quiet or only_progress or is_watch):
@@ -131,7 +131,7 @@ def _run_here(
     runner, ending, is_watch = asyncio.Runner(), Ending.ERROR, crawl.settings().watch
     loop = runner.get_loop()
     printer = Printer(interrupt)
-    engine = Supervisor(
+    engine = Restarter(
         crawl.db, printer.log, on_results=print_pages, is_ready=printer.is_ready, on_changes=tell, **options
     )
     reporter = None if quiet else Reporter(crawl, printer, with_news=not only_progress)

@@ -16,7 +16,7 @@ from pickytui.hooks.file import compiled
 from pickytui.launch import Plan
 from pickytui.results.status.summary import quoted, totals_line
 from pickytui.store.crawl import Crawl
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.util.children import exit_within
 
 _STOP_WAIT = 10
@@ -34,10 +34,10 @@ def _end_with_terminal() -> None:
     exit_within(2, 128 + signal.SIGHUP)
 
 
-def _show(session: Session | None, plan: Plan) -> Session | None:
+def _show(open_crawl: OpenCrawl | None, plan: Plan) -> OpenCrawl | None:
     from pickytui.tui.app import PickyApp
 
-    app = PickyApp(session, plan)
+    app = PickyApp(open_crawl, plan)
     threading.Thread(target=_end_with_terminal, daemon=True).start()
     try:
         app.run()
@@ -71,11 +71,11 @@ def _watch(options: Namespace) -> None:
         compiled(plan.hooks)
     if any(listed.name == "standard input" for listed in plan.lists):
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), sys.stdin.fileno())  # The keys come next.
-    session = Session.opening(open_at(path, create=plan.has_seeds), plan, apply_plan) if path else None
-    if (session := _show(session, plan)) is None:
+    open_crawl = OpenCrawl.opening(open_at(path, create=plan.has_seeds), plan, apply_plan) if path else None
+    if (open_crawl := _show(open_crawl, plan)) is None:
         return
-    with session.crawl as crawl:
-        if session.stopping:
+    with open_crawl.crawl as crawl:
+        if open_crawl.stopping:
             _await_stop(crawl)
         status, name = crawl.status(), quoted(crawl)
         print(f"{status.state}: {totals_line(status)}")
@@ -95,9 +95,9 @@ def demo(_options: Namespace) -> None:
         tempfile.TemporaryDirectory(prefix="pickytui-", ignore_cleanup_errors=True) as folder,
         demo_crawl(Path(folder)) as crawl,
     ):
-        session = Session(crawl, temporary=True)
-        session.start_engine()
-        _show(session, Plan())
+        open_crawl = OpenCrawl(crawl, temporary=True)
+        open_crawl.start_engine()
+        _show(open_crawl, Plan())
         crawl.stop()
         _await_stop(crawl)
     print("That was a made-up web. To crawl a real site: pickytui example.com")

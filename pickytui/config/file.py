@@ -112,7 +112,7 @@ def _named(table: object, known: tuple[str, ...], what: str) -> dict[str, Any]:
 
 def _value(name: str, value: Any) -> Any:
     spec = SETTINGS.get(name)
-    if isinstance(value, Mapping) and spec and spec.kind.joiner:
+    if isinstance(value, Mapping) and spec and spec.value_type.joiner:
         return value
     if isinstance(value, list) and not (name == "seeds" or (spec and spec.many)):
         value = value[-1] if value else None

@@ -51,7 +51,7 @@ class StaticSite:
     def files(self) -> Iterator[str]:
         return map(self.url_of, self._names.values())
 
-    def holds(self, url: str) -> bool:
+    def contains(self, url: str) -> bool:
         return self.path_in(url) is not None
 
     def path_in(self, url: str) -> str | None:
@@ -72,7 +72,7 @@ class StaticSite:
 
     def meant_by(self, url: str) -> str | None:
         """For a link that lacks the base path, as /about.html does under /docs/: the file's URL, if there is one."""
-        if not url.startswith(WEB) or without_www(host_of(url)) != self._host or self.holds(url):
+        if not url.startswith(WEB) or without_www(host_of(url)) != self._host or self.contains(url):
             return None
         name = self.name_at(self.base + path) if (path := split(url)[1][1:].partition("?")[0]) else None
         return name and self.url_of(name)

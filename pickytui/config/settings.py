@@ -20,7 +20,7 @@ from pickytui.version import __version__
 
 
 @dataclass(frozen=True)
-class Kind:
+class ValueType:
     """How a setting's value is read and shown."""
 
     metavar: str
@@ -86,43 +86,45 @@ def _folder(value: object) -> str:
     return str(path)
 
 
-def choice(*words: str, **aliases: str) -> Kind:
+def choice(*words: str, **aliases: str) -> ValueType:
     def parse(value: object) -> str:
         word = str(value).strip().lower()
         if (word := aliases.get(word.replace("-", "_"), word)) not in words:
             raise ValueError(f"must be {', '.join(words[:-1])} or {words[-1]}")
         return word
 
-    return Kind("|".join(words), parse)
+    return ValueType("|".join(words), parse)
 
 
-def positive(kind: Kind, most: float = float("inf")) -> Kind:
+def positive(value_type: ValueType, most: float = float("inf")) -> ValueType:
     def parse(value: object) -> Any:
-        if not 0 < (amount := kind.parse(value)) <= most:
-            raise ValueError("must be more than 0" if amount <= 0 else f"must be at most {kind.show(most)}")
+        if not 0 < (amount := value_type.parse(value)) <= most:
+            raise ValueError("must be more than 0" if amount <= 0 else f"must be at most {value_type.show(most)}")
         return amount
 
-    return replace(kind, parse=parse)
+    return replace(value_type, parse=parse)
 
 
-SWITCH = Kind("", _switch, lambda on: "on" if on else "off")
-BODIES = Kind(
+SWITCH = ValueType("", _switch, lambda on: "on" if on else "off")
+BODIES = ValueType(
     "text|on|off",
     lambda value: "text" if str(value).strip().lower() == "text" else _switch(value),
     lambda value: "text" if value == "text" else SWITCH.show(value),
 )
-ELEMENTS = Kind("SELECTOR", selectors.check_element_selector)
-TIME = Kind("TIME", parse_seconds, show_seconds)
-SIZE = Kind("SIZE", parse_bytes, show_bytes)
-COUNT = Kind("N", parse_count, "{:,}".format)
+ELEMENTS = ValueType("SELECTOR", selectors.check_element_selector)
+TIME = ValueType("TIME", parse_seconds, show_seconds)
+SIZE = ValueType("SIZE", parse_bytes, show_bytes)
+COUNT = ValueType("N", parse_count, "{:,}".format)
 _SCROLL_WORDS = {**dict.fromkeys(("true", "yes", "on"), "10"), **dict.fromkeys(("false", "no", "off"), "0")}
-_SCROLLS = Kind("[N]", lambda n: parse_count(_SCROLL_WORDS.get(str(n).strip().lower(), n)), bare=_SCROLL_WORDS["on"])
+_SCROLLS = ValueType(
+    "[N]", lambda n: parse_count(_SCROLL_WORDS.get(str(n).strip().lower(), n)), bare=_SCROLL_WORDS["on"]
+)
 _RENDER = choice("off", "auto", "always", false="off", no="off", never="off", true="auto", on="auto", yes="auto")
-PATTERN = Kind("REGEX", _pattern)
-_HEADER = Kind("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True, joiner=": ")
-_AUTH = Kind("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
-_LOGIN_PAGE = Kind("URL", credentials.check_login_page)
-_ACCOUNT = Kind(
+PATTERN = ValueType("REGEX", _pattern)
+_HEADER = ValueType("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True, joiner=": ")
+_AUTH = ValueType("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
+_LOGIN_PAGE = ValueType("URL", credentials.check_login_page)
+_ACCOUNT = ValueType(
     "USER:PASSWORD", credentials.check_account, lambda account: f"{account.partition(':')[0]}:***", secret=True
 )
 _ORDER = choice(
@@ -130,44 +132,46 @@ _ORDER = choice(
     **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
     **dict.fromkeys(("most_linked", "most_linked_to", "inlinks"), "links"),
 )
-_RECEIVER = Kind("URL", parse_receiver, show_receiver, secret=True)
-_PROXY = Kind("URL", lambda v: credentials.parse_proxy(v).url, lambda v: credentials.parse_proxy(v).label, secret=True)
+_RECEIVER = ValueType("URL", parse_receiver, show_receiver, secret=True)
+_PROXY = ValueType(
+    "URL", lambda v: credentials.parse_proxy(v).url, lambda v: credentials.parse_proxy(v).label, secret=True
+)
 
 
-def setting(group: str, default: Any, kind: Kind, about: str) -> Any:
-    return field(default=default, metadata={"group": group, "kind": kind, "about": about})
+def setting(group: str, default: Any, value_type: ValueType, about: str) -> Any:
+    return field(default=default, metadata={"group": group, "value_type": value_type, "about": about})
 
 
-def _polite(default: Any, kind: Kind, about: str) -> Any:
-    return setting("politeness", default, kind, about)
+def _polite(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("politeness", default, value_type, about)
 
 
-def _scope(default: Any, kind: Kind, about: str) -> Any:
-    return setting("scope", default, kind, about)
+def _scope(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("scope", default, value_type, about)
 
 
-def _content(default: Any, kind: Kind, about: str) -> Any:
-    return setting("content", default, kind, about)
+def _content(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("content", default, value_type, about)
 
 
-def _limit(default: Any, kind: Kind, about: str) -> Any:
-    return setting("limits", default, kind, about)
+def _limit(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("limits", default, value_type, about)
 
 
-def _network(default: Any, kind: Kind, about: str) -> Any:
-    return setting("network and logins", default, kind, about)
+def _network(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("network and logins", default, value_type, about)
 
 
-def _watching(default: Any, kind: Kind, about: str) -> Any:
-    return setting("watching", default, kind, about)
+def _watching(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("watching", default, value_type, about)
 
 
-def _rendering(default: Any, kind: Kind, about: str) -> Any:
-    return setting("rendering", default, kind, about)
+def _rendering(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("rendering", default, value_type, about)
 
 
-def _audit(default: Any, kind: Kind, about: str) -> Any:
-    return setting("audit", default, kind, about)
+def _audit(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("audit", default, value_type, about)
 
 
 @dataclass(frozen=True, repr=False)
@@ -182,10 +186,12 @@ class Settings:
     concurrency: int = _polite(64, positive(COUNT, 10_000), "requests at once, over all hosts")
     per_host: int = _polite(1, positive(COUNT, 1000), "requests at once to a host whose delay is 0")
     user_agent: str = _polite(
-        f"pickytui/{__version__}", Kind("TEXT", _line), "the User-Agent; its name picks the robots.txt group"
+        f"pickytui/{__version__}", ValueType("TEXT", _line), "the User-Agent; its name picks the robots.txt group"
     )
-    contact: str | None = _polite(None, Kind("URL", _line), "where a site owner can read about the crawl")
-    robots_alias: str | None = _polite(None, Kind("NAME", _robot_name), "also obey the robots.txt group of this name")
+    contact: str | None = _polite(None, ValueType("URL", _line), "where a site owner can read about the crawl")
+    robots_alias: str | None = _polite(
+        None, ValueType("NAME", _robot_name), "also obey the robots.txt group of this name"
+    )
     ignore_robots: bool = _polite(False, SWITCH, "disobey robots.txt, Crawl-delay and nofollow")
     robots_unreachable: str = _polite(
         "hold",
@@ -204,17 +210,21 @@ class Settings:
     head: bool = _scope(False, SWITCH, "ask for the type with HEAD before each download")
     traps: bool = _scope(True, SWITCH, "hold families of URLs that bring nothing new")
     strip_param: tuple[str, ...] = _scope(
-        (), Kind("NAME", _line, commas=True), "take this parameter out of the links that are found; * is a wildcard"
+        (),
+        ValueType("NAME", _line, commas=True),
+        "take this parameter out of the links that are found; * is a wildcard",
     )
     follow_nofollow: bool = _scope(False, SWITCH, "follow the links of nofollow pages too; robots.txt still holds")
 
     binary: bool = _content(False, SWITCH, "download binary files too")
     types: tuple[str, ...] = _content(
-        (), Kind("TYPE,...", media.parse_type, commas=True), "download only these binary files, such as pdf,image"
+        (), ValueType("TYPE,...", media.parse_type, commas=True), "download only these binary files, such as pdf,image"
     )
-    save: str | None = _content(None, Kind("DIR", _folder), "write the files of --types, or all binary ones, into DIR")
+    save: str | None = _content(
+        None, ValueType("DIR", _folder), "write the files of --types, or all binary ones, into DIR"
+    )
     extract: tuple[str, ...] = _content(
-        (), Kind("NAME=SELECTOR", selectors.check_entry, joiner="="), "add a column by CSS, XPath or JMESPath"
+        (), ValueType("NAME=SELECTOR", selectors.check_entry, joiner="="), "add a column by CSS, XPath or JMESPath"
     )
     keep_bodies: bool | str = _content("text", BODIES, "store the bodies of binary files too, besides HTML and text")
     archive: bool = _content(False, SWITCH, "also fetch and store the styles, scripts, fonts and images of pages")
@@ -224,12 +234,14 @@ class Settings:
 
     render: str = _rendering("off", _RENDER, "run pages' JavaScript in a browser: never, where it pays, or for all")
     browser: str | None = _rendering(
-        None, Kind("FILE", program_path), "the Chromium or Chrome to use, if not the one that is found"
+        None, ValueType("FILE", program_path), "the Chromium or Chrome to use, if not the one that is found"
     )
     tabs: int = _rendering(4, positive(COUNT, 100), "pages rendered at once")
     wait_for: str | None = _rendering(None, ELEMENTS, "a rendered page is not done until this matches")
     scroll: int = _rendering(0, _SCROLLS, "scroll to the end of a rendered page while it grows, 10 or N times at most")
-    screenshots: str | None = _rendering(None, Kind("DIR", _folder), "save a picture of each rendered page into DIR")
+    screenshots: str | None = _rendering(
+        None, ValueType("DIR", _folder), "save a picture of each rendered page into DIR"
+    )
 
     watch: bool = _watching(False, SWITCH, "stay when the crawl is done, and keep it fresh")
     every: float = _watching(86_400.0, positive(TIME), "ask for each page at least this often; it turns --watch on")
@@ -260,18 +272,18 @@ class Settings:
     login_as: str | None = _network(None, _ACCOUNT, "the account for --login; without the password, that is asked for")
     allow_action: tuple[str, ...] = _network((), PATTERN, "under a login, fetch these URLs although they seem to act")
     full_referer: bool = _network(False, SWITCH, "tell other sites the whole URL of a public page that links to them")
-    ca_file: str | None = _network(None, Kind("FILE", _certificates), "also trust the certificates in FILE")
+    ca_file: str | None = _network(None, ValueType("FILE", _certificates), "also trust the certificates in FILE")
     insecure: bool = _network(False, SWITCH, "accept bad certificates")
     allow_private: bool = _network(False, SWITCH, "let public pages lead to loopback and private addresses")
 
     skip_check: tuple[str, ...] = _audit(
-        (), Kind("NAME,...", checks.check_name, commas=True), "switch off these checks"
+        (), ValueType("NAME,...", checks.check_name, commas=True), "switch off these checks"
     )
     audit_limit: tuple[str, ...] = _audit(
-        (), Kind("NAME=VALUE", checks.check_limit, joiner="="), "set a check's limit, such as thin=100"
+        (), ValueType("NAME=VALUE", checks.check_limit, joiner="="), "set a check's limit, such as thin=100"
     )
     accept: tuple[str, ...] = _audit(
-        (), Kind("STATUS,...", _statuses, commas=True), "a link with this status passes: 403, 5xx or 400-403"
+        (), ValueType("STATUS,...", _statuses, commas=True), "a link with this status passes: 403, 5xx or 400-403"
     )
 
     render_hosts: tuple[str, ...] = ()  # The hosts with a --render of their own, each as HOST=MODE.
@@ -329,7 +341,7 @@ class Settings:
         return media.is_among(self.types, media_type, path) if self.types else self.binary or bool(self.save)
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
-        """These settings with some replaced. Values may be typed or text, such as "500ms"."""
+        """A copy with some settings replaced. Values may be typed or text, such as "500ms"."""
         return replace(self, **check_settings(changes))
 
     def stored(self) -> dict[str, Any]:
@@ -358,7 +370,7 @@ class Spec:
     default: Any
     optional: bool
     group: str
-    kind: Kind
+    value_type: ValueType
     about: str
 
     @property
@@ -371,11 +383,11 @@ class Spec:
 
     def parse(self, value: Any, label: str | None = None) -> Any:
         """`label` stands for the flag in a complaint."""
-        if self.kind.joiner and isinstance(value, Mapping):
-            value = [f"{name}{self.kind.joiner}{inner}" for name, inner in value.items()]
+        if self.value_type.joiner and isinstance(value, Mapping):
+            value = [f"{name}{self.value_type.joiner}{inner}" for name, inner in value.items()]
         if self.many:
             given = value if isinstance(value, list | tuple) else [value]
-            if self.kind.commas:
+            if self.value_type.commas:
                 given = [part for item in given for part in str(item).replace(",", " ").split()]
             return tuple(dict.fromkeys(self._one(item, label) for item in given if item not in ("", None)))
         if self.optional and str(value).strip().lower() in ("none", "off", "unlimited", ""):
@@ -384,16 +396,16 @@ class Spec:
 
     def _one(self, value: Any, label: str | None) -> Any:
         try:
-            return self.kind.parse(value)
+            return self.value_type.parse(value)
         except ValueError as error:
-            given = "" if self.kind.secret else f', not "{printable(str(value), 80)}"'
+            given = "" if self.value_type.secret else f', not "{printable(str(value), 80)}"'
             raise UsageError(f"{label or self.flag} {error}{given}") from None
 
     def show(self, value: Any) -> str:
         """The value for a screen or a log, with secrets left out."""
         if value is None or value == ():
             return "none"
-        return ", ".join(map(self.kind.show, value)) if self.many else self.kind.show(value)
+        return ", ".join(map(self.value_type.show, value)) if self.many else self.value_type.show(value)
 
 
 def specs_of(options: Any) -> dict[str, Spec]:

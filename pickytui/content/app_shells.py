@@ -30,7 +30,7 @@ def _scripts(tree: turbohtml.Document) -> list[turbohtml.Element]:
 
 
 def _is_placeholder(mount: turbohtml.Element) -> bool:
-    """It says nothing, or that something is to come. "No posts yet" is what the page has to say."""
+    """Whether a page says nothing, or that something is to come. "No posts yet" is what the page has to say."""
     text = one_line(mount.text)
     return len(text) < _PLACEHOLDER and bool(_WAITING.search(text)) and not mount.select_one("h1")
 

@@ -50,7 +50,7 @@ def take_readings(root: turbohtml.Node) -> str:
 
 
 def plain_text(root: turbohtml.Node) -> str:
-    """This changes the tree."""
+    """Returns the text, and changes the tree on the way."""
     for element in list(root.iter_elements(_BLOCKS + _WRAPPED)):
         if element.tag in _WRAPPED:
             element.wrap(Element("div"))
@@ -88,7 +88,7 @@ def _has_prose_elsewhere(tree: turbohtml.Document, main_size: int) -> bool:
 
 
 def text_of(tree: turbohtml.Document) -> str:
-    """This changes the tree."""
+    """Returns the page's text, and changes the tree on the way."""
     mark_raised(tree)
     readings = take_readings(tree)
     mains = _mains(tree)

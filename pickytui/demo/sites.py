@@ -107,7 +107,7 @@ class Web:
         return _page(_title(path, "Wiki"), [*_some(path, "/wiki/", 8), *_some(path, "/edit/", 1)])
 
     def _app(self, path: str) -> Reply:
-        """It is an empty shell until the crawl is given --render."""
+        """A site that is an empty shell until the crawl is given --render."""
         if path == "/app.js":
             return Reply(body=_APP, media_type="text/javascript")
         if path.startswith("/api/"):
@@ -116,7 +116,7 @@ class Web:
         return _MISSING if path == "/robots.txt" else Reply(body='<div id="app"></div><script src="/app.js"></script>')
 
     def _news(self, path: str) -> Reply:
-        """Its front page has another story every few seconds."""
+        """A site whose front page has another story every few seconds."""
         if path != "/":
             return _MISSING
         bird, place = random.Random(int(time.time()) // 8).sample(_WORDS, 2)

@@ -132,7 +132,7 @@ class Downloader:
         while True:
             await self._cookies.load(request.url)
             host, proxies = lease.target.host, self._proxies
-            folder = self._folder if self._folder and self._folder.holds(request.url) else None
+            folder = self._folder if self._folder and self._folder.contains(request.url) else None
             proxy = None if folder else proxies.choose(host, request.url, tried, self._now())
             self._frontier.pacer.begin_request(lease)
             if folder:

@@ -22,10 +22,10 @@ from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Host, Lease, ResourceRequest
-from pickytui.engine.hook_dispatcher import Deliverer
+from pickytui.engine.hook_dispatcher import HookDispatcher
 from pickytui.engine.http.connections import address_of
 from pickytui.engine.login import FormLogin
-from pickytui.engine.notifier import Announcer
+from pickytui.engine.notifier import Notifier
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
@@ -97,10 +97,10 @@ class Engine:
             batch,
             clock.now,
             wake,
-            Deliverer(self._settings, deliver) if deliver else None,
+            HookDispatcher(self._settings, deliver) if deliver else None,
             log,
         )
-        self._announcer = Announcer(settings, committer, batch, clock.now, self._spawn, on_changes, db.address)
+        self._notifier = Notifier(settings, committer, batch, clock.now, self._spawn, on_changes, db.address)
         self._visits: dict[Lease, asyncio.Task[Result | None]] = {}
         self._lookups: set[asyncio.Task[None]] = set()
         self._syncing: asyncio.Task[None] | None = None
@@ -119,7 +119,7 @@ class Engine:
             await self._stop_tasks()
             if self._owns_parsers:
                 self._parsers.close()
-            self._announcer.close()
+            self._notifier.close()
             await self._renderer.close()
             await self._downloader.close()
             await self._committer.close()
@@ -159,12 +159,12 @@ class Engine:
             if ending == _CLOCK_WAS_SET:
                 self._batch.clock_was = self._now()
                 await self._commit()
-                await self._announcer.finish()
+                await self._notifier.finish()
                 raise ClockError(ending[1])
             await self._announce_last(ending[0])
             self._batch.ending = ending
             await self._commit()
-            await self._announcer.finish()
+            await self._notifier.finish()
             return ending[0]
         except LockedError:  # Only when told to end. What was not committed is fetched again, as after a crash.
             return Ending.INTERRUPTED
@@ -181,7 +181,7 @@ class Engine:
         while is_taking:
             self._batch.closes_notice = True
             await self._commit()
-            is_taking = await self._announcer.post_one()
+            is_taking = await self._notifier.post_one()
 
     async def _loop(self) -> tuple[Ending, str]:
         while not (self._ending and (not self._frontier.running or self._now() >= self._give_up_at)):
@@ -310,7 +310,7 @@ class Engine:
         self._frontier.apply_control(control, old_settings)
         self._downloader.apply_control(control, old_settings)
         self._renderer.apply_control(control, self._now())
-        self._announcer.apply_control(control, is_idle=self._frontier.is_drained(), may_start=self._ending is None)
+        self._notifier.apply_control(control, is_idle=self._frontier.is_drained(), may_start=self._ending is None)
         if control.wanted is Wanted.STOP and self._ending is None:
             self._end(Ending.STOPPED, "stopped on request")
 
@@ -346,7 +346,7 @@ class Engine:
     async def _stop_tasks(self) -> None:
         """A commit that is under way is waited for, since it cannot be called back."""
         self._ending = self._ending or (Ending.ERROR, "")  # So that nothing more is dispatched.
-        tasks = [*self._visits.values(), *self._lookups, *self._announcer.tasks]
+        tasks = [*self._visits.values(), *self._lookups, *self._notifier.tasks]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, *filter(None, [self._syncing]), return_exceptions=True)

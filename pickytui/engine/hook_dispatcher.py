@@ -16,7 +16,7 @@ from pickytui.model.values import Result
 _WAITING = 3  # Besides those that the hooks are at work on.
 
 
-class Deliverer:
+class HookDispatcher:
     def __init__(self, settings: SettingsHolder, deliver: Callable[[Delivery], None]) -> None:
         self._settings, self._deliver, self._samples = settings, deliver, Samples()
         self._out, self._returned = 0, asyncio.Event()

@@ -18,7 +18,7 @@ _FIRST_RETRY, _LAST_RETRY = 1.0, 300.0
 _AUDIT_SHARE = 4  # After an audit that took 1 s, there is none for 4 s.
 
 
-class Announcer:
+class Notifier:
     """`spawn` starts its tasks. `address` is the crawl's."""
 
     def __init__(

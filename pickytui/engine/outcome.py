@@ -85,7 +85,7 @@ def adopt_error_page(result: Result, page: ParsedPage) -> None:
 
 
 def adopt_script_redirect(result: Result, target: str, strip_params: tuple[str, ...]) -> None:
-    """It keeps the status that the server gave."""
+    """Make the result a redirect, with the status that the server gave."""
     page, document = ParsedPage(), Document(links=[(target, "", LinkKind.ANCHOR)])
     mark_routes(document, result.job.url)
     add_links(page, document, result.job.url, 1, strip_params)

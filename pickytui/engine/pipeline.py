@@ -17,7 +17,7 @@ from pickytui.engine.events import DetailedLog
 from pickytui.engine.file_store import is_saved, save
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease, LoginRequest, RobotsRequest
-from pickytui.engine.hook_dispatcher import Deliverer
+from pickytui.engine.hook_dispatcher import HookDispatcher
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.login import FormLogin
 from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
@@ -56,7 +56,7 @@ class Pipeline:
     batch: Batch
     now: Callable[[], float]
     wake: Callable[[], None]
-    hooks: Deliverer | None
+    hooks: HookDispatcher | None
     log: DetailedLog | None
 
     async def run(self, lease: Lease) -> Result | None:
@@ -104,7 +104,7 @@ class Pipeline:
                     if lease.queue.host.dropped:  # Its scripts were refused, so it is skipped with the others.
                         return None
             await self._probe(lease, result)
-            if lease.is_logged_in is False or job.is_held:
+            if lease.is_logged_in is False or job.is_trapped:
                 return result
             if job.old_page and result.parsed:
                 result.difference = await difference_from_stored(self.committer, self.parsers, settings, source, result)

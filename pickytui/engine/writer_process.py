@@ -26,7 +26,7 @@ _STOP_WAITING = "stop waiting"
 
 
 class WriterProcess:
-    """It starts at once, and ends with us. It serves one engine after another; `call` is for one thread."""
+    """A process that starts at once, ends with us, and serves one engine after another. `call` is for one thread."""
 
     def __init__(self) -> None:
         self._sending = threading.Lock()

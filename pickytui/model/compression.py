@@ -31,7 +31,7 @@ def pack(data: bytes) -> bytes:
 
 
 def unpack(packed: bytes | None) -> bytes:
-    """It also takes a body whose frame ends only in its page's text."""
+    """Decompresses what `pack` made, and also a body whose frame ends only in its page's text."""
     return zstd.ZstdDecompressor().decompress(packed) if packed else b""
 
 

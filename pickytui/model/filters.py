@@ -48,7 +48,7 @@ def number_range(field: str, value: str) -> tuple[int, int]:
 
 
 def amount_range(field: str, value: str) -> tuple[float, float]:
-    """Likewise for `size:>1mb` and `seconds:0.5-2`."""
+    """The amounts that `size:>1mb` or `seconds:0.5-2` stand for."""
     parse: Callable[[str], float] = parse_bytes if field == "size" else parse_seconds
     sign, low, high = re.fullmatch(r"([<>]=?)?([^-]*)(?:-(.*))?", value, re.S).groups()  # type: ignore[union-attr]
     try:

@@ -96,7 +96,7 @@ def _named_by(names: tuple[str, ...]) -> Callable[[str], object]:
 
 
 def has_mistyped_scheme(url: str) -> bool:
-    """Such as htp:// or hhttps://. A scheme of its own, such as ssh or tftp, is not."""
+    """Whether it is like htp:// or hhttps://. A scheme of its own, such as ssh or tftp, is not."""
     scheme, slashes, _ = url.partition("://")
     has_the_letters = len(set(scheme) - set("htps")) <= 1 and re.search("htt|ttp|htp|hpt|thp|hp{2}t", scheme)
     return bool(slashes and len(scheme) <= 7 and has_the_letters)

@@ -102,7 +102,7 @@ class UrlFlag:
     VETOED: Final = 4096  # The user's should_visit said no. That holds until it is LINKED or EMBEDDED.
     WITHDRAWN: Final = 8192  # A seed whose adding was undone. Unlike the others it goes, when the URL is found again.
     ACTS_BY_TEXT: Final = 16384  # Found, under a login, by a link whose text names an action.
-    ACTS_BY_MARKUP: Final = 32768  # Likewise, by a link that asks for a confirmation, or is styled as a deletion.
+    ACTS_BY_MARKUP: Final = 32768  # The same, by a link that asks to confirm, or is styled as a deletion.
     VIEW: Final = 65536  # Held as a view of the page that links to it. Its family is then its kind of view.
     SCRIPTED: Final = 131072  # Found, under a login, by a link that a script sends its own way. LINKED outweighs it.
     # The Referrer-Policy of the link by which it was first found. Other links do not add theirs.
@@ -178,7 +178,7 @@ class Job:
     referrer_id: int | None
     referrer: str | None
     parent_family: int | None
-    is_held: bool = False  # It is held in a trap, and is asked only to test that verdict.
+    is_trapped: bool = False  # It is in a trap, and is asked only to test that verdict.
     referrer_is_public: bool = True  # It was not fetched under a login.
     refusal: Cause | None = None  # Set if the rules have changed since it was queued, and now refuse it.
     only_test: bool = False  # See `Rules.only_tests`.
@@ -229,7 +229,7 @@ class ParsedPage:
     stand_in: Cause | None = None  # Set if this is not the page itself, but a challenge, a login or "not found".
     login_form: LoginForm | None = None
     offers_logout: bool = False  # Looked for only under a login.
-    offers_login: bool = False  # Likewise: it links to a login page, and not to a logout.
+    offers_login: bool = False  # Under a login, it links to a login page and not to a logout.
     metas: str = ""  # The meta tags that may reserve its use, as lines of "name: content".
     items: str | None = None  # What `visit` gave, as JSON lines.
     scripts: int | None = None  # Stands for the scripts that it runs, and the places that they may fill.

@@ -17,7 +17,7 @@ from pickytui.model.values import State
 from pickytui.results.audit.site import is_page
 from pickytui.results.audit.stored import Audit
 from pickytui.results.export.records import Record
-from pickytui.results.parser_client import Asked, Asker
+from pickytui.results.parser_client import Asked, ParserClient
 from pickytui.rules.changes import Answer, by_bytes, judge, moved
 from pickytui.rules.scope import folder_of
 from pickytui.store import queries
@@ -66,8 +66,8 @@ class Comparison:
         self.changes, self._same, self._without_bodies = Counter[str](), 0, 0
 
     def differences(self) -> Iterator[Record]:
-        with Asker() as asker:
-            for url, change, fields in chain(self._of_shared(asker), self._of_one_side()):
+        with ParserClient() as parsers:
+            for url, change, fields in chain(self._of_shared(parsers), self._of_one_side()):
                 self.changes[change] += 1
                 yield {"url": url, "change": change, "fields": fields}
 
@@ -80,9 +80,9 @@ class Comparison:
             yield from ((row, found.get(move(row.url))) for row in batch if _was_asked(row))
             done += len(batch)
 
-    def _of_shared(self, asker: Asker) -> Iterator[tuple[str, str, list[str]]]:
+    def _of_shared(self, parsers: ParserClient) -> Iterator[tuple[str, str, list[str]]]:
         pairs = ((old, new) for old, new in self._matched(self._old, self._new) if new and _was_asked(new))
-        for (old, new, versions), content in asker.answers(starmap(self._question, pairs)):
+        for (old, new, versions), content in parsers.answers(starmap(self._question, pairs)):
             if versions and isinstance(content, Cause):
                 content = by_bytes(*versions, only_text=True)
             change, found = judge(_answer_of(old, self._pairs), _answer_of(new, self._pairs), content)

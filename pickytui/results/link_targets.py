@@ -38,7 +38,7 @@ class Fault(NamedTuple):
     text: str = ""  # Of the link with that fragment.
 
 
-def _holds(ordered: Sequence[int], value: int) -> bool:
+def _contains(ordered: Sequence[int], value: int) -> bool:
     place = bisect_left(ordered, value)
     return place < len(ordered) and ordered[place] == value
 
@@ -49,7 +49,7 @@ class Targets:
         self._known = LRUCache[str, Target](_REMEMBERED)
         self._down = queries.held_origins(crawl.db, UNREACHED)
         self._names: dict[int, Sequence[int] | None] = {}  # By a URL's key, the hashes of its page's ids, sorted.
-        self._names_held = 0
+        self._names_kept = 0
         self.notable: set[int] = set()  # The keys of the URLs that a link should not lead to as it stands.
         self.unread_fragments = 0  # The links with one whose target was tested, but not read.
 
@@ -60,10 +60,10 @@ class Targets:
         return is_notable
 
     def faults(self, urls: list[str], keys: Sequence[int], fragments: list[tuple[int, str, str]]) -> Iterator[Fault]:
-        """Those of a page's links that lead to a notable URL, and then those whose fragment is missing."""
+        """A page's links that lead to a notable URL, and then those whose fragment is missing."""
         notable = [place for place, key in enumerate(keys) if key in self.notable]
         # Most fragments are known to be there, and need no look at their target.
-        doubtful = [one for one in fragments if not _holds(self._names.get(keys[one[0]]) or (), hash(one[1]))]
+        doubtful = [one for one in fragments if not _contains(self._names.get(keys[one[0]]) or (), hash(one[1]))]
         targets = self.of({urls[place] for place in (*notable, *(one[0] for one in doubtful))})
         yield from (Fault(place, targets[urls[place]]) for place in notable if urls[place] in targets)
         for place, fragment, text in doubtful:
@@ -101,10 +101,10 @@ class Targets:
         if not (spellings and target.keeps_fragment and row.page_id):
             return False
         if (key := url_key(row.url)) not in self._names:
-            if self._names_held > _NAMES_REMEMBERED:
-                self._names, self._names_held = {}, 0
+            if self._names_kept > _NAMES_REMEMBERED:
+                self._names, self._names_kept = {}, 0
             found = queries.fragment_names(self._db, row)
             self._names[key] = None if found is None else array("q", sorted(map(hash, found[:_MOST_NAMES])))
-            self._names_held += len(found or ()) + 25
+            self._names_kept += len(found or ()) + 25
         names = self._names[key]
-        return names is not None and not any(_holds(names, hash(spelling)) for spelling in spellings)
+        return names is not None and not any(_contains(names, hash(spelling)) for spelling in spellings)

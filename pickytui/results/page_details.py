@@ -11,7 +11,7 @@ from pickytui.model.media import HTML_TYPES, is_text_type
 from pickytui.model.readable import Look, Paragraph, Run
 from pickytui.results.audit.stored import Audit
 from pickytui.results.diff import diff_lines
-from pickytui.results.parser_client import Asker
+from pickytui.results.parser_client import ParserClient
 from pickytui.results.why import attempt_words
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -40,17 +40,17 @@ def _plain(lines: Iterable[str]) -> list[Paragraph]:
     return [Paragraph((Run(part),)) for line in lines for part in _PART.findall(line) or [""]]
 
 
-def _ask(crawl: Crawl, asker: Asker, row: UrlRow, function: Callable[..., object]) -> list[Any] | None:
+def _ask(crawl: Crawl, parsers: ParserClient, row: UrlRow, function: Callable[..., object]) -> list[Any] | None:
     stored = queries.stored_body(crawl.db, row)
     question = Question(function, Source(row.url, row.content_type or "", stored.charset))
-    ((_, answer),) = asker.answers([(None, (question, stored.packed) if stored.packed else None)])
+    ((_, answer),) = parsers.answers([(None, (question, stored.packed) if stored.packed else None)])
     return answer if isinstance(answer, list) else None
 
 
-def page_text(crawl: Crawl, asker: Asker, row: UrlRow) -> list[Paragraph]:
+def page_text(crawl: Crawl, parsers: ParserClient, row: UrlRow) -> list[Paragraph]:
     """A page that is very large, or has no stored body, is given as its plain text."""
     can_be_formatted = row.content_type in HTML_TYPES and (row.size or 0) <= _LARGEST_FORMATTED
-    if can_be_formatted and (formatted := _ask(crawl, asker, row, readable)):
+    if can_be_formatted and (formatted := _ask(crawl, parsers, row, readable)):
         return formatted
     plain = _plain(printable_block(crawl.text(row)).expandtabs(4).splitlines())
     if plain and row.content_type in HTML_TYPES:
@@ -59,8 +59,8 @@ def page_text(crawl: Crawl, asker: Asker, row: UrlRow) -> list[Paragraph]:
     return plain
 
 
-def page_source(crawl: Crawl, asker: Asker, row: UrlRow) -> list[Paragraph]:
-    lines = _ask(crawl, asker, row, source_lines) if is_text_type(row.content_type or "") else None
+def page_source(crawl: Crawl, parsers: ParserClient, row: UrlRow) -> list[Paragraph]:
+    lines = _ask(crawl, parsers, row, source_lines) if is_text_type(row.content_type or "") else None
     return _plain(lines or [])
 
 

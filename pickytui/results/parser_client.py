@@ -24,7 +24,7 @@ _BYTES_AHEAD = 8 << 20
 _TICK = 0.2
 
 
-class Asker:
+class ParserClient:
     """The processes start with the first question. Their pool runs on a thread of its own, so any thread may ask."""
 
     def __init__(self) -> None:

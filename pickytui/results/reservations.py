@@ -7,7 +7,7 @@ from pickytui.content.derived.page import named_metas
 from pickytui.content.document import Question, Source
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.urls import split
-from pickytui.results.parser_client import Asked, Asker
+from pickytui.results.parser_client import Asked, ParserClient
 from pickytui.rules.reservations import Reserved, recorded_metas, reserved_uses
 from pickytui.rules.robots import robots_names, usage_lines
 from pickytui.store import queries
@@ -17,8 +17,8 @@ from pickytui.util.text import plural
 
 
 class Reservations:
-    def __init__(self, crawl: Crawl, asker: Asker) -> None:
-        self._db, self._asker, self._token = crawl.db, asker, robots_names(crawl.settings())
+    def __init__(self, crawl: Crawl, parsers: ParserClient) -> None:
+        self._db, self._parsers, self._token = crawl.db, parsers, robots_names(crawl.settings())
         self._robots_lines = lru_cache(10_000)(self._read_robots)
         self.left_out: set[int] = set()  # URL ids.
         self._unchecked = 0
@@ -29,7 +29,7 @@ class Reservations:
     def of(self, rows: list[UrlRow]) -> Iterator[tuple[UrlRow, Reserved]]:
         headers, metas = queries.headers_of(self._db, rows), queries.metas_of(self._db, rows)
         asked = ((row, None if row.page_id in metas else self._ask_for_metas(row)) for row in rows)
-        for row, found in self._asker.answers(asked):
+        for row, found in self._parsers.answers(asked):
             recorded = recorded_metas(found, self._token) if isinstance(found, list) else metas.get(row.page_id)
             self._unchecked += recorded is None and row.content_type in HTML_TYPES
             lines = self._robots_lines(split(row.url)[0])

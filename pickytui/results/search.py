@@ -12,7 +12,7 @@ from pickytui.rules import phrases
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
-from pickytui.store.search.index import pages_that_may_hold, update_index
+from pickytui.store.search.index import pages_that_may_contain, update_index
 from pickytui.store.search.ranks import update_ranks
 from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import as_typed, printable
@@ -80,7 +80,7 @@ def search(
         update_index(crawl.db, progress)
         update_ranks(crawl.db, progress)
         seen, words = 0, phrases.words(phrase).split()
-        for ids in pages_that_may_hold(crawl.db, words, _AT_ONCE, open_ended=phrase[-1].isalnum()):
+        for ids in pages_that_may_contain(crawl.db, words, _AT_ONCE, open_ended=phrase[-1].isalnum()):
             scored = filter(None, (_confirm(crawl, row, pattern) for row in queries.with_pages(crawl.db, urls, ids)))
             yield from (hit for _, hit in sorted(scored, key=lambda pair: -pair[0]))
             progress("searching", seen := seen + len(ids), 0)

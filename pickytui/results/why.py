@@ -105,11 +105,11 @@ def explain(crawl: Crawl, url: str) -> Explanation:
 
 
 def _reserved(crawl: Crawl, row: UrlRow) -> list[str]:
-    from pickytui.results.parser_client import Asker
+    from pickytui.results.parser_client import ParserClient
     from pickytui.results.reservations import Reservations
 
-    with Asker() as asker:
-        ((_, reserved),) = Reservations(crawl, asker).of([row])
+    with ParserClient() as parsers:
+        ((_, reserved),) = Reservations(crawl, parsers).of([row])
     return [f"{purpose}, by {quote}" for purpose, quote in reserved.items()]
 
 

@@ -83,7 +83,7 @@ class Rules:
     settings: Settings
     scope: Scope
     dropped_hosts: set[str] = field(default_factory=set)
-    held_families: dict[int, str] = field(default_factory=dict)
+    traps: dict[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._include = [url_pattern(pattern) for pattern in self.settings.include]
@@ -124,12 +124,12 @@ class Rules:
                 self._include or self._exclude or flags & UrlFlag.SEED or is_only_embedded(flags)
             ):
                 origin = split(url)[0]
-                is_open = self.scope.holds(origin, "/") and not self.logins.carries_login(origin)
+                is_open = self.scope.contains(origin, "/") and not self.logins.carries_login(origin)
                 passed = origin + "/" if is_open and self._is_ordinary(url, family) else passed
             yield cause
 
     def _is_ordinary(self, url: str, family: int | None) -> bool:
-        if family in self.held_families or len(url) > self.settings.max_url_length:
+        if family in self.traps or len(url) > self.settings.max_url_length:
             return False
         if _SHALLOW_PAGE.fullmatch(url):
             return True
@@ -161,17 +161,19 @@ class Rules:
         if not (settings.check_external or settings.check_assets) or is_archived(settings, flags):
             return False
         origin, path = split(url)
-        if not (flags & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
+        if not (flags & UrlFlag.ANY_HOST or self.scope.contains(origin, path)):
             is_in_reach = settings.asset_reach == "any" or (
                 settings.asset_reach == "hosts" and self.scope.reaches(origin)
             )
             asset = settings.check_assets and is_in_reach and bool(flags & UrlFlag.EMBEDDED)
             return asset or (settings.check_external and not is_only_embedded(flags))
         return (
-            settings.check_assets and not flags & (UrlFlag.SEED | UrlFlag.SITEMAP) and bool(self._by_kind(path, flags))
+            settings.check_assets
+            and not flags & (UrlFlag.SEED | UrlFlag.SITEMAP)
+            and bool(self._by_file_type(path, flags))
         )
 
-    def _by_kind(self, path: str, flags: int) -> Cause | None:
+    def _by_file_type(self, path: str, flags: int) -> Cause | None:
         settings, suffix = self.settings, binary_suffix(path)
         if is_only_embedded(flags):
             # An image's address often has no suffix, and then only its answer can tell.
@@ -183,7 +185,7 @@ class Rules:
     def _by_address(self, url: str, flags: int, tested: bool) -> Cause | None:
         settings = self.settings
         origin, path = split(url)
-        if not (tested or flags & UrlFlag.ANY_HOST or self.scope.holds(origin, path)):
+        if not (tested or flags & UrlFlag.ANY_HOST or self.scope.contains(origin, path)):
             return Cause(Reason.SCOPE, f"--scope {settings.scope}")
         if len(url) > settings.max_url_length:
             return Cause(Reason.TOO_LONG, f"--max-url-length {settings.max_url_length}")
@@ -193,7 +195,7 @@ class Rules:
         if not (tested or flags & (UrlFlag.SEED | UrlFlag.SITEMAP)):
             if self._include and not any(pattern.matches(url) for pattern in self._include):
                 return Cause(Reason.NOT_INCLUDED, printable(", ".join(settings.include), 200))
-            if cause := self._by_kind(path, flags):
+            if cause := self._by_file_type(path, flags):
                 return cause
             if settings.traps and (segment := repeated_segment(path)):
                 return Cause(Reason.REPEATING, segment[:80])
@@ -214,9 +216,9 @@ class Rules:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")
         if settings.max_depth is not None and depth > settings.max_depth:
             return Cause(Reason.DEPTH, f"--max-depth {settings.max_depth}")
-        if family in self.held_families and settings.traps:
+        if family in self.traps and settings.traps:
             if flags & UrlFlag.VIEW and not flags & UrlFlag.SEED:
-                return Cause(Reason.TRAP, f"{self.held_families[family]}, which only shows other pages again")
+                return Cause(Reason.TRAP, f"{self.traps[family]}, which only shows other pages again")
             if not flags & UrlFlag.VOUCHED:
-                return Cause(Reason.TRAP, self.held_families[family])
+                return Cause(Reason.TRAP, self.traps[family])
         return None

@@ -43,7 +43,7 @@ class Stored(NamedTuple):
 
     @property
     def is_alive(self) -> bool:
-        """It was fetched, or at least found to be there."""
+        """Whether the URL was fetched, or at least found to be there."""
         return self.is_capture or self.reason in _ALIVE_UNREAD
 
     @property

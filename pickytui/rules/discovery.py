@@ -46,10 +46,10 @@ def discovery_of(result: Result, rules: Rules, *, is_novel: bool) -> Discovery:
     if page.lists == "assets":  # Stylesheets may import one another without end, so that counts as well.
         return Discovery(job.depth, flags | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
     flags |= UrlFlag.LINKED | (UrlFlag.JUDGED if page.is_judged else 0)
-    in_held_family = job.family in rules.held_families
-    if is_novel or not in_held_family:
+    is_in_trap = job.family in rules.traps
+    if is_novel or not is_in_trap:
         flags |= UrlFlag.VOUCHED
-    vouches_for_family = page.lists or (is_novel and in_held_family)
+    vouches_for_family = page.lists or (is_novel and is_in_trap)
     family, growing = None if vouches_for_family else job.family, (job.url, growing_family(job.url).key)
     return Discovery(job.depth + 1, flags, job.id, job.id, family=family, growing=growing, language=page.language)
 

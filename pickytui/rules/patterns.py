@@ -26,7 +26,7 @@ def _as_in_re(token: re.Match[str]) -> str:
 
 
 class SlowPatternError(Exception):
-    """Its text is the pattern."""
+    """Raised with the pattern as its text."""
 
 
 class UrlPattern:

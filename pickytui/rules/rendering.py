@@ -9,14 +9,14 @@ from cachetools import LRUCache
 from pickytui.model.urls import split
 from pickytui.model.values import ParsedPage
 
-_TRIALS = 2  # A kind is given up after so many pages in a row gained nothing,
+_TRIALS = 2  # A group is given up after so many pages in a row gained nothing,
 _TRIALS_OF_SHELLS = 5  # or so many, if they are empty shells,
 _TRIALS_ONCE_PAID = 10  # or so many, once two of its pages have gained.
-_FRUITLESS_ON_A_SITE = 12  # After so many, only one in this many pages of its new kinds is tried.
-_TRIED_AGAIN_AT = (25, 100, 400, 1600, 6400)  # These pages of a kind that was given up.
+_FRUITLESS_ON_A_SITE = 12  # After so many, only one in this many pages of its new groups is tried.
+_TRIED_AGAIN_AT = (25, 100, 400, 1600, 6400)  # These pages of a group that was given up.
 _FEWEST_WORDS = 3
 _GAINS_KEPT = 2000
-_KINDS_KEPT = 5000
+_GROUPS_KEPT = 5000
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_]{2,}")
 _PRICE = re.compile(r"[$€£¥₹] ?\d[\d.,]{0,15}|\d[\d.,]{0,15} ?[$€£¥₹]")
 _NUMBER = re.compile(r"\d+")
@@ -30,7 +30,7 @@ FOR_PICTURES = ("Image", "Font")
 
 
 @dataclass(slots=True, eq=False)
-class Kind:
+class PageGroup:
     """The pages of one folder that run the same scripts."""
 
     origin: str
@@ -58,44 +58,44 @@ def gain_of(plain: ParsedPage, rendered: ParsedPage) -> tuple[set[str], set[str]
 
 
 class Trials:
-    """They are kept in memory, so after a restart each kind is tried again."""
+    """The trials are kept in memory, so after a restart each group is tried again."""
 
     def __init__(self) -> None:
-        self._kinds = LRUCache[tuple[object, ...], Kind](_KINDS_KEPT)
-        self._fruitless = LRUCache[str, int](_KINDS_KEPT)  # By origin.
+        self._groups = LRUCache[tuple[object, ...], PageGroup](_GROUPS_KEPT)
+        self._fruitless = LRUCache[str, int](_GROUPS_KEPT)  # By origin.
 
-    def kind_of(self, url: str, scripts: int, *, is_shell: bool) -> Kind | None:
-        """None if it would be a new kind, on a site where trying them has long brought nothing."""
+    def group_of(self, url: str, scripts: int, *, is_shell: bool) -> PageGroup | None:
+        """None if it would be a new group, on a site where trying them has long brought nothing."""
         origin, path = split(url)
         folder, slash, _ = re.split("[?#]", path)[0][1:].partition("/")
         key = origin, re.sub(r"\d+", "", folder) if slash else None, scripts, is_shell
         if (
-            key not in self._kinds
+            key not in self._groups
             and not is_shell
             and (count := self._fruitless.get(origin, 0)) >= _FRUITLESS_ON_A_SITE
         ):
             self._fruitless[origin] += 1
             if count % _FRUITLESS_ON_A_SITE:
                 return None
-        kind = self._kinds.setdefault(key, Kind(origin, is_shell))
-        if kind.trials_left <= 0:
-            kind.passed += 1
-            if kind.passed in _TRIED_AGAIN_AT:
-                kind.misses += kind.trials_left - 1
-        return kind
+        group = self._groups.setdefault(key, PageGroup(origin, is_shell))
+        if group.trials_left <= 0:
+            group.passed += 1
+            if group.passed in _TRIED_AGAIN_AT:
+                group.misses += group.trials_left - 1
+        return group
 
-    def note(self, kind: Kind, words: set[str], links: set[str]) -> None:
+    def note(self, group: PageGroup, words: set[str], links: set[str]) -> None:
         """What every page gains alike is the site's menu or its banner, and counts only once."""
-        new_words, new_links = (set(map(hash, found)) - kind.gains for found in (words, links))
-        if new_links or len(new_words) >= _FEWEST_WORDS or (kind.is_shell and (words or links)):
-            kind.paid, kind.misses = kind.paid + 1, 0
-            if kind.paid > 1:
-                self._fruitless[kind.origin] = 0
+        new_words, new_links = (set(map(hash, found)) - group.gains for found in (words, links))
+        if new_links or len(new_words) >= _FEWEST_WORDS or (group.is_shell and (words or links)):
+            group.paid, group.misses = group.paid + 1, 0
+            if group.paid > 1:
+                self._fruitless[group.origin] = 0
         else:
-            kind.misses += 1
-            self._fruitless[kind.origin] = self._fruitless.get(kind.origin, 0) + 1
-        if len(kind.gains) < _GAINS_KEPT and not kind.is_shell:
-            kind.gains.update(new_links, list(new_words)[:_GAINS_KEPT])
+            group.misses += 1
+            self._fruitless[group.origin] = self._fruitless.get(group.origin, 0) + 1
+        if len(group.gains) < _GAINS_KEPT and not group.is_shell:
+            group.gains.update(new_links, list(new_words)[:_GAINS_KEPT])
 
 
 def _is_reading_query(query: str) -> bool:

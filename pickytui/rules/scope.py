@@ -68,7 +68,7 @@ class Scope:
         """Whether any part of the origin is in scope."""
         return self.kind == "all" or bool(self._folders(origin))
 
-    def holds(self, origin: str, path: str) -> bool:
+    def contains(self, origin: str, path: str) -> bool:
         if self.kind == "all":
             return True
         folders = self._folders(origin)

@@ -59,7 +59,7 @@ def swapped_links(old: Links, new: Links) -> list[tuple[str, str]]:
 
 
 def with_links_replaced(page: ParsedPage, replacements: Mapping[str, str]) -> ParsedPage:
-    """Its packed links stay as they are."""
+    """The page's packed links stay as they are."""
     keys = {url_key(url): url_key(other) for url, other in replacements.items()}
     return replace(
         page,

@@ -1,6 +1,6 @@
 """Views: URLs that show another page again, as its history, its form for editing, or its list in another order.
 
-A view's address is that of the page which links to it, with something added. What is added is its kind.
+A view's address is that of the page which links to it, with something added. What is added is its family.
 """
 
 import re
@@ -13,14 +13,14 @@ from pickytui.model.urls import hash64, origin_host, split
 from pickytui.model.values import Job, Result, UrlFlag
 from pickytui.rules.families import Family
 
-#: A kind is held after this many samples in a row were views, and more for each sample that was not.
+#: A family is held after this many samples in a row were views, and more for each sample that was not.
 SAMPLES = 4
 _MORE_FOR_EACH_PAGE = 3
 _PAGES_THAT_CLEAR = 3
 
 _PAGING = r"\w*pag\w*|pg|seite|offset|start|from|skip|after|before|cursor|continue"
 _LANGUAGE = r"l|ln|lg|lang|language|locale|hl|lng|uselang|setlang|variant"
-_NEVER_HELD = re.compile(
+_NEVER_TRAPPED = re.compile(
     rf"[?&;](?:[\w\[-]*[_\[-])?(?:{_PAGING}|{_LANGUAGE})\]?=(?!\{{)|\}}.*[?&;]p=|[/-](?:pag\w*|p|seite)[/-]?\*|\}}/\*/?$"
     r"|/[a-z]{2}(?:[-_][a-z]{2,4})?(?:/\{|/?$)",
     re.I,
@@ -86,13 +86,13 @@ def _shape(target: str, page: str) -> str | None:
     return shape if _SUBJECT in shape else None
 
 
-def view_kind(url: str, page: str) -> Family | None:
-    """The kind of a URL that may be a view of the page that links to it. Second pages and translations are none."""
+def view_family(url: str, page: str) -> Family | None:
+    """The family of a URL that may be a view of the page that links to it. Second pages and translations are none."""
     (origin, target), (page_origin, page_target) = split(url), split(page)
     shape = _shape(target, page_target) if origin == page_origin and len(target) < 500 else None
-    if shape is None or _NEVER_HELD.search(shape := _VARIABLE.sub("*", shape)):
+    if shape is None or _NEVER_TRAPPED.search(shape := _VARIABLE.sub("*", shape)):
         return None
-    pattern = origin_host(origin) + _SORTING.sub(r"\1=*", shape).replace(_SUBJECT, "*")  # All orders are one kind.
+    pattern = origin_host(origin) + _SORTING.sub(r"\1=*", shape).replace(_SUBJECT, "*")  # All orders are one family.
     return Family(hash64(f"view {pattern}".encode()), pattern)
 
 
@@ -114,7 +114,7 @@ def has_same_words(url: str, text: str, page_text: str) -> bool:
 
 def family_on_trial(job: Job) -> Family | None:
     is_never_one = job.hops or job.only_test or job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP | UrlFlag.REVISIT)
-    return None if job.referrer is None or is_never_one else view_kind(job.url, job.referrer)
+    return None if job.referrer is None or is_never_one else view_family(job.url, job.referrer)
 
 
 class LinkingPage(NamedTuple):
@@ -138,7 +138,7 @@ def is_view(result: Result, queued: list[str], linking: LinkingPage) -> bool:
 
 @dataclass(slots=True)
 class Trial:
-    """What the samples of one kind have shown."""
+    """What the samples of one family have shown."""
 
     views_in_a_row: int = 0
     pages: int = 0  # Samples that were no views.
@@ -153,7 +153,7 @@ class Trial:
         return self.pages >= _PAGES_THAT_CLEAR
 
     def add(self, source_id: int | None, *, is_view: bool) -> bool:
-        """Returns whether the kind is now to be held."""
+        """Returns whether the family is now to be held."""
         if not is_view:
             self.views_in_a_row, self.pages = 0, self.pages + 1
             return False

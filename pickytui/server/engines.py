@@ -32,7 +32,7 @@ class Engines:
         self._log, self._closing = log, False
         self._loop = asyncio.new_event_loop()
         self._parsers = ParserPool()
-        self._holders: dict[Path, threading.Thread] = {}
+        self._claimers: dict[Path, threading.Thread] = {}
         self._engines: dict[Path, Engine] = {}
         self._log_files: dict[Engine, str] = {}
         self._stopping: set[Path] = set()
@@ -58,13 +58,13 @@ class Engines:
             await asyncio.sleep(_LOOK_EVERY)
 
     def is_running(self, path: Path) -> bool:
-        """Also while it is starting."""
-        return path in self._holders and self._holders[path].is_alive()
+        """True also while the engine is starting."""
+        return path in self._claimers and self._claimers[path].is_alive()
 
     def start(self, path: Path) -> None:
         if not self.is_running(path):
-            self._holders[path] = threading.Thread(target=self._hold, args=(path,), daemon=True)
-            self._holders[path].start()
+            self._claimers[path] = threading.Thread(target=self._claim, args=(path,), daemon=True)
+            self._claimers[path].start()
 
     async def stop(self, path: Path) -> bool:
         """Returns once its engine has ended, and whether it had one."""
@@ -72,7 +72,7 @@ class Engines:
             return False
         self._stopping.add(path)
         self._loop.call_soon_threadsafe(self._stop_engine, path)
-        await asyncio.to_thread(self._holders[path].join)
+        await asyncio.to_thread(self._claimers[path].join)
         self._stopping.discard(path)
         return True
 
@@ -80,7 +80,7 @@ class Engines:
         if engine := self._engines.get(path):
             engine.stop()
 
-    def _hold(self, path: Path) -> None:
+    def _claim(self, path: Path) -> None:
         """Open and claim a crawl for as long as its engine runs. A locked file holds up only this thread."""
         if not self._take_place(path):
             return
@@ -109,7 +109,7 @@ class Engines:
             self.waiting.discard(path)
 
     def _end_paused(self) -> None:
-        """They stay paused, and start again when they are resumed."""
+        """End the engines of paused crawls, which start again when they are resumed."""
         for engine in self._engines.values():
             if engine.is_paused:
                 engine.interrupt()
@@ -139,7 +139,7 @@ class Engines:
 
         self._watching.cancel()
         self._loop.call_soon_threadsafe(interrupt)
-        for holder in self._holders.values():
+        for holder in self._claimers.values():
             await asyncio.to_thread(holder.join)
         self._loop.call_soon_threadsafe(self._parsers.close)
         self._loop.call_soon_threadsafe(self._loop.stop)

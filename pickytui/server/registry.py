@@ -126,7 +126,7 @@ class Registry:
                 self.set_delay(domain, floor)
 
     def remove(self, domain: Domain) -> None:
-        """Its file stays."""
+        """Forget a domain. Its file stays."""
         self._save({name: other for name, other in self.domains.items() if name != domain.name})
 
     def _save(self, domains: dict[str, Domain]) -> None:

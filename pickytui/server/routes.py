@@ -208,7 +208,7 @@ class Routes:
         return web.json_response({"hits": await self._on(self._domain(request), hits)})
 
     async def export(self, request: web.Request) -> web.StreamResponse:
-        """It is written to a temporary file first, so that a failure is an error and not a short download."""
+        """An export goes to a temporary file first, so that a failure is an error and not a short download."""
         domain, query = self._domain(request), request.query
         files = {name: one for name, one in export_formats.FORMATS.items() if not one.is_folder}
         format_ = export_formats.format_for(None, query.get("format"), files)

@@ -405,7 +405,7 @@ class Exported(Table):
 
 
 class Notice(Table):
-    """One that the receiver has yet to take."""
+    """A notice that the receiver has yet to take."""
 
     body = TextField()
 
@@ -547,7 +547,7 @@ TRIGGERS = {
 
 
 #: The public views. A backend spells a time, as `{before}seconds{after}`, and the table of a link's `sources`.
-VIEWS = {
+SQL_VIEWS = {
     "urls": """SELECT id, url, {before}found_at{after} AS created_at,
         {before}coalesce(fetched_at, found_at){after} AS updated_at FROM url""",
     "pages": """SELECT url.id, url.url, url.state, url.status, url.reason AS reason_code, url.depth, page.content_type,

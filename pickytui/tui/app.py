@@ -19,11 +19,11 @@ from pickytui.launch import Plan
 from pickytui.tui.bars import engine_state
 from pickytui.tui.dialogs.quit import QuitDialog
 from pickytui.tui.keys import ACTIONS, Action
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.urls import UrlsPane
 from pickytui.tui.preferences import Preferences
 from pickytui.tui.screens.crawl import CrawlScreen
-from pickytui.tui.screens.navigation import Overview, screen_about, view_screen
+from pickytui.tui.screens.navigation import Overview, screen_about, screen_named
 from pickytui.tui.screens.page import PageScreen
 from pickytui.tui.typeahead import Typeahead
 from pickytui.util.text import printable
@@ -71,9 +71,9 @@ class PickyApp(App[None]):
     ALLOW_SELECT = False
     opens_summary = True  # When a crawl is finished.
 
-    def __init__(self, session: Session | None, plan: Plan | None = None) -> None:
+    def __init__(self, open_crawl: OpenCrawl | None, plan: Plan | None = None) -> None:
         super().__init__()
-        self.opened, self._plan = session, plan or Plan()
+        self.opened, self._plan = open_crawl, plan or Plan()
         self.crash: BaseException | None = None
         self._ticking = False
         self._trouble = ""
@@ -81,7 +81,7 @@ class PickyApp(App[None]):
         for theme in (_DARK, _LIGHT):
             self.register_theme(theme)
         self.typeahead, self._key_at, self._has_run = Typeahead(self), 0.0, False
-        self._preferences = session.preferences if session else Preferences()
+        self._preferences = open_crawl.preferences if open_crawl else Preferences()
         wanted = _theme_named(self._preferences.theme)
         self.theme = wanted if wanted in self.available_themes else _DARK.name
         if self.theme != wanted:
@@ -116,13 +116,13 @@ class PickyApp(App[None]):
 
             self.push_screen(StartScreen(self._plan), self._show)
 
-    def _show(self, session: Session | None) -> None:
-        assert session is not None
-        self.opened, session.preferences = session, self._preferences
-        self.push_screen(Overview(session, "overview"))
-        if self.opens_summary and engine_state(session) == "finished":
-            self._push_summary(session)
-        self._key_at, self._has_run = 0.0, engine_state(session) != "finished"
+    def _show(self, open_crawl: OpenCrawl | None) -> None:
+        assert open_crawl is not None
+        self.opened, open_crawl.preferences = open_crawl, self._preferences
+        self.push_screen(Overview(open_crawl, "overview"))
+        if self.opens_summary and engine_state(open_crawl) == "finished":
+            self._push_summary(open_crawl)
+        self._key_at, self._has_run = 0.0, engine_state(open_crawl) != "finished"
         self.set_interval(TICK, self._start_tick)
 
     def _start_tick(self) -> None:
@@ -130,9 +130,9 @@ class PickyApp(App[None]):
             self._ticking = True
             self.run_worker(self._tick(self.opened))
 
-    async def _tick(self, session: Session) -> None:
+    async def _tick(self, open_crawl: OpenCrawl) -> None:
         try:
-            await session.refresh()
+            await open_crawl.refresh()
         except PickyError as error:
             if self._trouble != str(error):
                 self._trouble = str(error)
@@ -140,57 +140,59 @@ class PickyApp(App[None]):
         self._ticking = False
         if not self.screen_stack:  # It is closing.
             return
-        self._notice_end(session)
+        self._notice_end(open_crawl)
         for screen in reversed(self.screen_stack):  # It may show through a dialog.
             if isinstance(screen, CrawlScreen):
                 screen.tick()
                 break
 
-    def _notice_end(self, session: Session) -> None:
+    def _notice_end(self, open_crawl: OpenCrawl) -> None:
         """A crawl that finishes goes to its summary, unless the user is doing something."""
-        state = engine_state(session)
+        state = engine_state(open_crawl)
         is_left_alone = isinstance(self.screen, Overview) and time.monotonic() > self._key_at + _LEFT_ALONE
         if state == "finished" and self._has_run and is_left_alone and self.opens_summary:
-            self._push_summary(session)
+            self._push_summary(open_crawl)
         self._has_run = state != "finished"
 
-    def _push_summary(self, session: Session) -> None:
+    def _push_summary(self, open_crawl: OpenCrawl) -> None:
         from pickytui.tui.screens.outcome import SummaryScreen
 
-        self.push_screen(SummaryScreen(session, "summary"))
+        self.push_screen(SummaryScreen(open_crawl, "summary"))
 
     def action_try_selector(self) -> None:
         from pickytui.tui.screens.ask import AskScreen
 
         if isinstance(above := self.screen, CrawlScreen) and not isinstance(above, AskScreen):
             is_list = isinstance(above.pane, UrlsPane) and not isinstance(above, PageScreen)
-            urls = above.pane.exported()[1].filtered(above.pane.filter) if is_list else above.session.crawl.urls()
-            self.push_screen(AskScreen(above.session, above.view, above.selection().url, urls))
+            urls = above.pane.exported()[1].filtered(above.pane.filter) if is_list else above.open_crawl.crawl.urls()
+            self.push_screen(AskScreen(above.open_crawl, above.screen_name, above.selection().url, urls))
 
-    async def action_view(self, view: str) -> None:
+    async def action_go_to(self, screen_name: str) -> None:
         while isinstance(self.screen, CrawlScreen) and not isinstance(self.screen, Overview):
             await self.pop_screen()
-        if self.opened and view in ("search", "reports"):
+        if self.opened and screen_name in ("search", "reports"):
             from pickytui.tui.screens.results import ReportsScreen, SearchScreen
 
-            await self.push_screen((SearchScreen if view == "search" else ReportsScreen)(self.opened, view))
-        elif self.opened and view == "summary":
+            await self.push_screen(
+                (SearchScreen if screen_name == "search" else ReportsScreen)(self.opened, screen_name)
+            )
+        elif self.opened and screen_name == "summary":
             self._push_summary(self.opened)
-        elif self.opened and view == "fixes":
+        elif self.opened and screen_name == "fixes":
             from pickytui.tui.screens.fixes import FixesScreen
 
-            await self.push_screen(FixesScreen(self.opened, view))
-        elif self.opened and view == "changes":
+            await self.push_screen(FixesScreen(self.opened, screen_name))
+        elif self.opened and screen_name == "changes":
             from pickytui.tui.screens.changes import ChangesScreen
 
-            await self.push_screen(ChangesScreen(self.opened, view))
-        elif self.opened and view != "overview":
-            await self.push_screen(view_screen(self.opened, view))
+            await self.push_screen(ChangesScreen(self.opened, screen_name))
+        elif self.opened and screen_name != "overview":
+            await self.push_screen(screen_named(self.opened, screen_name))
 
     def action_open_selection(self) -> None:
         if isinstance(above := self.screen, CrawlScreen):
             try:
-                if below := screen_about(above.session, above.view, above.pane.selection()):
+                if below := screen_about(above.open_crawl, above.screen_name, above.pane.selection()):
                     self.push_screen(below)
             except PickyError as error:
                 above.tell(str(error), failed=True)
@@ -208,19 +210,19 @@ class PickyApp(App[None]):
             self.notify(printable(str(error)), severity="error", markup=False)
 
     async def action_quit(self) -> None:
-        session = self.opened
+        open_crawl = self.opened
         if isinstance(self.screen, QuitDialog):
             self.screen.dismiss("stop")
-        elif session and not session.temporary and (session.crawl.is_running() or session.starting):
-            self.push_screen(QuitDialog(session), partial(self._leave, session))
+        elif open_crawl and not open_crawl.temporary and (open_crawl.crawl.is_running() or open_crawl.starting):
+            self.push_screen(QuitDialog(open_crawl), partial(self._leave, open_crawl))
         else:
             self.exit()
 
-    async def _leave(self, session: Session, choice: str | None) -> None:
+    async def _leave(self, open_crawl: OpenCrawl, choice: str | None) -> None:
         try:
             if choice == "stop":
-                session.stopping = True
-                await session.command(session.stop_engine)
+                open_crawl.stopping = True
+                await open_crawl.command(open_crawl.stop_engine)
         except PickyError as error:
             self.exit(message=printable(f"could not stop the engine: {error}"))
         if choice:

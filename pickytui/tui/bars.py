@@ -11,8 +11,8 @@ from pickytui.model.values import Ending
 from pickytui.results.status.alerts import Need
 from pickytui.results.status.summary import STALLED
 from pickytui.tui.cells import Cell, fit, line, lines
-from pickytui.tui.keys import ACTIONS, VIEWS
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.keys import ACTIONS, SCREENS
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.util.text import plural, printable
 from pickytui.util.units import show_bytes, show_seconds, sparkline
 
@@ -62,22 +62,22 @@ def _spread(left: Content, right: Content, width: int) -> Content:
     return left + " " * max(width - left.cell_length - right.cell_length, 1) + right
 
 
-def engine_state(session: Session) -> str:
-    status = session.status
-    if session.starting:
+def engine_state(open_crawl: OpenCrawl) -> str:
+    status = open_crawl.status
+    if open_crawl.starting:
         return "starting"
-    if status.state == "stopped" and (session.engine_error or status.ending is Ending.ERROR):
+    if status.state == "stopped" and (open_crawl.engine_error or status.ending is Ending.ERROR):
         return "failed"
     return "died" if status.died else status.state
 
 
 class TopBar(StableText):
-    def tick(self, session: Session, view: str) -> None:
+    def tick(self, open_crawl: OpenCrawl, screen_name: str) -> None:
         width = self.size.width or self.app.size.width - 2
-        self.show(lines([self._totals(session, width), self._views(session, view, width)]))
+        self.show(lines([self._totals(open_crawl, width), self._screen_tabs(open_crawl, screen_name, width)]))
 
-    def _totals(self, session: Session, width: int) -> Content:
-        status, state = session.status, engine_state(session)
+    def _totals(self, open_crawl: OpenCrawl, width: int) -> Content:
+        status, state = open_crawl.status, engine_state(open_crawl)
         counts: list[Cell] = [
             *((f"{status.fetched:,}", "strong"), (" done  ", "dim"), (f"{status.queued:,}", "strong")),
             *((" queued  ", "dim"), (f"{status.failed:,}", "bad" if status.failed else "strong")),
@@ -86,63 +86,69 @@ class TopBar(StableText):
         if width >= 110:
             counts += ["  ", (f"{status.skipped:,}", "strong"), (" skipped  ", "dim"), show_bytes(status.bytes)]
         if width < _ROOMY + 20 and state == "running":  # The tabs fill the line below.
-            counts.append((f"  {self._rate(session):,.1f}/s" if width < _ROOMY - 10 else "", "dim"))
-            counts.append((self._eta(session), "dim"))
+            counts.append((f"  {self._rate(open_crawl):,.1f}/s" if width < _ROOMY - 10 else "", "dim"))
+            counts.append((self._eta(open_crawl), "dim"))
         badges = _badge(state.upper(), _BADGES.get(state, "$panel"))
-        if session.frozen:
+        if open_crawl.frozen:
             badges += " " + _badge("FROZEN", "$accent")
-        name = "demo" if session.temporary else status.name
+        name = "demo" if open_crawl.temporary else status.name
         room = width - line(*counts).cell_length - badges.cell_length - 3
         brand = "pickytui " if room >= len(name) + 9 else ""
         title = line((brand, "accent"), (fit(name, max(min(room, len(name)), 0)), "strong"), " ")
         return _spread(title + badges, line(*counts), width)
 
-    def _views(self, session: Session, view: str, width: int) -> Content:
+    def _screen_tabs(self, open_crawl: OpenCrawl, screen_name: str, width: int) -> Content:
         gap = Content("  " if width >= 135 else " ")
-        views = [one for one in VIEWS if one.name != "Workers" or session.crawl.db.is_shared or view == "workers"]
+        screens = [
+            one for one in SCREENS if one.name != "Workers" or open_crawl.crawl.db.is_shared or screen_name == "workers"
+        ]
         between = " " if width >= _ROOMY + 10 else ""
-        tabs = gap.join(tab(one.key + between, one.name, one.action, f"'{view}'" in one.action) for one in views)
-        rate, eta = self._rate(session), self._eta(session).ljust(10) if width >= _ROOMY + 20 else ""
+        tabs = gap.join(
+            tab(one.key + between, one.name, one.action, f"'{screen_name}'" in one.action) for one in screens
+        )
+        rate, eta = self._rate(open_crawl), self._eta(open_crawl).ljust(10) if width >= _ROOMY + 20 else ""
         speed = f"{rate:,.{1 if rate < 100 else 0}f}/s "
-        room = min(width - tabs.cell_length - len(speed) - len(eta) - 2, len(session.rates))
-        spark = sparkline(list(session.rates[-room:])) if room > 2 else ""
+        room = min(width - tabs.cell_length - len(speed) - len(eta) - 2, len(open_crawl.rates))
+        spark = sparkline(list(open_crawl.rates[-room:])) if room > 2 else ""
         return tabs if room < -1 else _spread(tabs, line((speed, "strong"), (spark, "good"), (eta, "dim")), width)
 
-    def _rate(self, session: Session) -> float:
-        return sum(session.rates[-_RATE_SECONDS:]) / min(max(session.status.elapsed, 1), _RATE_SECONDS)
+    def _rate(self, open_crawl: OpenCrawl) -> float:
+        return sum(open_crawl.rates[-_RATE_SECONDS:]) / min(max(open_crawl.status.elapsed, 1), _RATE_SECONDS)
 
-    def _eta(self, session: Session) -> str:
-        status, rate = session.status, self._rate(session)
-        left = max(status.remaining / rate if rate else 0, session.longest_queue)
+    def _eta(self, open_crawl: OpenCrawl) -> str:
+        status, rate = open_crawl.status, self._rate(open_crawl)
+        left = max(status.remaining / rate if rate else 0, open_crawl.longest_queue)
         return f"  ETA {show_seconds(max(round(left), 1))}" if status.state == "running" and left else ""
 
 
 class Banner(StableText):
     """The strip: what needs the user now, each with the key that deals with it."""
 
-    def tick(self, session: Session, view: str) -> None:
-        status, state, parts = session.status, engine_state(session), []
+    def tick(self, open_crawl: OpenCrawl, screen_name: str) -> None:
+        status, state, parts = open_crawl.status, engine_state(open_crawl), []
         if status.settings.ignore_robots:
             parts.append(_badge("ROBOTS.TXT IGNORED", "$error"))
         if status.settings.insecure:
             parts.append(_badge("CERTIFICATES UNCHECKED", "$error"))
-        if status.is_stalled and not session.starting:
+        if status.is_stalled and not open_crawl.starting:
             parts.append(line((f"{STALLED.capitalize()}.", "warn")))
         if state == "died":
             parts.append(line(("The engine died. Nothing is lost: press p to restart it.", "bad")))
         elif state == "failed":
-            parts.append(line((f"{printable(session.engine_error or status.message)}. Press p to try again.", "bad")))
+            parts.append(
+                line((f"{printable(open_crawl.engine_error or status.message)}. Press p to try again.", "bad"))
+            )
         elif state == "stopped" and status.ending is Ending.LIMIT:
             parts.append(line((f"It {status.message}. Press c to raise the limit.", "warn")))
         elif state == "stopped":
             parts.append(line((f"{status.message.capitalize()}. Press p to resume.", "warn")))
-        elif state == "finished" and view == "overview":
+        elif state == "finished" and screen_name == "overview":
             held = f" {plural(status.held_urls, 'URL')} held in traps: press 4." if status.held_urls else ""
-            gaps = " Not all was read." if session.unread and not held else ""
+            gaps = " Not all was read." if open_crawl.unread and not held else ""
             parts.append(line((f"Finished.{gaps} Press o for the summary.{held}", "good")))
-        elif status.settings.watch and session.has_changes and view == "overview":
+        elif status.settings.watch and open_crawl.has_changes and screen_name == "overview":
             parts.append(line(("The watch has seen changes. Press 0 to see them.", "good")))
-        shown = [*filter(None, [Content(" ").join(parts)]), *(self._need(need) for need in session.needs)]
+        shown = [*filter(None, [Content(" ").join(parts)]), *(self._need(need) for need in open_crawl.needs)]
         self.display = bool(shown)
         self.show(lines(shown))
 

@@ -14,13 +14,13 @@ from pickytui.tui.dialogs.exclude import ExcludeDialog, pattern_of_filter, patte
 from pickytui.tui.dialogs.prompt import AddDialog
 from pickytui.tui.dialogs.recrawl import RecrawlDialog, WatchDialog
 from pickytui.tui.dialogs.settings import AllSettingsDialog, HostDialog, LoginDialog
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 
 _DELAYS = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600, 1800, 3600)
 
 
-class View(Protocol):
+class Steered(Protocol):
     """What steering needs of a screen."""
 
     pane: Pane[Any]
@@ -33,20 +33,20 @@ class View(Protocol):
     def reload(self) -> None: ...
 
 
-class Steering:
+class Controls:
     """`keys.py` names these methods."""
 
-    def __init__(self, session: Session, view: View) -> None:
-        self._session, self._view = session, view
+    def __init__(self, open_crawl: OpenCrawl, screen_name: Steered) -> None:
+        self._open_crawl, self._screen = open_crawl, screen_name
 
     def _start(self, command: Callable[[], str]) -> None:
-        self._view.app.run_worker(self._run(command))
+        self._screen.app.run_worker(self._run(command))
 
     async def _run(self, command: Callable[[], str]) -> None:
         try:
-            message = await self._session.command(command)
+            message = await self._open_crawl.command(command)
         except PickyError as error:
-            self._view.tell(str(error), failed=True)
+            self._screen.tell(str(error), failed=True)
         else:
             await self._show(message)
 
@@ -54,87 +54,87 @@ class Steering:
         """Show what a command did. If that gave work to a crawl that had run out of it, go on."""
         if message is None:
             return
-        session = self._session
-        self._view.tell(message)
-        session.expect_work()
+        open_crawl = self._open_crawl
+        self._screen.tell(message)
+        open_crawl.expect_work()
         with suppress(PickyError):  # The next tick reports it.
-            await session.refresh()
-        self._view.reload()
+            await open_crawl.refresh()
+        self._screen.reload()
 
     def _on_host(self, command: Callable[[str], str]) -> None:
-        if host := self._view.selection().host:
+        if host := self._screen.selection().host:
             self._start(lambda: command(host))
         else:
-            self._view.tell("first put the cursor on a host or a URL")
+            self._screen.tell("first put the cursor on a host or a URL")
 
     def pause(self) -> None:
-        session, crawl = self._session, self._session.crawl
+        open_crawl, crawl = self._open_crawl, self._open_crawl.crawl
 
         def toggle() -> str:
             status = crawl.status()
-            if status.alive or session.starting:
+            if status.alive or open_crawl.starting:
                 return crawl.resume() if status.paused else crawl.pause()
             if not (status.queued or status.settings.watch):
                 return "the crawl is finished; press a to add a seed"
             crawl.resume()
-            session.start_engine()
+            open_crawl.start_engine()
             return "starting the engine"
 
         self._start(toggle)
 
     def stop(self) -> None:
-        self._start(self._session.stop_engine)
+        self._start(self._open_crawl.stop_engine)
 
     def undo(self) -> None:
-        self._start(self._session.crawl.undo)
+        self._start(self._open_crawl.crawl.undo)
 
     def add(self) -> None:
-        self._view.app.push_screen(AddDialog(self._session), self._show)
+        self._screen.app.push_screen(AddDialog(self._open_crawl), self._show)
 
     def recrawl(self) -> None:
-        self._view.app.push_screen(RecrawlDialog(self._session), self._recrawling)
+        self._screen.app.push_screen(RecrawlDialog(self._open_crawl), self._recrawling)
 
     async def _recrawling(self, message: str | None) -> None:
         await self._show(message)
-        if message and self._session.status.queued:
-            self._view.attempt(self._session.start_engine)
+        if message and self._open_crawl.status.queued:
+            self._screen.attempt(self._open_crawl.start_engine)
 
     def watch(self) -> None:
-        self._view.app.push_screen(WatchDialog(self._session), partial(self._set, was_watching=False))
+        self._screen.app.push_screen(WatchDialog(self._open_crawl), partial(self._set, was_watching=False))
 
     def settings(self) -> None:
-        session, settings = self._session, self._session.crawl.settings()
+        open_crawl, settings = self._open_crawl, self._open_crawl.crawl.settings()
 
         async def apply(changes: dict[str, Any]) -> str:
-            return await session.command(lambda: session.crawl.set(**changes))
+            return await open_crawl.command(lambda: open_crawl.crawl.set(**changes))
 
         dialog = AllSettingsDialog(settings, apply, "Settings of this crawl")
-        self._view.app.push_screen(dialog, partial(self._set, was_watching=settings.watch))
+        self._screen.app.push_screen(dialog, partial(self._set, was_watching=settings.watch))
 
     def set_content_selector(self, selector: str) -> None:
         def choose() -> str:
-            self._session.crawl.set(content_selector=selector)
+            self._open_crawl.crawl.set(content_selector=selector)
             return f"exports now take {selector} as each page's main content; u undoes that"
 
         self._start(choose)
 
     def log_in(self) -> None:
-        self._view.app.push_screen(LoginDialog(self._session), self._show)
+        self._screen.app.push_screen(LoginDialog(self._open_crawl), self._show)
 
     def render(self) -> None:
         def turn_on() -> str:
-            crawl = self._session.crawl
+            crawl = self._open_crawl.crawl
             return crawl.set(render="auto") if crawl.settings().render == "off" else "JavaScript is run already"
 
         self._start(turn_on)
 
     async def _set(self, message: str | None, *, was_watching: bool) -> None:
         await self._show(message)
-        if message and self._session.status.settings.watch and not was_watching:
-            self._view.attempt(self._session.start_engine)
+        if message and self._open_crawl.status.settings.watch and not was_watching:
+            self._screen.attempt(self._open_crawl.start_engine)
 
     def pause_host(self) -> None:
-        crawl = self._session.crawl
+        crawl = self._open_crawl.crawl
 
         def toggle(name: str) -> str:
             host = queries.host(crawl.db, name)
@@ -143,10 +143,10 @@ class Steering:
         self._on_host(toggle)
 
     def drop(self) -> None:
-        self._on_host(lambda host: self._session.crawl.drop(host) + "; u undoes that")
+        self._on_host(lambda host: self._open_crawl.crawl.drop(host) + "; u undoes that")
 
     def delay(self, direction: int) -> None:
-        crawl = self._session.crawl
+        crawl = self._open_crawl.crawl
 
         def step(name: str) -> str:
             settings, pace = crawl.settings(), queries.host(crawl.db, name).pace
@@ -159,47 +159,50 @@ class Steering:
         self._on_host(step)
 
     def host_settings(self) -> None:
-        if name := self._view.selection().host:
-            self._view.attempt(
-                lambda: self._view.app.push_screen(
-                    HostDialog(self._session, queries.host(self._session.crawl.db, name)), self._show
+        if name := self._screen.selection().host:
+            self._screen.attempt(
+                lambda: self._screen.app.push_screen(
+                    HostDialog(self._open_crawl, queries.host(self._open_crawl.crawl.db, name)), self._show
                 )
             )
         else:
-            self._view.tell("first put the cursor on a host or a URL")
+            self._screen.tell("first put the cursor on a host or a URL")
 
     def front(self) -> None:
-        if url := self._view.selection().url:
-            self._start(lambda: self._session.crawl.move_to_front(url))
+        if url := self._screen.selection().url:
+            self._start(lambda: self._open_crawl.crawl.move_to_front(url))
         else:
-            self._view.tell("first put the cursor on a queued URL")
+            self._screen.tell("first put the cursor on a queued URL")
 
     def exclude(self) -> None:
-        chosen = self._view.selection()
-        pane, patterns = self._view.pane, propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None)
+        chosen = self._screen.selection()
+        pane, patterns = (
+            self._screen.pane,
+            propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None),
+        )
         if pane.filter and (listed := pane.listed_urls()):
             patterns.insert(0, pattern_of_urls(listed))
         with suppress(UsageError):  # The filter may be of another kind of list.
-            patterns[:0] = filter(None, [pattern_of_filter(self._session.crawl.urls().terms(pane.filter))])
+            patterns[:0] = filter(None, [pattern_of_filter(self._open_crawl.crawl.urls().terms(pane.filter))])
         if marked := pane.marked_urls():
             patterns.insert(0, pattern_of_urls(marked))
-        self._view.app.push_screen(ExcludeDialog(self._session, patterns), self._unmark_and_show)
+        self._screen.app.push_screen(ExcludeDialog(self._open_crawl, patterns), self._unmark_and_show)
 
     async def _unmark_and_show(self, message: str | None) -> None:
         if message:
-            self._view.pane.marked.clear()
+            self._screen.pane.marked.clear()
         await self._show(message)
 
     def exclude_crowding(self) -> None:
-        if example := next((need.subject for need in self._session.needs if need.kind == "crowding"), None):
-            self._view.app.push_screen(ExcludeDialog(self._session, propose_patterns(example, None)), self._show)
+        if example := next((need.subject for need in self._open_crawl.needs if need.kind == "crowding"), None):
+            self._screen.app.push_screen(ExcludeDialog(self._open_crawl, propose_patterns(example, None)), self._show)
         else:
-            self._view.tell("nothing crowds the queue; x excludes URLs like the one under the cursor")
+            self._screen.tell("nothing crowds the queue; x excludes URLs like the one under the cursor")
 
     def retry(self) -> None:
-        crawl, chosen = self._session.crawl, self._view.selection()
-        marked = [self._view.pane.select(row) for row in self._view.pane.marked.values()]
-        self._view.pane.marked.clear()
+        crawl, chosen = self._open_crawl.crawl, self._screen.selection()
+        marked = [self._screen.pane.select(row) for row in self._screen.pane.marked.values()]
+        self._screen.pane.marked.clear()
 
         def retry() -> str:
             if any(one.group or one.trap or not one.url for one in marked):
@@ -233,7 +236,7 @@ class Steering:
         self._start(retry)
 
     def believe(self) -> None:
-        self._start(self._session.crawl.believe)
+        self._start(self._open_crawl.crawl.believe)
 
     def retry_all(self) -> None:
-        self._start(self._session.crawl.retry)
+        self._start(self._open_crawl.crawl.retry)

@@ -14,7 +14,7 @@ from pickytui.model.values import State
 from pickytui.store import queries
 from pickytui.tui.bars import key_hints
 from pickytui.tui.cells import line
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 
 _MOST_HOSTS = 200
 _USUAL = {
@@ -31,11 +31,11 @@ _USUAL = {
 }
 
 
-def _values_of(session: Session) -> dict[str, list[str]]:
-    db, status = session.crawl.db, session.status
+def _values_of(open_crawl: OpenCrawl) -> dict[str, list[str]]:
+    db, status = open_crawl.crawl.db, open_crawl.status
     outcomes = queries.outcomes(db)
     codes = sorted({str(code) for _, _, code, _ in outcomes if code})
-    languages = queries.languages(db, session.crawl.urls()) if status.fetched < 50_000 else []
+    languages = queries.languages(db, open_crawl.crawl.urls()) if status.fetched < 50_000 else []
     return _USUAL | {
         "host": [host.name for host in queries.hosts(db).first(_MOST_HOSTS)],
         "status": [*codes, *sorted({f"{code[0]}xx" for code in codes})],
@@ -59,15 +59,15 @@ class FilterInput(Input):
         Binding("down", "recall(-1)"),
     ]
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, open_crawl: OpenCrawl) -> None:
         super().__init__(compact=True, id="filter")
-        self._session, self._values, self._recalled = session, _USUAL, -1
+        self._open_crawl, self._values, self._recalled = open_crawl, _USUAL, -1
         self._names: list[str] = []
         self.display = False
 
     def open(self, text: str, names: list[str]) -> None:
         """Without `names` it takes plain text."""
-        own = names_in(self._session.status.settings.extract) if "title" in names else []
+        own = names_in(self._open_crawl.status.settings.extract) if "title" in names else []
         self._names, self._recalled = [*(name for name in FIELDS if name in names), *own], -1
         self.value, self.display = text, True
         self.placeholder = "text, or a name below; ! before a term negates it" if self._names else "text"
@@ -75,7 +75,7 @@ class FilterInput(Input):
             self.run_worker(self._read_values(), exit_on_error=False)
 
     async def _read_values(self) -> None:
-        self._values = await self._session.read(lambda: _values_of(self._session))
+        self._values = await self._open_crawl.read(lambda: _values_of(self._open_crawl))
 
     def _completions(self) -> tuple[str, list[str]]:
         return completions(self.value, self._names, self._values) if self._names else ("", [])
@@ -93,7 +93,7 @@ class FilterInput(Input):
         self._put(self.value[: len(self.value) - len(begun)] + choices[0])
 
     def action_recall(self, steps: int) -> None:
-        earlier = self._session.preferences.filters
+        earlier = self._open_crawl.preferences.filters
         self._recalled = max(min(self._recalled + steps, len(earlier) - 1), -1)
         self._put(earlier[self._recalled] if self._recalled >= 0 else "")
 

@@ -15,7 +15,7 @@ class Action(NamedTuple):
 
     @property
     def slug(self) -> str:
-        """Its name in the file of preferences."""
+        """The action's name in the file of preferences."""
         return "-".join(re.findall("[a-z]+", self.name.lower().replace("'s", "")))
 
 
@@ -75,24 +75,24 @@ GROUPS = {
         Action("t", "t", "app.flip_theme", "Light or dark theme", ""),
     ],
     "Go to": [
-        Action("1", "1", "app.view('overview')", "Live", "hosts, robots, queue and errors"),
-        Action("2", "2", "app.view('pages')", "Pages", "every URL"),
-        Action("3", "3", "app.view('tree')", "Tree", "the folders of each site"),
-        Action("4", "4", "app.view('traps')", "Traps", "held families of URLs"),
-        Action("5", "5", "app.view('log')", "Log", "the latest events"),
-        Action("6", "6", "app.view('search')", "Search", "the pages that hold exactly a phrase"),
-        Action("7", "7", "app.view('reports')", "Reports", "broken links, duplicates and more; ← and → choose"),
-        Action("8", "8", "app.view('workers')", "Workers", "of a crawl in PostgreSQL"),
-        Action("9", "9", "app.view('fixes')", "Fixes", "the audit, from a cause to its pages"),
-        Action("0", "0", "app.view('changes')", "Changes", "what a watch or a recrawl found, word by word"),
-        Action("o", "o", "app.view('summary')", "Summary", "the outcome so far, with charts"),
+        Action("1", "1", "app.go_to('overview')", "Live", "hosts, robots, queue and errors"),
+        Action("2", "2", "app.go_to('pages')", "Pages", "every URL"),
+        Action("3", "3", "app.go_to('tree')", "Tree", "the folders of each site"),
+        Action("4", "4", "app.go_to('traps')", "Traps", "held families of URLs"),
+        Action("5", "5", "app.go_to('log')", "Log", "the latest events"),
+        Action("6", "6", "app.go_to('search')", "Search", "the pages that hold exactly a phrase"),
+        Action("7", "7", "app.go_to('reports')", "Reports", "broken links, duplicates and more; ← and → choose"),
+        Action("8", "8", "app.go_to('workers')", "Workers", "of a crawl in PostgreSQL"),
+        Action("9", "9", "app.go_to('fixes')", "Fixes", "the audit, from a cause to its pages"),
+        Action("0", "0", "app.go_to('changes')", "Changes", "what a watch or a recrawl found, word by word"),
+        Action("o", "o", "app.go_to('summary')", "Summary", "the outcome so far, with charts"),
         Action("question_mark", "?", "app.help", "Help", "the keys and the manual"),
         Action("colon", ":", "app.command_palette", "Command palette", "every action, by name; also ctrl+p"),
         Action("q", "q", "app.quit", "Quit", "stop the crawl, or leave it running"),
     ],
 }
 ACTIONS = [action for group in GROUPS.values() for action in group]
-VIEWS = [action for action in ACTIONS if action.action.startswith("app.view")]
+SCREENS = [action for action in ACTIONS if action.action.startswith("app.go_to")]
 # They have priority, so that no widget takes one. Tab is left to a pane that has a use for it.
 BINDINGS: list[BindingType] = [
     Binding(one.key, one.action, one.name, show=False, priority=one.key != "tab") for one in ACTIONS

@@ -17,7 +17,7 @@ from pickytui.store.queries.changes import history
 from pickytui.tui.preferences import Preferences
 
 if TYPE_CHECKING:
-    from pickytui.results.parser_client import Asker
+    from pickytui.results.parser_client import ParserClient
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ _ENDING_TAKES = 4
 _NEEDS_EVERY = 2
 
 
-class Session:
+class OpenCrawl:
     def __init__(self, crawl: Crawl, plan: Plan | None = None, *, temporary: bool = False) -> None:
         self.crawl, self._plan, self.temporary = crawl, plan or Plan(), temporary
         self.status, self.stamp, self.now = crawl.status(), queries.stamp(crawl.db), crawl.db.now()
@@ -38,7 +38,7 @@ class Session:
         self.needs: list[Need] = []
         self._needs_stamp: object = None
         self._needs_at = 0.0
-        self._asker: Asker | None = None
+        self._parsers: ParserClient | None = None
         self._rated_at, self._revive_until = 0, 0.0
         self._engine: EngineProcess | None = None
         # Slow lists must keep neither the status nor a command waiting, so each kind has its own threads.
@@ -52,10 +52,10 @@ class Session:
     def opening(cls, crawl: Crawl, plan: Plan, apply: Callable[[Plan, Crawl], None] = Plan.apply) -> Self:
         """Give a crawl the plan. Only seeds start an engine: merely looking sends nothing."""
         apply(plan, crawl)
-        session = cls(crawl, plan)
+        open_crawl = cls(crawl, plan)
         if plan.has_seeds:
-            session.start_engine()
-        return session
+            open_crawl.start_engine()
+        return open_crawl
 
     async def read(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._lists.submit(work))
@@ -64,14 +64,14 @@ class Session:
         """For work that may take minutes, such as an export."""
         return await asyncio.wrap_future(self._long.submit(work))
 
-    async def ask(self, work: Callable[["Asker"], T]) -> T:
+    async def ask(self, work: Callable[["ParserClient"], T]) -> T:
         """For questions to stored pages. Their processes start with the first, and stay."""
 
         def run() -> T:
-            from pickytui.results.parser_client import Asker
+            from pickytui.results.parser_client import ParserClient
 
-            self._asker = self._asker or Asker()
-            return work(self._asker)
+            self._parsers = self._parsers or ParserClient()
+            return work(self._parsers)
 
         return await asyncio.wrap_future(self._asking.submit(run))
 
@@ -143,8 +143,8 @@ class Session:
         self.closed = True
         for pool in (self._lists, self._long, self._tick):
             pool.shutdown(wait=False, cancel_futures=True)
-        if asker := self._asker:
-            self._asker = None
-            self._asking.submit(asker.__exit__)
+        if parsers := self._parsers:
+            self._parsers = None
+            self._asking.submit(parsers.__exit__)
         self._asking.shutdown(wait=False)
         self._commands.shutdown()

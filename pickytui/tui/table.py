@@ -20,7 +20,7 @@ from textual.widget import Widget
 from pickytui.errors import PickyError
 from pickytui.store.queries.listing import Key
 from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line, telling, toned
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.window import Loaded, Source, Window, load
 from pickytui.util.text import plural
 
@@ -50,9 +50,9 @@ class Table(Widget, Generic[Row], can_focus=True):
     class Opened(Message):
         """The row under the cursor was double-clicked."""
 
-    def __init__(self, session: Session, *, id: str | None = None) -> None:
+    def __init__(self, open_crawl: OpenCrawl, *, id: str | None = None) -> None:
         super().__init__(id=id, classes="pane")
-        self.session = session
+        self.open_crawl = open_crawl
         self.window: Window[Row] = Window()
         self.filter = ""
         self.order: Column[Row] | None = None
@@ -87,7 +87,7 @@ class Table(Widget, Generic[Row], can_focus=True):
 
     @property
     def list_name(self) -> str:
-        """Its name in the file of preferences."""
+        """The list's name in the file of preferences."""
         return type(self).__name__.removesuffix("Pane").lower()
 
     @property
@@ -98,7 +98,7 @@ class Table(Widget, Generic[Row], can_focus=True):
         columns = self.columns()
         titled = {column.title.lower().partition(" ")[0]: column for column in columns}  # Its first word will do.
         titled |= {column.title.lower(): column for column in columns}
-        titles = self.session.preferences.columns(self.list_name)
+        titles = self.open_crawl.preferences.columns(self.list_name)
         chosen = [replace(titled[title], needs=0) for title in titles if title in titled]
         return chosen or [column for column in columns if not column.is_optional]
 
@@ -124,7 +124,9 @@ class Table(Widget, Generic[Row], can_focus=True):
 
     def tick(self) -> None:
         """Load again if the crawl has changed and that is affordable, and redraw what time has changed."""
-        due = self._stamp != self.session.stamp and time.monotonic() >= self._reload_at and not self.session.frozen
+        due = (
+            self._stamp != self.open_crawl.stamp and time.monotonic() >= self._reload_at and not self.open_crawl.frozen
+        )
         if (due or self._urgent) and not self._busy and self.display:
             self._busy, self._urgent = True, False
             self.run_worker(self._load)  # type: ignore[arg-type]
@@ -142,12 +144,12 @@ class Table(Widget, Generic[Row], can_focus=True):
         self.tick()
 
     async def _load(self) -> None:
-        has_news = self._stamp != self.session.stamp
-        version, started, self._stamp = self._version, time.monotonic(), self.session.stamp
+        has_news = self._stamp != self.open_crawl.stamp
+        version, started, self._stamp = self._version, time.monotonic(), self.open_crawl.stamp
         to_end, self._to_end = self._to_end, False
         asked = None if self.window.following else self.window.key
         try:
-            loaded = await self.session.read(lambda: self.complete(load(self.current_source(), asked, to_end)))
+            loaded = await self.open_crawl.read(lambda: self.complete(load(self.current_source(), asked, to_end)))
         except PickyError as error:
             self._trouble, loaded = str(error), Loaded([], 0, False, False)
         else:
@@ -168,7 +170,7 @@ class Table(Widget, Generic[Row], can_focus=True):
     async def _count_all(self) -> None:
         version, started, self._is_count_stale = self._version, time.monotonic(), False
         with suppress(PickyError):
-            total = await self.session.run_long(lambda: self.current_source().count())
+            total = await self.open_crawl.run_long(lambda: self.current_source().count())
             self.total = total if version == self._version else self.total
         took = time.monotonic() - started if version == self._version else 0
         self._count_at = time.monotonic() + _RELOAD_SHARE * took

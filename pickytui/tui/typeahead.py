@@ -36,7 +36,7 @@ class Typeahead:
         return not self._waiting and self._released is None
 
     def lets_pass(self, event: events.Event) -> bool:
-        """Otherwise the app gets it again in its turn."""
+        """Whether a key may pass now. One that may not is given to the app again in its turn."""
         if event is self._released:
             self._released = None
             return True

@@ -30,7 +30,7 @@ class Watched(ABC):
         _supervisor.add(self)
 
     def expect(self, seconds: float | None) -> None:
-        """It is killed unless this is called again within that time. None stops the clock."""
+        """The process is killed unless this is called again within that time. None stops the clock."""
         self._deadline = None if seconds is None else _supervisor.now + seconds
 
     def check(self) -> None:

@@ -42,7 +42,7 @@ def take_over_interrupts() -> None:
 
 @contextmanager
 def on_interrupt(listener: Callable[[], object]) -> Iterator[None]:
-    """Meanwhile a signal calls the listener instead of raising."""
+    """Within this block a signal calls the listener instead of raising."""
     _handler.listener, before = listener, _install(even_if_ignored=(signal.SIGINT, signal.SIGTERM))
     try:
         yield

@@ -31,5 +31,5 @@ class CallThread:
         return await asyncio.wrap_future(future)
 
     def close(self) -> None:
-        """It ends after the calls that it has been given."""
+        """The thread ends after the calls that it has been given."""
         self._calls.put(None)

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from pickytui import Crawl
+from pickytui.results.export import exporter
 from pickytui.results.export import formats as export_formats
 from pickytui.results.export.options import Options
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.reports.writer import write_report
 from pickytui.results.search import search
@@ -56,14 +57,17 @@ def _tasks(crawl, folder):
     db = crawl.db
     yield "ranks", partial(update_ranks, db)
     for kind in (*REPORTS, "html"):
-        yield f"report {kind}", partial(write_report, Inquiry(crawl, "", progress), kind, folder / "report", "jsonl")
+        yield (
+            f"report {kind}",
+            partial(write_report, ReportContext(crawl, "", progress), kind, folder / "report", "jsonl"),
+        )
     for name in export_formats.FORMATS:
         yield (
             f"export {name}",
-            partial(export_formats.export, crawl, folder / name, name, crawl.urls(), progress=progress),
+            partial(exporter.export, crawl, folder / name, name, crawl.urls(), progress=progress),
         )
     everything = Options(content=True, markdown=True, metadata=True, extract=("h=h1",), purpose="search")
-    yield "export all fields", partial(export_formats.export, crawl, folder / "all", "jsonl", crawl.urls(), everything)
+    yield "export all fields", partial(exporter.export, crawl, folder / "all", "jsonl", crawl.urls(), everything)
     yield "index and search", lambda: list(search(crawl, words(1, 2)))
     yield "status", partial(status_record, crawl)
     for name in ("urls", "queue", "hosts", "errors", "events", "traps"):

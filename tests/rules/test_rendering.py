@@ -38,9 +38,9 @@ def test_a_price_is_a_gain_and_a_clock_is_none():
 def test_a_kind_that_was_given_up_is_tried_again_ever_more_rarely():
     trials, tried = Trials(), []
     for number in range(200):
-        if (kind := trials.kind_of(f"http://a.test/blog/{number}", 1, is_shell=False)).trials_left > 0:
+        if (group := trials.group_of(f"http://a.test/blog/{number}", 1, is_shell=False)).trials_left > 0:
             tried.append(number)
-            trials.note(kind, set(), set())
+            trials.note(group, set(), set())
     assert tried == [0, 1, 26, 101]
 
 

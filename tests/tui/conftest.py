@@ -10,7 +10,7 @@ from pickytui.launch import Plan
 from pickytui.model.urls import parse_typed
 from pickytui.store.crawl import Crawl
 from pickytui.tui.app import PickyApp
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 
 
 class Person:
@@ -73,7 +73,7 @@ def dashboard(picky):
     @asynccontextmanager
     async def opened(*seeds, size=(100, 30), start_screen=False, hooks=None, opens_summary=False, **settings):
         plan = Plan(list(map(parse_typed, seeds)), check_settings(settings), hooks=hooks)
-        app = PickyApp(None if start_screen else Session.opening(Crawl(picky.db, create=plan.has_seeds), plan))
+        app = PickyApp(None if start_screen else OpenCrawl.opening(Crawl(picky.db, create=plan.has_seeds), plan))
         app.opens_summary = opens_summary
         try:
             async with app.run_test(size=size, notifications=True) as pilot:

@@ -34,7 +34,7 @@ class Block(NamedTuple):
 
     @property
     def key(self) -> int:
-        """It is odd for what may be a value, such as a price: a short number within the page's marked content."""
+        """A key is odd for what may be a value, such as a price: a short number in the page's marked content."""
         is_value = (
             len(self.letters) < 20 and any(map(str.isdigit, self.letters)) and self.parent.closest("main, article")
         )
@@ -42,7 +42,7 @@ class Block(NamedTuple):
 
     @property
     def images(self) -> str:
-        """Their file names, since the folders are written differently from page to page."""
+        """The file names of the block's images, since the folders are written differently from page to page."""
         elements = [node for node in self.nodes if isinstance(node, Element)]
         images = [image for one in elements for image in ([one] if one.tag == "img" else one.select("img"))]
         return " ".join((image.attr("src") or "").rpartition("/")[2] for image in images)
@@ -69,7 +69,7 @@ def blocks_of(root: Element) -> list[Block]:
     while stack:
         parent, children = stack[-1]
         child = next(children, None)
-        is_block = isinstance(child, Element) and parent.tag != "pre" and _holds_blocks(child)
+        is_block = isinstance(child, Element) and parent.tag != "pre" and _contains_blocks(child)
         if child is not None and not is_block:
             if isinstance(child, Element) or (isinstance(child, Text) and (run or child.text.strip())):
                 run.append(child)
@@ -88,7 +88,7 @@ def shown_blocks(root: Element) -> list[Block]:
     return [block for block in blocks_of(root) if block.letters or block.images]
 
 
-def _holds_blocks(element: Element) -> bool:
+def _contains_blocks(element: Element) -> bool:
     return element.tag in _BLOCK_TAGS or any(
         isinstance(one, Element) and one.tag in _BLOCK_TAGS for one in element.descendants
     )

@@ -179,7 +179,7 @@ def _edit(removed: str, added: str, block: Block | None = None) -> Edit:
 
 
 def _selector(block: Block, words: str) -> str:
-    """That of the smallest named element that holds the words and little else."""
+    """The selector of the smallest named element that holds the words and little else."""
     inner = [one for node in block.nodes if isinstance(node, Element) for one in (node, *node.select("*"))]
     around = [one for one in (block.parent, *block.parent.ancestors) if isinstance(one, Element)][:3]
     for element in (*reversed(inner), *around):

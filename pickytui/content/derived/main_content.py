@@ -62,7 +62,7 @@ def _is_article(tree: turbohtml.Document) -> bool:
 
 
 def main_content(tree: turbohtml.Document, choices: Choices) -> MainContent:
-    """This changes the tree."""
+    """Returns the main content, and takes the tree apart for it."""
     is_article = _is_article(tree)
     if choices.drop_selector:
         for element in select_elements(tree, choices.drop_selector):

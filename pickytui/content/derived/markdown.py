@@ -61,7 +61,7 @@ def from_text(text: str, media_type: str, url: str) -> Rendered:
 
 
 def from_elements(parts: Sequence[Element], base: str) -> Rendered:
-    """This changes the elements."""
+    """Returns the elements as Markdown, and changes them on the way."""
     root, names = Element("div"), list[str]()
     for part in parts:
         if part.tag in ("html", "body", "td", "th", "li", "dd"):  # They mean nothing without their parents.
@@ -94,7 +94,7 @@ def from_elements(parts: Sequence[Element], base: str) -> Rendered:
 
 
 def _fragment_of(heading: Element) -> str:
-    """Its own id, an anchor inside it or just beside it, or the id of the section that it opens."""
+    """A heading's own id, an anchor inside it or just beside it, or the id of the section that it opens."""
     places = [heading, *heading.select("[id], a[name]")[:1]]
     before = next((one for one in heading.previous_siblings if isinstance(one, Element) or one.text.strip()), None)
     for above in list(heading.ancestors)[:5]:

@@ -86,7 +86,7 @@ class Driver(Watched):
         self.release()
 
     async def stop(self) -> None:
-        """It closes the browser as it ends."""
+        """End the driver, which closes the browser."""
         if self._pinging:
             self._pinging.cancel()
         self.expect(_ENDING_TAKES)

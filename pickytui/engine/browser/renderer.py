@@ -29,7 +29,7 @@ from pickytui.model.compression import pack
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import route_of, split
 from pickytui.model.values import Job, ParsedPage, Rendering, Result, UrlFlag
-from pickytui.rules.rendering import Kind, Trials, gain_of
+from pickytui.rules.rendering import PageGroup, Trials, gain_of
 from pickytui.rules.schedule import MOST_BOOST
 from pickytui.util.text import plural
 from pickytui.util.units import show_bytes
@@ -82,42 +82,44 @@ class Renderer:
         """Takes a result that holds the plain page. Returns the browser's document if that has taken its place."""
         job, plain = result.job, result.page
         is_shell = result.cause is not None and result.cause.reason is Reason.JAVASCRIPT
-        why, kind = self._why_always(lease, job), None
+        why, group = self._why_always(lease, job), None
         if why is None:
             if plain.scripts is not None:
-                kind = self._trials.kind_of(job.url, plain.scripts, is_shell=is_shell)
-            if kind is None or kind.trials_left <= 0:
+                group = self._trials.group_of(job.url, plain.scripts, is_shell=is_shell)
+            if group is None or group.trials_left <= 0:
                 _pass_over(result, "it runs no script" if plain.scripts is None else _GIVEN_UP)
                 return None
         with self._frontier.rendering(lease):
             self._wake()
-            if kind is None:
+            if group is None:
                 return await self._render(lease, source, response, result, why or "")
-            return await self._try(kind, lease, source, response, result)
+            return await self._try(group, lease, source, response, result)
 
     def _why_always(self, lease: Lease, job: Job) -> str | None:
         if self._settings.current.render_on(lease.queue.host.name) == "always":
             return "--render is always"
         return "it is a hash route" if "#" in job.url else "it was rendered before" if job.was_rendered else None
 
-    async def _try(self, kind: Kind, lease: Lease, source: Source, response: Response, result: Result) -> Body | None:
-        """While a kind is in doubt, its further pages wait for what the first ones show."""
+    async def _try(
+        self, group: PageGroup, lease: Lease, source: Source, response: Response, result: Result
+    ) -> Body | None:
+        """While a group is in doubt, its further pages wait for what the first ones show."""
         async with self._judged:
-            await self._judged.wait_for(lambda: kind.out < kind.trials_left or kind.trials_left <= 0)
-        if kind.trials_left <= 0:
+            await self._judged.wait_for(lambda: group.out < group.trials_left or group.trials_left <= 0)
+        if group.trials_left <= 0:
             _pass_over(result, _GIVEN_UP)
             return None
-        kind.out += 1
-        why = "it is empty without JavaScript" if kind.is_shell else "pages of its kind are tried both ways"
+        group.out += 1
+        why = "it is empty without JavaScript" if group.is_shell else "pages of its kind are tried both ways"
         try:
-            return await self._render(lease, source, response, result, why, kind)
+            return await self._render(lease, source, response, result, why, group)
         finally:
-            kind.out -= 1
+            group.out -= 1
             async with self._judged:
                 self._judged.notify_all()
 
     async def _render(
-        self, lease: Lease, source: Source, response: Response, result: Result, why: str, kind: Kind | None = None
+        self, lease: Lease, source: Source, response: Response, result: Result, why: str, group: PageGroup | None = None
     ) -> Body | None:
         settings, plain, job = self._settings.current, result.page, result.job
         assert response.body is not None
@@ -127,8 +129,8 @@ class Renderer:
         rendering = result.rendering = Rendering(why, False, shown.errors, refused)
         if target := _redirect_in(shown, job):
             rendering.rendered, rendering.why = True, f"{why}; a script redirects it"
-            if kind:
-                self._trials.note(kind, set(), {target})
+            if group:
+                self._trials.note(group, set(), {target})
             adopt_script_redirect(result, target, settings.strip_param)
             return None
         body = _body_of(shown.html or "", settings)
@@ -142,10 +144,10 @@ class Renderer:
             result.cause = Cause(Reason.RENDER, shown.trouble or page.detail)
             return None
         words, links = gain_of(plain, page)
-        if kind:
-            self._trials.note(kind, words, links)
+        if group:
+            self._trials.note(group, words, links)
             rendering.why += f"; rendering added {plural(len(words), 'word')} and {plural(len(links), 'link')}"
-        if kind and not (kind.is_shell or words or links or shown.trouble or _says_otherwise(plain, page)):
+        if group and not (group.is_shell or words or links or shown.trouble or _says_otherwise(plain, page)):
             body.close()
             return None
         page.shortfall = _shortfall(page, shown, body, refused)
@@ -186,7 +188,7 @@ class Renderer:
 
 
 def _with_encoding(response: Response, encoding: str | None) -> CIMultiDictProxy[str]:
-    """So that the browser reads the page as the parser did."""
+    """The response's headers, changed so that the browser reads the page as the parser did."""
     headers = CIMultiDict(response.all_headers or {})
     if encoding:
         headers["Content-Type"] = f"{response.media_type}; charset={encoding}"

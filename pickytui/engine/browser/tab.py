@@ -41,7 +41,7 @@ class Shown:
 
 
 class Tab:
-    """It has a context of its own, and so a process of its own: a page that hangs takes no other with it."""
+    """A tab with a context, and so a process, of its own: a page that hangs takes no other with it."""
 
     def __init__(self, context: BrowserContext, page: Page, session: CDPSession, frame_id: str) -> None:
         self._context, self._page, self._session, self.frame_id = context, page, session, frame_id

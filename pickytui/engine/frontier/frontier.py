@@ -58,7 +58,7 @@ class Frontier:
         self._must_regroup = self._is_committing = False
         self._send_until = self._heartbeat_at = 0.0
         self._awaiting_next_commit: list[OriginQueue] = []  # Suspended queues, which go on after that commit.
-        self._awaiting_this_commit: list[OriginQueue] = []  # Likewise, for the commit that is under way.
+        self._awaiting_this_commit: list[OriginQueue] = []  # The same, for the commit that is under way.
 
     # Handing out work
 
@@ -115,7 +115,7 @@ class Frontier:
 
     @contextmanager
     def rendering(self, lease: Lease) -> Iterator[None]:
-        """Meanwhile the lease holds neither a turn nor a slot, since its page's resources need them."""
+        """While a page is rendered its lease holds neither a turn nor a slot, since its page's resources need them."""
         in_flight, lease.queue.host.renders = self._in_flight, True
         in_flight.running.remove(lease)
         in_flight.rendering.add(lease)
@@ -343,7 +343,7 @@ class Frontier:
                     yield queue.front.fresh[-1], seconds
 
     def limit_reached(self) -> str | None:
-        """One that ends the run. A watch goes on with the pages that --max-pages has allowed it."""
+        """A limit that ends the run. A watch goes on with the pages that --max-pages has allowed it."""
         return self._limits.reached(of_pages=not self._settings.current.watch)
 
     def is_drained(self) -> bool:

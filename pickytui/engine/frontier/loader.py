@@ -17,7 +17,7 @@ _SWEEP_EVERY = 0.5
 
 
 class HostLoader:
-    """It scans the stored hosts in the order of their ids, again and again while any with work is left out."""
+    """Scans the stored hosts in the order of their ids, again and again while any with work is left out."""
 
     def __init__(
         self,

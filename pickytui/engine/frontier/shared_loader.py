@@ -18,7 +18,7 @@ _LONGEST_BETWEEN_SURVEYS = 2.0
 
 
 class SharedHostLoader(HostLoader):
-    """It surveys how the work is spread, and then claims or releases hosts until it has its share."""
+    """Surveys how the work is spread, and then claims or releases hosts until it has its share."""
 
     _survey_at = _reload_at = 0.0
     _saw_work = True
@@ -95,7 +95,7 @@ class SharedHostLoader(HostLoader):
         return list(by_gate.values())
 
     def _spare(self, groups: list[list[Host]], share: int) -> list[list[Host]]:
-        """Those beyond our share, taken from the languages that we have most of, so that we keep a choice."""
+        """The groups beyond our share, from the languages that we have most of, so that we keep a choice."""
         seen = Counter[str | None]()
 
         def place_in_language(group: list[Host]) -> int:

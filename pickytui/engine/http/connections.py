@@ -120,7 +120,7 @@ def tls_context(ca_file: str | None, insecure: bool) -> ssl.SSLContext:
 
 
 def _insecure_context() -> ssl.SSLContext:
-    """It also speaks to old servers, with the suites and versions that Python leaves out."""
+    """A context that also speaks to old servers, with the suites and versions that Python leaves out."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     context.minimum_version = ssl.TLSVersion.MINIMUM_SUPPORTED

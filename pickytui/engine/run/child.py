@@ -19,10 +19,10 @@ from pickytui.util.interrupts import on_interrupt, take_over_interrupts
 async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
     deliver = HookFile.for_crawl(crawl, hooks)
     with closing(take_over_process(is_fast=may_be_fast(crawl))) as helpers:
-        from pickytui.engine.run.restarter import Supervisor
+        from pickytui.engine.run.restarter import Restarter
 
         tell = hooks.tell if hooks else None
-        engine = Supervisor(crawl.db, wait_for_held=True, deliver=deliver, on_changes=tell, **helpers._asdict())
+        engine = Restarter(crawl.db, wait_for_held=True, deliver=deliver, on_changes=tell, **helpers._asdict())
         loop = asyncio.get_running_loop()
         if tied:  # Standard input closes when the parent dies, however it does.
             loop.add_reader(sys.stdin, engine.interrupt)
@@ -31,7 +31,7 @@ async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
 
 
 def main() -> int:
-    """Its orders come in the environment, where other users cannot read a password as they can in arguments."""
+    """The orders come in the environment, where other users cannot read a password as they can in arguments."""
     take_over_interrupts()
     try:
         address, hook_file, tied, cluster = json.loads(os.environ.pop("PICKYTUI_ENGINE"))

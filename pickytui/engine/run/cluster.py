@@ -33,11 +33,11 @@ class _Job(NamedTuple):
 
 
 def _crawl(job: _Job, hooks: HookFile | None) -> Ending:
-    from pickytui.engine.run.restarter import Supervisor
+    from pickytui.engine.run.restarter import Restarter
 
     with Crawl(job.address) as crawl:
         deliver = HookFile.for_crawl(crawl, hooks)
-        return asyncio.run(Supervisor(crawl.db, deliver=deliver, wait_for_held=job.wait_for_held).run())
+        return asyncio.run(Restarter(crawl.db, deliver=deliver, wait_for_held=job.wait_for_held).run())
 
 
 def _work(job: _Job) -> Ending | PickyError:

@@ -32,7 +32,7 @@ class Helpers(NamedTuple):
 
 
 def may_be_fast(crawl: Crawl) -> bool:
-    """Otherwise it is short, or its delays keep it slow, and further processes would only take memory."""
+    """For a crawl that is short, or that its delays keep slow, further processes would only take memory."""
     status = crawl.status()
     if status.settings.max_pages is not None and status.settings.max_pages < status.done + _FEW_PAGES:
         return False

@@ -12,8 +12,8 @@ from pickytui.store.backends.database import Database
 _RETRY_AFTER = 0.5
 
 
-class Supervisor:
-    """It takes the options of `Engine`."""
+class Restarter:
+    """Runs one engine after another, with the options of `Engine`."""
 
     def __init__(self, db: Database, log: Callable[[str], None] = lambda _words: None, **options: Any) -> None:
         self._db, self._log, self._options = db, log, options

@@ -88,7 +88,7 @@ def check_seeds(site: Site) -> Iterator[Found]:
 
 
 def heavy_image(site: Site, row: UrlRow) -> Iterator[Found]:
-    """One that was only tested has just its header to go by."""
+    """An image that was only tested has just its header to go by."""
     if row.status == 200 and (row.content_type or "").startswith("image/"):
         stated = _LENGTH.search(queries.headers(site.crawl.db, row))
         size = max(row.size or 0, int(stated[1]) if stated else 0)

@@ -20,7 +20,7 @@ from pickytui.results.audit.links import check_links, check_seeds, heavy_image
 from pickytui.results.audit.pages import check_page, check_rendering
 from pickytui.results.audit.site import Found, Site, is_page
 from pickytui.results.audit.suggestions import likely_fragment, likely_targets
-from pickytui.results.parser_client import Asked, Asker
+from pickytui.results.parser_client import Asked, ParserClient
 from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands import audits as writing
@@ -39,7 +39,7 @@ _FEWEST_IN_TEMPLATE = 3
 
 
 def facts_of(
-    db: Database, rows: Iterable[UrlRow], asker: Asker, *, with_bodies: bool
+    db: Database, rows: Iterable[UrlRow], parsers: ParserClient, *, with_bodies: bool
 ) -> Iterator[tuple[UrlRow, Facts]]:
     """If a batch is too much for a parser, its pages are asked singly, and such a page then without its body."""
 
@@ -55,7 +55,7 @@ def facts_of(
         return batch, (Question(facts_of_pages, Source("", "text/html")), pack(pickle.dumps(pages)))
 
     def answers(batches: Iterable[list[UrlRow]], with_bodies: bool) -> Iterator[tuple[UrlRow, Facts]]:
-        for batch, found in asker.answers(question(batch, with_bodies) for batch in batches):
+        for batch, found in parsers.answers(question(batch, with_bodies) for batch in batches):
             if not isinstance(found, Cause):
                 yield from zip(batch, found, strict=True)
             elif len(batch) > 1 or with_bodies:
@@ -129,8 +129,8 @@ def _read_pages(
 ) -> Iterator[tuple[UrlRow, Facts]]:
     """The parsers end with the last page, before the checks of the whole site need their memory."""
     total = site.pages_by_host.total()
-    with Asker() as asker:
-        for done, pair in enumerate(facts_of(site.crawl.db, pages, asker, with_bodies=with_bodies)):
+    with ParserClient() as parsers:
+        for done, pair in enumerate(facts_of(site.crawl.db, pages, parsers, with_bodies=with_bodies)):
             if not done % 20:
                 progress("auditing", min(done, total), total)
             yield pair

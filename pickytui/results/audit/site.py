@@ -80,7 +80,7 @@ class Site:
         return self.folder.meant_by(row.url) if self.folder and row.reason == Reason.SCOPE else None
 
     def has_content(self, row: UrlRow, facts: Facts) -> bool:
-        """Not so a page that only redirects, a file that proves who owns the site, or a folder's error page."""
+        """False for a page that only redirects, a file that proves who owns the site, or a folder's error page."""
         is_error_page = self.folder and (self.folder.name_at(row.url) or "").endswith(("404.html", "404/index.html"))
         return self.is_indexable(row) and not (is_error_page or (facts.markup and facts.markup.is_stub))
 
@@ -103,11 +103,11 @@ class Site:
 
     def hops(self, target: Target) -> list[UrlRow]:
         """The redirects on the way. A host may well serve a file at each of its addresses, so those are none."""
-        return [hop for hop in target.redirects if not (self.folder and self.folder.holds(hop.url))]
+        return [hop for hop in target.redirects if not (self.folder and self.folder.contains(hop.url))]
 
     def key_of(self, url: str) -> int:
         key = url_key(url)
-        return self.redirects.get(key, key) if self.folder and self.folder.holds(url) else key
+        return self.redirects.get(key, key) if self.folder and self.folder.contains(url) else key
 
     def is_inside(self, url: str) -> bool:
         return url.startswith(WEB) and self.scope.reaches(split(url)[0])
@@ -133,7 +133,7 @@ class Site:
         return None
 
     def _read_robots(self, origin: str) -> Robots:
-        is_folders = self.folder and self.folder.holds(origin + "/")
+        is_folders = self.folder and self.folder.contains(origin + "/")
         return Robots(
             self.folder.robots() if self.folder and is_folders else queries.robots_body(self.crawl.db, origin),
             _SEARCH_ENGINE,

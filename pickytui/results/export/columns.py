@@ -8,9 +8,9 @@ from pickytui.config.settings import SETTINGS
 from pickytui.content.derived.page import Wanted
 from pickytui.errors import UsageError
 from pickytui.model.filters import FIELDS
-from pickytui.results.export.extractor import Deriver
+from pickytui.results.export.extractor import Extractor
 from pickytui.results.export.options import Options
-from pickytui.results.parser_client import Asker
+from pickytui.results.parser_client import ParserClient
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
@@ -24,18 +24,18 @@ class Tried(NamedTuple):
     text: str
 
 
-def try_selector(crawl: Crawl, asker: Asker, selector: str, rows: Iterable[UrlRow]) -> Iterator[Tried]:
+def try_selector(crawl: Crawl, parsers: ParserClient, selector: str, rows: Iterable[UrlRow]) -> Iterator[Tried]:
     try:
         (entry,) = SETTINGS["extract"].parse(f"tried={selector}")
     except UsageError:
         raise UsageError("That is not a whole CSS or XPath selector yet.") from None
-    deriver = Deriver(crawl, Options(), asker)
-    for row, derived in deriver.derive(rows, Wanted(extract=(entry,))):
+    extractor = Extractor(crawl, Options(), parsers)
+    for row, derived in extractor.derive(rows, Wanted(extract=(entry,))):
         if "tried" in derived.columns:
             matches = (derived.columns["tried"] or "").splitlines()
             yield Tried(row.url, len(matches), " · ".join(matches)[:500])
-    if deriver.shortfalls.too_hard:
-        raise UsageError(f"It fails on {printable(deriver.shortfalls.first_too_hard, 300)}")
+    if extractor.shortfalls.too_hard:
+        raise UsageError(f"It fails on {printable(extractor.shortfalls.first_too_hard, 300)}")
 
 
 def add_column(crawl: Crawl, name: str, selector: str, progress: Progress) -> str:
@@ -45,12 +45,12 @@ def add_column(crawl: Crawl, name: str, selector: str, progress: Progress) -> st
     (entry,) = SETTINGS["extract"].parse(f"{name}={selector}", "the column")
     crawl.set(extract=[*(one for one in crawl.settings().extract if names_in([one]) != names_in([entry])), entry])
     done, filled, total = 0, 0, crawl.status().fetched
-    with Asker() as asker:
-        deriver = Deriver(crawl, Options(), asker)
+    with ParserClient() as parsers:
+        extractor = Extractor(crawl, Options(), parsers)
         for rows in crawl.urls("state:fetched").batches(200):
             progress("reading pages", done, total)
             found = {
-                row.page_id: one.columns for row, one in deriver.derive(rows, Wanted(extract=(entry,))) if one.columns
+                row.page_id: one.columns for row, one in extractor.derive(rows, Wanted(extract=(entry,))) if one.columns
             }
             commands.store_columns(crawl.db, found)
             done, filled = done + len(rows), filled + sum(any(columns.values()) for columns in found.values())

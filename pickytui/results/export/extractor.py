@@ -14,7 +14,7 @@ from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Cause
 from pickytui.model.urls import hash64
 from pickytui.results.export.options import Options
-from pickytui.results.parser_client import Asked, Asker
+from pickytui.results.parser_client import Asked, ParserClient
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
@@ -48,10 +48,10 @@ class Shortfalls:
 
 
 @dataclass
-class Deriver:
+class Extractor:
     crawl: Crawl
     options: Options
-    asker: Asker
+    parsers: ParserClient
     shortfalls: Shortfalls = field(default_factory=Shortfalls)
 
     def __post_init__(self) -> None:
@@ -68,7 +68,7 @@ class Deriver:
         return None if found.packed is None else (Source(row.url, row.content_type or "", found.charset), found.packed)
 
     def derive(self, rows: Iterable[UrlRow], wanted: Wanted) -> Iterator[tuple[UrlRow, Derived]]:
-        for row, answer in self.asker.answers((row, self._question(row, wanted)) for row in rows):
+        for row, answer in self.parsers.answers((row, self._question(row, wanted)) for row in rows):
             if isinstance(answer, Cause):
                 self.shortfalls.note_too_hard(row.url, answer)
             derived = answer if isinstance(answer, Derived) else Derived()
@@ -104,7 +104,7 @@ class Deriver:
         if (keys := self._shared.get(host_id)) is None:
             sample = queries.sample_of_pages(self.crawl.db, host_id, SAMPLED_PAGES)
             bodies = filter(None, map(self.stored, sample if len(sample) >= FEWEST_PAGES else ()))
-            answers = self.asker.answers((None, (Question(block_keys, source), body)) for source, body in bodies)
+            answers = self.parsers.answers((None, (Question(block_keys, source), body)) for source, body in bodies)
             pages = (answer for _, answer in answers if not isinstance(answer, Cause))
             keys = self._shared[host_id] = array("I", shared_blocks(pages))
         return keys

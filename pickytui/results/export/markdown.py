@@ -39,17 +39,17 @@ class _Pages:
     """Of pages whose title, main content and images are the same, only the first."""
 
     def __init__(self, selection: Selection, *, chunk_size: int | None = None, metadata: bool = False) -> None:
-        self._selection, self._deriver = selection, selection.deriver
+        self._selection, self._extractor = selection, selection.extractor
         self._wanted = Wanted(True, True, chunk_size, metadata or selection.options.metadata)
         self._kind = (self._wanted, selection.options.content_selector, selection.options.drop_selector)
         self.left: list[UrlRow] = []  # With --since, the pages that have left. It is filled as the others are given.
 
     def __iter__(self) -> Iterator[tuple[UrlRow, Derived]]:
         if self._selection.urls.since:
-            yield from self._deriver.derive(self._updated(), self._wanted)
+            yield from self._extractor.derive(self._updated(), self._wanted)
             return
         ledger = Ledger(self._selection, self._kind)
-        for row, derived in self._deriver.derive(filter(_is_for_reading, self._selection), self._wanted):
+        for row, derived in self._extractor.derive(filter(_is_for_reading, self._selection), self._wanted):
             if ledger.note(row.id, self._keys(row, derived)):
                 yield row, derived
         ledger.close()
@@ -66,7 +66,7 @@ class _Pages:
         twin_key = hash64(f"{row.title} {derived.content} {_IMAGE.findall(derived.markdown or '')}".encode())
         content = (row.title, row.language, derived.markdown, derived.chunks, _brief_metadata(derived))
         return Keys(
-            self._deriver.inputs_of(row), twin_key if derived.markdown else None, hash64(repr(content).encode())
+            self._extractor.inputs_of(row), twin_key if derived.markdown else None, hash64(repr(content).encode())
         )
 
     def _keys_of(self, rows: Iterable[UrlRow], ledger: Ledger) -> Iterator[tuple[UrlRow, Keys]]:
@@ -75,8 +75,10 @@ class _Pages:
         while batch := list(islice(pages, _BATCH)):
             entries = ledger.entries(batch)
             keys = {id_: Keys(*entry[:3]) for id_, entry in entries.items()}
-            unread = [row for row in batch if row.id not in keys or keys[row.id].inputs != self._deriver.inputs_of(row)]
-            keys |= {row.id: self._keys(row, derived) for row, derived in self._deriver.derive(unread, self._wanted)}
+            unread = [
+                row for row in batch if row.id not in keys or keys[row.id].inputs != self._extractor.inputs_of(row)
+            ]
+            keys |= {row.id: self._keys(row, derived) for row, derived in self._extractor.derive(unread, self._wanted)}
             yield from ((row, keys[row.id]) for row in batch)
 
 

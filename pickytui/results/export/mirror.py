@@ -42,7 +42,7 @@ def _page(title: str, body: str) -> bytes:
 
 class _Mirror:
     def __init__(self, selection: Selection) -> None:
-        self._selection, self._db, self._deriver = selection, selection.crawl.db, selection.deriver
+        self._selection, self._db, self._extractor = selection, selection.crawl.db, selection.extractor
         self._strip_params = selection.crawl.settings().strip_param
 
     def _latest_pages(self, rows: list[UrlRow]) -> list[UrlRow]:
@@ -72,7 +72,7 @@ class _Mirror:
         return {url: row for url, row in rows.items() if row.id in included}
 
     def _question(self, row: UrlRow) -> Asked:
-        if row.content_type not in _SUFFIXES or (stored := self._deriver.stored(row)) is None:
+        if row.content_type not in _SUFFIXES or (stored := self._extractor.stored(row)) is None:
             return None
         targets = self.targets(queries.links_from(self._db, [row]).get(row.page_id, []))
         files = {url_key(url): "../" + quote(_name(target)) for url, target in targets.items()}
@@ -80,8 +80,8 @@ class _Mirror:
 
     def files(self) -> Iterator[tuple[UrlRow, bytes]]:
         rows = self._selection.rows_of(self._selection.urls, self._latest_pages)
-        shortfalls, asked = self._deriver.shortfalls, ((row, self._question(row)) for row in rows if row.has_page)
-        for row, copy in self._selection.asker.answers(asked):
+        shortfalls, asked = self._extractor.shortfalls, ((row, self._question(row)) for row in rows if row.has_page)
+        for row, copy in self._selection.parsers.answers(asked):
             if isinstance(copy, Cause):
                 shortfalls.note_too_hard(row.url, copy)
             elif copy is None and (copy := queries.body(self._db, row)) is None:

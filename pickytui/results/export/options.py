@@ -6,17 +6,17 @@ from functools import partial
 from typing import Any
 
 from pickytui.config import selectors
-from pickytui.config.settings import COUNT, ELEMENTS, SWITCH, Kind, choice, positive, setting, specs_of
+from pickytui.config.settings import COUNT, ELEMENTS, SWITCH, ValueType, choice, positive, setting, specs_of
 from pickytui.errors import UsageError
 from pickytui.rules.reservations import PURPOSES
 from pickytui.util.text import did_you_mean, printable
 
-_COLUMN = Kind("NAME=SELECTOR", partial(selectors.check_entry, taken=()), joiner="=")
+_COLUMN = ValueType("NAME=SELECTOR", partial(selectors.check_entry, taken=()), joiner="=")
 _PURPOSE = choice(*PURPOSES, ai_train="ai-train", train_ai="ai-train", ai_input="ai-input")
 
 
-def _option(default: Any, kind: Kind, about: str) -> Any:
-    return setting("export", default, kind, about)
+def _option(default: Any, value_type: ValueType, about: str) -> Any:
+    return setting("export", default, value_type, about)
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Options:
     metadata: bool = _option(False, SWITCH, "add its description, author, date and structured data")
     extract: tuple[str, ...] = _option((), _COLUMN, "add a column by CSS, XPath or JMESPath")
     each: str | None = _option(
-        None, Kind("SELECTOR", selectors.check_selector), "give a row for each match, not each URL"
+        None, ValueType("SELECTOR", selectors.check_selector), "give a row for each match, not each URL"
     )
     items: bool = _option(False, SWITCH, "give a row for each item that the visit hook gave")
     purpose: str | None = _option(None, _PURPOSE, "give only fetched pages whose site does not reserve this use")

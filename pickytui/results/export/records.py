@@ -118,7 +118,7 @@ def _with_derived(selection: Selection, rows: Iterable[UrlRow]) -> "Iterator[tup
     wanted = Wanted(
         options.content or options.markdown, options.markdown, None, options.metadata, (*later, *options.extract)
     )
-    return selection.deriver.derive(rows, wanted)
+    return selection.extractor.derive(rows, wanted)
 
 
 def _urls(selection: Selection, fields: dict[str, type]) -> Iterator[Record]:
@@ -166,7 +166,7 @@ def _matches(selection: Selection, each: str) -> Table:
     from pickytui.content.derived.page import Wanted
 
     entries = selection.options.extract or selection.crawl.settings().extract
-    pairs = selection.deriver.derive(selection, Wanted(extract=entries, each=each))
+    pairs = selection.extractor.derive(selection, Wanted(extract=entries, each=each))
     records = ({"url": row.url} | match for row, derived in pairs for match in derived.matches)
     return Table(dict.fromkeys(["url", *(names_in(entries) or ["text"])], str), records, "row")
 

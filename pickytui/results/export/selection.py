@@ -12,8 +12,8 @@ from pickytui.store.queries.rows import UrlRow
 from pickytui.util.progress import Progress, no_progress
 
 if TYPE_CHECKING:
-    from pickytui.results.export.extractor import Deriver
-    from pickytui.results.parser_client import Asker
+    from pickytui.results.export.extractor import Extractor
+    from pickytui.results.parser_client import ParserClient
     from pickytui.results.reservations import Reservations
 
 _BATCH = 200
@@ -28,28 +28,28 @@ class Selection(ExitStack):
         self.notes: list[str] = []  # On what the format could not hold.
 
     @cached_property
-    def asker(self) -> "Asker":
-        from pickytui.results.parser_client import Asker
+    def parsers(self) -> "ParserClient":
+        from pickytui.results.parser_client import ParserClient
 
-        return self.enter_context(Asker())
+        return self.enter_context(ParserClient())
 
     @cached_property
-    def deriver(self) -> "Deriver":
-        from pickytui.results.export.extractor import Deriver
+    def extractor(self) -> "Extractor":
+        from pickytui.results.export.extractor import Extractor
 
-        return Deriver(self.crawl, self.options, self.asker)
+        return Extractor(self.crawl, self.options, self.parsers)
 
     @cached_property
     def reservations(self) -> "Reservations":
         from pickytui.results.reservations import Reservations
 
-        return Reservations(self.crawl, self.asker)
+        return Reservations(self.crawl, self.parsers)
 
     def __iter__(self) -> Iterator[UrlRow]:
         return self.rows_of(self.urls)
 
     def rows_of(self, urls: Listing[UrlRow], expand: Callable[[list[UrlRow]], list[UrlRow]] = list) -> Iterator[UrlRow]:
-        """Those that the purpose allows. `expand` may add to each batch."""
+        """The rows that the purpose allows. `expand` may add to each batch."""
         done, total, purpose = 0, urls.count(), self.options.purpose
         for batch in urls.batches(_BATCH):
             rows = self.reservations.allowing(expand(batch), purpose) if purpose else expand(batch)
@@ -62,5 +62,5 @@ class Selection(ExitStack):
 
     def remarks(self) -> list[str]:
         purpose = self.options.purpose
-        of_bodies = self.deriver.shortfalls.remarks() if "deriver" in vars(self) else ()
+        of_bodies = self.extractor.shortfalls.remarks() if "extractor" in vars(self) else ()
         return [*self.notes, *of_bodies, *(self.reservations.remarks(purpose) if purpose else ())]

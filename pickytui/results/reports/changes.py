@@ -7,7 +7,7 @@ from itertools import groupby
 from pickytui.model.changes import Change, by_cause
 from pickytui.model.filters import moment_of
 from pickytui.results.export.records import Record
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.store import queries
 from pickytui.store.queries.changes import history_of, recrawl_began
 from pickytui.store.queries.rows import UrlRow
@@ -16,8 +16,8 @@ from pickytui.util.units import iso_time
 _FEWEST_VISITS = 2
 
 
-def _changed_pages(asked: Inquiry, *, of_all_time: bool = False) -> Iterator[tuple[UrlRow, list[Change]]]:
-    """Those of the filter's `since:`, or else of the latest recrawl or the whole watch."""
+def _changed_pages(asked: ReportContext, *, of_all_time: bool = False) -> Iterator[tuple[UrlRow, list[Change]]]:
+    """The changes of the filter's `since:`, or else of the latest recrawl or the whole watch."""
     db, urls = asked.crawl.db, asked.crawl.urls(asked.where)
     moments = [
         moment_of(term.values[0], db.now())
@@ -31,7 +31,7 @@ def _changed_pages(asked: Inquiry, *, of_all_time: bool = False) -> Iterator[tup
         yield from ((row, by_id.get(row.id, [])) for row in batch)
 
 
-def changes(asked: Inquiry) -> Iterator[Record]:
+def changes(asked: ReportContext) -> Iterator[Record]:
     """A page that was new in that time is new, whatever followed, unless it is gone again."""
     for row, its_changes in _changed_pages(asked):
         kinds = [change.change for change in its_changes] or [row.change or ""]
@@ -45,7 +45,7 @@ def changes(asked: Inquiry) -> Iterator[Record]:
         }
 
 
-def edits(asked: Inquiry) -> Iterator[Record]:
+def edits(asked: ReportContext) -> Iterator[Record]:
     found = (change for _, its_changes in _changed_pages(asked) for change in its_changes)
     return iter(by_cause(change for change in found if change.change == "changed" and not change.is_minor))
 
@@ -62,7 +62,7 @@ def _flags_for(change: Change) -> dict[tuple[str, str], str]:
     return flags
 
 
-def noise(asked: Inquiry) -> Iterator[Record]:
+def noise(asked: ReportContext) -> Iterator[Record]:
     """Blocks that differed at each of a page's latest visits."""
     found: dict[tuple[str, str], Record] = {}
     for row, its_changes in _changed_pages(asked, of_all_time=True):

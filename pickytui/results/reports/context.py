@@ -14,7 +14,7 @@ from pickytui.util.progress import Progress, no_progress
 from pickytui.util.text import did_you_mean, printable
 
 
-class Inquiry(ExitStack):
+class ReportContext(ExitStack):
     """`overrides` are settings of the audit that hold for this once. Reports that share an inquiry share its audit."""
 
     def __init__(

@@ -10,7 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from pickytui.results.export.records import Record
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.rules import phrases
 from pickytui.store import queries
 
@@ -32,7 +32,7 @@ def _runs(text: str) -> Any:
     return np.unique(runs)
 
 
-def duplicates(asked: Inquiry) -> Iterator[Record]:
+def duplicates(asked: ReportContext) -> Iterator[Record]:
     import numpy as np
 
     crawl, where, progress = asked.crawl, asked.where, asked.progress

@@ -7,13 +7,13 @@ from pickytui.errors import UsageError
 from pickytui.results.audit.stored import FINDING_FIELDS, FIX_FIELDS
 from pickytui.results.export.records import Record
 from pickytui.results.reports import changes, duplicates, links, tallies
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.util.text import did_you_mean, printable
 
 
 class Report(NamedTuple):
     about: str
-    rows: Callable[[Inquiry], Iterator[Record]]
+    rows: Callable[[ReportContext], Iterator[Record]]
     fields: dict[str, type]
     shown: str  # The fields that a person is shown.
     is_problem: Callable[[Record], bool] = lambda _record: True

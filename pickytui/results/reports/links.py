@@ -8,12 +8,12 @@ from pickytui.model.reasons import Reason
 from pickytui.model.urls import url_key
 from pickytui.results.export.records import Record
 from pickytui.results.link_targets import Target, Targets
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.store import queries
 from pickytui.util.text import one_line, printable
 
 
-def broken(asked: Inquiry) -> Iterator[Record]:
+def broken(asked: ReportContext) -> Iterator[Record]:
     """A filter is about the link's target, except for `source:`, which is about the page that holds it."""
     crawl, where, progress = asked.crawl, asked.where, asked.progress
     targets, everything = Targets(crawl, asked.settings.accept), crawl.urls()
@@ -57,7 +57,7 @@ def broken(asked: Inquiry) -> Iterator[Record]:
                 yield record(page.url, f"{url}#{fragment}", text, target, "no such #fragment in the page")
 
 
-def redirects(asked: Inquiry) -> Iterator[Record]:
+def redirects(asked: ReportContext) -> Iterator[Record]:
     crawl, where = asked.crawl, asked.where
     for row in queries.redirecting(crawl.db).filtered(where):
         if row.redirect_to:

@@ -15,7 +15,7 @@ from pickytui.model.urls import WEB, without_scheme
 from pickytui.results.audit.stored import Group
 from pickytui.results.export.records import Record
 from pickytui.results.export.tables import show_value
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.status.coverage import gaps
 from pickytui.results.status.summary import outcome_words
@@ -111,7 +111,7 @@ def _report_section(kind: str, records: Iterator[Record]) -> _Section:
     return _section(kind, about, fields | {"pages": int}, iter(sorted(by_url.values(), key=widest, reverse=True)), None)
 
 
-def _pages_section(asked: Inquiry) -> _Section:
+def _pages_section(asked: ReportContext) -> _Section:
     asked.prepare_filter()
     fields = {"url": str, "status": int, "title": str, "depth": int, "links_in": int, "bytes": int, "milliseconds": int}
     listing = asked.crawl.urls("state:fetched,failed").filtered(asked.where)
@@ -124,7 +124,7 @@ def _pages_section(asked: Inquiry) -> _Section:
 
 
 def write_page(
-    asked: Inquiry, groups: Iterable[Group] | None, reports: Mapping[str, Iterator[Record]], out: BinaryIO
+    asked: ReportContext, groups: Iterable[Group] | None, reports: Mapping[str, Iterator[Record]], out: BinaryIO
 ) -> None:
     """Without `groups` it has no fixes and no list of pages."""
     import jinja2

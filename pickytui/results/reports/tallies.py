@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pickytui.results.export.records import Record
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.results.status.summary import host_record
 from pickytui.store import queries
 
@@ -12,14 +12,14 @@ COUNTS = ("fetched", "failed", "skipped", "queued", "bytes")
 _ROUNDING = 0.001
 
 
-def hosts(asked: Inquiry) -> Iterator[Record]:
+def hosts(asked: ReportContext) -> Iterator[Record]:
     crawl, where = asked.crawl, asked.where
     status, now = crawl.status(), crawl.db.now()
     for host in queries.hosts(crawl.db).filtered(where).sorted_by("fetched", descending=True):
         yield host_record(host, status, now)
 
 
-def languages(asked: Inquiry) -> Iterator[Record]:
+def languages(asked: ReportContext) -> Iterator[Record]:
     crawl, where = asked.crawl, asked.where
     counts = queries.languages(crawl.db, crawl.urls(where))
     total = sum(pages for _, pages, _ in counts)
@@ -27,7 +27,7 @@ def languages(asked: Inquiry) -> Iterator[Record]:
         yield {"language": language or "unknown", "pages": pages, "share": round(pages / total, 4), "hosts": host_count}
 
 
-def skipped(asked: Inquiry) -> Iterator[Record]:
+def skipped(asked: ReportContext) -> Iterator[Record]:
     crawl, where = asked.crawl, asked.where
     for batch in crawl.urls("state:skipped").filtered(where).batches():
         parents = queries.addresses(crawl.db, [row.parent_id for row in batch])
@@ -49,7 +49,7 @@ class _Gaps:
     violations: int = 0
 
 
-def politeness(asked: Inquiry) -> Iterator[Record]:
+def politeness(asked: ReportContext) -> Iterator[Record]:
     """A gap runs from the end of one request to the start of the next. The delay is that owed at the smallest."""
     crawl, where, progress = asked.crawl, asked.where, asked.progress
     by_host, listed = dict[int, _Gaps](), queries.hosts(crawl.db).filtered(where)

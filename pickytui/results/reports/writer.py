@@ -12,7 +12,7 @@ from pickytui.results.export.formats import TABLE_FORMATS, Format, Formats, writ
 from pickytui.results.export.records import Record
 from pickytui.results.export.tables import write_table
 from pickytui.results.output import writing_to
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.kinds import OF_AUDIT, REPORTS, report_named
 from pickytui.results.reports.page import write_page
 
@@ -28,14 +28,14 @@ class Reported(NamedTuple):
     problems: int
 
 
-def records_of(asked: Inquiry, kind: str) -> Iterator[Record]:
+def records_of(asked: ReportContext, kind: str) -> Iterator[Record]:
     report = report_named(kind)
     if kind not in OF_AUDIT:
         asked.prepare_filter()
     return ({field: record[field] for field in report.fields} for record in report.rows(asked))
 
 
-def write_report(asked: Inquiry, kind: str, target: Path | BinaryIO, format_: str) -> Reported:
+def write_report(asked: ReportContext, kind: str, target: Path | BinaryIO, format_: str) -> Reported:
     """The kind "html" is all of them on one page."""
     count = problems = 0
 

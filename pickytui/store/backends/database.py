@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 import peewee
 
 from pickytui.model.values import Wanted
-from pickytui.store.schema import VIEWS, Control, literal
+from pickytui.store.schema import SQL_VIEWS, Control, literal
 
 #: A file's path, or a database's URL.
 Address = str | os.PathLike[str]
@@ -81,7 +81,7 @@ class Database(ABC):
     address: str  # What opens it again, from any folder. It may hold a password.
     name: str  # How it is shown.
     stem: str  # A word to name exports by.
-    view_parts: ClassVar[dict[str, str]]  # What `schema.VIEWS` leaves open.
+    sql_view_parts: ClassVar[dict[str, str]]  # What `schema.SQL_VIEWS` leaves open.
     triggers: ClassVar[Sequence[str]]  # The statements that make `schema.TRIGGERS`.
     lock_patience = 30.0  # How many seconds a write waits for another program's lock. It may be changed meanwhile.
 
@@ -92,11 +92,11 @@ class Database(ABC):
 
     @abstractmethod
     def transaction(self) -> AbstractContextManager[None]:
-        """It holds the write lock, so the ids of pages and events rise in the order of commits."""
+        """A transaction holds the write lock, so the ids of pages and events rise in the order of commits."""
 
     @abstractmethod
     def execute(self, query: Query) -> None:
-        """It need not have happened until something is read, or the transaction ends."""
+        """The statement need not have run until something is read, or the transaction ends."""
 
     @abstractmethod
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
@@ -244,18 +244,18 @@ class Database(ABC):
 
     @abstractmethod
     def leaving_no_trace(self) -> AbstractContextManager[None]:
-        """Afterwards, no secret that was overwritten in it, or before it, is left in the crawl's free space."""
+        """Leave no secret in the crawl's free space that was overwritten within this block, or before it."""
 
-    def create_views_and_triggers(self) -> None:
-        """See `schema.VIEWS` and `schema.TRIGGERS`."""
+    def create_sql_views_and_triggers(self) -> None:
+        """See `schema.SQL_VIEWS` and `schema.TRIGGERS`."""
         create = "CREATE OR REPLACE VIEW" if self.is_shared else "CREATE VIEW"  # Users' own views may rest on these.
-        views = [f"{create} {name} AS {select.format(**self.view_parts)}" for name, select in VIEWS.items()]
-        for statement in (*views, *self.triggers):
+        sql_views = [f"{create} {name} AS {select.format(**self.sql_view_parts)}" for name, select in SQL_VIEWS.items()]
+        for statement in (*sql_views, *self.triggers):
             self.execute(Sql(statement))
 
     @abstractmethod
     def drop_triggers(self) -> None:
-        """Make way for `create_views_and_triggers`, and with that for an upgrade."""
+        """Make way for `create_sql_views_and_triggers`, and with that for an upgrade."""
 
     def add_column(self, table: str, name: str, field_type: str, default: int | None = None) -> None:
         """`field_type` is peewee's name for it, such as TEXT."""
@@ -287,11 +287,11 @@ class Database(ABC):
 
 
 class SharedDatabase(Database):
-    """One that many workers crawl at once. A worker is alive for as long as its connection holds its lock."""
+    """A database that many workers crawl at once. A worker is alive while its connection holds its lock."""
 
     @abstractmethod
     def parallel_transaction(self) -> AbstractContextManager[Callable[[], None]]:
-        """One that starts without the write lock, and gives the function that takes it. That must be called.
+        """A transaction that starts without the write lock. It gives the function that takes it; call that.
 
         Until then it raises ConflictError rather than wait long for another, or insert a key that another has.
         """

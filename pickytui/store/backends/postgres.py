@@ -163,7 +163,7 @@ class _Peewee(peewee.PostgresqlDatabase):
 
 
 class PostgresCrawl(SharedDatabase):
-    view_parts: ClassVar = {
+    sql_view_parts: ClassVar = {
         "before": "to_timestamp(",
         "after": ")",
         "sources": "unnest(string_to_array(rtrim(link.sources, ','), ',')::bigint[]) AS sources (value)",
@@ -229,7 +229,7 @@ class PostgresCrawl(SharedDatabase):
                 if not self._schema_id():
                     self.execute(Sql(f'CREATE SCHEMA "{self._schema}"'))
                 schema.create(self.peewee, _OWN_OBJECTS, self.now())
-                self.create_views_and_triggers()
+                self.create_sql_views_and_triggers()
 
     def format(self) -> int:
         return int(self.value(Sql("SELECT version FROM pickytui_format")))

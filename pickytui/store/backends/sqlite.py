@@ -150,7 +150,7 @@ def _store_error(path: Path, error: BaseException) -> StoreError:
 
 
 class SqliteCrawl(Database):
-    view_parts: ClassVar = {
+    sql_view_parts: ClassVar = {
         "before": "datetime(",
         "after": ", 'unixepoch')",
         "sources": "json_each('[' || rtrim(link.sources, ',') || ']') AS sources",
@@ -220,7 +220,7 @@ class SqliteCrawl(Database):
         with self.transaction():
             if not self._pragma("application_id"):  # Another process may have been first.
                 schema.create(self.peewee, _OWN_OBJECTS, self.now())
-                self.create_views_and_triggers()
+                self.create_sql_views_and_triggers()
                 self.set_format(schema.FORMAT)
         self._pragma(f"busy_timeout = {_BUSY_FOR * 1000:.0f}")
 
@@ -236,11 +236,11 @@ class SqliteCrawl(Database):
     def drop_triggers(self) -> None:
         for name in schema.TRIGGERS:
             self.execute(Sql(f"DROP TRIGGER {name}"))
-        for name in schema.VIEWS:  # SQLite cannot replace a view.
+        for name in schema.SQL_VIEWS:  # SQLite cannot replace a view.
             self.execute(Sql(f"DROP VIEW IF EXISTS {name}"))
 
     def upgraded_copy(self, upgrade: Callable[[Database], None]) -> Database:
-        """It lies in the temporary folder, or in memory where that is full too."""
+        """The copy lies in the temporary folder, or in memory where that is full too."""
         with suppress(OSError, DiskFullError):
             return _Copy(self, upgrade, tempfile.TemporaryDirectory(prefix="pickytui-"))
         return _Copy(self, upgrade, None)

@@ -29,7 +29,7 @@ def resume(db: Database) -> str:
 
 
 def stop(db: Database) -> str:
-    """This also reaches the workers that a cluster has yet to start."""
+    """A stop also reaches the workers that a cluster has yet to start."""
     return _want(db, Wanted.STOP, "stopping")
 
 

@@ -22,7 +22,7 @@ def _batches(source: Database, table: TableInfo) -> Iterator[list[Any]]:
 
 
 def copy(source: Database, target: Database, progress: Progress) -> None:
-    """It is one transaction, so a copy that fails leaves the target empty."""
+    """A copy is one transaction, so one that fails leaves the target empty."""
     if source.is_running():
         raise PickyError(f"{source.name} is being crawled; stop it first")
     version = Control.select(Control.revision, Run.seen_at).from_(Control, Run)

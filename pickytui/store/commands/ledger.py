@@ -52,7 +52,7 @@ def save_entries(db: Database, profile: int, entries: Mapping[int, Entry]) -> No
 
 
 def note_whole(db: Database, profile: int, since: float) -> None:
-    """Also forgets the profiles that have gone unused the longest."""
+    """Note a whole export, and forget the profiles that have gone unused the longest."""
     save_entries(db, profile, {_HEAD: Entry(int(db.now()), None, 0, False, since)})
     heads = Exported.select(Exported.profile).where(Exported.url_id + ZERO == _HEAD).order_by(Exported.inputs.desc())
     if (unused := db.column(heads)[_PROFILES_KEPT:]) and db.can_write():

@@ -68,7 +68,7 @@ def _begin(db: Database, older_than: float) -> int:
 
 
 def believe(db: Database, host: str | None = None) -> str:
-    """Also for single pages that were blank or half-rendered."""
+    """Believe incidents, and also single pages that were blank or half-rendered."""
     of_host = Url.host_id == queries.host(db, host).id if host else Url.host_id.is_null(False)
     with running_command(db) as command:
         incidents = db.column(Url.select(Url.incident_id).where(Url.incident_id.is_null(False), of_host).distinct())

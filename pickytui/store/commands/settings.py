@@ -57,11 +57,11 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
         if _LOGIN_SETTINGS.intersection(names):
             _try_new_login(db)
         if any(_ends_login(name, old, new) for name in names):
-            apply_step(db, ("sessions",))
+            apply_step(db, ("logins",))
         command.message = ", ".join(_change_words(name, old, new) for name in names)
         if names and db.exists(schema.Seed.select()):
             command.inverse = [_way_back(name, old, new) for name in names]
-            command.inverse += [("sessions",)] if any(_ends_login(name, new, old) for name in names) else []
+            command.inverse += [("logins",)] if any(_ends_login(name, new, old) for name in names) else []
     return command.message or "nothing changed"
 
 

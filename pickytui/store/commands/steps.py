@@ -40,7 +40,7 @@ def _keep_entries(db: Database, name: str, places: list[int]) -> None:
         _set_settings(db, {name: [entries[place] for place in places if place < len(entries)]})
 
 
-def _forget_sessions(db: Database) -> None:
+def _forget_logins(db: Database) -> None:
     """The cookies that a site gave in return for a login are a login too."""
     if "cookie_sites" not in (settings := queries.settings(db)).locked:
         db.execute(Cookie.delete().where(~db.among(Cookie.site, ["", *settings.cookie_sites])))
@@ -100,7 +100,7 @@ _STEPS: dict[str, Callable[..., None]] = {
     "wanted": _set_wanted,
     "settings": _set_settings,
     "entries": _keep_entries,
-    "sessions": _forget_sessions,
+    "logins": _forget_logins,
     "host.paused": partial(_set_host, Host.paused),
     "host.own_delay": partial(_set_host, Host.own_delay),
     "host.own_limit": partial(_set_host, Host.own_limit),

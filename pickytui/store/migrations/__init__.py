@@ -42,7 +42,7 @@ def _upgrade(db: Database, *, progress: Progress) -> None:
                 MIGRATIONS[step](db, progress)
             for index in schema.INDEXES:
                 db.execute(index)
-            db.create_views_and_triggers()
+            db.create_sql_views_and_triggers()
             _recount(db)
             db.set_format(FORMAT)
 

@@ -90,7 +90,7 @@ def stored_version(db: Database, url_id: int) -> Version | None:
 
 
 def ids_with_bodies(db: Database, rows: Iterable[UrlRow]) -> set[int | None]:
-    """Their `page_id`."""
+    """The `page_id` of each row that has a stored body."""
     ids = [row.page_id for row in rows if row.page_id]
     return set(db.column(Content.select(Content.id).where(db.among(Content.id, ids), Content.body.is_null(False))))
 

@@ -84,7 +84,7 @@ def traps(db: Database) -> Listing[TrapRow]:
 
 
 def incidents(db: Database) -> Listing[IncidentRow]:
-    """Those that are taken for trouble with a site."""
+    """The incidents that are taken for trouble with a site."""
     pages = Url.select(fn.count(SQL("*"))).where(
         Url.incident_id == Incident.id, Url.incident_id.is_null(False), IS_STALE
     )

@@ -111,7 +111,7 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
 
 
 def with_own_orders(db: Database, listing: Listing[UrlRow], names: Iterable[str]) -> Listing[UrlRow]:
-    """It can then be sorted by the user's columns, each as `own:NAME`. Short values without letters sort as numbers."""
+    """Make a list sortable by the user's columns, as `own:NAME`. Short values without letters sort as numbers."""
 
     def order(name: str) -> Any:
         value = fn.coalesce(db.json_text(Content.columns, name), literal(""))
@@ -183,7 +183,7 @@ def with_rendering(db: Database) -> Listing[UrlRow]:
 
 
 def with_ids(db: Database, listing: Listing[UrlRow], ids: list[int]) -> list[UrlRow]:
-    """Those of these URLs that are in the list."""
+    """The rows of the list that have one of these ids."""
     return list(listing.where(db.among(Url.id, ids)))
 
 

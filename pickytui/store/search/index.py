@@ -111,7 +111,7 @@ def _candidates(db: Database, words: list[str], open_ended: bool) -> Iterator[se
     yield set(db.column(Page.select(Page.id).where(Page.id > indexed)))
 
 
-def pages_that_may_hold(db: Database, words: list[str], size: int, *, open_ended: bool) -> Iterator[list[int]]:
+def pages_that_may_contain(db: Database, words: list[str], size: int, *, open_ended: bool) -> Iterator[list[int]]:
     """Batches of page ids, the likeliest first. With `open_ended`, the last word may go on."""
     seen = set[int]()
     for found in _candidates(db, words, open_ended):

@@ -25,7 +25,7 @@ def _drop_oldest(_db: Database, site: str) -> Any:
 
 
 def load_cookies(db: Database, site: str) -> list[values.Cookie]:
-    """Those that the key at hand opens."""
+    """A site's cookies that the key at hand opens."""
     cookies = list(map(values.Cookie._make, db.rows(_of_site(db, site))))
     headers = unseal([cookie.header for cookie in cookies]) if cookies else []
     return [cookie._replace(header=header) for cookie, header in zip(cookies, headers, strict=True) if header]

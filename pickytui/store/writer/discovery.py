@@ -76,7 +76,7 @@ def add_seeds(urls: UrlWriter, addresses: Sequence[str], discovery: Discovery) -
         distinct.setdefault(url_key(url), url)
     outside = Tally.select().where(Tally.state == State.SKIPPED.value, Tally.host_id == ZERO, Tally.count > ZERO)
     has_outside_urls = urls.counters.has_outside_urls or db.exists(outside)
-    if has_outside_urls and not all(scope.holds(*split(url)) for url in distinct.values()):
+    if has_outside_urls and not all(scope.contains(*split(url)) for url in distinct.values()):
         ask_for_review(db)
     old, is_typed = set(db.column(_seeds_among(db, list(distinct.values())))), int(discovery.parent_id is None)
     new = [(url, site_key(host_of(url)), is_typed) for url in distinct.values() if url not in old]

@@ -125,7 +125,7 @@ class IncidentWriter:
         return True
 
     def _leads_to_gate(self, result: Result) -> bool:
-        """Such a redirect must be followed at once, since it leads back with the cookie that the site wants."""
+        """A redirect to a gate is followed at once, since it leads back with the cookie that the site wants."""
         origin_id = result.job.origin_id
         if (target := redirect_of(result)) and origin_id not in self._gates:
             is_gate = Url.flags.bin_and(literal(UrlFlag.GATE)) != ZERO
@@ -135,7 +135,7 @@ class IncidentWriter:
         return target is not None and target.partition("?")[0] in self._gates[origin_id]
 
     def _open(self, result: Result, old: Stored, doubt: Doubt, incidents: list[Incident]) -> Incident:
-        """One that a witness opens has no witnesses of its own, or that might never end."""
+        """An incident that a witness opens has no witnesses of its own, or that might never end."""
         stage = Stage.ASKED if any(other.stage == Stage.ASKED for other in incidents) else Stage.OPEN
         now = self._db.now()
         incident = Incident(0, result.job.origin_id, doubt.signature, doubt.words, doubt.loss.value, stage, now, now)

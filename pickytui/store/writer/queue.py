@@ -192,7 +192,7 @@ def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, q
             job.referrer_is_public = not rules.logins.carries_login(split(job.referrer)[0])
         if carries_login:
             texts.label(job)
-        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, None if job.is_held else job.family)
+        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, None if job.is_trapped else job.family)
         if job.flags & UrlFlag.REVISIT:
             revisits[job.id] = job
     if revisits and rules.settings.may_render:

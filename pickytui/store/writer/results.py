@@ -24,10 +24,10 @@ from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
 from pickytui.store.writer.tokens import note_swaps, pin_tokens, repeats_predecessor
-from pickytui.store.writer.url_updates import ask_again, hold_as_view, improve, judge_skipped_again, requeue
+from pickytui.store.writer.url_updates import ask_again, improve, judge_skipped_again, requeue, trap_as_view
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.views import ViewTrials
-from pickytui.store.writer.watch.change_detector import ChangeJudge
+from pickytui.store.writer.watch.change_detector import ChangeDetector
 from pickytui.store.writer.watch.rounds import judge_sample
 from pickytui.store.writer.watch.visits import VisitWriter
 from pickytui.util.text import plural
@@ -55,7 +55,7 @@ class ResultWriter:
     ) -> None:
         self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
         self._pages, self._traps = PageWriter(urls, links), TrapDetector()
-        self._views, self._visits, self._judge = views, visits, ChangeJudge(urls)
+        self._views, self._visits, self._detector = views, visits, ChangeDetector(urls)
         self._incidents = IncidentWriter(urls)
         self._recrawling = self._has_read = False
         self._ahead: dict[int, _Findings] = {}  # By URL id, for pages that were written ahead.
@@ -68,7 +68,7 @@ class ResultWriter:
         for result in map(self._with_known_job, batch.results):
             job = result.job
             is_first = not (
-                job.flags & UrlFlag.REVISIT or job.is_held or self._pages.old(job.id) or job.id in self._in_parts
+                job.flags & UrlFlag.REVISIT or job.is_trapped or self._pages.old(job.id) or job.id in self._in_parts
             )
             if is_first and result.parsed and result.state is State.FETCHED and not result.location:
                 is_novel = self._ahead[job.id].is_novel if job.id in self._ahead else self._findings(result).is_novel
@@ -167,7 +167,7 @@ class ResultWriter:
         urls.counters.add_bytes(job.host_id, result.size)
         if job.verdict and not job.attempts:
             urls.log("allowed", job.url, str(job.verdict), {"line": job.verdict.line} if job.verdict.line else None)
-        if job.is_held:
+        if job.is_trapped:
             write_attempt(self._db, result, result.cause if result.state is State.QUEUED else None)
             if judge_sample(urls, self._views, result):
                 self._rules_changed(job.origin_id)
@@ -192,8 +192,8 @@ class ResultWriter:
             self._visits.plan_again([] if result.state is State.QUEUED else [job.id], job.origin_id)
         else:
             self._store_answer(result, old, findings)
-        if view_kind := self._views.add_sample(result, findings.queued):
-            self._hold(view_kind, job, "its pages only show other pages again")
+        if view_family := self._views.add_sample(result, findings.queued):
+            self._trap(view_family, job, "its pages only show other pages again")
         if self._views.is_cleared(job):
             urls.outdated.add(job.origin_id)  # So that those of its kind no longer go one at a time.
         if result.state is State.FETCHED:
@@ -206,18 +206,18 @@ class ResultWriter:
 
     def _store_answer(self, result: Result, old: Stored | None, findings: _Findings) -> None:
         urls, has_changed = self._urls, False
-        looks_for_changes = self._judge.looks_for_changes(result, recrawling=self._recrawling)
+        looks_for_changes = self._detector.looks_for_changes(result, recrawling=self._recrawling)
         if old and self._pages.is_confirmed(result, old):
             write_answer(self._db, result, old.page_status)
             if has_changed := self._pages.confirm(result, old):
-                self._judge.note_noindex(result, old)
+                self._detector.note_noindex(result, old)
         else:
             write_answer(self._db, result, result.status)
             swaps = pin_tokens(urls, result, old)
             result = swaps.result
             if looks_for_changes:
                 is_token = old is None and repeats_predecessor(urls, result)
-                has_changed = self._judge.note(result, old, is_minor=is_token)
+                has_changed = self._detector.note(result, old, is_minor=is_token)
             findings.queued.extend(self._store_page(result, findings, is_news=has_changed or not swaps.pinned))
             note_swaps(urls, swaps)
         if urls.rules.settings.watch:
@@ -225,7 +225,7 @@ class ResultWriter:
 
     def _refuse(self, job: Job, cause: Cause) -> None:
         if cause.reason is Reason.TRAP and job.flags & UrlFlag.VIEW:
-            hold_as_view(self._urls, job)
+            trap_as_view(self._urls, job)
         if cause.reason in (Reason.ACTION, Reason.DOUBTFUL):
             improve(self._urls, [(job.key, job.depth, job.flags & (UrlFlag.ACTS_BY_TEXT | DOUBTFUL))])
         write_refusal(self._db, job.id, cause)
@@ -257,7 +257,7 @@ class ResultWriter:
 
     def _follow_seed(self, job: Job, target: str, discovery: Discovery) -> None:
         urls = self._urls
-        if urls.rules.scope.holds(*split(target)):
+        if urls.rules.scope.contains(*split(target)):
             add_urls(urls, [target], [url_key(target)], discovery._replace(flags=discovery.flags | UrlFlag.SEED))
             return
         if len(target) > _LONGEST_SEED:
@@ -292,12 +292,12 @@ class ResultWriter:
             urls.log("links_found", job.url, f"{plural(found, 'link')}, {new:,} new", data)
         brought_nothing = result.parsed and not findings.is_novel
         if brought_nothing and urls.rules.settings.traps and (family := self._traps.note_repeat(job, findings.queued)):
-            self._hold(family, job, "its pages bring nothing new")
+            self._trap(family, job, "its pages bring nothing new")
 
-    def _hold(self, family: Family, example: Job, why: str) -> None:
+    def _trap(self, family: Family, example: Job, why: str) -> None:
         """Hold a family, unless the user has released it before."""
         trap = Trap.insert(id=family.key, pattern=family.pattern, example=example.url, held_at=self._db.now())
         if self._db.changed(trap.on_conflict(action="nothing")):
-            self._urls.rules.held_families[family.key] = family.pattern
+            self._urls.rules.traps[family.key] = family.pattern
             self._rules_changed(example.origin_id)
             self._urls.log("trap", family.pattern, f"held as a trap: {why}, such as {example.url}")

@@ -92,13 +92,13 @@ def improve(urls: UrlWriter, improved: list[tuple[int, int, int]]) -> None:
 
 
 def _refuse_queued(urls: UrlWriter, ids: list[int]) -> None:
-    """These have turned out to act, and an engine may have them at hand."""
+    """Refuse URLs that have turned out to act, and an engine may have them at hand."""
     queued = urls.db.among(Url.id, ids) & IS_QUEUED
     urls.outdated.update(urls.db.column(Url.select(Url.origin_id).where(queued)))
     judge_again(urls, queued)
 
 
-def hold_as_view(urls: UrlWriter, job: Job) -> None:
+def trap_as_view(urls: UrlWriter, job: Job) -> None:
     """Put a queued URL into the family that `ViewTrials.label` found for it."""
     urls.db.execute(_set_view(urls.db, job.id, job.family))
     urls.known.pop(job.key, None)

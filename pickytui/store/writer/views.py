@@ -1,4 +1,4 @@
-"""Trying out kinds of URL that may only be views of other pages. `rules/views.py` has the judgement."""
+"""Trying out families of URL that may only be views of other pages. `rules/views.py` has the judgement."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.content import BODY_FOR_TEXT
 from pickytui.store.schema import Content, Page
 
-_KINDS_REMEMBERED = 50_000
+_FAMILIES_REMEMBERED = 50_000
 
 
 @prepared
@@ -25,22 +25,22 @@ def _page_at(_db: Database, url_id: int) -> Any:
 
 
 class ViewTrials:
-    """Only the verdicts are stored. After a restart, a kind that was still on trial starts its samples again."""
+    """Only the verdicts are stored. After a restart, a family that was still on trial starts its samples again."""
 
     def __init__(self, db: Database) -> None:
-        self._db, self._trials = db, LRUCache[int, Trial](_KINDS_REMEMBERED)
+        self._db, self._trials = db, LRUCache[int, Trial](_FAMILIES_REMEMBERED)
 
     def label(self, job: Job, rules: Rules) -> None:
-        """Before a job is judged: put it in its kind's family if that is held, or note that it is a sample."""
-        if job.is_held or not rules.settings.traps or (kind := family_on_trial(job)) is None:
+        """Before a job is judged: put it in its family's family if that is held, or note that it is a sample."""
+        if job.is_trapped or not rules.settings.traps or (family := family_on_trial(job)) is None:
             return
-        if kind.key in rules.held_families:
-            job.family, job.flags = kind.key, job.flags | UrlFlag.VIEW
-        elif not ((trial := self._trials.get(kind.key)) and trial.is_cleared):
-            job.on_trial = kind.key
+        if family.key in rules.traps:
+            job.family, job.flags = family.key, job.flags | UrlFlag.VIEW
+        elif not ((trial := self._trials.get(family.key)) and trial.is_cleared):
+            job.on_trial = family.key
 
     def add_sample(self, result: Result, queued: list[str]) -> Family | None:
-        """Count a result that newly queued these URLs. Returns its kind once that is to be held."""
+        """Count a result that newly queued these URLs. Returns its family once that is to be held."""
         job = result.job
         if job.on_trial is None or result.state is State.QUEUED:
             return None
@@ -53,8 +53,8 @@ class ViewTrials:
     def is_cleared(self, job: Job) -> bool:
         return job.on_trial is not None and self._trials.get(job.on_trial, Trial()).is_cleared
 
-    def forget(self, kind: int) -> None:
-        self._trials.pop(kind, None)
+    def forget(self, family: int) -> None:
+        self._trials.pop(family, None)
 
     def is_view(self, result: Result, queued: list[str]) -> bool:
         noindex, language, *packed = self._db.row(_page_at(self._db, result.job.referrer_id)) or (

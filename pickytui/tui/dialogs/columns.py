@@ -10,7 +10,7 @@ from textual.widgets import Input, SelectionList, Static
 from pickytui.errors import PickyError
 from pickytui.tui.cells import line
 from pickytui.tui.dialogs.dialog import CrawlDialog
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.table import Table
 from pickytui.util.units import progress_bar
 
@@ -20,8 +20,8 @@ class ColumnsDialog(CrawlDialog):
     heading = "Columns"
     hint = "space show or hide · enter keep · esc cancel"
 
-    def __init__(self, session: Session, table: Table[Any]) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl, table: Table[Any]) -> None:
+        super().__init__(open_crawl)
         self._table, shown = table, [column.title for column in table.shown_columns]
         self._titles = [column.title for column in table.columns() if column.title]
         self._list = SelectionList(
@@ -34,7 +34,7 @@ class ColumnsDialog(CrawlDialog):
     def action_keep(self) -> None:
         chosen = [title.lower() for title in self._titles if title in self._list.selected]
         try:
-            self.session.preferences.keep(self._table.list_name, chosen, "columns")
+            self.open_crawl.preferences.keep(self._table.list_name, chosen, "columns")
             message = None
         except PickyError as error:
             message = f"{error}; the columns hold until you quit"
@@ -46,8 +46,8 @@ class NewColumnDialog(CrawlDialog):
     heading = "Keep as a column"
     hint = "enter keep · esc cancel"
 
-    def __init__(self, session: Session, selector: str) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl, selector: str) -> None:
+        super().__init__(open_crawl)
         self._selector, self._doing = selector, Static(line(f"What shall the column of {selector} be called?"))
 
     def body(self) -> Iterable[Widget]:
@@ -56,17 +56,17 @@ class NewColumnDialog(CrawlDialog):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         from pickytui.results.export.columns import add_column
 
-        name, crawl, app = "_".join(event.value.split()), self.session.crawl, self.app
+        name, crawl, app = "_".join(event.value.split()), self.open_crawl.crawl, self.app
 
         def progress(label: str, done: int, total: int) -> None:
-            if self.session.closed or not self.is_attached:
+            if self.open_crawl.closed or not self.is_attached:
                 raise PickyError("cancelled")
             app.call_from_thread(self._doing.update, line((progress_bar(done, total), "accent"), f" {label}"))
 
         async def keep() -> str:
-            message = await self.session.run_long(lambda: add_column(crawl, name, self._selector, progress))
-            if chosen := self.session.preferences.columns("urls"):
-                self.session.preferences.keep("urls", list(dict.fromkeys([*chosen, name.lower()])), "columns")
+            message = await self.open_crawl.run_long(lambda: add_column(crawl, name, self._selector, progress))
+            if chosen := self.open_crawl.preferences.columns("urls"):
+                self.open_crawl.preferences.keep("urls", list(dict.fromkeys([*chosen, name.lower()])), "columns")
             return message
 
         if name:

@@ -13,11 +13,11 @@ from textual.widgets import Static
 
 from pickytui.errors import PickyError
 from pickytui.tui.cells import line
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 
 
 class Dialog(ModalScreen[str | None]):
-    """It is dismissed with what its command said, or with None."""
+    """A dialog is dismissed with what its command said, or with None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel")]
     heading = ""
@@ -73,9 +73,9 @@ class Dialog(ModalScreen[str | None]):
 
 
 class CrawlDialog(Dialog):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, open_crawl: OpenCrawl) -> None:
         super().__init__()
-        self.session = session
+        self.open_crawl = open_crawl
 
     def apply(self, command: Callable[[], str]) -> None:
-        self.finish_with(partial(self.session.command, command))
+        self.finish_with(partial(self.open_crawl.command, command))

@@ -15,7 +15,7 @@ from pickytui.model.urls import WEB, split
 from pickytui.store import queries
 from pickytui.tui.cells import fit, line, lines
 from pickytui.tui.dialogs.dialog import CrawlDialog
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.util.text import plural
 
 
@@ -68,8 +68,8 @@ class ExcludeDialog(CrawlDialog):
     heading = "Exclude URLs that match"
     hint = "↑↓ other patterns · enter exclude · esc cancel"
 
-    def __init__(self, session: Session, patterns: list[str]) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl, patterns: list[str]) -> None:
+        super().__init__(open_crawl)
         self._patterns, self._chosen = patterns, 0
         self._input = Input(patterns[0], "a regular expression", select_on_focus=False, compact=True)
         self._preview = Static(id="preview")
@@ -95,15 +95,15 @@ class ExcludeDialog(CrawlDialog):
         while pattern != self._input.value:
             pattern = self._input.value
             try:
-                count, examples = await self.session.run_long(
-                    partial(queries.would_exclude, self.session.crawl.db, pattern)
+                count, examples = await self.open_crawl.run_long(
+                    partial(queries.would_exclude, self.open_crawl.crawl.db, pattern)
                 )
             except PickyError as error:
                 self._preview.update("")
                 self.complain(str(error))
                 continue
             self.complain(None)
-            total = f" of {plural(self.session.status.queued, 'queued URL')}; u brings them back."
+            total = f" of {plural(self.open_crawl.status.queued, 'queued URL')}; u brings them back."
             width = max(self._preview.size.width - 2, 20)
             shown = [line(("  " + fit(url, width, keep_end=True), "dim")) for url in examples]
             self._preview.update(lines([line("Would remove ", (f"{count:,}", "strong"), total), *shown]))
@@ -111,4 +111,4 @@ class ExcludeDialog(CrawlDialog):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.value:
-            self.apply(lambda: self.session.crawl.exclude(event.value))
+            self.apply(lambda: self.open_crawl.crawl.exclude(event.value))

@@ -21,7 +21,7 @@ from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.dialog import CrawlDialog
 from pickytui.tui.dialogs.forms import Field, Form
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 from pickytui.util.units import progress_bar
@@ -63,8 +63,8 @@ class ExportDialog(CrawlDialog):
     heading = "Export"
     hint = "↑ next format, shift+↑ back · ↓ options · enter export"
 
-    def __init__(self, session: Session, what: Exported) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl, what: Exported) -> None:
+        super().__init__(open_crawl)
         self._what, self._about = what, Static(line(what.about))
         self._file, self._format = Input(what.file_name, compact=True), Static()
         self._doing = ("writing", 0, 0)
@@ -93,7 +93,7 @@ class ExportDialog(CrawlDialog):
     def action_format(self, steps: int) -> None:
         names, chosen = list(self._what.formats), self._chosen_format()
         ending = self._what.formats[names[(names.index(chosen) + steps) % len(names) if chosen else 0]].endings[0]
-        stem = self.session.crawl.db.stem if self._what.takes_options else Path(self._what.file_name).stem
+        stem = self.open_crawl.crawl.db.stem if self._what.takes_options else Path(self._what.file_name).stem
         self._file.value = _file_name(stem, ending)
         self._file.action_end()
 
@@ -104,7 +104,9 @@ class ExportDialog(CrawlDialog):
 
     async def _count(self, rows: Callable[[], int]) -> None:
         try:
-            self._about.update(line(f"{self._what.about}: ", (plural(await self.session.read(rows), "row"), "strong")))
+            self._about.update(
+                line(f"{self._what.about}: ", (plural(await self.open_crawl.read(rows), "row"), "strong"))
+            )
         except PickyError as error:
             self.complain(str(error))
 
@@ -127,7 +129,7 @@ class ExportDialog(CrawlDialog):
     async def _write(self, name: str) -> None:
         def progress(label: str, done: int, total: int) -> None:
             self._doing = label, done, total
-            if self._cancelled or self.session.closed:
+            if self._cancelled or self.open_crawl.closed:
                 raise PickyError("cancelled")
             time.sleep(0)  # Let the interface have the interpreter.
 
@@ -135,7 +137,7 @@ class ExportDialog(CrawlDialog):
         try:
             format_ = export_formats.format_for(name, None, self._what.formats)
             options = read_options(self.query_one(Form).changes() if self._what.takes_options else {})
-            what = await self.session.run_long(lambda: self._what.write(Path(name), format_, options, progress))
+            what = await self.open_crawl.run_long(lambda: self._what.write(Path(name), format_, options, progress))
             self.dismiss(f"wrote {what} to {name}")
         except PickyError as error:
             self.complain(str(error))

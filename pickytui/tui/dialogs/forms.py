@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Input, Label, Static
 
-from pickytui.config.settings import SETTINGS, SWITCH, Kind, Settings, Spec
+from pickytui.config.settings import SETTINGS, SWITCH, Settings, Spec, ValueType
 from pickytui.tui.cells import line
 
 _SELECTORS = ("extract", "ignore_changes")
@@ -24,12 +24,12 @@ _EXAMPLES = {
     "cookies": "none; or a cookies.txt from your browser",
 }
 #: It is no setting, but forms ask for it like one.
-COOKIES = Spec("cookies", None, True, "", Kind("FILE", str), "start with the cookies of a Netscape cookies.txt")
+COOKIES = Spec("cookies", None, True, "", ValueType("FILE", str), "start with the cookies of a Netscape cookies.txt")
 
 
 def _typed(spec: Spec, value: Any) -> str:
     """A secret is never shown, so its field starts empty."""
-    if value is None or spec.kind.secret:
+    if value is None or spec.value_type.secret:
         return ""
     if spec.many:
         if spec.name == "ignore_changes":
@@ -58,9 +58,9 @@ class Field(Input):
 
     def __init__(self, spec: Spec, value: Any, placeholder: str = "none") -> None:
         self.spec, self.first = spec, _typed(spec, value)
-        self.choices = ["on", "off"] if spec.kind is SWITCH else spec.kind.metavar.split("|")
-        placeholder = spec.show(value) if spec.kind.secret and value else _EXAMPLES.get(spec.name, placeholder)
-        super().__init__(self.first, placeholder, password=spec.kind.secret, compact=True, id=spec.name)
+        self.choices = ["on", "off"] if spec.value_type is SWITCH else spec.value_type.metavar.split("|")
+        placeholder = spec.show(value) if spec.value_type.secret and value else _EXAMPLES.get(spec.name, placeholder)
+        super().__init__(self.first, placeholder, password=spec.value_type.secret, compact=True, id=spec.name)
 
     def take(self, value: Any) -> None:
         """Show a value that was set elsewhere."""
@@ -155,7 +155,7 @@ class AllSettings(Vertical):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        specs = [spec for spec in SETTINGS.values() if not (spec.kind.secret and spec.many)]
+        specs = [spec for spec in SETTINGS.values() if not (spec.value_type.secret and spec.many)]
         names = [spec.name for spec in sorted(specs, key=lambda spec: spec.group != "limits")]
         self._about, self._find = Static(classes="about"), Input(placeholder="ctrl+f: find a setting", compact=True)
         self.form = Form(fields_for(settings, names), self._about, is_grouped=True)

@@ -26,4 +26,4 @@ class AddDialog(CrawlDialog):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if urls := event.value.split():
-            self.apply(lambda: self.session.crawl.add(*urls))
+            self.apply(lambda: self.open_crawl.crawl.add(*urls))

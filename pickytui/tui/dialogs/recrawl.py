@@ -19,7 +19,7 @@ class RecrawlDialog(CrawlDialog):
         yield Input(placeholder="any age; or such as 12h or 7d", compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.apply(lambda: self.session.crawl.recrawl(SETTINGS["max_time"].parse(event.value, "the age") or 0))
+        self.apply(lambda: self.open_crawl.crawl.recrawl(SETTINGS["max_time"].parse(event.value, "the age") or 0))
 
 
 class WatchDialog(CrawlDialog):
@@ -28,9 +28,9 @@ class WatchDialog(CrawlDialog):
 
     def body(self) -> Iterable[Widget]:
         yield Static("Stay, and ask for each page at least once in this time. View 0 lists the changes.")
-        every = show_seconds(self.session.status.settings.every)
+        every = show_seconds(self.open_crawl.status.settings.every)
         yield Input(every, placeholder="empty: do not watch", compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         changes = {"every": event.value, "watch": True} if event.value.strip() else {"watch": False}
-        self.apply(lambda: self.session.crawl.set(**changes))
+        self.apply(lambda: self.open_crawl.crawl.set(**changes))

@@ -13,7 +13,7 @@ from pickytui.store import commands
 from pickytui.store.queries.rows import HostRow
 from pickytui.tui.dialogs.dialog import CrawlDialog, Dialog
 from pickytui.tui.dialogs.forms import COOKIES, AllSettings, Field, Form, fields_for
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 
 
 class AllSettingsDialog(Dialog):
@@ -38,13 +38,13 @@ class LoginDialog(CrawlDialog):
     hint = "↑↓ move · enter log in · esc cancel"
 
     def body(self) -> Iterable[Widget]:
-        about, fields = Static(classes="about"), fields_for(self.session.status.settings, ("login", "login_as"))
+        about, fields = Static(classes="about"), fields_for(self.open_crawl.status.settings, ("login", "login_as"))
         yield Static("Give the login page and an account, or cookies. A read-only account is safest.")
         yield Form([*fields, Field(COOKIES, None)], about)
         yield about
 
     def on_input_submitted(self) -> None:
-        crawl, changes = self.session.crawl, self.query_one(Form).changes()
+        crawl, changes = self.open_crawl.crawl, self.query_one(Form).changes()
         cookies = changes.pop("cookies", None)
 
         def log_in() -> str:
@@ -60,15 +60,15 @@ class LoginDialog(CrawlDialog):
 class HostDialog(CrawlDialog):
     hint = "↑↓ move · enter apply · esc cancel"
 
-    def __init__(self, session: Session, host: HostRow) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl, host: HostRow) -> None:
+        super().__init__(open_crawl)
         self._host, self.heading = host, f"Settings of {host.name}"
 
     def body(self) -> Iterable[Widget]:
-        render = self.session.status.settings.own_render(self._host.name)
+        render = self.open_crawl.status.settings.own_render(self._host.name)
         own = (("delay", self._host.own_delay), ("max_pages", self._host.own_limit), ("render", render))
         yield Form([Field(SETTINGS[name], value, "as for the whole crawl") for name, value in own], Static())
 
     def on_input_submitted(self) -> None:
         changes = {field.spec.name: field.value for field in self.query(Field) if field.value != field.first}
-        self.apply(lambda: self.session.crawl.set_host(self._host.name, **changes) if changes else "nothing changed")
+        self.apply(lambda: self.open_crawl.crawl.set_host(self._host.name, **changes) if changes else "nothing changed")

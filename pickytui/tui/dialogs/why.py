@@ -14,7 +14,7 @@ from pickytui.results.why import explain
 from pickytui.store import queries
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.dialog import CrawlDialog
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.util.units import show_seconds
 
 Sections = list[tuple[str, list[str]]]
@@ -30,8 +30,8 @@ class WhyDialog(CrawlDialog):
     heading = "Why"
     hint = "type any URL, then enter · ↑↓ scroll · esc close"
 
-    def __init__(self, session: Session, url: str | None = None, host: str | None = None) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl, url: str | None = None, host: str | None = None) -> None:
+        super().__init__(open_crawl)
         self._url, self._host = url, host
         self._answer = VerticalScroll(id="answer", can_focus=False)
 
@@ -50,7 +50,7 @@ class WhyDialog(CrawlDialog):
         self._answer.scroll_relative(y=rows, animate=False)
 
     def _sections(self, url: str | None) -> Sections:
-        crawl, now = self.session.crawl, self.session.crawl.db.now()
+        crawl, now = self.open_crawl.crawl, self.open_crawl.crawl.db.now()
         if url:
             explanation = explain(crawl, url)
             return [("URL", [explanation.url]), *explanation.sections()]
@@ -61,7 +61,7 @@ class WhyDialog(CrawlDialog):
 
     async def _ask(self, url: str | None) -> None:
         try:
-            sections = await self.session.read(lambda: self._sections(url))
+            sections = await self.open_crawl.read(lambda: self._sections(url))
         except PickyError as error:
             self.complain(str(error))
             return

@@ -21,10 +21,10 @@ class ChangesPane(Pane[Change]):
         return "Changes, the newest first"
 
     def source(self) -> Listing[Change]:
-        return history(self.session.crawl.db).sorted_by("time", descending=True)
+        return history(self.open_crawl.crawl.db).sorted_by("time", descending=True)
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
-        return "changed pages", self.session.crawl.urls("since:1970-01-02")
+        return "changed pages", self.open_crawl.crawl.urls("since:1970-01-02")
 
     def select(self, row: Change) -> Selection:
         return replace(Selection.of_url(row.url), is_change=True)
@@ -33,7 +33,7 @@ class ChangesPane(Pane[Change]):
         return [
             Column(
                 "AGO",
-                lambda change: (show_seconds(max(round(self.session.now - change.at), 1)), "dim"),
+                lambda change: (show_seconds(max(round(self.open_crawl.now - change.at), 1)), "dim"),
                 5,
                 0,
                 "time",
@@ -46,7 +46,7 @@ class ChangesPane(Pane[Change]):
                 0,
                 "change",
             ),
-            Column("URL", lambda change: self.session.short(change.url), 12, 3, "url", keep_end=True),
+            Column("URL", lambda change: self.open_crawl.short(change.url), 12, 3, "url", keep_end=True),
             Column("FIELDS", lambda change: " ".join(change.fields), 10, 1),
             Column(
                 "NOW SAYS",
@@ -62,23 +62,23 @@ class FreshnessPane(Pane[Freshness]):
     empty = "No host is watched."
 
     def heading(self) -> str:
-        settings = self.session.status.settings
+        settings = self.open_crawl.status.settings
         return f"Watched every {show_seconds(settings.every)}" if settings.watch else "Freshness"
 
     def source(self) -> ListSource[Freshness]:
-        return ListSource(lambda: freshness(self.session.crawl.db, self.session.status.settings))
+        return ListSource(lambda: freshness(self.open_crawl.crawl.db, self.open_crawl.status.settings))
 
     def select(self, row: Freshness) -> Selection:
         return Selection(host=row.host)
 
     def _next(self, host: Freshness) -> Cell:
-        if not (self.session.status.settings.watch and self.session.status.state == "running"):
+        if not (self.open_crawl.status.settings.watch and self.open_crawl.status.state == "running"):
             return "not watching", "dim"
-        left = (host.due or 0) - self.session.now
+        left = (host.due or 0) - self.open_crawl.now
         return f"in {show_countdown(left)}" if left > 0 else "due"
 
     def _round(self, host: Freshness) -> Cell:
-        is_slow = too_slow(host, self.session.status.settings)
+        is_slow = too_slow(host, self.open_crawl.status.settings)
         return show_seconds(host.round_takes) + (", too slow" if is_slow else ""), "warn" if is_slow else "dim"
 
     def columns(self) -> list[Column[Freshness]]:

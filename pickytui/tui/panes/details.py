@@ -6,7 +6,7 @@ from pickytui.rules.robots import Robots, lines_of, robots_names
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, status_tone
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import ListSource, Loaded
 from pickytui.util.units import show_seconds
@@ -23,8 +23,8 @@ class RobotsLine(NamedTuple):
 class RobotsFilePane(Pane[RobotsLine]):
     empty = "The host's robots.txt appears here once it has been fetched."
 
-    def __init__(self, session: Session, host_id: int) -> None:
-        super().__init__(session, id="robots-file")
+    def __init__(self, open_crawl: OpenCrawl, host_id: int) -> None:
+        super().__init__(open_crawl, id="robots-file")
         self._host_id = host_id
         self._read: tuple[object, list[RobotsLine]] = None, []
         self._fetched_at = 0.0
@@ -32,16 +32,16 @@ class RobotsFilePane(Pane[RobotsLine]):
     def heading(self) -> str:
         if not self._fetched_at:
             return "robots.txt"
-        age = show_seconds(max(round(self.session.now - self._fetched_at), 1))
-        use = "IGNORED" if self.session.status.settings.ignore_robots else "▌ marks our group"
+        age = show_seconds(max(round(self.open_crawl.now - self._fetched_at), 1))
+        use = "IGNORED" if self.open_crawl.status.settings.ignore_robots else "▌ marks our group"
         return f"robots.txt, {age} old; {use}"
 
     def source(self) -> ListSource[RobotsLine]:
         return ListSource(self._lines_of_files)
 
     def _lines_of_files(self) -> list[RobotsLine]:
-        files = queries.robots_files(self.session.crawl.db, self._host_id)
-        token = robots_names(self.session.status.settings)
+        files = queries.robots_files(self.open_crawl.crawl.db, self._host_id)
+        token = robots_names(self.open_crawl.status.settings)
         version = token, [file[:4] for file in files]
         if version != self._read[0]:
             rows = []
@@ -76,15 +76,15 @@ class Header(NamedTuple):
 class HeadersPane(Pane[Header]):
     empty = "The response's headers appear here once the URL has been fetched."
 
-    def __init__(self, session: Session, url_id: int) -> None:
-        super().__init__(session, id="headers")
+    def __init__(self, open_crawl: OpenCrawl, url_id: int) -> None:
+        super().__init__(open_crawl, id="headers")
         self._url_id = url_id
 
     def heading(self) -> str:
         return "Headers"
 
     def source(self) -> ListSource[Header]:
-        crawl = self.session.crawl
+        crawl = self.open_crawl.crawl
         return ListSource(
             lambda: [
                 Header(*text.partition(": ")[::2])
@@ -110,8 +110,8 @@ class LinkOut(NamedTuple):
 class LinksOutPane(Pane[LinkOut]):
     empty = "The page's links appear here."
 
-    def __init__(self, session: Session, url_id: int) -> None:
-        super().__init__(session, id="links-out")
+    def __init__(self, open_crawl: OpenCrawl, url_id: int) -> None:
+        super().__init__(open_crawl, id="links-out")
         self._url_id = url_id
         self._read: tuple[int | None, list[LinkOut]] = None, []
         self._targets: dict[str, UrlRow] = {}
@@ -123,19 +123,19 @@ class LinksOutPane(Pane[LinkOut]):
         return ListSource(self._links)
 
     def _links(self) -> list[LinkOut]:
-        row = queries.url(self.session.crawl.db, self._url_id)
+        row = queries.url(self.open_crawl.crawl.db, self._url_id)
         if row.page_id != self._read[0]:
             texts = {
                 anchor.url: " ".join(anchor.text.split())
-                for anchor in reversed(queries.anchors(self.session.crawl.db, row))
+                for anchor in reversed(queries.anchors(self.open_crawl.crawl.db, row))
             }
-            urls = queries.links_from(self.session.crawl.db, [row]).get(row.page_id, [])
+            urls = queries.links_from(self.open_crawl.crawl.db, [row]).get(row.page_id, [])
             self._read = row.page_id, [LinkOut(url, texts.get(url, "")) for url in urls]
         return self._read[1]
 
     def complete(self, loaded: Loaded[LinkOut]) -> Loaded[LinkOut]:
         self._targets = {
-            row.url: row for row in queries.urls_at(self.session.crawl.db, [link.url for _, link in loaded.rows])
+            row.url: row for row in queries.urls_at(self.open_crawl.crawl.db, [link.url for _, link in loaded.rows])
         }
         return loaded
 
@@ -150,6 +150,6 @@ class LinksOutPane(Pane[LinkOut]):
     def columns(self) -> list[Column[LinkOut]]:
         return [
             Column("STATUS", self._outcome, 7),
-            Column("URL", lambda link: self.session.short(link.url), 12, 2, "url", keep_end=True),
+            Column("URL", lambda link: self.open_crawl.short(link.url), 12, 2, "url", keep_end=True),
             Column("TEXT", lambda link: link.text, 10, 1, "text", needs=60),
         ]

@@ -21,13 +21,13 @@ class ErrorsPane(Pane[ErrorGroup]):
     empty = "No errors. Broken links and hosts in trouble appear here."
 
     def heading(self) -> str:
-        return f"Errors ({self.session.status.failed:,} failed)"
+        return f"Errors ({self.open_crawl.status.failed:,} failed)"
 
     def source(self) -> Listing[ErrorGroup]:
-        return queries.errors(self.session.crawl.db)
+        return queries.errors(self.open_crawl.crawl.db)
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
-        return ("failed URLs", self.session.crawl.urls("state:failed")) if self.filter else super().exported()
+        return ("failed URLs", self.open_crawl.crawl.urls("state:failed")) if self.filter else super().exported()
 
     def select(self, row: ErrorGroup) -> Selection:
         return Selection(None if row.kind == "held" else row.example, row.host, group=row)
@@ -49,5 +49,5 @@ class ErrorsPane(Pane[ErrorGroup]):
             return "the stored page is kept" if group.urls == 1 else "the stored pages are kept"
         if group.kind == "failed":
             return split(group.example)[1], "dim"
-        left = group.until - self.session.now
-        return f"retry in {show_countdown(left)}" if left > 0 and self.session.status.alive else "to be retried"
+        left = group.until - self.open_crawl.now
+        return f"retry in {show_countdown(left)}" if left > 0 and self.open_crawl.status.alive else "to be retried"

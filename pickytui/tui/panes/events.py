@@ -25,7 +25,7 @@ class LogPane(Pane[Event]):
         return "Event log"
 
     def source(self) -> Listing[Event]:
-        return queries.events(self.session.crawl.db).sorted_by("time", descending=True)
+        return queries.events(self.open_crawl.crawl.db).sorted_by("time", descending=True)
 
     def select(self, row: Event) -> Selection:
         if row.subject.startswith(WEB) and row.subject.count("/") == 2:
@@ -40,7 +40,7 @@ class LogPane(Pane[Event]):
         return [
             Column("TIME", lambda event: (show_clock(event.at), "dim"), 8, 0, "time"),
             Column("EVENT", lambda event: (event.kind, _TONES.get(event.kind, "dim")), 10, 0, "kind"),
-            Column("ABOUT", lambda event: self.session.short(event.subject), 10, 2, "subject", keep_end=True),
+            Column("ABOUT", lambda event: self.open_crawl.short(event.subject), 10, 2, "subject", keep_end=True),
             Column("WHAT", lambda event: event.message, 10, 3, "message"),
         ]
 
@@ -50,16 +50,16 @@ class RobotsPane(LogPane):
     empty = "Each robots.txt, and each URL that it allows or refuses, appears here with the deciding line."
 
     def heading(self) -> str:
-        return "Robots: IGNORED by --ignore-robots" if self.session.status.settings.ignore_robots else "Robots"
+        return "Robots: IGNORED by --ignore-robots" if self.open_crawl.status.settings.ignore_robots else "Robots"
 
     def source(self) -> Listing[Event]:
-        return queries.events(self.session.crawl.db, *_SIGNS).sorted_by("time", descending=True)
+        return queries.events(self.open_crawl.crawl.db, *_SIGNS).sorted_by("time", descending=True)
 
     def columns(self) -> list[Column[Event]]:
         return [
             Column("", lambda event: (_SIGNS[event.kind], _TONES[event.kind]), 1, 0, "kind"),
             Column("TIME", lambda event: (show_clock(event.at), "dim"), 8, 0, "time", needs=100),
-            Column("URL", lambda event: self.session.short(event.subject), 10, 1, "subject", keep_end=True),
+            Column("URL", lambda event: self.open_crawl.short(event.subject), 10, 1, "subject", keep_end=True),
             Column("DECIDED BY", _decision, 10, 1, "message"),
         ]
 

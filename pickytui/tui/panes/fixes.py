@@ -21,7 +21,7 @@ class FixesPane(FoundPane[Fix]):
 
     def show(self) -> None:
         def fixes(progress: Progress) -> Iterator[Fix]:
-            old, self.audit = self.audit, Audit(self.session.crawl, progress)
+            old, self.audit = self.audit, Audit(self.open_crawl.crawl, progress)
             if old:
                 old.close()
             return self.audit.fixes()
@@ -43,7 +43,7 @@ class FixesPane(FoundPane[Fix]):
 
     def _subject(self, fix: Fix) -> Cell:
         return (
-            self.session.short(fix.subject)
+            self.open_crawl.short(fix.subject)
             if fix.subject
             else (fix.detail if fix.pages == 1 else f"such as: {fix.detail}", "dim")
         )
@@ -58,7 +58,7 @@ class FixesPane(FoundPane[Fix]):
         ]
 
     def _where(self, fix: Fix) -> Cell:
-        return ("in the template", "accent") if fix.in_template else (self.session.short(fix.example), "dim")
+        return ("in the template", "accent") if fix.in_template else (self.open_crawl.short(fix.example), "dim")
 
 
 class FindingsPane(FoundPane[Finding]):
@@ -66,11 +66,11 @@ class FindingsPane(FoundPane[Finding]):
         return Selection.of_url(row.url)
 
     def _about(self, finding: Finding) -> list[Cell]:
-        subject = f"  {self.session.short(finding.subject)}" if finding.subject else ""
+        subject = f"  {self.open_crawl.short(finding.subject)}" if finding.subject else ""
         return [finding.detail, (subject, "dim")]
 
     def columns(self) -> list[Column[Finding]]:
         return [
-            Column("PAGE", lambda finding: self.session.short(finding.url), 12, 2, "url", keep_end=True),
+            Column("PAGE", lambda finding: self.open_crawl.short(finding.url), 12, 2, "url", keep_end=True),
             Column("FINDING", self._about, 12, 3, "detail"),
         ]

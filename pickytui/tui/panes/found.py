@@ -9,11 +9,11 @@ from pickytui.errors import PickyError
 from pickytui.model.urls import WEB, route_of
 from pickytui.results.export.records import Record
 from pickytui.results.export.tables import show_value
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.kinds import REPORTS
 from pickytui.results.search import Hit
 from pickytui.tui.cells import Cell, Column, Row
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import ListSource
 from pickytui.util.progress import Progress
@@ -28,13 +28,13 @@ class _Work(Generic[Row]):
 
 
 class FoundPane(Pane[Row]):
-    """It holds the first `most` rows. An export works all of them out again."""
+    """A pane with the first `most` rows. An export works all of them out again."""
 
     most = 5000
     nothing = "None."
 
-    def __init__(self, session: Session, id: str) -> None:
-        super().__init__(session, id=id)
+    def __init__(self, open_crawl: OpenCrawl, id: str) -> None:
+        super().__init__(open_crawl, id=id)
         self._work: _Work[Row] = _Work(doing="")
         self._title, self._drawn = "", 0
 
@@ -43,7 +43,7 @@ class FoundPane(Pane[Row]):
         self._title, self.empty = title, "Working…"
 
         def progress(label: str, done: int, total: int) -> None:
-            if work is not self._work or self.session.closed or not self.is_attached:
+            if work is not self._work or self.open_crawl.closed or not self.is_attached:
                 raise PickyError("cancelled")
             work.doing = f"{label} {progress_bar(done, total, 10)}" if total else f"{label}…"
 
@@ -56,7 +56,7 @@ class FoundPane(Pane[Row]):
             work.doing = ""
 
         async def run() -> None:
-            await self.session.run_long(fill)
+            await self.open_crawl.run_long(fill)
             if work is self._work:
                 self.empty = work.trouble or self.nothing
                 self.reload()
@@ -95,7 +95,7 @@ class HitsPane(FoundPane[Hit]):
 
     def columns(self) -> list[Column[Hit]]:
         return [
-            Column("URL", lambda hit: self.session.short(hit.url), 12, 2, "url", keep_end=True),
+            Column("URL", lambda hit: self.open_crawl.short(hit.url), 12, 2, "url", keep_end=True),
             Column("TITLE", lambda hit: hit.title or "", 12, 1, needs=120),
             Column("N", lambda hit: str(hit.matches), 3, 0, "matches", right=True),
             Column("PHRASE", self._phrase, 20, 3),
@@ -122,12 +122,13 @@ class ReportPane(FoundPane[ReportRow]):
     kind = "broken"
 
     def show(self, kind: str) -> None:
-        report, crawl = REPORTS[kind], self.session.crawl
+        report, crawl = REPORTS[kind], self.open_crawl.crawl
         self.kind, self.order, self.filter = kind, None, ""
         self.find(
             report.about,
             lambda progress: (
-                ReportRow(" ".join(map(str, row.values())), row) for row in report.rows(Inquiry(crawl, "", progress))
+                ReportRow(" ".join(map(str, row.values())), row)
+                for row in report.rows(ReportContext(crawl, "", progress))
             ),
         )
         self.take_columns()
@@ -151,7 +152,7 @@ class ReportPane(FoundPane[ReportRow]):
     def _column(self, name: str, kind: type) -> Column[ReportRow]:
         def cell(row: ReportRow) -> str:
             text = show_value(name, row.record[name])
-            return self.session.short(text) if text.startswith(WEB) else text
+            return self.open_crawl.short(text) if text.startswith(WEB) else text
 
         title = name.upper().replace("_", " ")
         if kind is not str or name in ("kind", "change", "state"):

@@ -5,7 +5,7 @@ from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import HostRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.util.units import show_bytes, show_countdown, show_seconds
 
@@ -19,15 +19,15 @@ class HostsPane(Pane[HostRow]):
     )
     empty = "Each host appears here with its delay and its next turn. Press a to add a seed."
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, id="hosts")
+    def __init__(self, open_crawl: OpenCrawl) -> None:
+        super().__init__(open_crawl, id="hosts")
         self._latest: tuple[HostRow, float, Activity] | None = None
 
     def heading(self) -> str:
-        return f"Hosts and delays ({self.session.status.hosts:,})"
+        return f"Hosts and delays ({self.open_crawl.status.hosts:,})"
 
     def source(self) -> Listing[HostRow]:
-        return queries.hosts(self.session.crawl.db)
+        return queries.hosts(self.open_crawl.crawl.db)
 
     def select(self, row: HostRow) -> Selection:
         return Selection(host=row.name)
@@ -47,9 +47,9 @@ class HostsPane(Pane[HostRow]):
         ]
 
     def _activity(self, host: HostRow) -> Activity:
-        now = self.session.now
+        now = self.open_crawl.now
         if self._latest is None or self._latest[0] is not host or self._latest[1] != now:
-            self._latest = host, now, activity_of(host, self.session.status, now)
+            self._latest = host, now, activity_of(host, self.open_crawl.status, now)
         return self._latest[2]
 
     def _state(self, host: HostRow) -> Cell:
@@ -58,7 +58,7 @@ class HostsPane(Pane[HostRow]):
 
     def _countdown(self, host: HostRow) -> Cell:
         activity = self._activity(host)
-        left = (activity.until or 0) - self.session.now
+        left = (activity.until or 0) - self.open_crawl.now
         if activity.until is None or left <= 0:
             return ""
         filled = round(_BAR * min(left / max(activity.until - activity.since, 0.001), 1))

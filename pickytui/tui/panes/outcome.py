@@ -10,7 +10,7 @@ from pickytui.results.status.coverage import gaps
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.charts import Bar
 from pickytui.tui.cells import Cell, Column, Tone, count, fit
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import ListSource, Loaded
 from pickytui.util.text import plural
@@ -30,7 +30,7 @@ class OutcomePane(Pane[Fact]):
     has_head = False
 
     def heading(self) -> str:
-        status = self.session.status
+        status = self.open_crawl.status
         title = "Outcome" if status.state == "finished" else "Outcome so far"
         return f"{title}: {show_bytes(status.bytes)} in {show_seconds(status.elapsed)}"
 
@@ -38,19 +38,19 @@ class OutcomePane(Pane[Fact]):
         return ListSource(self._facts)
 
     def _facts(self) -> list[Fact]:
-        status = self.session.crawl.status()
+        status = self.open_crawl.crawl.status()
         way = FORMATS[job_of(status.settings.stored()).export].manner
         facts = [Fact("✓", f"{plural(status.fetched, 'URL')} fetched", f"e exports them{way}", "state:fetched")]
         if status.failed:
             facts.append(Fact("✗", f"{plural(status.failed, 'URL')} failed", "", "state:failed"))
         if status.skipped:
             facts.append(Fact("·", f"{plural(status.skipped, 'URL')} skipped", "each with its reason", "state:skipped"))
-        unseen = gaps(self.session.crawl, status)
+        unseen = gaps(self.open_crawl.crawl, status)
         facts += [Fact("!", f"Not read: {gap.what}", gap.remedy.for_dashboard, gap.where) for gap in unseen]
         return facts if unseen else [*facts, Fact("✓", "All that is in scope was read", "", "!state:skipped")]
 
     def select(self, row: Fact) -> Selection:
-        return Selection(text=row.words, urls=self.session.crawl.urls(row.where))
+        return Selection(text=row.words, urls=self.open_crawl.crawl.urls(row.where))
 
     def columns(self) -> list[Column[Fact]]:
         tones: dict[str, Tone] = {"✓": "good", "✗": "bad", "!": "warn", "·": "dim"}
@@ -65,8 +65,8 @@ class ChartPane(Pane[Bar]):
     has_head = False
     empty = "Nothing yet."
 
-    def __init__(self, session: Session, title: str, bars: Callable[[Database], list[Bar]]) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl, title: str, bars: Callable[[Database], list[Bar]]) -> None:
+        super().__init__(open_crawl)
         self._title, self._bars, self._largest, self._label_width = title, bars, 1, 1
 
     def heading(self) -> str:
@@ -78,7 +78,7 @@ class ChartPane(Pane[Bar]):
         return [f"{charts.index(self) + 1} of {len(charts)}"] if charts else []
 
     def source(self) -> ListSource[Bar]:
-        return ListSource(cache(lambda: self._bars(self.session.crawl.db)))
+        return ListSource(cache(lambda: self._bars(self.open_crawl.crawl.db)))
 
     def complete(self, loaded: Loaded[Bar]) -> Loaded[Bar]:
         self._largest = max((bar.size for _, bar in loaded.rows), default=0) or 1

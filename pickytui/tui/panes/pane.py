@@ -56,10 +56,10 @@ class Pane(Table[Row]):
         return list(dict.fromkeys(filter(None, (self.select(row).url for row in self.marked.values()))))
 
     def listed_urls(self) -> list[str]:
-        """Those of all rows. Empty if the list is too long to be at hand."""
+        """The URLs of all rows. Empty if the list is too long to be at hand."""
         rows = [] if self.window.more_before or self.window.more_after else self.window.rows
         return list(dict.fromkeys(filter(None, (self.select(row).url for _, row in rows))))
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
         """What `e` exports from here, and its name. The pane's filter is applied by the dialog."""
-        return "URLs", self.session.crawl.urls()
+        return "URLs", self.open_crawl.crawl.urls()

@@ -7,7 +7,7 @@ from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import Loaded
 from pickytui.util.units import show_countdown
@@ -19,16 +19,16 @@ class QueuePane(Pane[UrlRow]):
     hints = "p pause, x exclude, n next, w why, enter open, a add, / filter, e export, u undo, z zoom, f freeze"
     empty = "URLs that wait their turn appear here."
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, id="queue")
+    def __init__(self, open_crawl: OpenCrawl) -> None:
+        super().__init__(open_crawl, id="queue")
         self._hosts: dict[int | None, HostRow] = {}
         self._places: dict[int, int] = {}  # How many URLs of its host go before each, where that is known.
 
     def heading(self) -> str:
-        return f"Queue ({self.session.status.queued:,})"
+        return f"Queue ({self.open_crawl.status.queued:,})"
 
     def source(self) -> Listing[UrlRow]:
-        return queries.queue(self.session.crawl.db)
+        return queries.queue(self.open_crawl.crawl.db)
 
     def exported(self) -> tuple[str, Listing[UrlRow]]:
         return ("queued URLs", self.source()) if self.filter else super().exported()
@@ -37,9 +37,9 @@ class QueuePane(Pane[UrlRow]):
         return Selection.of_url(row.url)
 
     def complete(self, loaded: Loaded[UrlRow]) -> Loaded[UrlRow]:
-        crawl, plain = self.session.crawl, not (self.filter or self.order or loaded.more_before)
+        crawl, plain = self.open_crawl.crawl, not (self.filter or self.order or loaded.more_before)
         if plain and self.window.following:  # What is in flight goes on top, wherever it stood.
-            active = queries.urls_at(crawl.db, list(self.session.status.active)[:_ACTIVE_SHOWN]).filtered(
+            active = queries.urls_at(crawl.db, list(self.open_crawl.status.active)[:_ACTIVE_SHOWN]).filtered(
                 "visit:queued"
             )
             first = active.sorted_by("turn").after(None, _ACTIVE_SHOWN)
@@ -55,13 +55,13 @@ class QueuePane(Pane[UrlRow]):
 
     def columns(self) -> list[Column[UrlRow]]:
         return [
-            Column("URL", lambda row: self.session.short(row.url), 12, 1, "url", keep_end=True),
+            Column("URL", lambda row: self.open_crawl.short(row.url), 12, 1, "url", keep_end=True),
             Column("DEPTH", lambda row: str(row.depth), 6, 0, "depth", right=True, needs=50),
             Column("WHEN", self._when, 9, right=True),
         ]
 
     def _when(self, row: UrlRow) -> Cell:
-        status, now, host = self.session.status, self.session.now, self._hosts.get(row.host_id)
+        status, now, host = self.open_crawl.status, self.open_crawl.now, self._hosts.get(row.host_id)
         if row.url in status.active:
             return f"▶ {show_countdown(now - status.active[row.url])}", "good"
         if host is None:

@@ -15,7 +15,7 @@ from pickytui.store.queries.changes import Freshness, freshness, too_slow
 from pickytui.store.queries.rows import HostRow, UrlRow
 from pickytui.tui.bars import StableText
 from pickytui.tui.cells import STATE_TONES, Cell, line, lines, status_tone
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.util.text import plural
 from pickytui.util.units import show_bytes, show_clock, show_seconds, sparkline
 
@@ -31,9 +31,9 @@ def _stale_words(row: UrlRow) -> str:
 
 
 class Summary(StableText):
-    def __init__(self, session: Session, id_: int) -> None:
+    def __init__(self, open_crawl: OpenCrawl, id_: int) -> None:
         super().__init__(classes="pane")
-        self.session, self.subject_id = session, id_
+        self.open_crawl, self.subject_id = open_crawl, id_
         self._stamp: object = None
         self._busy = self._loaded = False
 
@@ -45,8 +45,8 @@ class Summary(StableText):
         raise NotImplementedError
 
     def tick(self) -> None:
-        if self._stamp != self.session.stamp and not self._busy:
-            self._stamp, self._busy = self.session.stamp, True
+        if self._stamp != self.open_crawl.stamp and not self._busy:
+            self._stamp, self._busy = self.open_crawl.stamp, True
             self.run_worker(self._load)  # type: ignore[arg-type]
         if self._loaded:
             title, facts = self.describe()
@@ -55,7 +55,7 @@ class Summary(StableText):
 
     async def _load(self) -> None:
         try:
-            await self.session.read(self.read)
+            await self.open_crawl.read(self.read)
             self._loaded = True
         except PickyError as error:
             self.show(line((str(error), "bad")))
@@ -69,14 +69,14 @@ class HostSummary(Summary):
     _fresh: list[Freshness]
 
     def read(self) -> None:
-        crawl, codes, settings = self.session.crawl, Counter[int](), self.session.status.settings
+        crawl, codes, settings = self.open_crawl.crawl, Counter[int](), self.open_crawl.status.settings
         self._fresh = freshness(crawl.db, settings, self.subject_id) if settings.watch else []
         for _, _, status, count in queries.outcomes(crawl.db, self.subject_id):
             codes[status] += count if status else 0
         (self._host,), self._codes = queries.hosts_by_id(crawl.db, [self.subject_id]).first(1), +codes
 
     def describe(self) -> tuple[str, list[Content]]:
-        host, status, now = self._host, self.session.status, self.session.now
+        host, status, now = self._host, self.open_crawl.status, self.open_crawl.now
         activity, limit = activity_of(host, status, now), host.limit(status.settings)
         usual = usual_delay(status.settings, host.pace)
         delay = f"{show_seconds(activity.delay.seconds)} from {activity.delay.source}".replace("from set", "set")
@@ -117,7 +117,7 @@ class UrlSummary(Summary):
     _named: dict[int | None, str]
 
     def read(self) -> None:
-        crawl = self.session.crawl
+        crawl = self.open_crawl.crawl
         row = queries.url(crawl.db, self.subject_id)
         self._row, self._attempts, self._chain = (
             row,

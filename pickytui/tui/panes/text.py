@@ -12,7 +12,7 @@ from pickytui.errors import PickyError
 from pickytui.model.readable import Paragraph
 from pickytui.model.urls import route_of
 from pickytui.tui.cells import Cell, Column
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.text_wrap import Line, Wrapped, wrap
 from pickytui.tui.window import Numbered
@@ -41,9 +41,14 @@ class TextPane(Pane[Line]):
     ]
 
     def __init__(
-        self, session: Session, title: str, read: Callable[[], Awaitable[list[Paragraph]]], nothing: str, place: Place
+        self,
+        open_crawl: OpenCrawl,
+        title: str,
+        read: Callable[[], Awaitable[list[Paragraph]]],
+        nothing: str,
+        place: Place,
     ) -> None:
-        super().__init__(session, id="text")
+        super().__init__(open_crawl, id="text")
         self._title, self._read, self._nothing, self._place = title, read, nothing, place
         self._paragraphs: list[Paragraph] | None = None
         self._wrapped = Wrapped([], [], [])
@@ -73,7 +78,7 @@ class TextPane(Pane[Line]):
         found = f"“{phrase}” {self._hit + 1:,} of {hits:,}" if hits else f"“{phrase}” is not here"
         link, lines = self._chosen_link(), len(self._wrapped.lines)
         return [
-            f"→ {self.session.short(link)[-50:]}" if link else "",
+            f"→ {self.open_crawl.short(link)[-50:]}" if link else "",
             found if phrase and self._wrapped_for else "",
             f"{100 * (self._cursor + 1) // lines}%" if lines > self.height_in_rows else "",
         ]
@@ -115,7 +120,7 @@ class TextPane(Pane[Line]):
         except PickyError as error:
             paragraphs, self.empty = [], str(error)
         is_new_phrase = phrase != self._wrapped_for[1] if self._wrapped_for else self._place.paragraph is None
-        self._wrapped = lines, hits, _ = await self.session.read(lambda: wrap(paragraphs, width, phrase))
+        self._wrapped = lines, hits, _ = await self.open_crawl.read(lambda: wrap(paragraphs, width, phrase))
         self._wrapped_for, self._link, self._is_wrapping = (width, phrase), None, False
         start = bisect_left(lines, self._first_paragraph(paragraphs), key=lambda line: line.paragraph)
         self._hit = bisect_left(hits, start) % len(hits) if hits else -1

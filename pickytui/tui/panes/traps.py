@@ -21,7 +21,7 @@ class TrapsPane(Pane[TrapRow]):
         return "Held traps"
 
     def source(self) -> Listing[TrapRow]:
-        return queries.traps(self.session.crawl.db)
+        return queries.traps(self.open_crawl.crawl.db)
 
     def select(self, row: TrapRow) -> Selection:
         return Selection(row.example, host_of(row.example), trap=row)

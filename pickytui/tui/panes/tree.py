@@ -7,7 +7,7 @@ from pickytui.model.urls import host_of
 from pickytui.store import queries
 from pickytui.store.queries.rows import Branch
 from pickytui.tui.cells import Cell, Column, count
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import ListSource
 
@@ -28,8 +28,8 @@ class TreePane(Pane[Node]):
     hints = "enter open or close, x exclude, w why, / filter, s sort, y copy"
     empty = "The folders of each site appear here, with how much of each has been crawled."
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, open_crawl: OpenCrawl) -> None:
+        super().__init__(open_crawl)
         self._open: set[str] | None = None
         self._walked: list[Node] | None = None
 
@@ -48,7 +48,7 @@ class TreePane(Pane[Node]):
         order, descending = (self.order.order or "" if self.order else ""), self.descending
         if self._walked is None:
             by_host = {"urls": "fetched", "": "work"}.get(order, order)
-            hosts = queries.hosts(self.session.crawl.db).sorted_by(by_host, descending).first(_MOST_HOSTS)
+            hosts = queries.hosts(self.open_crawl.crawl.db).sorted_by(by_host, descending).first(_MOST_HOSTS)
             if self._open is None and hosts:
                 self._open = {hosts[0].name}
             nodes = []
@@ -63,7 +63,7 @@ class TreePane(Pane[Node]):
     def _below(self, node: Node, folder: str, order: str, descending: bool) -> Iterator[Node]:
         if node.id not in (self._open or ()):
             return
-        branches = queries.branches(self.session.crawl.db, node.host_id, folder).sorted_by(order, descending)
+        branches = queries.branches(self.open_crawl.crawl.db, node.host_id, folder).sorted_by(order, descending)
         found = branches.first(_MOST_IN_FOLDER + 1)
         if not folder and len(found) == 1:  # A host with one port needs no level for it.
             yield from self._below(node, found[0].id, order, descending)

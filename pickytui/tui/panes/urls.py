@@ -6,7 +6,7 @@ from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count, status_tone
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import Loaded
 from pickytui.util.units import show_bytes, show_clock, show_seconds
@@ -31,26 +31,26 @@ class UrlsPane(Pane[UrlRow]):
     counts_rows = True
 
     def __init__(
-        self, session: Session, title: str, urls: Listing[UrlRow], *, one_host: bool = False, id: str | None = None
+        self, open_crawl: OpenCrawl, title: str, urls: Listing[UrlRow], *, one_host: bool = False, id: str | None = None
     ) -> None:
         self._title, self._urls, self._one_host = title, urls, one_host
-        self._own = names_in(session.status.settings.extract)
+        self._own = names_in(open_crawl.status.settings.extract)
         self._values: dict[int | None, dict[str, str | None]] = {}  # Of the user's columns, by page id.
-        super().__init__(session, id=id)
+        super().__init__(open_crawl, id=id)
 
     def heading(self) -> str:
         return self._title
 
     def source(self) -> Listing[UrlRow]:
-        return queries.with_own_orders(self.session.crawl.db, self._urls, self._own)
+        return queries.with_own_orders(self.open_crawl.crawl.db, self._urls, self._own)
 
     def complete(self, loaded: Loaded[UrlRow]) -> Loaded[UrlRow]:
         if self._own:
-            self._values = queries.columns_of(self.session.crawl.db, (row for _, row in loaded.rows))
+            self._values = queries.columns_of(self.open_crawl.crawl.db, (row for _, row in loaded.rows))
         return loaded
 
     def tick(self) -> None:
-        if (own := names_in(self.session.status.settings.extract)) != self._own:
+        if (own := names_in(self.open_crawl.status.settings.extract)) != self._own:
             self._own = own
             self.take_columns()
             self.reload()
@@ -73,7 +73,7 @@ class UrlsPane(Pane[UrlRow]):
         return Selection.of_url(row.url)
 
     def _address(self, row: UrlRow) -> str:
-        return split(row.url)[1] if self._one_host and row.url.startswith(WEB) else self.session.short(row.url)
+        return split(row.url)[1] if self._one_host and row.url.startswith(WEB) else self.open_crawl.short(row.url)
 
     def columns(self) -> list[Column[UrlRow]]:
         return [
@@ -105,7 +105,7 @@ class UrlsPane(Pane[UrlRow]):
             ),
             Column(
                 "CANONICAL",
-                lambda row: self.session.short(row.canonical or ""),
+                lambda row: self.open_crawl.short(row.canonical or ""),
                 12,
                 1,
                 "canonical",

@@ -16,7 +16,7 @@ class WorkersPane(Pane[WorkerRow]):
         return "Workers"
 
     def source(self) -> ListSource[WorkerRow]:
-        return ListSource(lambda: queries.workers(self.session.crawl.db))
+        return ListSource(lambda: queries.workers(self.open_crawl.crawl.db))
 
     def select(self, row: WorkerRow) -> Selection:
         return Selection(text=row.name)
@@ -26,7 +26,7 @@ class WorkersPane(Pane[WorkerRow]):
 
     def columns(self) -> list[Column[WorkerRow]]:
         def ago(moment: float) -> str:
-            return show_seconds(max(round(self.session.now - moment), 0))
+            return show_seconds(max(round(self.open_crawl.now - moment), 0))
 
         return [
             Column("WORKER", lambda worker: worker.name, 12, 1, "name"),

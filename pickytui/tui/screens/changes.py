@@ -42,10 +42,14 @@ class ChangesScreen(CrawlScreen):
     _is_loading = False
 
     def body(self) -> Iterable[Widget]:
-        self._changes, self._timeline, self._diff = ChangesPane(self.session), StableText(id="timeline"), StableText()
+        self._changes, self._timeline, self._diff = (
+            ChangesPane(self.open_crawl),
+            StableText(id="timeline"),
+            StableText(),
+        )
         box = VerticalScroll(self._diff, id="diff", classes="pane")
         box.border_title = "Word by word"
-        return self._timeline, self._changes, box, FreshnessPane(self.session, id="freshness")
+        return self._timeline, self._changes, box, FreshnessPane(self.open_crawl, id="freshness")
 
     def hints(self) -> str:
         return "esc back, enter open, v watch, C recrawl, / filter, e export, tab pane, w why, z zoom"
@@ -54,22 +58,22 @@ class ChangesScreen(CrawlScreen):
         super().tick()
         if self.panes and not self._is_loading:
             change = self._changes.window.row
-            wanted = change and change.id, self.size.width, int(self.session.now) // 5
+            wanted = change and change.id, self.size.width, int(self.open_crawl.now) // 5
             if wanted != self._shown:
                 self._shown, self._is_loading = wanted, True
                 self.run_worker(self._load(change))
 
     async def _load(self, change: Change | None) -> None:
-        crawl, steps = self.session.crawl, max(self.size.width - _LABELS, 10)
+        crawl, steps = self.open_crawl.crawl, max(self.size.width - _LABELS, 10)
         try:
-            first, counts = await self.session.read(lambda: timeline(crawl.db, steps))
-            found = await self.session.read(
+            first, counts = await self.open_crawl.read(lambda: timeline(crawl.db, steps))
+            found = await self.open_crawl.read(
                 lambda: list(islice(diff_lines(crawl, change), _MOST_LINES)) if change else []
             )
         except PickyError as error:
             self._diff.show(line((str(error), "bad")))
         else:
-            ago = f"{show_seconds(max(self.session.now - first, 1))} ago "
+            ago = f"{show_seconds(max(self.open_crawl.now - first, 1))} ago "
             drawn = line(
                 (f"{plural(sum(counts), 'change')}  ", "strong"),
                 (ago, "dim"),

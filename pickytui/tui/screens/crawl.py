@@ -1,4 +1,4 @@
-"""What every screen of a crawl has: the bars, its panes, and the keys. Those that change the crawl go to `Steering`."""
+"""What every screen of a crawl has: the bars, its panes, and the keys. Those that change the crawl go to `Controls`."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -16,12 +16,12 @@ from pickytui.errors import PickyError, UsageError
 from pickytui.store import queries
 from pickytui.tui import external, keys
 from pickytui.tui.bars import Banner, KeyBar, TopBar
-from pickytui.tui.controls import Steering
+from pickytui.tui.controls import Controls
 from pickytui.tui.dialogs.columns import ColumnsDialog
 from pickytui.tui.dialogs.export import ExportDialog, Exported, exported_urls
 from pickytui.tui.dialogs.why import WhyDialog
 from pickytui.tui.filter_input import FilterInput
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.summary import Summary
 from pickytui.tui.table import Table
@@ -37,13 +37,13 @@ class CrawlScreen(Screen[None]):
     AUTO_FOCUS = None
     subject: Selection | None = None  # The host or URL that the screen is about. Keys act on it, unless on a URL's row.
 
-    def __init__(self, session: Session, view: str) -> None:
+    def __init__(self, open_crawl: OpenCrawl, screen_name: str) -> None:
         super().__init__()
-        self.session, self.view = session, view
-        self._steering = Steering(session, self)
+        self.open_crawl, self.screen_name = open_crawl, screen_name
+        self._steering = Controls(open_crawl, self)
         self.panes: list[Pane[Any]] = []
         self._top, self._banner, self._keys = TopBar(), Banner(), KeyBar()
-        self._filter = FilterInput(session)
+        self._filter = FilterInput(open_crawl)
 
     def body(self) -> Iterable[Widget]:
         """The first pane that this gives starts with the focus, unless `first_pane` says otherwise."""
@@ -59,7 +59,7 @@ class CrawlScreen(Screen[None]):
         return self.pane.hints
 
     def exported(self) -> Exported:
-        crawl = self.session.crawl
+        crawl = self.open_crawl.crawl
         if marked := self.pane.marked_urls():
             return exported_urls(crawl, "marked URLs", queries.urls_at(crawl.db, marked), "")
         return exported_urls(crawl, *self.pane.exported(), self.pane.filter)
@@ -85,8 +85,8 @@ class CrawlScreen(Screen[None]):
 
     def tick(self) -> None:
         if self.panes:
-            self._top.tick(self.session, self.view)
-            self._banner.tick(self.session, self.view)
+            self._top.tick(self.open_crawl, self.screen_name)
+            self._banner.tick(self.open_crawl, self.screen_name)
             self._show_hints()
             self.pane.tick()
             # One after another, so that a key never waits for the whole screen to be drawn.
@@ -158,14 +158,14 @@ class CrawlScreen(Screen[None]):
 
     async def action_why(self) -> None:
         chosen = self.selection()
-        await self.app.push_screen(WhyDialog(self.session, chosen.url, chosen.host))
+        await self.app.push_screen(WhyDialog(self.open_crawl, chosen.url, chosen.host))
 
     async def action_why_any(self) -> None:
-        await self.app.push_screen(WhyDialog(self.session))
+        await self.app.push_screen(WhyDialog(self.open_crawl))
 
     async def action_export(self) -> None:
         exported = CrawlScreen.exported(self) if self.pane.marked_urls() else self.exported()
-        await self.app.push_screen(ExportDialog(self.session, exported), self.tell_any)
+        await self.app.push_screen(ExportDialog(self.open_crawl, exported), self.tell_any)
 
     def tell_any(self, message: str | None) -> None:
         if message:
@@ -180,7 +180,7 @@ class CrawlScreen(Screen[None]):
         self.attempt(lambda: external.browse(self.app, self._chosen_url()))
 
     def paged_text(self) -> str:
-        return self.session.crawl.text(queries.known(self.session.crawl.db, self._chosen_url()))
+        return self.open_crawl.crawl.text(queries.known(self.open_crawl.crawl.db, self._chosen_url()))
 
     def action_pager(self) -> None:
         self.attempt(lambda: external.page(self.app, self.paged_text() or "No text is stored for this URL."))
@@ -203,7 +203,7 @@ class CrawlScreen(Screen[None]):
             self.pane.set_filter(self._filter.value)
             self.set_focus(self.pane)
             with suppress(PickyError):  # It is not worth a complaint at every filter.
-                self.session.preferences.remember_filter(self.pane.filter)
+                self.open_crawl.preferences.remember_filter(self.pane.filter)
 
         self.attempt(keep)
 
@@ -213,7 +213,7 @@ class CrawlScreen(Screen[None]):
 
     async def action_choose_columns(self) -> None:
         if self.pane.has_head:
-            await self.app.push_screen(ColumnsDialog(self.session, self.pane), self.tell_any)
+            await self.app.push_screen(ColumnsDialog(self.open_crawl, self.pane), self.tell_any)
 
     def action_sort(self) -> None:
         self.pane.sort_by_next()
@@ -228,7 +228,7 @@ class CrawlScreen(Screen[None]):
             widget.display = not zoomed or widget in self.pane.ancestors_with_self
 
     def action_freeze(self) -> None:
-        self.session.frozen = not self.session.frozen
+        self.open_crawl.frozen = not self.open_crawl.frozen
         self.tick()
 
     def action_copy(self) -> None:

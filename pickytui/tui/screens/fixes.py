@@ -15,7 +15,7 @@ from pickytui.results.output import replacing
 from pickytui.tui.bars import StableText
 from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.export import Exported
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.fixes import SEVERITY_TONES, FindingsPane, FixesPane
 from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.tui.screens.results import exported_report
@@ -32,7 +32,7 @@ class FixesScreen(CrawlScreen):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("9", "audit", priority=True)]
 
     def body(self) -> Iterable[Widget]:
-        self._fixes, self._advice = FixesPane(self.session, "fixes"), StableText(id="advice")
+        self._fixes, self._advice = FixesPane(self.open_crawl, "fixes"), StableText(id="advice")
         self._unchecked = StableText(id="unchecked")
         return self._fixes, self._advice, self._unchecked
 
@@ -55,19 +55,19 @@ class FixesScreen(CrawlScreen):
 
     async def action_open(self) -> None:
         if (fix := self._fixes.window.row) and self._fixes.audit:
-            await self.app.push_screen(FindingsScreen(self.session, self.view, self._fixes.audit, fix))
+            await self.app.push_screen(FindingsScreen(self.open_crawl, self.screen_name, self._fixes.audit, fix))
 
     def exported(self) -> Exported:
-        return exported_report(self.session.crawl, "fixes")
+        return exported_report(self.open_crawl.crawl, "fixes")
 
 
 class FindingsScreen(CrawlScreen):
-    def __init__(self, session: Session, view: str, audit: Audit, fix: Fix) -> None:
-        super().__init__(session, view)
+    def __init__(self, open_crawl: OpenCrawl, screen_name: str, audit: Audit, fix: Fix) -> None:
+        super().__init__(open_crawl, screen_name)
         self._audit, self._fix = audit, fix
 
     def body(self) -> Iterable[Widget]:
-        self._findings = FindingsPane(self.session, "findings")
+        self._findings = FindingsPane(self.open_crawl, "findings")
         return self._findings, StableText(_advice(self._fix), id="advice")
 
     def on_mount(self) -> None:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from pickytui.store import queries
 from pickytui.store.queries.rows import HostRow
 from pickytui.tui.cells import shares
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.details import RobotsFilePane
 from pickytui.tui.panes.errors import ErrorsPane, cause_words
 from pickytui.tui.panes.events import LogPane, RobotsPane
@@ -30,18 +30,18 @@ _TICKS_TO_SHRINK = 12
 
 
 class Overview(CrawlScreen):
-    def __init__(self, session: Session, view: str) -> None:
-        super().__init__(session, view)
+    def __init__(self, open_crawl: OpenCrawl, screen_name: str) -> None:
+        super().__init__(open_crawl, screen_name)
         self._wanted = deque[list[int]](maxlen=_TICKS_TO_SHRINK)
         self._heights: list[int] = []
 
     def body(self) -> Iterable[Widget]:
-        session = self.session
+        open_crawl = self.open_crawl
         return (
-            HostsPane(session),
-            RobotsPane(session, id="robots"),
-            QueuePane(session),
-            ErrorsPane(session, id="errors"),
+            HostsPane(open_crawl),
+            RobotsPane(open_crawl, id="robots"),
+            QueuePane(open_crawl),
+            ErrorsPane(open_crawl, id="errors"),
         )
 
     def tick(self) -> None:
@@ -61,12 +61,12 @@ class Overview(CrawlScreen):
             grid.styles.grid_rows = list(map(str, heights))
 
     def leave(self) -> None:
-        """This is the top."""
+        """There is no screen to go back to."""
 
 
 class ListScreen(CrawlScreen):
-    def __init__(self, session: Session, view: str, pane: Pane[Any]) -> None:
-        super().__init__(session, view)
+    def __init__(self, open_crawl: OpenCrawl, screen_name: str, pane: Pane[Any]) -> None:
+        super().__init__(open_crawl, screen_name)
         self._only = pane
 
     def body(self) -> Iterable[Widget]:
@@ -77,16 +77,20 @@ class ListScreen(CrawlScreen):
 
 
 class HostScreen(CrawlScreen):
-    def __init__(self, session: Session, view: str, host: HostRow) -> None:
-        super().__init__(session, view)
+    def __init__(self, open_crawl: OpenCrawl, screen_name: str, host: HostRow) -> None:
+        super().__init__(open_crawl, screen_name)
         self._host, self.subject = host, Selection(host=host.name)
 
     def body(self) -> Iterable[Widget]:
-        session, id_ = self.session, self._host.id
+        open_crawl, id_ = self.open_crawl, self._host.id
         urls = UrlsPane(
-            session, f"URLs of {self._host.name}", queries.urls_of_host(session.crawl.db, id_), one_host=True, id="urls"
+            open_crawl,
+            f"URLs of {self._host.name}",
+            queries.urls_of_host(open_crawl.crawl.db, id_),
+            one_host=True,
+            id="urls",
         )
-        return HostSummary(session, id_), RobotsFilePane(session, id_), urls
+        return HostSummary(open_crawl, id_), RobotsFilePane(open_crawl, id_), urls
 
     def first_pane(self) -> Pane[Any]:
         return self.panes[-1]
@@ -95,29 +99,31 @@ class HostScreen(CrawlScreen):
         return "esc back, enter open, space pause host, +/- delay, w why, / filter, h host, x exclude, e export, z zoom"
 
 
-def screen_about(session: Session, view: str, chosen: Selection) -> CrawlScreen | None:
+def screen_about(open_crawl: OpenCrawl, screen_name: str, chosen: Selection) -> CrawlScreen | None:
     """The screen that Enter leads down to."""
-    db = session.crawl.db
+    db = open_crawl.crawl.db
     if chosen.urls:
-        return ListScreen(session, view, UrlsPane(session, chosen.text or "URLs", chosen.urls))
+        return ListScreen(open_crawl, screen_name, UrlsPane(open_crawl, chosen.text or "URLs", chosen.urls))
     if chosen.group and chosen.group.kind != "held":
         title = f"{cause_words(chosen.group)} on {chosen.group.host}"
-        return ListScreen(session, view, UrlsPane(session, title, queries.urls_of_error(db, chosen.group)))
+        return ListScreen(open_crawl, screen_name, UrlsPane(open_crawl, title, queries.urls_of_error(db, chosen.group)))
     if chosen.trap:
         title = f"Held in {chosen.trap.pattern}"
-        return ListScreen(session, view, UrlsPane(session, title, queries.urls_of_trap(db, chosen.trap.id)))
+        return ListScreen(
+            open_crawl, screen_name, UrlsPane(open_crawl, title, queries.urls_of_trap(db, chosen.trap.id))
+        )
     if chosen.url:
         row = queries.known(db, chosen.url)
         if chosen.is_link:  # As a browser would, it ends where the redirects do.
             row = queries.redirects_from(db, row)[-1]
         return PageScreen(
-            session, view, row, Place(chosen.phrase, chosen.fragment), "history" if chosen.is_change else None
+            open_crawl, screen_name, row, Place(chosen.phrase, chosen.fragment), "history" if chosen.is_change else None
         )
-    return HostScreen(session, view, queries.host(db, chosen.host)) if chosen.host else None
+    return HostScreen(open_crawl, screen_name, queries.host(db, chosen.host)) if chosen.host else None
 
 
-def view_screen(session: Session, view: str) -> CrawlScreen:
-    if view == "pages":
-        return ListScreen(session, view, UrlsPane(session, "All URLs", session.crawl.urls()))
+def screen_named(open_crawl: OpenCrawl, screen_name: str) -> CrawlScreen:
+    if screen_name == "pages":
+        return ListScreen(open_crawl, screen_name, UrlsPane(open_crawl, "All URLs", open_crawl.crawl.urls()))
     panes: dict[str, type[Pane[Any]]] = {"tree": TreePane, "traps": TrapsPane, "log": LogPane, "workers": WorkersPane}
-    return ListScreen(session, view, panes[view](session))
+    return ListScreen(open_crawl, screen_name, panes[screen_name](open_crawl))

@@ -27,7 +27,7 @@ from pickytui.tui.cells import line, lines
 from pickytui.tui.dialogs.forms import COOKIES, Field, Form, fields_for
 from pickytui.tui.dialogs.prompt import UrlsInput
 from pickytui.tui.dialogs.settings import AllSettingsDialog
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 
 _ABOUT_URL = "one or more addresses; https:// may be left out"
 _ALWAYS_ASKED = ("max_pages", "delay", "include", "exclude", "login", "login_as")
@@ -39,13 +39,13 @@ def flags_for(changes: Mapping[str, Any], base: Settings) -> Iterator[str]:
         spec = SETTINGS[name]
         if value == getattr(base, name) or (name == "watch" and value and "every" in changes):
             continue
-        if spec.kind in (SWITCH, BODIES):
+        if spec.value_type in (SWITCH, BODIES):
             yield spec.flag if value else "--no" + spec.flag[1:]
         elif name == "login_as" and value:
             yield from (spec.flag, value.partition(":")[0])  # The password is then asked for.
         else:
             for one in (value or [None]) if spec.many else [value]:
-                yield from (spec.flag, ("" if spec.many else "none") if one is None else spec.kind.show(one))
+                yield from (spec.flag, ("" if spec.many else "none") if one is None else spec.value_type.show(one))
 
 
 def _unused(path: Path) -> Path:
@@ -54,7 +54,7 @@ def _unused(path: Path) -> Path:
     return next(name for name in names if not name.exists())
 
 
-class NewCrawlScreen(Screen[Session | None]):
+class NewCrawlScreen(Screen[OpenCrawl | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
         Binding("f1", "app.help"),
@@ -140,6 +140,6 @@ class NewCrawlScreen(Screen[Session | None]):
                 raise UsageError("a login needs both the page with its form, and USER:PASSWORD")
             cookies = read_cookie_file(name) if (name := self._cookies.value.strip()) else self._plan.cookies
             plan = replace(self._plan, seeds=seeds, changes=changes, cookies=cookies)
-            self.dismiss(Session.opening(Crawl(_unused(plan.default_path()), create=True), plan))
+            self.dismiss(OpenCrawl.opening(Crawl(_unused(plan.default_path()), create=True), plan))
         except PickyError as error:
             self._about.update(line((f"✗ {error}", "bad")))

@@ -33,9 +33,9 @@ class SummaryScreen(CrawlScreen):
     _audited: object = None
 
     def body(self) -> Iterable[Widget]:
-        session = self.session
-        self._outcome, self._fixes = OutcomePane(session, id="outcome"), FixesPane(session, "first-fixes")
-        self._charts = [ChartPane(session, title, bars) for title, bars in _CHARTS.items()]
+        open_crawl = self.open_crawl
+        self._outcome, self._fixes = OutcomePane(open_crawl, id="outcome"), FixesPane(open_crawl, "first-fixes")
+        self._charts = [ChartPane(open_crawl, title, bars) for title, bars in _CHARTS.items()]
         self._strip = HorizontalScroll(*self._charts, id="charts", can_focus=False)
         return self._outcome, self._fixes, self._strip
 
@@ -46,7 +46,7 @@ class SummaryScreen(CrawlScreen):
         super().tick()
         if not self.panes:
             return
-        status = self.session.status
+        status = self.open_crawl.status
         if status.fetched > _AUDITED_UNASKED:
             self._fixes.empty = "Press 9 to audit the site; at this size that takes a while."
         elif self._audited != (wanted := status.alive or (status.done, status.settings)):
@@ -69,10 +69,10 @@ class SummaryScreen(CrawlScreen):
         if self.pane is not self._fixes:
             await super().action_open()
         elif (fix := self._fixes.window.row) and self._fixes.audit:
-            await self.app.push_screen(FindingsScreen(self.session, self.view, self._fixes.audit, fix))
+            await self.app.push_screen(FindingsScreen(self.open_crawl, self.screen_name, self._fixes.audit, fix))
 
     def exported(self) -> Exported:
-        crawl = self.session.crawl
+        crawl = self.open_crawl.crawl
         return (
             exported_report(crawl, "fixes")
             if self.pane is self._fixes

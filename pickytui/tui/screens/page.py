@@ -14,7 +14,7 @@ from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.bars import StableText, tab
 from pickytui.tui.dialogs.export import Exported, exported_urls
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.details import HeadersPane, LinksOutPane
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.summary import UrlSummary
@@ -37,35 +37,37 @@ class PageScreen(CrawlScreen):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("right", "step(1)"), Binding("left", "step(-1)")]
 
-    def __init__(self, session: Session, view: str, row: UrlRow, place: Place, name: str | None = None) -> None:
-        super().__init__(session, view)
+    def __init__(
+        self, open_crawl: OpenCrawl, screen_name: str, row: UrlRow, place: Place, name: str | None = None
+    ) -> None:
+        super().__init__(open_crawl, screen_name)
         self._row, self._place, self.subject = row, place, Selection.of_url(row.url)
         self._tab = name or ("text" if row.size and not row.redirect_to and row.state != "failed" else "facts")
 
     def body(self) -> Iterable[Widget]:
-        session, id_, name = self.session, self._row.id, self._tab
+        open_crawl, id_, name = self.open_crawl, self._row.id, self._tab
         tabs = Content("  ").join(tab("", one.capitalize(), f"tab('{one}')", one == name) for one in _TABS)
         yield StableText(tabs, id="kinds")
         if name in _NOTHING:
-            title = " · ".join(filter(None, (session.short(self._row.url), self._row.title)))[:300]
+            title = " · ".join(filter(None, (open_crawl.short(self._row.url), self._row.title)))[:300]
             place = self._place if name == "text" else Place()
-            yield TextPane(session, title, self._read, _NOTHING[name], place)
+            yield TextPane(open_crawl, title, self._read, _NOTHING[name], place)
         elif name == "headers":
-            yield HeadersPane(session, id_)
+            yield HeadersPane(open_crawl, id_)
         else:
-            yield UrlSummary(session, id_) if name == "facts" else LinksOutPane(session, id_)
-            links_in = UrlsPane(session, "Links in", queries.links_to(session.crawl.db, id_), id="links-in")
+            yield UrlSummary(open_crawl, id_) if name == "facts" else LinksOutPane(open_crawl, id_)
+            links_in = UrlsPane(open_crawl, "Links in", queries.links_to(open_crawl.crawl.db, id_), id="links-in")
             links_in.empty = "No crawled page links here."
             yield links_in
 
     async def _read(self) -> list[Paragraph]:
-        crawl, row, name = self.session.crawl, self._row, self._tab
+        crawl, row, name = self.open_crawl.crawl, self._row, self._tab
 
         reading = await asyncio.to_thread(import_module, "pickytui.results.page_details")
         read: Callable[..., list[Paragraph]] = getattr(reading, f"page_{name}")
         if name in ("text", "source"):
-            return await self.session.ask(lambda asker: read(crawl, asker, queries.url(crawl.db, row.id)))
-        return await self.session.run_long(lambda: read(crawl, row))
+            return await self.open_crawl.ask(lambda parsers: read(crawl, parsers, queries.url(crawl.db, row.id)))
+        return await self.open_crawl.run_long(lambda: read(crawl, row))
 
     def hints(self) -> str:
         pane: Pane[Any] = self.pane
@@ -85,11 +87,11 @@ class PageScreen(CrawlScreen):
     def exported(self) -> Exported:
         if isinstance(self.pane, UrlsPane):
             return super().exported()
-        crawl = self.session.crawl
+        crawl = self.open_crawl.crawl
         return exported_urls(crawl, "this URL", queries.urls_at(crawl.db, [self._row.url]), "")
 
     def action_step(self, steps: int) -> None:
         self.action_tab(_TABS[(_TABS.index(self._tab) + steps) % len(_TABS)])
 
     def action_tab(self, name: str) -> None:
-        self.app.switch_screen(PageScreen(self.session, self.view, self._row, self._place, name))
+        self.app.switch_screen(PageScreen(self.open_crawl, self.screen_name, self._row, self._place, name))

@@ -15,7 +15,7 @@ from pickytui.results import search
 from pickytui.results.export.formats import RECORD_FORMATS, WRITERS
 from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
-from pickytui.results.reports.context import Inquiry
+from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.kinds import OF_AUDIT, REPORTS
 from pickytui.results.reports.writer import FORMATS, write_report
 from pickytui.store.crawl import Crawl
@@ -40,7 +40,7 @@ class SearchScreen(CrawlScreen):
         self._phrase = Input(placeholder="an exact phrase", compact=True, id="phrase")
         self._switch, self._hits, self._case, self._asked = (
             StableText(id="case"),
-            HitsPane(self.session, "hits"),
+            HitsPane(self.open_crawl, "hits"),
             False,
             "",
         )
@@ -72,14 +72,14 @@ class SearchScreen(CrawlScreen):
     @on(Input.Submitted, "#phrase")
     def _search(self) -> None:
         if phrase := self._phrase.value.strip():
-            self._asked, crawl, case = phrase, self.session.crawl, self._case
+            self._asked, crawl, case = phrase, self.open_crawl.crawl, self._case
             self._hits.find(
                 f"Pages with “{phrase}”", lambda progress: search.search(crawl, phrase, case=case, progress=progress)
             )
             self._hits.focus()
 
     def exported(self) -> Exported:
-        crawl, phrase, case = self.session.crawl, self._asked, self._case
+        crawl, phrase, case = self.open_crawl.crawl, self._asked, self._case
 
         def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
             hits = search.search(crawl, phrase, case=case, progress=progress)
@@ -98,7 +98,7 @@ class ReportsScreen(CrawlScreen):
     ]
 
     def body(self) -> Iterable[Widget]:
-        self._kinds, self._report = StableText(id="kinds"), ReportPane(self.session, "report")
+        self._kinds, self._report = StableText(id="kinds"), ReportPane(self.open_crawl, "report")
         return self._kinds, self._report
 
     def on_mount(self) -> None:
@@ -115,12 +115,12 @@ class ReportsScreen(CrawlScreen):
         self._kinds.show(Content(" ").join(tab("", name, f"report('{name}')", name == kind) for name in _KINDS))
 
     def exported(self) -> Exported:
-        return exported_report(self.session.crawl, self._report.kind)
+        return exported_report(self.open_crawl.crawl, self._report.kind)
 
 
 def exported_report(crawl: Crawl, kind: str) -> Exported:
     def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
-        with Inquiry(crawl, "", progress) as asked:
+        with ReportContext(crawl, "", progress) as asked:
             rows, _ = write_report(asked, "html" if format_ == "html" else kind, path, format_)
         return "all reports" if format_ == "html" else plural(rows, "row")
 

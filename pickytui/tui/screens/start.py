@@ -17,7 +17,7 @@ from pickytui.store.backends.sqlite import crawls_in
 from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import key_hints
 from pickytui.tui.cells import Cell, fit, line
-from pickytui.tui.open_crawl import Session
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.screens.new_crawl import NewCrawlScreen
 from pickytui.util.text import printable
 
@@ -32,7 +32,7 @@ def _describe(path: Path) -> list[Cell]:
     return [(f"{status.state:<9}", "good" if status.alive else ""), (counts, "dim")]
 
 
-class StartScreen(Screen[Session]):
+class StartScreen(Screen[OpenCrawl]):
     """Typing an address goes on to the form, too."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "app.quit"), Binding("f1,question_mark", "app.help")]
@@ -71,9 +71,9 @@ class StartScreen(Screen[Session]):
         self._ask(" ".join(event.text.split()))
 
     def _ask(self, typed: str) -> None:
-        def started(session: Session | None) -> None:
-            if session:
-                self.dismiss(session)
+        def started(open_crawl: OpenCrawl | None) -> None:
+            if open_crawl:
+                self.dismiss(open_crawl)
 
         self.app.push_screen(NewCrawlScreen(self._plan, list(JOBS)[self._jobs.highlighted or 0], typed), started)
 
@@ -82,6 +82,6 @@ class StartScreen(Screen[Session]):
             self._ask("")
             return
         try:
-            self.dismiss(Session.opening(Crawl(self._paths[event.option_index]), self._plan))
+            self.dismiss(OpenCrawl.opening(Crawl(self._paths[event.option_index]), self._plan))
         except PickyError as error:
             self.notify(printable(str(error)), severity="error", markup=False)

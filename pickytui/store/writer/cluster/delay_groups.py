@@ -20,7 +20,7 @@ def is_in_foreign_group(worker_id: Any) -> Any:
 def claimable(
     db: Database, settings: Settings, worker_id: int, host_ids: list[int], new_groups: int, needed: Container[int]
 ) -> list[int]:
-    """Those of the hosts that the worker may take: of its own groups, and of a few free ones. `needed` do not count.
+    """The hosts that the worker may take: of its own groups, and of a few free ones. `needed` do not count.
 
     A host whose address is not known yet has no group. It is taken only to look that up.
     """

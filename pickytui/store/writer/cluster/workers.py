@@ -65,7 +65,7 @@ def _idle(_db: Database, worker_id: int, *terms: object) -> Any:
 
 @prepared
 def _free(_db: Database, limit: int, worker_id: int, *terms: object) -> Any:
-    """Those that have waited longest come first."""
+    """The hosts that have waited longest come first."""
     free = Host.select(Host.id).where(Host.worker.is_null(), Host.wanted_by.is_null(), _is_runnable(*terms))
     return free.where(~delay_groups.is_in_foreign_group(worker_id)).order_by(Host.last_end, Host.id).limit(limit)
 
@@ -95,7 +95,7 @@ def _beat(_db: Database, worker_id: int, now: float, pages: int, active: str, al
 
 
 class Membership:
-    """It is tied to the calling thread's connection, whose lock shows the others that this worker is alive."""
+    """A worker, tied to the calling thread's connection, whose lock shows the others that it is alive."""
 
     def __init__(self, db: SharedDatabase, process_id: int) -> None:
         self._db, self._session, self._process_id = db, db.session(), process_id

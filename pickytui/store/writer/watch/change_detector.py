@@ -19,7 +19,7 @@ def _is_found_in_watch(_db: Database, url_id: int) -> Any:
     return urls.where(Url.id == url_id, Url.found_at >= Origin.watched_since)
 
 
-class ChangeJudge:
+class ChangeDetector:
     def __init__(self, urls: UrlWriter) -> None:
         self._urls, self._db = urls, urls.db
 

@@ -72,7 +72,7 @@ def notice_due_at(db: Database, settings: Settings) -> float:
 
 
 def make_notice(db: Database, settings: Settings) -> None:
-    """It is stored whole, so that it is the same at every try."""
+    """A notice is stored whole, so that it is the same at every try."""
     if not (changes := changes_after(db, db.value(Derived.select(Derived.noticed)), _CHANGES_A_NOTICE)):
         return
     db.execute(Derived.update(noticed=changes[-1].id))

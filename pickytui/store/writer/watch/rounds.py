@@ -83,13 +83,13 @@ def judge_sample(urls: UrlWriter, views: ViewTrials, result: Result) -> bool:
     Returns whether that is so.
     """
     db, job = urls.db, result.job
-    if not result.parsed or job.family is None or job.family not in urls.rules.held_families:
+    if not result.parsed or job.family is None or job.family not in urls.rules.traps:
         return False
     is_view = bool(job.flags & UrlFlag.VIEW)
     if views.is_view(result, _unknown_links(urls, result)) if is_view else _repeats_family(db, result):
         return False
     views.forget(job.family)
-    urls.log("trap", urls.rules.held_families.pop(job.family), f"no longer held: {job.url} brings something new")
+    urls.log("trap", urls.rules.traps.pop(job.family), f"no longer held: {job.url} brings something new")
     judge_again(urls, IS_TRAPPED & (Url.family == job.family))
     db.execute(Trap.delete().where(Trap.id == job.family))
     return True

@@ -182,7 +182,7 @@ class VisitWriter:
         )
 
     def _without_those_left_behind(self, ids: list[int]) -> list[int]:
-        """Those miss this round, and come back when something links to them again."""
+        """URLs that are left behind miss this round, and come back when something links to them again."""
         db = self._db
         if left := db.column(Url.select(Url.id).where(db.among(Url.id, ids), is_left_behind(db))):
             db.execute(
