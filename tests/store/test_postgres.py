@@ -18,7 +18,7 @@ from tests.support.web import branching, html, moved
 
 
 def test_a_crawl_is_copied_there_and_back_whole_and_goes_on(picky, web, postgres_url):
-    pages = {"/page-1": html("/gone", "/old", "/a.zip", text="barn owl", set_cookie="k=v"), "/old": moved("/")}
+    pages = {"/page-1": html("/gone", "/old", "/a.zip", text="barn owl", set_cookie="k=7f3a91"), "/old": moved("/")}
     site = web.site(branching(12) | pages)
     picky.crawl(site.url, "--max-pages", 7, "--keep-bodies")
     before = picky("export", "--text").out
@@ -29,7 +29,7 @@ def test_a_crawl_is_copied_there_and_back_whole_and_goes_on(picky, web, postgres
         assert site / "page-1" in picky.run("search", "barn owl", "--db", db).out
         picky.run("crawl", db, "--max-pages", "none")
         assert picky.run("status", "--json", "--db", db).records[0]["fetched"] == 10
-    assert (site.counts()["/"], site.log[-1].headers["cookie"]) == (1, "k=v")
+    assert (site.counts()["/"], site.log[-1].headers["cookie"]) == (1, "k=7f3a91")
     assert "already holds a crawl" in picky.run("copy", DB, postgres_url, code=2).err
 
 
