@@ -3,6 +3,7 @@ import os
 import socket
 import uuid
 
+import hypothesis
 import pytest
 
 import pickytui
@@ -12,6 +13,16 @@ from pickytui.util.processes import keep_what_is_loaded
 from tests.support.postgres import Postgres
 from tests.support.running import DB, Picky
 from tests.support.web import Web
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
 
 
 def pytest_configure():

@@ -1,6 +1,6 @@
-import random
-
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from pickytui.errors import UsageError
 from pickytui.model.urls import domain_of, normalise, parse_seed, parse_typed, resolve, url_key
@@ -47,14 +47,23 @@ def test_keys_join_spellings_and_nothing_else():
     assert len(keys("/a/b", "/a%2Fb", "/A/b", "/a/b/", "/a/b?x=1&x=2", "/a/b?x=2&x=1")) == 6
 
 
-def test_normalising_is_idempotent():
-    parts = ["/", "//", ".", "..", "%2e", "%7E", "%", "?", "&", "=", ";", "#", "é", " ", "\\", "a", "@", ":"]
-    parts += ["utm_id=1", ";jsessionid=1", ";sid=", f"/(S({'a' * 24}))", "sid=0123456789abcdef"]
-    chance = random.Random(1)
-    for _ in range(20_000):
-        if url := resolve("http://a.test/" + "".join(chance.choices(parts, k=chance.randint(1, 9)))):
-            once = normalise(url)
-            assert normalise(resolve(once)) == once, url
+PARTS = ["/", "//", ".", "..", "%2e", "%7E", "%", "?", "&", "=", ";", "#", "é", " ", "\\", "a", "@", ":"]
+PARTS += ["utm_id=1", ";jsessionid=1", ";sid=", f"/(S({'a' * 24}))", "sid=0123456789abcdef"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PARTS), max_size=9))
+@example(["a", "/", "..", ";sid=", "/", "a"])
+def test_normalising_is_idempotent_and_keeps_the_host(parts):
+    once = normalise(resolve("http://a.test/" + "".join(parts)))
+    assert once.startswith("http://a.test/") and normalise(resolve(once)) == once
+
+
+@given(st.dictionaries(st.text("ab~", min_size=1), st.text("ab~"), max_size=4), st.randoms())
+def test_a_key_depends_on_neither_the_order_of_parameters_nor_needless_escapes(parameters, chance):
+    pairs = [f"{name}={value}" for name, value in parameters.items()]
+    respelled = "&".join(chance.sample(pairs, len(pairs))).replace("~", "%7e")
+    assert url_key("http://a.test/?" + "&".join(pairs)) == url_key("http://a.test/?" + respelled)
 
 
 @pytest.mark.parametrize(

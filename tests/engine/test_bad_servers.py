@@ -12,6 +12,8 @@ from pickytui.model.compression import pack
 from tests.support.running import closed_port
 from tests.support.web import HANG_UP, Answer, html, one_by_one, served, status, wire, words
 
+pytestmark = pytest.mark.one_store
+
 PAGE = html("/next", title="Whole", text=words("long", 2000)).body
 CODINGS = {
     "gzip": gzip.compress,

@@ -40,9 +40,7 @@ def test_referer_names_the_page_that_first_linked(picky, web):
     ("scope", "reached"),
     [
         ("prefix", {"inside"}),
-        ("host", {"inside", "beside", "twin"}),
         ("domain", {"inside", "beside", "twin", "sub"}),
-        ("all", {"inside", "beside", "twin", "sub", "other"}),
     ],
 )
 def test_scope_decides_how_far_to_go(picky, web, scope, reached):

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.web import html, moved, served, text
 
+pytestmark = pytest.mark.one_store
+
 PNG = served(b"\x89PNG\r\n\x1a\n", "image/png")
 
 
@@ -32,7 +34,6 @@ FEEDS = {
 }
 
 
-@pytest.mark.one_store
 @pytest.mark.parametrize("media_type", FEEDS)
 @pytest.mark.parametrize("is_seed", [True, False])
 def test_a_feed_serves_as_a_seed_or_a_sitemap(picky, web, media_type, is_seed):
@@ -78,7 +79,6 @@ def test_named_parameters_are_stripped_from_links_but_not_from_a_seed(picky, web
     assert site.asked() == [seed, "/a?id=1", "/b"]
 
 
-@pytest.mark.one_store
 def test_a_web_page_is_no_list_of_seeds(picky):
     Path("index.html").write_text("<!doctype html>\n<html>\nhello\n</html>")
     assert "is a web page" in picky.crawl("index.html", code=2).err

@@ -5,6 +5,8 @@ import pytest
 from pickytui.engine.http import connections
 from tests.support.web import html, moved
 
+pytestmark = pytest.mark.one_store
+
 
 @pytest.fixture
 def public(web, dns, monkeypatch):

@@ -20,6 +20,8 @@ from pickytui.store.writer.writer import Writer
 from tests.support.running import DB, wait_for
 from tests.support.web import branching, html, moved, one_by_one, status, text
 
+pytestmark = pytest.mark.one_store
+
 
 @pytest.fixture
 def varied_site(web):
@@ -87,7 +89,6 @@ def test_a_crawl_from_python_changes_nothing_in_the_program(picky, varied_site):
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
 
 
-@pytest.mark.one_store
 def test_a_locked_file_times_no_request_out_and_stops_new_ones(picky, web):
     site = web.site(branching(400, after=0.2))
     process = picky.start(site.url, "--per-host", 8, "--timeout", 1.5, "--retries", 0, "--max-pages", 100)

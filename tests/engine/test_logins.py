@@ -14,6 +14,8 @@ from pickytui.store import queries
 from tests.support.running import DB
 from tests.support.web import branching, html, moved, smallest_gap, status
 
+pytestmark = pytest.mark.one_store
+
 
 @pytest.fixture
 def certified(picky):
@@ -78,7 +80,6 @@ def test_a_seed_on_http_keeps_its_login_although_the_host_has_https_too(picky, w
     assert secure.asked() and "authorization" in plain.visit("/b").headers
 
 
-@pytest.mark.one_store
 def test_digest_is_answered_in_a_turn_of_its_own(picky, web):
     def md5(*parts):
         return hashlib.md5(":".join(parts).encode()).hexdigest()
@@ -97,7 +98,6 @@ def test_digest_is_answered_in_a_turn_of_its_own(picky, web):
     assert "login" in picky.run("crawl", site.url, "--auth", "ann:no", "--db", "b.db", "--delay", 0, code=None).err
 
 
-@pytest.mark.one_store
 @pytest.mark.parametrize(("host", "is_sent"), [("dev.localhost", True), ("127.0.0.1", True), ("plain.test", False)])
 def test_only_loopback_gets_a_secure_cookie_over_http(picky, web, dns, host, is_sent):
     dns["plain.test"] = "127.0.0.1"

@@ -9,6 +9,8 @@ from tests.support.programs import program
 from tests.support.running import closed_port, is_listening, unused_port, wait_for
 from tests.support.web import branching, smallest_gap
 
+pytestmark = pytest.mark.one_store
+
 
 @pytest.fixture
 def start_proxy(picky):

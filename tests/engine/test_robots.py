@@ -42,14 +42,14 @@ def test_the_file_is_kept_for_a_day_across_restarts(picky, web):
     assert sorted(site.asked()) == list(branching(4))
 
 
-@pytest.mark.parametrize("answer", [status(401), status(403), status(404), moved("/robots.txt")])
+@pytest.mark.parametrize("answer", [status(403), moved("/robots.txt")])
 def test_a_missing_file_allows_all(picky, web, answer):
     site = web.site({"/robots.txt": answer, **PAGES})
     picky.crawl(site.url)
     assert site.asked() == list(PAGES)
 
 
-@pytest.mark.parametrize("answer", [status(500), status(429), HANG_UP, text("x", content_encoding="gzip")])
+@pytest.mark.parametrize("answer", [status(500), HANG_UP, text("x", content_encoding="gzip")])
 def test_an_unreachable_file_holds_the_host(picky, web, answer):
     site = web.site({"/robots.txt": answer, **PAGES})
     said = picky.crawl(site.url, "--retries", 0, code=3).err
@@ -72,14 +72,6 @@ def test_an_unreachable_file_can_count_as_absent(picky, web):
 def test_the_file_may_live_on_another_host(picky, web):
     other = web.site({"/shared.txt": RULES})
     site = web.site({"/robots.txt": moved(other / "shared.txt"), **PAGES})
-    picky.crawl(site.url)
-    assert picky.reasons(site) == {"/secret": "robots"}
-
-
-def test_only_the_first_3_mib_count(picky, web):
-    padding = f"#{'x' * 1023}\n" * 1600
-    rules = f"User-agent: *\n{padding}Disallow: /secret$\n{padding}Disallow: /secret/open\n"
-    site = web.site({"/robots.txt": text(rules), **PAGES})
     picky.crawl(site.url)
     assert picky.reasons(site) == {"/secret": "robots"}
 

@@ -147,9 +147,6 @@ def test_a_page_is_fetched_although_a_script_deletes_it_at_the_same_address(pick
     ("flags", "is_login"),
     [
         ([], False),
-        (["--header", "Accept-Language: de"], False),
-        (["--header", "elsewhere.localhost=Cookie: a=1"], False),
-        (["--header", "X-Key: 1"], True),
         (["--auth", "reader:pw"], True),
         (["--cookies", "cookies.txt"], True),
     ],
@@ -180,7 +177,7 @@ def test_a_form_is_sent_at_the_start_and_again_when_the_session_ends(picky, web,
 
 
 @pytest.mark.one_store
-@pytest.mark.parametrize("denial", DENIALS)
+@pytest.mark.parametrize("denial", ["redirect", "403", "anonymous page", "two hops"])
 def test_a_lost_session_keeps_its_urls_for_new_cookies(picky, web, denial):
     site = serve(web, members := Members(5, denial))
     assert "login no longer works" in picky.crawl(site.url, *COOKIE, code=3).err

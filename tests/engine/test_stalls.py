@@ -19,6 +19,8 @@ from pickytui.store.commands import urls as url_commands
 from tests.support.running import DB, limited, wait_for
 from tests.support.web import branching, html, status
 
+pytestmark = pytest.mark.one_store
+
 
 def test_a_pattern_that_backtracks_is_bounded_and_named(picky, web):
     pattern, hard = r"/(a|aa|\w)+\1\d!", [f"/{'a' * 60}-{n}" for n in range(20)]
@@ -34,7 +36,6 @@ async def test_a_parser_that_is_killed_from_outside_is_not_the_pages_fault():
         assert (await parsers.parse(Source("http://a.test/", "text/plain"), body)).packed_text
 
 
-@pytest.mark.one_store
 @pytest.mark.parametrize("is_interrupted", [False, True])
 def test_a_locked_file_is_waited_for_aloud(picky, web, is_interrupted):
     site = web.site(branching(30, after=0.05))
@@ -83,7 +84,6 @@ def test_work_that_a_setting_adds_is_not_finished(picky, web):
     assert picky.status()["state"] == "finished"
 
 
-@pytest.mark.one_store
 def test_a_crawl_fits_a_low_limit_on_open_files(picky, web):
     sites = [web.site({"/": html(after=0.1)}) for _ in range(200)]
     Path("seeds.txt").write_text("\n".join(site.url for site in sites))

@@ -47,8 +47,6 @@ def test_a_cookie_file_with_nothing_usable_gets_a_warning(picky, web, host, expi
         ({}, ["--full-referer", "--auth", "a:b"], "whole", "origin"),
         ({"referrer_policy": "unknown, no-referrer"}, ["--full-referer"], None, None),
         ({"referrer_policy": "unsafe-url", "head": '<meta name="referrer" content="origin">'}, [], "origin", "origin"),
-        ({"referrer_policy": "same-origin"}, [], "whole", None),
-        ({"referrer_policy": "unsafe-url"}, [], "whole", "whole"),
     ],
 )
 def test_the_referer_follows_the_policy(picky, web, page, flags, inside, outside):

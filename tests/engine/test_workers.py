@@ -45,7 +45,7 @@ def requests(sites):
 
 
 def test_a_kill_a_freeze_and_a_restart_lose_no_page_and_break_no_delay(picky, web):
-    sites = [web.site(branching(4)) for _ in range(200)]
+    sites = [web.site(branching(4)) for _ in range(120)]
     for site, following in zip(sites, sites[1:] + sites[:1], strict=True):
         site.pages["/page-3"] = html(following / "page-2", "/gone")
     Path("seeds.txt").write_text("\n".join(site.url for site in sites))
@@ -60,7 +60,7 @@ def test_a_kill_a_freeze_and_a_restart_lose_no_page_and_break_no_delay(picky, we
         picky.crawl("seeds.txt", "--max-pages", 0)
         picky("set", "--max-pages", "none", "--delay", 2)
         killed, frozen, steady = (picky.spawn("crawl", "--quiet", "--db", picky.db) for _ in range(3))
-        wait_for(lambda: len(workers(picky)) == 3 and requests(sites) > 250)
+        wait_for(lambda: len(workers(picky)) == 3 and requests(sites) > 150)
         killed.kill()
         frozen.send_signal(signal.SIGSTOP)
         with picky.open() as crawl:

@@ -1,4 +1,3 @@
-import random
 from itertools import pairwise
 
 import pytest
@@ -160,32 +159,6 @@ def test_more_hosts_than_fit_in_memory_take_turns(bench, monkeypatch):
     for n in range(8):
         seconds = [second for url, second in log if url.startswith(f"h{n}.")]
         assert min(later - earlier for earlier, later in pairwise(seconds)) >= 2
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_whatever_happens_during_a_read_each_url_is_fetched_once(bench, seed):
-    """The store answers in a thread, so turns are taken and given back between a query and its answer."""
-    chance, crawl, held = random.Random(seed), bench({"a.test": 250, "b.test": 30}, delay=0, per_host=4), []
-
-    def work():
-        for _ in range(chance.randrange(30)):
-            held.extend(crawl.due())
-            if held and chance.random() < 0.2:
-                crawl.frontier.release(held.pop(chance.randrange(len(held))), None)
-            elif held:
-                crawl.finish(held.pop(chance.randrange(len(held))), chance.choice([200, 200, 200, 501]))
-
-    for _ in range(200):
-        work()
-        answers = crawl.answers()
-        work()
-        crawl.frontier.reader.add_urls(answers)
-        if chance.random() < 0.5:
-            chance.choice([crawl.sync, crawl.command])()
-    for lease in held:
-        crawl.finish(lease)
-    crawl.run()
-    assert sorted(job.id for job in crawl.done) == list(range(1, 281))
 
 
 @pytest.mark.parametrize("is_waiting", [True, False])

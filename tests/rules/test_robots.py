@@ -1,6 +1,10 @@
-import pytest
+import re
 
-from pickytui.rules.robots import Robots, agent_token
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pickytui.rules.robots import Robots, agent_token, robots_step
 
 
 def verdict(body, path):
@@ -56,3 +60,39 @@ def test_crawl_delay(written, seconds):
 
 def test_the_token_comes_from_the_user_agent():
     assert agent_token("Mozilla/5.0 (compatible; Owl-Bot/1.0; +https://owl.test)") == "owl-bot"
+
+
+@pytest.mark.parametrize(
+    ("status", "location", "hops", "meaning"),
+    [
+        (200, None, 0, None),
+        (401, None, 0, "absence"),
+        (403, None, 0, "absence"),
+        (404, None, 0, "absence"),
+        (429, None, 0, "failure"),
+        (500, None, 0, "failure"),
+        (301, "//b.test/rules", 9, "redirect_to"),
+        (301, "//b.test/rules", 10, "absence"),
+        (301, "ftp://b.test/rules", 0, "absence"),
+        (302, None, 0, "absence"),
+    ],
+)
+def test_an_answer_is_the_file_a_way_to_it_its_absence_or_a_failure(status, location, hops, meaning):
+    step = robots_step("http://a.test/robots.txt", hops, status, None, location)
+    assert next((name for name, value in step._asdict().items() if value), None) == meaning
+
+
+def test_only_the_first_3_mib_count():
+    padding = f"#{'x' * 1023}\n" * 1600
+    robots = Robots(f"User-agent: *\n{padding}Disallow: /a\n{padding}Disallow: /b\n".encode(), "pickytui")
+    assert [robots.check(f"http://a.test/{name}").allowed for name in "ab"] == [False, True]
+
+
+PATTERNS = st.tuples(st.text("ab/*", max_size=4), st.sampled_from(["", "$"])).map(lambda parts: "/" + "".join(parts))
+
+
+@given(st.lists(st.tuples(st.booleans(), PATTERNS), max_size=5), st.text("ab/", max_size=5))
+def test_the_longest_match_wins_and_a_tie_allows(rules, name):
+    body = "User-agent: *\n" + "".join(f"{'Allow' if allows else 'Disallow'}: {one}\n" for allows, one in rules)
+    matches = [(len(one), allows) for allows, one in rules if re.match(one.replace("*", ".*"), "/" + name)]
+    assert verdict(body, "/" + name).allowed == max(matches, default=(0, True))[1]
