@@ -7,8 +7,9 @@ from contextlib import closing
 from cachetools import LRUCache
 
 from pickytui.config.folder import StaticSite
-from pickytui.config.settings import Settings, SettingsHolder
+from pickytui.config.settings import Settings
 from pickytui.engine.committer import Committer
+from pickytui.engine.context import Context
 from pickytui.engine.downgrades import Downgrades
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease, ResourceRequest
@@ -16,7 +17,7 @@ from pickytui.engine.http.client import HttpClient, Request, Response
 from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.folder import answer_from
 from pickytui.engine.http.proxies import Proxies, Proxy
-from pickytui.model.batch import Batch, CommitResult, Control
+from pickytui.model.batch import CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
 from pickytui.model.reasons import UNREACHED, Cause, Reason
 from pickytui.model.urls import resolve, split
@@ -38,19 +39,17 @@ class Downloader:
 
     def __init__(
         self,
-        settings: SettingsHolder,
+        context: Context,
         frontier: Frontier,
         committer: Committer,
-        batch: Batch,
-        now: Callable[[], float],
         wake: Callable[[], None],
         folder: StaticSite | None = None,
     ) -> None:
-        self._folder = folder
-        self._settings, self._frontier, self._batch, self._now, self._wake = settings, frontier, batch, now, wake
-        self._cookies = Cookies(committer.cookies, batch, now)
-        self._client = HttpClient(settings, self._cookies, now, frontier.may_send)
-        self._proxies, self._downgrades = Proxies((), batch), Downgrades(committer)
+        self._settings, self._batch, self._now = context
+        self._folder, self._frontier, self._wake = folder, frontier, wake
+        self._cookies = Cookies(committer.cookies, context.batch, context.now)
+        self._client = HttpClient(context.settings, self._cookies, context.now, frontier.may_send)
+        self._proxies, self._downgrades = Proxies((), context.batch), Downgrades(committer)
         self._headed = LRUCache[str, bool](_HEADS_REMEMBERED)  # So that a URL that is put back gets no second HEAD.
         self._waiting: dict[Lease, asyncio.Future[None]] = {}
 

@@ -18,6 +18,7 @@ from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.browser.resources import Resources
 from pickytui.engine.clock import Clock
 from pickytui.engine.committer import Committer
+from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.frontier.frontier import Frontier
@@ -72,35 +73,23 @@ class Engine:
         self._woken = asyncio.Event()
         settings, clock, batch, wake = SettingsHolder(), Clock(db.now), Batch(), self._woken.set
         self._settings, self._batch, self._clock, self._now = settings, batch, clock, clock.now
-        self._parsers, self._owns_parsers = parsers or ParserPool(), parsers is None
+        self._owns_parsers = parsers is None
+        parsers = self._parsers = parsers or ParserPool()
         frontier = self._frontier = Frontier(settings, clock, batch, shared=db.is_shared, wait_for_held=wait_for_held)
         committer = self._committer = Committer(db, clock.now, wake, writer)
-        downloader = self._downloader = Downloader(settings, frontier, committer, batch, clock.now, wake, folder)
-        prober = Prober(downloader, self._parsers)
-        robots = RobotsCache(
-            settings, frontier, downloader, prober, committer, batch, clock.now, detailed_log=detailed_log
-        )
+        context = Context(settings, batch, clock.now)
+        downloader = self._downloader = Downloader(context, frontier, committer, wake, folder)
+        prober = Prober(downloader, parsers)
+        robots = RobotsCache(context, frontier, downloader, prober, committer, detailed_log=detailed_log)
         log = self._log = DetailedLog(frontier, batch, clock.now) if detailed_log else None
-        login = FormLogin(settings, frontier, downloader, self._parsers)
-        resources = Resources(settings, frontier, downloader, robots, clock.now, wake)
-        self._renderer = Renderer(settings, frontier, downloader, resources, self._parsers, wake)
+        login = FormLogin(settings, frontier, downloader, parsers)
+        resources = Resources(context, frontier, downloader, robots, wake)
+        renderer = self._renderer = Renderer(settings, frontier, downloader, resources, parsers, wake)
+        hooks = HookDispatcher(settings, deliver) if deliver else None
         self._pipeline = Pipeline(
-            settings,
-            frontier,
-            robots,
-            login,
-            prober,
-            downloader,
-            self._parsers,
-            self._renderer,
-            committer,
-            batch,
-            clock.now,
-            wake,
-            HookDispatcher(self._settings, deliver) if deliver else None,
-            log,
+            context, frontier, robots, login, prober, downloader, parsers, renderer, committer, wake, hooks, log
         )
-        self._notifier = Notifier(settings, committer, batch, clock.now, self._spawn, on_changes, db.address)
+        self._notifier = Notifier(context, committer, self._spawn, on_changes, db.address)
         self._visits: dict[Lease, asyncio.Task[Result | None]] = {}
         self._lookups: set[asyncio.Task[None]] = set()
         self._syncing: asyncio.Task[None] | None = None

@@ -5,10 +5,10 @@ import os
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from pickytui.config.settings import SettingsHolder
 from pickytui.engine.committer import Committer
+from pickytui.engine.context import Context
 from pickytui.engine.receivers import send_notice
-from pickytui.model.batch import Batch, Control
+from pickytui.model.batch import Control
 from pickytui.model.changes import Change
 from pickytui.rules.schedule import MOST_BOOST
 from pickytui.util.children import Child
@@ -23,16 +23,14 @@ class Notifier:
 
     def __init__(
         self,
-        settings: SettingsHolder,
+        context: Context,
         committer: Committer,
-        batch: Batch,
-        now: Callable[[], float],
         spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]],
         on_changes: Callable[[list[Change]], None] | None,
         address: str,
     ) -> None:
-        self._settings, self._committer, self._batch, self._now, self._spawn = settings, committer, batch, now, spawn
-        self._on_changes, self._address = on_changes, address
+        self._settings, self._batch, self._now = context
+        self._committer, self._spawn, self._on_changes, self._address = committer, spawn, on_changes, address
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._control = Control()
         self._told: int | None = None  # The newest change that the caller has had.

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from pickytui.config.settings import Settings, SettingsHolder
+from pickytui.config.settings import Settings
 from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
 from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.committer import Committer
+from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.events import DetailedLog
 from pickytui.engine.file_store import is_saved, save
@@ -24,7 +25,7 @@ from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
 from pickytui.engine.probes import Prober
 from pickytui.engine.revisit_diff import difference_from_stored
 from pickytui.engine.robots import RobotsCache
-from pickytui.model.batch import Batch, LinkPart
+from pickytui.model.batch import LinkPart
 from pickytui.model.body import Body
 from pickytui.model.media import HTML_TYPES, is_text_type
 from pickytui.model.reasons import Cause, Reason
@@ -44,7 +45,7 @@ _LINKS_A_PART = 500
 
 @dataclass
 class Pipeline:
-    settings: SettingsHolder
+    context: Context
     frontier: Frontier
     robots: RobotsCache
     login: FormLogin
@@ -53,15 +54,13 @@ class Pipeline:
     parsers: ParserPool
     renderer: Renderer
     committer: Committer
-    batch: Batch
-    now: Callable[[], float]
     wake: Callable[[], None]
     hooks: HookDispatcher | None
     log: DetailedLog | None
 
     async def run(self, lease: Lease) -> Result | None:
         """None if the lease brought no result for a URL."""
-        job, settings = lease.work, self.settings.current
+        job, settings = lease.work, self.context.settings.current
         if isinstance(job, RobotsRequest):
             await self.robots.fetch(lease, job.job)
             return None
@@ -86,7 +85,7 @@ class Pipeline:
             lease, _request(job, settings), head_first=_asks_type_first(job, settings)
         )
         with closing(response):
-            result = result_of(job, response, lease.started, self.now(), settings.strip_param)
+            result = result_of(job, response, lease.started, self.context.now(), settings.strip_param)
             source = _source(
                 job, response, settings, logged_in=lease.queue.login.is_carried, may_render=render != "off"
             )
@@ -118,14 +117,13 @@ class Pipeline:
         return result
 
     async def _parse(self, source: Source, body: Body, result: Result) -> None:
-        settings, result.size = self.settings.current, body.size
+        settings, result.size = self.context.settings.current, body.size
         is_whole = body.cut_at is None
         parsed_by_hook = self.hooks and source.media_type in settings.parsed and not source.sitemap
         page = ParsedPage() if parsed_by_hook else await self.parsers.parse(source, body)
         if not is_whole:
-            page = (
-                ParsedPage() if isinstance(page, Cause) else page
-            )  # Half a PDF says nothing; the limit is the reason.
+            # Half a PDF says nothing; the limit is the reason.
+            page = ParsedPage() if isinstance(page, Cause) else page
             page.shortfall, page.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at or 0)), None
         if isinstance(page, Cause):
             result.state, result.cause = State.FAILED, page
@@ -154,12 +152,12 @@ class Pipeline:
     async def _may_ask_again(self, lease: Lease, url: str) -> bool:
         """The rules may have changed since the page was fetched."""
         return (
-            not matches_any(self.settings.current.exclude, url)
+            not matches_any(self.context.settings.current.exclude, url)
             and (await self.robots.verdict_on(lease.queue, url)).allowed
         )
 
     async def _save(self, source: Source, body: Body, result: Result) -> None:
-        settings = self.settings.current
+        settings = self.context.settings.current
         is_the_file = result.parsed or (result.cause and result.cause.reason is Reason.UNREADABLE)
         if settings.save and is_the_file and body.cut_at is None and is_saved(settings, source.url, source.media_type):
             result.saved_as = await asyncio.to_thread(save, Path(settings.save), source.url, source.media_type, body)
@@ -173,7 +171,7 @@ class Pipeline:
     async def _commit_links_ahead(self, result: Result) -> None:
         """By parts, so that no commit is long."""
         for start in range(0, len(result.page.links), _LINKS_A_PART):
-            self.batch.link_parts.append(LinkPart(result, slice(start, start + _LINKS_A_PART)))
+            self.context.batch.link_parts.append(LinkPart(result, slice(start, start + _LINKS_A_PART)))
             await self.committer.next_commit()
 
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from pickytui.config.settings import SettingsHolder
 from pickytui.engine.committer import Committer
+from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease, OriginQueue
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.probes import Prober
-from pickytui.model.batch import Batch, FetchedRobots
+from pickytui.model.batch import FetchedRobots
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.values import Job, UrlFlag, Verdict
 from pickytui.rules.politeness import delay_for
@@ -55,18 +55,17 @@ async def download_robots(
 class RobotsCache:
     def __init__(
         self,
-        settings: SettingsHolder,
+        context: Context,
         frontier: Frontier,
         downloader: Downloader,
         prober: Prober,
         committer: Committer,
-        batch: Batch,
-        now: Callable[[], float],
         *,
         detailed_log: bool,
     ) -> None:
-        self._settings, self._frontier, self._downloader, self._committer = settings, frontier, downloader, committer
-        self._prober, self._batch, self._now, self._detailed_log = prober, batch, now, detailed_log
+        self._settings, self._batch, self._now = context
+        self._frontier, self._downloader, self._committer, self._prober = frontier, downloader, committer, prober
+        self._detailed_log = detailed_log
         self._files = LRUCache[_Key, Robots](_CACHED_BYTES, lambda robots: robots.size + _OVERHEAD)
         self._verdicts = LRUCache[tuple[_Key, int], Verdict](_VERDICTS_KEPT)  # Of large files, by URL id.
         self._one_large = asyncio.Lock()  # Parsing one takes tens of megabytes.

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache, TTLCache
 
-from pickytui.config.settings import SettingsHolder
+from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader, NoTurnError
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease
@@ -59,18 +59,17 @@ class Need:
 class Resources:
     def __init__(
         self,
-        settings: SettingsHolder,
+        context: Context,
         frontier: Frontier,
         downloader: Downloader,
         robots: RobotsCache,
-        now: Callable[[], float],
         wake: Callable[[], None],
     ) -> None:
-        self._settings, self._frontier, self._downloader, self._robots = settings, frontier, downloader, robots
+        self._settings, self._frontier, self._downloader, self._robots = context.settings, frontier, downloader, robots
         self._wake = wake
         self._answers = LRUCache[str, Answer](_CACHED_BYTES, lambda answer: len(answer.packed) + _OVERHEAD)
-        self._unreachable = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, now)  # By origin.
-        self._hanging = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, now)  # By URL.
+        self._unreachable = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, context.now)  # By origin.
+        self._hanging = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, context.now)  # By URL.
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
     def forget(self) -> None:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.engine.clock import Clock
+from pickytui.engine.context import Context
 from pickytui.engine.frontier.health import Health
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
@@ -43,15 +44,15 @@ class Frontier:
     ) -> None:
         self._settings, self._clock, self._batch, self._wait_for_held = settings, clock, batch, wait_for_held
         self._is_shared = shared
-        now, in_flight = clock.now, InFlight()
+        now, in_flight, context = clock.now, InFlight(), Context(settings, batch, clock.now)
         scheduler, limits = Scheduler(settings, now), Limits(settings, in_flight, now)
         self._in_flight, self._scheduler, self._limits = in_flight, scheduler, limits
-        self.health = Health(settings, in_flight, batch, now)
-        self.login = LoginTracker(settings, self.health, batch, now)
-        self._picker = Picker(settings, scheduler, limits, in_flight, self.login, batch, now)
-        self._loader = (SharedHostLoader if shared else HostLoader)(settings, scheduler, limits, in_flight, batch, now)
+        self.health = Health(context, in_flight)
+        self.login = LoginTracker(context, self.health)
+        self._picker = Picker(context, scheduler, limits, in_flight, self.login)
+        self._loader = (SharedHostLoader if shared else HostLoader)(context, scheduler, limits, in_flight)
         self.turns = FurtherTurns(scheduler, in_flight, batch, now, shared=shared)
-        self.pacer = Pacer(settings, scheduler, in_flight, batch, now)
+        self.pacer = Pacer(context, scheduler, in_flight)
         self.reader = Reader(scheduler, self._loader, self._picker, self.turns, self.login, in_flight, batch, shared)
         self._control = Control(Wanted.PAUSE)
         self._pages_by_language = Counter[str]()

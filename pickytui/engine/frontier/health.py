@@ -5,29 +5,24 @@ The evidence is a probe: asking again for a page that is known to work.
 
 import random
 from collections import deque
-from collections.abc import Callable
 
-from pickytui.config.settings import SettingsHolder
+from pickytui.engine.context import Context
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.queues import Lease, OriginQueue
-from pickytui.model.batch import Batch, DeadOrigin
+from pickytui.model.batch import DeadOrigin
 from pickytui.model.reasons import UNREACHED, Cause, Reason
 from pickytui.model.values import Result, State
 from pickytui.rules.politeness import hold_time, retry_wait
-from pickytui.rules.retries import (
-    has_retry_left,
-    is_server_trouble,
-    looks_down,
-    turns_robots_away,
-)
+from pickytui.rules.retries import has_retry_left, is_server_trouble, looks_down, turns_robots_away
 from pickytui.util.units import show_seconds
 
 _UNTIL_RELEASED = 86_400.0
 
 
 class Health:
-    def __init__(self, settings: SettingsHolder, in_flight: InFlight, batch: Batch, now: Callable[[], float]) -> None:
-        self._settings, self._in_flight, self._batch, self._now = settings, in_flight, batch, now
+    def __init__(self, context: Context, in_flight: InFlight) -> None:
+        self._settings, self._batch, self._now = context
+        self._in_flight = in_flight
         self._recent: dict[bool, deque[OriginQueue]] = {True: deque(maxlen=2), False: deque(maxlen=2)}  # By `in_scope`.
 
     def served(self, queue: OriginQueue, url: str) -> None:

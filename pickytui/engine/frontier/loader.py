@@ -1,8 +1,8 @@
 """Which hosts are in memory: as many as keep the engine busy. Where a crawl has more, they take turns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from pickytui.config.settings import SettingsHolder
+from pickytui.engine.context import Context
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
 from pickytui.engine.frontier.queues import Host
@@ -19,17 +19,9 @@ _SWEEP_EVERY = 0.5
 class HostLoader:
     """Scans the stored hosts in the order of their ids, again and again while any with work is left out."""
 
-    def __init__(
-        self,
-        settings: SettingsHolder,
-        scheduler: Scheduler,
-        limits: Limits,
-        in_flight: InFlight,
-        batch: Batch,
-        now: Callable[[], float],
-    ) -> None:
-        self._settings, self._scheduler, self._limits = settings, scheduler, limits
-        self._in_flight, self._batch, self._now = in_flight, batch, now
+    def __init__(self, context: Context, scheduler: Scheduler, limits: Limits, in_flight: InFlight) -> None:
+        self._settings, self._batch, self._now = context
+        self._scheduler, self._limits, self._in_flight = scheduler, limits, in_flight
         self._host_ids: list[int] = []  # To be loaded, or loaded again.
         self._origin_ids: set[int] = set()  # Given work, and not in memory.
         self._is_due = self._urgent = False

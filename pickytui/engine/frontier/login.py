@@ -1,12 +1,11 @@
 """Keeping track of a login: when to log in, and telling a session that has ended from a page that is off limits."""
 
-from collections.abc import Callable
 from enum import Enum
 
-from pickytui.config.settings import Settings, SettingsHolder
+from pickytui.config.settings import Settings
+from pickytui.engine.context import Context
 from pickytui.engine.frontier.health import Health
 from pickytui.engine.frontier.queues import Lease, OriginQueue
-from pickytui.model.batch import Batch
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.values import ParsedPage, Result, State
 from pickytui.rules.login import Denial, LoginScope, denial_in, page_shape
@@ -26,9 +25,10 @@ class _Form(Enum):
 
 
 class LoginTracker:
-    def __init__(self, settings: SettingsHolder, health: Health, batch: Batch, now: Callable[[], float]) -> None:
-        self._settings, self._health, self._batch, self._now = settings, health, batch, now
-        self._scope = LoginScope(settings.current)
+    def __init__(self, context: Context, health: Health) -> None:
+        self._settings, self._batch, self._now = context
+        self._health = health
+        self._scope = LoginScope(context.settings.current)
         self._form, self._refusal = _Form.NEEDED, Cause(Reason.LOGIN)
         self._logged_in_at = 0.0
         self._password_is_right = self._got_further = False  # As far as the latest login has shown.

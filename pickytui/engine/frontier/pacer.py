@@ -1,13 +1,12 @@
 """Timing requests: each one starts its host's delay, and what it shows of the host's load may lengthen that."""
 
 import random
-from collections.abc import Callable
 
-from pickytui.config.settings import SettingsHolder
+from pickytui.engine.context import Context
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.queues import Host, Lease, OriginQueue
 from pickytui.engine.frontier.scheduler import Scheduler
-from pickytui.model.batch import Batch, HostState
+from pickytui.model.batch import HostState
 from pickytui.model.values import Attempt
 from pickytui.rules.politeness import Signal, after_request
 
@@ -15,16 +14,9 @@ _LATENCIES_KEPT = 30
 
 
 class Pacer:
-    def __init__(
-        self,
-        settings: SettingsHolder,
-        scheduler: Scheduler,
-        in_flight: InFlight,
-        batch: Batch,
-        now: Callable[[], float],
-    ) -> None:
-        self._settings, self._scheduler, self._in_flight = settings, scheduler, in_flight
-        self._batch, self._now = batch, now
+    def __init__(self, context: Context, scheduler: Scheduler, in_flight: InFlight) -> None:
+        self._settings, self._batch, self._now = context
+        self._scheduler, self._in_flight = scheduler, in_flight
 
     def begin_request(self, lease: Lease) -> None:
         lease.started, lease.sending = self._now(), True

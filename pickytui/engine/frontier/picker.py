@@ -1,15 +1,13 @@
 """What a queue does with its turn, and keeping its next URLs at hand so that it need not wait for the store."""
 
-from collections.abc import Callable
 from itertools import islice
 
-from pickytui.config.settings import SettingsHolder
+from pickytui.engine.context import Context
 from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.limits import Limits
 from pickytui.engine.frontier.login import LoginTracker
 from pickytui.engine.frontier.queues import Lease, LoginRequest, OriginQueue, RobotsRequest
 from pickytui.engine.frontier.scheduler import Scheduler
-from pickytui.model.batch import Batch
 from pickytui.model.queue import NextUrls, UrlQuery
 from pickytui.model.values import Job, Result, State
 from pickytui.rules import robots
@@ -27,18 +25,10 @@ _TURNS_A_ROBOTS_FILE = 10
 
 class Picker:
     def __init__(
-        self,
-        settings: SettingsHolder,
-        scheduler: Scheduler,
-        limits: Limits,
-        in_flight: InFlight,
-        login: LoginTracker,
-        batch: Batch,
-        now: Callable[[], float],
+        self, context: Context, scheduler: Scheduler, limits: Limits, in_flight: InFlight, login: LoginTracker
     ) -> None:
-        self._settings, self._scheduler, self._limits = settings, scheduler, limits
-        self._in_flight, self._batch, self._now = in_flight, batch, now
-        self._login = login
+        self._settings, self._batch, self._now = context
+        self._scheduler, self._limits, self._in_flight, self._login = scheduler, limits, in_flight, login
         self.starved = False  # A queue was due and had nothing, while its results, and so its links, were uncommitted.
         self.over_limit: dict[OriginQueue, None] = {}  # Turned away by a limit that may yet give room. In order.
         self._behind_browser: dict[OriginQueue, None] = {}
