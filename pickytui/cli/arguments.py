@@ -15,21 +15,8 @@ from pickytui.results.export.options import OPTIONS
 from pickytui.util.text import did_you_mean
 from pickytui.version import __version__
 
-_COMMON = {
-    *(
-        "delay",
-        "contact",
-        "scope",
-        "include",
-        "exclude",
-        "sitemaps",
-        "check_external",
-        "check_assets",
-        "types",
-        "render",
-    ),
-    *("every", "ignore_changes", "notify", "max_pages", "max_depth", "login", "login_as"),
-}
+_COMMON = {"delay", "contact", "scope", "include", "exclude", "sitemaps", "check_external", "check_assets", "types"}
+_COMMON |= {"render", "every", "ignore_changes", "notify", "max_pages", "max_depth", "login", "login_as"}
 _RARE = {*SETTINGS, "proxy_list", "cluster", "workers"} - _COMMON
 
 
@@ -198,7 +185,9 @@ def _output(formats: str) -> Callable[[Parser], None]:
 
 
 def _export(parser: Parser) -> None:
-    _output("jsonl, csv, xlsx, parquet, links, graphml, sitemap, markdown, chunks, llms, mirror or warc")(parser)
+    from pickytui.results.export.formats import FORMATS
+
+    _output(", ".join(FORMATS))(parser)
     for spec in OPTIONS.values():
         _add_setting(parser, spec)
 

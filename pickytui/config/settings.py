@@ -194,9 +194,7 @@ class Settings:
     )
     ignore_robots: bool = _polite(False, SWITCH, "disobey robots.txt, Crawl-delay and nofollow")
     robots_unreachable: str = _polite(
-        "hold",
-        choice("hold", "allow"),
-        "when robots.txt cannot be had: hold the host, or treat it as absent",
+        "hold", choice("hold", "allow"), "when robots.txt cannot be had: hold the host, or treat it as absent"
     )
 
     scope: str = _scope("host", choice("host", "prefix", "domain", "all"), "how far from the seeds to go")

@@ -8,36 +8,7 @@ from pickytui.util.text import printable
 
 _SAMPLE = 600
 _MODERN = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr"}
-#: turbohtml's three-letter codes whose first two letters are not their two-letter code.
-_SHORT_CODES = {
-    "epo": "eo",
-    "cmn": "zh",
-    "spa": "es",
-    "por": "pt",
-    "ben": "bn",
-    "kat": "ka",
-    "jpn": "ja",
-    "pol": "pl",
-    "jav": "jv",
-    "nob": "no",
-    "swe": "sv",
-    "tur": "tr",
-    "kan": "kn",
-    "mar": "mr",
-    "slv": "sl",
-    "lit": "lt",
-    "lav": "lv",
-    "est": "et",
-    "tuk": "tk",
-    "khm": "km",
-    "mal": "ml",
-    "ind": "id",
-    "pes": "fa",
-    "slk": "sk",
-    "tgl": "tl",
-    "ces": "cs",
-    "bul": "bg",
-}
+_AS_CLD2 = {"nb": "no", "fil": "tl"}
 _SURE = LanguageDetection(threshold=0.5)
 _FEWEST_CHARACTERS = 20
 
@@ -54,8 +25,11 @@ def by_cld2(text: str) -> str | None:
 
 
 def by_turbohtml(text: str) -> str | None:
+    from babel.core import get_global
+
     code = detect_language(text, _SURE).language if len(text.encode(errors="replace")) >= _FEWEST_CHARACTERS else None
-    return code and _SHORT_CODES.get(code, code[:2])
+    short = code and str(get_global("language_aliases").get(code, code))  # turbohtml's codes have three letters.
+    return short and _AS_CLD2.get(short, short)
 
 
 _detect = by_cld2 if find_spec("pycld2") else by_turbohtml

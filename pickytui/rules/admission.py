@@ -20,23 +20,11 @@ from pickytui.util.text import printable
 
 #: The settings that these rules, or robots.txt, depend on.
 RULE_SETTINGS = frozenset(
-    {"scope", "include", "exclude", "binary", "traps", "max_depth", "max_url_length", "max_redirects"}
-    | {
-        "ignore_robots",
-        "user_agent",
-        "robots_alias",
-        "allow_private",
-        "types",
-        "save",
-        "check_external",
-        "check_assets",
-        "order",
-    }
-    | {"archive", "asset_reach", "www", "hooks", "parsed", "follow_nofollow"}
+    {"scope", "include", "exclude", "binary", "traps", "max_depth", "max_url_length", "max_redirects", "order"}
+    | {"ignore_robots", "user_agent", "robots_alias", "allow_private", "types", "save", "www", "hooks", "parsed"}
+    | {"check_external", "check_assets", "archive", "asset_reach", "follow_nofollow"}
     | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action", "allowed_kinds"}
 )
-
-
 _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
 _LONGEST_RESOURCE = 16_000
 _SCRIPT_OR_STYLE = re.compile(r"\.(?:m?js|css)$")

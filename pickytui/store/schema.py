@@ -8,18 +8,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 
-from peewee import (
-    SQL,
-    BlobField,
-    CompositeKey,
-    Database,
-    FloatField,
-    IntegerField,
-    Model,
-    SchemaManager,
-    TextField,
-    fn,
-)
+from peewee import SQL, BlobField, CompositeKey, Database, FloatField, IntegerField, Model, SchemaManager, TextField, fn
 
 from pickytui.config.settings import Settings
 from pickytui.errors import StoreError

@@ -188,17 +188,8 @@ def run_audit(
     audit_id = writing.begin_audit(db, stamp)
     try:
         rows = (
-            (
-                audit_id,
-                hash64(f"{name} {cause} {variant}".encode()),
-                name,
-                url_id,
-                cause,
-                subject,
-                detail[:2000],
-                int(framed),
-            )
-            for name, url_id, detail, cause, subject, variant, framed in _findings(site, checks, progress)
+            (audit_id, hash64(f"{name} {cause} {variant}".encode()), name, id_, cause, what, detail[:2000], int(framed))
+            for name, id_, detail, cause, what, variant, framed in _findings(site, checks, progress)
             if name in checks
         )
         while part := list(islice(rows, _ROWS_A_COMMIT)):

@@ -29,15 +29,8 @@ def _error_groups(db: Database) -> Any:
     ).where(is_error, Tally.count > ZERO)
     retrying = (
         Url.select(
-            *(literal("retry"), literal(1), Url.host_id, Url.error),
-            *(
-                fn.coalesce(Url.error_status, ZERO),
-                fn.count(SQL("*")),
-                fn.min(Url.id),
-                _NULL,
-                fn.min(Url.not_before),
-                ZERO,
-            ),
+            *(literal("retry"), literal(1), Url.host_id, Url.error, fn.coalesce(Url.error_status, ZERO)),
+            *(fn.count(SQL("*")), fn.min(Url.id), _NULL, fn.min(Url.not_before), ZERO),
         )
         .from_(db.indexed_by(Url, "url_retry"))
         .where(IS_RETRY, Url.error.is_null(False))

@@ -1,7 +1,7 @@
 """What every change to URLs shares: the rules, the rows at hand, the counters and the log.
 
 The engine and the commands both use it, so a URL meets the same rules whoever brings it. `discovery.py` adds URLs,
-and `revising.py` changes those that are known.
+and `url_updates.py` changes those that are known.
 """
 
 from collections.abc import Iterable, Mapping

@@ -57,10 +57,6 @@ class ViewTrials:
         self._trials.pop(family, None)
 
     def is_view(self, result: Result, queued: list[str]) -> bool:
-        noindex, language, *packed = self._db.row(_page_at(self._db, result.job.referrer_id)) or (
-            True,
-            None,
-            None,
-            None,
-        )
+        row = self._db.row(_page_at(self._db, result.job.referrer_id))
+        noindex, language, *packed = row or (True, None, None, None)
         return is_view(result, queued, LinkingPage(noindex, language, unpack_text(*packed)))

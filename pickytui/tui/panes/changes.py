@@ -30,31 +30,18 @@ class ChangesPane(Pane[Change]):
         return replace(Selection.of_url(row.url), is_change=True)
 
     def columns(self) -> list[Column[Change]]:
+        def ago(change: Change) -> Cell:
+            return show_seconds(max(round(self.open_crawl.now - change.at), 1)), "dim"
+
+        def now_says(change: Change) -> Cell:
+            return next((edit.added for edit in change.edits if edit.added), ""), "dim"
+
         return [
-            Column(
-                "AGO",
-                lambda change: (show_seconds(max(round(self.open_crawl.now - change.at), 1)), "dim"),
-                5,
-                0,
-                "time",
-                right=True,
-            ),
-            Column(
-                "CHANGE",
-                lambda change: (change.change, "dim" if change.is_minor else _TONES[change.change]),
-                7,
-                0,
-                "change",
-            ),
+            Column("AGO", ago, 5, 0, "time", right=True),
+            Column("CHANGE", lambda one: (one.change, "dim" if one.is_minor else _TONES[one.change]), 7, 0, "change"),
             Column("URL", lambda change: self.open_crawl.short(change.url), 12, 3, "url", keep_end=True),
             Column("FIELDS", lambda change: " ".join(change.fields), 10, 1),
-            Column(
-                "NOW SAYS",
-                lambda change: (next((edit.added for edit in change.edits if edit.added), ""), "dim"),
-                12,
-                3,
-                needs=100,
-            ),
+            Column("NOW SAYS", now_says, 12, 3, needs=100),
         ]
 
 
