@@ -18,17 +18,17 @@ from pickytui.results.audit.stored import Finding
 from pickytui.util.text import printable, read_bytes
 
 _LARGEST = 64 << 20
+_DESCRIPTION = "meta[name=description i]"
 #: Where to look for a finding that is about no address. The first selector that matches wins.
 _ELEMENTS = {
-    "title": ("title", "head"),
-    "description": ("meta[name=description i]", "head"),
-    "canonical": ("link[rel~=canonical i]", "head"),
-    "viewport": ("head",),
-    "lang": ("html",),
-    "h1": ("h1", "body"),
-    "hreflang": ("[hreflang]",),
-    "noindex": ("meta[content*=noindex i]",),
-    "site": ("meta[content*=noindex i]",),
+    **dict.fromkeys(("title-missing", "title-duplicate", "title-length"), ("title", "head")),
+    **dict.fromkeys(("description-missing", "description-duplicate", "description-length"), (_DESCRIPTION, "head")),
+    **dict.fromkeys(("canonical-target", "canonical-missing"), ("link[rel~=canonical i]", "head")),
+    **dict.fromkeys(("lang-missing", "lang-mismatch"), ("html",)),
+    **dict.fromkeys(("hreflang-return", "hreflang-invalid"), ("[hreflang]",)),
+    **dict.fromkeys(("noindex", "site-noindex"), ("meta[content*=noindex i]",)),
+    "viewport-missing": ("head",),
+    "h1-missing": ("h1", "body"),
 }
 
 
@@ -72,9 +72,9 @@ class _File:
             linking = [one for one in linking if one.tag == "img" and one.attr("alt") is None]
         elif check == "link-text-empty":
             linking = list(filter(is_mute, linking))
-        if linking and not check.startswith(("canonical", "content")):
+        if linking and check not in ("canonical-target", "content-duplicate"):
             return linking[0]
-        return next(filter(None, map(tree.select_one, _ELEMENTS.get(check.partition("-")[0], ()))), None)
+        return next(filter(None, map(tree.select_one, _ELEMENTS.get(check, ()))), None)
 
     def line_of(self, finding: Finding) -> int:
         if self._tree and (element := self._element(self._tree, finding)):

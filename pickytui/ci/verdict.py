@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from pickytui.model.checks import SEVERITIES
-from pickytui.model.reasons import Reason, Stage
+from pickytui.model.reasons import UNRENDERED, Reason, Stage
 from pickytui.model.urls import WEB, split
 from pickytui.model.values import Ending, UrlFlag
 from pickytui.results.audit.stored import Finding, Fix
@@ -17,7 +17,6 @@ from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural
 
-_EMPTY = (Reason.JAVASCRIPT, Reason.RENDER)
 _CUTS = {reason: reason.remedy.setting for reason in Reason if reason.stage is Stage.IN_PART and reason.remedy.setting}
 
 
@@ -69,7 +68,7 @@ def why_unseen(crawl: Crawl, ending: Ending, starts: list[str], chosen: Collecti
     pages = crawl.urls("state:fetched status:200 type:html size:>0").count()
     if not pages:
         yield "no HTML page was found"
-    for reason in (Reason.CHALLENGE, *_EMPTY, Reason.ROBOTS, Reason.LOGIN, *_CUTS):
+    for reason in (Reason.CHALLENGE, *UNRENDERED, Reason.ROBOTS, Reason.LOGIN, *_CUTS):
         rows = [
             row
             for row in crawl.urls(f"reason:{reason}")
@@ -77,7 +76,7 @@ def why_unseen(crawl: Crawl, ending: Ending, starts: list[str], chosen: Collecti
         ]
         # Wikis and shops close their URLs with a query on purpose.
         plain = sum("?" not in row.url for row in rows)
-        is_most = plain > (pages / 2 if reason in _EMPTY else pages)
+        is_most = plain > (pages / 2 if reason in UNRENDERED else pages)
         is_start = any(seed.reason == reason for seed in seeds)
         is_grave = _CUTS[reason] not in chosen if reason in _CUTS else reason is Reason.CHALLENGE or is_most or is_start
         if rows and is_grave:

@@ -32,7 +32,7 @@ async def _fetch(url: str, settings: Settings) -> bytes:
 
     client = HttpClient(SettingsHolder(settings), None, time.time)
     try:
-        step, body, *_ = await download_robots(url, get, wait, trusted=True)
+        url, step, body, *_ = await download_robots(url, get, wait, trusted=True)
     finally:
         await client.close()
     if step.failure:

@@ -44,10 +44,8 @@ def _json_links(text: str) -> Iterator[tuple[object, str]]:
     try:
         feed = json.loads(text)
         for item in feed["items"]:
-            yield (
-                item.get("url") or item.get("external_url"),
-                _dated(map(item.get, ("date_modified", "date_published"))),
-            )
+            dates = map(item.get, ("date_modified", "date_published"))
+            yield item.get("url") or item.get("external_url"), _dated(dates)
         yield feed.get("next_url"), ""
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return

@@ -121,7 +121,7 @@ def _is_refusal(arrival: _Arrival, form: LoginForm) -> bool:
 
 
 def _may_receive_password(url: str, login_page: str) -> bool:
-    """Only the login page's own site, and never over a plainer connection than that page's."""
+    """A password goes only to the login page's own site, and over no plainer connection than that page's."""
     if not url.startswith("https://" if login_page.startswith("https:") else WEB):
         return False
     return domain_of(host_of(url)) == domain_of(host_of(login_page))

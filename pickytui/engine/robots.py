@@ -40,14 +40,14 @@ class _Key(NamedTuple):
 
 async def download_robots(
     url: str, get: Callable[[Request], Awaitable[Response]], wait: Callable[[str], Awaitable[None]], *, trusted: bool
-) -> tuple[RobotsStep, bytes, Response, int]:
-    """Returns the last answer's meaning, its body, the answer, and the number of redirects. Each of those waits."""
+) -> tuple[str, RobotsStep, bytes, Response, int]:
+    """Returns the last URL, what its answer means, the body, the answer, and the number of redirects."""
     hops = 0
     while True:
         with closing(await get(Request(url, MAX_BYTES + 1, trusted=trusted))) as response:
             step = robots_step(url, hops, response.status or 0, response.cause, response.location)
             if step.redirect_to is None:
-                return step, response.body.read() if response.body else b"", response, hops
+                return url, step, response.body.read() if response.body else b"", response, hops
         url, trusted, hops = step.redirect_to, response.private, hops + 1
         await wait(url)
 
@@ -134,7 +134,7 @@ class RobotsCache:
     async def _download(self, lease: Lease, queue: OriginQueue, *, trusted: bool) -> tuple[Response, Cause, int] | None:
         """Each redirect takes a turn at the host that it leads to. A failure comes with the number of those."""
         get, wait = partial(self._downloader.get, lease), partial(self._downloader.wait_for_turn, lease)
-        step, body, response, hops = await download_robots(lease.url, get, wait, trusted=trusted)
+        _, step, body, response, hops = await download_robots(lease.url, get, wait, trusted=trusted)
         if step.failure:
             return response, step.failure, hops
         await self._adopt(queue, FetchedRobots(body, response.private), step.absence)

@@ -85,7 +85,7 @@ def pack_links(links: Links) -> bytes:
 
 
 def unpack_ids(packed: bytes | None) -> list[str] | None:
-    """Only the `ids` of `unpack_links`."""
+    """The `ids` of `unpack_links`, without the cost of the rest."""
     head, _, rest = unpack(packed).partition(b"\n")
     if not head.endswith(b"true]"):
         return None

@@ -15,6 +15,7 @@ class Stage(Enum):
     FAILED = "Failed"
     REVISIT = "A revisit failed; these stand only in `last_error`"
     IN_PART = "Fetched in part"
+    RESOURCE = "Only of a file that a rendered page asks for"
 
 
 class Excuse(Enum):
@@ -84,7 +85,7 @@ class Reason(StrEnum):
     DROPPED = "dropped", _RULE, "host dropped", Remedy("resume the host")
     WITHDRAWN = "withdrawn", _RULE, "seed withdrawn"
     NOFOLLOW = ("nofollow", _RULE, "linked only from nofollow pages",
-        _by("follow_nofollow", "--follow-nofollow follows them"), ("URL", "linked only from nofollow pages"))
+        _by("follow_nofollow", "--follow-nofollow follows such links"), ("URL", "linked only from nofollow pages"))
     VETOED = "vetoed", _RULE, "refused by should_visit", Remedy("add it as a seed, or change the hooks and recrawl")
     REDIRECTS = "redirects", _RULE, "too many redirects", Remedy("raise --max-redirects")
     DEPTH = ("depth", _RULE, "past the depth limit",
@@ -94,15 +95,15 @@ class Reason(StrEnum):
     ROBOTS = "robots", _RULE, "disallowed by robots.txt"
     PRIVATE = "private", _RULE, "private address", Remedy("add it as a seed, or use --allow-private")
     ACTION = ("action", _RULE, "would act under your login",
-        _by("allow_action", "--allow-action REGEX lets some through"), ("link", "left alone as actions"))
+        _by("allow_action", "if one only reads, match it with --allow-action REGEX"), ("link", "left alone as actions"))
     DOUBTFUL = ("doubtful", _RULE, "may act under your login",
-        _command("pickytui retry --allow KIND follows a kind", "r on one follows its kind"),
+        _command("if a kind only reads, pickytui retry --allow KIND follows it", "r on one follows its kind"),
         ("link", "left alone in doubt, since they may act"))
     SLOW_PATTERN = ("slow-pattern", _RULE, "a pattern takes too long on it",
         Remedy("write the pattern without a repeat inside a repeat, such as (a+)+"))
     TYPE = "type", _ANSWER, "unwanted content type", Remedy("--binary downloads such files")
     TESTED = "tested", _ANSWER, "tested and alive, but not crawled"
-    UNVERIFIED = ("unverified", _ANSWER, "unverified, since the site turns robots away", Remedy("try it in a browser"),
+    UNVERIFIED = ("unverified", _ANSWER, "unverified, since the site turns robots away", Remedy("only a browser can tell"),
         ("outside link", "unverified, since their sites turn robots away"), _TURNED_AWAY)
     NO_SITEMAP = "no-sitemap", _ANSWER, "no sitemap at the usual place"
     NO_HTTPS = "no-https", _ANSWER, "the site has no HTTPS"
@@ -142,6 +143,7 @@ class Reason(StrEnum):
     RENDER = ("render", _IN_PART, "not rendered whole",
         _command("pickytui why URL says what went wrong", "w on one says what went wrong"),
         ("page", "not rendered whole"))
+    WITHHELD = "withheld", Stage.RESOURCE, "withheld"
     # fmt: on
 
 
@@ -150,6 +152,8 @@ def _at(stage: Stage) -> frozenset[Reason]:
 
 
 BY_RULE, UNREACHED, BROKEN_OFF = _at(Stage.RULE), _at(Stage.UNREACHED), _at(Stage.BROKEN_OFF)
+#: A page with one of these lacks the content that its scripts would give it.
+UNRENDERED = (Reason.JAVASCRIPT, Reason.RENDER)
 EXCUSED = frozenset(reason for reason in Reason if reason.excuse)
 UNVERIFIED = frozenset(reason for reason in Reason if reason.excuse is Excuse.TURNED_AWAY)
 

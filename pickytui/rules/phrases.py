@@ -22,7 +22,7 @@ _EITHER = {"'": "['’]", "’": "['’]"}
 
 @cache
 def _compiled(expression: str) -> re.Pattern[str]:
-    """Only on first use: a class this large takes 7 ms to compile."""
+    """A class this large takes 7 ms to compile, so that waits for its first use."""
     return re.compile(expression)
 
 

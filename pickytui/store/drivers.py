@@ -5,7 +5,7 @@ from contextlib import suppress
 
 
 def import_peewee_alone() -> None:
-    """Only for a process that is ours."""
+    """This changes what the whole process imports, so call it only in one that is ours."""
     if "psycopg" not in sys.modules:
         sys.modules["psycopg"] = None  # type: ignore[assignment]
         try:

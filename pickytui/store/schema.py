@@ -72,7 +72,7 @@ class Run(Table):
 
 
 class Worker(Table):
-    """Only a shared crawl has these."""
+    """An engine that takes part in a shared crawl."""
 
     name = TextField()
     started_at = FloatField()

@@ -76,6 +76,17 @@ def test_the_file_may_live_on_another_host(picky, web):
     assert picky.reasons(site) == {"/secret": "robots"}
 
 
+def test_a_rule_far_into_a_large_file_is_obeyed(picky, web):
+    site = web.site({"/robots.txt": text(f"User-agent: *\n{'#' * 3_000_000}\nDisallow: /secret$"), **PAGES})
+    picky.crawl(site.url)
+    assert picky.reasons(site) == {"/secret": "robots"}
+
+
+def test_the_command_names_the_address_that_failed(picky, web):
+    site = web.site({"/robots.txt": moved("/rules"), "/rules": status(503)})
+    assert f"{site / 'rules'}: HTTP 503" in picky.run("robots", site / "robots.txt", "/", code=None).err
+
+
 def test_changing_another_rule_leaves_what_robots_txt_refused(picky, web):
     site = web.site({"/robots.txt": RULES, **PAGES})
     picky.crawl(site.url)

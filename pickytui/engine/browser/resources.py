@@ -86,7 +86,7 @@ class Resources:
 
     def give_up(self, need: Need) -> Cause:
         """Note that a page was done without a resource. Other pages need not wait for that script again."""
-        cause = Cause(Reason.TIMEOUT, "it was too slow to wait for")
+        cause = Cause(Reason.WITHHELD, "it was too slow to wait for")
         if not need.is_data:
             self._hanging[need.request.url] = cause
         return cause
@@ -115,12 +115,14 @@ class Resources:
                 return refusal
             response = await self._download(need)
         except NoTurnError:
-            return Cause(Reason.TIMEOUT, "its host gives no turn for now")
+            return Cause(Reason.WITHHELD, "its host gives no turn for now")
         finally:
             self._wake()
         with closing(response):
             if response.cause or (response.body and response.body.cut_at):
-                return response.cause or Cause(Reason.TOO_LARGE, f"--max-size {show_bytes(need.request.limit)}")
+                return response.cause or Cause(
+                    Reason.WITHHELD, f"it is over --max-size {show_bytes(need.request.limit)}"
+                )
             body, status = response.body.read() if response.body else b"", response.status or 0
         is_lasting = status not in (401, 403, 408, *_PASSING) and status < 500
         if key and is_lasting and not (need.is_data and _NOT_TO_BE_KEPT.search(response.headers or "")):
@@ -141,7 +143,7 @@ class Resources:
                     ):
                         self._unreachable[origin] = cause
         if queue is None or self._robots.is_due(queue):
-            return Cause(Reason.CONNECT, f"its robots.txt cannot be had: {self._unreachable.get(origin)}")
+            return Cause(Reason.WITHHELD, f"its robots.txt cannot be had: {self._unreachable.get(origin)}")
         verdict = await self._robots.verdict_on(queue, url)
         return None if verdict.allowed else Cause(Reason.ROBOTS, str(verdict))
 

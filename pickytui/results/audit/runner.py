@@ -11,7 +11,7 @@ from pickytui.content.document import Question, Source
 from pickytui.errors import PickyError
 from pickytui.model.checks import CHECKS, LINK_CHECKS, SEVERITIES, Trait
 from pickytui.model.compression import pack
-from pickytui.model.reasons import Cause, Reason
+from pickytui.model.reasons import UNRENDERED, Cause, Reason
 from pickytui.model.urls import hash64
 from pickytui.model.values import State
 from pickytui.results.audit.across import Alternates, Duplicates, Hosts, Structure
@@ -113,7 +113,7 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
                 continue
             structure.add(row, facts)
             if is_page(row):
-                is_shell = row.reason in (Reason.JAVASCRIPT, Reason.RENDER)
+                is_shell = row.reason in UNRENDERED
                 has_content = site.has_content(row, facts) and not is_shell
                 site.counts["shells"] += is_shell
                 site.counts["without body"] += facts.markup is None and bool(row.size)

@@ -235,7 +235,7 @@ class PostgresCrawl(SharedDatabase):
         return int(self.value(Sql("SELECT version FROM pickytui_format")))
 
     def can_write(self) -> bool:
-        """Not on a standby, nor for a role that may only read."""
+        """A standby cannot be written, and a role may have only the right to read."""
         may_update = "has_table_privilege('pickytui_format', 'UPDATE')"
         return bool(self.value(Sql(f"SELECT {may_update} AND current_setting('transaction_read_only') = 'off'")))
 

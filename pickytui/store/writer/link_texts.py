@@ -22,10 +22,8 @@ def _links_at(_db: Database, url_id: int) -> Any:
 
 class LinkTexts:
     def __init__(self, db: Database) -> None:
-        self._db, self._flags = (
-            db,
-            LRUCache[int, dict[int, int]](_PAGES_REMEMBERED),
-        )  # By the linking URL's id, and key.
+        self._db = db
+        self._flags = LRUCache[int, dict[int, int]](_PAGES_REMEMBERED)  # By the linking URL's id, and key.
 
     def label(self, job: Job) -> None:
         """Flag a job if the page that led to it did so with a command, or in a doubtful way."""

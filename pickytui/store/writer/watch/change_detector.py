@@ -24,7 +24,7 @@ class ChangeDetector:
         self._urls, self._db = urls, urls.db
 
     def looks_for_changes(self, result: Result, *, recrawling: bool) -> bool:
-        """Not in a crawl's first pass, where everything is new."""
+        """A crawl's first pass looks for none, since everything is new there."""
         db, job = self._db, result.job
         if recrawling or job.flags & UrlFlag.REVISIT:
             return True
