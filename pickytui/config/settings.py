@@ -128,7 +128,7 @@ _ACCOUNT = ValueType(
     "USER:PASSWORD", credentials.check_account, lambda account: f"{account.partition(':')[0]}:***", secret=True
 )
 _ORDER = choice(
-    *("breadth", "links", "language"),
+    *("yield", "breadth", "links", "language"),
     **dict.fromkeys(("breadth_first", "bfs"), "breadth"),
     **dict.fromkeys(("most_linked", "most_linked_to", "inlinks"), "links"),
 )
@@ -201,7 +201,9 @@ class Settings:
     www: bool = _scope(True, SWITCH, "count a host and its www. twin as one site")
     include: tuple[str, ...] = _scope((), PATTERN, "fetch only URLs that match one of these")
     exclude: tuple[str, ...] = _scope((), PATTERN, "skip URLs that match")
-    order: str = _scope("breadth", _ORDER, "what goes first: the nearest, the most linked-to, or rare languages")
+    order: str = _scope(
+        "yield", _ORDER, "what goes first: what has paid, the nearest, the most linked-to, or rare languages"
+    )
     check_external: bool = _scope(False, SWITCH, "test each link that leaves the scope, without following it")
     check_assets: bool = _scope(False, SWITCH, "test each image, script, style and linked file")
     sitemaps: bool = _scope(False, SWITCH, "read each site's sitemaps")
@@ -341,6 +343,11 @@ class Settings:
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with some settings replaced. Values may be typed or text, such as "500ms"."""
         return replace(self, **check_settings(changes))
+
+    @property
+    def chooses_hosts(self) -> bool:
+        """Whether the order decides among hosts too, and not only among the URLs of each."""
+        return self.order in ("links", "language")
 
     def stored(self) -> dict[str, Any]:
         return asdict(self)

@@ -25,7 +25,6 @@ class Source(NamedTuple):
     robots_tags: tuple[str, ...] = ()
     refresh: str | None = None
     sitemap: bool = False
-    by_word: bool | None = None  # How to take its `fingerprints`; None if that is of no use.
     token: str = ""
     max_links: int = 10_000
     assets: bool = False

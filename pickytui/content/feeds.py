@@ -3,17 +3,21 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
 from pickytui.content.sitemap import unescape
 from pickytui.model.links import LinkKind, Written
+from pickytui.model.urls import resolve
 from pickytui.util.text import well_formed
 from pickytui.util.units import parse_date
 
 _ROOT = re.compile(rb"<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]|\"version\"\s*:\s*\"https?:[\\/]+jsonfeed\.org")
 _HTML = re.compile(rb"<(?:!doctype\s+html|html)\b", re.I)
-_ENTRY = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]")
+_ENTRY = re.compile(r"<(?:\w+:)?(?:item|entry)(?=[\s>])")
 _LINK = re.compile(r"<(?:\w+:)?(link|guid)\b([^<>]{0,4000})>\s*(?:<!\[CDATA\[([^\]]{0,4000})|([^<]{0,4000}))")
 _DATE = re.compile(r"<(?:\w+:)?(?:updated|published|pubDate|date)>([^<]{4,60})")
+_BASE = re.compile(r"""\sxml:base\s*=\s*(?:"([^"]{0,4000})"|'([^']{0,4000})')""")
+_FEED_TAG = re.compile(r"<(?:\w+:)?(?:feed|rss|channel|RDF)\b[^<>]*>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:])(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 
 
@@ -22,13 +26,20 @@ def is_feed(head: bytes) -> bool:
     return bool(root and not _HTML.search(head, 0, root.start()))
 
 
-def _link_of(entry: str) -> str | None:
-    permalink = None
+def _based(base: str, tag: str) -> str:
+    """The base for what lies within a tag, given that of what lies around it."""
+    found = _BASE.search(tag)
+    return (resolve(unescape(found[1] or found[2] or ""), base) or base) if found else base
+
+
+def _link_of(entry: str, feed_base: str, url: str) -> str | None:
+    permalink, base = None, _based(feed_base, entry.partition(">")[0])
     for tag, written, literal, text in _LINK.findall(entry):
         attributes = {name: double or single for name, double, single in _ATTRIBUTE.findall(written)}
         address = unescape(attributes["href"]) if "href" in attributes else literal or unescape(text)
         if tag == "link" and attributes.get("rel", "alternate") == "alternate" and address.strip():
-            return address.strip()
+            own_base = _based(base, written)
+            return address.strip() if own_base == url else resolve(well_formed(address), own_base)
         if tag == "guid" and attributes.get("isPermaLink") != "false" and address.startswith("http"):
             permalink = address.strip()
     return permalink
@@ -51,7 +62,9 @@ def _json_links(text: str) -> Iterator[tuple[object, str]]:
         return
 
 
-def links_in_feed(text: str) -> list[Written]:
-    entries = ((_link_of(entry), _dated(_DATE.findall(entry))) for entry in _ENTRY.split(text)[1:])
+def links_in_feed(text: str, url: str) -> list[Written]:
+    head, *parts = _ENTRY.split(text)
+    base = reduce(_based, _FEED_TAG.findall(head), url)
+    entries = ((_link_of(entry, base, url), _dated(_DATE.findall(entry))) for entry in parts)
     found = _json_links(text) if text.lstrip().startswith("{") else entries
     return [(well_formed(link), well_formed(date), LinkKind.ENTRY) for link, date in found if isinstance(link, str)]

@@ -18,7 +18,6 @@ from pickytui.model.urls import WEB, normalise, resolve, url_key
 from pickytui.model.values import ParsedPage
 from pickytui.rules.actions import is_login_url, is_logout
 from pickytui.rules.directives import robots_directives
-from pickytui.rules.fingerprints import fingerprints
 from pickytui.rules.referrers import policy_flag
 from pickytui.rules.reservations import recorded_metas
 from pickytui.util.text import one_line, printable
@@ -54,7 +53,7 @@ def _text_document(text: str, encoding: str, body: bytes, source: Source) -> Doc
         document.assets, document.lists = urls_in_css(text), "assets"
         document.text = "" if source.only_embedded else text
     elif source.follow_feed and is_feed(body):
-        document.links, document.lists = links_in_feed(text), "pages"
+        document.links, document.lists = links_in_feed(text, source.url), "pages"
     return document
 
 
@@ -78,7 +77,6 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     canonical = normalise(canonical)[:2048] if canonical and canonical.startswith(WEB) else None
     if canonical and url_key(canonical) != url_key(source.url):
         document.links.append((canonical, "", LinkKind.CANONICAL))
-    by_word = source.by_word
     packed_body, packed_text = pack_page(body if source.keep_body else None, document.text)
     page = ParsedPage(
         title=title or None,
@@ -92,7 +90,6 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         packed_text=packed_text,
         packed_body=packed_body,
         digest=int.from_bytes(sha1(body, usedforsecurity=False).digest()[:8], signed=True) if body else None,
-        fingerprints=frozenset() if by_word is None else fingerprints(title, document.text, by_word=by_word),
         shortfall=document.shortfall,
         stand_in=document.stand_in,
         scripts=document.scripts,

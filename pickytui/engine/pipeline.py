@@ -33,7 +33,6 @@ from pickytui.model.urls import split
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules.admission import is_archived, is_only_embedded
 from pickytui.rules.choices import Link
-from pickytui.rules.families import is_combination
 from pickytui.rules.patterns import matches_any
 from pickytui.rules.referrers import referer
 from pickytui.rules.robots import robots_names
@@ -218,9 +217,6 @@ def _asks_type_first(job: Job, settings: Settings) -> bool:
 
 
 def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool, may_render: bool) -> Source:
-    by_word = None  # A URL in no family can be no trap, and needs no fingerprints.
-    if job.family is not None:
-        by_word = not job.flags & UrlFlag.VOUCHED and is_combination(job.url, job.family)
     return Source(
         job.url,
         response.media_type or "",
@@ -228,7 +224,6 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         response.robots_tags,
         response.refresh,
         response.sitemap,
-        by_word,
         robots_names(settings),
         settings.max_links,
         settings.collects_assets,

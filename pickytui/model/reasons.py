@@ -97,13 +97,13 @@ class Reason(StrEnum):
     ACTION = ("action", _RULE, "would act under your login",
         _by("allow_action", "if one only reads, match it with --allow-action REGEX"), ("link", "left alone as actions"))
     DOUBTFUL = ("doubtful", _RULE, "may act under your login",
-        _command("if a kind only reads, pickytui retry --allow KIND follows it", "r on one follows its kind"),
+        _command("pickytui retry --allow KIND follows a kind that only reads", "r on one follows its kind"),
         ("link", "left alone in doubt, since they may act"))
     SLOW_PATTERN = ("slow-pattern", _RULE, "a pattern takes too long on it",
         Remedy("write the pattern without a repeat inside a repeat, such as (a+)+"))
     TYPE = "type", _ANSWER, "unwanted content type", Remedy("--binary downloads such files")
     TESTED = "tested", _ANSWER, "tested and alive, but not crawled"
-    UNVERIFIED = ("unverified", _ANSWER, "unverified, since the site turns robots away", Remedy("only a browser can tell"),
+    UNVERIFIED = ("unverified", _ANSWER, "unverified, since the site turns robots away", Remedy("try a browser"),
         ("outside link", "unverified, since their sites turn robots away"), _TURNED_AWAY)
     NO_SITEMAP = "no-sitemap", _ANSWER, "no sitemap at the usual place"
     NO_HTTPS = "no-https", _ANSWER, "the site has no HTTPS"

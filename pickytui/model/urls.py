@@ -24,12 +24,12 @@ _NOISE_NAMES = (
     "|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok"
     "|phpsessid|jsessionid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid"
 )
-# These names also serve as real keys (a story id, a conference session), so the value must look random,
-# and not be the 24 hex digits of a database's object id.
-_NOISE = re.compile(
-    rf"(?:{_NOISE_NAMES})(?:=.*)?|(?:sid|sess|sessid|session|session_?id)=(?=.*\d)(?![0-9a-f]{{24}}$)[0-9a-z]{{16,}}",
-    re.I,
-)
+_NOISE = re.compile(rf"(?:{_NOISE_NAMES})(?:=.*)?", re.I)
+# These names also serve as real keys (a story id, a conference session), so the value must look random:
+# neither the 24 hex digits of a database's object id, nor words around a number or two.
+_SESSION = re.compile(r"(?:sid|sess|sessid|session|session_?id)=(?=.*\d)(?![0-9a-f]{24}$)([0-9a-z]{16,})", re.I)
+_NAMED = re.compile(r"(?![0-9a-f]+$)\d{0,8}(?:[a-z]{2,}\d{1,8}){0,3}[a-z]*", re.I)
+_SPOKEN = re.compile(r"(?:[^\W\daeiouy]{1,3}[aeiouy]{1,2}){2}", re.I)
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.I)
 _ESCAPE = re.compile("%[0-9A-Fa-f]{2}")
 _SHOWN_PLAIN = re.compile("(?:%(?![01]|2[356BF]|3[DF])[0-9A-F]{2})+", re.I)  # But controls, and what would divide it.
@@ -65,6 +65,11 @@ def resolve(href: str, base: str = "about:blank") -> str | None:
     return url
 
 
+def _is_session_id(pair: str) -> bool:
+    found = _SESSION.fullmatch(pair)
+    return found is not None and not (_NAMED.fullmatch(found[1]) and _SPOKEN.search(found[1]))
+
+
 def normalise(url: str) -> str:
     """Drop session ids and tracking parameters. The rest goes out exactly as it was written."""
     if not ("?" in url or ";" in url or "(" in url) or not url.startswith(WEB):
@@ -74,7 +79,7 @@ def normalise(url: str) -> str:
     while (bare := _PATH_SESSION.sub("", path[start:])) != path[start:]:
         path = resolve(path[:start] + bare) or path[:start] + "/"  # The cut may have bared a "..".
     pairs = query.split("&")
-    kept = [pair for pair in pairs if not _NOISE.fullmatch(pair)]
+    kept = [pair for pair in pairs if not (_NOISE.fullmatch(pair) or _is_session_id(pair))]
     if len(kept) == len(pairs):
         return path + mark + query
     return f"{path}?{'&'.join(kept)}" if any(kept) else path

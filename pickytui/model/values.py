@@ -91,7 +91,7 @@ class UrlFlag:
     TRUSTED: Final = 2  # May be on a private address: typed, or found on a page served from one.
     FOLLOW: Final = 4  # Found on a page that does not say nofollow.
     LINKED: Final = 8  # Found by a link, not only at the end of a redirect chain.
-    VOUCHED: Final = 16  # Found outside its own family, so no trap holds it.
+    VOUCHED: Final = 16  # No trap holds it: a sitemap or a feed lists it, or it is a sample of a held family.
     SITEMAP: Final = 32
     ANY_HOST: Final = 64  # A sitemap that a site keeps on another host.
     GUESSED: Final = 128  # Made up by the crawler: a seed's https://, or /sitemap.xml.
@@ -103,7 +103,6 @@ class UrlFlag:
     WITHDRAWN: Final = 8192  # A seed whose adding was undone. Unlike the others it goes, when the URL is found again.
     ACTS_BY_TEXT: Final = 16384  # Found, under a login, by a link whose text names an action.
     ACTS_BY_MARKUP: Final = 32768  # The same, by a link that asks to confirm, or is styled as a deletion.
-    VIEW: Final = 65536  # Held as a view of the page that links to it. Its family is then its kind of view.
     SCRIPTED: Final = 131072  # Found, under a login, by a link that a script sends its own way. LINKED outweighs it.
     # The Referrer-Policy of the link by which it was first found. Other links do not add theirs.
     REFER_NOTHING: Final = 1 << 18
@@ -172,18 +171,19 @@ class Job:
     priority: int
     hops: int  # Redirects since the last link.
     flags: int
-    family: int | None
+    family: int | None  # The one under which it was held, if it ever was.
     attempts: int
     not_before: float
     referrer_id: int | None
     referrer: str | None
-    parent_family: int | None
+    parent_family: int | None  # The one that got the blame, if the referrer brought nothing.
     is_trapped: bool = False  # It is in a trap, and is asked only to test that verdict.
+    was_tried: bool = False
     referrer_is_public: bool = True  # It was not fetched under a login.
     refusal: Cause | None = None  # Set if the rules have changed since it was queued, and now refuse it.
     only_test: bool = False  # See `Rules.only_tests`.
     validators: dict[str, str] | None = None  # The headers that make a revisit conditional.
-    on_trial: int | None = None  # Its kind of view, while the store has yet to decide whether to hold that.
+    on_trial: int | None = None  # A family of its, while the store has yet to decide whether to hold that.
     verdict: Verdict | None = None
     old_page: OldPage | None = None  # For a revisit of a page that was fetched.
     was_rendered: bool = False  # At the visit before this revisit.
@@ -221,7 +221,6 @@ class ParsedPage:
     nofollow: bool = False
     lists: str | None = None  # For a sitemap or a feed "pages", for an index "sitemaps", for a stylesheet "assets".
     digest: int | None = None  # Of the body, to find exact duplicates.
-    fingerprints: frozenset[int] = frozenset()  # Of the text, to tell whether it says anything new.
     packed_links: bytes | None = None
     packed_text: bytes | None = None
     packed_body: bytes | None = None

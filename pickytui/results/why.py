@@ -1,5 +1,6 @@
 """Why a URL is as it is: the verdict, the rule behind it, each attempt, and the way from the seed."""
 
+import shlex
 from dataclasses import dataclass, field
 
 from pickytui.model.reasons import Cause, Reason
@@ -8,12 +9,11 @@ from pickytui.model.values import Attempt, Rendering, State, UrlFlag
 from pickytui.results.status.activity import activity_of
 from pickytui.rules.actions import action_in_url, text_acts
 from pickytui.rules.addresses import is_private_host
-from pickytui.rules.families import family_of
 from pickytui.rules.robots import Robots, robots_names
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
-from pickytui.util.text import one_line, printable
+from pickytui.util.text import one_line, plural, printable
 from pickytui.util.units import show_bytes, show_clock, show_seconds
 
 _PATH_ENDS = 15
@@ -26,6 +26,7 @@ class Explanation:
     verdict: str
     rule: str | None = None
     visit: str | None = None  # Its latest visit, if that failed, or the one that it waits for.
+    family: str | None = None  # The one that holds it, or that it brought nothing for.
     robots: str | None = None
     remedy: str | None = None
     attempts: list[str] = field(default_factory=list)
@@ -42,6 +43,7 @@ class Explanation:
             "Verdict": self.verdict,
             "Rule": self.rule,
             "Visit": self.visit,
+            "Family": self.family,
             "robots.txt": self.robots,
             "To change": self.remedy,
         }
@@ -87,6 +89,12 @@ def explain(crawl: Crawl, url: str) -> Explanation:
         explanation.rule = str(row.last_error)
     if cause and cause.reason is Reason.ACTION and (quote := _acting_text(crawl, row)):
         explanation.rule = f"{cause}: {quote}"
+    if (row.reason == Reason.TRAP or row.state == State.FETCHED) and (family := queries.family_of(crawl.db, row.id)):
+        wasted = "this page brought nothing new; " * (row.state == State.FETCHED)
+        held = f", {plural(family.urls, 'URL')} held" * bool(family.urls)
+        explanation.family = f"{wasted}{family.pattern}: {family.yield_words}{held}"
+        if row.reason == Reason.TRAP:
+            explanation.remedy = f"pickytui retry --trap {shlex.quote(family.pattern)} releases its family"
     if row.rule and row.error != Reason.ROBOTS:
         explanation.robots = f"allowed by {row.rule}"
     elif row.host_id and not (cause and cause.reason is Reason.ROBOTS):
@@ -162,10 +170,9 @@ def _ask_robots(crawl: Crawl, url: str) -> tuple[str, Cause | None]:
 
 def _predict(crawl: Crawl, url: str) -> Explanation:
     """Judge a URL as if a page of the crawl linked to it now."""
-    family = family_of(url)
     private = any(is_private_host(host_of(seed)) for seed in crawl.seeds())
     flags = UrlFlag.FOLLOW | UrlFlag.LINKED | (UrlFlag.TRUSTED if private else 0)
-    cause = queries.load_rules(crawl.db).refusal(url, 0, 0, flags, family and family.key)
+    cause = queries.load_rules(crawl.db).refusal(url, 0, 0, flags)
     robots = None
     if cause is None:
         robots, cause = _ask_robots(crawl, url)

@@ -79,7 +79,8 @@ class Rules:
         self._allowed_actions = [url_pattern(pattern) for pattern in self.settings.allow_action]
         self.logins = LoginScope(self.settings)
 
-    def refusal(self, url: str, depth: int, hops: int, flags: int, family: int | None) -> Cause | None:
+    def refusal(self, url: str, depth: int, hops: int, flags: int, family: int | None = None) -> Cause | None:
+        """`family` is the one under which the URL has been held."""
         if not url.startswith(WEB):
             if url.startswith(INVALID):
                 return Cause(Reason.INVALID)
@@ -97,27 +98,27 @@ class Rules:
             return Cause(Reason.SLOW_PATTERN, printable(str(error)))
         return cause or self._by_route(0 if tested else depth, hops, flags, family)
 
-    def refusals(self, links: Iterable[tuple[str, int, int | None]], depth: int, hops: int) -> Iterator[Cause | None]:
-        """`refusal` for links that were found together, each given with its flags and its family.
+    def refusals(self, urls: Iterable[str], depth: int, hops: int, flags: int) -> Iterator[Cause | None]:
+        """`refusal` for links that were found together.
 
         Once an ordinary URL of an origin has passed, and no rule looks at paths, so does any other ordinary one.
         """
         passed = "\0"
-        for url, flags, family in links:
-            if url.startswith(passed) and self._is_ordinary(url, family):
+        for url in urls:
+            if url.startswith(passed) and self._is_ordinary(url):
                 yield None
                 continue
-            cause = self.refusal(url, depth, hops, flags, family)
+            cause = self.refusal(url, depth, hops, flags)
             if cause is None and not (
                 self._include or self._exclude or flags & UrlFlag.SEED or is_only_embedded(flags)
             ):
                 origin = split(url)[0]
                 is_open = self.scope.contains(origin, "/") and not self.logins.carries_login(origin)
-                passed = origin + "/" if is_open and self._is_ordinary(url, family) else passed
+                passed = origin + "/" if is_open and self._is_ordinary(url) else passed
             yield cause
 
-    def _is_ordinary(self, url: str, family: int | None) -> bool:
-        if family in self.traps or len(url) > self.settings.max_url_length:
+    def _is_ordinary(self, url: str) -> bool:
+        if len(url) > self.settings.max_url_length:
             return False
         if _SHALLOW_PAGE.fullmatch(url):
             return True
@@ -204,9 +205,6 @@ class Rules:
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")
         if settings.max_depth is not None and depth > settings.max_depth:
             return Cause(Reason.DEPTH, f"--max-depth {settings.max_depth}")
-        if family in self.traps and settings.traps:
-            if flags & UrlFlag.VIEW and not flags & UrlFlag.SEED:
-                return Cause(Reason.TRAP, f"{self.traps[family]}, which only shows other pages again")
-            if not flags & UrlFlag.VOUCHED:
-                return Cause(Reason.TRAP, self.traps[family])
+        if family in self.traps and settings.traps and not flags & UrlFlag.VOUCHED:
+            return Cause(Reason.TRAP, self.traps[family])
         return None

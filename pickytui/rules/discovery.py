@@ -1,11 +1,9 @@
-"""What a link inherits from the page that it is found on: its depth, its flags and its family."""
+"""What a link inherits from the page that it is found on: its depth and its flags."""
 
 from typing import NamedTuple
 
-from pickytui.model.urls import WEB
 from pickytui.model.values import ParsedPage, Result, UrlFlag
 from pickytui.rules.admission import Rules, is_archived, is_only_embedded
-from pickytui.rules.families import family_of, growing_family, grows_from
 
 _KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
 
@@ -19,15 +17,13 @@ class Discovery(NamedTuple):
     referrer_id: int | None = None
     hops: int = 0
     first: bool = False  # Go to the front of the queue.
-    family: int | None = None  # Links within this family are not vouched for.
-    growing: tuple[str, int] | None = None  # Paths that grow from this URL join this family.
     language: str | None = None
     inlinks: int = 0  # What a new URL starts with. Counting its first link here saves writing its row twice.
     only_new: bool = False  # Leave known URLs as they are.
 
 
-def discovery_of(result: Result, rules: Rules, *, is_novel: bool) -> Discovery:
-    """How a result's links were found. A page `is_novel` if it says something that its family has not."""
+def discovery_of(result: Result, rules: Rules) -> Discovery:
+    """How a result's links were found."""
     job, page = result.job, result.page
     flags = UrlFlag.TRUSTED if result.private else 0
     if result.location:
@@ -46,12 +42,8 @@ def discovery_of(result: Result, rules: Rules, *, is_novel: bool) -> Discovery:
     if page.lists == "assets":  # Stylesheets may import one another without end, so that counts as well.
         return Discovery(job.depth, flags | UrlFlag.VOUCHED, job.id, job.id, job.hops + 1)
     flags |= UrlFlag.LINKED | (UrlFlag.JUDGED if page.is_judged else 0)
-    is_in_trap = job.family in rules.traps
-    if is_novel or not is_in_trap:
-        flags |= UrlFlag.VOUCHED
-    vouches_for_family = page.lists or (is_novel and is_in_trap)
-    family, growing = None if vouches_for_family else job.family, (job.url, growing_family(job.url).key)
-    return Discovery(job.depth + 1, flags, job.id, job.id, family=family, growing=growing, language=page.language)
+    flags |= UrlFlag.VOUCHED if page.lists else 0
+    return Discovery(job.depth + 1, flags, job.id, job.id, language=page.language)
 
 
 def link_flags(page: ParsedPage, key: int, flags: int) -> int:
@@ -64,17 +56,3 @@ def link_flags(page: ParsedPage, key: int, flags: int) -> int:
     if key in page.referring_links:
         flags = (flags & ~UrlFlag.REFERRING) | page.referring_links[key]
     return flags | acting
-
-
-def family_found(url: str, discovery: Discovery) -> int | None:
-    if not url.startswith(WEB):
-        return None
-    if discovery.growing and grows_from(url, discovery.growing[0]):
-        return discovery.growing[1]
-    return family.key if (family := family_of(url)) else None
-
-
-def flags_in_family(family: int | None, discovery: Discovery) -> int:
-    if family is None:
-        return discovery.flags | UrlFlag.VOUCHED
-    return discovery.flags & ~UrlFlag.VOUCHED if family == discovery.family else discovery.flags

@@ -1,5 +1,6 @@
 """Which URLs belong to a crawl, given its seeds."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from pickytui.model.urls import domain_of, origin_host, split, without_www
@@ -13,6 +14,17 @@ def folder_of(path: str) -> str:
     folder, _, name = path.rpartition("/")
     is_file = "." in name and name.rpartition(".")[2].isalpha()
     return folder + "/" if is_file or not name else path + "/"
+
+
+def usual_sitemaps(origin: str, seeds: Iterable[str], named: list[str]) -> list[str]:
+    """Where to look, beside those that robots.txt has `named`. A site under a path cannot name its own there."""
+    folders = [] if named else [origin + "/"]
+    for seed in (seed for seed in seeds if seed.startswith(origin + "/")):
+        folder = folder_of(split(seed)[1])
+        top = folder[: folder.find("/", 1) + 1]
+        if folder != "/" and not re.search(r"\.(?:xml|gz|txt|rss|atom|json)$", seed):
+            folders += [origin + one for one in (top, folder) if not any(url.startswith(origin + one) for url in named)]
+    return [folder + "sitemap.xml" for folder in dict.fromkeys(folders)]
 
 
 def site_key(host: str) -> str:

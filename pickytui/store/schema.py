@@ -98,6 +98,8 @@ class Totals(Counted):
     """One row."""
 
     hosts = _count()
+    new_at = _time()  # When the latest page came that was not wasted.
+    wasted_since = _count()
 
 
 class Host(Counted):
@@ -168,7 +170,7 @@ class Url(Table):
     referrer_id = IntegerField(null=True)  # The parent, or the page before it if the parent redirects.
     hops = _count()
     flags = _count("marks")  # See `UrlFlag`.
-    family = IntegerField(null=True)
+    family = IntegerField(null=True)  # The `Trap` that holds it, or that got the blame because it brought nothing.
     fetch_as = TextField(null=True)  # Another spelling, which the server redirected to.
     replaces_id = IntegerField(null=True)  # The URL in whose place its parent came to link to it.
     inlinks = _count()
@@ -281,13 +283,24 @@ class Tally(Table):
 
 
 class Trap(Table):
-    """A family of URLs that was held. Its id is the family's key."""
+    """A family of URLs, with what it has yielded. Its id is the family's key. See `rules.yields.Yield`."""
 
+    host_id = _count()
     pattern = TextField()
     example = TextField()
+    is_held = _count()
     released = _count()
-    count = _count()
-    held_at = FloatField()
+    count = _count()  # The URLs that it holds.
+    held_at = FloatField()  # When it was last held, or else first tried.
+    tries = _count()
+    wasted = _count()
+    balance = _time()
+    tried_values = _count()
+    passed = _count()
+    samples = _count()
+    promised = _count()
+    broken_promises = _count()
+    is_junk = _count()
 
 
 class Request(Table):
@@ -460,6 +473,7 @@ STALE = "stale"
 IS_QUEUED = Url.queued == literal(1)
 IS_FRESH = IS_QUEUED & (Url.attempts == ZERO)
 IS_RETRY = IS_QUEUED & (Url.attempts > ZERO)
+HOLDS = (Trap.is_held == literal(1)) & (Trap.released == ZERO)
 IS_TRAPPED = Url.reason == literal(Reason.TRAP)
 #: The site has answered for it. A recrawl and a watch ask for these again, and no rule takes their state away.
 WAS_REQUESTED = (
@@ -478,6 +492,8 @@ INDEXES = (
     Url.index(Url.host_id, Url.id, name="url_host", where=Url.host_id.is_null(False)),
     Origin.index(Origin.host_id, name="origin_troubled", where=Origin.trouble.is_null(False)),
     Url.index(Url.family, name="url_trapped", where=IS_TRAPPED),
+    Trap.index(Trap.host_id, name="trap_host"),
+    Trap.index(Trap.id, name="trap_held", where=Trap.is_held == literal(1)),
     Page.index(Page.digest, Page.id, name="page_digest", where=Page.digest.is_null(False)),
     Event.index(Event.kind, name="event_kind"),
     Url.index(Url.rank, Url.id, name="url_rank", where=Url.rank.is_null(False)),

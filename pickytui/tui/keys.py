@@ -78,7 +78,7 @@ GROUPS = {
         Action("1", "1", "app.go_to('overview')", "Live", "hosts, robots, queue and errors"),
         Action("2", "2", "app.go_to('pages')", "Pages", "every URL"),
         Action("3", "3", "app.go_to('tree')", "Tree", "the folders of each site"),
-        Action("4", "4", "app.go_to('traps')", "Traps", "held families of URLs"),
+        Action("4", "4", "app.go_to('traps')", "Traps", "families of URLs, with their yield"),
         Action("5", "5", "app.go_to('log')", "Log", "the latest events"),
         Action("6", "6", "app.go_to('search')", "Search", "the pages that hold exactly a phrase"),
         Action("7", "7", "app.go_to('reports')", "Reports", "broken links, duplicates and more; ← and → choose"),

@@ -91,7 +91,7 @@ class Frontier:
     def _awaits_last_page(self) -> bool:
         """Under an order that chooses, what the last page brought bears on the next choice."""
         settings = self._settings.current
-        if settings.order == "breadth":
+        if not settings.chooses_hosts:
             return False
         if self._in_flight.running:
             # With few pages to give, a host of a rare language must not lose its turns while it waits for the store.

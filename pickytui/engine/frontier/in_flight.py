@@ -16,7 +16,7 @@ class InFlight:
         self.rendering: set[Lease] = set()  # With the browser, or in line for it. These take none either.
         self.unsaved_hosts: set[Host] = set()
         self._ids: dict[int, set[int]] = {}  # By origin.
-        self._on_trial: set[int | None] = set()  # The kinds of view that have a sample here.
+        self._on_trial: set[int | None] = set()  # The families on trial that have a sample here.
         self._counts = Counter[tuple[int | None, bool]]()  # By host id or None for all, and by being a retry.
 
     def add(self, job: Job) -> None:

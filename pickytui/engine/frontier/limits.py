@@ -73,7 +73,7 @@ class Limits:
         """An order can only choose while hosts compete, so under a small page limit few are served at once."""
         settings = self._settings.current
         most = min(settings.concurrency, self._descriptors)
-        if settings.order == "breadth" or settings.max_pages is None:
+        if not settings.chooses_hosts or settings.max_pages is None:
             return most
         return min(most, max(settings.max_pages // 50, 1))
 

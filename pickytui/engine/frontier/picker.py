@@ -13,6 +13,7 @@ from pickytui.model.values import Job, Result, State
 from pickytui.rules import robots
 from pickytui.rules.admission import private_refusal
 from pickytui.rules.politeness import delay_for
+from pickytui.rules.yields import TIER
 
 _URLS_IN_MEMORY = 20_000
 _URLS_A_QUEUE = 192
@@ -56,7 +57,7 @@ class Picker:
                 self._scheduler.wake(queue)
                 return None
             if refusal is None and job.on_trial and self._in_flight.has_sample(job):
-                queue.front.put_first(job)  # The sample before it may settle whether its kind is held.
+                queue.front.put_first(job)  # The sample before it may settle whether its family is held.
                 self.starved = True
                 return None
             self._in_flight.add(job)
@@ -161,7 +162,8 @@ class Picker:
     def has_grown(self, queue: OriginQueue) -> None:
         """The store has more for this queue. That may go before what is at hand."""
         queue.front.has_more = True
-        if queue.host.counts.retrying or self._settings.current.order == "links":
+        is_at_queries = bool(queue.front.fresh) and queue.front.fresh[-1].priority >= TIER
+        if queue.host.counts.retrying or is_at_queries or self._settings.current.order == "links":
             self.read_again(queue)
         self._read_if_low(queue)
 

@@ -25,7 +25,7 @@ class Scheduler:
         self.queues: dict[int, OriginQueue] = {}
         self.by_origin: dict[str, OriginQueue] = {}
         self.unresolved: list[Host] = []  # Waiting for their address to be looked up.
-        self._chooser: Chooser | None = None  # Holds the gates that are due, unless the order is breadth-first.
+        self._chooser: Chooser | None = None  # Holds the gates that are due, if the order chooses among hosts.
         self._shared_gates: dict[str, Gate] = {}
         self._order = itertools.count()
         self._gates: list[tuple[float, int, Gate]] = []

@@ -32,7 +32,7 @@ class SharedHostLoader(HostLoader):
         """An order that chooses among hosts must have a new one as soon as it is found."""
         settings = self._settings.current
         return (
-            settings.order != "breadth"
+            settings.chooses_hosts
             and settings.share_delay == "host"
             and len(self._scheduler.hosts) < loader.FEWEST_HOSTS
         )
@@ -47,7 +47,7 @@ class SharedHostLoader(HostLoader):
         super().committed(batch, result)
         if batch.results:  # New hosts are claimed, and the end is seen, without waiting for a tick.
             self.tick()
-            if self._settings.current.order != "breadth" and not self._in_flight.running:
+            if self._settings.current.chooses_hosts and not self._in_flight.running:
                 self._is_due = True  # The next choice is waiting, and must have the new hosts to choose from.
 
     def query(self) -> HostQuery:

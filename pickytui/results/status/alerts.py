@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, origin_host, without_scheme
-from pickytui.rules.families import family_of, is_combination
+from pickytui.model.urls import WEB, origin_host
+from pickytui.rules.families import endless_shape
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import Status
@@ -38,13 +38,13 @@ def _crowding(crawl: Crawl, status: Status) -> list[Need]:
     if status.queued < _FEWEST_QUEUED:
         return []
     newest = [row.url for _, row in queries.queue(crawl.db).before(None, _SAMPLE) if row.url.startswith(WEB)]
-    kinds = {url: family for url in newest if (family := family_of(url))}
-    counts = Counter(family for url, family in kinds.items() if "?" in url or is_combination(url, family.key))
+    kinds = {url: shape for url in newest if (shape := endless_shape(url))}
+    counts = Counter(kinds.values())
     for family, count in counts.most_common(1):
         if count > len(newest) / 2:
             example = next(url for url, its_family in kinds.items() if its_family == family)
             share = f"{100 * count // len(newest)}% of the {'newest URLs' if status.queued > _SAMPLE else 'queue'}"
-            return [Need("crowding", f"{without_scheme(family.pattern)[-50:]} is {share}", example)]
+            return [Need("crowding", f"{family[-50:]} is {share}", example)]
     return []
 
 

@@ -11,9 +11,9 @@ from pickytui.results.status.coverage import unread
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.changes import freshness, too_slow
-from pickytui.store.queries.rows import HostRow, Status
+from pickytui.store.queries.rows import HostRow, Status, TrapRow
 from pickytui.util.text import plural, printable
-from pickytui.util.units import iso_time, show_bytes, show_seconds
+from pickytui.util.units import iso_time, show_bytes, show_clock, show_seconds
 
 STALLED = "the engine has gone quiet: it is suspended, or waits for another program that has locked the crawl"
 _LISTED = 5
@@ -42,6 +42,23 @@ def totals_line(status: Status) -> str:
 def _doubtful_kinds(crawl: Crawl, limit: int) -> list[tuple[str, int, str]]:
     has_any = any(reason == Reason.DOUBTFUL and count for _, reason, _, count in queries.outcomes(crawl.db))
     return queries.doubtful_kinds(crawl.db, limit) if has_any else []
+
+
+def last_new_page(status: Status) -> str | None:
+    """Nothing while the latest page was new."""
+    if not (status.wasted_since and status.new_at):
+        return None
+    return f"the last new page came at {show_clock(status.new_at)}; {plural(status.wasted_since, 'request')} since brought nothing"
+
+
+def _families(crawl: Crawl, status: Status) -> list[str]:
+    holding = [trap for trap in queries.traps(crawl.db).first(_KINDS_LISTED + 1) if trap.urls and not trap.released]
+    lines = [
+        f"trap: {shlex.quote(trap.pattern)} holds {plural(trap.urls, 'URL')}; {trap.yield_words}, like {trap.example}"
+        for trap in holding[:_KINDS_LISTED]
+    ]
+    lines += ["trap: more families, which pickytui status --json lists"] * bool(holding[_KINDS_LISTED:])
+    return lines + list(filter(None, [last_new_page(status)]))
 
 
 def notes(crawl: Crawl, status: Status) -> list[str]:
@@ -84,9 +101,7 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
         lines.append(
             f"worker {worker.name}: {worker.state}, {plural(worker.hosts, 'host')}, {plural(worker.pages, 'page')}"
         )
-    for trap in queries.traps(crawl.db).first(4 * _LISTED):
-        if trap.urls and not trap.released:
-            lines.append(f"trap: {trap.pattern} holds {plural(trap.urls, 'URL')}, like {trap.example}")
+    lines += _families(crawl, status)
     kinds = _doubtful_kinds(crawl, _KINDS_LISTED + 1)
     lines += [
         f"in doubt: {shlex.quote(kind)} {plural(n, 'link')}, like {url}" for kind, n, url in kinds[:_KINDS_LISTED]
@@ -139,10 +154,20 @@ def host_record(host: HostRow, status: Status, now: float) -> dict[str, Any]:
     }
 
 
+def _family_record(family: TrapRow) -> dict[str, Any]:
+    return {
+        **{name: getattr(family, name) for name in ("pattern", "example", "state", "tries")},
+        "yield": None if family.share is None else round(family.share, 3),
+        "count": family.urls,
+        "released": bool(family.released),
+    }
+
+
 def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
     """The totals, with the first hosts and traps."""
     status, now = crawl.status(), crawl.db.now()
     hosts = [queries.host(crawl.db, host)] if host else queries.hosts(crawl.db).first(_IN_RECORD)
+    families = queries.traps(crawl.db).first(_IN_RECORD)
     return counts_record(status) | {
         "unread": unread(crawl, status),
         "stale": sum(count for _, _, count in queries.stale_outcomes(crawl.db)),
@@ -156,8 +181,8 @@ def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
             for row in queries.workers(crawl.db)
         ],
         "doubtful": [{"kind": kind, "count": n, "example": url} for kind, n, url in _doubtful_kinds(crawl, _IN_RECORD)],
-        "traps": [
-            {"pattern": trap.pattern, "example": trap.example, "count": trap.urls, "released": bool(trap.released)}
-            for trap in queries.traps(crawl.db).first(_IN_RECORD)
-        ],
+        "last_new_at": iso_time(status.new_at or None),
+        "wasted_since": status.wasted_since,
+        "traps": [_family_record(family) for family in families if family.state != "open"],
+        "families": list(map(_family_record, families)),
     }

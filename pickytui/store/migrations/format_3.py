@@ -19,6 +19,7 @@ from pickytui.version import __version__
 
 _PAGES_A_STEP = 500
 _LINKED, _EMBEDDED, _REVISIT = 8, 1024, 2048
+_VOUCHED, _VIEW, _NEVER_HELD = 16, 65536, 1 | 32 | _REVISIT
 _IN_PART = "('too-large', 'too-many-links', 'tangled', 'javascript', 'render')"
 _ASKED_AND_SKIPPED = "('type', 'tested', 'unverified', 'no-sitemap')"
 _OF_RELATIONS = {"rel=next": LinkKind.NEXT, "rel=prev": LinkKind.PREVIOUS, "rel=previous": LinkKind.PREVIOUS}
@@ -44,6 +45,11 @@ _STATEMENTS = (
         FROM page WHERE page.url_id = url.id AND page.status IS NOT NULL AND state != 'fetched'
             AND coalesce(reason, '') != 'loop'""",
     """UPDATE page SET captured_at = url.fetched_at FROM url WHERE url.id = page.url_id""",
+    # Families were made in another way. What they hold stays held, and the others start without one.
+    f"""UPDATE url SET family = CASE WHEN reason = 'trap' THEN family END,
+        marks = marks & ~({_VIEW} | CASE WHEN (marks & {_NEVER_HELD}) = 0 THEN {_VOUCHED} ELSE 0 END)""",
+    "UPDATE trap SET is_held = 1, balance = -4",
+    "UPDATE trap SET host_id = url.host_id FROM url WHERE url.url = trap.example AND url.host_id IS NOT NULL",
     *(f"DELETE FROM {cache}" for cache in ("audit", "finding", "fix")),
 )
 

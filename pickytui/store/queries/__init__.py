@@ -24,6 +24,7 @@ from pickytui.store.queries.failures import (
     count_behind_login,
     doubtful_kinds,
     errors,
+    family_of,
     incidents,
     outcomes,
     stale_outcomes,

@@ -70,10 +70,14 @@ def errors(db: Database) -> Listing[ErrorGroup]:
 
 
 def traps(db: Database) -> Listing[TrapRow]:
+    """The families that have been tried more than once, or held. Those that hold most come first."""
     columns = [Trap.id, Trap.pattern, Trap.example, Trap.count, Trap.released, Trap.held_at]
-    orders = {"time": Trap.held_at, "pattern": Trap.pattern, "urls": Trap.count}
+    columns += [Trap.is_held, Trap.tries, Trap.wasted]
+    orders = {"held": ZERO - Trap.count, "time": Trap.held_at, "pattern": Trap.pattern, "urls": Trap.count}
+    orders |= {"tries": Trap.tries, "yield": (Trap.tries - Trap.wasted) * literal(100) / (Trap.tries + literal(1))}
     tests = {"text": contains(db, Trap.pattern, Trap.example), "host": contains(db, host_in(db, Trap.example))}
-    return Listing(db, Trap.select(), columns, Trap.id, TrapRow._make, orders, tests)
+    shown = Trap.select().where((Trap.tries > literal(1)) | (Trap.is_held != ZERO) | (Trap.released != ZERO))
+    return Listing(db, shown, columns, Trap.id, TrapRow._make, orders, tests)
 
 
 def incidents(db: Database) -> Listing[IncidentRow]:
@@ -128,3 +132,9 @@ def doubtful_kinds(db: Database, limit: int) -> list[tuple[str, int, str]]:
         [kinds], [kinds.c.detail, kinds.c.size, first.select(first.url).where(first.id == kinds.c.first_id)]
     )
     return db.rows(listed.order_by(kinds.c.size.desc(), kinds.c.first_id).limit(limit))
+
+
+def family_of(db: Database, url_id: int) -> TrapRow | None:
+    """The one that holds a URL, or that got the blame because the URL brought nothing."""
+    found = traps(db).find(db.value(Url.select(Url.family).where(Url.id == url_id)))
+    return found[1] if found else None

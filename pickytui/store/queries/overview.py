@@ -16,7 +16,21 @@ from pickytui.rules.scope import Scope, site_key
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Status, WorkerRow
-from pickytui.store.schema import ZERO, Control, Event, Host, Origin, Request, Run, Seed, Totals, Trap, Url, Worker
+from pickytui.store.schema import (
+    HOLDS,
+    ZERO,
+    Control,
+    Event,
+    Host,
+    Origin,
+    Request,
+    Run,
+    Seed,
+    Totals,
+    Trap,
+    Url,
+    Worker,
+)
 
 _SILENT_AFTER = 4
 _STALLED_AFTER = 8
@@ -52,7 +66,7 @@ def load_rules(db: Database) -> Rules:
     """The rules as they stand. Their scope reads seeds as it needs them, so use them where the store may be read."""
     current, seeds = settings(db), partial(_seeds_between, db)
     dropped = db.column(Host.select(Host.name).where(Host.dropped != ZERO))
-    held = db.rows(Trap.select(Trap.id, Trap.pattern).where(Trap.released == ZERO))
+    held = db.rows(Trap.select(Trap.id, Trap.pattern).where(HOLDS))
     return Rules(current, Scope(current.scope, current.www, seeds), set(dropped), dict(held))
 
 
@@ -65,7 +79,8 @@ def _status(_db: Database) -> Any:
         Seed.select(Seed.url).order_by(Seed.id).limit(1),
         *(Totals.queued, Totals.done, Totals.fetched, Totals.skipped, Totals.failed, Totals.bytes, Totals.hosts),
         Origin.select(fn.count(Origin.host_id.distinct())).where(held),
-        Trap.select(fn.coalesce(fn.sum(Trap.count), ZERO)),
+        Trap.select(fn.coalesce(fn.sum(Trap.count), ZERO)).where(HOLDS),
+        *(Totals.new_at, Totals.wasted_since),
     ).from_(Control, Run, Totals)
 
 

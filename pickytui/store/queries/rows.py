@@ -27,6 +27,8 @@ class Status:
     hosts: int
     held_hosts: int
     held_urls: int  # In traps.
+    new_at: float  # When the latest page came that was not wasted; 0 if that is not known.
+    wasted_since: int
     elapsed: float
     active: dict[str, float]  # The URLs in flight, and when each set out.
     settings: Settings
@@ -179,12 +181,30 @@ class IncidentRow(NamedTuple):
 
 
 class TrapRow(NamedTuple):
+    """A family of URLs that has been tried."""
+
     id: int
     pattern: str
     example: str
-    urls: int
+    urls: int  # Those that it holds.
     released: bool
     held_at: float
+    is_held: bool
+    tries: int
+    wasted: int
+
+    @property
+    def state(self) -> str:
+        return "released" if self.released else "held" if self.is_held else "open"
+
+    @property
+    def share(self) -> float | None:
+        """Its yield. None for a family that an older pickytui held, and that has not been tried since."""
+        return 1 - self.wasted / self.tries if self.tries else None
+
+    @property
+    def yield_words(self) -> str:
+        return f"{self.tries - self.wasted:,} of {self.tries:,} tried paid" if self.tries else "no tries on record"
 
 
 class Branch(NamedTuple):

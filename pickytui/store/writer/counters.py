@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from pickytui.model.reasons import Cause, Reason
+from pickytui.model.reasons import Cause
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import Totals
 
@@ -21,7 +21,7 @@ class Counters:
 
     def __init__(self) -> None:
         self._queued, self._skipped, self._bytes = Counter[int](), Counter[int](), Counter[int]()  # By host.
-        self._reasons, self._traps = Counter[tuple[int, str]](), Counter[int | None]()
+        self._reasons = Counter[tuple[int, str]]()
         self._examples: dict[tuple[int, str], int] = {}
 
     @property
@@ -36,13 +36,11 @@ class Counters:
         """One for each URL."""
         self._queued.update(host_ids)
 
-    def add_skipped(self, id_: int, host_id: int | None, refusal: Cause, family: int | None) -> None:
+    def add_skipped(self, id_: int, host_id: int | None, refusal: Cause) -> None:
         host_id = host_id or _OUTSIDE
         self._skipped[host_id] += 1
         self._reasons[host_id, refusal.reason.value] += 1
         self._examples[host_id, refusal.reason.value] = id_
-        if refusal.reason is Reason.TRAP:
-            self._traps[family] += 1
 
     def add_bytes(self, host_id: int, size: int) -> None:
         self._bytes[host_id] += size
@@ -63,7 +61,5 @@ class Counters:
                 ON CONFLICT (state, host_id, reason, status) DO UPDATE SET count = tally.count + excluded.count""",
                 [("skipped", *key, 0, count, self._examples[key]) for key, count in self._reasons.items()],
             )
-            trapped = [(count, family) for family, count in self._traps.items()]
-            db.execute_many("UPDATE trap SET count = count + ? WHERE id = ?", trapped)
-        for gathered in (queued, skipped, sizes, self._reasons, self._traps, self._examples):
+        for gathered in (queued, skipped, sizes, self._reasons, self._examples):
             gathered.clear()

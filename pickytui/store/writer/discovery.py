@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import host_of, split, url_key
 from pickytui.model.values import Event, ParsedPage, State, UrlFlag
-from pickytui.rules.discovery import Discovery, family_found, flags_in_family, link_flags
+from pickytui.rules.discovery import Discovery, link_flags
 from pickytui.rules.scope import site_key
+from pickytui.rules.yields import first_priority
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, ZERO, Seed, Tally, Url
 from pickytui.store.writer.url_updates import ask_for_review, improve
 from pickytui.store.writer.urls import Known, UrlWriter
 
 _FRONT = -1  # The priority of a URL that goes before all others.
-_COLUMNS = """id, key, url, host_id, origin_id, marks, family,
+_COLUMNS = """id, key, url, host_id, origin_id, marks,
     depth, priority, parent_id, referrer_id, hops, inlinks, found_at"""
 
 
@@ -50,15 +51,12 @@ def add_urls(urls: UrlWriter, addresses: Sequence[str], keys: Sequence[int], dis
     found = list(map(urls.known.get, keys))
     if not all(found):
         found = list(map(urls.look_up(keys).get, keys))
-    depth, family = discovery.depth, discovery.family
-    flags = discovery.flags & ~(UrlFlag.REFERRING | UrlFlag.JUDGED)
-    unvouched = flags & ~UrlFlag.VOUCHED
+    depth, flags = discovery.depth, discovery.flags & ~(UrlFlag.REFERRING | UrlFlag.JUDGED)
     ids = [known.id for known in found if known]
     improved = [
         (key, depth, gained)
         for key, known in zip(keys, found, strict=True)
-        if known
-        and ((gained := (unvouched if known.family == family else flags) & ~known.flags) or depth < known.depth)
+        if known and ((gained := flags & ~known.flags) or depth < known.depth)
     ]
     added = Added([], [], [])
     if len(ids) < len(keys):
@@ -93,25 +91,19 @@ def send_as(urls: UrlWriter, url: str, spelling: str) -> None:
 
 def _insert(urls: UrlWriter, addresses: list[str], keys: list[int], discovery: Discovery) -> Added:
     depth, hops, now, ids = discovery.depth, discovery.hops, urls.db.now(), urls.new_ids(keys)
-    families = [family_found(url, discovery) for url in addresses]
-    flags_in = {family: flags_in_family(family, discovery) for family in set(families)}
-    all_flags = [flags_in[family] for family in families]
-    causes = list(urls.rules.refusals(zip(addresses, all_flags, families, strict=True), depth, hops))
-    placed = urls.place(addresses, causes, discovery.language)
-    priority = _FRONT if discovery.first else depth
-    route = (depth, priority, discovery.parent_id, discovery.referrer_id, hops, discovery.inlinks, now)
+    flags, by_yield = discovery.flags, urls.rules.settings.order == "yield"
+    placed = urls.place(addresses, list(urls.rules.refusals(addresses, depth, hops, flags)), discovery.language)
+    route = (discovery.parent_id, discovery.referrer_id, hops, discovery.inlinks, now)
     queued, skipped, known = [], [], urls.known
-    for id_, key, url, flags, family, (cause, host_id, origin_id) in zip(
-        ids, keys, addresses, all_flags, families, placed, strict=True
-    ):
-        known[key] = Known(id_, depth, flags, family)
+    for id_, key, url, (cause, host_id, origin_id) in zip(ids, keys, addresses, placed, strict=True):
+        known[key] = Known(id_, depth, flags)
+        priority = _FRONT if discovery.first else first_priority(url, depth) if by_yield and "?" in url else depth
         if cause is None:  # It has a statement of its own, since sqlite3 is slow to bind a null.
-            queued.append((id_, key, url, host_id, origin_id, flags, family, *route, "queued", 1))
+            queued.append((id_, key, url, host_id, origin_id, flags, depth, priority, *route, "queued", 1))
             continue
-        skipped.append(
-            (id_, key, url, host_id, origin_id, flags, family, *route, "skipped", cause.reason.value, cause.detail)
-        )
-        urls.counters.add_skipped(id_, host_id, cause, family)
+        reason = cause.reason.value, cause.detail
+        skipped.append((id_, key, url, host_id, origin_id, flags, depth, priority, *route, "skipped", *reason))
+        urls.counters.add_skipped(id_, host_id, cause)
         if cause.reason is not Reason.ROBOTS:
             urls.events.append(Event("skipped", url[: urls.rules.settings.max_url_length], str(cause), now))
     urls.counters.add_queued([row[3] for row in queued])

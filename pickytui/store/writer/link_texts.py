@@ -16,7 +16,7 @@ _PAGES_REMEMBERED = 2000
 
 
 @prepared
-def _links_at(_db: Database, url_id: int) -> Any:
+def links_at(_db: Database, url_id: int) -> Any:
     return Page.select(Content.links).join(Content, on=Content.id == Page.id).where(Page.url_id == url_id)
 
 
@@ -30,7 +30,7 @@ class LinkTexts:
         if job.referrer_id is None or job.referrer is None or job.flags & UrlFlag.JUDGED:
             return
         if job.referrer_id not in self._flags:
-            anchors = list(unpack_links(self._db.value(_links_at(self._db, job.referrer_id))).anchors())
+            anchors = list(unpack_links(self._db.value(links_at(self._db, job.referrer_id))).anchors())
             flags = structure_flags(job.referrer, judged_anchors(anchors))
             for url, href, text, _ in anchors:
                 if leads_elsewhere(url, href) and text_acts(text, url):

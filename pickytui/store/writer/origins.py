@@ -5,12 +5,13 @@ from typing import Any
 from pickytui.model.batch import Batch, DeadOrigin, FetchedRobots
 from pickytui.model.compression import pack
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, normalise, resolve, url_key
+from pickytui.model.urls import WEB, normalise, origin_host, resolve, url_key
 from pickytui.model.values import State, UrlFlag
 from pickytui.rules.discovery import Discovery
 from pickytui.rules.robots import sitemaps_in
+from pickytui.rules.scope import site_key, usual_sitemaps
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Url
+from pickytui.store.schema import IS_FRESH, IS_QUEUED, ZERO, Origin, RobotsFile, Seed, Url
 from pickytui.store.writer.discovery import add_seeds, add_urls, send_as
 from pickytui.store.writer.queue import robots_file
 from pickytui.store.writer.url_updates import judge_again
@@ -19,6 +20,7 @@ from pickytui.store.writer.watch.visits import VisitWriter
 
 _MOST_SITEMAPS = 1000
 _MAPPED_AT_ONCE = 200
+_MOST_SEEDS = 5  # Of one host, in whose folders a sitemap is looked for.
 _SITEMAP = UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.FOLLOW | UrlFlag.LINKED | UrlFlag.VOUCHED
 _GUESSED_SEED = UrlFlag.SEED | UrlFlag.GUESSED
 
@@ -73,16 +75,19 @@ class OriginWriter:
             self._queue_sitemaps(origin_id)
 
     def _queue_sitemaps(self, origin_id: int) -> None:
-        """Queue the sitemaps that robots.txt names, or else the one at the usual place."""
+        """Queue the sitemaps that robots.txt names, and those at the usual places."""
         origin = self._db.value(Origin.update(mapped=True).where(Origin.id == origin_id).returning(Origin.name))
         if not self._urls.rules.scope.reaches(origin):
             return
         body, private = robots_file(self._db, origin_id)
         named = (resolve(line, origin + "/") for line in sitemaps_in(body or b"")[:_MOST_SITEMAPS])
         urls = [url for url in map(normalise, filter(None, named)) if url.startswith(WEB)]
-        flags = _SITEMAP | (UrlFlag.TRUSTED if private else 0) | (0 if urls else UrlFlag.GUESSED)
-        distinct = {url_key(url): url for url in urls or [origin + "/sitemap.xml"]}
-        add_urls(self._urls, list(distinct.values()), list(distinct), Discovery(0, flags))
+        key = site_key(origin_host(origin))
+        seeds = self._db.column(Seed.select(Seed.url).where(Seed.site == key).order_by(Seed.id).limit(_MOST_SEEDS))
+        flags = _SITEMAP | (UrlFlag.TRUSTED if private else 0)
+        for found, own_flags in ((urls, 0), (usual_sitemaps(origin, seeds, urls), UrlFlag.GUESSED)):
+            distinct = {url_key(url): url for url in found}
+            add_urls(self._urls, list(distinct.values()), list(distinct), Discovery(0, flags | own_flags))
 
     def _fall_back_to_http(self, origin_id: int) -> None:
         """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""

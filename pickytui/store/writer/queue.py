@@ -28,8 +28,8 @@ from pickytui.store.schema import (
     Url,
     literal,
 )
+from pickytui.store.writer.families import FamilyWriter
 from pickytui.store.writer.link_texts import LinkTexts
-from pickytui.store.writer.views import ViewTrials
 
 _RETRIES_AT_ONCE = 16
 _SAMPLED_AMONG = 2000
@@ -124,7 +124,7 @@ def _jobs(db: Database, index: str, origin_id: int, in_flight: list[int]) -> Any
     columns = (
         *(Url.id, Url.key, Url.url, Url.host_id, Url.origin_id, Url.fetch_as, Url.depth, Url.priority, Url.hops),
         *(Url.flags, Url.family, Url.attempts, Url.not_before, Url.referrer_id, referrer.url, referrer.family),
-        fn.coalesce(IS_TRAPPED, SQL("FALSE")),
+        *(fn.coalesce(IS_TRAPPED, SQL("FALSE")), Url.tried_at.is_null(False)),
     )
     joined = Select([db.indexed_by(Url, index)], columns).join(
         referrer, JOIN.LEFT_OUTER, referrer.id == Url.referrer_id
@@ -175,7 +175,7 @@ def _old_pages(db: Database, url_ids: list[int]) -> Any:
     return pages.where(db.among(Page.url_id, url_ids), Page.status < 300, Page.redirect_to.is_null())
 
 
-def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, query: UrlQuery) -> NextUrls:
+def next_urls(db: Database, rules: Rules, families: FamilyWriter, texts: LinkTexts, query: UrlQuery) -> NextUrls:
     """An origin's next URLs, each judged by the rules as they are now."""
     skip = 0
     if query.position is not None:
@@ -187,12 +187,12 @@ def next_urls(db: Database, rules: Rules, views: ViewTrials, texts: LinkTexts, q
     revisits, carries_login = {}, rules.logins.carries_login(query.origin)
     for job in (*fresh, *retries):
         job.only_test = rules.only_tests(job.url, job.flags)
-        views.label(job, rules)
         if rules.settings.full_referer and job.referrer:
             job.referrer_is_public = not rules.logins.carries_login(split(job.referrer)[0])
         if carries_login:
             texts.label(job)
-        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags, None if job.is_trapped else job.family)
+        job.refusal = rules.refusal(job.url, job.depth, job.hops, job.flags)
+        families.label(job)
         if job.flags & UrlFlag.REVISIT:
             revisits[job.id] = job
     if revisits and rules.settings.may_render:

@@ -4,7 +4,6 @@ import json
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
 
 from pickytui.model.batch import Batch, LinkPart
 from pickytui.model.reasons import Cause, Reason
@@ -12,35 +11,25 @@ from pickytui.model.urls import WEB, split, url_key
 from pickytui.model.values import Event, Job, Result, State, UrlFlag
 from pickytui.rules.captures import Stored, has_failed, is_broken, is_only_an_attempt, redirect_of
 from pickytui.rules.discovery import Discovery, discovery_of
-from pickytui.rules.families import Family
 from pickytui.rules.link_structure import DOUBTFUL
-from pickytui.rules.traps import TrapDetector
-from pickytui.store.schema import IS_QUEUED, Control, Totals, Trap, Url
+from pickytui.store.schema import IS_QUEUED, Totals, Url
 from pickytui.store.search.index import note_replaced
 from pickytui.store.writer.attempts import write_answer, write_attempt, write_refusal
 from pickytui.store.writer.discovery import add_links, add_seeds, add_urls, send_as
+from pickytui.store.writer.families import FamilyWriter
 from pickytui.store.writer.incidents import IncidentWriter
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
 from pickytui.store.writer.tokens import note_swaps, pin_tokens, repeats_predecessor
-from pickytui.store.writer.url_updates import ask_again, improve, judge_skipped_again, requeue, trap_as_view
+from pickytui.store.writer.url_updates import ask_again, improve, judge_skipped_again, requeue
 from pickytui.store.writer.urls import UrlWriter
-from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.watch.change_detector import ChangeDetector
-from pickytui.store.writer.watch.rounds import judge_sample
 from pickytui.store.writer.watch.visits import VisitWriter
 from pickytui.util.text import plural
 
 _MOST_TRIES_BEHIND_LOGIN = 3
 _LONGEST_SEED = 2048  # PostgreSQL indexes little more.
-
-
-class _Findings(NamedTuple):
-    """What a page has brought so far."""
-
-    is_novel: bool  # It says something that its family has not.
-    queued: list[str]
 
 
 @lru_cache(100)
@@ -51,15 +40,16 @@ def _saved_event(status: int | None, content_type: str | None) -> tuple[str, str
 
 class ResultWriter:
     def __init__(
-        self, urls: UrlWriter, links: LinkWriter, views: ViewTrials, visits: VisitWriter, *, detailed_log: bool
+        self, urls: UrlWriter, links: LinkWriter, families: FamilyWriter, visits: VisitWriter, *, detailed_log: bool
     ) -> None:
         self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
-        self._pages, self._traps = PageWriter(urls, links), TrapDetector()
-        self._views, self._visits, self._detector = views, visits, ChangeDetector(urls)
+        self._pages = PageWriter(urls, links)
+        self._families, self._visits, self._detector = families, visits, ChangeDetector(urls)
         self._incidents = IncidentWriter(urls)
         self._recrawling = self._has_read = False
-        self._ahead: dict[int, _Findings] = {}  # By URL id, for pages that were written ahead.
-        self._in_parts: dict[int, _Findings] = {}  # For pages whose links are going in ahead of them.
+        # What a page has newly queued so far, by its URL's id:
+        self._ahead: dict[int, list[str]] = {}  # for pages that were written ahead,
+        self._in_parts: dict[int, list[str]] = {}  # and for those whose links are going in ahead of them.
 
     def write_ahead(self, batch: Batch, era: int) -> None:
         """In a shared crawl, most of a commit needs no write lock: new URLs, contents and links. `write` follows."""
@@ -71,13 +61,9 @@ class ResultWriter:
                 job.flags & UrlFlag.REVISIT or job.is_trapped or self._pages.old(job.id) or job.id in self._in_parts
             )
             if is_first and result.parsed and result.state is State.FETCHED and not result.location:
-                is_novel = self._ahead[job.id].is_novel if job.id in self._ahead else self._findings(result).is_novel
-                findings = self._ahead[job.id] = _Findings(is_novel, [])
-                discovery = discovery_of(result, self._urls.rules, is_novel=findings.is_novel)._replace(
-                    inlinks=1, only_new=True
-                )
+                discovery = discovery_of(result, self._urls.rules)._replace(inlinks=1, only_new=True)
                 added = add_links(self._urls, result.page, discovery)
-                findings.queued.extend(added.queued)
+                self._ahead[job.id] = list(added.queued)
                 self._pages.store_ahead(result, added)
             else:
                 known = self._urls.look_up(result.page.keys)
@@ -87,9 +73,8 @@ class ResultWriter:
         self._has_read = True
 
     def roll_back(self) -> None:
-        """What was written ahead is gone. Whether a page was novel is kept, since the trap detector has seen it."""
-        for findings in self._ahead.values():
-            findings.queued.clear()
+        """What was written ahead is gone."""
+        self._ahead.clear()
         self._pages.forget_ahead()
         self._links.forget()
         self._urls.roll_back()
@@ -102,6 +87,7 @@ class ResultWriter:
 
     def control_changed(self) -> None:
         self._incidents.control_changed()
+        self._families.forget()
 
     def write(self, batch: Batch, recrawl_at: float | None) -> dict[int, Result]:
         """Returns those results that were stored otherwise than they came, by URL id."""
@@ -134,6 +120,7 @@ class ResultWriter:
             self._links.write()
             heads = self._db.among(Url.id, heads_of_redirects(self._db, batch.denied_redirects))
             ask_again(urls, heads & ~IS_QUEUED & (Url.attempts < _MOST_TRIES_BEHIND_LOGIN))
+        self._families.flush()
         return amended
 
     def _write_link_parts(self, parts: list[LinkPart]) -> None:
@@ -141,12 +128,8 @@ class ResultWriter:
             self._pages.read_old([given for given, _ in parts])
         for given, part in parts:
             result = pin_tokens(self._urls, self._with_known_job(given), self._pages.old(given.job.id)).result
-            findings = self._in_parts[result.job.id] = self._findings(result)
-            findings.queued.extend(
-                add_links(
-                    self._urls, result.page, discovery_of(result, self._urls.rules, is_novel=findings.is_novel), part
-                ).queued
-            )
+            added = add_links(self._urls, result.page, discovery_of(result, self._urls.rules), part)
+            self._in_parts.setdefault(result.job.id, []).extend(added.queued)
 
     def _with_known_job(self, result: Result) -> Result:
         """A shorter way to the URL, or a new flag, may have been found since it set out."""
@@ -169,8 +152,7 @@ class ResultWriter:
             urls.log("allowed", job.url, str(job.verdict), {"line": job.verdict.line} if job.verdict.line else None)
         if job.is_trapped:
             write_attempt(self._db, result, result.cause if result.state is State.QUEUED else None)
-            if judge_sample(urls, self._views, result):
-                self._rules_changed(job.origin_id)
+            self._families.learn_of_held(result)
             return result
         result = self._checked(result)
         is_answer = old and job.flags & UrlFlag.REVISIT and not self._is_only_an_attempt(result, old)
@@ -186,25 +168,25 @@ class ResultWriter:
         return is_only_an_attempt(result, old, in_scope=in_scope)
 
     def _believe(self, result: Result, old: Stored | None) -> None:
-        job, urls, findings = result.job, self._urls, self._findings(result)
+        job, urls = result.job, self._urls
+        queued = self._in_parts.pop(job.id, []) + self._ahead.pop(job.id, [])
         if self._is_only_an_attempt(result, old):
             write_attempt(self._db, result, result.cause, is_broken=is_broken(result))
             self._visits.plan_again([] if result.state is State.QUEUED else [job.id], job.origin_id)
         else:
-            self._store_answer(result, old, findings)
-        if view_family := self._views.add_sample(result, findings.queued):
-            self._trap(view_family, job, "its pages only show other pages again")
-        if self._views.is_cleared(job):
-            urls.outdated.add(job.origin_id)  # So that those of its kind no longer go one at a time.
+            self._store_answer(result, old, queued)
+        self._families.learn(result, queued)
         if result.state is State.FETCHED:
             message, data = _saved_event(result.status, None if result.status == 304 else result.content_type)
             urls.events.append(Event("saved", job.url, message, self._db.now(), data=data))
-            self._note_findings(result, findings)
+            if self._detailed_log:
+                self._log_links(result, queued)
         elif result.cause:
             kind = "skipped" if result.state is State.SKIPPED else "error"
             urls.log(kind, job.url, f"{result.cause}{'; it will be tried again' * (result.state is State.QUEUED)}")
 
-    def _store_answer(self, result: Result, old: Stored | None, findings: _Findings) -> None:
+    def _store_answer(self, result: Result, old: Stored | None, queued: list[str]) -> None:
+        """The URLs that it newly queues join `queued`."""
         urls, has_changed = self._urls, False
         looks_for_changes = self._detector.looks_for_changes(result, recrawling=self._recrawling)
         if old and self._pages.is_confirmed(result, old):
@@ -218,14 +200,15 @@ class ResultWriter:
             if looks_for_changes:
                 is_token = old is None and repeats_predecessor(urls, result)
                 has_changed = self._detector.note(result, old, is_minor=is_token)
-            findings.queued.extend(self._store_page(result, findings, is_news=has_changed or not swaps.pinned))
+            queued.extend(self._store_page(result, is_news=has_changed or not swaps.pinned))
             note_swaps(urls, swaps)
         if urls.rules.settings.watch:
-            self._visits.note(result, old and old.links, found_new=bool(findings.queued), has_changed=has_changed)
+            self._visits.note(result, old and old.links, found_new=bool(queued), has_changed=has_changed)
 
     def _refuse(self, job: Job, cause: Cause) -> None:
-        if cause.reason is Reason.TRAP and job.flags & UrlFlag.VIEW:
-            trap_as_view(self._urls, job)
+        if cause.reason is Reason.TRAP:
+            self._families.place(job)
+            return
         if cause.reason in (Reason.ACTION, Reason.DOUBTFUL):
             improve(self._urls, [(job.key, job.depth, job.flags & (UrlFlag.ACTS_BY_TEXT | DOUBTFUL))])
         write_refusal(self._db, job.id, cause)
@@ -239,9 +222,9 @@ class ResultWriter:
 
     # The page and its links
 
-    def _store_page(self, result: Result, findings: _Findings, *, is_news: bool) -> list[str]:
+    def _store_page(self, result: Result, *, is_news: bool) -> list[str]:
         """Returns the URLs that it newly queued."""
-        target, discovery = redirect_of(result), discovery_of(result, self._urls.rules, is_novel=findings.is_novel)
+        target, discovery = redirect_of(result), discovery_of(result, self._urls.rules)
         if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, discovery)
         added = add_links(self._urls, result.page, discovery._replace(inlinks=1))
@@ -263,41 +246,11 @@ class ResultWriter:
         if len(target) > _LONGEST_SEED:
             target = split(target)[0][:_LONGEST_SEED] + "/"
         add_seeds(urls, [target], discovery)
-        self._rules_changed(urls.origin_ids(split(target)[0])[1])
+        urls.rules_changed(urls.origin_ids(split(target)[0])[1])
         urls.log("scope", job.url, f"the seed redirects to {target}, so the scope follows it there")
 
-    def _rules_changed(self, origin_id: int) -> None:
-        self._urls.outdated.add(origin_id)
-        if self._db.is_shared:  # Other workers must hear of it.
-            self._db.execute(Control.update(revision=Control.revision + 1))
-
-    # Traps
-
-    def _findings(self, result: Result) -> _Findings:
-        if findings := self._in_parts.pop(result.job.id, None) or self._ahead.pop(result.job.id, None):
-            return findings
-        page = result.page
-        return _Findings(
-            result.parsed
-            and (bool(page.lists) or page.from_hook or self._traps.is_novel(result.job, page.fingerprints)),
-            [],
-        )
-
-    def _note_findings(self, result: Result, findings: _Findings) -> None:
-        job, urls = result.job, self._urls
-        if self._detailed_log:
-            found, new = len(result.page.links), len(findings.queued)
-            queue_len = self._db.value(Totals.select(Totals.queued)) + urls.counters.queued
-            data = {"found": found, "new": new, "queue_len": queue_len}
-            urls.log("links_found", job.url, f"{plural(found, 'link')}, {new:,} new", data)
-        brought_nothing = result.parsed and not findings.is_novel
-        if brought_nothing and urls.rules.settings.traps and (family := self._traps.note_repeat(job, findings.queued)):
-            self._trap(family, job, "its pages bring nothing new")
-
-    def _trap(self, family: Family, example: Job, why: str) -> None:
-        """Hold a family, unless the user has released it before."""
-        trap = Trap.insert(id=family.key, pattern=family.pattern, example=example.url, held_at=self._db.now())
-        if self._db.changed(trap.on_conflict(action="nothing")):
-            self._urls.rules.traps[family.key] = family.pattern
-            self._rules_changed(example.origin_id)
-            self._urls.log("trap", family.pattern, f"held as a trap: {why}, such as {example.url}")
+    def _log_links(self, result: Result, queued: list[str]) -> None:
+        found, new = len(result.page.links), len(queued)
+        queue_len = self._db.value(Totals.select(Totals.queued)) + self._urls.counters.queued
+        data = {"found": found, "new": new, "queue_len": queue_len}
+        self._urls.log("links_found", result.job.url, f"{plural(found, 'link')}, {new:,} new", data)

@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from peewee import Case
+from peewee import Case, fn
 
 from pickytui.model.links import unpack_links
 from pickytui.model.reasons import BY_RULE, Cause, Reason
 from pickytui.model.urls import split, url_key
-from pickytui.model.values import Job, State, UrlFlag
+from pickytui.model.values import State, UrlFlag
 from pickytui.rules.link_structure import DOUBTFUL
+from pickytui.rules.yields import MOST_TIERS, TIER
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, WAS_REQUESTED, ZERO, Content, Control, Page, Url, literal
 from pickytui.store.writer.urls import Placed, UrlWriter
@@ -24,6 +25,18 @@ AS_REVISIT = {
     "priority": 0,
     "flags": Url.flags.bin_or(literal(UrlFlag.REVISIT | UrlFlag.VOUCHED)),
 }
+
+
+def _count_in_url(mark: str) -> Any:
+    return fn.length(Url.url) - fn.length(fn.replace(Url.url, mark, ""))
+
+
+#: `rules.yields.first_priority`, of a row. What a family has wasted is added when the URL comes to the front.
+_BY_YIELD = Url.depth + literal(TIER) * Case(
+    None,
+    [(_count_in_url("?") == ZERO, ZERO), (_count_in_url("&") >= literal(MOST_TIERS), literal(MOST_TIERS))],
+    _count_in_url("&") + literal(1),
+)
 
 
 class _JudgedRow(NamedTuple):
@@ -47,14 +60,10 @@ _MAY_BE_JUDGED = IS_QUEUED | (Url.state == literal(State.SKIPPED)) | Url.error.i
 
 
 @prepared
-def _improve(db: Database, depth: int, priority: int, flags: int, id_: int) -> Any:
+def _improve(db: Database, depth: int, priority: int, keeps_tier: int, flags: int, id_: int) -> Any:
+    place = Url.priority / literal(TIER) * literal(TIER) * keeps_tier + priority
     kept = Url.flags.bin_and(literal(UrlFlag.REVISIT)).bin_or(flags)  # A watch sets that without our knowing.
-    return Url.update(depth=depth, priority=db.least(Url.priority, priority), flags=kept).where(Url.id == id_)
-
-
-@prepared
-def _set_view(_db: Database, id_: int, kind: int) -> Any:
-    return Url.update(family=kind, flags=Url.flags.bin_or(literal(UrlFlag.VIEW))).where(Url.id == id_, IS_QUEUED)
+    return Url.update(depth=depth, priority=db.least(Url.priority, place), flags=kept).where(Url.id == id_)
 
 
 @prepared
@@ -83,7 +92,8 @@ def improve(urls: UrlWriter, improved: list[tuple[int, int, int]]) -> None:
                 url.depth = shortened[url.id] = depth
             if flags:
                 url.flags = (url.flags & ~UrlFlag.WITHDRAWN) | flags
-            db.execute(_improve(db, url.depth, _UNLINKED if by_links else url.depth, url.flags, url.id))
+            keeps_tier = int(url.depth > 0 and not by_links)
+            db.execute(_improve(db, url.depth, _UNLINKED if by_links else url.depth, keeps_tier, url.flags, url.id))
             changed.append(url.id)
         judge_skipped_again(urls, changed)
         if acting := [known[key].id for key, _, flags in improved if flags & _ACTS and key in known]:
@@ -96,12 +106,6 @@ def _refuse_queued(urls: UrlWriter, ids: list[int]) -> None:
     queued = urls.db.among(Url.id, ids) & IS_QUEUED
     urls.outdated.update(urls.db.column(Url.select(Url.origin_id).where(queued)))
     judge_again(urls, queued)
-
-
-def trap_as_view(urls: UrlWriter, job: Job) -> None:
-    """Put a queued URL into the family that `ViewTrials.label` found for it."""
-    urls.db.execute(_set_view(urls.db, job.id, job.family))
-    urls.known.pop(job.key, None)
 
 
 def _children(urls: UrlWriter, depths: dict[int, int]) -> list[tuple[int, int, int]]:
@@ -171,7 +175,8 @@ def _may_come_back(urls: UrlWriter, row: _JudgedRow) -> bool:
 
 def reorder(urls: UrlWriter, condition: Any) -> None:
     """Give queued URLs the place that --order calls for. Seeds, and what was moved to the front, keep theirs."""
-    place = literal(_UNLINKED) - Url.inlinks if urls.rules.settings.order == "links" else Url.depth
+    order = urls.rules.settings.order
+    place = literal(_UNLINKED) - Url.inlinks if order == "links" else _BY_YIELD if order == "yield" else Url.depth
     moved = Url.update(priority=place).where(condition, IS_QUEUED, Url.priority > ZERO, Url.priority != place)
     urls.woken.update(urls.db.column(moved.returning(Url.origin_id)))
 

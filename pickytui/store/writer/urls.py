@@ -14,7 +14,7 @@ from pickytui.model.reasons import Cause, Reason
 from pickytui.model.values import Event
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.queries import load_rules
-from pickytui.store.schema import Url
+from pickytui.store.schema import Control, Url
 from pickytui.store.writer import events
 from pickytui.store.writer.counters import Counters
 from pickytui.store.writer.origin_ids import OriginIds
@@ -30,12 +30,11 @@ class Known:
     id: int
     depth: int
     flags: int
-    family: int | None
 
 
 @prepared
 def _known(db: Database, keys: list[int]) -> Any:
-    return Url.select(Url.key, Url.id, Url.depth, Url.flags, Url.family).where(db.among(Url.key, keys))
+    return Url.select(Url.key, Url.id, Url.depth, Url.flags).where(db.among(Url.key, keys))
 
 
 @prepared
@@ -87,6 +86,11 @@ class UrlWriter:
         self.rules = load_rules(self.db)
         self.known.clear()
         self.robots.forget()
+
+    def rules_changed(self, origin_id: int) -> None:
+        self.outdated.add(origin_id)
+        if self.db.is_shared:  # Other workers must hear of it.
+            self.db.execute(Control.update(revision=Control.revision + 1))
 
     def log(self, kind: str, subject: str, message: str, data: Mapping[str, object] | None = None) -> None:
         self.events.append(Event.of(kind, subject, message, self.db.now(), data))

@@ -25,6 +25,7 @@ from pickytui.store.writer import events, queue, runs
 from pickytui.store.writer.cluster.workers import HEARTBEAT_EVERY, Membership
 from pickytui.store.writer.control import ControlReader
 from pickytui.store.writer.cookies import load_cookies, save_cookies
+from pickytui.store.writer.families import FamilyWriter
 from pickytui.store.writer.link_texts import LinkTexts
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.origins import OriginWriter
@@ -33,7 +34,6 @@ from pickytui.store.writer.results import ResultWriter
 from pickytui.store.writer.schemes import schemes_of
 from pickytui.store.writer.url_updates import review_step
 from pickytui.store.writer.urls import UrlWriter
-from pickytui.store.writer.views import ViewTrials
 from pickytui.store.writer.watch import changes
 from pickytui.store.writer.watch.rounds import WatchRounds
 from pickytui.store.writer.watch.visits import VisitWriter
@@ -60,10 +60,10 @@ class Writer:
         self._worker = Membership(db, engine_pid or os.getpid()) if isinstance(db, SharedDatabase) else None
         self._urls = UrlWriter(db, MAX_AGE)
         self._links = LinkWriter(self._urls)
-        self._views, self._texts = ViewTrials(db), LinkTexts(db)
+        self._families, self._texts = FamilyWriter(self._urls), LinkTexts(db)
         self._visits, self._rounds = VisitWriter(self._urls), WatchRounds(self._urls)
         self._origins = OriginWriter(self._urls, self._visits)
-        self._results = ResultWriter(self._urls, self._links, self._views, self._visits, detailed_log=detailed_log)
+        self._results = ResultWriter(self._urls, self._links, self._families, self._visits, detailed_log=detailed_log)
         self._control = ControlReader(
             self._urls, self._origins, self._visits, self._results, self._rounds, self._worker
         )
@@ -79,7 +79,7 @@ class Writer:
         return loaded
 
     def next_urls(self, queries: list[UrlQuery]) -> list[NextUrls]:
-        return [queue.next_urls(self._db, self._urls.rules, self._views, self._texts, query) for query in queries]
+        return [queue.next_urls(self._db, self._urls.rules, self._families, self._texts, query) for query in queries]
 
     def robots_file(self, origin_id: int) -> bytes:
         return queue.robots_file(self._db, origin_id)[0] or b""
@@ -141,6 +141,7 @@ class Writer:
         if is_reviewing:
             self._review(is_crawling=bool(batch.attempts))
         claimed = self._exchange_hosts(batch)
+        self._families.forget(claimed)
         self._links.write_if_due()
         self._beat(batch, control)
         self._flush_and_prune()

@@ -1,4 +1,4 @@
-"""Families of URLs that are held as traps."""
+"""Families of URLs, with what each has yielded and what it holds."""
 
 from pickytui.model.urls import host_of, without_scheme
 from pickytui.store import queries
@@ -6,19 +6,17 @@ from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import TrapRow
 from pickytui.tui.cells import Column, count
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.util.units import show_clock
 
 
 class TrapsPane(Pane[TrapRow]):
     hints = "r release, enter open, x exclude, w why, u undo, / filter"
     empty = (
-        "Nothing is held. A family of URLs that keeps producing itself while its pages bring no new words, "
-        "such as an endless calendar, appears here, and so does a kind of view such as 'print'. "
-        "Press r on one to crawl it after all."
+        "No family has been tried yet. Links that share a parameter or a shape, such as ?sort=* or /*/print, appear "
+        "here with their yield. One that keeps bringing nothing new is held. Press r on it to crawl it after all."
     )
 
     def heading(self) -> str:
-        return "Held traps"
+        return "Families and traps"
 
     def source(self) -> Listing[TrapRow]:
         return queries.traps(self.open_crawl.crawl.db)
@@ -28,9 +26,10 @@ class TrapsPane(Pane[TrapRow]):
 
     def columns(self) -> list[Column[TrapRow]]:
         return [
-            Column("STATE", lambda trap: ("released", "dim") if trap.released else ("held", "warn"), 8),
+            Column("STATE", lambda trap: (trap.state, "warn" if trap.state == "held" else "dim"), 8),
             Column("FAMILY", lambda trap: trap.pattern, 10, 1, "pattern", keep_end=True),
-            Column("URLS", lambda trap: count(trap.urls), 6, 0, "urls", right=True),
+            Column("TRIES", lambda trap: count(trap.tries), 6, 0, "tries", right=True),
+            Column("YIELD", lambda trap: "" if trap.share is None else f"{trap.share:.0%}", 6, 0, "yield", right=True),
+            Column("HELD", lambda trap: count(trap.urls), 6, 0, "urls", right=True),
             Column("EXAMPLE", lambda trap: without_scheme(trap.example), 10, 1, keep_end=True),
-            Column("SINCE", lambda trap: (show_clock(trap.held_at), "dim"), 8, 0, "time", needs=90),
         ]

@@ -5,20 +5,14 @@ from typing import Any
 
 from peewee import fn
 
-from pickytui.model.compression import unpack_text
 from pickytui.model.reasons import Reason
-from pickytui.model.values import Result, State, UrlFlag
-from pickytui.rules.families import is_combination
-from pickytui.rules.fingerprints import fingerprints
+from pickytui.model.values import State
 from pickytui.store.backends.database import Database, prepared
-from pickytui.store.queries.content import BODY_FOR_TEXT
-from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Content, Control, Derived, Page, Tally, Trap, Url, Visit
-from pickytui.store.writer.url_updates import judge_again, requeue
+from pickytui.store.schema import IS_QUEUED, IS_TRAPPED, ZERO, Control, Derived, Tally, Trap, Url, Visit
+from pickytui.store.writer.url_updates import requeue
 from pickytui.store.writer.urls import UrlWriter
-from pickytui.store.writer.views import ViewTrials
 
 _SAMPLES = 3
-_SIBLINGS = 1000
 _SHARE = 100  # A watch spends at most one part in so many on beginning rounds.
 
 
@@ -75,45 +69,3 @@ class WatchRounds:
             started = time.monotonic()
             begin_round(self._urls, self._urls.rules.settings.every)
             self._not_before = started + _SHARE * (time.monotonic() - started)
-
-
-def judge_sample(urls: UrlWriter, views: ViewTrials, result: Result) -> bool:
-    """Nothing is stored of a held URL's answer. If it brings something new, its family is crawled and judged afresh.
-
-    Returns whether that is so.
-    """
-    db, job = urls.db, result.job
-    if not result.parsed or job.family is None or job.family not in urls.rules.traps:
-        return False
-    is_view = bool(job.flags & UrlFlag.VIEW)
-    if views.is_view(result, _unknown_links(urls, result)) if is_view else _repeats_family(db, result):
-        return False
-    views.forget(job.family)
-    urls.log("trap", urls.rules.traps.pop(job.family), f"no longer held: {job.url} brings something new")
-    judge_again(urls, IS_TRAPPED & (Url.family == job.family))
-    db.execute(Trap.delete().where(Trap.id == job.family))
-    return True
-
-
-def _unknown_links(urls: UrlWriter, result: Result) -> list[str]:
-    known, flags = urls.look_up(result.page.keys), result.job.flags & UrlFlag.TRUSTED | UrlFlag.FOLLOW | UrlFlag.LINKED
-    links = zip(result.page.links, result.page.keys, strict=True)
-    unknown = (url for url, key in links if key not in known and key not in result.page.embedded)
-    return [url for url in unknown if not urls.rules.refusal(url, result.job.depth + 1, 0, flags, None)]
-
-
-def _repeats_family(db: Database, result: Result) -> bool:
-    job, unseen = result.job, set(result.page.fingerprints)
-    by_word = not job.flags & UrlFlag.VOUCHED and is_combination(job.url, job.family)
-    siblings = (
-        Url.select(Page.id)
-        .join(Page, on=Page.url_id == Url.id)
-        .where(Url.host_id == job.host_id, Url.family == job.family)
-    )
-    for page_id in db.column(siblings.order_by(Url.id.desc()).limit(_SIBLINGS)):
-        stored = Page.select(Page.title, Content.text, BODY_FOR_TEXT).join(Content, on=Content.id == Page.id)
-        title, *packed = db.row(stored.where(Page.id == page_id))
-        unseen -= fingerprints(title or "", unpack_text(*packed), by_word=by_word)
-        if not unseen:
-            break
-    return not unseen
