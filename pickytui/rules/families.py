@@ -103,7 +103,10 @@ def _family(pattern: str) -> Family:
 
 @lru_cache(4096)
 def lead_of(url: str, page: str | None, *, page_was_waste: bool = False) -> Lead:
-    """`page` is the one that links to it. The next page of a list that paid does not answer for what it spells out."""
+    """`page` is the one that links to it.
+
+    A link to the next page of a list that paid does not answer for the defaults that it spells out.
+    """
     origin, target = split(url)
     page_target = page[len(origin) :] if page and page.startswith(origin + "/") else ""
     (path, _, query), (page_path, _, page_query) = target.partition("?"), page_target.partition("?")
@@ -113,7 +116,8 @@ def lead_of(url: str, page: str | None, *, page_was_waste: bool = False) -> Lead
         return of_path
     own = {name: value for name, value in ours.items() if theirs.get(name) != value}
     is_same_path, subjects = path == page_path, _subjects(page_path, theirs)
-    scope = host + (_shape(path) if _SCRIPT.search(path) else "/**" if is_same_path else _folder(path))
+    is_on_any_path = is_same_path and not any(map(_IS_HASH, ours.values()))
+    scope = host + (_shape(path) if _SCRIPT.search(path) else "/**" if is_on_any_path else _folder(path))
     paging = [name for name in own if is_same_path and _turns_page(name, own[name], theirs)]
     if paging and not page_was_waste:
         kept = [name for name in ours if name == paging[0] or name not in own]

@@ -167,14 +167,16 @@ class Ledger:
     def is_trusted(self, lead: Lead) -> bool:
         return all(record.run >= _CHECKED_EVERY and record.is_proven for record in map(self._speaker, lead.parts))
 
+    def pays_well(self, lead: Lead) -> bool:
+        return all(self._speaker(part).balance > PATIENCE for part in lead.parts)
+
     def gain_by(self, link: Lead, source: Lead) -> Gain:
-        """What a page gains by a new link: nothing, if that only leads to more of its own kind or to what has not paid."""
+        """What a page gains by a new link. That is nothing if it leads to more of the same, or to what never paid."""
         records = [self._speaker(part) for part in link.parts]
         if not {part.family for part in link.parts}.isdisjoint(part.family for part in source.parts):
             return Gain.NOTHING
         is_untried_path = not link.name and not any(record.tries for record in records)
-        has_paid_well = all(record.balance > PATIENCE for record in records)
-        if is_untried_path or (has_paid_well and Relation.VIEW not in (link.relation, source.relation)):
+        if is_untried_path or (self.pays_well(link) and Relation.VIEW not in (link.relation, source.relation)):
             return Gain.NEW
         is_list = source.relation in (Relation.SERIES, Relation.PATH_SERIES, Relation.NEXT_PAGE)
         return Gain.DISTINCT if is_list and all(record.balance > 0 for record in records) else Gain.NOTHING

@@ -48,7 +48,8 @@ def last_new_page(status: Status) -> str | None:
     """Nothing while the latest page was new."""
     if not (status.wasted_since and status.new_at):
         return None
-    return f"the last new page came at {show_clock(status.new_at)}; {plural(status.wasted_since, 'request')} since brought nothing"
+    since = plural(status.wasted_since, "request")
+    return f"the last new page came at {show_clock(status.new_at)}, and {since} since brought nothing"
 
 
 def _families(crawl: Crawl, status: Status) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from cachetools import LRUCache
+from peewee import fn
 
 from pickytui.model.links import unpack_links
 from pickytui.model.reasons import Cause, Reason
@@ -32,6 +33,12 @@ _SAVE = f"""INSERT INTO trap (host_id, held_at, {", ".join(_STORED)}) VALUES {{}
 def _records(_db: Database, host_id: int) -> Any:
     records = Trap.select(*(getattr(Trap, name) for name in _STORED)).where(Trap.host_id == host_id)
     return records.order_by(Trap.released.desc(), Trap.is_held.desc(), Trap.tries.desc()).limit(MOST_FAMILIES)
+
+
+@prepared
+def _held_among(db: Database, keys: list[int]) -> Any:
+    is_held = fn.coalesce(Url.reason, literal("")) == literal(Reason.TRAP)  # Written so, the index of keys is used.
+    return Url.select(Url.key, Url.url, Url.depth).where(db.among(Url.key, keys), is_held)
 
 
 @prepared
@@ -117,7 +124,8 @@ class FamilyWriter:
             self._unsaved[job.host_id], holders = ledger, ledger.holders(lead)
             record = ledger.holder(holders[0])
             self._note_verdict(record, job)
-            if holders[1:] or not (record.believes(self._promise(job, lead)) or record.is_due_a_sample()):
+            may_be_sample = not holders[1:] and job.parent_family is None
+            if not (may_be_sample and (record.believes(self._promise(job, lead)) or record.is_due_a_sample())):
                 self._urls.counters.write(db)  # The trigger takes it out of counters that must hold it by now.
                 db.execute(_set_family(db, job.id, record.id))
                 write_refusal(db, job.id, Cause(Reason.TRAP, record.pattern))
@@ -154,8 +162,10 @@ class FamilyWriter:
             self._new_at, self._wasted = result.at, 0
         if (family := blamed.id if blamed and result.state is State.FETCHED else None) != job.family:
             self._db.execute(_set_family(self._db, job.id, family) if family else _clear_family(self._db, job.id))
-        if queued and (ledger := self._ledgers.get(job.host_id)) and ledger.has_debts and not result.location:
+        if result.parsed and (ledger := self._ledgers.get(job.host_id)) and ledger.has_debts:
             self._place_links(job, queued, blamed)
+            if not blamed:
+                self._free_links(result, ledger)
 
     def _count(self, result: Result, lead: Lead, queued: list[str]) -> Yield | None:
         job, ledger = result.job, self._ledger(result.job.host_id)
@@ -191,6 +201,13 @@ class FamilyWriter:
                 job = replace(on_page, id=row.id, key=key, url=url, depth=row.depth, flags=row.flags, priority=priority)
                 job.only_test = self._urls.rules.only_tests(url, row.flags)
                 self.place(job)
+
+    def _free_links(self, result: Result, ledger: Ledger) -> None:
+        """A URL is judged by the page that first led to it. From this page, it may belong to a family that pays."""
+        held = self._db.rows(_held_among(self._db, result.page.keys)) if self._urls.rules.traps else []
+        leads = ((key, depth, lead_of(url, result.job.url)) for key, url, depth in held)
+        freed = [(key, depth, UrlFlag.VOUCHED) for key, depth, lead in leads if lead.parts and ledger.pays_well(lead)]
+        improve(self._urls, freed)
 
     def learn_of_held(self, result: Result) -> None:
         """A recrawl asks for a few held URLs. Nothing is stored of them, but one that pays releases its family."""
