@@ -27,7 +27,9 @@ _RUN = re.compile(r"\*(?:[-_./]*\*)+")
 _FACET = re.compile(r"[&,;+|]|%2C|%7C", re.I)
 _FEWER_DIGITS = bytes.maketrans(b"123456789", b"220000000")  # Paths then repeat, and a year still looks like one.
 _HASH = r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}"
-_REVISION = re.compile(rf"/(?:{_HASH}|r?(?!(?:19|20)\d\d/)\d+)(?=/+[^/]*[^\W\d])")
+_REVISION = re.compile(
+    rf"(?<!/(?:19|20)\d\d)(?<!/(?:19|20)\d\d/\d\d)/(?:{_HASH}|r?(?!(?:19|20)\d\d/)\d+)(?=/+[^/]*[^\W\d])"
+)
 _IS_HASH = re.compile(_HASH).fullmatch
 _IS_NUMBER = re.compile(r"-?\d[\d\W_TZ]*").fullmatch  # Or a date.
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|cgi|pl|jsp|cfm)$", re.I)
@@ -64,6 +66,11 @@ class Relation(Enum):
     OTHER = auto()
 
 
+#: These show the page that they are on, or something about it.
+CLOSE = (Relation.VIEW, Relation.NEAR, Relation.TRANSLATION)
+SERIES = (Relation.SERIES, Relation.PATH_SERIES)
+
+
 class Family(NamedTuple):
     key: int
     pattern: str
@@ -86,7 +93,8 @@ class Lead(NamedTuple):
 
     relation: Relation = Relation.OTHER
     parts: tuple[Part, ...] = ()
-    name: str = ""  # What a revision is of.
+    name: str = ""  # What a revision is of. A link with a query always has one.
+    is_order: bool = False  # It only sorts a list.
 
     @property
     def families(self) -> list[Family]:
@@ -141,7 +149,8 @@ def lead_of(url: str, page: str | None, *, page_was_waste: bool = False) -> Lead
     if relation is not Relation.VIEW and any(map(_IS_HASH, ours.values())):
         relation = Relation.REVISION
     name = of_path.name or path + "".join(value for value in ours.values() if not _varies(value))
-    return Lead(relation, (*parts, *(() if of_path.relation is Relation.PATH_SERIES else of_path.parts)), name)
+    parts += () if of_path.relation is Relation.PATH_SERIES else of_path.parts
+    return Lead(relation, tuple(parts), name, is_order=bool(own) and is_same_path and all(map(_IS_ORDER, own)))
 
 
 # Parameters

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from pickytui.model.urls import split
-from pickytui.rules.families import Lead, Relation
+from pickytui.rules.families import CLOSE, SERIES, Lead, Relation
 
 _UNSPACED = "\u2e80-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_UNSPACED}]{{2}}|[^\W_{_UNSPACED}]{{2,}}")
@@ -17,7 +17,7 @@ _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(?<!\w)\d{1,9}(?!\w)")
 _TIMING = re.compile(r"[.,]\d+ (?:m?s|sec\w*)\b")
 # Prices, measures and part numbers say something. Counts, dates, timings and hashes do not: traps are full of them.
-_TELLING = re.compile(r"\W{0,2}(\d[\d,]*[.,]\d+|(?![a-f\d-]{7})[^\W\d]+-?\d\w{0,7})\W{0,2}")
+_TELLING = re.compile(r"\W{0,2}(\d[\d,]*[.,]\d+|(?![a-f\d-]{7})[a-z]+-?\d[a-z\d]{0,7})\W{0,2}")
 _NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
 _LONGEST_TEXT = 60_000
 _SHORTEST_LINE = 40
@@ -25,7 +25,6 @@ _PASSAGE = 8  # Words.
 _FEWEST_OF_VIEW = 3  # New words. A few are always new, as "Printed on" is.
 _FEWEST_OF_OWN = 2
 _GENERATION = 60_000
-_CLOSE = (Relation.VIEW, Relation.NEAR, Relation.TRANSLATION)
 
 
 class Gain(Enum):
@@ -109,8 +108,8 @@ class SiteWords:
         address = unquote_plus(split(sample.url)[1])
         own = page.words - sample.linking.words - words_in(re.sub(r"[/?&=;_]", " ", address))
         is_html, is_copy = sample.link_texts is not None, not self.seen.lacking([page.whole])
-        is_new = len(self.seen.lacking(own)) >= (1 if is_html and relation not in _CLOSE else _FEWEST_OF_VIEW)
-        is_new = is_new or self._has_new_passage(sample, own)
+        is_new = len(self.seen.lacking(own)) >= (1 if is_html and relation not in CLOSE else _FEWEST_OF_VIEW)
+        is_new = is_new or (not sample.lead.is_order and self._has_new_passage(sample, own))
         self.add(page)
         has_own_words = self._count_in_family(sample.lead, own) >= _FEWEST_OF_OWN
         is_marked = self._count_in_family(sample.lead, _marks(sample, address)) > 0
@@ -120,7 +119,7 @@ class SiteWords:
             return Gain.DISTINCT  # Folders may well hold the same files.
         is_distinct = (is_marked or has_own_words) and (is_html or relation is Relation.REVISION)
         if relation is Relation.VIEW:
-            is_distinct = is_marked and is_html
+            is_distinct = is_marked and is_html and not sample.lead.is_order
         return Gain.DISTINCT if is_distinct and not is_copy else Gain.NOTHING
 
     def _has_new_passage(self, sample: Sample, own: set[int]) -> bool:
@@ -154,10 +153,10 @@ def _marks(sample: Sample, address: str) -> set[int]:
     if lead.relation is Relation.REVISION:
         return {hash(("name", lead.name))}
     is_of_view = lead.relation is Relation.NEXT_PAGE and len(lead.parts) > 1
-    if is_of_view or lead.relation in (Relation.SERIES, Relation.PATH_SERIES):
+    if is_of_view or lead.relation in SERIES:
         return set()
     naming = words_in(title) | set(map(hash, set(_NUMBER.findall(title)) & set(_NUMBER.findall(address))))
-    if lead.relation in _CLOSE:
+    if lead.relation in CLOSE:
         return {hash(("title", word)) for word in naming - words_in(sample.linking.title)}
     # With one value there are no combinations, so any page that is no copy can be afforded.
     is_single = len(lead.parts) == 1 and " " not in address

@@ -9,12 +9,11 @@ from pickytui.model.values import Job, Result, State, UrlFlag
 from pickytui.rules.admission import is_archived, is_only_embedded
 from pickytui.rules.captures import reason_of
 from pickytui.rules.changes import is_gone
-from pickytui.rules.families import Lead, Relation, lead_of
+from pickytui.rules.families import SERIES, Lead, Relation, lead_of
 from pickytui.rules.novelty import Gain
 from pickytui.rules.yields import Ledger
 
 _NO_LINK = UrlFlag.SEED | UrlFlag.SITEMAP | UrlFlag.REVISIT
-_SERIES = (Relation.SERIES, Relation.PATH_SERIES)
 
 
 def lead_of_job(job: Job) -> Lead:
@@ -51,7 +50,7 @@ def gain_at_a_glance(result: Result, lead: Lead, linking_noindex: bool, linking_
         return Gain.NEW
     # Where all pages say noindex, as on a site in the making, it tells nothing.
     is_hidden = page.noindex and not linking_noindex
-    return Gain.JUNK if is_hidden and lead.relation not in (Relation.NEXT_PAGE, *_SERIES) else None
+    return Gain.JUNK if is_hidden and lead.relation not in (Relation.NEXT_PAGE, *SERIES) else None
 
 
 def settled_gain(result: Result, lead: Lead, gain: Gain | None, links: Iterable[str], ledger: Ledger) -> Gain | None:
@@ -70,6 +69,6 @@ def settled_gain(result: Result, lead: Lead, gain: Gain | None, links: Iterable[
         leads_on = leads_on or not set(link.families).isdisjoint(lead.families)
     if gain is Gain.DISTINCT:
         return gain
-    if lead.relation in _SERIES and not leads_on:
+    if lead.relation in SERIES and not leads_on:
         return None  # A series that ends here is no trap.
     return gain if result.content_type in HTML_TYPES and not result.page.login_form else Gain.JUNK

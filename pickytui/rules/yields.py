@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pickytui.rules.families import Family, Lead, Part, Relation
+from pickytui.rules.families import CLOSE, SERIES, Family, Lead, Part, Relation
 from pickytui.rules.novelty import Gain
 
 #: A priority is a multiple of this, for the URL's promise, plus its depth.
@@ -159,7 +159,7 @@ class Ledger:
 
     def on_trial(self, lead: Lead) -> int | None:
         """The family whose members should go one at a time, since each answer may settle it."""
-        if lead.relation in (Relation.SERIES, Relation.PATH_SERIES, Relation.NEXT_PAGE):
+        if lead.relation in (*SERIES, Relation.NEXT_PAGE):
             return None
         weakest = min(map(self._speaker, lead.parts), key=lambda record: record.balance, default=None)
         return weakest.id if weakest and weakest.balance <= 0 else None
@@ -175,10 +175,10 @@ class Ledger:
         records = [self._speaker(part) for part in link.parts]
         if not {part.family for part in link.parts}.isdisjoint(part.family for part in source.parts):
             return Gain.NOTHING
-        is_untried_path = not link.name and not any(record.tries for record in records)
-        if is_untried_path or (self.pays_well(link) and Relation.VIEW not in (link.relation, source.relation)):
+        is_good_path = not link.name and all(one.balance > 1 or (one.tries < 2 and not one.wasted) for one in records)
+        if is_good_path or (self.pays_well(link) and Relation.VIEW not in (link.relation, source.relation)):
             return Gain.NEW
-        is_list = source.relation in (Relation.SERIES, Relation.PATH_SERIES, Relation.NEXT_PAGE)
+        is_list = source.relation in (*SERIES, Relation.NEXT_PAGE)
         return Gain.DISTINCT if is_list and all(record.balance > 0 for record in records) else Gain.NOTHING
 
     # After it
@@ -204,7 +204,7 @@ class Ledger:
             if part in blamed:
                 relation = Relation.PATH_SERIES if part.is_path and not part.is_own else lead.relation
                 cost = 1 if gain is Gain.JUNK and relation is Relation.OTHER else _COSTS.get(relation, 1)
-                may_be_tab = len(lead.parts) == 1 and relation in (Relation.VIEW, Relation.NEAR)
+                may_be_tab = len(lead.parts) == 1 and relation in CLOSE and not lead.is_order
                 for one in filter(None, (record, value)):
                     one.lose(cost, url, is_junk=gain is Gain.JUNK or not may_be_tab, promise=promise)
                     self.keep(one)

@@ -26,7 +26,7 @@ def test_spellings_of_one_page_are_one_request(picky, web):
 def test_escapes_go_out_as_they_were_written(picky, web):
     site = web.site({"/": html("/a%2Fb?q=a+b%20c&r=%2f", "/ü b")}, default=html())
     picky.crawl(site.url)
-    assert site.asked()[1:] == ["/a%2Fb?q=a+b%20c&r=%2f", "/%C3%BC%20b"]
+    assert site.asked()[1:] == ["/%C3%BC%20b", "/a%2Fb?q=a+b%20c&r=%2f"]
 
 
 def test_referer_names_the_page_that_first_linked(picky, web):

@@ -43,6 +43,16 @@ def test_a_feed_serves_as_a_seed_or_a_sitemap(picky, web, media_type, is_seed):
     assert set(site.asked()) - {"/"} == {"/feed", "/one?a=1&b=2"}
 
 
+def test_a_feeds_links_are_relative_to_its_xml_base(picky, web):
+    entries = '<entry><link href="a"/></entry><entry xml:base="old/"><link href="b"/></entry>'
+    entries += "<entry><link xml:base='/else/' href='c'/></entry>"
+    site = web.site(
+        {"/feed": served(f'<feed xml:base="/log/">{entries}</feed>', "application/atom+xml")}, default=html()
+    )
+    picky.crawl(site / "feed")
+    assert site.asked()[1:] == ["/log/a", "/log/old/b", "/else/c"]
+
+
 def test_a_page_about_a_file_is_read_and_the_file_is_not(picky, web):
     site = web.site({"/": html("/wiki/File:Map.png", "/Map.png"), "/wiki/File:Map.png": html("/next"), "/next": html()})
     picky.crawl(site.url)
@@ -76,7 +86,7 @@ def test_named_parameters_are_stripped_from_links_but_not_from_a_seed(picky, web
     seed = "/?utm_source=mail&ref=me"
     site = web.site({seed: html("/a?ref=top&amp;id=1", "/a?id=1&amp;REF=foot", "/b?pk_a=1&amp;pk_b=2")}, default=html())
     picky.crawl(site.url + seed, "--strip-param", "ref,pk_*")
-    assert site.asked() == [seed, "/a?id=1", "/b"]
+    assert site.asked() == [seed, "/b", "/a?id=1"]
 
 
 def test_a_web_page_is_no_list_of_seeds(picky):

@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 
 import pickytui
+from pickytui.rules import yields
+from pickytui.rules.families import Relation
 from tests.support.running import wait_for
 from tests.support.web import branching, html, moved, status, words
 
@@ -126,7 +128,7 @@ def test_a_link_that_is_edited_a_few_times_is_no_token(picky, web, link):
 
 
 def test_a_trap_is_sampled_and_let_go_once_it_brings_something(picky, web, monkeypatch):
-    monkeypatch.setattr("pickytui.rules.traps.MOST_REPEATS", 5)
+    monkeypatch.setitem(yields._COSTS, Relation.SERIES, 1)
     events = {}
 
     def day(visit):

@@ -85,7 +85,7 @@ def test_the_link_graph(picky, site):
 
 
 def test_a_sitemap_lists_what_should_be_indexed_and_splits_at_its_limit(picky, web, monkeypatch):
-    pages = {"/a?x&y": html(), "/hidden": html(x_robots_tag="noindex"), "/old": moved("/")}
+    pages = {"/a?x&y": html(text="A"), "/hidden": html(x_robots_tag="noindex"), "/old": moved("/")}
     site = web.site({"/": html(*pages, "/gone", "/print"), "/print": html(head="<link rel=canonical href=/>"), **pages})
     picky.crawl(site.url)
 

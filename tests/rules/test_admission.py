@@ -92,7 +92,7 @@ SETTINGS = [{}, {"scope": "all"}, {"exclude": "old"}, {"check_external": True}, 
 @given(st.lists(st.tuples(ORIGINS, PATHS).map("".join), max_size=8), st.sampled_from(SETTINGS))
 def test_links_judged_together_fare_as_each_would_alone(urls, settings):
     rules = rules_with(settings)
-    together = list(rules.refusals([(url, LINK, None) for url in urls], 1, 0))
+    together = list(rules.refusals(urls, 1, 0, LINK))
     assert together == [rules.refusal(url, 1, 0, LINK, None) for url in urls]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pickytui.model.urls import host_of, split
-from pickytui.rules.scope import Scope, folder_of, site_key
+from pickytui.rules.scope import Scope, folder_of, site_key, usual_sitemaps
 
 
 def scope_of(kind, *seeds, www=True):
@@ -54,3 +54,20 @@ def test_a_seed_that_is_stored_later_widens_the_scope():
     assert scope.reaches("http://one.test") and not scope.contains("http://one.test", "/b/c")
     scope.remember(["http://one.test/b/"])
     assert scope.contains("http://one.test", "/a/c") and scope.contains("http://one.test", "/b/c")
+
+
+@pytest.mark.parametrize(
+    ("seed", "named", "folders"),
+    [
+        ("/", [], ["/"]),
+        ("/", ["/maps/a.xml"], []),
+        ("/manual/en/index.html", [], ["/", "/manual/", "/manual/en/"]),
+        ("/manual", ["/sitemap.xml"], ["/manual/"]),
+        ("/manual/", ["/manual/map.xml"], []),
+        ("/feeds/all.xml", [], ["/"]),
+    ],
+)
+def test_a_site_under_a_path_may_have_its_sitemap_there(seed, named, folders):
+    site = "http://a.test"
+    found = usual_sitemaps(site, [site + seed, "https://a.test/other/"], [site + path for path in named])
+    assert found == [f"{site}{folder}sitemap.xml" for folder in folders]

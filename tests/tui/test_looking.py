@@ -84,7 +84,7 @@ async def test_the_other_views_zoom_theme_and_mouse(dashboard, site):
         await person.press("enter")
         await person.sees("▾ docs/")
         await person.press("4")
-        await person.sees("Nothing is held")
+        await person.sees("No family has been tried")
         await person.press("5")
         await person.sees("Event log", "engine started")
         await person.press("1", "z")
@@ -106,9 +106,9 @@ async def test_help_shows_the_keys_and_the_manual_and_the_palette_every_action(d
         await person.press("down")
         await person.misses("Steer the crawl")
         await person.press("escape", "colon", *"traps")
-        await person.sees("held families")
+        await person.sees("families of URLs")
         await person.press("enter")
-        await person.sees("Held traps")
+        await person.sees("Families and traps")
 
 
 async def test_the_cursor_stays_on_its_row_and_a_freeze_does_not_pause(dashboard, web):

@@ -10,7 +10,7 @@ from pickytui.model.links import unpack_links
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import host_of, url_key
 from pickytui.model.values import Job, Result, State, UrlFlag
-from pickytui.rules.families import Family, Lead, Part, Relation, lead_of
+from pickytui.rules.families import CLOSE, Family, Lead, Part, Relation, lead_of
 from pickytui.rules.novelty import Gain
 from pickytui.rules.trials import gain_at_a_glance, lead_of_job, may_be_held, settled_gain
 from pickytui.rules.yields import MOST_FAMILIES, TIER, Ledger, Yield, first_priority, promise_in
@@ -136,7 +136,7 @@ class FamilyWriter:
             db.execute(_move_back(db, job.id, priority))
 
     def _promise(self, job: Job, lead: Lead) -> int:
-        if lead.relation not in (Relation.VIEW, Relation.NEAR) or job.referrer_id is None:
+        if lead.relation not in CLOSE or job.referrer_id is None:
             return 0
         if job.referrer_id not in self._link_texts:
             anchors = unpack_links(self._db.value(links_at(self._db, job.referrer_id))).anchors()
@@ -230,7 +230,7 @@ class FamilyWriter:
         self._unsaved[job.host_id] = self._ledger(job.host_id)
         if is_held:
             urls.rules.traps[record.id] = record.pattern
-            words = f"{record.paid} of {record.tries:,} tried were new"
+            words = f"{record.paid:,} of {record.tries:,} tried paid"
             urls.log("trap", record.pattern, f"held as a trap: {words}; {record.example} brought nothing new")
         else:
             urls.log("trap", urls.rules.traps.pop(record.id), f"no longer held: {job.url} brings something new")
