@@ -21,7 +21,7 @@ _COSTS = {Relation.OTHER: 0.5, Relation.TRANSLATION: 0.25, Relation.SERIES: 0.1,
 _PAID_FOR_MORE_CREDIT = 4
 MOST_TIERS = 3  # For the number of a link's parameters.
 _FREE_VALUES = 6  # So many values of a parameter get a try of their own, whatever the others brought.
-_CHECKED_EVERY = 8
+_CHECKED_EVERY, _MOST_UNCHECKED = 8, 256
 _WIDENING, _WIDENING_FOR_JUNK = 1.6, 4
 _MOST_BROKEN_PROMISES = 8
 MOST_FAMILIES = 1000
@@ -184,15 +184,23 @@ class Ledger:
     # After it
 
     def is_worth_judging(self, lead: Lead, url: str) -> bool:
-        """A family that has proved itself is only checked now and then, and so is a path until it is in debt."""
+        """A family that has proved itself is checked ever more rarely, and so is a path until it is in debt."""
         record = self.of(lead.parts[0].family)
         if "?" not in url and lead.relation is Relation.NEAR and record.id not in self.records:
             self.keep(record, store=False)  # Most shapes of path never come again.
             return False
         is_trusted = self.is_trusted(lead) or (lead.relation is Relation.PATH_SERIES and record.balance >= 0)
-        record.unchecked = (record.unchecked + 1) % _CHECKED_EVERY if is_trusted else 0
+        interval = min(max(_CHECKED_EVERY, record.run**2 // 4), _MOST_UNCHECKED) if is_trusted else 1
+        record.unchecked = (record.unchecked + 1) % interval
         self.keep(record, store=False)
         return not record.unchecked
+
+    def needs_whole_site(self, lead: Lead, url: str) -> bool:
+        """Reading a site's pages is dear, so a plain address is compared only with those that have been read."""
+        records = list(map(self._speaker, lead.parts))
+        if "?" not in url:
+            return lead.relation is Relation.REVISION and any(record.wasted for record in records)
+        return any(record.tries for record in records) and not self.is_trusted(lead)
 
     def add(self, lead: Lead, url: str, gain: Gain, promise: int = 0) -> Yield | None:
         """Count a try. Returns the family that gets the blame, if it was wasted."""

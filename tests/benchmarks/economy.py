@@ -74,6 +74,8 @@ def measure(web, application, command):
         return application(path, dict(parse_qsl(query)))
 
     site = web.site({"/robots.txt": status(404)}, default=answer, host="127.0.0.1", port=web.listen())
+    host = [f"--header=Host: {site.url.partition('//')[2]}"] * (command[0] == "wget2")  # It would leave out the port.
+    command = [*command, *host]
     with tempfile.TemporaryDirectory() as folder, running([*map(str, command), site / ""], cwd=folder) as process:
         while process.poll() is None and len(site.log) < MOST:
             time.sleep(0.05)

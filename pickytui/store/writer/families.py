@@ -10,7 +10,7 @@ from pickytui.model.links import unpack_links
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import host_of, url_key
 from pickytui.model.values import Job, Result, State, UrlFlag
-from pickytui.rules.families import CLOSE, Family, Lead, Part, Relation, lead_of
+from pickytui.rules.families import CLOSE, Family, Lead, Part, lead_of
 from pickytui.rules.novelty import Gain
 from pickytui.rules.trials import gain_at_a_glance, lead_of_job, may_be_held, settled_gain
 from pickytui.rules.yields import MOST_FAMILIES, TIER, Ledger, Yield, first_priority, promise_in
@@ -186,8 +186,7 @@ class FamilyWriter:
         linking = self._judge.linking_page(result.job.referrer_id)
         gain = gain_at_a_glance(result, lead, linking.noindex, linking.language)
         if gain is None and result.parsed:
-            is_doubted = lead.relation is not Relation.PATH_SERIES and not ledger.is_trusted(lead)
-            gain = self._judge.judge(result, lead, needs_whole_site=is_doubted)
+            gain = self._judge.judge(result, lead, needs_whole_site=ledger.needs_whole_site(lead, result.job.url))
         return settled_gain(result, lead, gain, queued, ledger)
 
     def _place_links(self, page: Job, queued: list[str], blamed: Yield | None) -> None:
