@@ -98,7 +98,7 @@ class Totals(Counted):
     """One row."""
 
     hosts = _count()
-    new_at = _time()  # When the latest page came that was not wasted.
+    new_at = _time()  # When the latest page came that brought something new.
     wasted_since = _count()
 
 

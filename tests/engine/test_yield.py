@@ -94,6 +94,15 @@ def test_a_link_that_promises_more_than_the_others_is_tried(picky, web):
     assert NAMES[-1] + "?tab=reviews" in site.asked()
 
 
+def test_a_parameter_is_released_with_all_its_values(picky, web):
+    site = wiki(web, dict.fromkeys(("?skin=red", "?skin=blue"), lambda name: html(text=words(name, 100))))
+    picky.crawl(site.url)
+    assert picky.status()["held_urls"]
+    picky("retry", "--trap", f"{site.host}/**?skin=*")
+    picky.crawl()
+    assert (len(site.asked()), picky.status()["held_urls"]) == (61, 0)
+
+
 def test_what_was_learnt_outlives_the_engine(picky, web):
     site = wiki(web, {"?print=yes": lambda name: html(text=words(name, 100))})
     for pages in range(22, 34):

@@ -49,7 +49,7 @@ def last_new_page(status: Status) -> str | None:
     if not (status.wasted_since and status.new_at):
         return None
     since = plural(status.wasted_since, "request")
-    return f"the last new page came at {show_clock(status.new_at)}, and {since} since brought nothing"
+    return f"the last new page came at {show_clock(status.new_at)}, and {since} since brought nothing new"
 
 
 def _families(crawl: Crawl, status: Status) -> list[str]:

@@ -104,6 +104,7 @@ def retry(db: Database, urls: Listing[UrlRow] | None = None) -> str:
 
 
 def release_trap(db: Database, pattern: str) -> str:
+    """A parameter is released with all its values."""
     trap_id = db.value(Trap.select(Trap.id).where(Trap.pattern == pattern))
     if trap_id is None and "*" not in pattern and (row := queries.find(db, pattern)):
         trap_id = db.value(Url.select(Url.family).where(Url.id == row.id))
@@ -112,12 +113,16 @@ def release_trap(db: Database, pattern: str) -> str:
     _, trap = found
     with running_command(db) as command:
         if not trap.released:
-            apply_step(db, ("trap", True, trap.id))
+            is_of_its_values = fn.substr(Trap.pattern, 1, len(trap.pattern) - 1) == trap.pattern[:-1]
+            same = is_of_its_values if trap.pattern.endswith("=*") else Trap.id == trap.id
+            counts = dict(db.rows(Trap.select(Trap.id, Trap.count).where(same, Trap.released == 0)))
+            for id_ in counts:
+                apply_step(db, ("trap", True, id_))
             writer = UrlWriter(db)
-            judge_again(writer, IS_TRAPPED & (Url.family == trap.id))
+            judge_again(writer, IS_TRAPPED & db.among(Url.family, list(counts)))
             writer.flush()
-            command.message = f"released {trap.pattern} with {plural(trap.urls, 'URL')}"
-            command.inverse = [("trap", False, trap.id), ("review",)]
+            command.message = f"released {trap.pattern} with {plural(sum(counts.values()), 'URL')}"
+            command.inverse = [*(("trap", False, id_) for id_ in counts), ("review",)]
     return command.message or f"{trap.pattern} was already released"
 
 

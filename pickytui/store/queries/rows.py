@@ -27,7 +27,7 @@ class Status:
     hosts: int
     held_hosts: int
     held_urls: int  # In traps.
-    new_at: float  # When the latest page came that was not wasted; 0 if that is not known.
+    new_at: float  # When the latest page came that brought something new; 0 if that is not known.
     wasted_since: int
     elapsed: float
     active: dict[str, float]  # The URLs in flight, and when each set out.

@@ -151,12 +151,12 @@ class FamilyWriter:
         job, settings = result.job, self._urls.rules.settings
         if job.flags & UrlFlag.REVISIT or result.state is State.QUEUED or job.only_test:
             return
-        lead, blamed = lead_of_job(job), None
+        lead, gain, blamed = lead_of_job(job), None, None
         if lead.parts and (settings.traps or settings.order == "yield"):
-            blamed = self._count(result, lead, queued)
+            gain, blamed = self._count(result, lead, queued)
         elif result.parsed:
             self._judge.pass_over(result)
-        if blamed:
+        if gain not in (None, Gain.NEW):
             self._wasted += 1
         elif result.parsed:
             self._new_at, self._wasted = result.at, 0
@@ -167,20 +167,21 @@ class FamilyWriter:
             if not blamed:
                 self._free_links(result, ledger)
 
-    def _count(self, result: Result, lead: Lead, queued: list[str]) -> Yield | None:
+    def _count(self, result: Result, lead: Lead, queued: list[str]) -> tuple[Gain | None, Yield | None]:
+        """Returns what the answer brought, if it was judged, and the family that gets the blame, if any."""
         job, ledger = result.job, self._ledger(result.job.host_id)
         if not (job.is_trapped or ledger.is_worth_judging(lead, job.url)):
             self._judge.pass_over(result)
-            return None
+            return None, None
         if (gain := self._gain(result, lead, ledger, queued)) is None:
-            return None
+            return None, None
         self._unsaved[job.host_id] = ledger
         blamed = ledger.add(lead, job.url, gain, self._promise(job, lead) if gain is Gain.NOTHING else 0)
         for family in lead.families:
             self._note_verdict(ledger.of(family), job)
         if blamed:
             self._urls.woken.add(job.origin_id)
-        return blamed
+        return gain, blamed
 
     def _gain(self, result: Result, lead: Lead, ledger: Ledger, queued: list[str]) -> Gain | None:
         linking = self._judge.linking_page(result.job.referrer_id)

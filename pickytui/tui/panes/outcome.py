@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pickytui.config.presets import job_of
 from pickytui.results.export.formats import FORMATS
 from pickytui.results.status.coverage import gaps
+from pickytui.results.status.summary import last_new_page
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.charts import Bar
 from pickytui.tui.cells import Cell, Column, Tone, count, fit
@@ -45,6 +46,8 @@ class OutcomePane(Pane[Fact]):
             facts.append(Fact("✗", f"{plural(status.failed, 'URL')} failed", "", "state:failed"))
         if status.skipped:
             facts.append(Fact("·", f"{plural(status.skipped, 'URL')} skipped", "each with its reason", "state:skipped"))
+        if words := last_new_page(status):
+            facts.append(Fact("·", words[0].upper() + words[1:], "", "state:fetched"))
         unseen = gaps(self.open_crawl.crawl, status)
         facts += [Fact("!", f"Not read: {gap.what}", gap.remedy.for_dashboard, gap.where) for gap in unseen]
         return facts if unseen else [*facts, Fact("✓", "All that is in scope was read", "", "!state:skipped")]
