@@ -83,6 +83,14 @@ def test_a_cookie_goes_back_as_it_came(picky, web):
     assert site.visit("/a").headers["cookie"] == 'k="a b=="'
 
 
+@pytest.mark.one_store
+def test_a_cookie_is_deleted_although_its_last_value_looks_like_a_choice(picky, web):
+    pages = {"/": html("/a", set_cookie="k=1"), "/a": html("/b", set_cookie="k=gone; Max-Age=0"), "/b": html()}
+    site = web.site(pages)
+    picky.crawl(site.url)
+    assert "cookie" not in site.visit("/b").headers
+
+
 def test_a_seed_that_redirects_to_nothing_is_an_error(picky, web):
     assert "404" in picky.crawl(web.site({"/": moved("/gone")}).url, code=1).err
 

@@ -21,7 +21,7 @@ from pickytui.engine.http import body as bodies
 from pickytui.engine.http.body import BadBodyError
 from pickytui.engine.http.connections import Sessions, route_options
 from pickytui.engine.http.connector import certificate_end, was_kept_and_silent
-from pickytui.engine.http.cookies import Cookies
+from pickytui.engine.http.cookies import Cookies, deletes
 from pickytui.engine.http.digest import Digest, DigestExchange
 from pickytui.engine.http.errors import cause_of, is_permanent, is_refusal
 from pickytui.errors import PickyError
@@ -212,7 +212,8 @@ class HttpClient:
             response.retry_after = parse_retry_after(headers["Retry-After"], headers.get("Date", ""), self._now())
         if self._cookies and "Set-Cookie" in headers and not request.is_anonymous:  # It would replace the session.
             link, target = request.link, resolve(response.location, request.url) if response.location else None
-            choices = [one for one in headers.getall("Set-Cookie") if link and is_choice(one, link, target)]
+            lasting = (one for one in headers.getall("Set-Cookie") if not deletes(one, self._now()))
+            choices = [one for one in lasting if link and is_choice(one, link, target)]
             kept = [one for one in headers.getall("Set-Cookie") if one not in choices]
             self._cookies.set_aside(request.url, choices)
             response.set_cookie, response.made_choice = bool(kept), bool(choices)

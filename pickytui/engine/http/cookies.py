@@ -47,9 +47,8 @@ class _Jar:
         self._pairs = LRUCache[str, _Pair](_COOKIES_A_SITE)  # By token.
 
     def add(self, cookie: Cookie, now: float) -> None:
-        pair, *rest = cookie.header.split(";")
-        name, _, value = pair.partition("=")
-        given = {key.strip().lower(): text.strip() for key, _, text in (part.partition("=") for part in rest)}
+        name, _, value = cookie.header.partition(";")[0].partition("=")
+        given = _attributes(cookie.header)
         token = f"c{hash64(cookie.slot.encode()):x}"
         path = cookie.slot.partition(" ")[2].removesuffix(f" {name.strip()}").replace(" ", "%20")
         attributes = [
@@ -73,6 +72,16 @@ class _Jar:
     def header(self, url: str) -> str:
         header = "; ".join(pair.text for pair in self.pairs(url))
         return header if len(header) <= _LONGEST_HEADER else header[:_LONGEST_HEADER].rpartition("; ")[0]
+
+
+def _attributes(header: str) -> dict[str, str]:
+    parts = (part.partition("=") for part in header.split(";")[1:])
+    return {key.strip().lower(): text.strip() for key, _, text in parts}
+
+
+def deletes(header: str, now: float) -> bool:
+    """Whether a Set-Cookie header only takes its cookie away."""
+    return (expiry := _expiry(_attributes(header), now)) is not None and expiry <= now
 
 
 def _expiry(attributes: dict[str, str], set_at: float) -> float | None:
