@@ -18,7 +18,8 @@ _MONTHS = (
 )
 _DATED = re.compile(
     r"(?<![a-z])(?:cal|[ck]alend[a-z]+|agenda|date|day|week|month|year)(?![a-z])"
-    rf"|(?<!\d)(?:1[89]|2\d)\d\d[-/](?:\d\d?(?!\d)|{_MONTHS})",
+    rf"|(?<!\d)(?:1[89]|2\d)\d\d[-/](?:\d\d?(?!\d)|{_MONTHS})"
+    r"|(?<!\d)(?:19|20)\d\d[01]\d[0-3]\d(?!\d)",
     re.I,
 )
 _DATE_WORD = re.compile(rf"(?<![a-z])(?:{_MONTHS}|(?<!^/)(?:day|week|month|year))(?![a-z])", re.I)
@@ -94,6 +95,7 @@ class Lead(NamedTuple):
     relation: Relation = Relation.OTHER
     parts: tuple[Part, ...] = ()
     name: str = ""  # What a revision is of. A link with a query always has one.
+    number: str = ""  # A revision's, unless it has a hash.
     is_order: bool = False  # It only sorts a list.
 
     @property
@@ -150,7 +152,9 @@ def lead_of(url: str, page: str | None, *, page_was_waste: bool = False) -> Lead
         relation = Relation.REVISION
     name = of_path.name or path + "".join(value for value in ours.values() if not _varies(value))
     parts += () if of_path.relation is Relation.PATH_SERIES else of_path.parts
-    return Lead(relation, tuple(parts), name, is_order=bool(own) and is_same_path and all(map(_IS_ORDER, own)))
+    return Lead(
+        relation, tuple(parts), name, of_path.number, is_order=bool(own) and is_same_path and all(map(_IS_ORDER, own))
+    )
 
 
 # Parameters
@@ -234,7 +238,12 @@ def _folder(path: str) -> str:
 
 def _lead_of_path(host: str, path: str, page_path: str, theirs: dict[str, str]) -> Lead:
     if (found := _REVISION.search(path)) and not _NO_ADDITION.search(_shape(name := path[found.end() :])):
-        return Lead(Relation.REVISION, (Part(_family(f"{host}{_shape(path[: found.start()])}/*/**")),), name)
+        return Lead(
+            Relation.REVISION,
+            (Part(_family(f"{host}{_shape(path[: found.start()])}/*/**")),),
+            name,
+            "" if _IS_HASH(found[0][1:]) else found[0],
+        )
     if not page_path:
         return _PLAIN
     if "*" in (shape := _shape(path)) and shape == _shape(page_path):
@@ -269,6 +278,10 @@ def _grows_from(path: str, page_path: str) -> bool:
         return False
     ours, theirs = ([segment for segment in one.split("/") if segment] for one in (path, page_path))
     return len(ours) > len(theirs) > 2 and ours[0] == theirs[0] and set(theirs) <= set(ours)
+
+
+def is_dated(url: str) -> bool:
+    return bool(_DATED.search(split(url)[1]))
 
 
 def endless_shape(url: str) -> str | None:

@@ -7,6 +7,8 @@ from itertools import filterfalse
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from cachetools import LRUCache
+
 from pickytui.model.urls import split
 from pickytui.rules.families import CLOSE, SERIES, Lead, Relation
 
@@ -17,12 +19,14 @@ _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(?<!\w)\d{1,9}(?!\w)")
 _TIMING = re.compile(r"[.,]\d+ (?:m?s|sec\w*)\b")
 # Prices, measures and part numbers say something. Counts, dates, timings and hashes do not: traps are full of them.
-_TELLING = re.compile(r"\W{0,2}(\d[\d,]*[.,]\d+|(?![a-f\d-]{7})[a-z]+-?\d[a-z\d]{0,7})\W{0,2}")
+_TELLING = re.compile(r"(?![-+]\d+,)\W{0,2}(\d[\d,]*[.,]\d+|(?![a-f\d-]{7})[a-z]+-?\d[a-z\d]{0,7})\W{0,2}")
 _NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
-_LONGEST_TEXT = 60_000
+_CLOCK = re.compile(r"\d+(?::\d+)+")
+_EACH_END = 30_000  # Characters.
+_SHORT_PAGE = 60  # Words.
+_VERSIONS = 6  # So many numbers before the same names are the versions of a manual, and no revisions.
 _SHORTEST_LINE = 40
 _PASSAGE = 8  # Words.
-_FEWEST_OF_VIEW = 3  # New words. A few are always new, as "Printed on" is.
 _FEWEST_OF_OWN = 2
 _GENERATION = 60_000
 
@@ -40,11 +44,13 @@ class Reading(NamedTuple):
     title: str
     words: set[int]
     lines: dict[int, str]
+    figures: frozenset[str]  # Of a short page: its numbers. A record may have little else.
+    middle: int  # Stands for the part of a very long text that is not read.
 
     @property
     def whole(self) -> int:
         """Equal for copies, also with their parts in another order."""
-        return hash((self.title, frozenset(self.words)))
+        return hash((self.title, frozenset(self.words), self.figures, self.middle))
 
 
 def words_in(text: str) -> set[int]:
@@ -61,9 +67,15 @@ def words_in(text: str) -> set[int]:
 
 
 def read(title: str | None, text: str) -> Reading:
-    text = _TIMING.sub("", text[:_LONGEST_TEXT])
+    middle = 0
+    if len(text) > 2 * _EACH_END:
+        middle = hash(_DIGIT.sub("", text[_EACH_END:-_EACH_END]))
+        text = f"{text[:_EACH_END]}\n{text[-_EACH_END:]}"
+    text = _TIMING.sub("", text)
     lines = {hash(line.translate(_NO_DIGITS).strip()): line for line in text.split("\n") if len(line) > _SHORTEST_LINE}
-    return Reading(title or "", words_in(f"{title or ''} {text}"), lines)
+    words = words_in(f"{title or ''} {text}")
+    figures = frozenset(_NUMBER.findall(_CLOCK.sub("", text)) if len(words) < _SHORT_PAGE else ())
+    return Reading(title or "", words, lines, figures, middle)
 
 
 class Seen:
@@ -90,6 +102,7 @@ class Sample(NamedTuple):
     page: Reading
     linking: Reading  # The page that led to it.
     link_texts: Callable[[], str] | None  # Those on the page. None if it is no HTML.
+    images: Callable[[], Iterable[bytes]] = tuple  # Their addresses.
 
 
 class SiteWords:
@@ -97,6 +110,7 @@ class SiteWords:
 
     def __init__(self) -> None:
         self.seen = Seen()
+        self._numbers = LRUCache[int, set[str]](100)  # The first few under which each family's names stand.
 
     def add(self, page: Reading) -> None:
         self.seen.add(page.words)
@@ -104,23 +118,42 @@ class SiteWords:
 
     def judge(self, sample: Sample) -> Gain:
         """The page is remembered from then on."""
-        page, relation = sample.page, sample.lead.relation
+        page, lead = sample.page, sample.lead
         address = unquote_plus(split(sample.url)[1])
         own = page.words - sample.linking.words - words_in(re.sub(r"[/?&=;_]", " ", address))
         is_html, is_copy = sample.link_texts is not None, not self.seen.lacking([page.whole])
-        is_new = len(self.seen.lacking(own)) >= (1 if is_html and relation not in CLOSE else _FEWEST_OF_VIEW)
-        is_new = is_new or (not sample.lead.is_order and self._has_new_passage(sample, own))
+        is_new = len(self.seen.lacking(own)) >= _fewest_new_words(sample)
+        is_new = is_new or (not lead.is_order and self._has_new_passage(sample, own))
         self.add(page)
-        has_own_words = self._count_in_family(sample.lead, own) >= _FEWEST_OF_OWN
-        is_marked = self._count_in_family(sample.lead, _marks(sample, address)) > 0
+        has_own_words = self._count_in_family(lead, own) >= _FEWEST_OF_OWN
+        is_marked = self._count_in_family(lead, _marks(sample, address)) > 0
+        if lead.relation is Relation.REVISION and (self.meets_name(lead) | self._is_version(lead)):
+            is_marked, is_copy = True, False
         if is_new:
             return Gain.NEW
-        if relation is Relation.NEAR and "?" not in sample.url and not _repeats(page, sample.linking, own):
-            return Gain.DISTINCT  # Folders may well hold the same files.
-        is_distinct = (is_marked or has_own_words) and (is_html or relation is Relation.REVISION)
-        if relation is Relation.VIEW:
-            is_distinct = is_marked and is_html and not sample.lead.is_order
-        return Gain.DISTINCT if is_distinct and not is_copy else Gain.NOTHING
+        if lead.relation is Relation.VIEW:
+            is_distinct = is_marked and is_html and not (lead.is_order or is_copy)
+        elif lead.relation is Relation.NEAR and "?" not in sample.url:  # Folders may well hold the same files.
+            is_distinct = not _repeats(page, sample.linking, own) or (
+                is_html and not is_copy and (is_marked or has_own_words)
+            )
+        else:
+            is_distinct = ((is_marked or has_own_words) and not is_copy) or self._has_own_image(sample)
+        return Gain.DISTINCT if is_distinct else Gain.NOTHING
+
+    def meets_name(self, lead: Lead) -> bool:
+        """Whether this is the first revision of its name in its family. The next one is not."""
+        return self._count_in_family(lead, {hash(("name", lead.name))}) > 0
+
+    def _is_version(self, lead: Lead) -> bool:
+        numbers = self._numbers.setdefault(lead.parts[-1].family.key, set())
+        if lead.number and len(numbers) < _VERSIONS:
+            numbers.add(lead.number)
+        return lead.number in numbers
+
+    def _has_own_image(self, sample: Sample) -> bool:
+        is_bare = len(sample.lead.parts) == 1 and len(sample.page.words) < 5 * _SHORT_PAGE
+        return is_bare and self._count_in_family(sample.lead, set(map(hash, sample.images()))) > 0
 
     def _has_new_passage(self, sample: Sample, own: set[int]) -> bool:
         """A large site has used most words, and yet has new things to say. Links in another order are none."""
@@ -147,17 +180,34 @@ def _repeats(page: Reading, linking: Reading, own: set[int]) -> bool:
     return shared >= _PASSAGE and shared >= len(own)
 
 
+def _fewest_new_words(sample: Sample) -> int:
+    """A view may say when it was made, and a twin how long that took."""
+    if sample.link_texts is None:
+        return 3
+    return 2 if sample.lead.relation in CLOSE and sample.page.title == sample.linking.title else 1
+
+
 def _marks(sample: Sample, address: str) -> set[int]:
     """What may tell a page from the others of its family, although it has no word of its own."""
-    lead, title = sample.lead, sample.page.title
+    lead, page, in_address = sample.lead, sample.page, set(_NUMBER.findall(address))
+    naming, content = words_in(page.title), (frozenset(page.words), page.figures - in_address, page.middle)
     if lead.relation is Relation.REVISION:
-        return {hash(("name", lead.name))}
-    is_of_view = lead.relation is Relation.NEXT_PAGE and len(lead.parts) > 1
-    if is_of_view or lead.relation in SERIES:
+        return {hash((lead.name, content) if lead.number else frozenset(naming))}
+    if lead.relation in SERIES or (lead.relation is Relation.NEXT_PAGE and len(lead.parts) > 1):
         return set()
-    naming = words_in(title) | set(map(hash, set(_NUMBER.findall(title)) & set(_NUMBER.findall(address))))
-    if lead.relation in CLOSE:
-        return {hash(("title", word)) for word in naming - words_in(sample.linking.title)}
+    if lead.relation is Relation.NEXT_PAGE:
+        return {hash(frozenset(page.words))}
     # With one value there are no combinations, so any page that is no copy can be afforded.
     is_single = len(lead.parts) == 1 and " " not in address
-    return {hash((frozenset(naming), frozenset(sample.page.words if is_single else ())))}
+    if is_single and (lead.relation is Relation.OTHER or (lead.relation is Relation.NEAR and lead.name)):
+        return set() if _is_same(page, sample.linking) else {hash((page.title, content))}
+    naming |= set(map(hash, in_address.intersection(_NUMBER.findall(page.title))))
+    if lead.relation in CLOSE:
+        return {hash(("title", word)) for word in naming - words_in(sample.linking.title)}
+    return {hash(frozenset(naming))}
+
+
+def _is_same(page: Reading, linking: Reading) -> bool:
+    """Whether a page of some length has all but a few of the linking page's words, and hardly any other."""
+    is_long = len(page.words) >= _SHORT_PAGE and page.middle == linking.middle
+    return is_long and len(page.words ^ linking.words) <= len(page.words) // 20

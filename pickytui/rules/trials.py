@@ -1,15 +1,18 @@
 """Which requests count as tries of a family, and what an answer brought apart from its words."""
 
-from collections.abc import Iterable
+import re
+from urllib.parse import unquote
 
 from pickytui.config.settings import Settings
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
+from pickytui.model.urls import split
 from pickytui.model.values import Job, Result, State, UrlFlag
+from pickytui.rules.actions import is_login_url
 from pickytui.rules.admission import is_archived, is_only_embedded
 from pickytui.rules.captures import reason_of
 from pickytui.rules.changes import is_gone
-from pickytui.rules.families import SERIES, Lead, Relation, lead_of
+from pickytui.rules.families import SERIES, Lead, Relation, is_dated, lead_of
 from pickytui.rules.novelty import Gain
 from pickytui.rules.yields import Ledger
 
@@ -53,17 +56,21 @@ def gain_at_a_glance(result: Result, lead: Lead, linking_noindex: bool, linking_
     return Gain.JUNK if is_hidden and lead.relation not in (Relation.NEXT_PAGE, *SERIES) else None
 
 
-def settled_gain(result: Result, lead: Lead, gain: Gain | None, links: Iterable[str], ledger: Ledger) -> Gain | None:
+def settled_gain(result: Result, lead: Lead, gain: Gain | None, links: list[str], ledger: Ledger) -> Gain | None:
     """Takes in the links that the page has newly queued. None if the try says nothing of its family."""
     if gain is None or gain is Gain.NEW:
         return gain
     leads_on, url = False, result.job.url
+    if result.location:  # What its target brings is not known yet.
+        is_way_back = split(url)[1] in unquote(result.location.partition("?")[2])
+        return Gain.DISTINCT if links and not (is_way_back or is_login_url(result.location)) else Gain.JUNK
     folder = url.rstrip("/") + "/" if lead.relation is Relation.NEAR and gain is not Gain.JUNK else "\0"
     for address in links:
         if address.startswith(folder) and "?" not in address:
             return Gain.NEW  # What lies below a list are its items.
         link = lead_of(address, url)
-        if (by_link := ledger.gain_by(link, lead)) is Gain.NEW:
+        by_link = Gain.NOTHING if lead.relation in SERIES and _is_of_entry(address, url) else ledger.gain_by(link, lead)
+        if by_link is Gain.NEW:
             return by_link
         gain = by_link if by_link is Gain.DISTINCT else gain
         leads_on = leads_on or not set(link.families).isdisjoint(lead.families)
@@ -72,3 +79,9 @@ def settled_gain(result: Result, lead: Lead, gain: Gain | None, links: Iterable[
     if lead.relation in SERIES and not leads_on:
         return None  # A series that ends here is no trap.
     return gain if result.content_type in HTML_TYPES and not result.page.login_form else Gain.JUNK
+
+
+def _is_of_entry(link: str, page: str) -> bool:
+    """Whether a series makes such a link for each of its pages, as a calendar does for each day."""
+    ours, theirs = (set(re.findall(r"\d+", split(url)[1])) for url in (link, page))
+    return is_dated(link) or (bool(ours) and ours <= theirs)

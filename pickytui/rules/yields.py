@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pickytui.rules.families import CLOSE, SERIES, Family, Lead, Part, Relation
+from pickytui.rules.families import SERIES, Family, Lead, Part, Relation
 from pickytui.rules.novelty import Gain
 
 #: A priority is a multiple of this, for the URL's promise, plus its depth.
@@ -16,8 +16,7 @@ TIER = 1 << 20
 #: A family is held at this debt, and counts as proven at this credit.
 PATIENCE = 4
 _PAYING = (Gain.NEW, Gain.DISTINCT)
-#: What a wasted try costs, where that is not 1. A calendar may be empty for months, and then go on.
-_COSTS = {Relation.OTHER: 0.5, Relation.TRANSLATION: 0.25, Relation.SERIES: 0.1, Relation.PATH_SERIES: 0.04}
+_COST_OF_SERIES = 0.04
 _PAID_FOR_MORE_CREDIT = 4
 MOST_TIERS = 3  # For the number of a link's parameters.
 _FREE_VALUES = 6  # So many values of a parameter get a try of their own, whatever the others brought.
@@ -45,7 +44,7 @@ class Yield:
     samples: int = 0  # Those of them that were let through.
     promised: int = 0  # The largest count in the text of a link that was let through for it, and brought nothing.
     broken_promises: int = 0
-    is_junk: bool = False  # Its latest wasted try was nothing like a tab, which may be empty on some pages only.
+    is_junk: bool = False  # Its latest wasted try left little hope, so it is sampled rarely.
     run: int = 0  # Tries in a row that paid.
     unchecked: int = 0
 
@@ -67,7 +66,7 @@ class Yield:
         So does a first try, since the words of a template are new once.
         """
         self.tries, self.run, self.example = self.tries + 1, self.run + 1, self.example or url
-        if is_new and self.tries > 1:
+        if is_new and (self.tries > 1 or self.is_held):
             self.balance = min(self.balance + PATIENCE + 1, PATIENCE + self.paid // _PAID_FOR_MORE_CREDIT)
         else:
             self.balance = max(min(self.balance + 1, 1), self.balance)
@@ -102,6 +101,29 @@ def promise_in(link_text: str, url: str) -> int:
 def first_priority(url: str, depth: int) -> int:
     """Plain addresses go first, and then those with few parameters. A seed goes before all."""
     return depth + TIER * min(url.count("&") + 1, MOST_TIERS) if "?" in url and depth else depth
+
+
+def _trial_run(lead: Lead) -> int:
+    """How many tries in a row must pay to end a trial. All files of the first revision do, and that says little."""
+    return 100 if lead.relation is Relation.REVISION and not lead.number else _CHECKED_EVERY
+
+
+def _cost(lead: Lead, part: Part, gain: Gain) -> float:
+    """What a wasted try takes from the balance. A calendar may be empty for months, and then go on."""
+    if lead.relation is Relation.PATH_SERIES or (part.is_path and not part.is_own):
+        return _COST_OF_SERIES
+    if lead.relation is Relation.SERIES:
+        return _COST_OF_SERIES if len(lead.parts) == 1 else 0.1
+    if lead.relation is Relation.OTHER and gain is not Gain.JUNK:
+        return 0.5
+    return 0.25 if lead.relation is Relation.TRANSLATION else 1
+
+
+def _is_junk(lead: Lead, gain: Gain) -> bool:
+    """Whether the rest of its family will hardly be better. One tab or record may be empty, and the next not."""
+    if len(lead.parts) > 1 or lead.is_order or lead.relation is Relation.REVISION:
+        return True
+    return gain is Gain.JUNK and (lead.relation is Relation.VIEW or lead.parts[0].is_path)
 
 
 class Ledger:
@@ -161,11 +183,11 @@ class Ledger:
         """The family whose members should go one at a time, since each answer may settle it."""
         if lead.relation in (*SERIES, Relation.NEXT_PAGE):
             return None
-        weakest = min(map(self._speaker, lead.parts), key=lambda record: record.balance, default=None)
-        return weakest.id if weakest and weakest.balance <= 0 else None
+        weakest = min(map(self._speaker, lead.parts), key=lambda record: record.run)
+        return weakest.id if weakest.run < _trial_run(lead) else None
 
     def is_trusted(self, lead: Lead) -> bool:
-        return all(record.run >= _CHECKED_EVERY and record.is_proven for record in map(self._speaker, lead.parts))
+        return all(record.run >= _trial_run(lead) and record.is_proven for record in map(self._speaker, lead.parts))
 
     def pays_well(self, lead: Lead) -> bool:
         return all(self._speaker(part).balance > PATIENCE for part in lead.parts)
@@ -184,16 +206,22 @@ class Ledger:
     # After it
 
     def is_worth_judging(self, lead: Lead, url: str) -> bool:
-        """A family that has proved itself is checked ever more rarely, and so is a path until it is in debt."""
+        """A family that has proved itself is checked ever more rarely, and so is a path until it has wasted one."""
         record = self.of(lead.parts[0].family)
         if "?" not in url and lead.relation is Relation.NEAR and record.id not in self.records:
             self.keep(record, store=False)  # Most shapes of path never come again.
             return False
-        is_trusted = self.is_trusted(lead) or (lead.relation is Relation.PATH_SERIES and record.balance >= 0)
+        is_trusted = self.is_trusted(lead) or (
+            lead.relation is Relation.PATH_SERIES and (record.run or not record.wasted)
+        )
         interval = min(max(_CHECKED_EVERY, record.run**2 // 4), _MOST_UNCHECKED) if is_trusted else 1
         record.unchecked = (record.unchecked + 1) % interval
         self.keep(record, store=False)
         return not record.unchecked
+
+    def judge_next(self, lead: Lead) -> None:
+        """This try said nothing of its family, so the next one is not passed over."""
+        self.of(lead.parts[0].family).unchecked = -1
 
     def needs_whole_site(self, lead: Lead, url: str) -> bool:
         """Reading a site's pages is dear, so a plain address is compared only with those that have been read."""
@@ -210,11 +238,8 @@ class Ledger:
             record, value = self.of(part.family), part.of_value and self.of(part.of_value)
             record.tried_values += bool(value and value.id not in self.records)
             if part in blamed:
-                relation = Relation.PATH_SERIES if part.is_path and not part.is_own else lead.relation
-                cost = 1 if gain is Gain.JUNK and relation is Relation.OTHER else _COSTS.get(relation, 1)
-                may_be_tab = len(lead.parts) == 1 and relation in CLOSE and not lead.is_order
                 for one in filter(None, (record, value)):
-                    one.lose(cost, url, is_junk=gain is Gain.JUNK or not may_be_tab, promise=promise)
+                    one.lose(_cost(lead, part, gain), url, is_junk=_is_junk(lead, gain), promise=promise)
                     self.keep(one)
                 self.has_debts = True
             elif self._earns(part, gain, free):

@@ -8,7 +8,6 @@ import pytest
 
 import pickytui
 from pickytui.rules import yields
-from pickytui.rules.families import Relation
 from tests.support.running import wait_for
 from tests.support.web import branching, html, moved, status, words
 
@@ -128,7 +127,7 @@ def test_a_link_that_is_edited_a_few_times_is_no_token(picky, web, link):
 
 
 def test_a_trap_is_sampled_and_let_go_once_it_brings_something(picky, web, monkeypatch):
-    monkeypatch.setitem(yields._COSTS, Relation.SERIES, 1)
+    monkeypatch.setattr(yields, "_COST_OF_SERIES", 1)
     events = {}
 
     def day(visit):

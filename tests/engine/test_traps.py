@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
-from tests.support.web import html, status, words
+from tests.support.web import html, moved, served, status, words
 
 FAST = ("--per-host", 8, "--max-pages", 1500)
 
@@ -94,3 +94,52 @@ def test_a_relative_link_that_leads_ever_deeper_is_stopped(picky, web):
     site = dynamic(web, lambda _path: html("more/"))
     picky.crawl(site.url)
     assert picky.reasons(site) == {"/more/more/more/more/": "repeating"}
+
+
+def dated_calendar(path):
+    year, month, *day = map(int, re.findall(r"\d+", path) or (2020, 1))
+    following = f"/cal/{year + month // 12}/{month % 12 + 1}"
+    return html(
+        *([] if day else [following, f"{path.rstrip('/')}/1"] if path != "/" else [following]), text="No events"
+    )
+
+
+def pager_past_its_end(path):
+    return html(f"/?page={max(number_in(path), 1) + 1}", title=f"Page {number_in(path)}", text="Nothing found")
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("trap", [dated_calendar, pager_past_its_end])
+def test_a_series_ends_although_each_page_has_a_link_or_a_title_of_its_own(picky, web, trap):
+    site = dynamic(web, trap)
+    picky.crawl(site.url, *FAST)
+    assert len(site.log) < 300
+
+
+RECORDS = {
+    "/staff?id={}": lambda n: html(text=f"Room {100 + n}, phone {7 * n + 4000}"),
+    "/staff?photo={}": lambda n: html(text=f'<img src="/pictures/{words(n, 1)}.jpg">'),
+    "/api?id={}": lambda n: served(f'{{"name": "{words(n, 1)}"}}', "application/json"),
+    "/season/{}/table": lambda n: html(text=f"United {3 * n + 100} points"),
+    "/go?id={}": lambda n: moved(f"/view?doc={n}"),
+    "/long?id={}": lambda n: html(text=f"{words(0, 4000)} {words(n, 1)} {words(0, 4000)}"),
+}
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("address", RECORDS)
+def test_records_that_differ_in_little_are_all_read(picky, web, address):
+    pages = {address.format(n): RECORDS[address](n) for n in range(1, 31)}
+    site = web.site(pages | {"/staff": html(*pages)}, default=lambda visit: html(text=words(visit.path)))
+    picky.crawl(site / "staff")
+    assert picky.reasons(site) == {}
+
+
+@pytest.mark.one_store
+def test_every_version_of_a_manual_is_read_but_not_every_revision_of_a_file(picky, web):
+    names, hashes = [words(n, 1) for n in range(10)], [f"{n}f2e3d4c5b" for n in range(12)]
+    manual = [f"/docs/{version}/{name}" for version in range(13, 17) for name in names]
+    files = [f"/tree/{one}/{name}" for one in hashes for name in names] + [f"/tree/{hashes[-1]}/latest"]
+    site = web.site({"/": html(*manual, *files)}, default=lambda visit: html(text=words(visit.path.split("/")[-1])))
+    picky.crawl(site.url)
+    assert {*manual, files[-1]} < set(site.asked()) and len(set(files) & set(site.asked())) < 45

@@ -1,16 +1,16 @@
 """Keeping each host's ledger, and moving queued URLs as it says. `rules/yields.py` has the decisions."""
 
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from peewee import fn
 
-from pickytui.model.links import unpack_links
+from pickytui.model.links import LinkKind, unpack_links
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import host_of, url_key
 from pickytui.model.values import Job, Result, State, UrlFlag
-from pickytui.rules.families import CLOSE, Family, Lead, Part, lead_of
+from pickytui.rules.families import CLOSE, Family, Lead, Part, Relation, lead_of
 from pickytui.rules.novelty import Gain
 from pickytui.rules.trials import gain_at_a_glance, lead_of_job, may_be_held, settled_gain
 from pickytui.rules.yields import MOST_FAMILIES, TIER, Ledger, Yield, first_priority, promise_in
@@ -27,6 +27,11 @@ _STORED = [field.name for field in fields(Yield)][:-2]
 _SAVE = f"""INSERT INTO trap (host_id, held_at, {", ".join(_STORED)}) VALUES {{}} ON CONFLICT (id) DO UPDATE SET
     held_at = CASE WHEN trap.is_held < excluded.is_held THEN excluded.held_at ELSE trap.held_at END,
     {", ".join(f"{name} = excluded.{name}" for name in _STORED if name not in ("id", "released"))}"""
+
+
+class _Anchor(NamedTuple):
+    text: str = ""
+    is_next: bool = False
 
 
 @prepared
@@ -66,7 +71,7 @@ class FamilyWriter:
         self._urls, self._db, self._judge = urls, urls.db, SiteJudge(urls.db)
         self._ledgers = LRUCache[int, Ledger](_HOSTS_REMEMBERED)
         self._unsaved: dict[int, Ledger] = {}
-        self._link_texts = LRUCache[int, dict[int, str]](64)  # By the linking URL's id, and key.
+        self._anchors = LRUCache[int | None, dict[int, _Anchor]](64)  # By the linking URL's id, and key.
         self._new_at, self._wasted = 0.0, 0
 
     def forget(self, host_ids: list[int] | None = None) -> None:
@@ -124,8 +129,7 @@ class FamilyWriter:
             self._unsaved[job.host_id], holders = ledger, ledger.holders(lead)
             record = ledger.holder(holders[0])
             self._note_verdict(record, job)
-            may_be_sample = not holders[1:] and job.parent_family is None
-            if not (may_be_sample and (record.believes(self._promise(job, lead)) or record.is_due_a_sample())):
+            if holders[1:] or not self._is_let_through(job, lead, record):
                 self._urls.counters.write(db)  # The trigger takes it out of counters that must hold it by now.
                 db.execute(_set_family(db, job.id, record.id))
                 write_refusal(db, job.id, Cause(Reason.TRAP, record.pattern))
@@ -135,14 +139,26 @@ class FamilyWriter:
         if priority := self._later_place(job, lead, ledger):
             db.execute(_move_back(db, job.id, priority))
 
+    def _is_let_through(self, job: Job, lead: Lead, record: Yield) -> bool:
+        if lead.relation is Relation.REVISION and len(lead.parts) == 1 and self._judge.meets_name(job.host_id, lead):
+            return True  # No revision of it has been read.
+        if job.parent_family is not None:
+            return False
+        return self._anchor(job).is_next or record.believes(self._promise(job, lead)) or record.is_due_a_sample()
+
     def _promise(self, job: Job, lead: Lead) -> int:
-        if lead.relation not in CLOSE or job.referrer_id is None:
-            return 0
-        if job.referrer_id not in self._link_texts:
-            anchors = unpack_links(self._db.value(links_at(self._db, job.referrer_id))).anchors()
-            counted = {url_key(url): text for url, _, text, _ in anchors if any(map(str.isdigit, text[:100]))}
-            self._link_texts[job.referrer_id] = counted
-        return promise_in(self._link_texts[job.referrer_id].get(job.key, ""), job.url)
+        return promise_in(self._anchor(job).text, job.url) if lead.relation in CLOSE else 0
+
+    def _anchor(self, job: Job) -> _Anchor:
+        """The link that led to a job. It is empty unless it has a number or says rel=next."""
+        if job.referrer_id not in self._anchors:
+            links = unpack_links(self._db.value(links_at(self._db, job.referrer_id)))
+            self._anchors[job.referrer_id] = {
+                url_key(url): _Anchor(text, kind == LinkKind.NEXT)
+                for url, _, text, kind in links.anchors()
+                if kind == LinkKind.NEXT or any(map(str.isdigit, text[:100]))
+            }
+        return self._anchors[job.referrer_id].get(job.key, _Anchor())
 
     # After it
 
@@ -174,6 +190,7 @@ class FamilyWriter:
             self._judge.pass_over(result)
             return None, None
         if (gain := self._gain(result, lead, ledger, queued)) is None:
+            ledger.judge_next(lead)
             return None, None
         self._unsaved[job.host_id] = ledger
         blamed = ledger.add(lead, job.url, gain, self._promise(job, lead) if gain is Gain.NOTHING else 0)

@@ -1,11 +1,12 @@
 """Judging a page against its site. The site's stored pages are read only when that is first needed."""
 
+import re
 from collections import deque
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
-from pickytui.model.compression import unpack_text
+from pickytui.model.compression import unpack, unpack_text
 from pickytui.model.links import unpack_links
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.values import Result
@@ -15,6 +16,7 @@ from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.content import BODY_FOR_TEXT
 from pickytui.store.schema import Content, Page, Url
 
+_IMAGE = re.compile(rb"""<img\b[^<>]{0,500}?\ssrc=["']?([^"'\s<>]+)""", re.I)
 _REMEMBERED = 400_000  # Hashes, over all hosts.
 _MOST_UNREAD = 1000
 _READ_AT_ONCE = 200
@@ -75,11 +77,19 @@ class SiteJudge:
         def link_texts() -> str:
             return " ".join(unpack_links(page.packed_links).texts)
 
+        def images() -> list[bytes]:
+            return _IMAGE.findall(unpack(page.packed_body))
+
         reading, linking = read(page.title, page.text), self.linking_page(job.referrer_id).reading
         is_html = result.content_type in HTML_TYPES
-        gain = site.words.judge(Sample(job.url, lead, reading, linking, link_texts if is_html else None))
+        gain = site.words.judge(Sample(job.url, lead, reading, linking, link_texts if is_html else None, images))
         self._sites[job.host_id] = site  # Put back, so that the cache weighs it again.
         return gain
+
+    def meets_name(self, host_id: int, lead: Lead) -> bool:
+        site = self._sites.pop(host_id, None) or _Site()
+        is_first, self._sites[host_id] = site.words.meets_name(lead), site
+        return is_first
 
     def _catch_up(self, site: _Site, host_id: int, but_id: int) -> None:
         if not (count := min(self._allowance, _READ_AT_ONCE)):
