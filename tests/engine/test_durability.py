@@ -45,7 +45,7 @@ def test_kills_at_random_moments_lose_nothing(picky, web, store):
         return [site.url + path for site in sites for path in site.asked()]
 
     asked_when_stored = {}  # Of each page, how often it had been requested when a kill first found it stored.
-    for _ in range(4):
+    for _ in range(4 if store == "sqlite" else 2):  # There, each kill costs a wait for the dead worker's hosts.
         goal, process = len(requests()) + chance.randint(1, 28), picky.start(*seeds)
         wait_for(lambda: len(requests()) >= goal)  # noqa: B023
         process.kill()

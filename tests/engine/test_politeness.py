@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.web import HANG_UP, branching, html, moved, one_by_one, smallest_gap, status, text
 
+pytestmark = pytest.mark.one_store
+
 
 def robots(*lines):
     return {"/robots.txt": text("\n".join(["User-agent: *", *lines]))}
@@ -88,6 +90,7 @@ def test_retry_after_pauses_the_whole_host(picky, web, as_date):
     assert picky.status()["fetched"] == 3
 
 
+@pytest.mark.contract
 def test_a_long_retry_after_ends_a_headless_crawl_and_outlives_it(picky, web):
     site = web.site({"/": html("/a", "/b"), "/a": status(503, retry_after=3600)})
     assert "Retry-After" in picky.crawl(site.url, code=3).err
@@ -103,6 +106,7 @@ def test_strain_slows_a_host_and_success_brings_it_back(picky, web):
     assert picky.status()["host_states"][0]["delay"] == 0
 
 
+@pytest.mark.contract
 def test_a_host_that_stays_down_behind_a_cached_home_page_is_held_with_its_queue(picky, web):
     site = web.site({"/": html(*(f"/{n}" for n in range(40)))}, default=status(502))
     site.pages["/robots.txt"] = status(404)
@@ -121,6 +125,7 @@ def test_a_run_of_broken_urls_does_not_hold_a_healthy_host(picky, web):
     assert (picky.status()["fetched"], picky.status()["failed"]) == (21, 7)
 
 
+@pytest.mark.contract
 def test_the_first_request_after_a_restart_waits(picky, web):
     site = web.site(branching(2))
     picky.crawl(site.url, "--max-pages", 1, delay=0.7)

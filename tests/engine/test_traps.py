@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.web import html, moved, served, status, words
 
+pytestmark = pytest.mark.one_store
+
 FAST = ("--per-host", 8, "--max-pages", 1500)
 
 
@@ -46,6 +48,7 @@ def test_a_family_that_brings_nothing_new_is_held(picky, web, trap):
     assert len(site.log) < 300
 
 
+@pytest.mark.contract
 def test_a_released_family_is_crawled_after_all(picky, web):
     site = dynamic(web, calendar)
     picky.crawl(site.url, *FAST)
@@ -54,7 +57,6 @@ def test_a_released_family_is_crawled_after_all(picky, web):
     assert len(site.asked()) == 300
 
 
-@pytest.mark.one_store  # It makes a commit for each page, one after another.
 @pytest.mark.parametrize(
     ("address", "text", "size"), [("/list?page={}", words, 600), ("/rates/day/{}", "1 EUR is 1.{} USD".format, 150)]
 )
@@ -108,7 +110,6 @@ def pager_past_its_end(path):
     return html(f"/?page={max(number_in(path), 1) + 1}", title=f"Page {number_in(path)}", text="Nothing found")
 
 
-@pytest.mark.one_store
 @pytest.mark.parametrize("trap", [dated_calendar, pager_past_its_end])
 def test_a_series_ends_although_each_page_has_a_link_or_a_title_of_its_own(picky, web, trap):
     site = dynamic(web, trap)
@@ -126,7 +127,6 @@ RECORDS = {
 }
 
 
-@pytest.mark.one_store
 @pytest.mark.parametrize("address", RECORDS)
 def test_records_that_differ_in_little_are_all_read(picky, web, address):
     pages = {address.format(n): RECORDS[address](n) for n in range(1, 31)}
@@ -135,7 +135,6 @@ def test_records_that_differ_in_little_are_all_read(picky, web, address):
     assert picky.reasons(site) == {}
 
 
-@pytest.mark.one_store
 def test_every_version_of_a_manual_is_read_but_not_every_revision_of_a_file(picky, web):
     names, hashes = [words(n, 1) for n in range(10)], [f"{n}f2e3d4c5b" for n in range(12)]
     manual = [f"/docs/{version}/{name}" for version in range(13, 17) for name in names]

@@ -136,6 +136,7 @@ async def test_200_listeners_lose_no_event_though_one_is_stalled(server, web):
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
         (heard,) = set(await asyncio.gather(*(listen(session) for _ in range(199))))
     assert sum(name == "saved" for _, name, _ in parsed(heard)) == len(site.asked())
+    stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)  # Else the kernel's timers set the pace.
     with stalled, stalled.makefile("rb") as late:
         assert parsed(late.read().partition(b"\r\n\r\n")[2]) == parsed(heard)
 
