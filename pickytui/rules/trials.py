@@ -40,7 +40,8 @@ def gain_at_a_glance(result: Result, lead: Lead, linking_noindex: bool, linking_
     if result.location or reason is Reason.TYPE:
         return Gain.JUNK
     if not result.parsed or result.state is not State.FETCHED:
-        is_junk = reason is Reason.LOGIN or (is_gone(result.status, reason) and "?" in result.job.url)
+        # A broken link on a real page is a finding, and the report must have each of them.
+        is_junk = reason is Reason.LOGIN or (is_gone(result.status, reason) and result.job.parent_family is not None)
         return Gain.JUNK if is_junk else None
     if page.lists or page.from_hook or result.saved_as or not (page.packed_text or result.content_type in HTML_TYPES):
         return Gain.NEW  # The user has asked for these, and they have no words to go by.

@@ -94,6 +94,12 @@ def test_a_link_that_promises_more_than_the_others_is_tried(picky, web):
     assert NAMES[-1] + "?tab=reviews" in site.asked()
 
 
+@pytest.mark.one_store
+def test_every_broken_link_of_a_family_is_reported(picky, web):
+    picky.crawl(wiki(web, {"?print=yes": lambda _name: status(404)}).url)
+    assert len(picky("report", "broken", "--format", "jsonl").records) == 20
+
+
 def test_a_parameter_is_released_with_all_its_values(picky, web):
     site = wiki(web, dict.fromkeys(("?skin=red", "?skin=blue"), lambda name: html(text=words(name, 100))))
     picky.crawl(site.url)
