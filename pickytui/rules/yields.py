@@ -79,7 +79,6 @@ class Yield:
         self.broken_promises += self.is_held and promise > self.promised
         self.promised = max(self.promised, promise)
         self.balance = max(round(self.balance - amount, 3), -PATIENCE)
-        self.is_held = self.is_held or (self.balance <= -PATIENCE and not self.released)
 
     def is_due_a_sample(self) -> bool:
         """Count a member. Ever more of them lie between one sample and the next."""
@@ -129,7 +128,8 @@ def _is_junk(lead: Lead, gain: Gain) -> bool:
 class Ledger:
     """The families of one host. Past a thousand, the one that has been tried least is forgotten."""
 
-    def __init__(self, stored: Iterable[Yield] = ()) -> None:
+    def __init__(self, stored: Iterable[Yield] = (), *, may_hold: bool = True) -> None:
+        self._may_hold = may_hold
         self.records = {record.id: record for record in stored}
         self.changed: dict[int, Yield] = {}  # Those to store.
         self.has_debts = any(record.balance < 0 for record in self.records.values())
@@ -240,6 +240,7 @@ class Ledger:
             if part in blamed:
                 for one in filter(None, (record, value)):
                     one.lose(_cost(lead, part, gain), url, is_junk=_is_junk(lead, gain), promise=promise)
+                    one.is_held = one.is_held or (self._may_hold and one.balance <= -PATIENCE and not one.released)
                     self.keep(one)
                 self.has_debts = True
             elif self._earns(part, gain, free):

@@ -100,6 +100,13 @@ def test_every_broken_link_of_a_family_is_reported(picky, web):
     assert len(picky("report", "broken", "--format", "jsonl").records) == 20
 
 
+@pytest.mark.one_store
+def test_without_traps_no_family_is_called_held(picky, web):
+    site = wiki(web, {"?print=yes": lambda name: html(text=words(name, 100))})
+    picky.crawl(site.url, "--no-traps")
+    assert count(site, "?print=yes") == 20 and {one["state"] for one in picky.status()["families"]} == {"open"}
+
+
 def test_a_parameter_is_released_with_all_its_values(picky, web):
     site = wiki(web, dict.fromkeys(("?skin=red", "?skin=blue"), lambda name: html(text=words(name, 100))))
     picky.crawl(site.url)

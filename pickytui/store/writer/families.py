@@ -81,8 +81,8 @@ class FamilyWriter:
 
     def _ledger(self, host_id: int) -> Ledger:
         if (ledger := self._unsaved.get(host_id) or self._ledgers.get(host_id)) is None:
-            stored = self._db.rows(_records(self._db, host_id))
-            ledger = self._ledgers[host_id] = Ledger(Yield(*row) for row in stored)
+            stored = (Yield(*row) for row in self._db.rows(_records(self._db, host_id)))
+            ledger = self._ledgers[host_id] = Ledger(stored, may_hold=self._urls.rules.settings.traps)
         return ledger
 
     def flush(self) -> None:
