@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pickytui.rules.families import SERIES, Family, Lead, Part, Relation
 from pickytui.rules.novelty import Gain
 
-#: A priority is a multiple of this, for the URL's promise, plus its depth.
+#: A priority is a multiple of this, by the URL's query and its families' debts, plus its depth.
 TIER = 1 << 20
 #: A family is held at this debt, and counts as proven at this credit.
 PATIENCE = 4
@@ -148,8 +148,8 @@ class Ledger:
 
     # Before a request
 
-    def _speaker(self, part: Part) -> Yield:
-        """A value that has paid speaks for itself, whatever its parameter's other values did."""
+    def _record_for(self, part: Part) -> Yield:
+        """A value that has paid goes by its own record, whatever its parameter's other values did."""
         value = part.of_value and self.records.get(part.of_value.key)
         record = self.of(part.family)
         return value if value and not record.released and (value.paid or value.is_held or value.released) else record
@@ -160,7 +160,7 @@ class Ledger:
 
     def holders(self, lead: Lead) -> list[Part]:
         """The parts of a link that hold it."""
-        held = [part for part in lead.parts if self._speaker(part).holds]
+        held = [part for part in lead.parts if self._record_for(part).holds]
         if lead.relation is Relation.NEXT_PAGE:  # It is held only with its list.
             return [part for part in held if not part.is_own]
         is_free = any(map(self._has_free_try, lead.parts)) and not any(part.is_path for part in held)
@@ -176,25 +176,25 @@ class Ledger:
         return record
 
     def priority(self, lead: Lead, url: str, depth: int) -> int:
-        debt = max((-self._speaker(part).balance for part in lead.parts), default=0)
+        debt = max((-self._record_for(part).balance for part in lead.parts), default=0)
         return first_priority(url, depth) + TIER * MOST_TIERS * max(math.ceil(debt), 0)
 
     def on_trial(self, lead: Lead) -> int | None:
         """The family whose members should go one at a time, since each answer may settle it."""
         if lead.relation in (*SERIES, Relation.NEXT_PAGE):
             return None
-        weakest = min(map(self._speaker, lead.parts), key=lambda record: record.run)
+        weakest = min(map(self._record_for, lead.parts), key=lambda record: record.run)
         return weakest.id if weakest.run < _trial_run(lead) else None
 
     def is_trusted(self, lead: Lead) -> bool:
-        return all(record.run >= _trial_run(lead) and record.is_proven for record in map(self._speaker, lead.parts))
+        return all(record.run >= _trial_run(lead) and record.is_proven for record in map(self._record_for, lead.parts))
 
     def pays_well(self, lead: Lead) -> bool:
-        return all(self._speaker(part).balance > PATIENCE for part in lead.parts)
+        return all(self._record_for(part).balance > PATIENCE for part in lead.parts)
 
     def gain_by(self, link: Lead, source: Lead) -> Gain:
         """What a page gains by a new link. That is nothing if it leads to more of the same, or to what never paid."""
-        records = [self._speaker(part) for part in link.parts]
+        records = [self._record_for(part) for part in link.parts]
         if not {part.family for part in link.parts}.isdisjoint(part.family for part in source.parts):
             return Gain.NOTHING
         is_good_path = not link.name and all(one.balance > 1 or (one.tries < 2 and not one.wasted) for one in records)
@@ -225,7 +225,7 @@ class Ledger:
 
     def needs_whole_site(self, lead: Lead, url: str) -> bool:
         """Reading a site's pages is dear, so a plain address is compared only with those that have been read."""
-        records = list(map(self._speaker, lead.parts))
+        records = list(map(self._record_for, lead.parts))
         if "?" not in url:
             return lead.relation is Relation.REVISION and any(record.wasted for record in records)
         return any(record.tries for record in records) and not self.is_trusted(lead)
@@ -259,9 +259,9 @@ class Ledger:
 
     def _blamed(self, lead: Lead) -> list[Part]:
         """Those that have never paid, the link's own before those that it inherits. Else the one that pays least."""
-        barren = [part for part in lead.parts if not self._speaker(part).paid]
+        barren = [part for part in lead.parts if not self._record_for(part).paid]
         return [part for part in barren if part.is_own] or barren or [min(lead.parts, key=self._share)]
 
     def _share(self, part: Part) -> tuple[bool, float]:
-        record = self._speaker(part)
+        record = self._record_for(part)
         return record.is_proven, record.paid / record.tries

@@ -36,7 +36,7 @@ def test_what_only_shows_a_page_again_is_held_explained_and_released(picky, web)
     said = picky.crawl(site.url, "--per-host", 4).err
     assert all(4 <= count(site, ending) <= 11 for ending in views), [count(site, ending) for ending in views]
     assert site.asked()[:21].count("/") == 1 and set(NAMES) < set(site.asked())
-    assert all(words in said for words in ("held in traps", " tried paid", "the last new page came"))
+    assert all(words in said for words in ("held in traps", " wasted), like", "the last new page came"))
     family = next(one for one in picky.status()["families"] if one["pattern"].endswith("/*/print"))
     assert (family["state"], family["yield"], family["count"]) == ("held", 0, 20 - count(site, "/print"))
     held = next(url for url in picky.reasons() if url.endswith("/print"))

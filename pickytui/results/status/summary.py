@@ -55,7 +55,7 @@ def last_new_page(status: Status) -> str | None:
 def _families(crawl: Crawl, status: Status) -> list[str]:
     holding = [trap for trap in queries.traps(crawl.db).first(_KINDS_LISTED + 1) if trap.urls and not trap.released]
     lines = [
-        f"trap: {shlex.quote(trap.pattern)} holds {plural(trap.urls, 'URL')}; {trap.yield_words}, like {trap.example}"
+        f"trap: {shlex.quote(trap.pattern)} holds {plural(trap.urls, 'URL')} ({trap.yield_words}), like {trap.example}"
         for trap in holding[:_KINDS_LISTED]
     ]
     lines += ["trap: more families, which pickytui status --json lists"] * bool(holding[_KINDS_LISTED:])

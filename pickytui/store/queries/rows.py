@@ -204,7 +204,7 @@ class TrapRow(NamedTuple):
 
     @property
     def yield_words(self) -> str:
-        return f"{self.tries - self.wasted:,} of {self.tries:,} tried paid" if self.tries else "no tries on record"
+        return f"{self.tries:,} tried, {self.wasted:,} wasted" if self.tries else "no tries on record"
 
 
 class Branch(NamedTuple):

@@ -47,16 +47,6 @@ def _held_among(db: Database, keys: list[int]) -> Any:
 
 
 @prepared
-def _set_family(_db: Database, id_: int, family: int) -> Any:
-    return Url.update(family=family).where(Url.id == id_)
-
-
-@prepared
-def _clear_family(_db: Database, id_: int) -> Any:
-    return Url.update(family=None).where(Url.id == id_)
-
-
-@prepared
 def _move_back(_db: Database, id_: int, priority: int) -> Any:
     return Url.update(priority=priority).where(Url.id == id_, IS_QUEUED, Url.priority > literal(0))
 
@@ -64,6 +54,10 @@ def _move_back(_db: Database, id_: int, priority: int) -> Any:
 @prepared
 def _note_new_page(_db: Database, at: float, wasted: int) -> Any:
     return Totals.update(new_at=at, wasted_since=wasted)
+
+
+def _set_family(db: Database, url_id: int, family: int | None) -> None:
+    db.execute_many("UPDATE url SET family = ? WHERE id = ?", [(family, url_id)])
 
 
 class FamilyWriter:
@@ -130,10 +124,11 @@ class FamilyWriter:
             record = ledger.holder(holders[0])
             self._note_verdict(record, job)
             if holders[1:] or not self._is_let_through(job, lead, record):
+                cause = Cause(Reason.TRAP, record.pattern)
                 self._urls.counters.write(db)  # The trigger takes it out of counters that must hold it by now.
-                db.execute(_set_family(db, job.id, record.id))
-                write_refusal(db, job.id, Cause(Reason.TRAP, record.pattern))
-                self._urls.log("skipped", job.url, str(Cause(Reason.TRAP, record.pattern)))
+                _set_family(db, job.id, record.id)
+                write_refusal(db, job.id, cause)
+                self._urls.log("skipped", job.url, str(cause))
                 return
             improve(self._urls, [(job.key, job.depth, UrlFlag.VOUCHED)])
         if priority := self._later_place(job, lead, ledger):
@@ -177,7 +172,7 @@ class FamilyWriter:
         elif result.parsed:
             self._new_at, self._wasted = result.at, 0
         if (family := blamed.id if blamed and result.state is State.FETCHED else None) != job.family:
-            self._db.execute(_set_family(self._db, job.id, family) if family else _clear_family(self._db, job.id))
+            _set_family(self._db, job.id, family)
         if result.parsed and (ledger := self._ledgers.get(job.host_id)) and ledger.has_debts:
             self._place_links(job, queued, blamed)
             if not blamed:
@@ -209,8 +204,8 @@ class FamilyWriter:
 
     def _place_links(self, page: Job, queued: list[str], blamed: Yield | None) -> None:
         known, host = self._urls.look_up(map(url_key, queued)), host_of(page.url)
-        on_page = replace(page, referrer_id=page.id, referrer=page.url, parent_family=blamed.id if blamed else None)
-        on_page = replace(on_page, hops=0, attempts=0, was_tried=False, is_trapped=False)
+        on_page = replace(page, referrer_id=page.id, referrer=page.url, hops=0, attempts=0, was_tried=False)
+        on_page.parent_family = blamed.id if blamed else None
         for url in queued:
             if host_of(url) == host and lead_of(url, page.url, page_was_waste=bool(blamed)).parts:
                 row = known[key := url_key(url)]
@@ -247,8 +242,7 @@ class FamilyWriter:
         self._unsaved[job.host_id] = self._ledger(job.host_id)
         if is_held:
             urls.rules.traps[record.id] = record.pattern
-            words = f"{record.paid:,} of {record.tries:,} tried paid"
-            urls.log("trap", record.pattern, f"held as a trap: {words}; {record.example} brought nothing new")
+            urls.log("trap", record.pattern, f"held as a trap: its pages bring nothing new, such as {record.example}")
         else:
             urls.log("trap", urls.rules.traps.pop(record.id), f"no longer held: {job.url} brings something new")
             judge_again(urls, IS_TRAPPED & (Url.family == record.id))
