@@ -6,6 +6,7 @@ from pickytui.model.urls import url_key
 from pickytui.model.values import UrlFlag
 from pickytui.store.backends.database import Sql
 from pickytui.store.crawl import Crawl
+from pickytui.store.schema import FORMAT
 from pickytui.store.writer.urls import UrlWriter
 from tests.benchmarks.sites import CACHE
 
@@ -27,8 +28,8 @@ def _make(path, urls, hosts):
             }
             found = ((f"{origin}/{page}.html", place, page) for origin, place in places.items() for page in range(each))
             db.execute_many(
-                f"""INSERT INTO url (key, url, host_id, origin_id, state, depth, priority, marks, found_at)
-                VALUES (?, ?, ?, ?, 'queued', ?5, ?5, {flags}, 0)""",
+                f"""INSERT INTO url (key, url, host_id, origin_id, state, queued, depth, priority, marks, found_at)
+                VALUES (?, ?, ?, ?, 'queued', 1, ?5, ?5, {flags}, 0)""",
                 ((url_key(url), url, *place, min(page, 1)) for url, place, page in found),
             )
             db.execute(Sql("UPDATE host SET queued = ?", [each]))
@@ -38,7 +39,7 @@ def _make(path, urls, hosts):
 
 def large_crawl(folder, urls, hosts):
     """A fresh copy of a crawl that has this many URLs queued."""
-    kept = CACHE / f"crawl-{urls}-{hosts}.sqlite"
+    kept = CACHE / f"crawl-{urls}-{hosts}-format-{FORMAT}.sqlite"
     if not kept.exists():
         CACHE.mkdir(exist_ok=True)
         partial = folder / "making.sqlite"
