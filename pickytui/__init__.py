@@ -16,6 +16,7 @@ __all__ = [
     "check",
     "compare",
     "crawl",
+    "crawls",
     "export",
     "records",
     "report",
@@ -25,7 +26,7 @@ __all__ = [
 if TYPE_CHECKING:
     from pickytui.api.check import check
     from pickytui.api.crawl import crawl
-    from pickytui.api.results import compare, export, records, report
+    from pickytui.api.results import compare, crawls, export, records, report
     from pickytui.api.watch import watch
     from pickytui.ci.verdict import Checked
     from pickytui.errors import PickyError, UsageError
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 else:
     _HOMES = {"Crawl": "store.crawl", "Page": "hooks.page", "Parsed": "hooks.page", "Checked": "ci.verdict"}
     _HOMES |= {name: f"api.{name}" for name in ("crawl", "watch", "check")}
-    _HOMES |= dict.fromkeys(("compare", "export", "records", "report"), "api.results")
+    _HOMES |= dict.fromkeys(("compare", "crawls", "export", "records", "report"), "api.results")
 
     def __getattr__(name: str) -> Any:
         """The names load on first use, so that the command line starts at once."""

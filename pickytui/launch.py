@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -15,9 +16,11 @@ from pickytui.config.credentials import names_its_host, read_cookie_file, read_p
 from pickytui.config.file import Configuration
 from pickytui.config.seeds import SeedList
 from pickytui.errors import PickyError, UsageError, os_words
-from pickytui.model.urls import SeedUrl, host_of, parse_seed, split
+from pickytui.model.urls import SeedUrl, host_of, parse_seed, port_of, split
 from pickytui.model.values import Cluster, Cookie
-from pickytui.store import commands
+from pickytui.store import commands, queries
+from pickytui.store.backends.factory import open_database
+from pickytui.store.backends.sqlite import is_crawl
 from pickytui.store.crawl import Crawl
 from pickytui.util.processes import python_command
 from pickytui.util.progress import Progress, no_progress
@@ -84,8 +87,17 @@ class Plan:
         return bool(self.seeds or self.lists)
 
     def default_path(self) -> Path:
+        """HOST.sqlite, or HOST_PORT.sqlite if the crawl there is of another port."""
         first = self.seeds[0] if self.seeds else self.lists[0].first
-        return Path(host_of(first.url).strip("[]").replace(":", "_") + ".sqlite")
+        host, port = host_of(first.url), port_of(split(first.url)[0])
+        stem = host.strip("[]").replace(":", "_")
+        usual = Path(f"{stem}.sqlite")
+        with_port = Path(f"{stem}_{port or (443 if first.url.startswith('https:') else 80)}.sqlite")
+        if is_crawl(with_port) or not is_crawl(usual):
+            return with_port if is_crawl(with_port) else usual
+        with closing(open_database(usual)) as db:
+            ports = set(map(port_of, queries.seed_origins(db, host)))
+        return usual if not ports or port in ports else with_port
 
     def watch_only_if_asked(self, crawl: Crawl) -> None:
         """A command that is expected to end must not go on with an earlier watch. It may join one that runs."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from pickytui.config.settings import BODIES, SETTINGS, SWITCH
 from pickytui.model.checks import CHECKS
 from pickytui.model.reasons import Reason, Stage
-from pickytui.tui.keys import GROUPS
+from pickytui.tui.keys import ACTIONS, KEYED, key_order
 
 DOCS = Path(__file__).parent.parent / "pickytui" / "docs"
 
@@ -29,10 +29,12 @@ def _settings():
 
 
 def _keys():
-    return [
-        _table(group, ["Key", "Does"], [[f"`{a.shown}`", a.name + (a.about and f": {a.about}")] for a in actions])
-        for group, actions in GROUPS.items()
-    ]
+    def does(action):
+        return action.name + (action.about and f": {action.about}")
+
+    keys = [[f"`{one.shown}`", does(one)] for one in sorted(KEYED, key=key_order)]
+    others = [[one.name, one.about] for one in ACTIONS if not one.key]
+    return [_table("With a key", ["Key", "Does"], keys), _table("In the menu", ["Action", "Note"], others)]
 
 
 def _checks():

@@ -19,25 +19,27 @@ from pickytui.tui.open_crawl import OpenCrawl
 #: Each picture with the keys that lead to it from the overview.
 SCENES = {
     "overview": [],
+    "menu": ["m"],
     "host": ["enter"],
-    "summary": ["o"],
+    "summary": ["right"],
     "why": ["2", "slash", *"draft", "enter", "w"],
-    "search": ["6", *"kestrel", "enter"],
-    "page": ["6", *"kestrel", "enter", "enter"],
-    "selector": ["A", *"h1"],
-    "broken": ["7"],
-    "fixes": ["9"],
-    "changes": ["0"],
-    "light": ["t", "2"],
+    "export": ["e"],
+    "search": ["ctrl+f", *"kestrel", "enter"],
+    "page": ["ctrl+f", *"kestrel", "enter", "enter"],
+    "selector": ["m", *"selector", "enter", *"h1"],
+    "broken": ["3", "right", "right"],
+    "fixes": ["3"],
+    "changes": ["4"],
+    "light": ["m", *"theme", "enter", "2"],
 }
 #: The recording: the keys that lead to each frame, and the seconds for which it is shown.
 RECORDING = [
     *[([], 0.6)] * 8,
-    (["enter"], 2),
-    (["escape", "o"], 3),
-    (["6", *"kestrel", "enter"], 2),
+    (["m"], 2),
+    (["escape", "right"], 3),
+    (["ctrl+f", *"kestrel", "enter"], 2),
     (["enter"], 2.5),
-    (["9"], 3),
+    (["3"], 3),
 ]
 
 

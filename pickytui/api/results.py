@@ -15,6 +15,7 @@ from pickytui.results.export.options import read_options
 from pickytui.results.export.records import table_of
 from pickytui.results.export.selection import Selection
 from pickytui.results.status.coverage import unread
+from pickytui.results.status.folder import crawls_at
 from pickytui.store.crawl import Crawl
 
 Stored = Crawl | str | os.PathLike[str]
@@ -84,3 +85,8 @@ def compare(old: Stored, new: Stored) -> Iterator[dict[str, Any]]:
 
     with _opened(old) as before, _opened(new) as after:
         yield from Comparison(before, after).differences()
+
+
+def crawls(folder: str | os.PathLike[str] = ".") -> list[dict[str, Any]]:
+    """The rows of `pickytui ls --json`."""
+    return [one._asdict() for one in crawls_at(folder)]

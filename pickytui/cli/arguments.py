@@ -34,6 +34,12 @@ class Parser(argparse.ArgumentParser):
         """Whether it starts with a dash, and yet is no flag of ours and does not look like a long one."""
         return word.startswith("-") and word != "-" and word not in self.flags and not re.match(r"--[A-Za-z]", word)
 
+    def plain_words(self, arguments: list[str]) -> list[int]:
+        """The places of the arguments that are neither a flag nor a flag's value."""
+        with_value = {flag for one in self.arguments if one.nargs != 0 for flag in one.option_strings}
+        pairs = enumerate(pairwise(["", *arguments]))
+        return [place for place, (before, word) in pairs if not (word.startswith("-") or before in with_value)]
+
     def format_help(self) -> str:
         """The rarer settings are left to --help-all."""
         if self.prog == "pickytui":
@@ -95,9 +101,8 @@ def _settings(parser: Parser) -> None:
 
 
 def _db(parser: Parser) -> None:
-    parser.add_argument(
-        "--db", metavar="FILE", help="the crawl's file or postgresql:// URL [the only file in this folder]"
-    )
+    about = "the crawl's file or postgresql:// URL, which may also be given without this flag [the only file here]"
+    parser.add_argument("--db", metavar="FILE", help=about)
 
 
 def _host(parser: Parser) -> None:
@@ -137,11 +142,15 @@ def _start(parser: Parser) -> None:
 
 
 def _dashboard(parser: Parser) -> None:
-    parser.add_argument("--version", action="version", version=f"pickytui {__version__}")
+    parser.add_argument("-V", "--version", action="version", version=f"pickytui {__version__}")
 
 
 def _crawl(parser: Parser) -> None:
     parser.add_argument("-q", "--quiet", action="store_true", help="print no pages and no progress, only the summary")
+
+
+def _ls(parser: Parser) -> None:
+    parser.add_argument("places", nargs="*", metavar="FOLDER", help="or single crawls [this folder]")
 
 
 def _add(parser: Parser) -> None:
@@ -272,6 +281,10 @@ class Command(NamedTuple):
     handler: str
     arguments: tuple[Callable[[Parser], None], ...] = ()
 
+    @property
+    def reads_crawl(self) -> bool:
+        return _db in self.arguments
+
 
 COMMANDS = {
     "": Command("Open the dashboard: on a new crawl, on one that runs, or on an old one.", "dashboard.dashboard",
@@ -279,13 +292,14 @@ COMMANDS = {
     "demo": Command("the dashboard on a small built-in web, offline", "dashboard.demo"),
     "crawl": Command("crawl without the dashboard; run it again to resume", "crawl.crawl",
                      (add_targets, _start, _crawl, _settings)),
+    "ls": Command("the crawls in a folder, and how each stands", "inspect.ls", (_ls, _json)),
     "status": Command("how a crawl stands", "inspect.status", (_db, _host, _json)),
     "pause": Command("start no more requests", "steer.pause", (_db, _host)),
     "resume": Command("end a pause", "steer.resume", (_db, _host)),
     "stop": Command("end the engine; the crawl can be run again", "steer.stop", (_db,)),
     "add": Command("add seeds", "steer.add", (_add, _db)),
     "set": Command("change settings, or show them", "steer.set_", (_db, _host, _set, _settings)),
-    "retry": Command("queue failed URLs again, and release what is held", "steer.retry", (_retry, _db, _host, _where)),
+    "retry": Command("retry what failed, and release what is held", "steer.retry", (_retry, _db, _host, _where)),
     "drop": Command("skip the rest of a host", "steer.drop", (_db, _drop)),
     "undo": Command("take back the latest steering", "steer.undo", (_db,)),
     "why": Command("the verdict on a URL, its rule, and the path from the seed", "inspect.why", (_why, _db, _json)),
@@ -327,4 +341,8 @@ def parser_for(name: str) -> Parser:
     )
     for add in command.arguments:
         add(parser)
+    if command.reads_crawl:
+        shapes: dict[object, str] = {"+": "{}...", "*": "[{}...]", "?": "[{}]", None: "{}"}
+        words = [shapes[one.nargs].format(one.metavar) for one in parser.arguments if not one.option_strings]
+        parser.usage = " ".join(["pickytui", name, "[CRAWL]", *words, "[options]"])
     return parser

@@ -15,7 +15,7 @@ def _annotated(parser: Parser, name: str) -> Parser:
     formats = {"export": FORMATS, "report": REPORT_FORMATS, "check": CHECK_FORMATS}.get(name, ["table", "jsonl", "csv"])
     for action in parser.arguments:
         metavar = str(action.metavar)
-        if metavar.startswith(("FILE", "DIR")) or action.dest in ("targets", "source", "old", "new"):
+        if metavar.startswith(("FILE", "DIR")) or action.dest in ("targets", "places", "source", "old", "new"):
             action.complete = shtab.DIRECTORY if metavar == "DIR" else shtab.FILE  # type: ignore[attr-defined]
         elif "|" in metavar:
             action.choices = metavar.split("|")

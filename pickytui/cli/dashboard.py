@@ -14,10 +14,12 @@ from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.errors import PickyError, UsageError
 from pickytui.hooks.file import compiled
 from pickytui.launch import Plan
+from pickytui.results.status.standing import standing_of
 from pickytui.results.status.summary import quoted, totals_line
 from pickytui.store.crawl import Crawl
 from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.util.children import exit_within
+from pickytui.util.text import printable
 
 _STOP_WAIT = 10
 
@@ -78,13 +80,14 @@ def _watch(options: Namespace) -> None:
         if open_crawl.stopping:
             _await_stop(crawl)
         status, name = crawl.status(), quoted(crawl)
-        print(f"{status.state}: {totals_line(status)}")
+        print(printable(str(standing_of(crawl, status, crawl.db.now()))))
+        print(totals_line(status))
         if status.alive:
-            print(f"to watch it again: pickytui {name}\nto stop it: pickytui stop --db {name}")
+            print(f"to watch it again: pickytui {name}\nto stop it: pickytui stop {name}")
         elif status.queued:
-            print(f"to resume: pickytui {name}, then press p\nor without the dashboard: pickytui crawl --db {name}")
+            print(f"to resume: pickytui {name}, then press p\nor without the dashboard: pickytui crawl {name}")
         else:
-            print(f"to look again: pickytui {name}\nto export: pickytui export --db {name} -o pages.csv")
+            print(f"to look again: pickytui {name}\nto export: pickytui export {name} -o pages.csv")
 
 
 def demo(_options: Namespace) -> None:

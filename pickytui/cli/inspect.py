@@ -1,14 +1,17 @@
-"""`status`, `why` and `diff`."""
+"""`ls`, `status`, `why` and `diff`."""
 
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Container, Sequence
 from dataclasses import asdict
 
 from pickytui.cli.crawl_lookup import open_crawl
 from pickytui.cli.terminal import say
 from pickytui.results.export.tables import json_line
-from pickytui.results.status.activity import activity_of
+from pickytui.results.status.activity import Condition, activity_of
+from pickytui.results.status.folder import crawls_at
+from pickytui.results.status.standing import standing_of
 from pickytui.results.status.summary import notes, status_record, totals_line
 from pickytui.store import queries
 from pickytui.store.queries.changes import history_of
@@ -16,6 +19,27 @@ from pickytui.util.text import plural, printable
 from pickytui.util.units import iso_time, show_seconds
 
 _HOSTS_PRINTED = 15
+
+
+def _print_columns(rows: Sequence[Sequence[str]], right: Container[int]) -> None:
+    widths = [min(max(map(len, column)), 40) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (text.rjust(widths[n]) if n in right else text.ljust(widths[n]) for n, text in enumerate(row))
+        print(printable("  ".join(cells).rstrip()))
+
+
+def ls(options: Namespace) -> None:
+    found = [one for place in options.places or ["."] for one in crawls_at(place)]
+    if options.json:
+        print("".join(json_line(one._asdict()) for one in found), end="")
+    elif not found:
+        say("there is no crawl here; start one with: pickytui URL")
+    else:
+        rows: list[Sequence[str]] = [("CRAWL", "STATE", "DONE", "QUEUED", "FAILED", "FIRST SEED")]
+        for one in found:
+            counts = (f"{count:,}" for count in (one.fetched, one.queued, one.failed))
+            rows.append((one.crawl, one.condition, *counts, one.seed or one.cause))
+        _print_columns(rows, right=range(2, 5))
 
 
 def status(options: Namespace) -> None:
@@ -27,20 +51,22 @@ def status(options: Namespace) -> None:
         hosts = (
             [queries.host(crawl.db, options.host)] if options.host else queries.hosts(crawl.db).first(_HOSTS_PRINTED)
         )
-        why = [
-            status.message if status.state == "stopped" else "",
-            "paused" if status.paused and not status.alive else "",
-        ]
-        print(printable(f"{status.name}: {'; '.join(filter(None, [status.state, *why]))}"))
+        standing = standing_of(crawl, status, now)
+        is_idle = status.state == "stopped" and standing.state is not Condition.STOPPED
+        remarks = ["no engine is running"] * is_idle + ["paused"] * (status.paused and not status.alive)
+        print(printable(f"{status.name}: {'; '.join([str(standing), *remarks])}"))
         print(totals_line(status))
         for line in notes(crawl, status):
             print(f"  {line}")
-        width = min(max((len(host.name) for host in hosts), default=0), 40)
-        print(f"\n{'HOST':<{max(width, 4)}}  {'STATE':<8} {'QUEUED':>7} {'DONE':>7} {'FAILED':>6} {'DELAY':>6}  WHY")
+        rows: list[Sequence[str]] = [("HOST", "STATE", "QUEUED", "DONE", "FAILED", "DELAY", "WHY")]
         for host in hosts:
             activity = activity_of(host, status, now)
-            counts = f"{host.queued:>7,} {host.fetched:>7,} {host.failed:>6,} {show_seconds(activity.delay.seconds):>6}"
-            print(printable(f"{host.name:<{max(width, 4)}}  {activity.state:<8} {counts}  {activity.sentence(now)}"))
+            counts = (f"{count:,}" for count in (host.queued, host.fetched, host.failed))
+            rows.append(
+                (host.name, activity.state, *counts, show_seconds(activity.delay.seconds), activity.sentence(now))
+            )
+        print()
+        _print_columns(rows, right=range(2, 6))
         if not options.host and status.hosts > len(hosts):
             print(f"and {plural(status.hosts - len(hosts), 'more host')}")
 

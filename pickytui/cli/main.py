@@ -29,9 +29,14 @@ def _run(arguments: list[str], *, is_own_process: bool) -> int:
         cut = arguments.index("--") if "--" in arguments else len(arguments)
         flags = [f" {word}" if parser.is_dashed_phrase(word) else word for word in arguments[:cut]]
         arguments = [*flags, *(f" {word}" for word in arguments[cut + 1 :])]
-    options = parser.parse_intermixed_args(with_bare_flags_filled(arguments))
+    arguments = with_bare_flags_filled(arguments)
     if is_own_process:
         import_peewee_alone()
+    if COMMANDS[name].reads_crawl and (places := parser.plain_words(arguments)):
+        from pickytui.cli.crawl_lookup import with_crawl_as_flag
+
+        arguments = with_crawl_as_flag(parser, arguments, places)
+    options = parser.parse_intermixed_args(arguments)
     module, function = COMMANDS[name].handler.split(".")
     code: int | None = getattr(import_module(f"pickytui.cli.{module}"), function)(options)
     sys.stdout.flush()

@@ -11,6 +11,7 @@ Look around
   pickytui example.com                  crawl it in the dashboard
   pickytui demo                         the same on a built-in web, offline
   pickytui crawl example.com            without the dashboard; again to resume
+  pickytui ls                           the crawls in this folder
 
 Check a site
   pickytui check example.com            broken links, for CI; or give a folder

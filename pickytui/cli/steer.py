@@ -65,17 +65,14 @@ def retry(options: Namespace) -> None:
         if options.trap:
             _report(crawl, crawl.release_trap(options.trap))
             return
-        urls = (
-            queries.urls_at(crawl.db, [queries.known(crawl.db, url).url for url in options.urls])
-            if options.urls
-            else None
-        )
+        if not (options.urls or options.where):
+            _report(crawl, crawl.retry(host=options.host))
+            return
+        named = [queries.known(crawl.db, url).url for url in options.urls]
+        urls = queries.urls_at(crawl.db, named) if named else crawl.urls()
         if options.host:
-            host = queries.host(crawl.db, options.host)
-            urls = (urls or crawl.urls()).filtered(f"host:{host.name}")
-            if host.trouble:
-                print(crawl.release_host(host.name))
-        _report(crawl, crawl.retry((urls or crawl.urls()).filtered(options.where) if options.where else urls))
+            urls = urls.filtered(f"host:{queries.host(crawl.db, options.host).name}")
+        _report(crawl, crawl.retry(urls.filtered(options.where)))
 
 
 def set_(options: Namespace) -> None:

@@ -13,6 +13,7 @@ from pickytui.cli.terminal import progress_line, say
 from pickytui.config import credentials
 from pickytui.config.file import SUFFIXES as CONFIG_SUFFIXES
 from pickytui.config.file import Configuration, liberty_taken, read_configuration
+from pickytui.config.globs import glob_warning
 from pickytui.config.settings import SETTINGS, check_settings
 from pickytui.errors import UsageError
 from pickytui.launch import Plan
@@ -40,6 +41,9 @@ def given_settings(options: Namespace) -> dict[str, Any]:
         and sys.stdin.isatty()
     ):
         given["login_as"] = f"{account}:{getpass.getpass(printable(f'Password for {account}: '))}"
+    for name in ("include", "exclude"):
+        for warning in filter(None, map(glob_warning, SETTINGS[name].parse(given.get(name, ())))):
+            say(printable(warning))
     if options.preset:
         given["preset"] = options.preset
     if options.proxy_list:

@@ -9,7 +9,6 @@ import zlib
 from typing import IO
 
 from pickytui.errors import PickyError, UsageError
-from pickytui.util.extras import need
 
 _LARGEST = 2 << 30
 
@@ -37,7 +36,9 @@ def _gunzip(file: IO[bytes], out: IO[bytes], name: str) -> None:
 
 def _workbook_as_tsv(file: IO[bytes], out: IO[bytes], name: str) -> None:
     """The text of its first sheet, a row to a line."""
-    openpyxl, text = need("openpyxl", "xlsx"), io.TextIOWrapper(out, "utf-8-sig", newline="")
+    import openpyxl
+
+    text = io.TextIOWrapper(out, "utf-8-sig", newline="")
     with tempfile.TemporaryFile() as seekable:
         shutil.copyfileobj(file, seekable)
         try:

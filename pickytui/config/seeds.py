@@ -13,7 +13,7 @@ from typing import IO
 
 from pickytui.config.seed_archives import copy_as_text
 from pickytui.errors import UsageError, os_words
-from pickytui.model.urls import SeedUrl, parse_seed
+from pickytui.model.urls import SeedUrl, addresses_in, parse_seed
 from pickytui.util.text import saved_encoding
 
 _LONGEST_LINE = 100_000
@@ -143,7 +143,8 @@ class SeedList:
             else:
                 entry = _COMMENT.sub("", line).strip().rstrip(",;")
                 entry = re.sub(r"[,;] ?(?=https?://)", " ", entry)
-                entries = entry.split() if all(map(LOOKS_LIKE_URL.match, entry.split())) else [entry]
+                entries = addresses_in(entry) if " " in entry or "\t" in entry else [entry]
+                entries = entries if all(map(LOOKS_LIKE_URL.match, entries)) else [entry]
             for entry in entries or [line]:
                 if entry and not _URL_HEADING.fullmatch(entry):
                     try:

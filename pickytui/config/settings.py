@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from pickytui.config import credentials, selectors
 from pickytui.config.browser import program_path
+from pickytui.config.globs import meant_by, misleads
 from pickytui.config.presets import preset_named
 from pickytui.config.receivers import parse_receiver, show_receiver
 from pickytui.errors import UsageError
@@ -44,6 +45,17 @@ def _pattern(value: object) -> str:
         return re.compile(str(value)).pattern
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"must be a regular expression ({error})") from None
+
+
+def _url_pattern(value: object) -> str:
+    complaint = ValueError(f"takes a regular expression, not a glob; write '{meant_by(str(value))}'")
+    try:
+        pattern = _pattern(value)
+    except ValueError as error:
+        raise (complaint if meant_by(str(value)) else error) from None
+    if misleads(pattern):
+        raise complaint
+    return pattern
 
 
 def _line(value: object) -> str:
@@ -121,6 +133,7 @@ _SCROLLS = ValueType(
 )
 _RENDER = choice("off", "auto", "always", false="off", no="off", never="off", true="auto", on="auto", yes="auto")
 PATTERN = ValueType("REGEX", _pattern)
+URL_PATTERN = ValueType("REGEX", _url_pattern)
 _HEADER = ValueType("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True, joiner=": ")
 _AUTH = ValueType("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
 _LOGIN_PAGE = ValueType("URL", credentials.check_login_page)
@@ -199,8 +212,8 @@ class Settings:
 
     scope: str = _scope("host", choice("host", "prefix", "domain", "all"), "how far from the seeds to go")
     www: bool = _scope(True, SWITCH, "count a host and its www. twin as one site")
-    include: tuple[str, ...] = _scope((), PATTERN, "fetch only URLs that match one of these")
-    exclude: tuple[str, ...] = _scope((), PATTERN, "skip URLs that match")
+    include: tuple[str, ...] = _scope((), URL_PATTERN, "fetch only URLs that match one of these")
+    exclude: tuple[str, ...] = _scope((), URL_PATTERN, "skip URLs that match")
     order: str = _scope(
         "yield", _ORDER, "what goes first: what has paid, the nearest, the most linked-to, or rare languages"
     )
@@ -270,7 +283,9 @@ class Settings:
         None, _LOGIN_PAGE, "log in with the form on this page, and again when the session ends"
     )
     login_as: str | None = _network(None, _ACCOUNT, "the account for --login; without the password, that is asked for")
-    allow_action: tuple[str, ...] = _network((), PATTERN, "under a login, fetch these URLs although they seem to act")
+    allow_action: tuple[str, ...] = _network(
+        (), URL_PATTERN, "under a login, fetch these URLs although they seem to act"
+    )
     full_referer: bool = _network(False, SWITCH, "tell other sites the whole URL of a public page that links to them")
     ca_file: str | None = _network(None, ValueType("FILE", _certificates), "also trust the certificates in FILE")
     insecure: bool = _network(False, SWITCH, "accept bad certificates")

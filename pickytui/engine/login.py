@@ -54,7 +54,7 @@ class FormLogin:
             is_sure = await self._log_in(lease)
         except _LoginError as error:
             if error.may_pass:
-                self._frontier.health.missed(lease, error.cause, "the login page: ", permanent=False)
+                self._frontier.health.missed(lease, error.cause, "the login page", permanent=False)
             else:
                 self._frontier.login.refused(lease.queue, error.cause)
         else:

@@ -159,7 +159,7 @@ class RobotsCache:
         else:
             if response.status is None and (url := health.probe_for_miss(queue, permanent=response.permanent)):
                 lease.is_up = await self._prober.is_network_up(lease, url)
-            health.missed(lease, cause, "robots.txt: ", permanent=response.permanent, status=response.status)
+            health.missed(lease, cause, "robots.txt", permanent=response.permanent, status=response.status)
 
     async def _adopt(self, queue: OriginQueue, file: FetchedRobots, note: str | None, age: float = 0) -> None:
         key = self._key(queue)._replace(fetched_at=self._now() - age)

@@ -2,7 +2,7 @@
 
 from enum import Enum, StrEnum, auto
 from http import HTTPStatus
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 
 class Stage(Enum):
@@ -25,23 +25,23 @@ class Excuse(Enum):
     TURNED_AWAY = auto()  # Nothing is known of whether it works.
 
 
-class Remedy(NamedTuple):
-    words: str = ""
-    in_dashboard: str | None = None  # Where that differs.
-    needs_crawl: bool = False  # It steers a stored crawl, which `pickytui check` does not leave.
-    setting: str | None = None  # The one to change.
+#: What a front end can do about a URL that was not read. "setting" changes the remedy's own.
+Step = Literal["setting", "log in", "render", "retry", "believe", "resume", "release", "allow"]
 
-    @property
-    def for_dashboard(self) -> str:
-        return self.words if self.in_dashboard is None else self.in_dashboard
+
+class Remedy(NamedTuple):
+    words: str = ""  # As the command line has it.
+    step: Step | None = None
+    needs_crawl: bool = False  # It steers a stored crawl, which `pickytui check` does not leave.
+    setting: str | None = None
 
 
 def _by(setting: str, words: str) -> Remedy:
-    return Remedy(words, f"press c, and set {setting.replace('_', ' ')}", setting=setting)
+    return Remedy(words, "setting", setting=setting)
 
 
-def _command(words: str, in_dashboard: str) -> Remedy:
-    return Remedy(words, in_dashboard, needs_crawl=True)
+def _command(words: str, step: Step | None = None) -> Remedy:
+    return Remedy(words, step, needs_crawl=True)
 
 
 class _Record(NamedTuple):
@@ -91,13 +91,13 @@ class Reason(StrEnum):
     DEPTH = ("depth", _RULE, "past the depth limit",
         _by("max_depth", "raise --max-depth"), ("URL", "past the depth limit"))
     TRAP = ("trap", _RULE, "held as a trap",
-        _command("pickytui retry --trap PATTERN releases one", "press 4 to see the traps"), ("URL", "held in traps"))
+        _command("pickytui retry --trap PATTERN releases one", "release"), ("URL", "held in traps"))
     ROBOTS = "robots", _RULE, "disallowed by robots.txt"
     PRIVATE = "private", _RULE, "private address", Remedy("add it as a seed, or use --allow-private")
     ACTION = ("action", _RULE, "would act under your login",
         _by("allow_action", "if one only reads, match it with --allow-action REGEX"), ("link", "left alone as actions"))
     DOUBTFUL = ("doubtful", _RULE, "may act under your login",
-        _command("pickytui retry --allow KIND follows a kind that only reads", "r on one follows its kind"),
+        _command("pickytui retry --allow KIND follows a kind that only reads", "allow"),
         ("link", "left alone in doubt, since they may act"))
     SLOW_PATTERN = ("slow-pattern", _RULE, "a pattern takes too long on it",
         Remedy("write the pattern without a repeat inside a repeat, such as (a+)+"))
@@ -125,7 +125,7 @@ class Reason(StrEnum):
     PAYMENT = "payment", _FAILED, "payment required", Remedy(), ("page", "behind a payment (HTTP 402)"), _TURNED_AWAY
     SOFT_404 = "soft-404", _FAILED, "says that it was not found (a soft 404)"
     LOGIN = ("login", _FAILED, "needs a login",
-        Remedy("crawl again with --login or --cookies for an account that may see it", "press l to log in"),
+        Remedy("crawl again with --login or --cookies for an account that may see it", "log in"),
         ("page", "behind a login"), _WORKS)
     HOOK = "hook", _FAILED, "a hook failed", Remedy(), None, _WORKS
     INTERNAL = "internal", _FAILED, "a bug in pickytui", Remedy(), None, _WORKS
@@ -139,9 +139,9 @@ class Reason(StrEnum):
         _by("max_links", "raise --max-links, and recrawl"), ("page", "cut at the link limit"))
     TANGLED = "tangled", _IN_PART, "markup too tangled for a tree, read as a stream"
     JAVASCRIPT = ("javascript", _IN_PART, "empty without JavaScript",
-        Remedy("--render auto runs it", "press J to run it"), ("page", "empty without JavaScript"))
+        Remedy("--render auto runs it", "render"), ("page", "empty without JavaScript"))
     RENDER = ("render", _IN_PART, "not rendered whole",
-        _command("pickytui why URL says what went wrong", "w on one says what went wrong"),
+        _command("pickytui why URL says what went wrong"),
         ("page", "not rendered whole"))
     WITHHELD = "withheld", Stage.RESOURCE, "withheld"
     # fmt: on

@@ -41,6 +41,7 @@ _NOT_A_HOST = re.compile(r"\.|~|/(?!/\w)|\w+;?//")  # A file's path, or a mistyp
 PLAIN_SEGMENT = r"[\w~-][\w.~-]*+/?+"
 _PLAIN_ORIGIN = r"https?://(?!.*xn--)(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}(?::(?!80/|443/)[1-9]\d{0,3})?"
 _PLAIN_SEED = re.compile(rf"{_PLAIN_ORIGIN}/(?:{PLAIN_SEGMENT})*+", re.ASCII)  # Most lines of a long list are such.
+_ALSO_OF_FILES = (".zip", ".mov", ".md", ".py", ".sh", ".rs", ".ps")  # These are top-level domains too.
 _LOGIN = re.compile(r"(^|//)[^/]*@")
 
 
@@ -237,6 +238,33 @@ def parse_seed(text: str) -> SeedUrl:
     if (word := text.strip()).isalpha() and word.lower() != "localhost":
         raise UsageError(f'"{hide_login(word)}" is not a valid URL; for a host of that name write http://{word[:80]}/')
     return parse_typed(text)
+
+
+def looks_like_address(word: str) -> bool:
+    """Whether a word starts with a scheme or with a host, as the name of a file does not."""
+    host, after = re.match(r"([^/:?#]*)(.*)", word.lower().strip("<>\"'"), re.S).groups()  # type: ignore[union-attr]
+    if re.match(r"://|:\d+(?:/|$)", after) or host.endswith("localhost") or re.fullmatch(r"\[.*|\d+(?:\.\d+){3}", host):
+        return True
+    is_file_name = host.endswith(_ALSO_OF_FILES) and not (after or host.startswith("www."))
+    return bool(_registered()(host)) and not is_file_name
+
+
+def addresses_in(text: str) -> list[str]:
+    """Split text at its spaces, but for those inside a path, as in example.com/annual report.html."""
+    found: list[str] = []
+    for part in re.split(r"\s{2,}|[\t\n\r]", text.strip()):
+        for place, word in enumerate(part.split()):
+            is_in_path = place > 0 and re.search(r"[^/:]/[^/]", found[-1]) and not found[-1].endswith("/")
+            if is_in_path and not looks_like_address(word):
+                found[-1] += f" {word}"
+            else:
+                found.append(word)
+    return found
+
+
+def port_of(origin: str) -> str:
+    """Empty for the scheme's usual one."""
+    return origin.rpartition(":")[2] if re.search(r":\d+$", origin) else ""
 
 
 def parse_host(text: str) -> str:

@@ -284,14 +284,6 @@ def is_dated(url: str) -> bool:
     return bool(_DATED.search(split(url)[1]))
 
 
-def endless_shape(url: str) -> str | None:
-    """The pattern of an address that has a query, a date or a set of filters, by which sites come to have no end."""
-    origin, target = split(url)
-    path, mark, _ = target.partition("?")
-    is_endless = mark or _DATED.search(path) or len(_FACET.findall(path)) >= 2
-    return origin_host(origin) + _shape(path) + "?*" * bool(mark) if is_endless else None
-
-
 def repeated_segment(path: str) -> str | None:
     """The segment that shows a relative link leading ever deeper: /a/a/a/a, or /a/b/a/b/a/b/a."""
     if path.count("/") < 4:

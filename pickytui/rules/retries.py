@@ -6,9 +6,10 @@ from pickytui.model.values import Result, State
 #: Statuses below 500 that say nothing of the page itself.
 TRY_LATER = (408, 425, 429)
 _DOWN = (429, 502, 503, 504, *range(520, 531))  # From 520 on, a CDN says that it cannot reach the site.
+NOT_FOUND = (404, 410)
 NEVER_WORKS = (501, 505, 999)
 MANY_QUEUED = 25
-_TURNED_AWAY = (401, 402, 403, 429, 999)
+TURNED_AWAY = (401, 402, 403, 429, 999)
 
 
 def is_server_trouble(result: Result) -> bool:
@@ -29,7 +30,7 @@ def looks_down(result: Result, retries: int, queued: int) -> bool:
 
 def turns_robots_away(status: int | None, cause: Cause) -> bool:
     """Whether a failure says nothing of how the URL answers a person."""
-    return cause.reason is Reason.CHALLENGE or status in _TURNED_AWAY
+    return cause.reason is Reason.CHALLENGE or status in TURNED_AWAY
 
 
 def has_retry_left(result: Result, retries: int) -> bool:

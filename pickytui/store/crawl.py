@@ -122,9 +122,12 @@ class Crawl:
         """Change one host's `delay`, `max_pages` or `render`. None returns it to the crawl's setting."""
         return commands.set_host(self.db, host, changes)
 
-    def retry(self, urls: Listing[UrlRow] | None = None) -> str:
-        """Queue the URLs whose latest visit failed: all of them, or those in a list. All also ends every hold."""
-        return commands.retry(self.db, urls)
+    def retry(self, urls: Listing[UrlRow] | None = None, *, host: str | None = None) -> str:
+        """Queue the URLs of a list whose latest visit failed.
+
+        Without a list it takes those of a host or of all, leaves alone what was not found, and ends the holds.
+        """
+        return commands.retry(self.db, urls, host)
 
     def believe(self, host: str | None = None) -> str:
         """Take as true what most pages of a host have answered at once, which was taken for trouble with the site."""

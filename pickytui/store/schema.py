@@ -475,6 +475,7 @@ IS_FRESH = IS_QUEUED & (Url.attempts == ZERO)
 IS_RETRY = IS_QUEUED & (Url.attempts > ZERO)
 HOLDS = (Trap.is_held == literal(1)) & (Trap.released == ZERO)
 IS_TRAPPED = Url.reason == literal(Reason.TRAP)
+IS_DISALLOWED = Url.reason == literal(Reason.ROBOTS)
 #: The site has answered for it. A recrawl and a watch ask for these again, and no rule takes their state away.
 WAS_REQUESTED = (
     Url.state.in_([State.FETCHED.value, State.FAILED.value])
@@ -492,6 +493,7 @@ INDEXES = (
     Url.index(Url.host_id, Url.id, name="url_host", where=Url.host_id.is_null(False)),
     Origin.index(Origin.host_id, name="origin_troubled", where=Origin.trouble.is_null(False)),
     Url.index(Url.family, name="url_trapped", where=IS_TRAPPED),
+    Url.index(Url.host_id, Url.detail, Url.id, name="url_disallowed", where=IS_DISALLOWED),
     Trap.index(Trap.host_id, name="trap_host"),
     Trap.index(Trap.id, name="trap_held", where=Trap.is_held == literal(1)),
     Page.index(Page.digest, Page.id, name="page_digest", where=Page.digest.is_null(False)),

@@ -16,14 +16,15 @@ from textual.widgets import Input
 
 from pickytui.errors import PickyError
 from pickytui.launch import Plan
-from pickytui.tui.bars import engine_state
+from pickytui.store import queries
 from pickytui.tui.dialogs.quit import QuitDialog
-from pickytui.tui.keys import ACTIONS, Action
+from pickytui.tui.keys import ACTIONS, NAMED, Action
 from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.urls import UrlsPane
 from pickytui.tui.preferences import Preferences
 from pickytui.tui.screens.crawl import CrawlScreen
-from pickytui.tui.screens.navigation import Overview, screen_about, screen_named
+from pickytui.tui.screens.live import LiveScreen
+from pickytui.tui.screens.navigation import ListScreen, screen_about, screen_of_tab
 from pickytui.tui.screens.page import PageScreen
 from pickytui.tui.typeahead import Typeahead
 from pickytui.util.text import printable
@@ -69,7 +70,7 @@ class PickyApp(App[None]):
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
     ALLOW_SELECT = False
-    opens_summary = True  # When a crawl is finished.
+    opens_summary = True  # When a crawl has ended.
 
     def __init__(self, open_crawl: OpenCrawl | None, plan: Plan | None = None) -> None:
         super().__init__()
@@ -77,10 +78,11 @@ class PickyApp(App[None]):
         self.crash: BaseException | None = None
         self._ticking = False
         self._trouble = ""
+        self._left_summary_at: float | None = None  # The time of the key that made the crawl go on from there.
         self.animation_level = "none"
         for theme in (_DARK, _LIGHT):
             self.register_theme(theme)
-        self.typeahead, self._key_at, self._has_run = Typeahead(self), 0.0, False
+        self.typeahead, self._key_at, self._had_ended = Typeahead(self), 0.0, False
         self._preferences = open_crawl.preferences if open_crawl else Preferences()
         wanted = _theme_named(self._preferences.theme)
         self.theme = wanted if wanted in self.available_themes else _DARK.name
@@ -119,10 +121,10 @@ class PickyApp(App[None]):
     def _show(self, open_crawl: OpenCrawl | None) -> None:
         assert open_crawl is not None
         self.opened, open_crawl.preferences = open_crawl, self._preferences
-        self.push_screen(Overview(open_crawl, "overview"))
-        if self.opens_summary and engine_state(open_crawl) == "finished":
-            self._push_summary(open_crawl)
-        self._key_at, self._has_run = 0.0, engine_state(open_crawl) != "finished"
+        self.push_screen(LiveScreen(open_crawl, "live"))
+        if self.opens_summary and open_crawl.has_ended:
+            self.push_screen(screen_of_tab(open_crawl, "summary"))
+        self._key_at, self._had_ended = 0.0, open_crawl.has_ended
         self.set_interval(TICK, self._start_tick)
 
     def _start_tick(self) -> None:
@@ -140,59 +142,65 @@ class PickyApp(App[None]):
         self._ticking = False
         if not self.screen_stack:  # It is closing.
             return
-        self._notice_end(open_crawl)
+        await self._follow_engine(open_crawl)
         for screen in reversed(self.screen_stack):  # It may show through a dialog.
             if isinstance(screen, CrawlScreen):
                 screen.tick()
                 break
 
-    def _notice_end(self, open_crawl: OpenCrawl) -> None:
-        """A crawl that finishes goes to its summary, unless the user is doing something."""
-        state = engine_state(open_crawl)
-        is_left_alone = isinstance(self.screen, Overview) and time.monotonic() > self._key_at + _LEFT_ALONE
-        if state == "finished" and self._has_run and is_left_alone and self.opens_summary:
-            self._push_summary(open_crawl)
-        self._has_run = state != "finished"
-
-    def _push_summary(self, open_crawl: OpenCrawl) -> None:
-        from pickytui.tui.screens.outcome import SummaryScreen
-
-        self.push_screen(SummaryScreen(open_crawl, "summary"))
+    async def _follow_engine(self, open_crawl: OpenCrawl) -> None:
+        """A crawl that ends goes to its summary, unless the user is doing something. One that goes on leaves it."""
+        had_ended, self._had_ended = self._had_ended, open_crawl.has_ended
+        if had_ended == open_crawl.has_ended or not isinstance(screen := self.screen, CrawlScreen):
+            return
+        is_left_alone = isinstance(screen, LiveScreen) and time.monotonic() > self._key_at + _LEFT_ALONE
+        if open_crawl.has_ended and self.opens_summary and (is_left_alone or self._left_summary_at == self._key_at):
+            await self.action_go_to("summary")
+        elif had_ended and screen.is_tab and screen.screen_name == "summary":
+            self._left_summary_at = self._key_at
+            await self.action_go_to("live")
 
     def action_try_selector(self) -> None:
         from pickytui.tui.screens.ask import AskScreen
 
         if isinstance(above := self.screen, CrawlScreen) and not isinstance(above, AskScreen):
-            is_list = isinstance(above.pane, UrlsPane) and not isinstance(above, PageScreen)
-            urls = above.pane.exported()[1].filtered(above.pane.filter) if is_list else above.open_crawl.crawl.urls()
+            pane, urls = above.pane, above.open_crawl.crawl.urls()
+            if isinstance(pane, UrlsPane) and not isinstance(above, PageScreen):
+                urls = pane.source().filtered(pane.filter)
             self.push_screen(AskScreen(above.open_crawl, above.screen_name, above.selection().url, urls))
 
-    async def action_go_to(self, screen_name: str) -> None:
-        while isinstance(self.screen, CrawlScreen) and not isinstance(self.screen, Overview):
+    async def action_go_to(self, tab_name: str) -> None:
+        while isinstance(self.screen, CrawlScreen) and not isinstance(self.screen, LiveScreen):
             await self.pop_screen()
-        if self.opened and screen_name in ("search", "reports"):
-            from pickytui.tui.screens.results import ReportsScreen, SearchScreen
+        if self.opened and tab_name != "live":
+            await self.push_screen(screen_of_tab(self.opened, tab_name))
 
-            await self.push_screen(
-                (SearchScreen if screen_name == "search" else ReportsScreen)(self.opened, screen_name)
-            )
-        elif self.opened and screen_name == "summary":
-            self._push_summary(self.opened)
-        elif self.opened and screen_name == "fixes":
-            from pickytui.tui.screens.fixes import FixesScreen
+    async def action_search(self) -> None:
+        from pickytui.tui.screens.results import SearchScreen
 
-            await self.push_screen(FixesScreen(self.opened, screen_name))
-        elif self.opened and screen_name == "changes":
-            from pickytui.tui.screens.changes import ChangesScreen
+        if self.opened and self.screen.is_modal:
+            await self.pop_screen()
+        if isinstance(above := self.screen, SearchScreen):
+            above.ask()
+        elif isinstance(above, CrawlScreen):
+            await self.push_screen(SearchScreen(above.open_crawl, above.screen_name))
 
-            await self.push_screen(ChangesScreen(self.opened, screen_name))
-        elif self.opened and screen_name != "overview":
-            await self.push_screen(screen_named(self.opened, screen_name))
+    async def action_audit(self) -> None:
+        from pickytui.tui.screens.problems import ProblemsScreen
+
+        await self.action_go_to("problems")
+        if isinstance(self.screen, ProblemsScreen):
+            self.screen.problems.audit_now()
+
+    def action_list_queue(self) -> None:
+        if isinstance(above := self.screen, CrawlScreen):
+            pane = UrlsPane(above.open_crawl, "Queued URLs", queries.queue(above.open_crawl.crawl.db))
+            self.push_screen(ListScreen(above.open_crawl, above.screen_name, pane))
 
     def action_open_selection(self) -> None:
         if isinstance(above := self.screen, CrawlScreen):
             try:
-                if below := screen_about(above.open_crawl, above.screen_name, above.pane.selection()):
+                if below := screen_about(above.open_crawl, above.screen_name, above.to_open()):
                     self.push_screen(below)
             except PickyError as error:
                 above.tell(str(error), failed=True)
@@ -232,10 +240,11 @@ class PickyApp(App[None]):
         if not isinstance(screen, CrawlScreen):
             yield SystemCommand("Quit", "", self.action_quit)
             return
-        for action in ACTIONS:
-            if action.action != "app.command_palette":
-                about = f"key {action.shown}" + (f": {action.about}" if action.about else "")
-                yield SystemCommand(action.name, about, partial(screen.run_action, action.action))
+        hidden = [NAMED["command-palette"], *[NAMED["workers"]] * (not screen.open_crawl.has_workers)]
+        for action in (one for one in ACTIONS if one not in hidden):
+            key = self._preferences.key_for(action)
+            about = ": ".join(filter(None, [key and f"key {key}", action.about]))
+            yield SystemCommand(action.name, about, partial(screen.run_action, action.action))
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual has no public way to learn of a crash, or to keep its traceback off the terminal."""

@@ -8,6 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
 from pickytui.model.readable import Look
+from pickytui.results.status.activity import TROUBLES, Condition
 from pickytui.util.text import printable
 
 Row = TypeVar("Row")
@@ -29,20 +30,24 @@ TONES: dict[Tone, str] = {
     "link": "underline $text-accent",
     "chosen": "reverse $text-accent",
 }
+#: For the states of hosts and crawls, and those of URLs.
 STATE_TONES: dict[str, Tone] = {
-    **dict.fromkeys(("fetching", "fetched", "ready", "watching"), "good"),
-    **dict.fromkeys(("backoff", "retrying", "paused", "limit"), "warn"),
-    **dict.fromkeys(("held", "failed"), "bad"),
-    **dict.fromkeys(("done", "stopped", "dropped", "skipped"), "dim"),
+    **dict.fromkeys((Condition.RUNNING, Condition.FETCHING, Condition.WATCHING, "fetched"), "good"),
+    **dict.fromkeys((Condition.PAUSED, Condition.AT_LIMIT), "warn"),
+    **dict.fromkeys(TROUBLES, "bad"),
+    **dict.fromkeys((Condition.FINISHED, Condition.STOPPED, Condition.DROPPED, "skipped"), "dim"),
 }
 
 
 @dataclass(frozen=True)
 class Column(Generic[Row]):
-    """`share` is its part of the spare width. It is left out of a table narrower than `needs`."""
+    """`share` is its part of the spare width. It is left out of a table narrower than `needs`.
+
+    A cell that is None gives its room to the one before it.
+    """
 
     title: str
-    cell: Callable[[Row], Cell | list[Cell]]
+    cell: Callable[[Row], Cell | list[Cell] | None]
     width: int
     share: int = 0
     order: str | None = None
@@ -54,6 +59,10 @@ class Column(Generic[Row]):
 
 def toned(cell: Cell) -> tuple[str, Tone]:
     return (cell, "") if isinstance(cell, str) else cell
+
+
+def words_in(cell: Cell | list[Cell] | None) -> str:
+    return "".join(toned(piece)[0] for piece in (cell if isinstance(cell, list) else [cell or ""]))
 
 
 def line(*cells: Cell) -> Content:

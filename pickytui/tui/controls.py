@@ -1,4 +1,4 @@
-"""The keys that change the crawl. Each calls one `Crawl` method, off the interface's thread."""
+"""The actions that change the crawl. Each calls one `Crawl` method, off the interface's thread."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,14 +8,19 @@ from typing import Any, Protocol
 from textual.app import App
 
 from pickytui.errors import PickyError, UsageError
+from pickytui.results.status.alerts import advice_words
+from pickytui.rules.exclusions import pattern_of_filter, pattern_of_urls, propose_patterns
+from pickytui.rules.patterns import matches_any
 from pickytui.rules.politeness import crawl_delay_floor, usual_delay
 from pickytui.store import queries
-from pickytui.tui.dialogs.exclude import ExcludeDialog, pattern_of_filter, pattern_of_urls, propose_patterns
+from pickytui.tui.dialogs.exclude import ExcludeDialog
 from pickytui.tui.dialogs.prompt import AddDialog
 from pickytui.tui.dialogs.recrawl import RecrawlDialog, WatchDialog
 from pickytui.tui.dialogs.settings import AllSettingsDialog, HostDialog, LoginDialog
 from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.strip import standing_way
+from pickytui.tui.ways import RESUME
 
 _DELAYS = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600, 1800, 3600)
 
@@ -31,6 +36,7 @@ class Steered(Protocol):
     def tell(self, words: str, *, failed: bool = False) -> None: ...
     def attempt(self, work: Callable[[], object]) -> None: ...
     def reload(self) -> None: ...
+    async def run_action(self, action: str) -> object: ...
 
 
 class Controls:
@@ -68,13 +74,21 @@ class Controls:
             self._screen.tell("first put the cursor on a host or a URL")
 
     def pause(self) -> None:
+        """An engine that a limit or a held host has ended would end again, so that takes its own way on."""
         open_crawl, crawl = self._open_crawl, self._open_crawl.crawl
+        if (
+            open_crawl.has_ended
+            and open_crawl.status.queued
+            and (way := standing_way(open_crawl)) not in (None, RESUME)
+        ):
+            self._screen.app.run_worker(self._screen.run_action(way.action))
+            return
 
         def toggle() -> str:
             status = crawl.status()
             if status.alive or open_crawl.starting:
                 return crawl.resume() if status.paused else crawl.pause()
-            if not (status.queued or status.settings.watch):
+            if status.state == "finished":
                 return "the crawl is finished; press a to add a seed"
             crawl.resume()
             open_crawl.start_engine()
@@ -102,13 +116,13 @@ class Controls:
     def watch(self) -> None:
         self._screen.app.push_screen(WatchDialog(self._open_crawl), partial(self._set, was_watching=False))
 
-    def settings(self) -> None:
+    def settings(self, first: str = "") -> None:
         open_crawl, settings = self._open_crawl, self._open_crawl.crawl.settings()
 
         async def apply(changes: dict[str, Any]) -> str:
             return await open_crawl.command(lambda: open_crawl.crawl.set(**changes))
 
-        dialog = AllSettingsDialog(settings, apply, "Settings of this crawl")
+        dialog = AllSettingsDialog(settings, apply, "Settings of this crawl", first)
         self._screen.app.push_screen(dialog, partial(self._set, was_watching=settings.watch))
 
     def set_content_selector(self, selector: str) -> None:
@@ -180,10 +194,12 @@ class Controls:
             self._screen.pane,
             propose_patterns(chosen.url, chosen.host, is_folder=chosen.folder is not None),
         )
-        if pane.filter and (listed := pane.listed_urls()):
+        if listed := pane.listed_urls() if pane.filter else []:
             patterns.insert(0, pattern_of_urls(listed))
         with suppress(UsageError):  # The filter may be of another kind of list.
-            patterns[:0] = filter(None, [pattern_of_filter(self._open_crawl.crawl.urls().terms(pane.filter))])
+            of_filter = pattern_of_filter(self._open_crawl.crawl.urls().terms(pane.filter))
+            if of_filter and (not chosen.url or matches_any([of_filter], chosen.url)):  # Or it matched another column.
+                patterns.insert(0, of_filter)
         if marked := pane.marked_urls():
             patterns.insert(0, pattern_of_urls(marked))
         self._screen.app.push_screen(ExcludeDialog(self._open_crawl, patterns), self._unmark_and_show)
@@ -194,10 +210,12 @@ class Controls:
         await self._show(message)
 
     def exclude_crowding(self) -> None:
-        if example := next((need.subject for need in self._open_crawl.needs if need.kind == "crowding"), None):
-            self._screen.app.push_screen(ExcludeDialog(self._open_crawl, propose_patterns(example, None)), self._show)
+        if advice := self._open_crawl.advice:
+            self._screen.app.push_screen(
+                ExcludeDialog(self._open_crawl, [advice.pattern], f"{advice_words(advice)}."), self._show
+            )
         else:
-            self._screen.tell("nothing crowds the queue; x excludes URLs like the one under the cursor")
+            self._screen.tell("nothing in the queue has proved to be a waste")
 
     def retry(self) -> None:
         crawl, chosen = self._open_crawl.crawl, self._screen.selection()
@@ -205,7 +223,7 @@ class Controls:
         self._screen.pane.marked.clear()
 
         def retry() -> str:
-            if any(one.group or one.trap or not one.url for one in marked):
+            if any(one.urls or not one.url for one in marked):
                 return "; ".join(map(retry_one, marked))
             if not marked:
                 return retry_one(chosen)
@@ -214,12 +232,12 @@ class Controls:
             return crawl.retry(urls) if has_failed else "none of the marked URLs has failed"
 
         def retry_one(chosen: Selection) -> str:
-            if chosen.urls:
-                return crawl.retry(chosen.urls)
             if chosen.trap:
                 return crawl.release_trap(chosen.trap.pattern)
-            if chosen.group and chosen.group.kind in ("failed", "stale"):
-                return crawl.retry(queries.urls_of_error(crawl.db, chosen.group))
+            if chosen.cause and chosen.cause.kind == "held":
+                return crawl.release_host(chosen.host)
+            if chosen.urls and not (chosen.url and chosen.way):  # A kind of doubtful link goes by its example.
+                return crawl.retry(chosen.urls)
             row = crawl.find(chosen.url) if chosen.url and not chosen.folder else None
             if row and row.reason == "trap":
                 return crawl.release_trap(row.url)
@@ -227,11 +245,9 @@ class Controls:
                 return crawl.allow(row.url)
             if row and (row.state == "failed" or row.is_stale):
                 return crawl.retry(queries.urls_at(crawl.db, [row.url]))
-            if chosen.host and (host := queries.host(crawl.db, chosen.host)).trouble:
-                return crawl.release_host(host.name)
-            if chosen.host and not row:
-                return crawl.retry(queries.urls_of_host(crawl.db, host.id))
-            raise UsageError("this has not failed and is not held; R retries all that has")
+            if chosen.host and (not row or queries.host(crawl.db, chosen.host).trouble):
+                return crawl.retry(host=chosen.host)
+            raise UsageError("this has not failed, and is not held")
 
         self._start(retry)
 

@@ -11,6 +11,7 @@ from pickytui.model.changes import KINDS
 from pickytui.model.checks import CHECKS, SEVERITIES
 from pickytui.model.filters import FIELDS
 from pickytui.model.values import State
+from pickytui.results.status.activity import Condition
 from pickytui.store import queries
 from pickytui.tui.bars import key_hints
 from pickytui.tui.cells import line
@@ -63,10 +64,12 @@ class FilterInput(Input):
         super().__init__(compact=True, id="filter")
         self._open_crawl, self._values, self._recalled = open_crawl, _USUAL, -1
         self._names: list[str] = []
+        self._offered: list[str] = []
         self.display = False
 
-    def open(self, text: str, names: list[str]) -> None:
-        """Without `names` it takes plain text."""
+    def open(self, text: str, names: list[str], offered: list[str]) -> None:
+        """Without `names` it takes plain text. ↓ goes through the filters that are `offered`."""
+        self._offered = offered
         own = names_in(self._open_crawl.status.settings.extract) if "title" in names else []
         self._names, self._recalled = [*(name for name in FIELDS if name in names), *own], -1
         self.value, self.display = text, True
@@ -76,14 +79,17 @@ class FilterInput(Input):
 
     async def _read_values(self) -> None:
         self._values = await self._open_crawl.read(lambda: _values_of(self._open_crawl))
+        if "url" not in self._names:  # The list is not of URLs.
+            self._values["state"] = [state.split()[0] for state in Condition]
 
     def _completions(self) -> tuple[str, list[str]]:
         return completions(self.value, self._names, self._values) if self._names else ("", [])
 
     def hints(self) -> Content:
+        offer = "".join(f", ↓ {text}" for text in self._offered[max(-self._recalled - 1, 0) :][:1])
         if not (choices := self._completions()[1]):
-            return key_hints("enter keep, ↑ earlier, esc clear")
-        return key_hints("↑ earlier, tab ") + line(choices[0], (" " + " ".join(choices[1:40]), "dim"))
+            return key_hints(f"enter keep, ↑ earlier{offer}, esc clear")
+        return key_hints(f"↑ earlier{offer}, tab ") + line(choices[0], (" " + " ".join(choices[1:40]), "dim"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "complete" or bool(self._completions()[1])
@@ -94,8 +100,8 @@ class FilterInput(Input):
 
     def action_recall(self, steps: int) -> None:
         earlier = self._open_crawl.preferences.filters
-        self._recalled = max(min(self._recalled + steps, len(earlier) - 1), -1)
-        self._put(earlier[self._recalled] if self._recalled >= 0 else "")
+        self._recalled = max(min(self._recalled + steps, len(earlier) - 1), -1 - len(self._offered))
+        self._put(earlier[self._recalled] if self._recalled >= 0 else ["", *self._offered][-1 - self._recalled])
 
     def _put(self, text: str) -> None:
         self.value = text

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from pickytui.launch import EngineProcess, Plan
 from pickytui.model.urls import WEB, host_of, split, without_scheme
 from pickytui.model.values import Ending
-from pickytui.results.status.alerts import Need, needs
-from pickytui.results.status.coverage import unread
+from pickytui.results.status.activity import Condition
+from pickytui.results.status.alerts import Need, TroubledHosts, advice_for, needs, troubled_hosts
+from pickytui.results.status.standing import seconds_left, standing_of
+from pickytui.rules.exclusions import Advice
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.changes import history
+from pickytui.store.queries.rows import Status
 from pickytui.tui.preferences import Preferences
 
 if TYPE_CHECKING:
@@ -23,7 +26,24 @@ T = TypeVar("T")
 
 HISTORY = 40  # Seconds of request rate that are kept for the sparkline.
 _ENDING_TAKES = 4
-_NEEDS_EVERY = 2
+_STANDING_EVERY, _NEEDS_EVERY = 0.7, 2
+_READING_SHARE = 10  # What took 1 s to read is left alone for 10 s.
+_ETA_SECONDS = 15
+
+
+class _Rereading:
+    """Reads something again when the crawl has changed: at once if its state has, and else only so often."""
+
+    def __init__(self, every: float) -> None:
+        self.due, self._every = 0.0, every
+        self._state = self._version = object()
+
+    def run(self, status: Status, version: object, read: Callable[[], None]) -> None:
+        state, started = (status.state, status.ending), time.monotonic()
+        if state != self._state or (version != self._version and started >= self.due):
+            read()
+            self._state, self._version = state, version
+            self.due = started + max(self._every * status.alive, _READING_SHARE * (time.monotonic() - started))
 
 
 class OpenCrawl:
@@ -32,12 +52,14 @@ class OpenCrawl:
         self.status, self.stamp, self.now = crawl.status(), queries.stamp(crawl.db), crawl.db.now()
         self.rates = [0] * HISTORY
         self.has_changes = self.frozen = self.stopping = self.closed = False
-        self.longest_queue = 0.0
-        self.unread = unread(crawl, self.status)
+        self.standing = standing_of(crawl, self.status, self.now)
+        self.seconds_left: float | None = None
+        self.has_workers = bool(queries.workers(crawl.db))
         self.preferences = Preferences()
         self.needs: list[Need] = []
-        self._needs_stamp: object = None
-        self._needs_at = 0.0
+        self.troubled: list[TroubledHosts] = []
+        self.advice: Advice | None = None
+        self._standing, self._needs = _Rereading(_STANDING_EVERY), _Rereading(_NEEDS_EVERY)
         self._parsers: ParserClient | None = None
         self._rated_at, self._revive_until = 0, 0.0
         self._engine: EngineProcess | None = None
@@ -91,23 +113,45 @@ class OpenCrawl:
             older = self.rates[passed : HISTORY - 1] if passed > 0 else [0] * HISTORY  # Or the clock has gone back.
             self.rates = (older + fresh)[-HISTORY:]
             self._rated_at = int(now)
-            self.longest_queue = queries.longest_queue(self.crawl.db, self.status) if any(fresh) else self.longest_queue
-        old_stamp, was_alive = self.stamp, self.status.alive
-        self.status, self.stamp, self.now = self.crawl.status(), queries.stamp(self.crawl.db), now
-        if not self.status.alive and (was_alive or self.stamp != old_stamp):  # It is shown only while no engine runs.
-            self.unread = unread(self.crawl, self.status)
-        if self.stamp != self._needs_stamp and not (self.status.alive and now < self._needs_at + _NEEDS_EVERY):
-            self.needs, self._needs_stamp, self._needs_at = needs(self.crawl, self.status), self.stamp, now
+        old_stamp, status = self.stamp, self.crawl.status()
+        self.stamp = queries.stamp(self.crawl.db)
+        # While URLs wait, time alone changes how the crawl stands.
+        moment = int(now) if status.alive and status.queued else None
+        self._standing.run(status, (self.stamp, moment), lambda: self._read_standing(status, now))
+        self.status, self.now = status, now
+        self._needs.run(status, self.stamp, lambda: self._read_needs(status, now))
         if self.status.settings.watch and self.stamp != old_stamp and not self.has_changes:
             self.has_changes = bool(history(self.crawl.db).first(1))
         revive = now < self._revive_until and self._ran_out and self.status.queued and not self.status.paused
-        if revive and not self.starting:
+        if revive and not self.starting and self.standing.state is not Condition.AT_LIMIT:
             self._revive_until = 0
             self.start_engine()
 
+    def _read_standing(self, status: Status, now: float) -> None:
+        rate = self.rate(_ETA_SECONDS)
+        self.standing, self.seconds_left = (
+            standing_of(self.crawl, status, now),
+            seconds_left(self.crawl, status, now, rate),
+        )
+
+    def _read_needs(self, status: Status, now: float) -> None:
+        self.needs, self.troubled = needs(self.crawl, status), troubled_hosts(self.crawl, status, now)
+        self.advice, self.has_workers = advice_for(self.crawl, status), bool(queries.workers(self.crawl.db))
+
+    def rate(self, seconds: int) -> float:
+        """Requests a second, of late."""
+        return sum(self.rates[-seconds:]) / min(max(self.status.elapsed, 1), seconds)
+
+    @property
+    def has_ended(self) -> bool:
+        """An engine has run, and none runs now."""
+        status = self.status
+        return not (status.alive or self.starting) and bool(status.ending or status.died or self.engine_error)
+
     def expect_work(self) -> None:
         """A command may have given work to an engine that has run out of it, or is ending just now."""
-        self._revive_until, self._needs_at = self.crawl.db.now() + _ENDING_TAKES, 0
+        self._revive_until = self.crawl.db.now() + _ENDING_TAKES
+        self._standing.due = self._needs.due = 0
 
     @property
     def starting(self) -> bool:

@@ -12,13 +12,12 @@ from tomlkit.exceptions import TOMLKitError
 
 from pickytui.errors import PickyError, os_words
 from pickytui.results.output import replacing
-from pickytui.tui.keys import ACTIONS, Action
+from pickytui.tui.keys import NAMED, Action
 from pickytui.util.text import decode_saved, did_you_mean, printable, read_bytes
 
 _FILTERS_KEPT = 20
 _LARGEST = 1 << 20
 _NAMES = ["theme", "filters", "columns", "keys"]
-_NAMED = {action.slug: action for action in ACTIONS}
 
 
 def _texts(value: object) -> list[str]:
@@ -71,17 +70,21 @@ class Preferences:
     def _take_keys(self) -> Iterator[str]:
         for written, keys in self._values.get("keys", {}).items():
             name = "-".join(written.replace("_", " ").split())
-            action = _NAMED.get(name) or next(
-                (one for slug, one in _NAMED.items() if slug.startswith(f"{name}-")), None
-            )
+            action = NAMED.get(name) or next((one for slug, one in NAMED.items() if slug.startswith(f"{name}-")), None)
             if action is None:
-                yield f'no action is called "{written}"{did_you_mean(name, list(_NAMED))}'
+                yield f'no action is called "{written}"{did_you_mean(name, list(NAMED))}'
                 continue
             for key in map(_key_named, map(str, keys if isinstance(keys, list) else [keys])):
                 if len(key) == 1 or re.fullmatch(r"alt\+.+", key) or key in list(Keys):
                     self.keys[key] = action
                 else:
                     yield f'there is no key "{key}"; write one like "g", "ctrl+g" or "f5"'
+
+    def key_for(self, action: Action) -> str:
+        """The usual key, unless the user has given that to another action; else one of the user's. It may be empty."""
+        if action.key and self.keys.get(action.shown, self.keys.get(action.key, action)) is action:
+            return action.shown
+        return next((key for key, its_action in self.keys.items() if its_action is action), "")
 
     @property
     def theme(self) -> str:

@@ -2,8 +2,9 @@
 
 import textwrap
 import time
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import ClassVar, Generic
 
@@ -18,13 +19,15 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from pickytui.errors import PickyError
-from pickytui.store.queries.listing import Key
-from pickytui.tui.cells import TONES, Column, Row, Tone, fit, lay_out, line, telling, toned
+from pickytui.model.filters import Term, parse_filter
+from pickytui.store.queries.listing import Key, Listing
+from pickytui.tui.cells import TONES, Cell, Column, Row, Tone, fit, lay_out, line, telling, toned, words_in
 from pickytui.tui.open_crawl import OpenCrawl
-from pickytui.tui.window import Loaded, Source, Window, load
+from pickytui.tui.window import Loaded, Sieve, Source, Window, load
 from pickytui.util.text import plural
 
 _GUTTER = 2
+_RIGHT_BUTTON = 3
 _SOONEST_RELOAD = 0.4
 _RELOAD_SHARE = 8  # A list that took 1 s to read is left alone for 8 s.
 
@@ -37,18 +40,22 @@ class Table(Widget, Generic[Row], can_focus=True):
     empty = ""
     has_head = True
     counts_rows = False  # Also without a filter.
+    is_long = False  # Too long to look at each row, so the store matches a filter's words.
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"table--{name}" for name in (*filter(None, TONES), "head", "cursor")}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", priority=True),
         Binding("down,j", "move(1)", priority=True),
         Binding("pageup", "page(-1)", priority=True),
         Binding("pagedown", "page(1)", priority=True),
-        Binding("home,g", "home", priority=True),
-        Binding("end,G", "end", priority=True),
+        Binding("home", "home", priority=True),
+        Binding("end", "end", priority=True),
     ]
 
-    class Opened(Message):
-        """The row under the cursor was double-clicked."""
+    @dataclass
+    class Clicked(Message):
+        """A double click or a right click asks for an action on the row under the cursor."""
+
+        action: str
 
     def __init__(self, open_crawl: OpenCrawl, *, id: str | None = None) -> None:
         super().__init__(id=id, classes="pane")
@@ -108,8 +115,31 @@ class Table(Widget, Generic[Row], can_focus=True):
         self.order = next((one for one in self._columns if self.order and one.title == self.order.title), None)
         self.on_resize()
 
+    def words_of(self, row: Row) -> str:
+        """What a filter's plain words are looked for in."""
+        return " ".join(words_in(column.cell(row)) for column in self._columns)
+
+    def matching(self, terms: Sequence[Term]) -> Source[Row]:
+        return self.source().matching(terms)
+
+    def filtered(self, text: str) -> Source[Row]:
+        """Raises UsageError if the text is no filter for this list. `state:` is about the column of that name."""
+        source = self.source()
+        if self.is_long and isinstance(source, Listing):
+            return source.filtered(text)
+        state = next((column for column in self.columns() if column.title == "STATE"), None)
+        terms = parse_filter(text, ["state"] if state else [])
+        of_words = [term for term in terms if term.field == "text" or (state and term.field == "state")]
+
+        def passes(row: Row) -> bool:
+            shown = {"text": self.words_of(row), "state": words_in(state.cell(row)) if state else ""}
+            return all((term.values[0].casefold() in shown[term.field].casefold()) != term.negated for term in of_words)
+
+        narrowed = self.matching([term for term in terms if term not in of_words])
+        return Sieve(narrowed, passes) if of_words else narrowed
+
     def current_source(self) -> Source[Row]:
-        source = self.source().filtered(self.filter)
+        source = self.filtered(self.filter)
         return source.sorted_by(self.order.order or "", self.descending) if self.order else source
 
     # Loading
@@ -190,6 +220,15 @@ class Table(Widget, Generic[Row], can_focus=True):
 
         return (("  " + " ".join(title(*pair) for pair in self._widths), ""),), "head"
 
+    def _cells_of(self, row: Row) -> list[tuple[Column[Row], Cell | list[Cell], int]]:
+        cells: list[tuple[Column[Row], Cell | list[Cell], int]] = []
+        for column, width in self._widths:
+            if (cell := column.cell(row)) is None and cells:
+                cells[-1] = *cells[-1][:2], cells[-1][2] + 1 + width
+            else:
+                cells.append((column, cell or "", width))
+        return cells
+
     def _row_line(self, number: int, chosen: bool) -> _Line:
         rows = self.window.rows
         (_, id_), row = rows[number]
@@ -197,8 +236,7 @@ class Table(Widget, Generic[Row], can_focus=True):
             ("❯" if chosen else " ", "accent"),
             ("●" if id_ in self.marked else " ", "warn"),
         ]
-        for column, width in self._widths:
-            cell = column.cell(row)
+        for column, cell, width in self._cells_of(row):
             if column.keep_end and isinstance(cell, str) and len(cell) > width:
                 near = (column.cell(other) for _, other in rows[max(number - 1, 0) : number + 2])
                 cell = telling(cell, [one for one in near if isinstance(one, str)], width)
@@ -292,7 +330,7 @@ class Table(Widget, Generic[Row], can_focus=True):
 
     def set_filter(self, text: str) -> None:
         """Raises UsageError, and changes nothing, if the text is not a filter for this list."""
-        self.source().filtered(text)
+        self.filtered(text)
         if text.strip() != self.filter:
             self.filter = text.strip()
             self.reload(afresh=True)
@@ -318,8 +356,8 @@ class Table(Widget, Generic[Row], can_focus=True):
         if offset.y >= self.has_head:
             if (number := self.window.top + offset.y - self.has_head) < len(self.window.rows):
                 self.action_move(number - self.window.cursor)
-                if event.chain == 2:
-                    self.post_message(self.Opened())
+                if event.chain == 2 or event.button == _RIGHT_BUTTON:
+                    self.post_message(self.Clicked("open" if event.chain == 2 else "menu"))
             return
         left = _GUTTER
         for column, width in self._widths:

@@ -1,22 +1,25 @@
 """The part of a long list that is in memory, and a cursor that stays on its item as the list changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from pickytui.errors import UsageError
-from pickytui.model.filters import Term, parse_filter
+from pickytui.model.filters import Term
 from pickytui.store.queries.listing import Key
 
 Row = TypeVar("Row")
 
 MARGIN = 150  # Rows loaded on each side of the cursor.
+_SIEVED_AT_ONCE = 2000
 
 
 class Source(Protocol[Row]):
     """What a table needs of a list. `Listing` is one."""
 
-    def filtered(self, text: str) -> Self: ...
+    def matching(self, terms: Iterable[Term]) -> Self: ...
     def sorted_by(self, order: str, descending: bool = False) -> Self: ...
     def after(self, key: Key | None, limit: int, *, inclusive: bool = False) -> list[tuple[Key, Row]]: ...
     def before(self, key: Key | None, limit: int) -> list[tuple[Key, Row]]: ...
@@ -30,44 +33,45 @@ class ListSource(Generic[Row]):
 
     load: Callable[[], Sequence[Row]]
     fields: tuple[str, ...] = ()  # Those of its rows that a filter may name.
-    filter: str = ""
+    terms: tuple[Term, ...] = ()
     order: str = ""
     descending: bool = False
 
-    def filtered(self, text: str) -> Self:
-        if any(term.field not in ("text", *self.fields) for term in parse_filter(text)):
-            raise UsageError(
-                f"this list can be filtered by text{''.join(f' and {name}:' for name in self.fields)} only"
-            )
-        return replace(self, filter=text)
+    def matching(self, terms: Iterable[Term]) -> Self:
+        terms = tuple(terms)
+        if any(term.field not in self.fields for term in terms):
+            names = "".join(f" and {name}:" for name in self.fields)
+            raise UsageError(f"this list can be filtered by text{names} only")
+        return replace(self, terms=terms)
 
     def sorted_by(self, order: str, descending: bool = False) -> Self:
         return replace(self, order=order, descending=descending)
 
+    @cached_property
     def _rows(self) -> list[tuple[Key, Row]]:
         rows = [((getattr(row, self.order, n), getattr(row, "id", n)), row) for n, row in enumerate(self.load())]
-        for term in parse_filter(self.filter):
-            rows = [(k, row) for k, row in rows if _fits(row, term) != term.negated]
+        for term in self.terms:
+            rows = [(k, row) for k, row in rows if (getattr(row, term.field) in term.values) != term.negated]
         return sorted(rows, key=lambda pair: pair[0], reverse=self.descending)
 
     def _split(self, key: Key, inclusive: bool) -> tuple[list[tuple[Key, Row]], int]:
-        rows = self._rows()
+        rows = self._rows
         earlier = sum((k > key if self.descending else k < key) or (k == key and not inclusive) for k, _ in rows)
         return rows, earlier
 
     def after(self, key: Key | None, limit: int, *, inclusive: bool = False) -> list[tuple[Key, Row]]:
-        rows, start = self._split(key, inclusive) if key else (self._rows(), 0)
+        rows, start = self._split(key, inclusive) if key else (self._rows, 0)
         return rows[start : start + limit]
 
     def before(self, key: Key | None, limit: int) -> list[tuple[Key, Row]]:
-        rows, end = self._split(key, True) if key else (self._rows(), None)
+        rows, end = self._split(key, True) if key else (self._rows, None)
         return rows[:end][-limit:]
 
     def find(self, id_: object) -> tuple[Key, Row] | None:
-        return next((pair for pair in self._rows() if pair[0][1] == id_), None)
+        return next((pair for pair in self._rows if pair[0][1] == id_), None)
 
     def count(self) -> int:
-        return len(self._rows())
+        return len(self._rows)
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ class Numbered(Generic[Row]):
 
     rows: Sequence[Row]
 
-    def filtered(self, text: str) -> Self:
+    def matching(self, terms: Iterable[Term]) -> Self:
         return self
 
     def sorted_by(self, order: str, descending: bool = False) -> Self:
@@ -100,12 +104,40 @@ class Numbered(Generic[Row]):
         return len(self.rows)
 
 
-def _fits(row: object, term: Term) -> bool:
-    return term.values[0].casefold() in _words(row) if term.field == "text" else getattr(row, term.field) in term.values
+@dataclass(frozen=True)
+class Sieve(Generic[Row]):
+    """The rows of a list that pass a test which the store cannot make, such as one of what they show."""
 
+    source: Source[Row]
+    passes: Callable[[Row], bool]
 
-def _words(row: object) -> str:
-    return " ".join(str(part) for part in row if isinstance(part, str)).casefold()  # type: ignore[attr-defined]
+    def matching(self, terms: Iterable[Term]) -> Self:
+        return replace(self, source=self.source.matching(terms))
+
+    def sorted_by(self, order: str, descending: bool = False) -> Self:
+        return replace(self, source=self.source.sorted_by(order, descending))
+
+    def _onward(self, key: Key | None, inclusive: bool) -> Iterator[tuple[Key, Row]]:
+        while rows := self.source.after(key, _SIEVED_AT_ONCE, inclusive=inclusive):
+            yield from (pair for pair in rows if self.passes(pair[1]))
+            key, inclusive = rows[-1][0], False
+
+    def _backward(self, key: Key | None) -> Iterator[tuple[Key, Row]]:
+        while rows := self.source.before(key, _SIEVED_AT_ONCE):
+            yield from (pair for pair in reversed(rows) if self.passes(pair[1]))
+            key = rows[0][0]
+
+    def after(self, key: Key | None, limit: int, *, inclusive: bool = False) -> list[tuple[Key, Row]]:
+        return list(islice(self._onward(key, inclusive), limit))
+
+    def before(self, key: Key | None, limit: int) -> list[tuple[Key, Row]]:
+        return list(islice(self._backward(key), limit))[::-1]
+
+    def find(self, id_: object) -> tuple[Key, Row] | None:
+        return self.source.find(id_)
+
+    def count(self) -> int:
+        return sum(1 for _ in self._onward(None, False))
 
 
 class Loaded(NamedTuple, Generic[Row]):

@@ -18,7 +18,7 @@ from tests.benchmarks.measuring import PICKYTUI, megabytes, running, share_of_a_
 from tests.benchmarks.sites import generated_site, nginx
 from tests.support.web import Web, served, words
 
-_CURSOR = re.compile(r"\x1b\[(\d+);\d+H[^\n]*?❯".encode())
+_CURSOR = re.compile(r"\x1b\[(\d+);\d+H(?:(?!\x1b\[\d+;\d+H)[^\n])*?❯".encode())
 
 
 class Terminal:
@@ -83,8 +83,8 @@ def main():
                 started = time.monotonic()
                 print(f"key to repaint, engine flat out: {terminal.repaints()}")
                 print(f"the engine meanwhile: {len(server.take_log()) / (time.monotonic() - started):.0f} requests/s")
-                for view in b"2345o1":
-                    terminal.press(bytes([view]))
+                for keys in (b"2", b"\x1b[C", b"3", b"4", b"5", b"1\x1b[C", b"1"):  # With the tree and the summary.
+                    terminal.press(keys)
                     terminal.drain(2)
             print(f"memory after visiting every view: {megabytes(terminal.pid):.0f} MB")
     with tempfile.TemporaryDirectory() as folder, closing(Web()) as web:

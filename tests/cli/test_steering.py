@@ -39,7 +39,7 @@ def test_one_host_is_paused_sped_up_and_joined_by_another_while_the_crawl_runs(p
     picky("add", added.url)
     wait_for(lambda: len(slow.asked()) == 4 and len(added.asked()) == 3)
     assert paused.asked() == []
-    assert "paused by you" in picky("status", "--host", paused.host).out
+    assert "you paused it" in picky("status", "--host", paused.host).out
     picky("drop", "--host", paused.host)
     assert process.wait() == 0
     assert picky.reasons(paused) == {"/": "dropped"}

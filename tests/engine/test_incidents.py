@@ -85,7 +85,7 @@ def test_a_page_that_fails_alone_is_kept_and_is_a_broken_link(picky, manual):
     assert manual.site / "p2" in picky("report", "broken").out
     assert "failed: HTTP 500" in picky("why", manual.site / "p2").out
     manual.pages["/p2"] = html(text="mended")
-    assert "queued 2 failed URLs" in picky("retry").out
+    assert "queued 1 failed URL again" in picky("retry").out
     picky.crawl()
     assert changes(picky, manual.site) == {"/p2": "changed"} and picky.status()["stale"] == 0
 

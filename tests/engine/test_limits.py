@@ -24,7 +24,7 @@ def test_failures_count_as_pages_and_retries_do_not(picky, web):
 
 def test_the_limit_for_each_host_can_be_raised_for_one(picky, web):
     one, two = web.site(branching(9)), web.site(branching(9))
-    assert "at its limit of 3 pages" in picky.crawl(one.url, two.url, "--max-pages-per-host", 3, "--per-host", 4).err
+    assert "it may have 3 pages" in picky.crawl(one.url, two.url, "--max-pages-per-host", 3, "--per-host", 4).err
     picky("set", "--host", one.host, "--max-pages", 5)
     picky.crawl()
     assert (len(one.asked()), len(two.asked())) == (5, 3)

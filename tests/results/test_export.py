@@ -67,8 +67,8 @@ def test_parquet_holds_the_same_as_jsonl(picky, site):
 
 
 def test_a_missing_writer_names_its_install_command(picky, site, monkeypatch):
-    monkeypatch.setitem(sys.modules, "xlsxwriter", None)
-    assert "pip install '.[xlsx]'" in picky("export", "-o", "pages.xlsx", code=1).err
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "pip install '.[parquet]'" in picky("export", "-o", "pages.parquet", code=1).err
     assert set(os.listdir()) <= {DB}
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 
@@ -27,7 +28,7 @@ class Person:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + int(os.environ.get("PICKYTUI_TEST_WAIT", 60))
         while not condition():
             assert time.monotonic() < deadline, self.screen()
             await asyncio.sleep(0.1)
@@ -46,7 +47,19 @@ class Person:
         """Put text into the field that has the focus, and press Enter."""
         await self.until(lambda: hasattr(self.app.focused, "cursor_position"))
         self.app.focused.value = text
+        await self.pilot.pause()
         await self.press("enter")
+
+    async def chooses(self, words):
+        """Take an action from the menu."""
+        await self.press("m")
+        await self.until(lambda: "Actions" in self.screen())
+        await self.types(words)
+
+    async def exports(self, name, *keys):
+        """`keys` are pressed at the first step."""
+        await self.press("e", *keys, "enter")
+        await self.types(name)
 
     def bursts(self, *keys):
         """All at once, as from a fast typist over a slow line."""

@@ -26,7 +26,7 @@ def site(picky, web):
 async def test_a_finished_crawl_opens_on_its_summary_whose_lines_and_bars_open_urls(dashboard, site):
     async with dashboard(size=(160, 48), opens_summary=True) as person:
         await person.sees("3 URLs fetched", "1 URL failed", "broken-link", "Depth", "Response time", "Pages over time")
-        await person.press("down", "enter")
+        await person.press("down", "enter", "down", "enter")
         await person.points_at("/gone")
         await person.press("escape", "tab", "enter")
         await person.sees("Findings of title-missing")
@@ -40,17 +40,20 @@ async def test_a_finished_crawl_opens_on_its_summary_whose_lines_and_bars_open_u
 async def test_a_crawl_that_finishes_goes_to_its_summary_and_says_what_was_not_read(dashboard, web):
     site = web.site({"/": html("/a"), "/a": html("/b")})
     async with dashboard(site.url, delay=0, max_depth=1, opens_summary=True) as person:
-        await person.sees("Not read: 1 URL past the depth limit; press c, and set max depth")
+        await person.sees("Not all was read", "1 URL past the depth limit", "Set max depth")
+        await person.press("tab", "enter", "enter")
+        await person.types("2")
+        await person.until(lambda: "/b" in site.asked())
 
 
 @pytest.mark.contract
 async def test_a_hit_opens_in_its_page_and_links_lead_on_and_back(dashboard, site):
     async with dashboard() as person:
-        await person.press("6", *"kestrel", "enter")
+        await person.press("ctrl+f", *"kestrel", "enter")
         await person.points_at("kestrel")
         await person.press("enter")
         await person.points_at("First kestrel")
-        await person.press("full_stop")
+        await person.press("n")
         await person.points_at("Second kestrel")
         await person.sees("2 of 2")
         await person.press("home", "tab", "enter")
@@ -71,7 +74,9 @@ async def test_a_page_goes_to_the_pager_and_the_browser_only_when_asked(dashboar
     async with dashboard() as person:
         await person.press("2", "enter")
         await person.sees("Owl")
-        await person.press("P", "b", "tab", "enter")
+        await person.chooses("pager")
+        await person.chooses("browser")
+        await person.press("tab", "enter")
     assert "Owl" in (paged := Path("paged").read_text()) and not {"\x1b", "\x9b", "\x07"} & set(paged)
     assert opened == [site / ""]
 
@@ -90,7 +95,7 @@ async def test_a_very_long_page_is_read_to_its_end(dashboard, picky, web):
 @pytest.mark.contract
 async def test_a_selector_is_tried_as_typed_and_kept_as_a_column_that_sorts(dashboard, picky, site):
     async with dashboard(size=(120, 30)) as person:
-        person.bursts("A", *"//h1[")
+        person.bursts("m", *"selector", "enter", *"//h1[")
         await person.sees("not a whole CSS or XPath selector")
         await person.press(*"nope()]")
         await person.sees("It fails on")
@@ -105,7 +110,7 @@ async def test_a_selector_is_tried_as_typed_and_kept_as_a_column_that_sorts(dash
         await person.press("escape", "2", "slash")
         await person.types("price~.")
         await person.sees("2 rows", "PRICE")
-        await person.press(*"ssss")
+        await person.chooses("sort by price")
         await person.sees("PRICE▲")
         await person.points_at("/wrens")
     assert {json.loads(line).get("price") for line in picky("export").out.splitlines()} >= {"$20", "$3.99"}
@@ -123,20 +128,21 @@ async def test_marked_rows_are_exported_retried_and_excluded_together(dashboard,
     site = web.site({"/": html("/a", "/b", "/c", "/tag/1", "/tag/2", "/z")})
     assert picky.start(site.url, "--max-pages", 4).wait() == 0
     async with dashboard() as person:
-        await person.press("2", "down", "m", "m")
+        await person.press("2", "down", "space", "space")
         await person.sees("2 marked")
-        await person.press("e")
-        await person.types("two.csv")
-        await person.sees("wrote 2 URLs")
-        await person.press("slash")
+        await person.exports("two.csv")
+        await person.sees("Wrote 2 URLs")
+        await person.press("enter", "slash")
         await person.types("tag")
-        await person.press("escape", "x")
+        await person.press("escape")
+        await person.chooses("exclude urls")
         await person.sees("(?i)tag", "Would remove 2")
-        await person.press("escape", "escape", "end", "m", "x")
+        await person.press("escape", "escape", "end", "space")
+        await person.chooses("exclude them")
         await person.sees("Would remove 1")
         await person.press("enter")
         await person.until(lambda: person.crawl.find(site / "z").reason == "excluded")
-        await person.press("home", "down", "m", "down", "m", "r")
+        await person.press("home", "down", "space", "down", "space", "m", "enter")
         await person.until(lambda: site.counts()["/a"] == site.counts()["/c"] == 2)
     with open("two.csv", encoding="utf-8-sig") as file:
         assert [row["url"] for row in csv.DictReader(file)] == [site / "a", site / "b"]
@@ -148,16 +154,21 @@ def test_a_shortened_url_keeps_what_tells_it_from_its_neighbours():
     assert "kestrel" in telling(urls[1], urls, 24) and len(telling(urls[1], urls, 24)) <= 24
 
 
-async def test_the_strip_names_each_need_with_its_key(dashboard, picky, web):
+async def test_advice_needs_evidence_and_shows_what_it_would_drop(dashboard, picky, web):
     shell = served('<div id="root"></div><script src="/app.js"></script>', "text/html")
-    site = web.site({"/": html("/app", *(f"/find?colour={n}&size={n}" for n in range(150))), "/app": shell})
-    assert picky.start(site.url, "--max-pages", 2).wait() == 0
+    links = [f"/find?colour={n}" for n in range(200)]
+    site = web.site({"/": html("/app", *links), "/app": shell}, default=html(text="Nothing was found."))
+    assert picky.start(site.url, "--max-pages", 2, "--no-traps").wait() == 0
     async with dashboard(size=(120, 30)) as person:
-        await person.sees("1 page empty without JavaScript. Press J", "of the queue. Press X")
-        await person.press("X")
-        await person.sees("Would remove 150")
+        await person.sees("1 page empty without JavaScript. Press 3")
+        assert "nothing new" not in person.screen()
+        await person.press("p")
+        await person.types("42")
+        await person.sees("like most of the queue brought nothing new")
+        await person.chooses("what to exclude")
+        await person.sees("Would remove 160 of 160", "/find?colour=")
         await person.press("enter")
-        await person.misses("Press X")
+        await person.misses("nothing new")
 
 
 async def test_the_strip_offers_to_log_in_again(dashboard, picky, web):
@@ -173,8 +184,8 @@ async def test_the_strip_offers_to_log_in_again(dashboard, picky, web):
         Path(name).write_text(cookies.format(site.host, name))
     assert picky.start(site.url, "--cookies", "old").wait() == 3
     async with dashboard(size=(120, 30)) as person:
-        await person.sees("needs a login", "Press l")
-        person.bursts("l", "down", "down", *"new", "enter")
+        await person.sees("LOGGED OUT", "needs a login", "p log in")
+        person.bursts("m", "enter", "down", "down", *"new", "enter")
         await person.sees("FINISHED")
         await person.misses("needs a login")
 
@@ -189,9 +200,9 @@ async def test_keys_act_on_a_broken_url_itself_and_a_filter_by_status_excludes_n
         await person.press("2", "slash")
         await person.types(f"host:{site.host} status:404")
         await person.sees("1 row")
-        await person.press("x")
+        await person.chooses("exclude urls")
         await person.sees("/gone)$")
         await person.press("escape", "enter")
         await person.sees("Links in")
-        await person.press("y")
+        await person.chooses("copy")
         await person.until(lambda: person.app.clipboard == site / "gone")

@@ -50,7 +50,7 @@ async def test_the_command_never_shows_a_password_and_half_a_login_is_refused(da
 
 async def test_all_settings_are_grouped_paged_and_found(dashboard, site):
     async with dashboard(size=(80, 24)) as person:
-        await person.press("c")
+        await person.chooses("settings")
         await person.sees("Limits", "max pages")
         await person.press("pagedown", "pagedown")
         await person.misses("max pages")
@@ -62,7 +62,7 @@ async def test_all_settings_are_grouped_paged_and_found(dashboard, site):
 
 
 async def test_theme_columns_filters_and_own_keys_are_kept_in_one_file(dashboard, site):
-    path = prefer('# Mine\n[keys]\npages = "F2"\n')
+    path = prefer('# Mine\n[keys]\npages = "F2"\nlight = "t"\nchoose-columns = "L"\n')
     async with dashboard() as person:
         await person.press("t", "f2")
         await person.sees("All URLs", "DEPTH")
@@ -89,7 +89,7 @@ async def test_a_faulty_file_of_preferences_is_named_and_left_as_it_is(dashboard
     path = prefer(text)
     async with dashboard(size=(220, 30)) as person:
         await person.sees("dashboard.toml", said)
-        await person.press("t")
+        await person.chooses("theme")
     assert text in path.read_text()
 
 
@@ -108,7 +108,7 @@ async def test_a_new_job_on_a_known_site_gets_its_own_file_and_offers_its_own_ex
         await person.sees(f"--preset corpus --db {site.host}-2.sqlite")
         await person.press("enter")
         await person.sees("1 done")
-        await person.press("e", "enter")
-        await person.sees("wrote")
+        await person.press("e", "enter", "enter")
+        await person.sees("Wrote")
         assert not person.crawl.settings().include
     assert "Owls" in next(Path(f"{site.host}-2-pages").rglob("*.md")).read_text()

@@ -19,6 +19,11 @@ from pickytui.util.units import show_seconds
 _UNTIL_RELEASED = 86_400.0
 
 
+def _blamed(cause: Cause, status: int | None) -> Reason:
+    """The reason to store for an origin in trouble. One that turns robots away is not down."""
+    return Reason.UNVERIFIED if turns_robots_away(status, cause) else cause.reason
+
+
 class Health:
     def __init__(self, context: Context, in_flight: InFlight) -> None:
         self._settings, self._batch, self._now = context
@@ -69,8 +74,12 @@ class Health:
         return permanent or queue.health.misses >= self._settings.current.retries or queue.health.holds > 0
 
     def missed(self, lease: Lease, cause: Cause, what: str = "", *, permanent: bool, status: int | None = None) -> None:
-        """Nothing was reached, through no fault of a URL. Back off, and hold when the retries are spent."""
-        queue, now, trouble = lease.queue, self._now(), f"{what}{cause}"
+        """Nothing was reached, through no fault of a URL. Back off, and hold when the retries are spent.
+
+        `what` names the request, if it was for no page.
+        """
+        queue, now, trouble = lease.queue, self._now(), f"{cause}, for {what}" if what else str(cause)
+        reason = _blamed(cause, status)
         if lease.is_up is None and lease.started < queue.health.troubled_at:
             return  # It was under way when the trouble was first seen.
         queue.health.troubled_at = now
@@ -78,14 +87,14 @@ class Health:
             queue.health.misses += 1
             queue.health.rest_until = now + retry_wait(queue.health.misses, random.random())
             self._batch.update_origin(
-                queue.id, held_until=queue.health.rest_until, trouble=trouble, trouble_reason=cause.reason.value
+                queue.id, held_until=queue.health.rest_until, trouble=trouble, trouble_reason=reason.value
             )
             self._batch.log("error", queue.origin, f"{trouble}; it will be tried again", now)
         elif lease.is_up is False:
             trouble += ", and a site that worked is gone too, so our own network may be down"
-            self._hold(queue, Cause(Reason.DISCONNECTED), trouble)
+            self._hold(queue, Reason.DISCONNECTED, trouble)
         elif queue.in_scope or (queue.health.has_answered and not queue.health.holds):
-            self._hold(queue, cause, trouble)
+            self._hold(queue, reason, trouble)
         else:  # Links to it are only being tested, and its being down is the answer.
             queue.health.misses, queue.suspended = 0, True
             self._batch.update_origin(queue.id, held_until=0, trouble=None, trouble_reason=None)
@@ -122,7 +131,7 @@ class Health:
         if lease.is_up is False and queue.health.held_until <= self._now():
             self._batch.requeue += queue.health.failed
             queue.health.failed, queue.health.good_probes = (), 0
-            self._hold(queue, cause, f"{cause}, and a page that worked fails too")
+            self._hold(queue, _blamed(cause, result.status), f"{cause}, and a page that worked fails too")
         return queue.health.held_until > self._now()
 
     def _blames_host(self, lease: Lease, result: Result, cause: Cause) -> bool:
@@ -138,16 +147,16 @@ class Health:
             return False
         self._batch.requeue += queue.health.failed
         queue.health.failed = ()
-        self._hold(queue, cause, f"several URLs in a row failed, the last with: {cause}")
+        self._hold(queue, _blamed(cause, result.status), f"{cause}, after several failures in a row")
         return True
 
     def hold_until_released(self, queue: OriginQueue, cause: Cause) -> None:
         """For trouble that time does not mend."""
         if not queue.health.needs_user or queue.health.held_until <= self._now():
             queue.health.needs_user = True
-            self._hold(queue, cause, str(cause), _UNTIL_RELEASED)
+            self._hold(queue, cause.reason, str(cause), _UNTIL_RELEASED)
 
-    def _hold(self, queue: OriginQueue, cause: Cause, trouble: str, seconds: float | None = None) -> None:
+    def _hold(self, queue: OriginQueue, reason: Reason, trouble: str, seconds: float | None = None) -> None:
         queue.health.holds += 1
         seconds = seconds or hold_time(queue.health.holds)
         queue.health.held_until = self._now() + seconds
@@ -156,6 +165,6 @@ class Health:
             holds=queue.health.holds,
             held_until=queue.health.held_until,
             trouble=trouble,
-            trouble_reason=cause.reason.value,
+            trouble_reason=reason.value,
         )
         self._batch.log("held", queue.origin, f"{trouble}; held for {show_seconds(seconds)}", self._now())

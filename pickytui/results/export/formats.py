@@ -1,6 +1,7 @@
 """Every format of an export. The command line, the dashboard and the HTTP API all follow from these records."""
 
 import itertools
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -28,7 +29,7 @@ class Format(NamedTuple):
     is_binary: bool = False
     is_folder: bool = False
     needs_assets: bool = False
-    manner: str = ""  # As in "e exports them in chunks".
+    manner: str = ""  # As in "export them in chunks".
 
 
 Formats = Mapping[str, Format]
@@ -89,10 +90,21 @@ def _llms(selection: Selection, target: Target) -> str:
     if target.expanduser().is_dir() or not target.suffix:
         with filling(target) as staging:
             return _llms(selection, staging / "llms.txt")
-    twin = target.with_stem(f"{target.stem}-full")
+    twin = _full_text_of(target)
     with replacing(target) as index, replacing(twin) as full:
         selection.notes.append(f"their text is in {twin.name}")
         return plural(write_llms(selection, index, full), "page")
+
+
+def _full_text_of(index: Path) -> Path:
+    return index.with_stem(f"{index.stem}-full")
+
+
+def in_the_way(target: Path, format_: str) -> Path | None:
+    """A file that an export would replace, or a folder with files that it would write into."""
+    target = target.expanduser()
+    paths = [target, _full_text_of(target)] if format_ == "llms" and target.name else [target]
+    return next((path for path in paths if os.path.isfile(path) or (os.path.isdir(path) and any(path.glob("*")))), None)
 
 
 def _folder(target: Target, what: str) -> Path:
@@ -107,8 +119,8 @@ FORMATS: Formats = {
     "jsonl": Format((".jsonl", ".ndjson"), "A line of JSON for each row, for programs.",
         write_rows=tables.write_jsonl, media_type=_LINES, aliases=("ndjson",)),
     "csv": Format((".csv",), "A table, for a spreadsheet.", write_rows=tables.write_csv, media_type="text/csv"),
-    "xlsx": Format((".xlsx",), write_rows=sheets.write_xlsx, is_binary=True),
-    "parquet": Format((".parquet",), write_rows=sheets.write_parquet, is_binary=True),
+    "xlsx": Format((".xlsx",), "A workbook, for Excel.", write_rows=sheets.write_xlsx, is_binary=True),
+    "parquet": Format((".parquet",), "A table, for data frames.", write_rows=sheets.write_parquet, is_binary=True),
     "links": Format((".links.csv",), "A table with a row for each link.",
         _into_file("link", lambda selection, out, _: graph.write_links(selection.crawl, selection, out)),
         media_type="text/csv", aliases=("edges", "graph")),
@@ -130,7 +142,7 @@ FORMATS: Formats = {
 # fmt: on
 WRITERS = {name: one.write_rows for name, one in FORMATS.items() if one.write_rows}
 RECORD_FORMATS: Formats = {name: FORMATS[name] for name in WRITERS}
-TABLE_FORMATS: Formats = {"table": Format((".txt",), aliases=("text",)), **RECORD_FORMATS}
+TABLE_FORMATS: Formats = {"table": Format((".txt",), "Columns of plain text.", aliases=("text",)), **RECORD_FORMATS}
 
 
 def format_for(name: str | None, chosen: str | None, formats: Formats = FORMATS) -> str:

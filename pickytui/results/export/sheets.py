@@ -19,7 +19,9 @@ _WIDE = ("url", "source", "title", "reason", "parent", "text", "snippet", "conte
 
 def write_xlsx(records: Iterable[Record], fields: Fields, out: BinaryIO) -> str | None:
     """Returns a remark if cells were cut."""
-    xlsxwriter, cut = need("xlsxwriter", "xlsx"), 0
+    import xlsxwriter
+
+    cut = 0
     with tempfile.TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         bold, left = book.add_format({"bold": True}), iter(records)

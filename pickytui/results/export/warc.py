@@ -9,7 +9,6 @@ from pickytui.model.urls import split
 from pickytui.results.export.selection import Selection
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
-from pickytui.util.extras import need
 from pickytui.util.text import plural
 from pickytui.util.units import iso_time
 from pickytui.version import __version__
@@ -45,7 +44,9 @@ def write_warc(selection: Selection, out: BinaryIO, *, gzip: bool) -> int:
     db, agent = selection.crawl.db, selection.crawl.settings().agent
     if not queries.has_bodies(db):
         raise UsageError("WARC needs the bodies, which this crawl did not keep; run: pickytui recrawl --keep-bodies")
-    warcio, count, lacking = need("warcio", "warc"), 0, 0
+    import warcio
+
+    count = lacking = 0
     writer = warcio.WARCWriter(out, gzip=gzip, warc_version="1.1")
     writer.write_record(writer.create_warcinfo_record("", {"software": f"pickytui/{__version__}"}))
 

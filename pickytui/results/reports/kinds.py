@@ -8,6 +8,7 @@ from pickytui.results.audit.stored import FINDING_FIELDS, FIX_FIELDS
 from pickytui.results.export.records import Record
 from pickytui.results.reports import changes, duplicates, links, tallies
 from pickytui.results.reports.context import ReportContext
+from pickytui.results.status.activity import HELD
 from pickytui.util.text import did_you_mean, printable
 
 
@@ -25,6 +26,7 @@ def _is_error(record: Record) -> bool:
 
 #: These come from the audit. The dashboard and the HTML report show them in a way of their own.
 OF_AUDIT = ("audit", "fixes")
+OF_CHANGES = ("changes", "edits", "noise")
 REPORTS = {
     "broken": Report(
         "Links that lead nowhere, with the pages that hold them",
@@ -57,7 +59,7 @@ REPORTS = {
             "why": str,
         },
         "host state fetched failed skipped queued bytes delay",
-        lambda record: bool(record["failed"] or record["state"] == "held"),
+        lambda record: bool(record["failed"] or record["state"] in HELD),
     ),
     "languages": Report(
         "Pages by the language of their text",

@@ -17,8 +17,8 @@ from pickytui.results.export.records import Record
 from pickytui.results.export.tables import show_value
 from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.kinds import REPORTS
+from pickytui.results.status.activity import outcome_words
 from pickytui.results.status.coverage import gaps
-from pickytui.results.status.summary import outcome_words
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.util.text import plural

@@ -1,11 +1,12 @@
 """What needs the user while a crawl goes on."""
 
 from collections import Counter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, origin_host
-from pickytui.rules.families import endless_shape
+from pickytui.model.reasons import Reason, Step
+from pickytui.model.urls import origin_host
+from pickytui.results.status.activity import TROUBLES, Condition, activity_of
+from pickytui.rules.exclusions import Advice, advise
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import Status
@@ -13,54 +14,71 @@ from pickytui.util.text import plural
 
 _SAMPLE = 500
 _FEWEST_QUEUED = 100
-_HOSTS_READ = 20
+_HOSTS_READ = 5000
 
 
 class Need(NamedTuple):
-    kind: Literal["login", "held", "incident", "javascript", "crowding"]
     words: str
-    subject: str | None = None  # A host, or an example of the URLs.
+    step: Step
 
 
-def _held(crawl: Crawl, status: Status) -> list[Need]:
-    groups = queries.errors(crawl.db).first(_HOSTS_READ) if status.held_hosts else []
-    held = [group for group in groups if group.kind == "held" and group.urls]
-    lost = [group for group in held if group.reason == Reason.LOGIN]
-    needs = [Need("login", f"{group.host}: {group.example}", group.host) for group in lost[:1]]
-    if others := [group for group in held if group not in lost]:
-        more = f" and {plural(count, 'more host')} are" if (count := status.held_hosts - len(lost) - 1) > 0 else " is"
-        needs.append(Need("held", f"{others[0].host}{more} held: {others[0].example[:60]}", others[0].host))
-    return needs
+class TroubledHosts(NamedTuple):
+    """The hosts that are in one state."""
+
+    state: Condition
+    hosts: int
+    queued: int
+    first: str
+    cause: str  # That of the first.
+
+    def __str__(self) -> str:
+        if self.hosts == 1:
+            return f"{self.first} {self.state}: {self.cause}"
+        return f"{self.hosts:,} hosts {self.state}: {self.cause} (the first is {self.first})"
 
 
-def _crowding(crawl: Crawl, status: Status) -> list[Need]:
-    """Dates, filters and queries are the usual ways for a site to have no end. Plain numbered pages are left alone."""
-    if status.queued < _FEWEST_QUEUED:
-        return []
-    newest = [row.url for _, row in queries.queue(crawl.db).before(None, _SAMPLE) if row.url.startswith(WEB)]
-    kinds = {url: shape for url in newest if (shape := endless_shape(url))}
-    counts = Counter(kinds.values())
-    for family, count in counts.most_common(1):
-        if count > len(newest) / 2:
-            example = next(url for url, its_family in kinds.items() if its_family == family)
-            share = f"{100 * count // len(newest)}% of the {'newest URLs' if status.queued > _SAMPLE else 'queue'}"
-            return [Need("crowding", f"{family[-50:]} is {share}", example)]
-    return []
+def troubled_hosts(crawl: Crawl, status: Status, now: float) -> list[TroubledHosts]:
+    """Those that are in trouble, at their own limit or paused. The states that hold most URLs back come first."""
+    db, states = crawl.db, (*TROUBLES, Condition.AT_LIMIT, Condition.PAUSED)
+    lists = [
+        queries.held_hosts(db, now),
+        queries.full_hosts(db, status.settings.max_pages_per_host),
+        queries.paused_hosts(db),
+        queries.hosts_with_setbacks(db),
+    ]
+    found: dict[Condition, TroubledHosts] = {}
+    for host in {host.id: host for hosts in lists for host in hosts.first(_HOSTS_READ)}.values():
+        if (activity := activity_of(host, status, now)).state in states:
+            so_far = found.get(activity.state) or TroubledHosts(activity.state, 0, 0, host.name, activity.words)
+            found[activity.state] = so_far._replace(hosts=so_far.hosts + 1, queued=so_far.queued + host.queued)
+    return sorted(found.values(), key=lambda one: (-one.queued, -one.hosts))
+
+
+def advice_for(crawl: Crawl, status: Status) -> Advice | None:
+    def queued() -> list[str]:
+        queue = queries.queue(crawl.db)
+        return list({row.url for _, row in queue.after(None, _SAMPLE) + queue.before(None, _SAMPLE)})
+
+    return advise(queries.latest_pages(crawl.db, _SAMPLE), queued) if status.queued >= _FEWEST_QUEUED else None
+
+
+def advice_words(advice: Advice) -> str:
+    return f"{advice.wasted:,} of {plural(advice.tried, 'page')} like most of the queue brought nothing new"
 
 
 def needs(crawl: Crawl, status: Status) -> list[Need]:
-    """The most pressing first."""
+    """Besides hosts in trouble. The most pressing first."""
     reasons = Counter[str]()
     for _, reason, _, count in queries.outcomes(crawl.db):
         reasons[reason] += count
-    found, settings = _held(crawl, status), status.settings
+    found, settings = [], status.settings
     if settings.locked:
-        found.insert(0, Need("login", "the login must be given again"))
+        found.append(Need("the login must be given again", "log in"))
     for incident in queries.incidents(crawl.db).first(1):
         words = f"{plural(incident.pages, 'stored page')} kept: {origin_host(incident.origin)} answers {incident.words}"
-        found.append(Need("incident", words, origin_host(incident.origin)))
+        found.append(Need(words, "retry"))
     if reasons[Reason.LOGIN] and not (settings.login or settings.cookie_sites or settings.auth or settings.header):
-        found.append(Need("login", f"{plural(reasons[Reason.LOGIN], 'page')} behind a login"))
+        found.append(Need(f"{plural(reasons[Reason.LOGIN], 'page')} behind a login", "log in"))
     if reasons[Reason.JAVASCRIPT] and settings.render == "off":
-        found.append(Need("javascript", f"{plural(reasons[Reason.JAVASCRIPT], 'page')} empty without JavaScript"))
-    return found + _crowding(crawl, status)
+        found.append(Need(f"{plural(reasons[Reason.JAVASCRIPT], 'page')} empty without JavaScript", "render"))
+    return found

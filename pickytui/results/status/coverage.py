@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pickytui.model.reasons import BROKEN_OFF, BY_RULE, UNREACHED, Reason, Remedy
+from pickytui.model.reasons import BROKEN_OFF, BY_RULE, UNREACHED, Reason, Remedy, Step
 from pickytui.model.values import Ending
+from pickytui.results.status.activity import limit_reached
 from pickytui.rules.retries import TRY_LATER
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -13,7 +14,7 @@ from pickytui.store.queries.rows import Status
 from pickytui.util.text import plural
 
 _INCIDENTS_LISTED = 5
-_RETRY = Remedy("pickytui retry queues them again", "press R to retry", needs_crawl=True)
+_RETRY = Remedy("pickytui retry queues them again", "retry", needs_crawl=True)
 _KEPT = "the stored pages are kept"
 
 
@@ -32,35 +33,35 @@ def may_pass(state: str, reason: str, status: int) -> bool:
 
 
 def _still_queued(status: Status) -> Gap:
-    settings, remedy = status.settings, Remedy(in_dashboard="")  # There, the strip says how to go on.
+    settings, remedy = status.settings, Remedy()
+    at_limit = Remedy("raise that limit", "setting", setting=limit_reached(status) or "max_pages_per_host")
     if status.alive and settings.watch and settings.max_pages and status.done >= settings.max_pages:
-        why, remedy = ", since the watch is at --max-pages", remedy._replace(words="raise that limit")
+        why, remedy = ", since the watch is at --max-pages", at_limit
     elif status.alive:
         why = f", since the crawl is {status.state}"
     elif status.ending is Ending.LIMIT:
-        why, remedy = f", since it {status.message}", remedy._replace(words="raise that limit, and crawl again")
+        why, remedy = f", since it {status.message}", at_limit._replace(words="raise that limit, and crawl again")
     elif status.ending is Ending.HELD:
-        why, remedy = " on hosts that are held", Remedy("pickytui status says why", "", needs_crawl=True)
+        why, remedy = " on hosts that are held", Remedy("pickytui status says why", "resume", needs_crawl=True)
     else:
-        why, remedy = "", remedy._replace(words=f"{'watch' if settings.watch else 'crawl'} again to go on")
+        why, remedy = "", Remedy(f"{'watch' if settings.watch else 'crawl'} again to go on", "resume")
     return Gap(f"{plural(status.queued, 'URL')} still queued{why}", remedy, "visit:queued")
 
 
 def _stale(crawl: Crawl) -> Iterator[Gap]:
     """What the latest visit did not bring up to date. A rule of the user's own is no gap."""
 
-    def gap(count: int, why: str, remedy: str = "", command: str = "", key: str = "") -> Gap:
-        words = Remedy(_KEPT + remedy.format(command), _KEPT + remedy.format(key))
-        return Gap(f"{plural(count, 'URL')} not brought up to date{why}", words, "visit:failed")
+    def gap(count: int, why: str, remedy: str = "", step: Step | None = None) -> Gap:
+        return Gap(f"{plural(count, 'URL')} not brought up to date{why}", Remedy(_KEPT + remedy, step), "visit:failed")
 
     for one in (incidents := queries.incidents(crawl.db).first(_INCIDENTS_LISTED)):
         why = f" on {one.origin}, which answers with {one.words}"
-        yield gap(one.pages, why, ", and {} takes that answer as true", "pickytui retry --believe", "B")
+        yield gap(one.pages, why, ", and pickytui retry --believe takes that answer as true", "believe")
     counts = Counter[str]()
     for reason, _, count in queries.stale_outcomes(crawl.db):
         counts["robots" if reason == Reason.ROBOTS else "rule" if reason in BY_RULE else "failed"] += count
     if (failed := counts["failed"] - sum(one.pages for one in incidents)) > 0:
-        yield gap(failed, ", since their latest visit failed", ", and {} asks again", "pickytui retry", "R")
+        yield gap(failed, ", since their latest visit failed", ", and pickytui retry asks again", "retry")
     if refused := counts["robots"]:
         yield gap(refused, ", since robots.txt has come to refuse them")
 

@@ -4,10 +4,11 @@ import shlex
 from collections import Counter
 from typing import Any
 
-from pickytui.model.reasons import UNREACHED, Cause, Reason, status_cause
+from pickytui.model.reasons import UNREACHED, Reason
 from pickytui.model.values import Ending
-from pickytui.results.status.activity import activity_of
+from pickytui.results.status.activity import Condition, activity_of, outcome_words
 from pickytui.results.status.coverage import unread
+from pickytui.results.status.standing import standing_of
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.changes import freshness, too_slow
@@ -27,10 +28,6 @@ def quoted(crawl: Crawl) -> str:
     return shlex.quote(printable(crawl.db.name))
 
 
-def outcome_words(reason: str, status: int) -> str:
-    return str(status_cause(status) if reason in ("", Reason.STATUS) else Cause(Reason(reason)))
-
-
 def totals_line(status: Status) -> str:
     return (
         f"{status.fetched:,} fetched, {status.failed:,} failed, {status.skipped:,} skipped, "
@@ -39,7 +36,7 @@ def totals_line(status: Status) -> str:
     )
 
 
-def _doubtful_kinds(crawl: Crawl, limit: int) -> list[tuple[str, int, str]]:
+def doubtful_kinds(crawl: Crawl, limit: int) -> list[tuple[str, int, str]]:
     has_any = any(reason == Reason.DOUBTFUL and count for _, reason, _, count in queries.outcomes(crawl.db))
     return queries.doubtful_kinds(crawl.db, limit) if has_any else []
 
@@ -84,12 +81,12 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
         lines.append(f"kept from an earlier visit: {listed}")
     for label, hosts in (
         ("held", queries.held_hosts(crawl.db, now)),
-        ("full", queries.full_hosts(crawl.db, status.settings.max_pages_per_host)),
+        (Condition.AT_LIMIT, queries.full_hosts(crawl.db, status.settings.max_pages_per_host)),
     ):
         rows = hosts.first(_LISTED + 1)
         for host in rows[:_LISTED]:
-            why = activity_of(host, status, now).sentence(now)
-            lines.append(f"{label}: {host.name}, {host.queued:,} queued: {why}")
+            activity = activity_of(host, status, now)
+            lines.append(f"{activity.state}: {host.name}, {host.queued:,} queued: {activity.sentence(now)}")
         if len(rows) > _LISTED:
             lines.append(f"{label}: and {plural(hosts.count() - _LISTED, 'more host')}")
     if status.settings.watch:
@@ -103,7 +100,7 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
             f"worker {worker.name}: {worker.state}, {plural(worker.hosts, 'host')}, {plural(worker.pages, 'page')}"
         )
     lines += _families(crawl, status)
-    kinds = _doubtful_kinds(crawl, _KINDS_LISTED + 1)
+    kinds = doubtful_kinds(crawl, _KINDS_LISTED + 1)
     lines += [
         f"in doubt: {shlex.quote(kind)} {plural(n, 'link')}, like {url}" for kind, n, url in kinds[:_KINDS_LISTED]
     ]
@@ -169,7 +166,10 @@ def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
     status, now = crawl.status(), crawl.db.now()
     hosts = [queries.host(crawl.db, host)] if host else queries.hosts(crawl.db).first(_IN_RECORD)
     families = queries.traps(crawl.db).first(_IN_RECORD)
+    standing = standing_of(crawl, status, now)
     return counts_record(status) | {
+        "condition": standing.state,
+        "cause": standing.cause,
         "unread": unread(crawl, status),
         "stale": sum(count for _, _, count in queries.stale_outcomes(crawl.db)),
         "incidents": [
@@ -181,7 +181,7 @@ def status_record(crawl: Crawl, host: str | None = None) -> dict[str, Any]:
             {name: getattr(row, name) for name in ("name", "state", "hosts", "pages")}
             for row in queries.workers(crawl.db)
         ],
-        "doubtful": [{"kind": kind, "count": n, "example": url} for kind, n, url in _doubtful_kinds(crawl, _IN_RECORD)],
+        "doubtful": [{"kind": kind, "count": n, "example": url} for kind, n, url in doubtful_kinds(crawl, _IN_RECORD)],
         "last_new_at": iso_time(status.new_at or None),
         "wasted_since": status.wasted_since,
         "traps": [_family_record(family) for family in families if family.state != "open"],

@@ -10,6 +10,7 @@ from pickytui.model.reasons import BY_RULE, Reason
 from pickytui.model.urls import SeedUrl, parse_seed
 from pickytui.model.values import State, UrlFlag
 from pickytui.rules.discovery import Discovery
+from pickytui.rules.retries import NOT_FOUND
 from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.hosts import release_host
@@ -90,17 +91,27 @@ def move_to_front(db: Database, url: str) -> str:
     return command.message
 
 
-def retry(db: Database, urls: Listing[UrlRow] | None = None) -> str:
-    is_stale = IS_STALE & ~db.among(Url.error, sorted(BY_RULE))
-    count, has_failed, series = 0, ((Url.state == State.FAILED.value) & ~IS_QUEUED) | is_stale, Series()
-    released = release_host(db, series=series) if urls is None and queries.status(db).held_hosts else None
-    for batch in (urls or queries.urls(db)).where(has_failed).batches(_UNDOABLE_ROWS):
+def retry(db: Database, urls: Listing[UrlRow] | None = None, host: str | None = None) -> str:
+    """Without a list it takes all failures, of one host or of all, but for the pages that were not found."""
+    is_failed = (Url.state == State.FAILED.value) & ~IS_QUEUED
+    has_failed, series = is_failed | (IS_STALE & ~db.among(Url.error, sorted(BY_RULE))), Series()
+    count, remarks = 0, []
+    if urls is None:
+        one = queries.host(db, host) if host else None
+        urls = queries.urls_of_host(db, one.id) if one else queries.urls(db)
+        is_missing = is_failed & ((Url.reason == Reason.SOFT_404.value) | fn.coalesce(Url.status, 0).in_(NOT_FOUND))
+        if one.trouble if one else queries.held_hosts(db, db.now()).first(1):
+            remarks.append(release_host(db, host, series=series))
+        if missing := urls.where(is_missing).count():
+            remarks.append(f"left alone: {plural(missing, 'URL')} not found")
+        urls = urls.where(~is_missing)
+    for batch in urls.where(has_failed).batches(_UNDOABLE_ROWS):
         with running_command(db, series=series) as command:
             count += requeue(UrlWriter(db), has_failed & db.among(Url.id, [row.id for row in batch]))
             command.message = f"queued {plural(count, 'failed URL')} again"
             command.inverse = [("failure", row.reason, row.detail, row.status, row.attempts, row.id) for row in batch]
-    message = f"queued {plural(count, 'failed URL')} again" if count else "no URL has failed"
-    return f"{message}; {released}" if released else message
+    said = [f"queued {plural(count, 'failed URL')} again"] if count else []
+    return "; ".join(said + remarks) or "no URL has failed"
 
 
 def release_trap(db: Database, pattern: str) -> str:

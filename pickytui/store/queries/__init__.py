@@ -21,6 +21,7 @@ from pickytui.store.queries.content import (
     text,
 )
 from pickytui.store.queries.failures import (
+    by_cause,
     count_behind_login,
     doubtful_kinds,
     errors,
@@ -38,14 +39,26 @@ from pickytui.store.queries.host_rows import (
     hosts,
     hosts_by_id,
     hosts_named,
-    longest_queue,
+    hosts_with_setbacks,
+    hosts_with_work,
     paused_hosts,
-    robots_body,
-    robots_files,
+    slowed_hosts,
+    work_left,
 )
 from pickytui.store.queries.links import edges
-from pickytui.store.queries.log import attempts, events, recent_rates, requests
-from pickytui.store.queries.overview import all_seeds, load_rules, seeds_on, settings, stamp, status, workers
+from pickytui.store.queries.log import answers, attempts, events, recent_rates, requests
+from pickytui.store.queries.overview import (
+    all_seeds,
+    glance,
+    load_rules,
+    seed_origins,
+    seeds_on,
+    settings,
+    stamp,
+    status,
+    workers,
+)
+from pickytui.store.queries.robots import robots_body, robots_files, robots_rows
 from pickytui.store.queries.tree import branches
 from pickytui.store.queries.url_rows import (
     addresses,
@@ -55,10 +68,13 @@ from pickytui.store.queries.url_rows import (
     find,
     known,
     languages,
+    latest_pages,
     links_to,
+    matching_columns,
     pages_after,
     path_to,
     queue,
+    queue_fronts,
     redirect_chain,
     redirecting,
     redirects_from,
@@ -70,6 +86,7 @@ from pickytui.store.queries.url_rows import (
     urls_of_error,
     urls_of_host,
     urls_of_trap,
+    urls_refused_by,
     with_ids,
     with_items,
     with_own_orders,

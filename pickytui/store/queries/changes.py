@@ -63,7 +63,7 @@ def _change(row: Any) -> Change:
 def history(db: Database) -> Listing[Change]:
     """Every change that is kept, the oldest first."""
     tests = {
-        "text": contains(db, Url.url, _table.edits),
+        "text": contains(db, Url.url, _table.edits, _table.kind, _table.named),
         "url": contains(db, Url.url),
         "change": equals(_table.kind),
         "since": lambda value: _table.at >= moment_of(value, db.now()),

@@ -10,7 +10,7 @@ from pickytui.rules.incidents import Stage
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.conditions import between, contains, equals, host_in, host_is, reason_is
 from pickytui.store.queries.listing import Listing
-from pickytui.store.queries.rows import ErrorGroup, IncidentRow, TrapRow
+from pickytui.store.queries.rows import ErrorCause, ErrorGroup, IncidentRow, TrapRow
 from pickytui.store.schema import IS_RETRY, IS_STALE, STALE, ZERO, Host, Incident, Origin, Tally, Trap, Url, literal
 
 _NULL = SQL("NULL")
@@ -67,6 +67,18 @@ def errors(db: Database) -> Listing[ErrorGroup]:
     }
     query = Select([groups, Host]).where(Host.id == group.host_id)
     return Listing(db, query, columns, id_, ErrorGroup._make, orders, tests)
+
+
+def by_cause(groups: Listing[ErrorGroup], limit: int = 500) -> list[ErrorCause]:
+    """The groups of all hosts taken together, in the same order."""
+    names = ErrorGroup._fields
+    group = groups.query.columns(*_named(**dict(zip(names, groups.columns, strict=True)))).alias("listed")
+    words = Case(group.c.kind, [(literal("held"), group.c.example)], literal(""))
+    cause, urls = (group.c.kind, group.c.reason, group.c.status, words), fn.sum(group.c.urls).cast("BIGINT")
+    totals = [urls, fn.count(group.c.host_id.distinct()), *map(fn.min, (group.c.host, group.c.example, group.c.until))]
+    rank = Case(group.c.kind, [(literal("held"), ZERO), (literal("retry"), literal(1))], literal(2))
+    query = Select([group], [*cause, *totals]).group_by(*cause).order_by(rank, urls.desc(), *cause).limit(limit)
+    return [ErrorCause._make((" ".join(map(str, row[:4])), *row[:3], *row[4:])) for row in groups.db.rows(query)]
 
 
 def traps(db: Database) -> Listing[TrapRow]:

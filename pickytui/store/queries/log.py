@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from peewee import SQL, fn
+from peewee import JOIN, SQL, fn
 
 from pickytui.model import values
 from pickytui.model.filters import number_range
 from pickytui.model.values import Attempt
 from pickytui.store.backends.database import Database
-from pickytui.store.queries.conditions import contains, host_in
+from pickytui.store.queries.conditions import between, contains, host_in
 from pickytui.store.queries.listing import Listing
-from pickytui.store.schema import ZERO, Event, Request, literal
+from pickytui.store.queries.rows import RequestRow
+from pickytui.store.schema import ZERO, Event, Page, Request, Url, literal
 
 _RATE_LOOKS_BACK = 100_000  # Requests.
 
@@ -41,6 +42,23 @@ def requests(db: Database) -> Listing[Attempt]:
     """Every request, in the order in which they ended."""
     columns = [getattr(Request, name) for name in Attempt._fields]
     return Listing(db, Request.select(), columns, Request.id, Attempt._make, {"time": Request.id}, {})
+
+
+def answers(db: Database) -> Listing[RequestRow]:
+    """The requests for URLs of the crawl, the latest first."""
+    query = (
+        Request.select()
+        .join(Url, on=Url.id == db.unindexed(Request.url_id))
+        .join(Page, JOIN.LEFT_OUTER, on=Page.url_id == Url.id)
+    )
+    columns = [Url.url, Request.started + Request.seconds, Request.seconds, Request.status, Request.trouble, Page.title]
+    tests = {
+        "text": contains(db, Url.url, Page.title, Request.trouble, Request.status.cast("TEXT")),
+        "url": contains(db, Url.url),
+        "host": contains(db, host_in(db, Url.url)),
+        "status": between("status", Request.status),
+    }
+    return Listing(db, query, columns, Request.id, RequestRow._make, {"time": Request.id}, tests, descending=True)
 
 
 def attempts(db: Database, url_id: int) -> list[Attempt]:

@@ -9,7 +9,7 @@ from peewee import SQL, Case, fn
 
 from pickytui.config.sealed import unsealed
 from pickytui.config.settings import Settings
-from pickytui.model.urls import host_of
+from pickytui.model.urls import host_of, split
 from pickytui.model.values import LONGEST_REST, Ending, Wanted
 from pickytui.rules.admission import Rules
 from pickytui.rules.scope import Scope, site_key
@@ -44,6 +44,17 @@ def all_seeds(db: Database) -> Listing[str]:
     """The seeds that the user gave."""
     typed = Seed.select().where(Seed.typed != ZERO)
     return Listing(db, typed, [Seed.url], Seed.id, lambda row: str(row[0]), {"id": Seed.id}, {})
+
+
+def glance(db: Database) -> tuple[str | None, int, int, int]:
+    """The first seed, and the URLs that are fetched, queued and failed. Every format has these."""
+    seed = Seed.select(Seed.url).order_by(Seed.id).limit(1)
+    return tuple(db.row(Totals.select(seed, Totals.fetched, Totals.queued, Totals.failed)))
+
+
+def seed_origins(db: Database, host: str) -> set[str]:
+    """Those of the first seeds on a host. Every format has these."""
+    return {split(url)[0] for url in seeds_on(db, host) if host_of(url) == host}
 
 
 @prepared

@@ -73,11 +73,16 @@ class HostRow(NamedTuple):
     address: str | None
     proxy: str | None
     latencies: str | None
-    trouble: str | None
+    trouble: str | None  # This and the next three are of its origin that is worst off.
+    trouble_reason: str | None
     holds: int | None
     held_until: float | None
     retry_at: float | None
     next_visit: float | None  # In a watch.
+    served: int  # URLs that it gave at their latest visit. A redirect is none.
+    turned_away: int  # URLs that it kept from the crawler, as with a 403 or a challenge.
+    setback: str | None  # The commonest reason for which it gave no page.
+    setback_status: int | None
 
     @property
     def pace(self) -> Pace:
@@ -85,6 +90,9 @@ class HostRow(NamedTuple):
 
     def limit(self, settings: Settings) -> int | None:
         return settings.max_pages_per_host if self.own_limit is None else self.own_limit
+
+    def is_full(self, settings: Settings) -> bool:
+        return (limit := self.limit(settings)) is not None and self.done >= limit
 
 
 class UrlRow(NamedTuple):
@@ -170,6 +178,20 @@ class ErrorGroup(NamedTuple):
     until: float
 
 
+class ErrorCause(NamedTuple):
+    """The `ErrorGroup`s of all hosts that have one cause."""
+
+    id: str
+    kind: str
+    reason: str
+    status: int
+    urls: int
+    hosts: int
+    host: str  # One of them.
+    example: str  # A URL; for origins in trouble, the words for it.
+    until: float
+
+
 class IncidentRow(NamedTuple):
     """Most pages of an origin have given one answer in place of their own."""
 
@@ -224,6 +246,26 @@ class RobotsFile(NamedTuple):
     note: str | None
     trouble: str | None
     body: bytes
+
+
+class RobotsRow(NamedTuple):
+    """An origin's robots.txt, or one of a host's rules that has refused URLs."""
+
+    id: str
+    host: str
+    origin: str
+    words: str  # What the file holds, or the rule.
+    refused: int = 0
+    example: str | None = None  # Only a rule has one.
+
+
+class RequestRow(NamedTuple):
+    url: str
+    ended: float
+    seconds: float
+    status: int | None
+    trouble: str | None
+    title: str | None
 
 
 class Anchor(NamedTuple):

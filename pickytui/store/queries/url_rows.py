@@ -1,6 +1,6 @@
 """URLs with their pages: lists of them, single ones, and the ways between them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -13,6 +13,7 @@ from pickytui.errors import UsageError
 from pickytui.model.checks import CHECKS
 from pickytui.model.filters import YES, moment_of
 from pickytui.model.media import HTML_TYPES
+from pickytui.model.reasons import reasons_saying
 from pickytui.model.urls import hide_login, parse_typed, url_key
 from pickytui.model.values import State
 from pickytui.rules.patterns import SlowPatternError, url_pattern
@@ -30,11 +31,14 @@ from pickytui.store.queries.conditions import (
     within,
 )
 from pickytui.store.queries.links import edges, sources_of
-from pickytui.store.queries.listing import Listing, Test
+from pickytui.store.queries.listing import Listing, Test, any_of
 from pickytui.store.queries.overview import settings
-from pickytui.store.queries.rows import ErrorGroup, UrlRow
+from pickytui.store.queries.rows import ErrorCause, RobotsRow, UrlRow
 from pickytui.store.schema import (
+    IS_DISALLOWED,
+    IS_FRESH,
     IS_QUEUED,
+    IS_RETRY,
     IS_STALE,
     IS_TRAPPED,
     STALE,
@@ -42,13 +46,16 @@ from pickytui.store.schema import (
     Content,
     EarlierPage,
     Host,
+    Origin,
     Page,
+    Tally,
     Url,
     literal,
 )
 from pickytui.util.text import printable
 
 _DIGITS = 16
+_SHOWN_TEXTS = ("content_type", "language", "canonical")
 _LONGEST_PATH = 10_000
 _COLUMNS = [
     Page.id if name == "page_id" else getattr(Url if hasattr(Url, name) else Page, name) for name in UrlRow._fields
@@ -110,6 +117,24 @@ def urls(db: Database, where: str = "") -> Listing[UrlRow]:
     return listing.filtered(where)
 
 
+def matching_columns(db: Database, listing: Listing[UrlRow], shown: Collection[str]) -> Listing[UrlRow]:
+    """Make a filter's plain words match what these columns show too. They are named as the list's orders are."""
+
+    def test(word: str) -> Any:
+        found = [listing.tests["text"](word)]
+        if "status" in shown:
+            found.append(contains(db, Url.state, Url.status.cast("TEXT"))(word))
+            found += [IS_STALE] if word.lower() in STALE else []
+        if "title" in shown:  # A URL without a title shows its reason, or where it redirects to.
+            has_reason = db.among(Url.reason, reasons_saying(word.lower()))
+            found.append(contains(db, Url.detail, Page.redirect_to)(word) | has_reason)
+        found += [contains(db, getattr(Page, name))(word) for name in _SHOWN_TEXTS if name in shown]
+        own = (listing.own_test(name[4:].lower()) for name in shown if name.startswith("own:"))
+        return any_of([*found, *(own_test(word) for own_test in own if own_test)])
+
+    return replace(listing, tests={**listing.tests, "text": test})
+
+
 def with_own_orders(db: Database, listing: Listing[UrlRow], names: Iterable[str]) -> Listing[UrlRow]:
     """Make a list sortable by the user's columns, as `own:NAME`. Short values without letters sort as numbers."""
 
@@ -141,6 +166,33 @@ def _linked_from(db: Database, part: str) -> list[int]:
 def queue(db: Database) -> Listing[UrlRow]:
     """What waits, nearest to the seeds first."""
     return urls(db).where(IS_QUEUED).sorted_by("turn")
+
+
+@prepared
+def _front_of(_db: Database, origin_id: int, limit: int) -> Any:
+    return Url.select(Url.id).where(Url.origin_id == origin_id, IS_FRESH).order_by(Url.priority, Url.id).limit(limit)
+
+
+@prepared
+def _retries_of(_db: Database, origin_id: int, limit: int) -> Any:
+    return Url.select(Url.id).where(Url.origin_id == origin_id, IS_RETRY).order_by(Url.not_before).limit(limit)
+
+
+def queue_fronts(db: Database, wanted: Mapping[int, int]) -> list[UrlRow]:
+    """The next URLs of hosts, each host's in their order. `wanted` says how many, by host id."""
+    origins = Origin.select(Origin.id, Origin.host_id, Host.retrying).join(Host, on=Host.id == Origin.host_id)
+    ids = []
+    for id_, host_id, retrying in db.rows(origins.where(db.among(Host.id, list(wanted)), Origin.trouble.is_null())):
+        ids += db.column(_front_of(db, id_, wanted[host_id]))
+        ids += db.column(_retries_of(db, id_, wanted[host_id])) if retrying else []
+    return sorted(with_ids(db, urls(db), ids), key=lambda row: (row.priority, row.id))
+
+
+def latest_pages(db: Database, limit: int) -> list[tuple[str, bool]]:
+    """The URLs of the pages that were stored last, each with whether it brought nothing new."""
+    pages = Page.select(Url.url, Url.family, Page.duplicate_of).join(Url, on=Url.id == Page.url_id)
+    rows = db.rows(pages.order_by(Page.id.desc()).limit(limit))
+    return [(address, family is not None or twin is not None) for address, family, twin in rows]
 
 
 def urls_at(db: Database, addresses: Iterable[str]) -> Listing[UrlRow]:
@@ -191,15 +243,28 @@ def urls_of_trap(db: Database, trap_id: int) -> Listing[UrlRow]:
     return urls(db).where(IS_TRAPPED, Url.family == trap_id)
 
 
-def urls_of_error(db: Database, group: ErrorGroup) -> Listing[UrlRow]:
-    listing = urls_of_host(db, group.host_id)
-    if group.kind == "held":
-        return listing.where(IS_QUEUED)
-    if group.kind == "failed":
-        is_alike = (Url.reason == group.reason) & (fn.coalesce(Url.status, ZERO) == group.status)
-        return listing.where(Url.state == State.FAILED.value, is_alike)
-    is_alike = (Url.error == group.reason) & (fn.coalesce(Url.error_status, ZERO) == group.status)
-    return listing.where(IS_STALE if group.kind == STALE else IS_QUEUED, is_alike)
+def urls_of_error(db: Database, cause: ErrorCause) -> Listing[UrlRow]:
+    """On all hosts. Each condition names the hosts too, so that an index serves."""
+    if cause.kind == "held":
+        return urls(db).where(
+            IS_QUEUED, Url.host_id.in_(Origin.select(Origin.host_id).where(Origin.trouble == cause.example))
+        )
+    is_alike = (Url.error == cause.reason) & (fn.coalesce(Url.error_status, ZERO) == cause.status)
+    if cause.kind == "retry":
+        return urls(db).where(Url.host_id.in_(Host.select(Host.id).where(Host.retrying > ZERO)), IS_RETRY, is_alike)
+    tallied = Tally.select(Tally.host_id).where(
+        Tally.state == cause.kind, Tally.reason == cause.reason, Tally.status == cause.status, Tally.count > ZERO
+    )
+    listing = urls(db).where(Url.host_id.in_(tallied))
+    if cause.kind == STALE:
+        return listing.where(IS_STALE, is_alike)
+    return listing.where(
+        Url.state == State.FAILED.value, Url.reason == cause.reason, fn.coalesce(Url.status, ZERO) == cause.status
+    )
+
+
+def urls_refused_by(db: Database, rule: RobotsRow) -> Listing[UrlRow]:
+    return urls(db, f"host:{rule.host}").where(IS_DISALLOWED, Url.detail == rule.words)
 
 
 def links_to(db: Database, url_id: int) -> Listing[UrlRow]:

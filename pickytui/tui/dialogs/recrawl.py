@@ -15,7 +15,9 @@ class RecrawlDialog(CrawlDialog):
     hint = "enter recrawl · esc cancel"
 
     def body(self) -> Iterable[Widget]:
-        yield Static("Ask again for every page, or only for those older than this. View 0 then lists the changes.")
+        yield Static(
+            "Ask again for every page, or only for those older than this. The view Changes then shows what differs."
+        )
         yield Input(placeholder="any age; or such as 12h or 7d", compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -27,7 +29,7 @@ class WatchDialog(CrawlDialog):
     hint = "enter apply · esc cancel"
 
     def body(self) -> Iterable[Widget]:
-        yield Static("Stay, and ask for each page at least once in this time. View 0 lists the changes.")
+        yield Static("Stay, and ask for each page at least once in this time. The view Changes shows what differs.")
         every = show_seconds(self.open_crawl.status.settings.every)
         yield Input(every, placeholder="empty: do not watch", compact=True)
 

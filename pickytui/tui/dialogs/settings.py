@@ -19,15 +19,24 @@ from pickytui.tui.open_crawl import OpenCrawl
 class AllSettingsDialog(Dialog):
     hint = "↑↓ PgUp PgDn move · ctrl+f find · enter apply · esc cancel"
 
-    def __init__(self, settings: Settings, apply: Callable[[dict[str, Any]], Awaitable[str]], heading: str) -> None:
+    def __init__(
+        self, settings: Settings, apply: Callable[[dict[str, Any]], Awaitable[str]], heading: str, first: str = ""
+    ) -> None:
+        """`first` names the setting that starts with the focus."""
         super().__init__()
+        self._first = first
         self._all, self._apply, self.heading = AllSettings(settings), apply, heading
 
     def body(self) -> Iterable[Widget]:
         return [self._all]
 
     def first_focus(self) -> Widget:
-        return self._all.form.fields[0]
+        fields = self._all.form.fields
+        return next((field for field in fields if field.spec.name == self._first), fields[0])
+
+    def on_mount(self) -> None:
+        if self._first:
+            self.call_after_refresh(self.first_focus().scroll_visible, animate=False)
 
     def on_input_submitted(self) -> None:
         self.finish_with(partial(self._apply, self._all.form.changes()))

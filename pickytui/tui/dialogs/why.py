@@ -22,6 +22,7 @@ Sections = list[tuple[str, list[str]]]
 
 class WhyDialog(CrawlDialog):
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+f", "app.search", priority=True),
         Binding("down", "scroll(1)"),
         Binding("up", "scroll(-1)"),
         Binding("pagedown", "scroll(10)"),

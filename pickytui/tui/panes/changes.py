@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from pickytui.model.changes import Change
+from pickytui.store import queries
 from pickytui.store.queries.changes import Freshness, freshness, history, too_slow
 from pickytui.store.queries.listing import Listing
-from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import Cell, Column, Tone, count
-from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.panes.pane import Pane, Selection, UrlLists
 from pickytui.tui.window import ListSource
 from pickytui.util.units import show_countdown, show_seconds
 
@@ -15,7 +15,8 @@ _TONES: dict[str, Tone] = {"new": "good", "changed": "warn", "gone": "bad", "err
 
 
 class ChangesPane(Pane[Change]):
-    empty = "No change has been seen. Press v to watch the site, or C to recrawl it once."
+    empty = "No change has been seen. Press m, and choose Watch, or Recrawl to ask once."
+    is_long = True
 
     def heading(self) -> str:
         return "Changes, the newest first"
@@ -23,8 +24,10 @@ class ChangesPane(Pane[Change]):
     def source(self) -> Listing[Change]:
         return history(self.open_crawl.crawl.db).sorted_by("time", descending=True)
 
-    def exported(self) -> tuple[str, Listing[UrlRow]]:
-        return "changed pages", self.open_crawl.crawl.urls("since:1970-01-02")
+    def exported(self) -> UrlLists:
+        changed = self.open_crawl.crawl.urls("since:1970-01-02")
+        listed = [("the changed pages that are listed", queries.urls_at(changed.db, self.listed_urls()))]
+        return listed if self.filter and self.listed_urls() else [("changed pages", changed)]
 
     def select(self, row: Change) -> Selection:
         return replace(Selection.of_url(row.url), is_change=True)

@@ -119,19 +119,18 @@ class ReportRow(NamedTuple):
 
 
 class ReportPane(FoundPane[ReportRow]):
-    kind = "broken"
+    def __init__(self, open_crawl: OpenCrawl, kind: str) -> None:
+        self.kind = kind
+        super().__init__(open_crawl, "report")
 
-    def show(self, kind: str) -> None:
-        report, crawl = REPORTS[kind], self.open_crawl.crawl
-        self.kind, self.order, self.filter = kind, None, ""
-        self.find(
-            report.about,
-            lambda progress: (
-                ReportRow(" ".join(map(str, row.values())), row)
-                for row in report.rows(ReportContext(crawl, "", progress))
-            ),
-        )
-        self.take_columns()
+    def on_mount(self) -> None:
+        report, crawl = REPORTS[self.kind], self.open_crawl.crawl
+
+        def rows(progress: Progress) -> Iterable[ReportRow]:
+            records = report.rows(ReportContext(crawl, "", progress))
+            return (ReportRow(" ".join(map(str, record.values())), record) for record in records)
+
+        self.find(report.about, rows)
 
     @property
     def list_name(self) -> str:
@@ -145,6 +144,9 @@ class ReportPane(FoundPane[ReportRow]):
             if url
             else Selection(host=row.record.get("host"), text=row.words)
         )
+
+    def words_of(self, row: ReportRow) -> str:
+        return f"{super().words_of(row)} {row.words}"
 
     def columns(self) -> list[Column[ReportRow]]:
         return [self._column(name, REPORTS[self.kind].fields[name]) for name in REPORTS[self.kind].shown.split()]

@@ -1,6 +1,6 @@
 """Hosts and delays."""
 
-from pickytui.results.status.activity import Activity, activity_of
+from pickytui.results.status.activity import TROUBLES, Activity, Condition, activity_of
 from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import HostRow
@@ -13,18 +13,18 @@ _BAR = 4
 
 
 class HostsPane(Pane[HostRow]):
-    hints = (
-        "p pause, a add, enter open, e export, +/- delay, tab pane, space pause host, / filter, "
-        "h host, d drop, c settings, u undo, z zoom"
-    )
+    hints = "enter open, a add, e export, tab pane, / filter, w why, u undo, ctrl+f search"
     empty = "Each host appears here with its delay and its next turn. Press a to add a seed."
 
-    def __init__(self, open_crawl: OpenCrawl) -> None:
+    def __init__(self, open_crawl: OpenCrawl, filter_: str = "") -> None:
         super().__init__(open_crawl, id="hosts")
+        self.filter = filter_
         self._latest: tuple[HostRow, float, Activity] | None = None
 
     def heading(self) -> str:
-        return f"Hosts and delays ({self.open_crawl.status.hosts:,})"
+        total, troubled = self.open_crawl.status.hosts, self.open_crawl.troubled
+        states = ", ".join(f"{one.hosts:,} {one.state}" for one in troubled) if total > 1 else ""
+        return f"Hosts and delays ({total:,}{': ' if states else ''}{states})"
 
     def source(self) -> Listing[HostRow]:
         return queries.hosts(self.open_crawl.crawl.db)
@@ -32,32 +32,53 @@ class HostsPane(Pane[HostRow]):
     def select(self, row: HostRow) -> Selection:
         return Selection(host=row.name)
 
+    def filter_names(self) -> list[str]:
+        return [*super().filter_names(), "state"]
+
+    def offered_filters(self) -> list[str]:
+        return [f'"{one.state}"' if " " in one.state else one.state for one in self.open_crawl.troubled]
+
     def columns(self) -> list[Column[HostRow]]:
         return [
             Column("HOST", lambda host: host.name, 12, 3, "name"),
-            Column("STATE", self._state, 8),
+            Column("STATE", self._state, 11),
             Column("NEXT", self._countdown, 9),
-            Column("DELAY", self._delay, 16, 1, "delay"),
+            Column("DELAY", self._delay, 15, 1, "delay"),
             Column("QUEUE", lambda host: count(host.queued), 6, 0, "queued", right=True),
             Column("DONE", lambda host: count(host.fetched), 6, 0, "fetched", right=True, needs=72),
             Column("ERR", lambda host: count(host.failed, "bad"), 5, 0, "failed", right=True),
             Column("SKIP", lambda host: count(host.skipped), 6, 0, "skipped", right=True, needs=84),
             Column("SIZE", lambda host: show_bytes(host.bytes), 9, 0, "bytes", right=True, needs=100),
-            Column("WHY", lambda host: (self._activity(host).words, "dim"), 30, 6, needs=135),
+            Column("WHY", self._why, 30, 6, needs=135),
         ]
 
     def _activity(self, host: HostRow) -> Activity:
-        now = self.open_crawl.now
-        if self._latest is None or self._latest[0] is not host or self._latest[1] != now:
-            self._latest = host, now, activity_of(host, self.open_crawl.status, now)
-        return self._latest[2]
+        now, latest = self.open_crawl.now, self._latest
+        if latest is None or latest[0] is not host or latest[1] != now:
+            latest = self._latest = host, now, activity_of(host, self.open_crawl.status, now)
+        return latest[2]
 
-    def _state(self, host: HostRow) -> Cell:
-        state = self._activity(host).state
-        return state, STATE_TONES.get(state, "")
+    def _shows_cause(self, activity: Activity) -> bool:
+        """Without room for the column WHY, the cause of a trouble takes that of the countdown and the delay."""
+        has_cause = activity.state in (*TROUBLES, Condition.AT_LIMIT) or (
+            activity.state is Condition.WAITING and not (activity.is_routine or activity.until)
+        )
+        return has_cause and not any(column.title == "WHY" for column, _ in self._widths)
 
-    def _countdown(self, host: HostRow) -> Cell:
+    def _state(self, host: HostRow) -> list[Cell]:
         activity = self._activity(host)
+        is_plain = activity.state is not Condition.WAITING or activity.is_routine
+        state: Cell = str(activity.state), STATE_TONES.get(activity.state, "") if is_plain else "warn"
+        return [state, f": {activity.words}"] if self._shows_cause(activity) else [state]
+
+    def _why(self, host: HostRow) -> Cell:
+        activity = self._activity(host)
+        return activity.words, "dim" if activity.is_routine else ""
+
+    def _countdown(self, host: HostRow) -> Cell | None:
+        activity = self._activity(host)
+        if self._shows_cause(activity) or activity.state is Condition.REFUSED:
+            return None
         left = (activity.until or 0) - self.open_crawl.now
         if activity.until is None or left <= 0:
             return ""
@@ -66,7 +87,9 @@ class HostsPane(Pane[HostRow]):
             activity.state, "accent"
         )
 
-    def _delay(self, host: HostRow) -> Cell:
+    def _delay(self, host: HostRow) -> Cell | None:
+        if self._shows_cause(self._activity(host)):
+            return None
         delay = self._activity(host).delay
         source = "capped" if delay.source == "Crawl-delay capped" else delay.source
         asked = f" from {show_seconds(host.crawl_delay or 0)}" if source == "capped" else ""

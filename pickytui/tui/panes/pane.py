@@ -1,19 +1,27 @@
 """What the cursor of any pane points at, in terms that the steering keys share."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pickytui.model.urls import WEB, host_of
 from pickytui.store.queries.listing import Listing
-from pickytui.store.queries.rows import Branch, ErrorGroup, TrapRow, UrlRow
+from pickytui.store.queries.rows import Branch, ErrorCause, TrapRow, UrlRow
 from pickytui.tui.cells import Row
 from pickytui.tui.table import Table
+from pickytui.tui.ways import Way
+
+if TYPE_CHECKING:
+    from pickytui.results.audit.stored import Audit, Fix
+
+#: Lists of URLs that an export may take, each with its name.
+UrlLists = list[tuple[str, Listing[UrlRow]]]
 
 
 @dataclass(frozen=True)
 class Selection:
     url: str | None = None
     host: str | None = None
-    group: ErrorGroup | None = None
+    cause: ErrorCause | None = None
     trap: TrapRow | None = None
     folder: Branch | None = None
     text: str | None = None  # What to copy when it is no URL.
@@ -21,7 +29,10 @@ class Selection:
     is_link: bool = False  # It is followed from a page's text.
     is_change: bool = False
     fragment: str = ""  # Where in the page to go.
-    urls: Listing[UrlRow] | None = None  # What a bar of a chart stands for; `text` names it.
+    urls: Listing[UrlRow] | None = None  # What the row stands for; `text` names it.
+    hosts: str | None = None  # The state of the hosts that it stands for.
+    fix: tuple["Audit", "Fix"] | None = None
+    way: Way | None = None
 
     @classmethod
     def of_url(cls, url: str) -> "Selection":
@@ -30,10 +41,7 @@ class Selection:
 
 class Pane(Table[Row]):
     #: For the key bar, the most useful first.
-    hints = (
-        "enter open, / filter, e export, m mark, L columns, w why, x exclude, s sort, A selector, "
-        "b browser, r retry, n next, y copy, u undo"
-    )
+    hints = "enter open, / filter, e export, w why, space mark"
 
     def select(self, row: Row) -> Selection:
         raise NotImplementedError
@@ -52,6 +60,9 @@ class Pane(Table[Row]):
         source = self.source()
         return list(source.tests if isinstance(source, Listing) else getattr(source, "fields", ()))
 
+    def offered_filters(self) -> list[str]:
+        return []
+
     def marked_urls(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (self.select(row).url for row in self.marked.values()))))
 
@@ -60,6 +71,10 @@ class Pane(Table[Row]):
         rows = [] if self.window.more_before or self.window.more_after else self.window.rows
         return list(dict.fromkeys(filter(None, (self.select(row).url for _, row in rows))))
 
-    def exported(self) -> tuple[str, Listing[UrlRow]]:
-        """What `e` exports from here, and its name. The pane's filter is applied by the dialog."""
-        return "URLs", self.open_crawl.crawl.urls()
+    def exported(self) -> UrlLists:
+        """What `e` offers from here, before all that was fetched."""
+        return []
+
+    def filtered_urls(self, name: str, urls: Listing[UrlRow]) -> UrlLists:
+        """For a pane whose filter applies to these URLs. Nothing without a filter."""
+        return [(f"{name} with {self.filter}", urls.filtered(self.filter))] if self.filter else []

@@ -1,79 +1,71 @@
-"""The queue: what is being fetched, and what comes next."""
+"""The queue: what is being fetched, and what comes next. Filtered or sorted, it is all that waits."""
 
-from collections import Counter
-
-from pickytui.results.status.activity import activity_of
+from pickytui.results.status.upcoming import upcoming
 from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
-from pickytui.store.queries.rows import HostRow, UrlRow
-from pickytui.tui.cells import STATE_TONES, Cell, Column
+from pickytui.store.queries.rows import UrlRow
+from pickytui.tui.cells import Cell, Column
 from pickytui.tui.open_crawl import OpenCrawl
-from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.window import Loaded
+from pickytui.tui.panes.pane import Pane, Selection, UrlLists
+from pickytui.tui.window import ListSource, Source
+from pickytui.util.text import plural
 from pickytui.util.units import show_countdown
 
-_ACTIVE_SHOWN = 3
+_NEXT = 60
+_SOON = 0.3  # Seconds. The display is no more exact than that.
 
 
 class QueuePane(Pane[UrlRow]):
-    hints = "p pause, x exclude, n next, w why, enter open, a add, / filter, e export, u undo, z zoom, f freeze"
-    empty = "URLs that wait their turn appear here."
+    hints = "w why, enter open, / filter, tab pane, a add, u undo"
+    is_long = True
 
     def __init__(self, open_crawl: OpenCrawl) -> None:
         super().__init__(open_crawl, id="queue")
-        self._hosts: dict[int | None, HostRow] = {}
-        self._places: dict[int, int] = {}  # How many URLs of its host go before each, where that is known.
+        self._turns: dict[int, float] = {}  # By the URL's id.
 
     def heading(self) -> str:
         return f"Queue ({self.open_crawl.status.queued:,})"
 
+    def _held(self) -> str:
+        held = [one for one in self.open_crawl.troubled if one.queued]
+        hosts, urls = sum(one.hosts for one in held), sum(one.queued for one in held)
+        return f"{urls:,} held on {plural(hosts, 'host')}" if held else ""
+
+    def footing(self) -> list[str]:
+        self.empty = "No URL can be fetched now." if self.open_crawl.status.queued else "Nothing is queued."
+        return [self._held(), *super().footing()]
+
     def source(self) -> Listing[UrlRow]:
         return queries.queue(self.open_crawl.crawl.db)
 
-    def exported(self) -> tuple[str, Listing[UrlRow]]:
-        return ("queued URLs", self.source()) if self.filter else super().exported()
+    def current_source(self) -> Source[UrlRow]:
+        return super().current_source() if self.filter or self.order else ListSource(self._next)
+
+    def _next(self) -> list[UrlRow]:
+        crawl = self.open_crawl.crawl
+        turns = upcoming(crawl, self.open_crawl.status, crawl.db.now(), _NEXT)
+        self._turns = {turn.row.id: turn.at for turn in turns}
+        return [turn.row for turn in turns]
+
+    def exported(self) -> UrlLists:
+        return self.filtered_urls("queued", self.source())
 
     def select(self, row: UrlRow) -> Selection:
         return Selection.of_url(row.url)
-
-    def complete(self, loaded: Loaded[UrlRow]) -> Loaded[UrlRow]:
-        crawl, plain = self.open_crawl.crawl, not (self.filter or self.order or loaded.more_before)
-        if plain and self.window.following:  # What is in flight goes on top, wherever it stood.
-            active = queries.urls_at(crawl.db, list(self.open_crawl.status.active)[:_ACTIVE_SHOWN]).filtered(
-                "visit:queued"
-            )
-            first = active.sorted_by("turn").after(None, _ACTIVE_SHOWN)
-            loaded = loaded._replace(rows=first + [pair for pair in loaded.rows if pair not in first])
-        ids = list({row.host_id or 0 for _, row in loaded.rows})
-        self._hosts = {host.id: host for host in queries.hosts_by_id(crawl.db, ids).first(len(ids))}
-        ahead, places = Counter[int | None](), {}
-        for _, row in loaded.rows if plain else ():
-            places[row.id] = ahead[row.host_id]
-            ahead[row.host_id] += 1
-        self._places = places
-        return loaded
 
     def columns(self) -> list[Column[UrlRow]]:
         return [
             Column("URL", lambda row: self.open_crawl.short(row.url), 12, 1, "url", keep_end=True),
             Column("DEPTH", lambda row: str(row.depth), 6, 0, "depth", right=True, needs=50),
-            Column("WHEN", self._when, 9, right=True),
+            Column("WHEN", self._when, 7, right=True),
         ]
 
     def _when(self, row: UrlRow) -> Cell:
-        status, now, host = self.open_crawl.status, self.open_crawl.now, self._hosts.get(row.host_id)
+        status, now = self.open_crawl.status, self.open_crawl.now
         if row.url in status.active:
             return f"▶ {show_countdown(now - status.active[row.url])}", "good"
-        if host is None:
+        if status.state != "running" or self.filter or self.order:
             return ""
-        activity = activity_of(host, status, now)
-        if activity.state in ("paused", "held", "limit", "stopped"):
-            return activity.state, STATE_TONES[activity.state]
-        turn = max(activity.until or now, now)
-        if row.attempts:
-            return f"↻ in {show_countdown(max(row.not_before, turn) - now)}", "warn"
-        if row.id not in self._places:
-            return "later", "dim"
-        usual = activity.delay.seconds if activity.delay.source != "Retry-After" else status.settings.delay
-        wait = turn - now + self._places[row.id] * usual
-        return f"in {show_countdown(wait)}" if wait else "soon", "dim"
+        if (wait := self._turns.get(row.id, 0) - now) < _SOON:
+            return "soon", "dim"
+        return (f"↻ {show_countdown(wait)}", "warn") if row.attempts else (f"in {show_countdown(wait)}", "dim")

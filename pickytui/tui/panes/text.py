@@ -34,8 +34,6 @@ class TextPane(Pane[Line]):
     has_head = False
     empty = "Loading…"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("full_stop", "hit(1)"),
-        Binding("comma", "hit(-1)"),
         Binding("tab", "link(1)"),
         Binding("shift+tab", "link(-1)"),
     ]
@@ -62,6 +60,9 @@ class TextPane(Pane[Line]):
 
     def source(self) -> Numbered[Line]:
         return Numbered(self._wrapped.lines)
+
+    def current_source(self) -> Numbered[Line]:
+        return self.source()
 
     def columns(self) -> list[Column[Line]]:
         return [Column("", self._cells, 1, 1)]
@@ -154,7 +155,7 @@ class TextPane(Pane[Line]):
     def mark(self) -> None:
         """Lines are not marked."""
 
-    def action_hit(self, steps: int) -> None:
+    def go_to_hit(self, steps: int) -> None:
         if hits := self._wrapped.hits:
             if hits[self._hit] == self._cursor:
                 self._hit = (self._hit + steps) % len(hits)

@@ -5,14 +5,21 @@ from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import TrapRow
 from pickytui.tui.cells import Column, count
+from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.ways import way_by
+
+
+def selection_of(open_crawl: OpenCrawl, trap: TrapRow) -> Selection:
+    urls, way = queries.urls_of_trap(open_crawl.crawl.db, trap.id), way_by("release") if trap.state == "held" else None
+    return Selection(trap.example, host_of(trap.example), trap=trap, text=f"Held in {trap.pattern}", urls=urls, way=way)
 
 
 class TrapsPane(Pane[TrapRow]):
-    hints = "r release, enter open, x exclude, w why, u undo, / filter"
+    hints = "enter open, w why, u undo, / filter"
     empty = (
         "No family has been tried yet. Links that share a parameter or a shape, such as ?sort=* or /*/print, appear "
-        "here with their yield. One that keeps bringing nothing new is held. Press r on it to crawl it after all."
+        "here with their yield. One that keeps bringing nothing new is held. You can release it after all."
     )
 
     def heading(self) -> str:
@@ -22,7 +29,7 @@ class TrapsPane(Pane[TrapRow]):
         return queries.traps(self.open_crawl.crawl.db)
 
     def select(self, row: TrapRow) -> Selection:
-        return Selection(row.example, host_of(row.example), trap=row)
+        return selection_of(self.open_crawl, row)
 
     def columns(self) -> list[Column[TrapRow]]:
         return [

@@ -9,7 +9,7 @@ from pickytui.store.queries.rows import Branch
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.window import ListSource
+from pickytui.tui.window import ListSource, Source
 
 _MOST_HOSTS = 20_000
 _MOST_IN_FOLDER = 5000
@@ -25,7 +25,7 @@ class Node(NamedTuple):
 
 
 class TreePane(Pane[Node]):
-    hints = "enter open or close, x exclude, w why, / filter, s sort, y copy"
+    hints = "enter open or close, w why, / filter, e export"
     empty = "The folders of each site appear here, with how much of each has been crawled."
 
     def __init__(self, open_crawl: OpenCrawl) -> None:
@@ -39,10 +39,10 @@ class TreePane(Pane[Node]):
     def source(self) -> ListSource[Node]:
         return ListSource(self._walk)
 
-    def current_source(self) -> ListSource[Node]:
+    def current_source(self) -> Source[Node]:
         """Each folder is sorted by itself, so the list as a whole is not."""
         self._walked = None
-        return self.source().filtered(self.filter)
+        return self.filtered(self.filter)
 
     def _walk(self) -> list[Node]:
         order, descending = (self.order.order or "" if self.order else ""), self.descending
@@ -78,7 +78,7 @@ class TreePane(Pane[Node]):
             if is_folder:
                 yield from self._below(child, branch.id, order, descending)
         if len(found) > _MOST_IN_FOLDER:
-            more = f"… more than {_MOST_IN_FOLDER:,} here; view 2 lists them all"
+            more = f"… more than {_MOST_IN_FOLDER:,} here; the list has them all"
             yield Node(folder + " more", more, node.level + 1, node.host_id, Branch("", 0, 0, 0, 0, ""), False)
 
     def toggle(self) -> bool:
@@ -98,6 +98,9 @@ class TreePane(Pane[Node]):
             url = row.branch.url.partition("//")[0] + "//" + row.branch.id
             return Selection(url, host_of(url), folder=row.branch)
         return Selection.of_url(row.branch.url)
+
+    def words_of(self, row: Node) -> str:
+        return f"{super().words_of(row)} {row.id}"
 
     def _label(self, node: Node) -> Cell:
         sign = ("▾ " if node.id in (self._open or ()) else "▸ ") if node.is_folder else "  "

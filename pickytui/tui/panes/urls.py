@@ -7,9 +7,11 @@ from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import UrlRow
 from pickytui.tui.cells import STATE_TONES, Cell, Column, count, status_tone
 from pickytui.tui.open_crawl import OpenCrawl
-from pickytui.tui.panes.pane import Pane, Selection
+from pickytui.tui.panes.pane import Pane, Selection, UrlLists
 from pickytui.tui.window import Loaded
 from pickytui.util.units import show_bytes, show_clock, show_seconds
+
+ALL_URLS = "All URLs"
 
 
 def _outcome(row: UrlRow) -> Cell:
@@ -28,7 +30,7 @@ def _about(row: UrlRow) -> Cell:
 
 class UrlsPane(Pane[UrlRow]):
     empty = "URLs appear here as the crawl finds them."
-    counts_rows = True
+    counts_rows = is_long = True
 
     def __init__(
         self, open_crawl: OpenCrawl, title: str, urls: Listing[UrlRow], *, one_host: bool = False, id: str | None = None
@@ -42,7 +44,8 @@ class UrlsPane(Pane[UrlRow]):
         return self._title
 
     def source(self) -> Listing[UrlRow]:
-        return queries.with_own_orders(self.open_crawl.crawl.db, self._urls, self._own)
+        db, shown = self.open_crawl.crawl.db, [column.order or "" for column in self.shown_columns]
+        return queries.with_own_orders(db, queries.matching_columns(db, self._urls, shown), self._own)
 
     def complete(self, loaded: Loaded[UrlRow]) -> Loaded[UrlRow]:
         if self._own:
@@ -66,8 +69,11 @@ class UrlsPane(Pane[UrlRow]):
             f"own:{name}",
         )
 
-    def exported(self) -> tuple[str, Listing[UrlRow]]:
-        return self._title, self._urls
+    def exported(self) -> UrlLists:
+        if self.filter or self._title == ALL_URLS:
+            return self.filtered_urls(self._title, self.source())
+        fetched = [(f"{self._title}, fetched", self._urls.filtered("state:fetched"))] if self._one_host else []
+        return [*fetched, (self._title, self._urls)]
 
     def select(self, row: UrlRow) -> Selection:
         return Selection.of_url(row.url)

@@ -9,7 +9,7 @@ from pickytui.util.units import show_seconds
 
 
 class WorkersPane(Pane[WorkerRow]):
-    hints = "p pause, S stop, s sort, / filter, y copy"
+    hints = "/ filter"
     empty = "Each worker of a crawl in PostgreSQL appears here. To add one, run the same crawl on any machine."
 
     def heading(self) -> str:

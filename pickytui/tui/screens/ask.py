@@ -71,8 +71,9 @@ class AskScreen(CrawlScreen):
         return self._selector
 
     def hints(self) -> str:
-        enter = "enter keep as a column" if self._selector.has_focus else "enter open"
-        return f"esc back, {enter}, ctrl+t use as main content, tab pages"
+        if self._selector.has_focus:
+            return "enter keep as a column, ctrl+t use as main content, tab pages, esc back"
+        return "enter open, ctrl+t use as main content, tab selector"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action == "as_content" or super().check_action(action, parameters)

@@ -52,7 +52,7 @@ class ChangesScreen(CrawlScreen):
         return self._timeline, self._changes, box, FreshnessPane(self.open_crawl, id="freshness")
 
     def hints(self) -> str:
-        return "esc back, enter open, v watch, C recrawl, / filter, e export, tab pane, w why, z zoom"
+        return "enter open, / filter, e export, tab pane, w why"
 
     def tick(self) -> None:
         super().tick()

@@ -1,6 +1,6 @@
 """What every screen of a crawl has: the bars, its panes, and the keys. Those that change the crawl go to `Controls`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -15,16 +15,20 @@ from textual.widgets import Input
 from pickytui.errors import PickyError, UsageError
 from pickytui.store import queries
 from pickytui.tui import external, keys
-from pickytui.tui.bars import Banner, KeyBar, TopBar
+from pickytui.tui.bars import KeyBar, TopBar, key_hints
 from pickytui.tui.controls import Controls
 from pickytui.tui.dialogs.columns import ColumnsDialog
 from pickytui.tui.dialogs.export import ExportDialog, Exported, exported_urls
+from pickytui.tui.dialogs.menu import MenuDialog
 from pickytui.tui.dialogs.why import WhyDialog
 from pickytui.tui.filter_input import FilterInput
+from pickytui.tui.menu import menu_for, pause_label
 from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.panes.summary import Summary
+from pickytui.tui.strip import Strip
 from pickytui.tui.table import Table
+from pickytui.tui.views import tabs_of, view_of
 from pickytui.util.text import printable
 
 _WIDE = 140
@@ -36,13 +40,15 @@ class CrawlScreen(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]  # noqa: RUF012
     AUTO_FOCUS = None
     subject: Selection | None = None  # The host or URL that the screen is about. Keys act on it, unless on a URL's row.
+    is_tab = False  # It is one of a view's own tabs, and not reached from one.
 
     def __init__(self, open_crawl: OpenCrawl, screen_name: str) -> None:
         super().__init__()
         self.open_crawl, self.screen_name = open_crawl, screen_name
         self._steering = Controls(open_crawl, self)
         self.panes: list[Pane[Any]] = []
-        self._top, self._banner, self._keys = TopBar(), Banner(), KeyBar()
+        self._top, self._strip, self._keys = TopBar(), Strip(), KeyBar()
+        self._menu_for: Selection | None = None  # The rows may move on while the menu is open.
         self._filter = FilterInput(open_crawl)
 
     def body(self) -> Iterable[Widget]:
@@ -59,10 +65,7 @@ class CrawlScreen(Screen[None]):
         return self.pane.hints
 
     def exported(self) -> Exported:
-        crawl = self.open_crawl.crawl
-        if marked := self.pane.marked_urls():
-            return exported_urls(crawl, "marked URLs", queries.urls_at(crawl.db, marked), "")
-        return exported_urls(crawl, *self.pane.exported(), self.pane.filter)
+        return exported_urls(self.open_crawl.crawl, self.pane.exported())
 
     @property
     def is_ready(self) -> bool:
@@ -70,7 +73,7 @@ class CrawlScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._top
-        yield self._banner
+        yield self._strip
         self.area = Container(*self.body(), id="panes")
         yield self.area
         yield self._filter
@@ -85,8 +88,8 @@ class CrawlScreen(Screen[None]):
 
     def tick(self) -> None:
         if self.panes:
-            self._top.tick(self.open_crawl, self.screen_name)
-            self._banner.tick(self.open_crawl, self.screen_name)
+            self._top.tick(self.open_crawl, self.screen_name, with_tabs=self.is_tab)
+            self._strip.tick(self.open_crawl, self.screen_name if self.is_tab else "")
             self._show_hints()
             self.pane.tick()
             # One after another, so that a key never waits for the whole screen to be drawn.
@@ -101,9 +104,24 @@ class CrawlScreen(Screen[None]):
     def _show_hints(self) -> None:
         if self._filter.display:
             self._keys.show(self._filter.hints())
+        elif isinstance(self.focused, Input):
+            self._keys.show(key_hints(self.hints()))
         else:
-            marks = "esc unmark, r retry all, x exclude all, e export all, m mark"
-            self._keys.offer(marks if self.pane.marked else self.hints(), self.app.size.width - 2)
+            self._keys.offer(self.open_crawl, list(self._hints_now()), self.app.size.width - 2)
+
+    def _hints_now(self) -> Iterator[str]:
+        if label := pause_label(self.open_crawl):
+            yield f"p {label}"
+        if self.pane.marked:
+            yield from ("esc unmark", "space mark", "e export them")
+            return
+        if self.pane.filter or self.has_class("zoomed") or not self.is_tab:
+            yield "esc " + ("clear" if self.pane.filter else "all panes" if self.has_class("zoomed") else "back")
+        first, *others = self.hints().split(", ")
+        yield from (first, *["←→ tabs"] * bool(self.is_tab and self._tabs()), *others)
+
+    def _tabs(self) -> list[str]:
+        return list(tabs_of(view_of(self.screen_name), has_workers=self.open_crawl.has_workers))
 
     def reload(self) -> None:
         for pane in self.panes:
@@ -122,7 +140,7 @@ class CrawlScreen(Screen[None]):
             self._filter.display = False
             for pane in self.panes:
                 pane.set_class(pane is self.pane, "current").redraw()
-            self.tick()
+        self.tick()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "keep_filter":
@@ -130,6 +148,9 @@ class CrawlScreen(Screen[None]):
         return action == "back" or not isinstance(self.focused, Input)
 
     def selection(self) -> Selection:
+        return self._menu_for or self.under_cursor()
+
+    def under_cursor(self) -> Selection:
         chosen = self.pane.selection()
         if self.subject and not chosen.url:
             return Selection(self.subject.url, self.subject.host, text=chosen.text)
@@ -153,8 +174,35 @@ class CrawlScreen(Screen[None]):
     # Inspecting
 
     async def action_open(self) -> None:
+        if (chosen := self.pane.selection()).way and (chosen.urls or chosen.host or chosen.hosts):
+            await self.action_menu(only_row=True)
+        elif chosen.way:
+            await self.run_action(chosen.way.action)
+        else:
+            await self.action_open_row()
+
+    async def action_open_row(self) -> None:
         if not self.pane.toggle():
             await self.app.run_action("open_selection")
+
+    def to_open(self) -> Selection:
+        return self._menu_for if self._menu_for and not self.subject else self.pane.selection()
+
+    async def action_menu(self, *, only_row: bool = False) -> None:
+        async def take(action: str | None) -> None:
+            self._menu_for = chosen
+            try:
+                await self.run_action(action) if action else None
+            finally:
+                self._menu_for = None
+
+        chosen = self.selection()
+        try:
+            sections = menu_for(self.open_crawl, self.pane, chosen)
+        except PickyError as error:
+            self.tell(str(error), failed=True)
+        else:
+            await self.app.push_screen(MenuDialog(self.open_crawl, sections[:1] if only_row else sections), take)
 
     async def action_why(self) -> None:
         chosen = self.selection()
@@ -164,8 +212,9 @@ class CrawlScreen(Screen[None]):
         await self.app.push_screen(WhyDialog(self.open_crawl))
 
     async def action_export(self) -> None:
-        exported = CrawlScreen.exported(self) if self.pane.marked_urls() else self.exported()
-        await self.app.push_screen(ExportDialog(self.open_crawl, exported), self.tell_any)
+        crawl, marked = self.open_crawl.crawl, self.pane.marked_urls()
+        exported = exported_urls(crawl, [("marked", queries.urls_at(crawl.db, marked))]) if marked else self.exported()
+        await self.app.push_screen(ExportDialog(self.open_crawl, exported))
 
     def tell_any(self, message: str | None) -> None:
         if message:
@@ -187,8 +236,15 @@ class CrawlScreen(Screen[None]):
 
     # Looking
 
+    async def action_step(self, steps: int) -> None:
+        if self.is_tab and self.screen_name in (tabs := self._tabs()):
+            await self.run_action(f"app.go_to('{tabs[(tabs.index(self.screen_name) + steps) % len(tabs)]}')")
+
+    def action_hit(self, steps: int) -> None:
+        """Only a page has hits."""
+
     def action_filter(self) -> None:
-        self._filter.open(self.pane.filter, self.pane.filter_names())
+        self._filter.open(self.pane.filter, self.pane.filter_names(), self.pane.offered_filters())
         self.set_focus(self._filter)
         self._show_hints()
 
@@ -217,6 +273,10 @@ class CrawlScreen(Screen[None]):
 
     def action_sort(self) -> None:
         self.pane.sort_by_next()
+
+    def action_sort_by(self, place: int | None) -> None:
+        column = None if place is None else self.pane.shown_columns[place]
+        self.pane.sort_by(column, bool(column and column.right))
 
     def action_reverse(self) -> None:
         self.pane.reverse()
@@ -253,6 +313,6 @@ class CrawlScreen(Screen[None]):
         """Esc, when there is no filter or zoom to end."""
         self.app.pop_screen()
 
-    @on(Table.Opened)
-    async def _open_by_mouse(self) -> None:
-        await self.run_action("open")
+    @on(Table.Clicked)
+    async def _act_by_mouse(self, event: Table.Clicked) -> None:
+        await self.run_action(event.action)

@@ -14,7 +14,7 @@ from textual.widgets import Label, Markdown, OptionList, Static
 from textual.widgets.option_list import Option
 
 from pickytui.tui.cells import line
-from pickytui.tui.keys import GROUPS
+from pickytui.tui.keys import GROUPS, KEYED, key_order
 
 _DOCS = files("pickytui") / "docs"
 
@@ -26,7 +26,10 @@ def manual_pages() -> dict[str, str]:
 
 
 def _keys() -> Iterator[Widget]:
-    for group, actions in GROUPS.items():
+    keyless = {
+        f"In the menu: {group.lower()}": [one for one in actions if not one.key] for group, actions in GROUPS.items()
+    }
+    for group, actions in {"Keys": sorted(KEYED, key=key_order), **keyless}.items():
         yield Static(line((group, "strong")), classes="group")
         for action in actions:
             words = Static(line(action.name, (f": {action.about}" if action.about else "", "dim")))
@@ -36,6 +39,7 @@ def _keys() -> Iterator[Widget]:
 class HelpScreen(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,question_mark", "dismiss"),
+        Binding("ctrl+f", "app.search"),
         Binding("left,right", "app.focus_next", priority=True),
     ]
 

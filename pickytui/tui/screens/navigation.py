@@ -1,6 +1,5 @@
 """The screens of a crawl, and the way down from one to the next."""
 
-from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,60 +7,19 @@ from textual.widget import Widget
 
 from pickytui.store import queries
 from pickytui.store.queries.rows import HostRow
-from pickytui.tui.cells import shares
 from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.panes.details import RobotsFilePane
-from pickytui.tui.panes.errors import ErrorsPane, cause_words
-from pickytui.tui.panes.events import LogPane, RobotsPane
+from pickytui.tui.panes.events import LogPane
 from pickytui.tui.panes.hosts import HostsPane
 from pickytui.tui.panes.pane import Pane, Selection
-from pickytui.tui.panes.queue import QueuePane
 from pickytui.tui.panes.summary import HostSummary
 from pickytui.tui.panes.text import Place
 from pickytui.tui.panes.traps import TrapsPane
 from pickytui.tui.panes.tree import TreePane
-from pickytui.tui.panes.urls import UrlsPane
+from pickytui.tui.panes.urls import ALL_URLS, UrlsPane
 from pickytui.tui.panes.workers import WorkersPane
 from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.tui.screens.page import PageScreen
-
-_FRAME = 3  # A pane's borders, and the titles of its columns.
-_TICKS_TO_SHRINK = 12
-
-
-class Overview(CrawlScreen):
-    def __init__(self, open_crawl: OpenCrawl, screen_name: str) -> None:
-        super().__init__(open_crawl, screen_name)
-        self._wanted = deque[list[int]](maxlen=_TICKS_TO_SHRINK)
-        self._heights: list[int] = []
-
-    def body(self) -> Iterable[Widget]:
-        open_crawl = self.open_crawl
-        return (
-            HostsPane(open_crawl),
-            RobotsPane(open_crawl, id="robots"),
-            QueuePane(open_crawl),
-            ErrorsPane(open_crawl, id="errors"),
-        )
-
-    def tick(self) -> None:
-        super().tick()
-        if self.panes:
-            self._fit_panes()
-
-    def _fit_panes(self) -> None:
-        """Each row of panes gets the height that it needs. It shrinks only after a while, so that nothing jumps."""
-        hosts, robots, queue, errors = (_FRAME + max(len(pane.window.rows), 1) for pane in self.panes)
-        rows = [hosts, max(robots, queue), errors] if self.has_class("wide") else [hosts, robots, max(queue, errors)]
-        self._wanted.append(rows)
-        grid = self.area
-        heights = shares([max(column) for column in zip(*self._wanted, strict=True)], grid.size.height, 1)
-        if heights != self._heights and grid.size.height:
-            self._heights = heights
-            grid.styles.grid_rows = list(map(str, heights))
-
-    def leave(self) -> None:
-        """There is no screen to go back to."""
 
 
 class ListScreen(CrawlScreen):
@@ -71,9 +29,6 @@ class ListScreen(CrawlScreen):
 
     def body(self) -> Iterable[Widget]:
         return [self._only]
-
-    def hints(self) -> str:
-        return "esc back, " + super().hints()
 
 
 class HostScreen(CrawlScreen):
@@ -96,7 +51,7 @@ class HostScreen(CrawlScreen):
         return self.panes[-1]
 
     def hints(self) -> str:
-        return "esc back, enter open, space pause host, +/- delay, w why, / filter, h host, x exclude, e export, z zoom"
+        return "enter open, w why, / filter, e export, tab pane"
 
 
 def screen_about(open_crawl: OpenCrawl, screen_name: str, chosen: Selection) -> CrawlScreen | None:
@@ -104,14 +59,12 @@ def screen_about(open_crawl: OpenCrawl, screen_name: str, chosen: Selection) -> 
     db = open_crawl.crawl.db
     if chosen.urls:
         return ListScreen(open_crawl, screen_name, UrlsPane(open_crawl, chosen.text or "URLs", chosen.urls))
-    if chosen.group and chosen.group.kind != "held":
-        title = f"{cause_words(chosen.group)} on {chosen.group.host}"
-        return ListScreen(open_crawl, screen_name, UrlsPane(open_crawl, title, queries.urls_of_error(db, chosen.group)))
-    if chosen.trap:
-        title = f"Held in {chosen.trap.pattern}"
-        return ListScreen(
-            open_crawl, screen_name, UrlsPane(open_crawl, title, queries.urls_of_trap(db, chosen.trap.id))
-        )
+    if chosen.hosts:
+        return ListScreen(open_crawl, screen_name, HostsPane(open_crawl, f'state:"{chosen.hosts}"'))
+    if chosen.fix:
+        from pickytui.tui.screens.problems import FindingsScreen
+
+        return FindingsScreen(open_crawl, screen_name, *chosen.fix)
     if chosen.url:
         row = queries.known(db, chosen.url)
         if chosen.is_link:  # As a browser would, it ends where the redirects do.
@@ -122,8 +75,25 @@ def screen_about(open_crawl: OpenCrawl, screen_name: str, chosen: Selection) -> 
     return HostScreen(open_crawl, screen_name, queries.host(db, chosen.host)) if chosen.host else None
 
 
-def screen_named(open_crawl: OpenCrawl, screen_name: str) -> CrawlScreen:
-    if screen_name == "pages":
-        return ListScreen(open_crawl, screen_name, UrlsPane(open_crawl, "All URLs", open_crawl.crawl.urls()))
-    panes: dict[str, type[Pane[Any]]] = {"tree": TreePane, "traps": TrapsPane, "log": LogPane, "workers": WorkersPane}
-    return ListScreen(open_crawl, screen_name, panes[screen_name](open_crawl))
+def screen_of_tab(open_crawl: OpenCrawl, name: str) -> CrawlScreen:
+    """The screens that need the audit or the reports take long to load, so each is loaded when it is wanted."""
+    lists: dict[str, type[Pane[Any]]] = {"tree": TreePane, "traps": TrapsPane, "log": LogPane, "workers": WorkersPane}
+    screen: CrawlScreen
+    if name == "pages" or name in lists:
+        pane = lists[name](open_crawl) if name in lists else UrlsPane(open_crawl, ALL_URLS, open_crawl.crawl.urls())
+        screen = ListScreen(open_crawl, name, pane)
+    elif name == "changes":
+        from pickytui.tui.screens.changes import ChangesScreen
+
+        screen = ChangesScreen(open_crawl, name)
+    elif name in ("problems", "summary"):
+        from pickytui.tui.screens.problems import ProblemsScreen
+        from pickytui.tui.screens.summary import SummaryScreen
+
+        screen = (ProblemsScreen if name == "problems" else SummaryScreen)(open_crawl, name)
+    else:
+        from pickytui.tui.screens.results import ReportScreen
+
+        screen = ReportScreen(open_crawl, name)
+    screen.is_tab = True
+    return screen

@@ -20,7 +20,7 @@ from pickytui.config.presets import JOBS
 from pickytui.config.settings import BODIES, SETTINGS, SWITCH, Settings, check_settings
 from pickytui.errors import PickyError, UsageError
 from pickytui.launch import Plan
-from pickytui.model.urls import hide_login, parse_seed
+from pickytui.model.urls import addresses_in, hide_login, parse_seed
 from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import key_hints
 from pickytui.tui.cells import line, lines
@@ -104,13 +104,13 @@ class NewCrawlScreen(Screen[OpenCrawl | None]):
         with suppress(PickyError):  # Half a value is no mistake yet.
             words = [
                 "pickytui",
-                *(map(hide_login, self._url.value.split()) if self._url.value.strip() else ["example.com"]),
+                *(map(hide_login, addresses_in(self._url.value)) if self._url.value.strip() else ["example.com"]),
             ]
             words += ["--preset", self._job] if self._preset else []
             words += flags_for(self._changes(), Settings().changed(self._preset))
             words += ["--cookies", self._cookies.value.strip()] if self._cookies.value.strip() else []
             if self._url.value.strip():
-                usual = replace(self._plan, seeds=[parse_seed(self._url.value.split()[0])]).default_path()
+                usual = replace(self._plan, seeds=[parse_seed(addresses_in(self._url.value)[0])]).default_path()
                 words += ["--db", str(_unused(usual))] if usual.exists() else []
             self._command.update(lines([line(shlex.join(words))]))
 
@@ -133,7 +133,7 @@ class NewCrawlScreen(Screen[OpenCrawl | None]):
 
     def on_input_submitted(self) -> None:
         try:
-            if not (seeds := [parse_seed(url) for url in self._url.value.split()]):
+            if not (seeds := [parse_seed(url) for url in addresses_in(self._url.value)]):
                 raise UsageError("type an address to start at")
             changes = self._preset | self._changes()
             if bool(changes.get("login")) != bool(changes.get("login_as")):

@@ -3,9 +3,8 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any
 
-from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 
@@ -34,8 +33,6 @@ _NOTHING = {
 
 class PageScreen(CrawlScreen):
     """Each tab is a screen of its own, which takes the place of the one before."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("right", "step(1)"), Binding("left", "step(-1)")]
 
     def __init__(
         self, open_crawl: OpenCrawl, screen_name: str, row: UrlRow, place: Place, name: str | None = None
@@ -72,14 +69,14 @@ class PageScreen(CrawlScreen):
     def hints(self) -> str:
         pane: Pane[Any] = self.pane
         if not isinstance(pane, TextPane):
-            return "esc back, ←→ tab, enter open, w why, y copy, b browser, r retry, n next, x exclude, / filter"
-        hits = ". next hit, " if pane.has_hits else ""
+            return "←→ tabs, enter open, w why, / filter"
+        hits = "n next hit, " if pane.has_hits else ""
         links = "tab link, enter follow, " if self._tab == "text" else ""
-        return f"esc back, ←→ tab, {hits}{links}/ find, b browser, P pager, A selector, w why, y copy"
+        return f"←→ tabs, {hits}/ find, {links}w why"
 
-    def selection(self) -> Selection:
+    def under_cursor(self) -> Selection:
         """Beside the facts, keys are about this URL, and not about those that link to it."""
-        return Selection.of_url(self._row.url) if self._tab == "facts" else super().selection()
+        return Selection.of_url(self._row.url) if self._tab == "facts" else super().under_cursor()
 
     def paged_text(self) -> str:
         return self.pane.as_text() if isinstance(self.pane, TextPane) else super().paged_text()
@@ -88,9 +85,13 @@ class PageScreen(CrawlScreen):
         if isinstance(self.pane, UrlsPane):
             return super().exported()
         crawl = self.open_crawl.crawl
-        return exported_urls(crawl, "this URL", queries.urls_at(crawl.db, [self._row.url]), "")
+        return exported_urls(crawl, [("this URL", queries.urls_at(crawl.db, [self._row.url]))])
 
-    def action_step(self, steps: int) -> None:
+    def action_hit(self, steps: int) -> None:
+        if isinstance(self.pane, TextPane):
+            self.pane.go_to_hit(steps)
+
+    async def action_step(self, steps: int) -> None:
         self.action_tab(_TABS[(_TABS.index(self._tab) + steps) % len(_TABS)])
 
     def action_tab(self, name: str) -> None:

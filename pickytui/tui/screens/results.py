@@ -7,7 +7,6 @@ from typing import ClassVar
 from textual import on
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -16,24 +15,20 @@ from pickytui.results.export.formats import RECORD_FORMATS, WRITERS
 from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
 from pickytui.results.reports.context import ReportContext
-from pickytui.results.reports.kinds import OF_AUDIT, REPORTS
 from pickytui.results.reports.writer import FORMATS, write_report
 from pickytui.store.crawl import Crawl
-from pickytui.tui.bars import StableText, tab
+from pickytui.tui.bars import StableText
 from pickytui.tui.cells import line
-from pickytui.tui.dialogs.export import Exported
+from pickytui.tui.dialogs.export import Exported, Rows
 from pickytui.tui.panes.found import HitsPane, ReportPane
 from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
 
-_KINDS = [kind for kind in REPORTS if kind not in OF_AUDIT]
-
 
 class SearchScreen(CrawlScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+t", "case", priority=True),
-        Binding("6", "ask", priority=True),
     ]
 
     def body(self) -> Iterable[Widget]:
@@ -53,7 +48,9 @@ class SearchScreen(CrawlScreen):
         return self._phrase
 
     def hints(self) -> str:
-        return "esc back, tab phrase or pages, enter open, e export, w why, / filter, y copy"
+        if self._phrase.has_focus:
+            return "enter search, tab pages, esc back"
+        return "enter read, ctrl+f another phrase, e export, / filter"
 
     def _show_case(self) -> None:
         self._switch.show(line(("ctrl+t ", "accent"), "case matters" if self._case else "case ignored"))
@@ -61,7 +58,7 @@ class SearchScreen(CrawlScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action == "case" or super().check_action(action, parameters)
 
-    def action_ask(self) -> None:
+    def ask(self) -> None:
         self.set_focus(self._phrase)
 
     def action_case(self) -> None:
@@ -80,6 +77,8 @@ class SearchScreen(CrawlScreen):
 
     def exported(self) -> Exported:
         crawl, phrase, case = self.open_crawl.crawl, self._asked, self._case
+        if not phrase:
+            return super().exported()
 
         def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
             hits = search.search(crawl, phrase, case=case, progress=progress)
@@ -87,32 +86,13 @@ class SearchScreen(CrawlScreen):
                 WRITERS[format_]((hit.record() for hit in hits), search.FIELDS, out)
             return "the pages"
 
-        return Exported(f"all pages with “{phrase}”", "hits.csv", RECORD_FORMATS, write)
+        return Exported([Rows(f"all pages with “{phrase}”", write)], "hits", RECORD_FORMATS)
 
 
-class ReportsScreen(CrawlScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right", "step(1)"),
-        Binding("left", "step(-1)"),
-        Binding("7", "step(0)", priority=True),
-    ]
-
+class ReportScreen(CrawlScreen):
     def body(self) -> Iterable[Widget]:
-        self._kinds, self._report = StableText(id="kinds"), ReportPane(self.open_crawl, "report")
-        return self._kinds, self._report
-
-    def on_mount(self) -> None:
-        self.action_step(0)
-
-    def hints(self) -> str:
-        return "esc back, ←→ report, enter open, e export, 7 refresh, w why, / filter, s sort, y copy"
-
-    def action_step(self, steps: int) -> None:
-        self.action_report(_KINDS[(_KINDS.index(self._report.kind) + steps) % len(_KINDS)])
-
-    def action_report(self, kind: str) -> None:
-        self._report.show(kind)
-        self._kinds.show(Content(" ").join(tab("", name, f"report('{name}')", name == kind) for name in _KINDS))
+        self._report = ReportPane(self.open_crawl, self.screen_name.removeprefix("report "))
+        return [self._report]
 
     def exported(self) -> Exported:
         return exported_report(self.open_crawl.crawl, self._report.kind)
@@ -124,4 +104,5 @@ def exported_report(crawl: Crawl, kind: str) -> Exported:
             rows, _ = write_report(asked, "html" if format_ == "html" else kind, path, format_)
         return "all reports" if format_ == "html" else plural(rows, "row")
 
-    return Exported(f"the whole {kind} report; as .html, all reports with charts", f"{kind}.csv", FORMATS, write)
+    formats = {name: one for name, one in FORMATS.items() if name != "atom" or kind == "changes"}
+    return Exported([Rows(f"the whole report of {kind}", write)], kind, formats)

@@ -1,11 +1,11 @@
 """With no arguments: what a new crawl is for, and the crawls in this folder."""
 
-from pathlib import Path
 from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
@@ -13,23 +13,19 @@ from textual.widgets.option_list import Option
 from pickytui.config.presets import JOBS
 from pickytui.errors import PickyError
 from pickytui.launch import Plan
-from pickytui.store.backends.sqlite import crawls_in
+from pickytui.results.status.folder import Glance, crawls_at
 from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import key_hints
-from pickytui.tui.cells import Cell, fit, line
+from pickytui.tui.cells import STATE_TONES, fit, line
+from pickytui.tui.dialogs.prompt import on_one_line
 from pickytui.tui.open_crawl import OpenCrawl
 from pickytui.tui.screens.new_crawl import NewCrawlScreen
 from pickytui.util.text import printable
 
 
-def _describe(path: Path) -> list[Cell]:
-    try:
-        with Crawl(path) as crawl:
-            status = crawl.status()
-    except PickyError as error:
-        return [(str(error), "bad")]
-    counts = f"{status.fetched:,} done, {status.queued:,} queued, {status.failed:,} failed"
-    return [(f"{status.state:<9}", "good" if status.alive else ""), (counts, "dim")]
+def _describe(one: Glance) -> Content:
+    counts = f"{one.fetched:,} done, {one.queued:,} queued, {one.failed:,} failed" if one.seed else one.cause
+    return line(fit(one.crawl, 28), (f" {one.condition:<12} ", STATE_TONES.get(one.condition, "")), (counts, "dim"))
 
 
 class StartScreen(Screen[OpenCrawl]):
@@ -40,7 +36,7 @@ class StartScreen(Screen[OpenCrawl]):
 
     def __init__(self, plan: Plan) -> None:
         super().__init__()
-        self._plan, self._paths = plan, crawls_in(Path())
+        self._plan, self._crawls = plan, crawls_at(".")
         rows = (line((f"{job.title:<22}", "strong"), (job.about, "dim")) for job in JOBS.values())
         self._jobs = OptionList(*rows, classes="pane", id="jobs")
 
@@ -50,7 +46,7 @@ class StartScreen(Screen[OpenCrawl]):
 
     def compose(self) -> ComposeResult:
         self._jobs.border_title = "Start a crawl: what is it for?"
-        rows = [Option(line(fit(str(path), 28), " ", *_describe(path))) for path in self._paths]
+        rows = [Option(_describe(one)) for one in self._crawls]
         none = Option(line(("None yet. To look around without a network: pickytui demo", "dim")), disabled=True)
         old = OptionList(*(rows or [none]), classes="pane", id="old")
         old.border_title, old.can_focus = "Or open a crawl in this folder", bool(rows)
@@ -68,7 +64,7 @@ class StartScreen(Screen[OpenCrawl]):
             self.app.exit()
 
     def on_paste(self, event: events.Paste) -> None:
-        self._ask(" ".join(event.text.split()))
+        self._ask(on_one_line(event.text))
 
     def _ask(self, typed: str) -> None:
         def started(open_crawl: OpenCrawl | None) -> None:
@@ -82,6 +78,6 @@ class StartScreen(Screen[OpenCrawl]):
             self._ask("")
             return
         try:
-            self.dismiss(OpenCrawl.opening(Crawl(self._paths[event.option_index]), self._plan))
+            self.dismiss(OpenCrawl.opening(Crawl(self._crawls[event.option_index].crawl), self._plan))
         except PickyError as error:
             self.notify(printable(str(error)), severity="error", markup=False)
