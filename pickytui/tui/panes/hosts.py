@@ -36,7 +36,9 @@ class HostsPane(Pane[HostRow]):
         return [*super().filter_names(), "state"]
 
     def offered_filters(self) -> list[str]:
-        return [f'"{one.state}"' if " " in one.state else one.state for one in self.open_crawl.troubled]
+        shown = (self._activity(host).state for _, host in self.window.rows)  # These may be newer than the counts.
+        states = [*(one.state for one in self.open_crawl.troubled), *(state for state in shown if state in TROUBLES)]
+        return [f'"{state}"' if " " in state else str(state) for state in dict.fromkeys(states)]
 
     def columns(self) -> list[Column[HostRow]]:
         return [
