@@ -34,8 +34,9 @@ def _check(options: Namespace) -> int:
     file = read_configuration(Path(options.config)) if options.config else None
     cookies = read_cookie_file(options.cookies) if options.cookies else None
     plan = Plan.of(file, [] if root else options.targets, (), check_settings(given_settings(options)), cookies)
-    with writing_to(target) as out, progress_line(to_file=True) as progress:
-        checked = run_check(root, plan, CheckOptions(**own), options.db, run_for_check, progress)
+    with writing_to(target) as out:
+        with progress_line(to_file=True) as progress:
+            checked = run_check(root, plan, CheckOptions(**own), options.db, run_for_check, progress)
         write_checked(checked, format_, out)
     sys.stdout.flush()
     say_written("the findings", target)

@@ -24,6 +24,12 @@ def with_crawl_as_flag(parser: Parser, arguments: list[str], places: list[int]) 
     own = [one for one in parser.arguments if not one.option_strings]
     needed = sum(one.nargs in (None, "+") for one in own)
     named = [place for place in places if not own or _names_crawl(arguments[place])] if len(places) > needed else []
+    has_spare_word = len(places) > len(own) and all(one.nargs in (None, "?") for one in own)
+    if has_spare_word and not named and is_crawl(Path(f"{arguments[places[0]]}.sqlite")):
+        named = places[:1]
+    flags = [word.partition("=")[0] for word in arguments if word.startswith("--")]
+    if any(flag not in parser.flags for flag in flags):  # Its value would pass for a crawl.
+        return arguments
     if not named or (own and any(word.partition("=")[0] == "--db" for word in arguments)):
         return arguments
     if not own and (named[1:] or any(word.partition("=")[0] == "--db" for word in arguments)):

@@ -2,7 +2,7 @@
 
 import re
 
-_OF_REGEX = re.compile(r"[\\^$()|+\[\]]|(?<![*/])\.[*?](?!$)|^\.\*|[/=_-]\.\*")
+_OF_REGEX = re.compile(r"[\\^$()|+\[\]]|s\?:|(?<![*/])\.[*?](?!$)|^\.\*|[/=_-]\.\*")
 _STAR_AS_WORD = re.compile(r"[/=_-]\*")  # As a regular expression, it would repeat the mark before it.
 
 

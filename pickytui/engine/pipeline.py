@@ -143,10 +143,13 @@ class Pipeline:
             lease.is_up = await self.prober.is_host_up(lease, allowed)
         elif url := self.frontier.health.probe_of_network(lease.queue, result):
             lease.is_up = await self.prober.is_network_up(lease, url)
-        elif (url := self.frontier.login.probe_for_denial(lease.queue, result)) and await self._may_ask_again(
+        elif url := self.frontier.login.probe_for_denial(lease.queue, result):
+            if await self._may_ask_again(lease, url):
+                lease.is_logged_in = await self.prober.is_logged_in(lease, url)
+        elif (url := self.frontier.health.probe_for_refusal(lease.queue, result)) and await self._may_ask_again(
             lease, url
         ):
-            lease.is_logged_in = await self.prober.is_logged_in(lease, url)
+            lease.is_up = await self.prober.is_let_in(lease, url)
 
     async def _may_ask_again(self, lease: Lease, url: str) -> bool:
         """The rules may have changed since the page was fetched."""

@@ -54,6 +54,10 @@ class Prober:
                 return True
         return False if failed else None
 
+    async def is_let_in(self, lease: Lease, url: str) -> bool:
+        with closing(await self._get(lease, Request(url, 0, wants=lambda _media_type: False))) as response:
+            return response.status != 403
+
     async def is_logged_in(self, lease: Lease, url: str) -> bool | None:
         """None if the answer does not tell: a page without a link to log out may be public."""
         with closing(await self._get(lease, Request(url, LARGEST_PAGE, reads_error_page=True))) as response:

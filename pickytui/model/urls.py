@@ -249,13 +249,19 @@ def looks_like_address(word: str) -> bool:
     return bool(_registered()(host)) and not is_file_name
 
 
+def _starts_anew(word: str) -> bool:
+    """Whether a word cannot be the rest of a path. Private names have no registered suffix to be known by."""
+    is_private = re.match(r"[\w.-]+\.(?:local|internal|lan|test|home|corp)(?:$|[/:])|[\w-]+(?:\.[\w-]+)+/", word, re.I)
+    return bool(is_private) or looks_like_address(_LOGIN.sub(r"\1", word))
+
+
 def addresses_in(text: str) -> list[str]:
     """Split text at its spaces, but for those inside a path, as in example.com/annual report.html."""
     found: list[str] = []
     for part in re.split(r"\s{2,}|[\t\n\r]", text.strip()):
         for place, word in enumerate(part.split()):
             is_in_path = place > 0 and re.search(r"[^/:]/[^/]", found[-1]) and not found[-1].endswith("/")
-            if is_in_path and not looks_like_address(word):
+            if is_in_path and not _starts_anew(word):
                 found[-1] += f" {word}"
             else:
                 found.append(word)

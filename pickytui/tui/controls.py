@@ -12,7 +12,7 @@ from pickytui.results.status.alerts import advice_words
 from pickytui.rules.exclusions import pattern_of_filter, pattern_of_urls, propose_patterns
 from pickytui.rules.patterns import matches_any
 from pickytui.rules.politeness import crawl_delay_floor, usual_delay
-from pickytui.store import queries
+from pickytui.store import commands, queries
 from pickytui.tui.dialogs.exclude import ExcludeDialog
 from pickytui.tui.dialogs.prompt import AddDialog
 from pickytui.tui.dialogs.recrawl import RecrawlDialog, WatchDialog
@@ -22,6 +22,7 @@ from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.strip import standing_way
 from pickytui.tui.ways import RESUME
 
+_MOST_EXCLUDED = 1000  # URLs that one pattern lists.
 _DELAYS = (0, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 300, 600, 1800, 3600)
 
 
@@ -200,9 +201,18 @@ class Controls:
             of_filter = pattern_of_filter(self._open_crawl.crawl.urls().terms(pane.filter))
             if of_filter and (not chosen.url or matches_any([of_filter], chosen.url)):  # Or it matched another column.
                 patterns.insert(0, of_filter)
-        if marked := pane.marked_urls():
-            patterns.insert(0, pattern_of_urls(marked))
+        if pane.marked:  # The cursor has moved on to a row that is not meant.
+            patterns = [self._pattern_of_marked(pane)]
         self._screen.app.push_screen(ExcludeDialog(self._open_crawl, patterns), self._unmark_and_show)
+
+    def _pattern_of_marked(self, pane: Pane[Any]) -> str:
+        marked = pane.marked_selections()
+        if all(one.host and not (one.url or one.urls) for one in marked):
+            return "|".join(propose_patterns(None, one.host)[0] for one in marked)
+        rows = urls.first(_MOST_EXCLUDED + 1) if (urls := pane.marked_urls()) else []
+        if not 0 < len(rows) <= _MOST_EXCLUDED:
+            raise UsageError(f"mark rows that stand for 1 to {_MOST_EXCLUDED:,} URLs, or exclude by a pattern")
+        return pattern_of_urls([row.url for row in rows])
 
     async def _unmark_and_show(self, message: str | None) -> None:
         if message:
@@ -219,7 +229,7 @@ class Controls:
 
     def retry(self) -> None:
         crawl, chosen = self._open_crawl.crawl, self._screen.selection()
-        marked = [self._screen.pane.select(row) for row in self._screen.pane.marked.values()]
+        marked = self._screen.pane.marked_selections()
         self._screen.pane.marked.clear()
 
         def retry() -> str:
@@ -235,7 +245,7 @@ class Controls:
             if chosen.trap:
                 return crawl.release_trap(chosen.trap.pattern)
             if chosen.cause and chosen.cause.kind == "held":
-                return crawl.release_host(chosen.host)
+                return commands.release_hosts(crawl.db, chosen.cause.example, chosen.host)
             if chosen.urls and not (chosen.url and chosen.way):  # A kind of doubtful link goes by its example.
                 return crawl.retry(chosen.urls)
             row = crawl.find(chosen.url) if chosen.url and not chosen.folder else None

@@ -65,12 +65,15 @@ def _for_row(open_crawl: OpenCrawl, chosen: Selection) -> Iterator[Way]:
         yield Way("Open", "open_row")
     if chosen.cause and chosen.cause.kind != "retry":
         yield _way("retry-or-release", "Try now" if chosen.cause.kind == "held" else "Retry these")
-    if chosen.url or chosen.host:
+    if (chosen.url or chosen.host) and not chosen.fix:
         yield _way("why")
     if chosen.url:
         if not (chosen.urls or chosen.folder) and (row := queries.rows_at(db, [chosen.url]).get(chosen.url)):
             yield from _for_url(row)
-        yield from map(_way, ("exclude-urls-like-it", "copy-the-url", "open-in-the-browser"))
+        if chosen.fix:  # The row is named for the fault, and its URL is that of a page that has it.
+            yield from (_way("copy-the-url", "Copy the page's URL"), _way("open-in-the-browser", "Browse to the page"))
+        else:
+            yield from map(_way, ("exclude-urls-like-it", "copy-the-url", "open-in-the-browser"))
     elif chosen.text or chosen.host:
         yield _way("copy-the-url", "Copy")
     for host in queries.hosts_named(db, chosen.host).first(1) if chosen.host else ():

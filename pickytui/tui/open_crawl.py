@@ -51,7 +51,7 @@ class OpenCrawl:
         self.crawl, self._plan, self.temporary = crawl, plan or Plan(), temporary
         self.status, self.stamp, self.now = crawl.status(), queries.stamp(crawl.db), crawl.db.now()
         self.rates = [0] * HISTORY
-        self.has_changes = self.frozen = self.stopping = self.closed = False
+        self.has_changes = self.has_incident = self.frozen = self.stopping = self.closed = False
         self.standing = standing_of(crawl, self.status, self.now)
         self.seconds_left: float | None = None
         self.has_workers = bool(queries.workers(crawl.db))
@@ -136,7 +136,13 @@ class OpenCrawl:
 
     def _read_needs(self, status: Status, now: float) -> None:
         self.needs, self.troubled = needs(self.crawl, status), troubled_hosts(self.crawl, status, now)
+        self.has_incident = bool(queries.incidents(self.crawl.db).first(1))
         self.advice, self.has_workers = advice_for(self.crawl, status), bool(queries.workers(self.crawl.db))
+
+    @property
+    def standing_stamp(self) -> object:
+        """For lists that show how the crawl and its hosts stand, which is read later than `stamp`."""
+        return self.stamp, self.standing.state, self.troubled, self.advice, self.has_incident
 
     def rate(self, seconds: int) -> float:
         """Requests a second, of late."""

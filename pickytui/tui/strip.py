@@ -24,6 +24,8 @@ def standing_way(open_crawl: OpenCrawl) -> Way | None:
         return None
     if open_crawl.engine_error or status.ending is Ending.ERROR or state is Condition.STOPPED:
         return RESUME
+    if state is Condition.FAILED and open_crawl.has_incident:
+        return way_by("believe")
     return way_from(state, status) or (RESUME if status.paused else None)
 
 
@@ -37,9 +39,9 @@ def _standing_words(open_crawl: OpenCrawl) -> str:
 def pressing_needs(open_crawl: OpenCrawl) -> Iterator[tuple[str, Way | None]]:
     """What needs the user besides how the crawl stands, each with its way on."""
     status, state = open_crawl.status, open_crawl.standing.state
-    meets_strangers = status.settings.check_external or status.settings.check_assets or status.settings.scope == "all"
+    meets_strangers = status.settings.scope == "all"
     if hosts := [one for one in open_crawl.troubled if one.state is not state and (one.queued or not meets_strangers)]:
-        counts = "hosts: " + ", ".join(f"{one.hosts:,} {one.state}" for one in hosts)
+        counts = "hosts: " + ", ".join(f"{one.number} {one.state}" for one in hosts)
         yield counts if hosts[1:] else str(hosts[0]), way_from(hosts[0].state, status) if hosts[0].queued else None
     if state is not Condition.LOGGED_OUT:
         yield from ((need.words, way_by(need.step)) for need in open_crawl.needs)

@@ -152,11 +152,13 @@ class Table(Widget, Generic[Row], can_focus=True):
     def is_ready(self) -> bool:
         return not self._blank
 
+    def stamp(self) -> object:
+        """Changes whenever the rows may have."""
+        return self.open_crawl.stamp
+
     def tick(self) -> None:
         """Load again if the crawl has changed and that is affordable, and redraw what time has changed."""
-        due = (
-            self._stamp != self.open_crawl.stamp and time.monotonic() >= self._reload_at and not self.open_crawl.frozen
-        )
+        due = self._stamp != self.stamp() and time.monotonic() >= self._reload_at and not self.open_crawl.frozen
         if (due or self._urgent) and not self._busy and self.display:
             self._busy, self._urgent = True, False
             self.run_worker(self._load)  # type: ignore[arg-type]
@@ -174,8 +176,8 @@ class Table(Widget, Generic[Row], can_focus=True):
         self.tick()
 
     async def _load(self) -> None:
-        has_news = self._stamp != self.open_crawl.stamp
-        version, started, self._stamp = self._version, time.monotonic(), self.open_crawl.stamp
+        has_news = self._stamp != self.stamp()
+        version, started, self._stamp = self._version, time.monotonic(), self.stamp()
         to_end, self._to_end = self._to_end, False
         asked = None if self.window.following else self.window.key
         try:

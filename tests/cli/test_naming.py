@@ -31,6 +31,8 @@ def test_two_ports_get_two_files_which_ls_lists_and_commands_take_as_an_argument
     assert "Barn" in picky.run("search", names[0], "owls").out
     assert "fetched: 200" in picky.run("why", second / "a", names[1]).out
     assert "broken: none" in picky.run("report", names[1], "broken").err
+    assert "fetched: 200" in picky.run("why", first.host, first.url).out
+    assert 'did you mean "--format"' in picky.run("export", "--db", names[0], "--form", "csv", code=2).err
     assert "give one crawl" in picky.run("status", *names, code=2).err
     assert "gone.sqlite" in picky.run("report", "broken", "gone.sqlite", code=None).err
 
@@ -64,6 +66,7 @@ def test_the_short_flag_gives_the_version(picky, capfd):
         ("example.com/a b.pdf https://example.org/c d", 2),
         ("example.com example.test localhost:8000", 3),
         ("example.com/a intranet:8080/b 10.0.0.1", 3),
+        ("example.com/a wiki.internal/b nas.local user:secret@b.example.com/", 4),
         ("example.com/a\r\nnotes.md\n", 2),
     ],
 )

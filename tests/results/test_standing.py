@@ -2,11 +2,13 @@
 
 import pytest
 
+from pickytui.results.status.alerts import troubled_hosts
 from pickytui.results.status.standing import seconds_left
 from pickytui.results.status.upcoming import upcoming
 from pickytui.store import queries
+from pickytui.store.commands.steps import apply_step
 from pickytui.store.crawl import Crawl
-from tests.support.running import wait_for
+from tests.support.running import closed_port, wait_for
 from tests.support.web import branching, html, moved, served, status, text
 
 FORM = served('<form method="post"><input name="user"><input type="password" name="pass"></form>', "text/html")
@@ -20,6 +22,7 @@ MANY = [f"/{name}" for name in "abcdefghijkl"]
         ({"/robots.txt": text("User-agent: *\nDisallow: /")}, [], "refused by robots.txt", "allows no page"),
         ({"/": status(403)}, [], "turned away", "403 Forbidden"),
         ({"/": html(*MANY), **dict.fromkeys(MANY, status(403))}, [], "turned away", "12 of 13 URLs"),
+        ({"/": html(*MANY), **dict.fromkeys(MANY, status(401))}, [], "logged out", "401 Unauthorized, 12 of 13"),
         ({"/": html("/a", "/b"), "/a": status(403), "/b": status(403)}, [], "finished", ""),
         ({"/robots.txt": status(429)}, [], "turned away", "429"),
         ({"/robots.txt": status(503)}, [], "down", "503"),
@@ -73,6 +76,55 @@ def test_what_comes_next_takes_turns_by_each_hosts_delay(picky):
         crawl.set_host("slow.localhost", delay=2.5)
         crawl.pause("paused.localhost")
         turns = upcoming(crawl, crawl.status(), 100, 6)
-    assert [(turn.row.url[7], turn.at) for turn in turns] == [
-        *(("s", 100), ("f", 100), ("f", 101), ("f", 102), ("s", 102.5), ("f", 103))
-    ]
+    assert {turn.row.url[7] for turn in turns[:2]} == {"s", "f"} and turns[1].at == 100
+    assert [(turn.row.url[7], turn.at) for turn in turns[2:]] == [("f", 101), ("f", 102), ("s", 102.5), ("f", 103)]
+
+
+def test_a_site_that_starts_to_refuse_everything_is_held_and_loses_no_url(picky, web):
+    pages, limit = branching(60), 12
+    site = web.site(default=lambda visit: status(403) if len(site.log) > limit else pages.get(visit.path, status(404)))
+    picky.crawl(site.url, code=3)
+    said = picky.status()
+    assert (said["condition"], said["failed"]) == ("turned away", 0) and len(site.log) < 25
+    limit = 1000
+    picky("retry")
+    picky.crawl()
+    assert picky.status()["fetched"] == 60
+
+
+def test_a_dead_port_is_named_beside_a_live_one(picky, web):
+    site, port = web.site({"/": html()}), closed_port()
+    picky.crawl(site.url, f"http://{site.host}:{port}/", "--retries", 0, code=3)
+    assert f"port {port}: could not connect" in picky.status()["cause"]
+
+
+def test_a_dead_link_makes_no_outside_host_a_host_in_trouble(picky, web):
+    picky.crawl(web.site({"/": html(web.site() / "gone")}).url, "--check-external")
+    with picky.open() as crawl:
+        assert crawl.status().failed == 1 and not troubled_hosts(crawl, crawl.status(), crawl.db.now())
+
+
+@pytest.mark.contract
+def test_a_second_job_on_a_finished_crawl_reads_what_the_first_left_out(picky, web):
+    site = web.site({"/": served('<img src="/gone.png"><img src="/a.png">', "text/html"), "/a.png": text("png")})
+    picky.crawl(site.url)
+    picky.crawl(site.url, "--preset", "links")
+    assert "gone.png" in picky("report", "broken", code=None).out
+    picky.crawl(site.url, "--preset", "archive")
+    with picky.open() as crawl:
+        assert crawl.find(site / "a.png").state == "fetched" and "/sitemap.xml" in site.asked()
+
+
+def test_a_new_password_tries_again_what_answered_401(picky, web):
+    site = web.site({"/": lambda visit: html() if "authorization" in visit.headers else status(401)})
+    picky.crawl(site.url, code=None)
+    picky.crawl("--auth", "reader:secret")
+    assert picky.status()["fetched"] == 1
+
+
+def test_a_stored_pattern_that_looks_like_a_glob_does_not_stand_in_the_way(picky, web):
+    picky.crawl(web.site({"/": html()}).url)
+    with picky.open() as crawl:
+        apply_step(crawl.db, ("settings", {"exclude": ["/blog/*/print"]}))
+        crawl.exclude("/tag/")
+        assert crawl.settings().exclude == ("/blog/*/print", "/tag/")

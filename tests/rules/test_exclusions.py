@@ -49,7 +49,8 @@ def test_a_glob_that_works_as_it_is_gets_a_warning():
 
 
 @pytest.mark.parametrize(
-    "pattern", ["/tag/", "/blog/.*/print", ".*", r"\.pdf$", "colou?r", "ab*c", "[?&]sort=", "x.*/*y"]
+    "pattern",
+    ["/tag/", "/blog/.*/print", ".*", r"\.pdf$", "colou?r", "ab*c", "[?&]sort=", "x.*/*y", "https?://a.test/*"],
 )
 def test_a_regular_expression_is_no_glob(pattern):
     assert meant_by(pattern) is None

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from textual.events import Paste
 
+from pickytui.store import commands, queries
 from tests.support.running import closed_port
 from tests.support.web import branching, html, status, text
 
@@ -90,3 +91,27 @@ async def test_a_pasted_address_with_a_space_is_one_seed(dashboard, web):
         await person.sees("2 seeds")
         await person.press("enter")
         await person.until(lambda: {"/annual%20report.html", "/b"} <= set(site.asked()))
+
+
+@pytest.mark.contract
+async def test_marked_rows_stand_for_all_their_urls_and_a_host_of_a_group_is_found(dashboard, web):
+    sites = [web.site({"/": html("/a", "/b")}, host=f"site{n}.localhost") for n in range(3)]
+    async with dashboard(*(site.url for site in sites), delay=0) as person:
+        await person.sees("FINISHED", "404 Not Found")
+        await person.press("space", "space", "m", "down", "enter")
+        await person.sees(r"localhost[:/]|://site")
+        await person.press("escape", "escape", "shift+tab", "space", "e")
+        await person.sees("marked: 6 URLs")
+        await person.press("escape", "escape", "slash")
+        await person.types("site2.localhost")
+        await person.press("space", "e")
+        await person.sees("marked: 2 URLs")
+
+
+def test_trying_one_cause_now_leaves_the_other_holds(picky, web):
+    dead = [f"http://dead{n}.localhost:{closed_port()}/" for n in range(2)]
+    busy = web.site(default=status(503))
+    picky.crawl(*dead, busy.url, "--retries", 0, code=None)
+    with picky.open() as crawl:
+        commands.release_hosts(crawl.db, queries.host(crawl.db, "dead0.localhost").trouble, None)
+        assert [host.name for host in queries.held_hosts(crawl.db, crawl.db.now())] == [busy.host]

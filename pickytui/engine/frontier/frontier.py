@@ -168,7 +168,7 @@ class Frontier:
         if result.cause and is_server_trouble(result):
             self.health.failed(lease, result, result.cause)
         elif result.status is not None:
-            self.health.answered(queue)
+            self.health.gave_answer(lease, result)
         if result.status in (200, 304) and result.state is not State.FAILED:
             queue.health.is_private = result.private
             self.health.served(queue, (job.fetch_as or job.url).partition("#")[0])

@@ -24,6 +24,11 @@ def _blamed(cause: Cause, status: int | None) -> Reason:
     return Reason.UNVERIFIED if turns_robots_away(status, cause) else cause.reason
 
 
+def _is_refusal(queue: OriginQueue, result: Result) -> bool:
+    """On a revisit it is judged as an incident."""
+    return result.status == 403 and queue.in_scope and not result.job.old_page
+
+
 class Health:
     def __init__(self, context: Context, in_flight: InFlight) -> None:
         self._settings, self._batch, self._now = context
@@ -41,6 +46,10 @@ class Health:
         if not is_server_trouble(result) or (result.status == 429 and not queue.in_scope):
             return []
         return queue.health.probes_for(result, self._settings.current.retries, queue.host.counts.queued)
+
+    def probe_for_refusal(self, queue: OriginQueue, result: Result) -> str | None:
+        """A page that is known to work, after many answers of 403. Set `lease.is_up`."""
+        return queue.health.probe_for_refusal() if _is_refusal(queue, result) else None
 
     def probe_of_network(self, queue: OriginQueue, result: Result) -> str | None:
         """A URL on another host, from which any answer shows that our own network is up. Set `lease.is_up`."""
@@ -69,6 +78,22 @@ class Health:
         if queue.health.holds:
             self._batch.log("host", queue.origin, "answers again", self._now())
         queue.health.recover()
+
+    def gave_answer(self, lease: Lease, result: Result) -> None:
+        """The server has answered about the URL. If it has in fact shut us out, the result becomes a retry."""
+        queue, health = lease.queue, lease.queue.health
+        if not _is_refusal(queue, result):
+            self.answered(queue)
+        elif lease.is_up is False or (health.holds and health.held_until > self._now() and not health.needs_user):
+            result.state, result.retry_at = State.QUEUED, result.at
+            if health.held_until <= self._now():
+                self._batch.requeue += health.refused
+                health.refused, health.good_probes = (), 0
+                self._hold(queue, Reason.UNVERIFIED, f"{result.cause}, and a page that worked is refused too")
+        else:
+            health.refused = () if lease.is_up else (*health.refused, result.job.id)
+            health.good_probes += bool(lease.is_up)
+            self.answered(queue)
 
     def is_last_miss(self, queue: OriginQueue, *, permanent: bool) -> bool:
         return permanent or queue.health.misses >= self._settings.current.retries or queue.health.holds > 0

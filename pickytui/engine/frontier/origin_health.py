@@ -10,6 +10,7 @@ _SUSPICIOUS = 3  # Failures in a row. For a probe, each good one doubles this, u
 # Where no page is known to work, three more URLs are tried from these places in the queue. Broken URLs
 # come in runs; a host is taken to be down only if those fail too.
 _SAMPLES = (1.0, 0.5, 0.25)
+_MANY_REFUSALS = 8  # Answers of 403 in a row. A good probe doubles this too.
 _WITNESSES = 2  # One page that worked may break like any other.
 
 
@@ -25,6 +26,7 @@ class OriginHealth:
     misses: int = 0  # Tries in a row that reached nothing.
     failing: int = 0  # Distinct URLs that have failed one after another.
     failed: tuple[int, ...] = ()  # The ids of all that have failed since a page was last served.
+    refused: tuple[int, ...] = ()  # The ids of those that got 403 since a page or a probe was last served.
     troubled_at: float = 0
     has_answered: bool = False  # In this run.
     unprobed: int = 0  # Failures since a page or a probe was last served.
@@ -46,7 +48,7 @@ class OriginHealth:
 
     def add_witness(self, url: str) -> bool:
         """Returns whether to store the witnesses. The store gets the first few, and so is not written to for each."""
-        stored, self.has_answered = self.good_urls, True
+        stored, self.has_answered, self.refused = self.good_urls, True, ()
         if url in stored:
             return False
         self.good_urls = tuple(sorted((url, *stored), key=_is_home))[:_WITNESSES]
@@ -65,6 +67,11 @@ class OriginHealth:
         others = [url for url in self.good_urls if url not in (result.job.url, result.job.fetch_as)]
         # The home page overrules another witness only after a hold.
         return others[:1] + [url for url in others[1:] if self.holds or not _is_home(url)]
+
+    def probe_for_refusal(self) -> str | None:
+        """What to ask for, to tell pages that are closed to all from a site that has shut us out."""
+        is_suspicious = self.holds > 0 or len(self.refused) + 1 >= _MANY_REFUSALS << min(self.good_probes, 4)
+        return self.good_urls[0] if is_suspicious and self.good_urls else None
 
     def recover(self) -> None:
         self.misses = self.failing = self.holds = self.unprobed = 0

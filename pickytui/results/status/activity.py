@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pickytui.config.settings import SETTINGS
 from pickytui.model.reasons import BROKEN_OFF, UNREACHED, UNVERIFIED, Cause, Reason, Stage, status_cause
-from pickytui.model.urls import host_of
+from pickytui.model.urls import host_of, port_of
 from pickytui.rules.politeness import LONG_WAIT, Delay, delay_for, next_turn
 from pickytui.rules.retries import TURNED_AWAY
 from pickytui.store.queries.rows import HostRow, Status
@@ -80,12 +80,14 @@ def _setback(host: HostRow, delay: Delay) -> Activity | None:
     reason, status = Reason(host.setback), host.setback_status or 0
     state = setback_condition(reason, status)
     if state is Condition.REFUSED and gave_nothing:
-        return Activity(state, "it allows no page that was asked for", delay)
+        return Activity(
+            state, "it allows no page of those found" if host.fetched else "it allows no page that was asked for", delay
+        )
     if gave_nothing:
         return Activity(state, outcome_words(reason, status), delay)
-    cause = f"{outcome_words(reason, status)}, " if state is Condition.TURNED_AWAY else ""
+    cause = f"{outcome_words(reason, status)}, " if state in (Condition.TURNED_AWAY, Condition.LOGGED_OUT) else ""
     counts = f"{host.turned_away:,} of {plural(host.turned_away + max(host.served, 0), 'URL')} withheld"
-    return Activity(Condition.TURNED_AWAY, cause + counts, delay)
+    return Activity(state if cause else Condition.TURNED_AWAY, cause + counts, delay)
 
 
 def _trouble_condition(reason: str | None) -> Condition:
@@ -109,7 +111,8 @@ def _held_back(host: HostRow, status: Status, now: float, delay: Delay) -> Activ
     if host.trouble and not (status.alive and host.served > 0 and host.holds and turn > max(now, host.held_until or 0)):
         state = _trouble_condition(host.trouble_reason)
         until = max(host.held_until or 0, turn) if status.alive and state is not Condition.LOGGED_OUT else None
-        return Activity(state, host.trouble, delay, until, host.last_end)
+        port = port_of(host.trouble_origin or "")
+        return Activity(state, f"port {port}: {host.trouble}" if port else host.trouble, delay, until, host.last_end)
     return None
 
 

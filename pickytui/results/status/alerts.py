@@ -9,7 +9,7 @@ from pickytui.results.status.activity import TROUBLES, Condition, activity_of
 from pickytui.rules.exclusions import Advice, advise
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
-from pickytui.store.queries.rows import Status
+from pickytui.store.queries.rows import HostRow, Status
 from pickytui.util.text import plural
 
 _SAMPLE = 500
@@ -30,26 +30,43 @@ class TroubledHosts(NamedTuple):
     queued: int
     first: str
     cause: str  # That of the first.
+    is_cut: bool = False  # There were too many hosts to read them all.
+
+    @property
+    def number(self) -> str:
+        return f"{self.hosts:,}{'+' * self.is_cut}"
 
     def __str__(self) -> str:
         if self.hosts == 1:
             return f"{self.first} {self.state}: {self.cause}"
-        return f"{self.hosts:,} hosts {self.state}: {self.cause} (the first is {self.first})"
+        return f"{self.number} hosts {self.state}: {self.cause} (the first is {self.first})"
+
+
+def _in_scope(crawl: Crawl, hosts: list[HostRow]) -> list[HostRow]:
+    """Links to the others are only tested, and a failure there is a broken link."""
+    if not hosts:
+        return []
+    scope, origins = queries.load_rules(crawl.db).scope, queries.origins_of_hosts(crawl.db, [one.id for one in hosts])
+    reached = {host_id for host_id, origin in origins if scope.reaches(origin)}
+    return [host for host in hosts if host.id in reached]
 
 
 def troubled_hosts(crawl: Crawl, status: Status, now: float) -> list[TroubledHosts]:
     """Those that are in trouble, at their own limit or paused. The states that hold most URLs back come first."""
     db, states = crawl.db, (*TROUBLES, Condition.AT_LIMIT, Condition.PAUSED)
-    lists = [
+    waiting = [
         queries.held_hosts(db, now),
         queries.full_hosts(db, status.settings.max_pages_per_host),
         queries.paused_hosts(db),
-        queries.hosts_with_setbacks(db),
     ]
+    lists = [hosts.first(_HOSTS_READ) for hosts in waiting]
+    lists.append(_in_scope(crawl, queries.hosts_with_setbacks(db).first(_HOSTS_READ)))
+    is_cut = any(len(hosts) == _HOSTS_READ for hosts in lists)
     found: dict[Condition, TroubledHosts] = {}
-    for host in {host.id: host for hosts in lists for host in hosts.first(_HOSTS_READ)}.values():
+    for host in {host.id: host for hosts in lists for host in hosts}.values():
         if (activity := activity_of(host, status, now)).state in states:
-            so_far = found.get(activity.state) or TroubledHosts(activity.state, 0, 0, host.name, activity.words)
+            first = TroubledHosts(activity.state, 0, 0, host.name, activity.words, is_cut)
+            so_far = found.get(activity.state, first)
             found[activity.state] = so_far._replace(hosts=so_far.hosts + 1, queued=so_far.queued + host.queued)
     return sorted(found.values(), key=lambda one: (-one.queued, -one.hosts))
 

@@ -42,7 +42,7 @@ def _still_queued(status: Status) -> Gap:
     elif status.ending is Ending.LIMIT:
         why, remedy = f", since it {status.message}", at_limit._replace(words="raise that limit, and crawl again")
     elif status.ending is Ending.HELD:
-        why, remedy = " on hosts that are held", Remedy("pickytui status says why", "resume", needs_crawl=True)
+        why, remedy = " on hosts that cannot go on", Remedy("pickytui status says why", "resume", needs_crawl=True)
     else:
         why, remedy = "", Remedy(f"{'watch' if settings.watch else 'crawl'} again to go on", "resume")
     return Gap(f"{plural(status.queued, 'URL')} still queued{why}", remedy, "visit:queued")

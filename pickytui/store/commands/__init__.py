@@ -7,7 +7,15 @@ sentence that says what it did. `Crawl` documents the public ones.
 from pickytui.store.commands.columns import store_columns
 from pickytui.store.commands.control import pause, resume, stop, undo
 from pickytui.store.commands.copy import copy
-from pickytui.store.commands.hosts import drop_host, pause_host, prepare_hosts, release_host, resume_host, set_host
+from pickytui.store.commands.hosts import (
+    drop_host,
+    pause_host,
+    prepare_hosts,
+    release_host,
+    release_hosts,
+    resume_host,
+    set_host,
+)
 from pickytui.store.commands.revisits import believe, recrawl
 from pickytui.store.commands.settings import add_cookies, configure, set_asset_reach, use_hooks
 from pickytui.store.commands.urls import add_seeds, add_urls, allow, move_to_front, release_trap, retry

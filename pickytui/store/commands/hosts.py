@@ -90,9 +90,14 @@ def prepare_hosts(db: Database, hosts: Mapping[str, Mapping[str, Any]]) -> None:
 
 
 def release_host(db: Database, name: str | None = None, *, series: Series | None = None) -> str:
+    return release_hosts(db, None, name, series=series)
+
+
+def release_hosts(db: Database, trouble: str | None, name: str | None, *, series: Series | None = None) -> str:
+    """End the holds that are for this trouble, on the host of this name. None stands for any."""
     host = None if name is None else queries.host(db, name)
     held = Origin.select(Origin.holds, Origin.held_until, Origin.trouble, Origin.id).where(
-        Origin.trouble.is_null(False)
+        Origin.trouble.is_null(False) if trouble is None else Origin.trouble == trouble
     )
     with running_command(db, series=series) as command:
         for *hold, origin_id in db.rows(held.where(Origin.host_id == host.id) if host else held):

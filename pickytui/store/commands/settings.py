@@ -24,7 +24,7 @@ from pickytui.store.queries.failures import ended_for
 from pickytui.store.schema import Url
 from pickytui.store.writer.cookies import save_cookies
 from pickytui.store.writer.redirects import heads_of_redirects
-from pickytui.store.writer.url_updates import requeue
+from pickytui.store.writer.url_updates import requeue, revisit
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.util.text import printable
 
@@ -36,7 +36,7 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
     with running_command(db) as command:
         old = queries.settings(db)
         origins = [split(url)[0] for url in [seed.url for seed in seeds] or queries.all_seeds(db).first(1000)]
-        changes = _with_whole_login(old, check_settings(changes))
+        changes = _with_whole_login(old, _checked(old, changes))
         new = _with_logins(replace(old, **changes), origins, seeds)
         unlocked = set(old.locked).intersection(changes)
         if bool(new.login) != bool(new.login_as or "login_as" in set(old.locked) - unlocked):
@@ -54,6 +54,7 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             db.execute(schema.Derived.update(noticed=schema.Change.select(fn.coalesce(fn.max(schema.Change.id), 0))))
         if "render" in names and new.render != "off":
             start_rendering(db, new, None)
+        _read_again_for_assets(db, old, new)
         if _LOGIN_SETTINGS.intersection(names):
             _try_new_login(db)
         if any(_ends_login(name, old, new) for name in names):
@@ -63,6 +64,25 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             command.inverse = [_way_back(name, old, new) for name in names]
             command.inverse += [("logins",)] if any(_ends_login(name, new, old) for name in names) else []
     return command.message or "nothing changed"
+
+
+def _checked(old: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The patterns that a crawl has stay, also one that would be refused as a glob if it were given now."""
+    kept = {
+        name: tuple(pattern for pattern in given if pattern in getattr(old, name))
+        for name in ("include", "exclude")
+        if isinstance(given := changes.get(name), list | tuple)
+    }
+    new = {name: [pattern for pattern in changes[name] if pattern not in kept[name]] for name in kept}
+    checked = check_settings({**changes, **new})
+    return checked | {name: kept[name] + checked[name] for name in kept}
+
+
+def _read_again_for_assets(db: Database, old: Settings, new: Settings) -> None:
+    """Pages that were read without their images, styles and scripts would pass for checked, or for archived."""
+    if (new.check_assets and not old.collects_assets) or (new.archive and not old.archive):
+        pages = schema.Page.select(schema.Page.url_id).where(schema.Page.status < 300)
+        revisit(UrlWriter(db), (Url.state == State.FETCHED.value) & Url.id.in_(pages))
 
 
 def _with_whole_login(old: Settings, changes: dict[str, Any]) -> dict[str, Any]:
@@ -103,6 +123,7 @@ def _try_new_login(db: Database) -> None:
     is_login_page = is_denied & (Url.hops > 0) & (Url.state == State.FAILED.value)
     db.execute(Url.update(state=State.SKIPPED.value).where(is_login_page))  # Unless a redirect leads there again.
     requeue(urls, db.among(Url.id, heads + db.column(Url.select(Url.id).where(is_denied, Url.hops == 0))))
+    requeue(urls, ended_for(Reason.STATUS) & (Url.state == State.FAILED.value) & (Url.status == 401))
     held = schema.Origin.trouble_reason == Reason.LOGIN.value
     db.execute(schema.Origin.update(holds=0, held_until=0, trouble=None, trouble_reason=None).where(held))
 

@@ -64,9 +64,11 @@ def _total(amount: Any, *conditions: Any) -> Any:
     return fn.coalesce(_of_tallies(fn.sum(amount)).where(_STATES, *conditions), ZERO)
 
 
+_ORIGINS = Origin.select(fn.count(SQL("*"))).where(Origin.host_id == Host.id)
 _COMPUTED = {
     "trouble": _of_worst_origin(Origin.trouble),
     "trouble_reason": _of_worst_origin(Origin.trouble_reason),
+    "trouble_origin": Case(None, [(literal(1) < _ORIGINS, _of_worst_origin(Origin.name))]),
     "holds": _of_worst_origin(Origin.holds),
     "held_until": _of_worst_origin(Origin.held_until),
     "retry_at": _next_retry(),
@@ -153,6 +155,10 @@ def host(db: Database, name: str) -> HostRow:
         return rows[0]
     known = db.column(Host.select(Host.name).limit(2000))
     raise UsageError(f'this crawl has no host "{name}"{did_you_mean(name, known)}')
+
+
+def origins_of_hosts(db: Database, ids: list[int]) -> list[tuple[int, str]]:
+    return db.rows(Origin.select(Origin.host_id, Origin.name).where(db.among(Origin.host_id, ids)))
 
 
 def held_origins(db: Database, reasons: Collection[str]) -> dict[str, str]:

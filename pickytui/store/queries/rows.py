@@ -73,8 +73,9 @@ class HostRow(NamedTuple):
     address: str | None
     proxy: str | None
     latencies: str | None
-    trouble: str | None  # This and the next three are of its origin that is worst off.
+    trouble: str | None  # This and the next four are of its origin that is worst off.
     trouble_reason: str | None
+    trouble_origin: str | None  # Only where the host has several.
     holds: int | None
     held_until: float | None
     retry_at: float | None

@@ -199,6 +199,10 @@ def urls_at(db: Database, addresses: Iterable[str]) -> Listing[UrlRow]:
     return urls(db).where(db.among(Url.key, list(map(url_key, addresses))))
 
 
+def urls_in_any(db: Database, lists: Iterable[Listing[UrlRow]]) -> Listing[UrlRow]:
+    return urls(db).where(any_of(Url.id.in_(one.query.columns(Url.id)) for one in lists))
+
+
 def with_pages(db: Database, listing: Listing[UrlRow], page_ids: list[int]) -> Listing[UrlRow]:
     pages = Page.alias()
     return listing.where(Url.id.in_(pages.select(pages.url_id).where(db.among(pages.id, page_ids))))

@@ -47,8 +47,12 @@ class LoginDialog(CrawlDialog):
     hint = "↑↓ move · enter log in · esc cancel"
 
     def body(self) -> Iterable[Widget]:
-        about, fields = Static(classes="about"), fields_for(self.open_crawl.status.settings, ("login", "login_as"))
-        yield Static("Give the login page and an account, or cookies. A read-only account is safest.")
+        about, fields = (
+            Static(classes="about"),
+            fields_for(self.open_crawl.status.settings, ("login", "login_as", "auth")),
+        )
+        yield Static("Give the login page and an account; or auth, where a browser would ask in a box; or cookies.")
+        yield Static("A read-only account is safest.")
         yield Form([*fields, Field(COOKIES, None)], about)
         yield about
 

@@ -1,5 +1,6 @@
 """Errors, grouped by their cause."""
 
+import re
 from collections.abc import Sequence
 
 from pickytui.model.filters import Term
@@ -9,7 +10,7 @@ from pickytui.store import queries
 from pickytui.store.queries.rows import ErrorCause
 from pickytui.tui.cells import Cell, Column, count
 from pickytui.tui.panes.pane import Pane, Selection, UrlLists
-from pickytui.tui.window import ListSource
+from pickytui.tui.window import ListSource, Source
 from pickytui.util.units import show_countdown
 
 _ROOMY = 56
@@ -35,6 +36,10 @@ class ErrorsPane(Pane[ErrorCause]):
         groups = queries.errors(self.open_crawl.crawl.db).matching(terms)
         self._terms = [term for term in terms if term.field == "host"]
         return ListSource(lambda: queries.by_cause(groups))
+
+    def filtered(self, text: str) -> Source[ErrorCause]:
+        """A word with a dot names a host, also one of those that a row takes together."""
+        return super().filtered(re.sub(r"(?<!\S)(?=[\w-]+\.[\w.-]+(?!\S))", "host:", text))
 
     def filter_names(self) -> list[str]:
         return list(queries.errors(self.open_crawl.crawl.db).tests)

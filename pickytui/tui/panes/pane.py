@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pickytui.model.urls import WEB, host_of
+from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
 from pickytui.store.queries.rows import Branch, ErrorCause, TrapRow, UrlRow
 from pickytui.tui.cells import Row
@@ -63,8 +64,17 @@ class Pane(Table[Row]):
     def offered_filters(self) -> list[str]:
         return []
 
-    def marked_urls(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, (self.select(row).url for row in self.marked.values()))))
+    def marked_selections(self) -> list[Selection]:
+        return list(map(self.select, self.marked.values()))
+
+    def marked_urls(self) -> Listing[UrlRow] | None:
+        """All that the marked rows stand for: a group's URLs, a host's, or a row's own."""
+        db, marked = self.open_crawl.crawl.db, self.marked_selections()
+        lists = [one.urls for one in marked if one.urls]
+        lists += [queries.urls(db, f"host:{one.host}") for one in marked if one.host and not (one.urls or one.url)]
+        if single := [one.url for one in marked if one.url and not one.urls]:
+            lists.append(queries.urls_at(db, single))
+        return queries.urls_in_any(db, lists) if lists[1:] else next(iter(lists), None)
 
     def listed_urls(self) -> list[str]:
         """The URLs of all rows. Empty if the list is too long to be at hand."""

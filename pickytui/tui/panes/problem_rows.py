@@ -20,6 +20,8 @@ from pickytui.tui.strip import standing_way
 from pickytui.tui.ways import ADVICE, EXCLUDE, Way, way_by, way_from
 from pickytui.util.text import plural
 
+_TO_PROBLEMS = Way("See the problems", "app.go_to('problems')")
+_SEEDS_LOOKED_AT = 200  # Only a seed can fail without a link to it.
 _LISTED = 8  # Of families, and of kinds of doubtful links.
 
 
@@ -143,7 +145,10 @@ def outcome_rows(open_crawl: OpenCrawl) -> Iterator[Problem]:
         yield Problem("none", "error", "", "No page was fetched", Selection(), opens="")
     if status.failed:
         broken = Way("See the links to them", "app.go_to('report broken')")
-        yield row("error", f"{plural(status.failed, 'URL')} failed", "state:failed", broken)
+        is_linked = any(one.inlinks for one in crawl.urls("state:failed").first(_SEEDS_LOOKED_AT))
+        yield row("error", f"{plural(status.failed, 'URL')} failed", "state:failed", broken if is_linked else None)
+    if status.fetched and status.settings.check_assets:
+        yield Problem("fixes", "notice", "", "What there is to fix", Selection(way=_TO_PROBLEMS))
     if status.skipped:
         yield row("notice", f"{plural(status.skipped, 'URL')} skipped, each with its reason", "state:skipped")
     if words := last_new_page(status):
@@ -151,9 +156,5 @@ def outcome_rows(open_crawl: OpenCrawl) -> Iterator[Problem]:
     if state is Condition.FINISHED:
         is_whole = not (gaps(crawl, status) or open_crawl.troubled)
         what = "All that is in scope was read" if is_whole else "Not all was read; the problems say what"
-        way = (
-            Way("Recrawl for changes", "steer('recrawl')")
-            if is_whole
-            else Way("See the problems", "app.go_to('problems')")
-        )
+        way = Way("Recrawl for changes", "steer('recrawl')") if is_whole else _TO_PROBLEMS
         yield Problem("end", "done" if is_whole else "warning", "", what, Selection(way=way))

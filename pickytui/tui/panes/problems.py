@@ -59,6 +59,9 @@ class ProblemsPane(FoundPane[Problem]):
             self.audit_now()
         super().tick()
 
+    def stamp(self) -> object:
+        return self.open_crawl.standing_stamp
+
     def on_unmount(self) -> None:
         if self.audit:
             self.audit.close()
@@ -96,6 +99,9 @@ class OutcomePane(Pane[Problem]):
         status = self.open_crawl.status
         title = "Outcome so far" if status.alive else "Outcome"
         return f"{title}: {show_bytes(status.bytes)} in {show_seconds(status.elapsed)}"
+
+    def stamp(self) -> object:
+        return self.open_crawl.standing_stamp
 
     def source(self) -> ListSource[Problem]:
         return ListSource(lambda: list(outcome_rows(self.open_crawl)))

@@ -37,9 +37,11 @@ class RobotsPane(Pane[RobotsRow]):
     def _what(self, row: RobotsRow) -> list[Cell]:
         if row.example:
             return [(f" ✗ {row.refused:,} ", "bad"), row.words]
-        is_plain = self.open_crawl.status.hosts == 1
-        port = f":{port_of(row.origin)}" if port_of(row.origin) and self.size.width >= 56 else ""
-        return ["" if is_plain else f"{row.host}{port}  ", (row.words, "" if is_plain else "dim")]
+        has_siblings = any(one.host == row.host and one.origin != row.origin for _, one in self.window.rows)
+        host = "" if self.open_crawl.status.hosts == 1 else row.host
+        is_port_shown = port_of(row.origin) and (has_siblings or (host and self.size.width >= 56))
+        name = f"{host}:{port_of(row.origin)}" if is_port_shown else host
+        return [name and f"{name}  ", (row.words, "dim" if name else "")]
 
     def columns(self) -> list[Column[RobotsRow]]:
         def example(row: RobotsRow) -> Cell | None:

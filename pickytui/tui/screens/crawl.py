@@ -213,7 +213,7 @@ class CrawlScreen(Screen[None]):
 
     async def action_export(self) -> None:
         crawl, marked = self.open_crawl.crawl, self.pane.marked_urls()
-        exported = exported_urls(crawl, [("marked", queries.urls_at(crawl.db, marked))]) if marked else self.exported()
+        exported = exported_urls(crawl, [("marked", marked)]) if marked else self.exported()
         await self.app.push_screen(ExportDialog(self.open_crawl, exported))
 
     def tell_any(self, message: str | None) -> None:
