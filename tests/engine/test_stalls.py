@@ -53,7 +53,7 @@ def test_a_locked_file_is_waited_for_aloud(picky, web, is_interrupted):
 def test_undo_takes_back_all_of_a_large_add_or_retry(picky, web, monkeypatch):
     monkeypatch.setattr(url_commands, "_SEEDS_AT_ONCE", 2)
     monkeypatch.setattr(url_commands, "_UNDOABLE_ROWS", 2)
-    site = web.site({"/": html(*(f"/gone/{n}" for n in range(7)))}, default=status(501))
+    site = web.site({"/": html(*(f"/gone/{n}" for n in range(7))), "/robots.txt": status(404)}, default=status(501))
     picky.crawl(site.url)
     for command, label in ((["add", *(site / f"new/{n}" for n in range(250))], "250 seeds"), (["retry"], "7 failed")):
         picky(*command)

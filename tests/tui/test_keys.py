@@ -10,8 +10,9 @@ from pickytui.tui.table import Table
 RELEASED = """
 pause:'pause' stop:stop add:add change:settings recrawl:recrawl watch:watch log-in:log_in run:render exclude:crowding
 undo:undo mark:mark pause-or-resume-the:pause_host lengthen:,_1 shorten:-1 set:host_settings drop:drop fetch:front
-exclude-urls:'exclude' retry:'retry' retry-all:retry_all open:open back:back why:why why-for:why_any copy:copy open-
-in:browse open-in-the-pager:pager try:selector export:export filter:filter sort:sort reverse:reverse choose:columns
+exclude-urls:'exclude' retry:'retry' retry-all:retry_all open:open back:back why:why why-for:why_any copy:copy
+open-in:browse open-in-the-pager:pager try:selector export:export filter:filter sort:sort reverse:reverse
+choose:columns
 zoom:zoom freeze:freeze next:focus_next light:theme live:live pages:pages tree:tree traps:traps log:'log'
 search:search reports:report workers:workers fixes:audit changes:changes summary:summary help:help command:palette
 quit:quit

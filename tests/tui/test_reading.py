@@ -185,7 +185,7 @@ async def test_the_strip_offers_to_log_in_again(dashboard, picky, web):
     assert picky.start(site.url, "--cookies", "old").wait() == 3
     async with dashboard(size=(120, 30)) as person:
         await person.sees("LOGGED OUT", "needs a login", "p log in")
-        person.bursts("m", "enter", "down", "down", *"new", "enter")
+        person.bursts("m", "enter", "down", "down", "down", *"new", "enter")
         await person.sees("FINISHED")
         await person.misses("needs a login")
 
