@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pickytui.ci.options import CHECK_OPTIONS, CheckOptions
-from pickytui.ci.run import folder_among, run_check
+from pickytui.ci.run import paths_among, run_check
 from pickytui.ci.verdict import Checked
 from pickytui.config.credentials import read_cookie_file
 from pickytui.config.file import read_configuration
@@ -37,14 +37,16 @@ def _run_engine(crawl: Crawl, folder: StaticSite | None) -> Ending:
 def check(
     *targets: _Path, db: _Path | None = None, config: _Path | None = None, cookies: _Path | None = None, **options: Any
 ) -> Checked:
-    """Do what `pickytui check` does, to a folder or to URLs. Options and settings are named as its flags are.
+    """Do what `pickytui check` does, to a folder, Markdown files or URLs.
+
+    Options and settings are named as its flags are.
 
     checked = pickytui.check("public", base_url="https://example.com/", audit=True)
     assert checked.exit_code == 0, checked.findings
     """
     own = {name: CHECK_OPTIONS[name].parse(options.pop(name)) for name in CHECK_OPTIONS.keys() & options.keys()}
-    root = folder_among(names := [os.fspath(target) for target in targets])
+    paths = paths_among(names := [os.fspath(target) for target in targets])
     file = None if config is None else read_configuration(Path(config))
     jar = None if cookies is None else read_cookie_file(os.fspath(cookies))
-    plan = Plan.of(file, [] if root else names, (), check_settings(options), jar)
-    return run_check(root, plan, CheckOptions(**own), db, _run_engine)
+    plan = Plan.of(file, [] if paths else names, (), check_settings(options), jar)
+    return run_check(paths, plan, CheckOptions(**own), db, _run_engine)

@@ -3,12 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from pickytui.ci.options import CHECK_OPTIONS, IGNORE_FILE, CheckOptions
 from pickytui.errors import UsageError
 from pickytui.model.checks import OF_HOSTS
+from pickytui.model.urls import WEB, host_of, split, without_www
 from pickytui.results.audit.stored import Finding
 from pickytui.results.output import replacing
 from pickytui.rules.patterns import SlowPatternError, url_pattern
@@ -17,6 +19,11 @@ from pickytui.util.text import printable, read_lines
 #: A finding without what may move: its check, its page and its subject, with the site's own URLs as paths.
 Key = tuple[str, str, str]
 _FIELDS = ("check", "url", "subject")
+_PAGE_ENDING = re.compile(r"(?:/index\.html|\.html|/)(?=$|#)")
+_BUNDLE_HASH = re.compile(
+    r"(?:[.-](?=[\w-]*?(?:\d|[a-z][A-Z]|[A-Z]{2}))(?:[\w-]{8}|[^\W_]{8,128})|(?<=/)[0-9a-f]{8,128})?"
+    r"((?:\.(?:min|chunk|lean))?\.(?:css|m?js))(?:\?.*)?$"
+)
 _LARGEST_BASELINE = 128 << 20
 
 
@@ -37,10 +44,35 @@ class Ignored:
             raise UsageError(f"this pattern takes too long; simplify it: {printable(str(error))}") from None
 
 
-def key_of(finding: Finding, relative: Callable[[str], str]) -> Key:
-    if finding.check in OF_HOSTS:
-        return finding.check, "", ""
-    return finding.check, relative(finding.url), relative(finding.subject or "")
+class Paths(NamedTuple):
+    """Leaves the site's address out, so that one baseline serves production, a preview and the folder."""
+
+    hosts: Collection[str] = ()
+    base: str = "/"  # The folder that the site lies in.
+    here: Callable[[str], str] = str
+
+    def relative(self, text: str, base: str) -> str:
+        url = self.here(text)
+        if not (url.startswith(WEB) and url.count("/") > 2 and without_www(host_of(url)) in self.hosts):
+            return text
+        return path[len(base) - 1 :] if (path := split(url)[1]).startswith(base) else f"/..{path}"
+
+    def key_of(self, finding: Finding, base: str | None = None) -> Key:
+        if finding.check in OF_HOSTS:
+            return finding.check, "", ""
+        base = base or self.base
+        return finding.check, self.relative(finding.url, base), self.relative(finding.subject or "", base)
+
+    def forms_of(self, finding: Finding) -> set[Key]:
+        """A site that is checked from one of its pages may lie in that page's folder, or at the root."""
+        return {self.loose(self.key_of(finding, base)) for base in (self.base, "/")}
+
+    def loose(self, key: Key) -> Key:
+        """Without what differs between hosts and between builds: a page's ending, and the hash of a bundle."""
+        check, *texts = key
+        paths = (self.relative(one, self.base) if one.startswith(WEB) else one for one in texts)
+        url, subject = (_PAGE_ENDING.sub("", _BUNDLE_HASH.sub(r"\1", path)) for path in paths)
+        return check, url, subject
 
 
 def read_baseline(name: str) -> set[Key]:

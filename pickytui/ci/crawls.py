@@ -1,9 +1,9 @@
 """The crawls that a check makes: of a site, of a folder, or of a list of moves."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from pickytui.ci.cache import LinkCache
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings
 from pickytui.launch import Plan
@@ -27,13 +27,24 @@ _OF_FOLDER = {
     "max_pages_per_host": None,
     "sitemaps": False,
     "head": False,
+    "probe_404": False,
 }
 _OF_NETWORK = {"check_external": False, "archive": False, "login": None, "login_as": None, "share_delay": "host"}
 
 
-def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, *, audit: bool) -> Ending:
-    changes = {**_OF_SITE, "sitemaps": audit, "keep_bodies": audit and "text", **plan.changes, "watch": False}
-    commands.set_asset_reach(crawl.db, "any" if changes.get("check_external") else "hosts")
+def _test_outside_links(crawl: Crawl, run: RunEngine, folder: StaticSite | None, cache: LinkCache | None) -> Ending:
+    if cache:
+        cache.spare(crawl)
+    commands.set_reach(crawl.db, "any", fixed_scope=folder is not None)
+    crawl.set(check_external=True)
+    return run(crawl, folder)
+
+
+def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, cache: LinkCache | None, *, audit: bool) -> Ending:
+    """With a cache, the links that lead out come last, when it is known which fragments they have."""
+    changes = {**_OF_SITE, "probe_404": True, "sitemaps": audit, "keep_bodies": audit and "text", **plan.changes}
+    changes |= {"watch": False, **({"check_external": False} if cache else {})}
+    commands.set_reach(crawl.db, "any" if changes.get("check_external") else "hosts")
     replace(plan, changes=changes).apply(crawl)
     ending = run(crawl, None)
     # A preview is often nofollow throughout. Elsewhere it marks what nobody wants checked, such as a wiki's history.
@@ -41,37 +52,37 @@ def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, *, audit: bool) -> Endi
     if ending is Ending.FINISHED and is_preview and "follow_nofollow" not in plan.changes:
         crawl.set(follow_nofollow=True)
         ending = run(crawl, None)
-    return ending
+    return _test_outside_links(crawl, run, None, cache) if cache and ending is Ending.FINISHED else ending
 
 
-def crawl_folder(crawl: Crawl, plan: Plan, run: RunEngine, folder: StaticSite, *, audit: bool) -> Ending:
+def crawl_folder(
+    crawl: Crawl, plan: Plan, run: RunEngine, folder: StaticSite, cache: LinkCache | None, *, audit: bool
+) -> Ending:
+    seeds = [*folder.pages(), *(map(folder.url_of, folder.sitemaps()) if audit else ())]
+    changes = {**_OF_SITE, "keep_bodies": audit and "text", **plan.changes}
+    return _crawl_files(crawl, replace(plan, seeds=list(map(SeedUrl, seeds)), changes=changes), run, folder, cache)
+
+
+def _crawl_files(crawl: Crawl, plan: Plan, run: RunEngine, folder: StaticSite, cache: LinkCache | None) -> Ending:
     """First the files, at full speed. Then, with the usual manners, any links that lead out."""
-    sitemaps = [
-        url for url in folder.files() if re.fullmatch(r"[\w-]*sitemap[\w-]*\.xml", url.removeprefix(folder.base))
-    ]
-    seeds = [SeedUrl(url) for url in (folder.base, *folder.pages(), *(sitemaps if audit else ()))]
-    changes = {**_OF_SITE, "keep_bodies": audit and "text", **plan.changes, **_OF_FOLDER}
-    commands.set_asset_reach(crawl.db, "scope")
-    replace(plan, seeds=seeds, lists=(), hosts={}, changes=changes | _WITHOUT_MANNERS | _OF_NETWORK).apply(crawl)
+    changes = {**plan.changes, **_OF_FOLDER, **_WITHOUT_MANNERS, **_OF_NETWORK, "base_url": folder.base}
+    commands.set_reach(crawl.db, "scope", fixed_scope=True)
+    replace(plan, seeds=[SeedUrl(folder.base), *plan.seeds], lists=(), hosts={}, changes=changes).apply(crawl)
     ending = run(crawl, folder)
     usual = {name: plan.changes.get(name, getattr(Settings, name)) for name in (*_WITHOUT_MANNERS, "share_delay")}
     crawl.set(**usual)
     if ending is Ending.FINISHED and plan.changes.get("check_external"):
-        commands.set_asset_reach(crawl.db, "any")
-        crawl.set(check_external=True)
-        ending = run(crawl, folder)
+        ending = _test_outside_links(crawl, run, folder, cache)
     return ending
 
 
-def crawl_moves(crawl: Crawl, plan: Plan, run: RunEngine, old_urls: Iterable[SeedUrl]) -> Ending:
-    only_these = {
-        "max_depth": 0,
-        "sitemaps": False,
-        "check_assets": False,
-        "check_external": False,
-        "traps": False,
-        "watch": False,
-    }
-    changes = {"max_pages_per_host": None, "keep_bodies": False, **plan.changes, **only_these, "scope": "all"}
+def crawl_moves(
+    crawl: Crawl, plan: Plan, run: RunEngine, old_urls: Iterable[SeedUrl], folder: StaticSite | None
+) -> Ending:
+    only_these = {"max_depth": 0, "sitemaps": False, "check_assets": False, "traps": False, "watch": False}
+    changes = {"max_pages_per_host": None, "keep_bodies": False, **plan.changes, **only_these, "base_url": None}
+    if folder:
+        return _crawl_files(crawl, replace(plan, seeds=list(old_urls), changes=changes), run, folder, None)
+    changes |= {"check_external": False, "scope": "all"}
     replace(plan, seeds=list(old_urls), lists=(), changes=changes).apply(crawl)
     return run(crawl, None)

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from hashlib import sha256
+from operator import itemgetter
 from typing import Any, BinaryIO
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 from pickytui.ci import moves
@@ -27,6 +28,9 @@ FORMATS: Formats = {
 }
 _FIELDS = FINDING_FIELDS | {"file": str, "line": int}
 _PLACES_IN_TEXT = 10
+# GitHub throws away a SARIF run with more results, and a job's summary of over 1 MiB.
+_MOST_RESULTS, _LARGEST_TABLE = 25_000, 900_000
+_LONGEST_CODE, _MOST_REMARKS = 400, 50
 _LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
 
 
@@ -62,23 +66,29 @@ def _junit(checked: Checked) -> Iterator[str]:
 
 
 def _sarif_result(fix: Fix, finding: Finding) -> dict[str, Any]:
-    uri = quote(finding.file) if finding.file else re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", _as_uri(finding.url))
+    uri, page = (quote(finding.file), "") if finding.file else (_as_path(finding.url), f"On {finding.url}: ")
     where = {"artifactLocation": {"uri": uri}} | ({"region": {"startLine": finding.line}} if finding.line else {})
     identity = f"{finding.check} {finding.file or finding.url} {finding.subject}"
     return {
         "ruleId": finding.check,
         "level": _LEVELS[finding.severity],
         # In SARIF a bracket may begin a link, and a brace a placeholder.
-        "message": {"text": re.sub(r"([{}])", r"\1\1", re.sub(r"([\[\]\\])", r"\\\1", _message(fix, finding)))},
+        "message": {"text": re.sub(r"([{}])", r"\1\1", re.sub(r"([\[\]\\])", r"\\\1", page + _message(fix, finding)))},
         "locations": [{"physicalLocation": where}],
         "partialFingerprints": {"finding/v1": sha256(identity.encode()).hexdigest()},
     }
 
 
-def _as_uri(url: str) -> str:
-    """A browser leaves a few characters in a path that RFC 3986 does not allow there."""
-    origin, path = split(url) if url.startswith(WEB) else ("", url)
-    return origin + quote(path, "/?%!$&'()*+,;=:@~")
+def _as_path(url: str) -> str:
+    """GitHub refuses a location with a scheme, so a page goes by the file that a static host would serve."""
+    path = unquote(split(url)[1].partition("?")[0]) if url.startswith(WEB) else url
+    return quote((path + "index.html" * path.endswith("/")).lstrip("/"), errors="replace")
+
+
+def _within(groups: list[tuple[Fix, list[Finding]]], most: int) -> list[tuple[Fix, Finding]]:
+    """Each fix's first finding, then each one's second, and so on, as far as there is room. They keep their order."""
+    places = sorted((place, number) for number, (_, findings) in enumerate(groups) for place in range(len(findings)))
+    return [(groups[number][0], groups[number][1][place]) for place, number in sorted(places[:most], key=itemgetter(1))]
 
 
 def _sarif(checked: Checked) -> Iterator[str]:
@@ -93,6 +103,9 @@ def _sarif(checked: Checked) -> Iterator[str]:
         for check in map(DESCRIBED.__getitem__, checked.checks)
     ]
     notes = [("error", why) for why in checked.unseen] + [("note", remark) for remark in checked.remarks]
+    shown = _within(checked.groups, _MOST_RESULTS)
+    if left_out := len(checked.findings) - len(shown):
+        notes.append(("warning", f"{plural(left_out, 'more finding')} left out, to stay at {_MOST_RESULTS:,} results"))
     run = {
         "tool": {"driver": {"name": "pickytui", "version": __version__, "rules": rules}},
         "invocations": [
@@ -101,7 +114,7 @@ def _sarif(checked: Checked) -> Iterator[str]:
                 "toolExecutionNotifications": [{"level": level, "message": {"text": text}} for level, text in notes],
             }
         ],
-        "results": [_sarif_result(fix, finding) for fix, findings in checked.groups for finding in findings],
+        "results": [_sarif_result(fix, finding) for fix, finding in shown],
     }
     schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
     yield json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1)
@@ -130,7 +143,7 @@ def _github(checked: Checked) -> Iterator[str]:
 
 def _code(text: str) -> str:
     """As a code span, in which no link, mention or tag is live."""
-    text = printable(text).replace("|", "\\|")
+    text = printable(text, _LONGEST_CODE).replace("|", "\\|")
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`" if text.strip() else ""
 
@@ -139,13 +152,18 @@ def _markdown(checked: Checked) -> Iterator[str]:
     yield f"## pickytui check\n\n{str(checked)[0].upper()}{str(checked)[1:]}.\n"
     if checked.groups:
         yield "| Severity | Check | Subject | Pages | Where | What to do |\n|---|---|---|--:|---|---|"
-    for fix, findings in checked.groups:
+    size = 0
+    for number, (fix, findings) in enumerate(checked.groups):
         places = "<br>".join(_code(place_of(one)) for one in findings[:EXAMPLES])
         likely = f" It probably means {_code(fix.suggestion)}" if fix.suggestion else ""
         advice = f"{_code(fix.detail)}<br>{fix._replace(suggestion=None).advice}{likely}"
-        yield f"| {fix.severity} | {fix.check} | {_code(fix.subject or '')} | {fix.pages:,} | {places} | {advice} |"
+        row = f"| {fix.severity} | {fix.check} | {_code(fix.subject or '')} | {fix.pages:,} | {places} | {advice} |"
+        if (size := size + len(row.encode()) + 1) > _LARGEST_TABLE:
+            yield f"\nAnd {plural(len(checked.groups) - number, 'more cause')}, which the other formats list."
+            break
+        yield row
     yield ""
-    yield from (f"- {_code(line)}" for line in (*checked.unseen, *checked.remarks))
+    yield from (f"- {_code(line)}" for line in (*checked.unseen, *checked.remarks)[:_MOST_REMARKS])
 
 
 _FOR_CI: dict[str, Callable[[Checked], Iterator[str]]] = {

@@ -11,6 +11,7 @@ import turbohtml
 from turbohtml import Element
 
 from pickytui.config.folder import PAGE_SUFFIXES, StaticSite
+from pickytui.content.components import parse_whole
 from pickytui.content.derived.facts import is_mute, json_trouble, skipped_heading
 from pickytui.content.trees import base_of
 from pickytui.model.urls import normalise, resolve, url_key
@@ -23,7 +24,9 @@ _DESCRIPTION = "meta[name=description i]"
 _ELEMENTS = {
     **dict.fromkeys(("title-missing", "title-duplicate", "title-length"), ("title", "head")),
     **dict.fromkeys(("description-missing", "description-duplicate", "description-length"), (_DESCRIPTION, "head")),
-    **dict.fromkeys(("canonical-target", "canonical-missing"), ("link[rel~=canonical i]", "head")),
+    **dict.fromkeys(
+        ("canonical-target", "canonical-missing", "canonical-outside-head"), ("link[rel~=canonical i]", "head")
+    ),
     **dict.fromkeys(("lang-missing", "lang-mismatch"), ("html",)),
     **dict.fromkeys(("hreflang-return", "hreflang-invalid"), ("[hreflang]",)),
     **dict.fromkeys(("noindex", "site-noindex"), ("meta[content*=noindex i]",)),
@@ -41,7 +44,7 @@ class _File:
     def __init__(self, folder: StaticSite, name: str, *, is_tangled: bool) -> None:
         self._data, self._url = read_bytes(folder.root / name, _LARGEST), folder.url_of(name)
         is_page = name.lower().endswith(PAGE_SUFFIXES) and not is_tangled
-        self._tree = turbohtml.parse(self._data, detect_encoding=True) if is_page else None
+        self._tree = parse_whole(self._data, None, positions=True) if is_page else None
 
     @cached_property
     def _links(self) -> dict[tuple[int, str], list[Element]]:
@@ -72,7 +75,7 @@ class _File:
             linking = [one for one in linking if one.tag == "img" and one.attr("alt") is None]
         elif check == "link-text-empty":
             linking = list(filter(is_mute, linking))
-        if linking and check not in ("canonical-target", "content-duplicate"):
+        if linking and check not in ("canonical-target", "content-duplicate", "near-duplicate"):
             return linking[0]
         return next(filter(None, map(tree.select_one, _ELEMENTS.get(check, ()))), None)
 
@@ -97,12 +100,12 @@ def located(findings: list[tuple[Finding, str]], folder: StaticSite, tangled: se
     for name, its_findings in by_name.items():
         assert name is not None
         file = _File(folder, name, is_tangled=folder.url_of(name) in tangled)
-        path = printable(_shown(folder.root / name))
+        path = printable(shown_path(folder.root / name))
         placed |= {finding: finding._replace(file=path, line=file.line_of(finding)) for finding in its_findings}
     return placed
 
 
-def _shown(path: Path) -> str:
+def shown_path(path: Path) -> str:
     """From the working folder where it lies in that, since CI systems match files that way."""
     whole = Path(os.path.abspath(path))
     return str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else path)

@@ -2,6 +2,7 @@
 
 from pickytui.ci.baseline import Ignored
 from pickytui.ci.verdict import Checked
+from pickytui.config.folder import CAUGHT, StaticSite, without_stand_in
 from pickytui.config.moves import Move
 from pickytui.model.checks import MOVE
 from pickytui.model.reasons import BY_RULE, UNVERIFIED, Reason
@@ -19,9 +20,11 @@ FIELDS: dict[str, type] = {
 _TEMPORARY = (302, 303, 307)
 
 
-def _is_expected(move: Move, url: str) -> bool:
-    if move.expected is None:
+def _is_expected(move: Move, url: str, targets: Targets, folder: StaticSite | None) -> bool:
+    if move.expected is None or url_key(targets.here(move.expected)) == url_key(url):
         return True
+    if folder and (name := folder.name_at(url)):
+        return folder.name_at(move.expected) == name
     schemes = WEB if move.any_scheme else ("",)
     rest = without_scheme(move.expected) if move.any_scheme else move.expected
     return any(url_key(scheme + rest) == url_key(url) for scheme in schemes)
@@ -33,7 +36,7 @@ def _is_unseen(target: Target) -> bool:
     return not target.trouble and (row.state == State.QUEUED or is_refused)
 
 
-def _judge(move: Move, target: Target, targets: Targets) -> tuple[bool, str]:
+def _judge(move: Move, target: Target, targets: Targets, folder: StaticSite | None) -> tuple[bool, str]:
     end = target.row
     if targets.is_accepted(end):
         pass
@@ -41,14 +44,16 @@ def _judge(move: Move, target: Target, targets: Targets) -> tuple[bool, str]:
         return False, f"not seen: {end.cause or 'it is still queued'}"
     elif target.trouble:
         return False, target.trouble
-    if not _is_expected(move, end.url):
+    elif folder and any(folder.is_caught(hop.url) for hop in target.redirects):
+        return False, CAUGHT
+    if not _is_expected(move, end.url, targets, folder):
         return False, f"it ends at {end.url}" if target.redirects else "it does not redirect"
     remarks = [f"{len(target.redirects)} redirects"] if target.redirects[1:] else []
     remarks += {f"{hop.status} is a temporary redirect" for hop in target.redirects if hop.status in _TEMPORARY}
     return True, "; ".join(remarks)
 
 
-def judge_moves(crawl: Crawl, moves: list[Move], name: str, ignored: Ignored) -> Checked:
+def judge_moves(crawl: Crawl, moves: list[Move], name: str, ignored: Ignored, folder: StaticSite | None) -> Checked:
     """A move that fails is also a finding, for the formats that CI systems read."""
     targets, rows, groups, unseen = Targets(crawl, crawl.settings().accept), list[Record](), [], 0
     for move in moves:
@@ -56,7 +61,7 @@ def judge_moves(crawl: Crawl, moves: list[Move], name: str, ignored: Ignored) ->
         if target and target.row.reason == Reason.NO_HTTPS:
             target = targets.at(url := "http" + url.removeprefix("https"))
         assert target is not None
-        (is_ok, detail), first = _judge(move, target, targets), (target.redirects or [target.row])[0]
+        (is_ok, detail), first = _judge(move, target, targets, folder), (target.redirects or [target.row])[0]
         wanted = f"; expected {move.expected}" if move.expected else ""
         finding = Finding(MOVE.name, MOVE.severity, url, url, detail + wanted, printable(name), move.line)
         if finding in ignored:
@@ -76,4 +81,5 @@ def judge_moves(crawl: Crawl, moves: list[Move], name: str, ignored: Ignored) ->
         elif not is_ok:
             groups.append((Fix(move.line, MOVE.name, MOVE.severity, url, 1, url, detail, False, None), [finding]))
     why = [f"{plural(unseen, 'URL')} could not be followed to the end"] if unseen else []
-    return Checked(groups, rows, len(rows), [MOVE.name], why)
+    rows = [{name: without_stand_in(value) for name, value in row.items()} for row in rows]
+    return Checked(groups, rows, len(rows), [MOVE.name], why, noun="URL")

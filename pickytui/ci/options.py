@@ -20,7 +20,11 @@ def _option(default: Any, value_type: ValueType, about: str) -> Any:
 class CheckOptions:
     audit: bool = _option(False, SWITCH, "run every check of the audit, not only those of links")
     fail_on: str = _option("error", _SEVERITY, "exit with 1 on a finding that is at least this bad")
-    base_url: str | None = _option(None, ValueType("URL", str), "the address where the folder will be served")
+    markdown: bool = _option(False, SWITCH, "check a folder's Markdown, although it looks like a built site")
+    source: str | None = _option(
+        None, ValueType("DIR", os.fspath), "point at the lines in DIR that the site is built from"
+    )
+    cache: str | None = _option(None, _FILE, "remember good outside links in FILE for a day")
     ignore: tuple[str, ...] = _option((), PATTERN, "leave out findings whose subject matches")
     ignore_file: str | None = _option(None, _FILE, f"more such patterns, one a line [{IGNORE_FILE}]")
     baseline: str | None = _option(None, _FILE, "leave out the findings that FILE records")

@@ -10,6 +10,7 @@ from pickytui.model.values import Ending, UrlFlag
 from pickytui.results.audit.stored import Finding, Fix
 from pickytui.results.export.records import Record
 from pickytui.results.link_targets import Targets
+from pickytui.results.network import network_words, silent_hosts
 from pickytui.results.status.activity import activity_of
 from pickytui.results.status.summary import seed_trouble
 from pickytui.rules.scope import Scope
@@ -31,6 +32,7 @@ class Checked:
     unseen: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     fail_on: str = "error"
+    noun: str = "page"  # What `pages` counts.
 
     @property
     def fixes(self) -> list[Fix]:
@@ -53,7 +55,7 @@ class Checked:
         if found and self.moves is None:
             found += f", from {plural(len(self.groups), 'cause')}"
         verdict = {0: "passed", 1: "failed", 3: "could not see the site"}[self.exit_code]
-        checked = plural(self.pages, "page" if self.moves is None else "URL")
+        checked = plural(self.pages, self.noun)
         return f"{verdict}: {checked} checked; {found or 'no findings'}"
 
 
@@ -63,6 +65,8 @@ def why_unseen(crawl: Crawl, ending: Ending, starts: list[str], chosen: Collecti
         yield trouble
         return
     yield from _left_queued(crawl, ending, chosen)
+    if hosts := silent_hosts(crawl):
+        yield network_words(hosts)
     scope, targets = queries.load_rules(crawl.db).scope, Targets(crawl, ())
     seeds = [target.row for target in targets.of(set(starts)).values()]
     pages = crawl.urls("state:fetched status:200 type:html size:>0").count()

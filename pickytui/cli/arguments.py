@@ -215,7 +215,7 @@ def _report(parser: Parser) -> None:
 
 def _check(parser: Parser) -> None:
     parser.add_argument(
-        "targets", nargs="*", metavar="URL_OR_FOLDER", help="a site, or the folder that it was built in"
+        "targets", nargs="*", metavar="URL_OR_FOLDER", help="a site, the folder that it was built in, or a repository"
     )
     _output("text, jsonl, csv, xlsx, parquet, junit, sarif, github or markdown")(parser)
     for spec in CHECK_OPTIONS.values():

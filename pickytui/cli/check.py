@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pickytui.ci.formats import FORMATS, write_checked
 from pickytui.ci.options import CHECK_OPTIONS, CheckOptions
-from pickytui.ci.run import folder_among, run_check
+from pickytui.ci.run import paths_among, run_check
 from pickytui.cli.crawl import run_for_check
 from pickytui.cli.results import output_of, say_written
 from pickytui.cli.targets import given_settings
@@ -30,13 +30,13 @@ def check(options: Namespace) -> int:
 def _check(options: Namespace) -> int:
     target, format_ = output_of(options, FORMATS)
     own = {name: spec.parse(getattr(options, name)) for name, spec in CHECK_OPTIONS.items() if name in options}
-    root = folder_among(options.targets)
+    paths = paths_among(options.targets)
     file = read_configuration(Path(options.config)) if options.config else None
     cookies = read_cookie_file(options.cookies) if options.cookies else None
-    plan = Plan.of(file, [] if root else options.targets, (), check_settings(given_settings(options)), cookies)
+    plan = Plan.of(file, [] if paths else options.targets, (), check_settings(given_settings(options)), cookies)
     with writing_to(target) as out:
         with progress_line(to_file=True) as progress:
-            checked = run_check(root, plan, CheckOptions(**own), options.db, run_for_check, progress)
+            checked = run_check(paths, plan, CheckOptions(**own), options.db, run_for_check, progress)
         write_checked(checked, format_, out)
     sys.stdout.flush()
     say_written("the findings", target)

@@ -21,14 +21,14 @@ JOBS = {
     "links": Preset(
         "Check links",
         "find broken links and images, also to other sites",
-        {"check_external": True, "check_assets": True},
+        {"check_external": True, "check_assets": True, "probe_404": True},
         ("scope", "check_external", "check_assets"),
     ),
     "audit": Preset(
         "Audit",
         "list what to fix, for readers and search engines",
-        {"sitemaps": True, "check_assets": True},
-        ("sitemaps", "check_external", "render"),
+        {"sitemaps": True, "check_assets": True, "probe_404": True},
+        ("sitemaps", "check_external", "render", "base_url"),
     ),
     "corpus": Preset(
         "Build a corpus",

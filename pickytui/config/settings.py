@@ -15,6 +15,7 @@ from pickytui.config.presets import preset_named
 from pickytui.config.receivers import parse_receiver, show_receiver
 from pickytui.errors import UsageError
 from pickytui.model import checks, media
+from pickytui.model.urls import parse_seed
 from pickytui.util.text import did_you_mean, printable
 from pickytui.util.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
 from pickytui.version import __version__
@@ -136,6 +137,7 @@ PATTERN = ValueType("REGEX", _pattern)
 URL_PATTERN = ValueType("REGEX", _url_pattern)
 _HEADER = ValueType("[HOST=]NAME:VALUE", credentials.check_header, credentials.describe, secret=True, joiner=": ")
 _AUTH = ValueType("[HOST=]USER:PASSWORD", credentials.check_auth, credentials.describe, secret=True)
+_SITE = ValueType("URL", lambda address: parse_seed(str(address)).url)
 _LOGIN_PAGE = ValueType("URL", credentials.check_login_page)
 _ACCOUNT = ValueType(
     "USER:PASSWORD", credentials.check_account, lambda account: f"{account.partition(':')[0]}:***", secret=True
@@ -219,6 +221,8 @@ class Settings:
     )
     check_external: bool = _scope(False, SWITCH, "test each link that leaves the scope, without following it")
     check_assets: bool = _scope(False, SWITCH, "test each image, script, style and linked file")
+    probe_404: bool = _scope(False, SWITCH, "ask for a page that cannot exist, and take pages like it as not found")
+    base_url: str | None = _scope(None, _SITE, "where a preview or a folder will live, if not as its canonicals say")
     sitemaps: bool = _scope(False, SWITCH, "read each site's sitemaps")
     head: bool = _scope(False, SWITCH, "ask for the type with HEAD before each download")
     traps: bool = _scope(True, SWITCH, "hold families of URLs that bring nothing new")
@@ -304,6 +308,7 @@ class Settings:
     render_hosts: tuple[str, ...] = ()  # The hosts with a --render of their own, each as HOST=MODE.
     # Where --check-assets reaches: any host, the scope's hosts, or only the scope. `pickytui check` narrows it.
     asset_reach: str = "any"
+    fixed_scope: bool = False  # A seed's redirect does not take the scope along. In a folder every page is a seed.
     # Only a record of what the crawl is run with. Code is never loaded from here.
     hooks: str | None = None
     parsed: tuple[str, ...] = ()  # The content types that the hooks read.

@@ -67,7 +67,7 @@ def needs_javascript(tree: turbohtml.Document, document: Document) -> bool:
 
 def scripts_of(tree: turbohtml.Document) -> int | None:
     """Equal for pages that run the same scripts and have the same empty places. None for a page that runs none."""
-    if not (scripts := _scripts(tree)) and not tree.select_one("body[onload], template[shadowrootmode]"):
+    if not (scripts := _scripts(tree)) and not tree.select_one("body[onload]"):
         return None
     # An inline script often holds the page's own values, so only the words of its code count.
     parts = [one.attr("src") or re.sub(r"""(["'`]).*?\1|\W""", "", one.text[:300])[:60] for one in scripts[:50]]

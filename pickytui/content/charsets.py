@@ -8,12 +8,13 @@ import turbohtml.detect  # It registers the whatwg- codecs.
 _META_CHARSET = re.compile(rb"<meta[^<>]{1,200}charset[^<>]{1,200}>", re.I)
 
 
-def parse_html(body: bytes, charset: str | None, *, guess: bool = True) -> turbohtml.Document:
+def parse_html(body: bytes, charset: str | None, *, guess: bool = True, **options: bool) -> turbohtml.Document:
     """The parser chooses the encoding as a browser does: by BOM, header, `<meta>`, and then by the text's looks."""
+    options = {"positions": False, "detect_encoding": guess, **options}
     try:
-        return turbohtml.parse(body, encoding=charset, positions=False, detect_encoding=guess)
+        return turbohtml.parse(body, encoding=charset, **options)
     except LookupError:  # A browser ignores a charset that it does not know.
-        return turbohtml.parse(body, positions=False, detect_encoding=guess)
+        return turbohtml.parse(body, encoding=None, **options)
 
 
 def encoding_of(body: bytes, charset: str | None, *, html: bool = False, guess: bool = True) -> str:

@@ -64,6 +64,7 @@ class Document:
     canonical: str | None = None
     metas: list[tuple[str, str]] = field(default_factory=list)
     refresh: str | None = None
+    refreshes_always: bool = False  # Also in a browser that runs scripts.
     encoding: str | None = None  # For a body that is text.
     lists: str | None = None
     shortfall: Cause | None = None

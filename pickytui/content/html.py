@@ -8,9 +8,11 @@ import turbohtml
 from turbohtml import TokenType
 
 from pickytui.content.app_shells import needs_javascript, scripts_of
-from pickytui.content.charsets import decode, encoding_of, parse_html
+from pickytui.content.charsets import decode, encoding_of
+from pickytui.content.components import parse_whole
 from pickytui.content.document import Document, Source
 from pickytui.content.forms import find_login_form
+from pickytui.content.links import refresh_target
 from pickytui.content.soft_errors import stand_in
 from pickytui.content.text import text_of
 from pickytui.model.links import LinkKind
@@ -21,6 +23,7 @@ from pickytui.rules.referrers import policy_flag
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _TAGS = (*_LINKS, "base", "link", "meta", "title")
 _SMALL = 30_000
+_SHORT_SCRIPT = 1000
 _MOST_TAGS = 200_000
 _EMBEDS = ("img", "script", "source", "video", "audio", "track", "embed", "object", "link", "meta")
 _RARE_EMBEDS = "use, image, input[type=image i], :is(body, table, td, th)[background]"
@@ -125,10 +128,18 @@ def _label(anchor: turbohtml.Element) -> str:
     return anchor.attr("aria-label") or anchor.attr("title") or (image.attr("alt") if image else None) or ""
 
 
+def _refreshes_always(tree: turbohtml.Document, refresh: str) -> bool:
+    """A refresh in `<noscript>` is for browsers without scripts, unless a script sends the others the same way."""
+    if tree.select_one("meta[http-equiv=refresh i]:not(noscript *)"):
+        return True
+    target, scripts = refresh_target(refresh), [script.text for script in tree.select("script:not([src])")]
+    return any(target and target in code and "location" in code and len(code) < _SHORT_SCRIPT for code in scripts)
+
+
 def read_html(body: bytes, source: Source) -> Document:
     if source.flat or (len(body) > 3 * _MOST_TAGS and body.count(b"<") > _MOST_TAGS):
         return _read_stream(body, source)
-    tree = parse_html(body, source.charset)
+    tree = parse_whole(body, source.charset)
     elements = list(tree.iter_elements(_SOUGHT))
     tags = [element.tag for element in elements]
     if "template" in tags:  # A browser neither shows nor follows what these hold.
@@ -180,6 +191,7 @@ def read_html(body: bytes, source: Source) -> Document:
         links.append((feed.attr("href") or "", "", LinkKind.FEED))
     if source.may_render:
         document.scripts = scripts_of(tree)
+    document.refreshes_always = document.refresh is not None and _refreshes_always(tree, document.refresh)
     lists_pages = len(body) < _SMALL and tree.select_one("main nav a")  # Taking the text removes the menus.
     document.text = text_of(tree)
     document.stand_in = None if source.is_file else stand_in(tree, body, document, source)

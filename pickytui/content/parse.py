@@ -22,6 +22,7 @@ from pickytui.rules.referrers import policy_flag
 from pickytui.rules.reservations import recorded_metas
 from pickytui.util.text import one_line, printable
 
+_AT_ONCE = re.compile(r"\s*0+(?!\d)")
 _LINK_ENTRY = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _LINK_PARAMETER = re.compile(r';\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
 
@@ -63,6 +64,15 @@ def note_link_header(document: Document, source: Source) -> None:
         note_relation(document, parameters.get("rel", ""), resolve(target, source.url), parameters.get("hreflang"))
 
 
+def _instant_refresh(source: Source, document: Document, base: str) -> str | None:
+    """The other page that it sends a browser to at once. That is then its first link."""
+    refresh = source.refresh if refresh_target(source.refresh) else document.refreshes_always and document.refresh
+    if not (refresh and _AT_ONCE.match(refresh) and (href := refresh_target(refresh))):
+        return None
+    url = resolve(href, base)
+    return url if url and url.startswith(WEB) and url_key(normalise(url)) != url_key(source.url) else None
+
+
 def parse(body: bytes, source: Source) -> ParsedPage:
     return parsed_page(_document(body, source), body, source)
 
@@ -99,7 +109,8 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     page.referring = policy_flag(",".join(policies)) or 0
     if (form := document.login_form) and (action := resolve(form.action, base) if form.action else source.url):
         page.login_form = form._replace(action=action)
-    refreshes = filter(None, map(refresh_target, (source.refresh, document.refresh)))
+    refreshes = list(filter(None, map(refresh_target, (source.refresh, document.refresh))))
+    page.leaves_for = _instant_refresh(source, document, base)
     most = sitemap.MAX_URLS if document.lists else source.max_links
     document.links[:0] = [(href, "", LinkKind.ANCHOR) for href in refreshes]
     if source.rendered:

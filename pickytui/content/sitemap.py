@@ -5,6 +5,7 @@ No XML parser is used. One bare `&` derails those, and without one no entity can
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from pickytui.content.document import Document
 from pickytui.model.links import LinkKind
@@ -23,6 +24,8 @@ _NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _SNIFFED = 4096
 _LASTMOD = re.compile(rb"lastmod>\s*(?:<!\[CDATA\[)?\s*([0-9][0-9TZ:.+ -]{3,40})", re.I)
 _ENTRY_EDGE = re.compile(rb"</?(?:[\w.-]{1,40}:)?(?:url|sitemap)>", re.I)
+_LINK = re.compile(rb"<(?:[\w.-]{1,40}:)?link\s([^<>]{1,9000})>")
+_ATTRIBUTE = re.compile(rb"""\b(href|hreflang)\s*=\s*(["'])(.*?)\2""", re.I)
 _ENTRY_REACH = 3000
 
 
@@ -80,6 +83,21 @@ def _locations(body: bytes, prefix: bytes | None) -> Iterator[tuple[str, str]]:
             yield unescape(_text(match[2].strip())), _date_beside(body, match.start())
 
 
+def alternates_in(body: bytes) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+    """Each entry that has translations, with their codes and addresses as written."""
+    body = ascii_compatible(body)
+    root = _root(body[:_SNIFFED])
+    for entry in _ENTRY_EDGE.split(body) if root and b"hreflang" in body else ():
+        tags = ({name.lower(): value for name, _, value in _ATTRIBUTE.findall(tag)} for tag in _LINK.findall(entry))
+        alternates = [
+            (_text(tag[b"hreflang"])[:20], unescape(_text(tag[b"href"].strip())))
+            for tag in tags
+            if tag.get(b"hreflang") and tag.get(b"href")
+        ]
+        if alternates and root and (location := next(_locations(entry + b" ", root[1]), None)):
+            yield location[0], alternates
+
+
 def read_sitemap(body: bytes) -> Document:
     body = ascii_compatible(body)
     root = _root(body[:_SNIFFED])
@@ -90,4 +108,11 @@ def read_sitemap(body: bytes) -> Document:
             document.shortfall = Cause(Reason.TOO_MANY_LINKS, f"a sitemap holds at most {MAX_URLS:,} URLs")
             break
         document.links.append((url, date, LinkKind.ENTRY))
+    if b"hreflang" in body:  # The translations that it does not list are tested too, as far as there is room.
+        listed = {url for url, _, _ in document.links}
+        others = {
+            href: code for _, alternates in alternates_in(body) for code, href in alternates if href not in listed
+        }
+        room = MAX_URLS - len(document.links)
+        document.links += [(href, code, LinkKind.ALTERNATE) for href, code in islice(others.items(), room)]
     return document

@@ -16,6 +16,7 @@ from pickytui.engine.frontier.queues import Lease, ResourceRequest
 from pickytui.engine.http.client import HttpClient, Request, Response
 from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.folder import answer_from
+from pickytui.engine.http.issuers import as_intermediate, issuer_url
 from pickytui.engine.http.proxies import Proxies, Proxy
 from pickytui.model.batch import CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
@@ -27,6 +28,7 @@ from pickytui.rules.politeness import Signal
 
 _HEADS_REMEMBERED = 1000
 _MOST_STALE = 2
+_MOST_INTERMEDIATES, _LARGEST_CERTIFICATE = 3, 64 << 10
 _TURNED_AWAY = (302, 303, 307, 403)
 
 
@@ -164,9 +166,28 @@ class Downloader:
             self._frontier.pacer.end_request(
                 lease, self._attempt(lease, job, request, response), signal, response.retry_after
             )
+            if response.lacks_issuer and origin not in self._client.intermediates:
+                again = await self._fetch_intermediates(lease, request, proxy)
+                if not again and lease.target.origin != origin:  # What follows is about its own host.
+                    await self.wait_for_turn(lease, request.url)
             if not again:
                 return response
             await self.wait_for_turn(lease, request.url)
+
+    async def _fetch_intermediates(self, lease: Lease, request: Request, proxy: Proxy | None) -> bool:
+        """Fetch the certificates between the server's own and a root, as a browser does. Returns whether any came."""
+        chain = b""
+        certificate = await self._client.certificate_of(request, proxy.address if proxy else None)
+        for _ in range(_MOST_INTERMEDIATES):
+            if not (certificate and (url := resolve(issuer_url(certificate) or ""))):
+                break
+            await self.wait_for_turn(lease, url)
+            asked = Request(url, _LARGEST_CERTIFICATE, trusted=request.trusted, is_probe=True, is_anonymous=True)
+            with closing(await self._send(lease, asked)) as response:
+                certificate = as_intermediate(response.body.read()) if response.body else None
+            chain += certificate or b""
+        self._client.intermediates[split(request.url)[0]] = chain
+        return bool(chain)
 
     async def _exchange(self, lease: Lease, request: Request, proxy: Proxy | None) -> Response:
         try:

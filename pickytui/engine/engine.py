@@ -16,6 +16,7 @@ from pickytui.config.settings import Settings, SettingsHolder
 from pickytui.content.pool import ParserPool
 from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.browser.resources import Resources
+from pickytui.engine.catch_alls import CatchAlls
 from pickytui.engine.clock import Clock
 from pickytui.engine.committer import Committer
 from pickytui.engine.context import Context
@@ -86,8 +87,10 @@ class Engine:
         resources = Resources(context, frontier, downloader, robots, wake)
         renderer = self._renderer = Renderer(settings, frontier, downloader, resources, parsers, wake)
         hooks = HookDispatcher(settings, deliver) if deliver else None
+        catch_alls = CatchAlls(settings, frontier, robots, prober, wake)
         self._pipeline = Pipeline(
-            context, frontier, robots, login, prober, downloader, parsers, renderer, committer, wake, hooks, log
+            *(context, frontier, robots, login, prober, catch_alls, downloader),
+            *(parsers, renderer, committer, wake, hooks, log),
         )
         self._notifier = Notifier(context, committer, self._spawn, on_changes, db.address)
         self._visits: dict[Lease, asyncio.Task[Result | None]] = {}

@@ -1,9 +1,12 @@
 """What a response means for its URL."""
 
+from urllib.parse import unquote
+
 from pickytui.content.document import Document
 from pickytui.content.links import add_links, mark_routes
 from pickytui.engine.http.client import REDIRECTS, Response
-from pickytui.model.links import LinkKind
+from pickytui.model.links import LinkKind, Links, pack_links, unpack_links
+from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import resolve
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
@@ -31,6 +34,9 @@ def result_of(job: Job, response: Response, started: float, now: float, strip_pa
         etag=response.etag,
         modified=response.modified,
     )
+    if response.cause and job.only_test and status == 200 and response.media_type in HTML_TYPES:
+        result.state, result.cause = State.SKIPPED, Cause(Reason.TESTED)  # It is there, if not to be read.
+        return result
     if response.cause:
         result.state, result.cause = State.FAILED, response.cause
         return result
@@ -63,16 +69,34 @@ def adopt_page(result: Result, page: ParsedPage) -> None:
     if stand_in and stand_in.reason is Reason.LOGIN:
         was_asked_for = is_login_url(job.url) and not job.hops
         stand_in = None if was_asked_for or (page.offers_logout and page.login_form) else stand_in
-    if stand_in:
+    if stand_in and not (page.leaves_for and stand_in.reason is Reason.LOGIN):
         result.state, result.cause = State.FAILED, stand_in
-    elif job.only_test:  # A stylesheet, which is read only for the files that it loads.
+        result.page = _only_links(page) if stand_in.reason is Reason.LOGIN else result.page
+    elif page.leaves_for and page.links:
+        result.location, result.packed_served = page.leaves_for, page.packed_body
+        result.page = _only_links(page)
+        if job.only_test:
+            result.page, result.packed_served = ParsedPage(), None
+            _add_redirect(result, page.links[0], ())
+    elif job.only_test:
         result.state, result.cause, result.size = State.SKIPPED, Cause(Reason.TESTED), 0
+        result.page = _only_ids(page) if result.content_type in HTML_TYPES else _only_links(page)
     else:
         result.parsed, result.page, result.cause = True, page, page.shortfall
-        return
-    if not stand_in or stand_in.reason is Reason.LOGIN:  # Nothing is kept but its links.
-        kept = ("links", "keys", "embedded", "acting", "referring", "nofollow", "lists", "packed_links")
-        result.page = ParsedPage(**{name: getattr(page, name) for name in kept})
+
+
+def _only_links(page: ParsedPage) -> ParsedPage:
+    kept = ("links", "keys", "embedded", "acting", "referring", "nofollow", "lists", "packed_links")
+    return ParsedPage(**{name: getattr(page, name) for name in kept})
+
+
+def _only_ids(page: ParsedPage) -> ParsedPage:
+    """What a fragment can name in another site's page. One that the page itself uses is its scripts' business."""
+    links = unpack_links(page.packed_links)
+    if page.shortfall or links.ids is None:
+        return ParsedPage()
+    own = [unquote(href[1:]) for href in links.hrefs if href.startswith("#")]
+    return ParsedPage(packed_links=pack_links(Links([], [], [], "", [], links.ids + own)))
 
 
 def adopt_error_page(result: Result, page: ParsedPage) -> None:

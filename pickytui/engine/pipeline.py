@@ -11,6 +11,7 @@ from pickytui.config.settings import Settings
 from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
 from pickytui.engine.browser.renderer import Renderer
+from pickytui.engine.catch_alls import CatchAlls
 from pickytui.engine.committer import Committer
 from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader
@@ -22,7 +23,7 @@ from pickytui.engine.hook_dispatcher import HookDispatcher
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.login import FormLogin
 from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
-from pickytui.engine.probes import Prober
+from pickytui.engine.probes import LARGEST_PAGE, Prober
 from pickytui.engine.revisit_diff import difference_from_stored
 from pickytui.engine.robots import RobotsCache
 from pickytui.model.batch import LinkPart
@@ -49,6 +50,7 @@ class Pipeline:
     robots: RobotsCache
     login: FormLogin
     prober: Prober
+    catch_alls: CatchAlls
     downloader: Downloader
     parsers: ParserPool
     renderer: Renderer
@@ -101,6 +103,8 @@ class Pipeline:
                     await self._render(lease, source, response, result)
                     if lease.queue.host.dropped:  # Its scripts were refused, so it is skipped with the others.
                         return None
+            if settings.probe_404 and lease.queue.in_scope and not source.is_file:
+                await self.catch_alls.judge(lease, result)
             await self._probe(lease, result)
             if lease.is_logged_in is False or job.is_trapped:
                 return result
@@ -111,7 +115,7 @@ class Pipeline:
             if response.body and result.parsed and self.hooks:
                 await self.hooks.hand_over(source, response, response.body, result)
 
-        if len(result.page.links) > _MOST_LINKS_A_COMMIT:
+        if len(result.page.links) > _MOST_LINKS_A_COMMIT and not result.location:
             await self._commit_links_ahead(result)
         return result
 
@@ -124,10 +128,10 @@ class Pipeline:
             # Half a PDF says nothing; the limit is the reason.
             page = ParsedPage() if isinstance(page, Cause) else page
             page.shortfall, page.digest = Cause(Reason.TOO_LARGE, show_bytes(body.cut_at or 0)), None
-        if isinstance(page, Cause):
+        if isinstance(page, Cause) and not result.job.only_test:
             result.state, result.cause = State.FAILED, page
         else:
-            adopt_page(result, page)
+            adopt_page(result, ParsedPage() if isinstance(page, Cause) else page)
 
     async def _render(self, lease: Lease, source: Source, response: Response, result: Result) -> None:
         """From here on, the response's body is the browser's document."""
@@ -180,13 +184,16 @@ class Pipeline:
 def _request(job: Job, settings: Settings) -> Request:
     return Request(
         (job.fetch_as or job.url).partition("#")[0],
-        settings.max_size,
+        min(settings.max_size, LARGEST_PAGE)
+        if job.only_test and not job.flags & UrlFlag.EMBEDDED
+        else settings.max_size,
         referrer=_referrer(job, settings),
         trusted=bool(job.flags & UrlFlag.TRUSTED),
         wants=partial(_wants, job, settings),
         maybe_sitemap=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         validators=job.validators,
         reads_error_page=True,
+        doubts_html=job.only_test and bool(job.flags & UrlFlag.EMBEDDED),
         link=None if job.flags & UrlFlag.SEED else Link(job.url, job.referrer, job.hops > 0),
     )
 
@@ -200,7 +207,9 @@ def _referrer(job: Job, settings: Settings) -> str | None:
 def _wants(job: Job, settings: Settings, media_type: str) -> bool:
     """Whether a body of this type is to be downloaded."""
     if job.only_test:
-        return settings.check_assets and media_type == "text/css"  # For the files that it loads.
+        # A stylesheet is read for the files that it loads, and a page for what a fragment can name.
+        is_page = media_type in HTML_TYPES and not is_only_embedded(job.flags)
+        return is_page or (settings.check_assets and media_type == "text/css")
     if is_archived(settings, job.flags) and not media_type.startswith(("video/", "audio/", *HTML_TYPES)):
         return True
     if is_text_type(media_type) and not is_only_embedded(job.flags):
@@ -231,7 +240,7 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         settings.max_links,
         settings.collects_assets,
         settings.extract,
-        settings.keeps_body(response.media_type or ""),
+        settings.keeps_body("text/xml" if response.sitemap else response.media_type or ""),
         settings.archive and is_only_embedded(job.flags) and not settings.downloads(response.media_type, ""),
         settings.strip_param,
         response.links,

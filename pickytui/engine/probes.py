@@ -7,8 +7,9 @@ from pickytui.content.pool import ParserPool
 from pickytui.engine.downloader import Downloader
 from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request, Response
+from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import resolve
+from pickytui.model.urls import WEB, resolve
 from pickytui.model.values import ParsedPage
 
 LARGEST_PAGE = 2 << 20
@@ -31,7 +32,7 @@ class Prober:
         lease.is_probing = True
         await self._downloader.wait_for_turn(lease, request.url)
         return await self._downloader.get(
-            lease, request._replace(trusted=lease.target.health.is_private, is_probe=True)
+            lease, request._replace(trusted=request.trusted or lease.target.health.is_private, is_probe=True)
         )
 
     async def is_network_up(self, lease: Lease, url: str) -> bool:
@@ -53,6 +54,21 @@ class Prober:
                 lease.bad_witnesses += tuple(failed)
                 return True
         return False if failed else None
+
+    async def answer_to(
+        self, lease: Lease, url: str, *, trusted: bool, with_assets: bool
+    ) -> tuple[ParsedPage | None, str | None]:
+        """The page that comes with a 200, or where a redirect leads."""
+        request = Request(url, LARGEST_PAGE, trusted=trusted, wants=HTML_TYPES.__contains__)
+        with closing(await self._get(lease, request)) as response:
+            if response.status != 200 or response.body is None or response.cause:
+                target = resolve(response.location, url) if response.location else None
+                return None, target if target and target.startswith(WEB) else None
+            source = Source(
+                url, response.media_type or "", response.charset, assets=with_assets, link_header=response.links
+            )
+            page = await self._parsers.parse(source, response.body)
+        return (None, None) if isinstance(page, Cause) else (page, page.leaves_for)
 
     async def is_let_in(self, lease: Lease, url: str) -> bool:
         with closing(await self._get(lease, Request(url, 0, wants=lambda _media_type: False))) as response:

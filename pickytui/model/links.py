@@ -49,6 +49,12 @@ def label_of(text: str, kind: str) -> str:
     return _LABELS[kind].format(text) if kind in _LABELS else text
 
 
+def needs_no_page(url: str, href: str, text: str, kind: str) -> bool:
+    """Whether a link loads an image, a script, a style or the like, for which a page will not do."""
+    may_be_page = text in ("<object>", "<embed>") or (text == "<link>" and url.endswith(("/", ".html")))
+    return kind in LOADED and not may_be_page and not href.startswith("#")
+
+
 class Links(NamedTuple):
     """A page's links. `hrefs`, `texts` and `kinds` run in step, an entry for each anchor as it was written."""
 

@@ -76,6 +76,8 @@ class Reason(StrEnum):
     SCHEME = "scheme", _RULE, "not a web address"
     TOO_LONG = "too-long", _RULE, "URL too long", Remedy("raise --max-url-length")
     SCOPE = "scope", _RULE, "out of scope", Remedy("widen --scope, or add it as a seed")
+    PRODUCTION = ("production", _RULE, "on the live site, so looked up on this preview",
+        _by("base_url", "if this is no preview, give its own address as --base-url"))
     EXCLUDED = "excluded", _RULE, "excluded by pattern", Remedy("take the pattern out of --exclude, or undo it")
     NOT_INCLUDED = "not-included", _RULE, "matches no include pattern", Remedy("add an --include pattern for it")
     SUFFIX = "suffix", _RULE, "binary file suffix", Remedy("--binary downloads such files")

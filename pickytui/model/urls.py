@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from ada_url import join_url
 
@@ -199,6 +199,12 @@ def as_shown(url: str) -> str:
         origin, path = split(url)
         url = re.sub(r"(?<=[/.])xn--([a-z0-9-]+)", _in_own_letters, origin) + path
     return _SHOWN_PLAIN.sub(_unescaped, url) if "%" in url else url
+
+
+def as_uri(url: str) -> str:
+    """Escaped by RFC 3986. A browser leaves a few characters as they are which that does not allow."""
+    origin, path = split(url)
+    return origin + re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", quote(path, "/?#%!$&'()*+,;=:@~"))
 
 
 def hide_login(text: str) -> str:

@@ -217,6 +217,7 @@ class ParsedPage:
     columns: dict[str, str | None] | None = None  # From --extract.
     base: str | None = None  # Its <base>, if it has one.
     canonical: str | None = None
+    leaves_for: str | None = None  # Where an instant refresh leads.
     noindex: bool = False
     nofollow: bool = False
     lists: str | None = None  # For a sitemap or a feed "pages", for an index "sitemaps", for a stylesheet "assets".

@@ -12,7 +12,7 @@ from pickytui.model.changes import Version
 from pickytui.model.checks import CHECKS, OF_HOSTS
 from pickytui.model.compression import pack
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import split, without_scheme
+from pickytui.model.urls import host_of, split, without_scheme
 from pickytui.model.values import State
 from pickytui.results.audit.site import is_page
 from pickytui.results.audit.stored import Audit
@@ -40,6 +40,14 @@ def _sites(crawl: Crawl) -> list[str]:
     return list(dict.fromkeys(origin + (folder_of(path)[:-1] if has_folders else "") for origin, path in places))
 
 
+def _as_preview(crawl: Crawl, sites: list[str]) -> dict[str, str]:
+    """If the crawl is of a preview of one of these sites, that site with its place there. The paths may differ."""
+    known = queries.production(crawl.db)
+    if known is None or not any(host_of(f"{site}/") == host_of(known.live) for site in sites):
+        return {}
+    return {known.live[:-1]: known.preview[:-1]}
+
+
 def _was_asked(row: UrlRow) -> bool:
     return row.state in (State.FETCHED, State.FAILED) and row.reason not in (Reason.CHALLENGE, Reason.LOGIN)
 
@@ -57,6 +65,9 @@ class Comparison:
         old_sites, new_sites = _sites(old), _sites(new)
         only_old = [site for site in old_sites if site not in new_sites]
         self._pairs = dict(zip(only_old, (site for site in new_sites if site not in old_sites), strict=False))
+        self._pairs = (
+            _as_preview(new, old_sites) or {b: a for a, b in _as_preview(old, new_sites).items()} or self._pairs
+        )
         self._to_new = partial(moved, sites=self._pairs)
         self._to_old = partial(moved, sites={new: old for old, new in self._pairs.items()})
         ours, theirs = old.settings(), new.settings()
@@ -109,7 +120,8 @@ class Comparison:
             is_whole = not (theirs.status().queued or theirs.urls(f"reason:{Reason.DEPTH}").first(1))
             for row, other in self._matched(ours, theirs):
                 if not (other and _was_asked(other)):
-                    yield row.url, change if is_whole and other is None else "unread", []
+                    is_unknown = other is None and not (self._pairs and queries.rows_at(theirs.db, [row.url]))
+                    yield row.url, change if is_whole and is_unknown else "unread", []
 
     def _findings(self, crawl: Crawl, checks: set[str]) -> dict[int, str]:
         """The check of each finding, by a hash of what it is about."""
@@ -120,6 +132,15 @@ class Comparison:
                 if check in checks
             }
 
+    def findings_changed(self) -> tuple[Counter[str], Counter[str]]:
+        """By check, those that were gained and those that were lost."""
+        checks = set(CHECKS).difference(self._old.settings().skip_check, self._new.settings().skip_check)
+        old, new = self._findings(self._old, checks), self._findings(self._new, checks)
+        return (
+            Counter(check for key, check in new.items() if key not in old),
+            Counter(check for key, check in old.items() if key not in new),
+        )
+
     def summary(self) -> list[str]:
         """Ask for this after the differences."""
         lines = [
@@ -128,10 +149,7 @@ class Comparison:
         counts = [f"{self.changes[change]:,} {change}" for change in ("changed", "new", "gone")]
         unread = [f"{self.changes['unread']:,} unread in one of the crawls"] if self.changes["unread"] else []
         lines.append("pages: " + ", ".join([*counts, *unread, f"{self._same:,} the same"]))
-        checks = set(CHECKS).difference(self._old.settings().skip_check, self._new.settings().skip_check)
-        old, new = self._findings(self._old, checks), self._findings(self._new, checks)
-        for word, ours, theirs in (("gained", new, old), ("lost", old, new)):
-            by_check = Counter(check for key, check in ours.items() if key not in theirs)
+        for word, by_check in zip(("gained", "lost"), self.findings_changed(), strict=True):
             listed = ", ".join(f"{by_check[name]:,} {name}" for name in CHECKS if by_check[name])
             lines.append(f"findings {word}: {listed or 'none'}")
         if self._without_bodies:

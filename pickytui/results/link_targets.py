@@ -13,7 +13,10 @@ from pickytui.model.filters import number_range
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import EXCUSED, UNREACHED, UNVERIFIED, Reason
 from pickytui.model.urls import WEB, split, url_key
+from pickytui.model.values import UrlFlag
+from pickytui.results.network import silent_hosts
 from pickytui.rules.fragments import spellings_of
+from pickytui.rules.mail_links import mail_trouble
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
@@ -21,6 +24,8 @@ from pickytui.store.queries.rows import UrlRow
 _REMEMBERED = 8000
 _NAMES_REMEMBERED = 6_000_000
 _MOST_NAMES = 1_000_000  # Of one page.
+PAGE_FOR_FILE = "an HTML page came in its place"
+_LINE_NUMBERS = re.compile(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")  # A forge's script finds them.
 _LOCATION_WITH_FRAGMENT = re.compile(r"^location:.*#", re.I | re.M)
 
 
@@ -38,6 +43,10 @@ class Fault(NamedTuple):
     text: str = ""  # Of the link with that fragment.
 
 
+def _is_html(row: UrlRow) -> bool:
+    return row.status == 200 and row.content_type in HTML_TYPES
+
+
 def _contains(ordered: Sequence[int], value: int) -> bool:
     place = bisect_left(ordered, value)
     return place < len(ordered) and ordered[place] == value
@@ -48,6 +57,9 @@ class Targets:
         self._db, self._accepted = crawl.db, [number_range("status", one) for one in accept]
         self._known = LRUCache[str, Target](_REMEMBERED)
         self._down = queries.held_origins(crawl.db, UNREACHED)
+        self.production = queries.production(crawl.db)
+        self._own_scope = queries.load_rules(crawl.db).scope if silent_hosts(crawl) else None  # If the network is down.
+        self._embedded_pages: set[int] = set()  # The keys of the pages that another loads as a file.
         self._names: dict[int, Sequence[int] | None] = {}  # By a URL's key, the hashes of its page's ids, sorted.
         self._names_kept = 0
         self.notable: set[int] = set()  # The keys of the URLs that a link should not lead to as it stands.
@@ -55,33 +67,67 @@ class Targets:
 
     def note(self, row: UrlRow) -> bool:
         """Call this for every URL before `faults`. Returns whether the URL is notable."""
+        if row.flags & UrlFlag.EMBEDDED and _is_html(row):
+            self._embedded_pages.add(url_key(row.url))
         if is_notable := bool(row.redirect_to or row.reason in UNVERIFIED or self.trouble(row)):
             self.notable.add(url_key(row.url))
         return is_notable
 
-    def faults(self, urls: list[str], keys: Sequence[int], fragments: list[tuple[int, str, str]]) -> Iterator[Fault]:
-        """A page's links that lead to a notable URL, and then those whose fragment is missing."""
+    def here(self, url: str) -> str:
+        """Where a link is looked up. On a preview, that is not on the live site."""
+        return self.production.on_preview(url) if self.production else url
+
+    def faults(
+        self, urls: list[str], keys: Sequence[int], fragments: list[tuple[int, str, str]], files: Collection[int]
+    ) -> Iterator[Fault]:
+        """A page's links that lead to a notable URL, and then those whose fragment is missing.
+
+        The keys are those of `here`. `files` are the places of the links for which a page will not do.
+        """
         notable = [place for place, key in enumerate(keys) if key in self.notable]
+        notable += [place for place in files if keys[place] in self._embedded_pages and keys[place] not in self.notable]
         # Most fragments are known to be there, and need no look at their target.
         doubtful = [one for one in fragments if not _contains(self._names.get(keys[one[0]]) or (), hash(one[1]))]
         targets = self.of({urls[place] for place in (*notable, *(one[0] for one in doubtful))})
-        yield from (Fault(place, targets[urls[place]]) for place in notable if urls[place] in targets)
-        for place, fragment, text in doubtful:
+        for place in notable:
             if target := targets.get(urls[place]):
-                self.unread_fragments += target.row.reason == Reason.TESTED and target.row.content_type in HTML_TYPES
-                if self._lacks(target, fragment):
-                    yield Fault(place, target, fragment, text)
+                is_page = place in files and _is_html(target.row) and not target.trouble
+                yield Fault(place, target._replace(trouble=PAGE_FOR_FILE) if is_page else target)
+        for place, fragment, text in doubtful:
+            if (target := targets.get(urls[place])) and self._lacks(target, fragment):
+                yield Fault(place, target, fragment, text)
 
     def of(self, urls: set[str]) -> dict[str, Target]:
         """Without those that the crawl has not met."""
         targets = {url: target for url in urls if (target := self._known.get(url))}
-        for url, row in queries.rows_at(self._db, urls - targets.keys()).items() if len(targets) < len(urls) else ():
-            chain = [hop.as_last_tried() for hop in queries.redirects_from(self._db, row)]
+        wanted = {url: self.here(url) for url in urls - targets.keys()}
+        rows = queries.rows_at(self._db, set(wanted.values())) if wanted else {}
+        for url in (url for url in wanted if wanted[url] in rows):
+            chain = self._chain(rows[wanted[url]])
             last = next((place for place, hop in enumerate(chain) if not hop.redirect_to), len(chain) - 1)
             redirects, end = chain[:last], chain[last]
-            keeps = not any(_LOCATION_WITH_FRAGMENT.search(queries.headers(self._db, hop)) for hop in redirects)
+            if end.redirect_to and end.state == "fetched" and self.here(end.redirect_to) != end.redirect_to:
+                end = end._replace(state="failed", reason=Reason.LOOP, detail=None)
+            keeps = not any(map(self._brings_fragment, redirects))
             targets[url] = self._known[url] = Target(redirects, end, self.trouble(end), keeps)
         return targets
+
+    def _chain(self, row: UrlRow) -> list[UrlRow]:
+        """A preview's redirects may name the live site too."""
+        chain = queries.redirects_from(self._db, row)
+        while chain[-1].reason == Reason.PRODUCTION:
+            twin = queries.rows_at(self._db, [url := self.here(chain[-1].url)]).get(url)
+            if twin is None:
+                break
+            if twin in chain:
+                return chain[:-1]
+            chain[-1:] = queries.redirects_from(self._db, twin)
+        return [hop.as_last_tried() for hop in chain]
+
+    def _brings_fragment(self, hop: UrlRow) -> bool:
+        if hop.is_refresh:
+            return any(anchor.fragment for anchor in queries.anchors(self._db, hop)[:1])
+        return bool(_LOCATION_WITH_FRAGMENT.search(queries.headers(self._db, hop)))
 
     def at(self, url: str) -> Target | None:
         return self.of({url}).get(url)
@@ -91,6 +137,10 @@ class Targets:
 
     def trouble(self, row: UrlRow) -> str | None:
         row = row.as_last_tried()
+        if row.url.startswith("mailto:"):
+            return mail_trouble(row.url)
+        if self._own_scope and row.url.startswith(WEB) and not self._own_scope.reaches(split(row.url)[0]):
+            return None
         if row.state == "failed" or row.reason in (Reason.INVALID, Reason.REDIRECTS):
             is_excused = row.reason in EXCUSED or row.url.endswith(MASKED_EMAIL) or self.is_accepted(row)
             return None if is_excused else str(row.cause)
@@ -106,5 +156,8 @@ class Targets:
             found = queries.fragment_names(self._db, row)
             self._names[key] = None if found is None else array("q", sorted(map(hash, found[:_MOST_NAMES])))
             self._names_kept += len(found or ()) + 25
-        names = self._names[key]
+        if (names := self._names[key]) is None and row.reason == Reason.TESTED:
+            self.unread_fragments += row.content_type in HTML_TYPES
+        if row.reason == Reason.TESTED and _LINE_NUMBERS.fullmatch(fragment):
+            return False
         return names is not None and not any(_contains(names, hash(spelling)) for spelling in spellings)

@@ -15,6 +15,7 @@ from pickytui.rules.families import repeated_segment
 from pickytui.rules.link_structure import DOUBTFUL, kinds_of
 from pickytui.rules.login import LoginScope
 from pickytui.rules.patterns import SlowPatternError, matches_any, url_pattern
+from pickytui.rules.production import Production
 from pickytui.rules.scope import Scope
 from pickytui.util.text import printable
 
@@ -72,6 +73,7 @@ class Rules:
     scope: Scope
     dropped_hosts: set[str] = field(default_factory=set)
     traps: dict[int, str] = field(default_factory=dict)
+    production: Production | None = None
 
     def __post_init__(self) -> None:
         self._include = [url_pattern(pattern) for pattern in self.settings.include]
@@ -89,6 +91,8 @@ class Rules:
             return Cause(Reason.SCHEME, url.partition(":")[0][:40])
         if url.index("/", 8) > _LONGEST_ORIGIN:
             return Cause(Reason.INVALID, "its host name is too long")
+        if self.production and not flags & UrlFlag.SEED and (twin := self.production.on_preview(url)) != url:
+            return Cause(Reason.PRODUCTION, twin[: self.settings.max_url_length])
         if is_archived(self.settings, flags):
             flags |= UrlFlag.FOLLOW | UrlFlag.VOUCHED
         tested = is_archived(self.settings, flags) or self.only_tests(url, flags)
@@ -110,7 +114,7 @@ class Rules:
                 continue
             cause = self.refusal(url, depth, hops, flags)
             if cause is None and not (
-                self._include or self._exclude or flags & UrlFlag.SEED or is_only_embedded(flags)
+                self._include or self._exclude or self.production or flags & UrlFlag.SEED or is_only_embedded(flags)
             ):
                 origin = split(url)[0]
                 is_open = self.scope.contains(origin, "/") and not self.logins.carries_login(origin)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+#: Whatever is about search engines reads robots.txt and directives as the best-known one does.
+SEARCH_ENGINE = "googlebot"
 # Directives that take a value; any other word before a colon names the crawler that is addressed.
 _VALUED = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 

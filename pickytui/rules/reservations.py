@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pickytui.rules.directives import robots_directives
+from pickytui.rules.directives import SEARCH_ENGINE, robots_directives
 from pickytui.rules.robots import path_matches
 from pickytui.util.text import printable
 
@@ -25,8 +25,8 @@ _MOST_METAS = 20
 
 
 def recorded_metas(metas: Iterable[tuple[str, str]], token: str) -> str:
-    """The meta tags that bear on this, written as headers are."""
-    names = ("robots", "tdm-reservation", *_STATEMENTS, *token.split())
+    """The meta tags that bear on this or on search engines, written as headers are."""
+    names = ("robots", SEARCH_ENGINE, "tdm-reservation", *_STATEMENTS, *token.split())
     return "\n".join([f"{name}: {printable(text, 300)}" for name, text in metas if name in names][:_MOST_METAS])
 
 

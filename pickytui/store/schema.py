@@ -47,6 +47,7 @@ class Control(Table):
     review_after = IntegerField(null=True)  # URLs past this id have yet to meet changed rules.
     created_at = FloatField()
     recrawl_at = FloatField(null=True)  # When the latest recrawl began.
+    production = TextField(null=True)  # See `rules.production`.
 
 
 class Derived(Table):

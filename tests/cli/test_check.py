@@ -9,15 +9,10 @@ import pytest
 
 import pickytui
 from pickytui.ci import crawls
+from tests.support.builds import build
 from tests.support.web import branching, html, moved, served, smallest_gap, status, text, words
 
 SHELL = served('<!doctype html><div id="root"></div><script src="/app.js"></script>', "text/html")
-
-
-def build(files):
-    for name, body in files.items():
-        Path("public", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("public", name).write_text(body)
 
 
 def places(picky, *flags, code=1):
@@ -107,7 +102,7 @@ def test_every_format_keeps_foreign_text_as_text(picky):
         return picky.run("check", "public", "--format", format_, code=1).out
 
     suite = ElementTree.fromstring(written("junit")).find("testsuite")
-    assert (suite.get("tests"), suite.get("failures")) == ("4", "1")
+    assert (suite.get("tests"), suite.get("failures")) == ("5", "1")
     (result,) = json.loads(written("sarif"))["runs"][0]["results"]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "public/a%2Cb%25.html"},
@@ -176,7 +171,7 @@ def test_only_a_limit_that_the_user_did_not_set_is_a_failure(picky, web, monkeyp
         ([], "give a URL or a folder"),
         (["pubic/docs"], "no folder pubic/docs"),
         (["public/index.html"], "is a file"),
-        (["a.localhost", "--base-url", "b.localhost"], "needs a folder"),
+        (["a.localhost", "--markdown"], "needs a folder"),
         (["public", "--baseline", "none.json"], "no baseline"),
         (["public", "--baseline", "public/index.html"], "not valid JSON"),
         (["public", "--ignore-file", "public/index.html"], "line 1: must be a regular expression"),
@@ -194,7 +189,7 @@ def test_bad_input_is_named(picky, arguments, complaint):
 
 def test_an_empty_folder_does_not_pass(picky):
     build({"notes.txt": ""})
-    assert pickytui.check(Path("public")).unseen == ["there is no HTML file in public"]
+    assert pickytui.check(Path("public")).unseen == ["there is no HTML or Markdown file in public"]
 
 
 @pytest.mark.parametrize(

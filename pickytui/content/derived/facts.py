@@ -12,15 +12,17 @@ from typing import NamedTuple, NoReturn
 import turbohtml
 from turbohtml import Element
 
+from pickytui.content.charsets import parse_html
 from pickytui.content.derived.blocks import HEADINGS
 from pickytui.content.document import Document, Source
 from pickytui.content.html import EMBEDDING_LINKS
 from pickytui.content.parse import note_link_header
 from pickytui.content.trees import base_of, tree_of
 from pickytui.model.compression import unpack, unpack_text
-from pickytui.model.links import RELATED, LinkKind, Links, label_of, unpack_links
-from pickytui.model.urls import hash64, normalise, resolve, split, url_key
+from pickytui.model.links import RELATED, LinkKind, Links, label_of, needs_no_page, unpack_links
+from pickytui.model.urls import WEB, hash64, normalise, resolve, split, url_key
 from pickytui.rules.fragments import spellings_of
+from pickytui.rules.near_copies import sketch_of
 from pickytui.util.text import one_line, printable
 
 #: What a page shares with others, going by its markup.
@@ -30,6 +32,7 @@ _LOADING = ("img", "script", "iframe", "frame", "source", "video", "audio", "tra
 _WRAPPING = re.compile(r"^\s*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?|(?://|/\*)?\s*(?:\]\]>|-->)\s*(?:\*/)?\s*$")
 _NOT_FROM_HERE = ("/", "../", "#", "http:", "https:")
 _AT_ONCE = re.compile(r"\s*[0-5]\s*[;,]\s*\S")
+_LATE_CANONICAL = "body link[rel~=canonical i]"
 _MOST_OF_A_KIND = 200
 _key, _cached_resolve = lru_cache(50_000)(url_key), lru_cache(5000)(resolve)
 
@@ -58,6 +61,7 @@ class Markup:
     h1_count: int = 0
     skipped_heading: str | None = None
     canonicals: list[str] = field(default_factory=list)
+    head_ended_by: str | None = None  # The element before its canonical, if that is not in the head.
     bad_json_ld: str | None = None
     without_alt: list[Place] = field(default_factory=list)
     without_text: list[Place] = field(default_factory=list)
@@ -72,12 +76,15 @@ class Facts:
     keys: "array[int]"
     texts: list[str]
     assets: set[int] = field(default_factory=set)  # The places of those whose text only names what loads them.
+    files: set[int] = field(default_factory=set)  # The places of those for which a page will not do.
     relative: set[int] = field(default_factory=set)  # The places of those that are written from the page's own folder.
     in_frame: frozenset[int] = frozenset()  # The keys of those that are in its header, footer or menus.
     relations: frozenset[int] = frozenset()  # The keys of those that it names only as its canonical or an alternate.
     fragments: list[tuple[int, str, str]] = field(default_factory=list)  # A place among `urls`, a fragment, a text.
     alternates: list[tuple[str, str]] = field(default_factory=list)  # Each code with its URL.
+    partial_alternates: list[str] = field(default_factory=list)  # Those whose href is no full URL, as written.
     words: int = 0
+    sketch: tuple[int, ...] = ()  # See `rules.near_copies`.
     text_digest: int | None = None
     markup: Markup | None = None
 
@@ -94,6 +101,7 @@ def _facts(page: Stored) -> Facts:
         words = text.split()
         unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
         facts.words, facts.text_digest = len(words) + unspaced // 2, hash64(" ".join(words).encode())
+        facts.sketch = sketch_of(text)
     if page.body and page.has_markup:
         body = unpack(page.body)
         tree = tree_of(body, page.source)
@@ -118,6 +126,7 @@ def _of_links(links: Links, anchors: list[tuple[str, str, str, str]], own_url: s
             related.add(url)
             if kind == LinkKind.ALTERNATE:
                 facts.alternates.append((text, url))
+                facts.partial_alternates += [] if href.strip().lower().startswith(WEB) else [printable(href, 300)]
             continue
         linked.add(url)
         place, words = places[url], label_of(text, kind).strip()[:200]
@@ -125,6 +134,8 @@ def _of_links(links: Links, anchors: list[tuple[str, str, str, str]], own_url: s
             texts[place] = words
             if kind == LinkKind.ASSET:
                 facts.assets.add(place)
+        if needs_no_page(url, href, text, kind):
+            facts.files.add(place)
         if not href.startswith(_NOT_FROM_HERE):
             facts.relative.add(place)
         if "#" in href and (fragment := href.partition("#")[2].strip()):
@@ -152,6 +163,8 @@ def _markup(tree: turbohtml.Document, body: bytes, source: Source) -> Markup:
     markup.lang = printable((root.attr("lang") or root.attr("xml:lang") or "").strip(), 40) if root else None
     _read_head(tree, markup, base, source)
     _read_headings(tree, markup)
+    if tree.select_one(_LATE_CANONICAL) and not tree.select_one("head link[rel~=canonical i]"):
+        markup.head_ended_by = _end_of_head(body, source)
     refresh = tree.select_one("meta[http-equiv=refresh i]:not(noscript *)")
     markup.is_stub = b"<" not in body or bool(refresh and _AT_ONCE.match(refresh.attr("content") or ""))
     images = tree.select(
@@ -167,6 +180,15 @@ def _markup(tree: turbohtml.Document, body: bytes, source: Source) -> Markup:
             (one, href) for one, href in loaded if (_resolved(href, base) or "").startswith("http:")
         )
     return markup
+
+
+def _end_of_head(body: bytes, source: Source) -> str | None:
+    """Search engines run scripts, and then an image in `<noscript>` does not end the head."""
+    tree = parse_html(body, source.charset, scripting=True)
+    if source.media_type != "text/html" or not tree.select_one(_LATE_CANONICAL):
+        return None
+    first = tree.select_one("body > *")
+    return f"<{first.tag[:30]}>" if first and first.tag not in ("link", "meta", "script", "style") else "text"
 
 
 def _resolved(href: str, base: str) -> str | None:

@@ -80,7 +80,7 @@ def offline_copy(body: bytes, source: Source, files: Mapping[int, str]) -> bytes
         sheet.set_text(_with_url_functions(decode(body, encoding_of(body, source.charset))))
         sheet.rewrite_links(_relinker(source.url, source, files))
         return (_BOM + sheet.text).encode(errors="replace")
-    tree = tree_of(body, source)
+    tree = tree_of(body, source, as_written=True)
     relink = _relinker(base_of(tree, source.url), source, files)
     # These would send a browser back to the site, or make it refuse a file from the disk.
     tree.remove("base, meta[http-equiv=content-security-policy i]")

@@ -4,13 +4,14 @@ import asyncio
 import re
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.message import Message
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
 
 import aiohttp
+from cachetools import LRUCache
 from yarl import URL
 
 from pickytui.config.credentials import SAY_NOTHING_OF_THE_USER, Logins, ProxyAddress
@@ -20,10 +21,15 @@ from pickytui.content.feeds import is_feed
 from pickytui.engine.http import body as bodies
 from pickytui.engine.http.body import BadBodyError
 from pickytui.engine.http.connections import Sessions, route_options
-from pickytui.engine.http.connector import certificate_end, was_kept_and_silent
+from pickytui.engine.http.connector import (
+    PeerCertificateError,
+    certificate_end,
+    wants_only_certificate,
+    was_kept_and_silent,
+)
 from pickytui.engine.http.cookies import Cookies, deletes
 from pickytui.engine.http.digest import Digest, DigestExchange
-from pickytui.engine.http.errors import cause_of, is_permanent, is_refusal
+from pickytui.engine.http.errors import cause_of, is_permanent, is_refusal, lacks_issuer
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
 from pickytui.model.media import VAGUE_TYPES, is_generic, is_text_type, sniff, suffix_of, type_of_suffix
@@ -40,6 +46,7 @@ _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w.+-]{1,80}/[\w.+-]{1,120})")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]{1,40})")
 _is_secret = lru_cache(500)(re.compile(r"(?i)cookie|token|authorization|authentication|api-?key|secret|session").search)
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?!svg|\?xml)")
 _PRINTABLE = bytes(range(32, 127))
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
 _ERROR_PAGE_TAKES = 1.0
@@ -60,6 +67,7 @@ class Request(NamedTuple):
     headers: Mapping[str, str] = {}  # Those that a page's script chose.
     reads_any_body: bool = False  # Whatever the status.
     reads_error_page: bool = False
+    doubts_html: bool = False  # A browser shows an image that is sent as HTML, so the bytes decide.
     is_probe: bool = False  # It is no try of the lease's own URL.
     is_anonymous: bool = False  # It carries no login and no cookie.
     link: Link | None = None  # Set if a page led here, and not the user. It may then make no lasting choice.
@@ -73,6 +81,7 @@ class Response:
     cause: Cause | None = None
     refused: bool = False  # Nothing listens on the port.
     permanent: bool = False  # Trying again soon cannot help.
+    lacks_issuer: bool = False  # The certificate may need an intermediate one that was left out.
     request_headers: str | None = None  # As they went out, without secrets.
     headers: str | None = None  # Whole, but for secrets.
     all_headers: Mapping[str, str] | None = None
@@ -117,6 +126,7 @@ class HttpClient:
         self._settings, self._cookies, self._now = settings, cookies, now
         self._sessions = Sessions(may_send)
         self._logins = lru_cache(1)(Logins)
+        self.intermediates = LRUCache[str, bytes](1000)  # By origin, the certificates that it leaves out.
         self._digests = lru_cache(1000)(lambda _origin, account: Digest(account))
 
     async def close(self) -> None:
@@ -145,7 +155,7 @@ class HttpClient:
                     headers=self._request_headers(request, own),
                     data=request.form,
                     middlewares=digest.middlewares if digest else None,
-                    **route_options(settings, proxy, https=https),
+                    **route_options(settings, proxy, https=https, intermediates=self.intermediates.get(origin, b"")),
                 ) as reply,
             ):
                 if proxy and _refuses_login(reply):
@@ -164,8 +174,26 @@ class HttpClient:
             is_whole = response.status is not None and not 200 <= response.status < 300  # Its body is of no use.
             if cause.reason is Reason.INTERNAL or not is_whole:
                 response.cause, response.refused, response.permanent = cause, is_refusal(error), is_permanent(error)
+            response.lacks_issuer = lacks_issuer(error)
             response.was_stale = cause.reason is Reason.DISCONNECTED and was_kept_and_silent()
         return response
+
+    async def certificate_of(self, request: Request, proxy: ProxyAddress | None) -> bytes | None:
+        """The server's own, unchecked, in DER. No request is sent."""
+        settings = self._settings.current
+        session = self._sessions.get(guarded=not (request.trusted or settings.allow_private), proxy=proxy, https=True)
+        options = route_options(replace(settings, insecure=True), proxy, https=True)
+        token = wants_only_certificate.set(True)
+        try:
+            async with asyncio.timeout(settings.timeout):
+                await session.head(split(request.url)[0], **options)
+        except PeerCertificateError as found:
+            return bytes(found.args[0])
+        except (aiohttp.ClientError, OSError):
+            pass
+        finally:
+            wants_only_certificate.reset(token)
+        return None
 
     def _request_headers(self, request: Request, own: dict[str, str]) -> dict[str, str]:
         settings = self._settings.current
@@ -292,7 +320,8 @@ async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: 
         await _read_error_page(reply, response)
         return
     vague = response.media_type in VAGUE_TYPES
-    wanted = vague or request.maybe_sitemap or request.wants(response.media_type or "")
+    in_doubt = request.doubts_html and response.media_type == "text/html"
+    wanted = vague or in_doubt or request.maybe_sitemap or request.wants(response.media_type or "")
     is_answer = 200 <= reply.status < 300 or (request.reads_any_body and reply.status >= 400)
     if request.method == "HEAD" or not is_answer or not wanted:
         if not reply.content.is_eof() and 0 < (reply.content_length or 0) <= _DRAINED:
@@ -302,8 +331,9 @@ async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: 
         return
     codings = ",".join(reply.headers.getall("Content-Encoding", ()))
     chunks, limit = bodies.decoded(aiter(reply.content.iter_any()), codings), request.limit
-    if vague or request.maybe_sitemap:
+    if vague or in_doubt or request.maybe_sitemap:
         head, chunks = await bodies.peek(chunks, 4096)
+        vague = vague or (in_doubt and not _MARKUP.match(head))
         packed = head.startswith(bodies.GZIP_MAGIC)
         if request.maybe_sitemap and sitemap.is_sitemap(bodies.gunzip_head(head) if packed else head):
             response.sitemap, limit = True, sitemap.MAX_BYTES

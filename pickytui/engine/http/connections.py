@@ -101,8 +101,8 @@ class Resolver(AbstractResolver):
         """Nothing is held open."""
 
 
-@lru_cache(4)
-def tls_context(ca_file: str | None, insecure: bool) -> ssl.SSLContext:
+@lru_cache(16)
+def tls_context(ca_file: str | None, insecure: bool, intermediates: bytes = b"") -> ssl.SSLContext:
     import certifi
 
     if insecure:
@@ -116,6 +116,10 @@ def tls_context(ca_file: str | None, insecure: bool) -> ssl.SSLContext:
             context.load_verify_locations(ca_file)
         except OSError:
             raise UsageError(f"cannot read certificates from {ca_file}; give --ca-file again") from None
+    if intermediates:
+        context.verify_flags &= ~ssl.VERIFY_X509_PARTIAL_CHAIN  # So they count only if they lead to a trusted root.
+        with suppress(ssl.SSLError):
+            context.load_verify_locations(cadata=intermediates)
     return context
 
 
@@ -130,13 +134,15 @@ def _insecure_context() -> ssl.SSLContext:
     return context
 
 
-def route_options(settings: Settings, proxy: ProxyAddress | None, *, https: bool) -> dict[str, Any]:
+def route_options(
+    settings: Settings, proxy: ProxyAddress | None, *, https: bool, intermediates: bytes = b""
+) -> dict[str, Any]:
     """The arguments of a request that say how it travels."""
     is_secure = https or (proxy is not None and proxy.scheme == "https")
     return {
         "allow_redirects": False,
         "proxy": proxy.url if proxy and proxy.scheme.startswith("http") else None,
-        "ssl": tls_context(settings.ca_file, settings.insecure) if is_secure else False,
+        "ssl": tls_context(settings.ca_file, settings.insecure, intermediates) if is_secure else False,
     }
 
 

@@ -18,6 +18,14 @@ _certificate_end = ContextVar[float | None]("certificate_end", default=None)
 _open = WeakSet[Any]()  # The protocols of this whole process.
 
 
+#: While this is set, a connection is made only to raise `PeerCertificateError`, and nothing is sent on it.
+wants_only_certificate = ContextVar("wants_only_certificate", default=False)
+
+
+class PeerCertificateError(Exception):
+    """Its argument is the server's certificate, in DER."""
+
+
 def was_kept_and_silent() -> bool:
     """Whether this task's latest request went out on a kept connection, and heard nothing."""
     repairer = _on_kept_connection.get()
@@ -47,6 +55,10 @@ class Connector(aiohttp.TCPConnector):
         _on_kept_connection.set(None)
         _certificate_end.set(None)
         connection: Any = await super().connect(*arguments, **options)
+        if wants_only_certificate.get():
+            certificate = connection.transport.get_extra_info("ssl_object").getpeercert(binary_form=True)
+            connection.close()
+            raise PeerCertificateError(certificate)
         while _has_expired(last := _last_response(connection.protocol)):
             connection.close()
             connection = await super().connect(*arguments, **options)

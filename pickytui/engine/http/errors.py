@@ -44,6 +44,10 @@ def is_permanent(error: BaseException) -> bool:
     return any(isinstance(cause, ssl.SSLCertVerificationError) for cause in _chain(error))
 
 
+def lacks_issuer(error: BaseException) -> bool:
+    return any(getattr(cause, "verify_code", None) in _ISSUER_UNKNOWN for cause in _chain(error))
+
+
 def _os_words(error: BaseException) -> str:
     numbers = _error_numbers(error)
     return os.strerror(numbers[0]).lower() if numbers and numbers[0] > 0 else "no answer"

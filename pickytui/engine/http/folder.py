@@ -4,16 +4,24 @@ from urllib.parse import quote
 
 from pickytui.config.folder import StaticSite
 from pickytui.content import sitemap
-from pickytui.engine.http.client import Request, Response
+from pickytui.engine.http.client import REDIRECTS, Request, Response
 from pickytui.errors import os_words
 from pickytui.model.body import Body
 from pickytui.model.media import suffix_of, type_of_suffix
 from pickytui.model.reasons import Cause, Reason
+from pickytui.util.text import printable
 
 
 def answer_from(folder: StaticSite, request: Request) -> Response:
-    """Every other address of a file redirects to its own, so that it is read once."""
+    """Every other address of a file redirects to its own, so that it is read once. So does a rewrite."""
     response = Response(404, private=True, headers="", all_headers={}, is_from_folder=True)
+    if found := folder.rule_at(request.url):
+        rule, target = found
+        response.status = rule.status
+        if rule.status in REDIRECTS or (rule.status == 200 and folder.contains(target)):
+            response.status, response.location = max(rule.status, 301), target
+            response.headers = f"Location: {printable(target)}" + "#" * ("#" in rule.target)
+        return response
     if (name := folder.name_at(request.url)) is None:
         return response
     if not folder.is_own_url(request.url, name):

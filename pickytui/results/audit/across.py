@@ -1,4 +1,4 @@
-"""The checks that compare pages, or judge a whole host. Each gathers what it needs in `add`, and reports in `end`."""
+"""The checks of a site's structure and of whole hosts. Each gathers what it needs in `add`, and reports in `end`."""
 
 import re
 from array import array
@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from pickytui.content.derived.facts import Facts
+from pickytui.model.links import LinkKind
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, host_of, split, url_key, without_www
+from pickytui.model.urls import WEB, host_of, split, url_key
 from pickytui.model.values import UrlFlag
 from pickytui.results.audit.graph import UNREACHED, LinkGraph
 from pickytui.results.audit.site import Found, Site, is_page
@@ -18,53 +19,6 @@ from pickytui.store.queries.rows import UrlRow
 
 _WORTH_COMPRESSING = 1400  # Bytes; less fits one packet.
 _FEWEST_HIDDEN = 3
-
-
-class Duplicates:
-    def __init__(self, site: Site) -> None:
-        self._db = site.crawl.db
-        self._first: dict[int, int] = {}  # By a value's hash, the id of its first page. Negative once that is reported.
-
-    def add(self, row: UrlRow, facts: Facts) -> Iterator[Found]:
-        description, host = facts.markup and facts.markup.description, without_www(host_of(row.url))
-        for what, value in (("title", row.title), ("description", description), ("content", facts.text_digest)):
-            key = hash((what, host, value))
-            if value and (first := self._first.setdefault(key, row.id)) != row.id:
-                original = queries.url(self._db, abs(first)).url
-                cause, noun = (original, "text") if what == "content" else (str(value), what)
-                if first > 0:
-                    self._first[key] = -first
-                    yield Found(f"{what}-duplicate", first, f"the same {noun} as {row.url}", cause, variant=f"{key}")
-                yield Found(f"{what}-duplicate", row.id, f"the same {noun} as {original}", cause, variant=f"{key}")
-
-
-class Alternates:
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._named, self._wanted = array("q"), array("q")  # Hashes of pairs of keys: each link, and its return.
-        self._ids = array("q")  # Of each page that wants one, and of its alternate.
-
-    def add(self, row: UrlRow, facts: Facts, *, has_content: bool) -> None:
-        if not facts.alternates:
-            return
-        own = url_key(row.url)
-        for target in self._site.targets.of({url for _, url in facts.alternates}).values():
-            other = url_key(target.row.url)
-            self._named.append(hash((own, other)))
-            if has_content and is_page(target.row) and self._site.is_indexable(target.row) and other != own:
-                self._wanted.append(hash((other, own)))
-                self._ids.extend((row.id, target.row.id))
-            self._site.counts["alternates"] += has_content and target.row.reason == Reason.SCOPE
-
-    def end(self) -> Iterator[Found]:
-        if self._wanted:
-            import numpy as np
-
-            for place in np.flatnonzero(np.isin(self._wanted, self._named, invert=True)).tolist():
-                other = queries.url(self._site.crawl.db, self._ids[2 * place + 1]).url
-                yield Found(
-                    "hreflang-return", self._ids[2 * place], "this alternate does not name the page in return", other
-                )
 
 
 class Structure:
@@ -82,7 +36,7 @@ class Structure:
     def end(self, *, is_whole: bool) -> Iterator[Found]:
         site, listed, mapped_hosts = self._site, set[int](), set[int | None]()
         for sitemap in site.sitemaps:
-            urls = queries.links_from(site.crawl.db, [sitemap]).get(sitemap.page_id, [])
+            urls = [one.url for one in queries.anchors(site.crawl.db, sitemap) if one.kind != LinkKind.ALTERNATE]
             for start in range(0, len(urls), 1000):
                 for url, target in site.targets.of(set(urls[start : start + 1000])).items():
                     first = (target.redirects or [target.row])[0]
@@ -128,7 +82,7 @@ class Hosts:
             if (row.size or 0) > _WORTH_COMPRESSING:
                 self._first_large.setdefault(origin, row)
         if "?" not in path and self._site.is_inside(row.url):
-            is_hidden = bool(row.noindex) or self._site.is_disallowed(row.url)
+            is_hidden = self._site.noindex.holds_for(row) or self._site.is_disallowed(row.url)
             self._counts[origin, "hidden" if is_hidden else "shown"] += 1
             if is_hidden:
                 self._hidden.setdefault(origin, row.id)
@@ -142,9 +96,9 @@ class Hosts:
     def _site_noindex(self) -> Iterator[Found]:
         site = self._site
         for _, (_, row, *_) in site.seeds():
-            if row.url.startswith(WEB) and (row.noindex or site.is_disallowed(row.url)):
+            if row.url.startswith(WEB) and (site.noindex.holds_for(row) or site.is_disallowed(row.url)):
                 self._hidden.pop(split(row.url)[0], None)
-                how = "noindex" if row.noindex else "disallowed by robots.txt"
+                how = "noindex" if site.noindex.holds_for(row) else "disallowed by robots.txt"
                 yield Found("site-noindex", row.id, f"the seed is {how}", host_of(row.url))
         for origin, id_ in self._hidden.items():
             hidden, shown = self._counts[origin, "hidden"], self._counts[origin, "shown"]

@@ -10,6 +10,14 @@ from pickytui.util.text import plural
 def _lacks(site: Site) -> Iterator[tuple[Collection[str], str, str]]:
     """The checks that are concerned, what they lack, and how to get it."""
     settings, counts, folder = site.settings, site.counts, site.folder
+    if site.pages_by_host.total() and not (counts["judged"] or counts["shells"]):
+        yield (
+            ["title-missing", "description-missing", "h1-missing"],
+            "no page's content was judged, since each is noindex or names another as its canonical",
+            "if this is a preview, give --base-url",
+        )
+    if counts["judged"] and (pages := site.noindex.by_preview_host):
+        yield ["noindex"], f"the noindex header on {plural(pages, 'page')} was taken to be the preview's own", ""
     if counts["without body"]:
         yield (
             checks_with(Trait.NEEDS_BODY),

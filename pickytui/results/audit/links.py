@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from pickytui.config.folder import CAUGHT
 from pickytui.content.derived.facts import Facts
-from pickytui.model.reasons import UNVERIFIED, Reason
+from pickytui.model.reasons import UNRENDERED, UNVERIFIED, Reason
 from pickytui.model.urls import INVALID
 from pickytui.results.audit.site import Found, Site, last_part
 from pickytui.results.link_targets import Target
@@ -26,19 +27,27 @@ def faults_of(site: Site, target: Target) -> Iterator[tuple[str, str]]:
     elif target.trouble:
         yield "broken-link", _trouble(site, target) + (f", after a redirect to {end.url}" if hops else "")
     elif site.meant_by(end):
-        yield "broken-link", "it lacks the path of --base-url, and so leads out of the folder"
+        yield "broken-link", "it lacks the site's path, and so leads out of the folder"
+    elif _is_caught(site, target):
+        yield "broken-link", CAUGHT
     elif end.reason in UNVERIFIED:
         if not site.targets.is_accepted(end):
             yield "unverified-link", end.detail if end.reason == Reason.UNVERIFIED and end.detail else str(end.cause)
     elif hops and site.is_inside(hops[0].url) and end.reason != Reason.LOGIN:
-        yield "link-to-redirect", f"{hops[0].status} to {end.url}"
+        yield "link-to-redirect", f"{'a refresh' if hops[0].is_refresh else hops[0].status} to {end.url}"
         if len(hops) > 1:
             yield "redirect-chain", f"{len(hops)} redirects: " + " → ".join(row.url for row in (*hops[1:], end))
 
 
+def _is_caught(site: Site, target: Target) -> bool:
+    """Where that rule serves an application's shell, the address may be a route of its scripts."""
+    is_caught = site.folder and any(site.folder.is_caught(hop.url) for hop in target.redirects)
+    return bool(is_caught) and target.row.reason not in UNRENDERED
+
+
 def _trouble(site: Site, target: Target) -> str:
     path = site.folder.path_in(target.row.url) if site.folder else None
-    if site.folder is None or path is None:
+    if site.folder is None or path is None or target.row.status != 404:
         return target.trouble or ""
     is_outside = any(f"{path}/".startswith(f"{name}/") for name in site.folder.leaving)
     return "it is a symbolic link that leads out of the folder" if is_outside else "no such file"
@@ -50,6 +59,11 @@ def _quoting(detail: str, text: str, *, is_asset: bool = False) -> str:
     return f'{detail}; the link says "{one_line(text[:80])}"' if text else detail
 
 
+def _names_address(text: str) -> bool:
+    """A manual may well send its reader to a server that they have just started."""
+    return bool(re.search(r"localhost|127\.\d+\.\d+\.\d+|\[::1\]", text))
+
+
 def _repeated_href(site: Site, row: UrlRow, url: str) -> str | None:
     """A relative link in a template fails at another URL in every folder, and is still one mistake."""
     folder = row.url.partition("?")[0].rpartition("/")[0] + "/"
@@ -59,7 +73,7 @@ def _repeated_href(site: Site, row: UrlRow, url: str) -> str | None:
 
 def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) -> Iterator[Found]:
     """`with_relations` has canonicals and alternates judged as links, for when their own checks do not run."""
-    for place, target, fragment, text in site.targets.faults(facts.urls, facts.keys, facts.fragments):
+    for place, target, fragment, text in site.targets.faults(facts.urls, facts.keys, facts.fragments, facts.files):
         url, in_frame = facts.urls[place], facts.keys[place] in facts.in_frame
         if fragment:
             # A link within its own page is the same link on every page of a template.
@@ -69,8 +83,16 @@ def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) 
                 _quoting("nothing in the page has this id", text),
             )
             yield Found("broken-fragment", row.id, detail, cause, subject if is_own else None, in_frame=in_frame)
+        elif site.is_local(url):
+            if not _names_address(facts.texts[place]):
+                detail = _quoting(
+                    "it leads to the visitor's own machine", facts.texts[place], is_asset=place in facts.assets
+                )
+                yield Found("local-link", row.id, detail, printable(url), in_frame=in_frame)
         elif with_relations or facts.keys[place] not in facts.relations:
             for check, detail in faults_of(site, target):
+                if row.is_refresh and check == "link-to-redirect":  # The link to this page takes the blame.
+                    continue
                 subject = printable(url.removeprefix(INVALID))
                 detail = _quoting(detail, facts.texts[place], is_asset=place in facts.assets)
                 found = Found(check, row.id, detail, subject, in_frame=in_frame)

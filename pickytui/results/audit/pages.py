@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+
+from rich.cells import cell_len
 
 from pickytui.content.derived.facts import Facts, Markup
 from pickytui.model.values import Rendering
@@ -11,7 +12,6 @@ from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import plural
 from pickytui.util.units import show_bytes, show_seconds
 
-_HREFLANG = re.compile(r"([a-z]{2,3})(?:-[a-z]{4})?(?:-([a-z]{2}))?")
 _WORDS_TO_TELL_A_LANGUAGE = 100
 #: Codes that mean one language, or languages that a detector takes for one another.
 _ALIKE = ("no nb nn da", "he iw", "id in ms", "sr hr bs sh me", "tl fil", "jv jw", "zh yue", "gl pt", "ro mo")
@@ -19,9 +19,11 @@ _LIKE = {code: group for group in _ALIKE for code in group.split()}
 
 
 def _length(check: str, row: UrlRow, value: str | None, limits: tuple[int, int]) -> Iterator[Found]:
-    if value and not limits[0] <= len(value) <= limits[1]:
-        side = f"under {limits[0]}" if len(value) < limits[0] else f"over {limits[1]}"
-        yield Found(check, row.id, f"{plural(len(value), 'character')}, {side}", subject=value, variant=side)
+    """Search results cut by width, and a Chinese, Japanese or Korean letter is twice as wide."""
+    if value and not limits[0] <= (width := cell_len(value)) <= limits[1]:
+        side = f"under {limits[0]}" if width < limits[0] else f"over {limits[1]}"
+        size = plural(len(value), "character") + f", as wide as {width}" * (width != len(value))
+        yield Found(check, row.id, f"{size}, {side}", subject=value, variant=side)
 
 
 def title(site: Site, row: UrlRow, _facts: Facts) -> Iterator[Found]:
@@ -42,8 +44,8 @@ def thin(site: Site, row: UrlRow, facts: Facts) -> Iterator[Found]:
         yield Found("thin", row.id, f"{plural(facts.words, 'word')}, under {site.limits.thin:,}")
 
 
-def noindex(_site: Site, row: UrlRow, _facts: Facts) -> Iterator[Found]:
-    if row.noindex:
+def noindex(site: Site, row: UrlRow, _facts: Facts) -> Iterator[Found]:
+    if site.noindex.holds_for(row):
         yield Found("noindex", row.id, "it is marked noindex")
 
 
@@ -65,26 +67,14 @@ def canonical_target(site: Site, row: UrlRow, facts: Facts) -> Iterator[Found]:
             "canonical-target", row.id, f"it names another canonical too: {second}", subject=first, variant="two"
         )
     elif row.canonical and site.key_of(row.canonical) != site.key_of(row.url):
-        trouble = site.why_not_indexable(row.canonical, canonical_counts=False)
+        trouble = site.why_not_indexable(row.canonical, robots_count=False)
         if trouble:
             yield Found("canonical-target", row.id, f"its canonical {trouble}", row.canonical)
 
 
-@cache
-def _is_hreflang(code: str) -> bool:
-    from babel import Locale
-
-    match, names = _HREFLANG.fullmatch(code), Locale("en")
-    is_place = match and (not match[2] or (match[2].upper() in names.territories and match[2] not in ("eu", "un")))
-    return code == "x-default" or bool(match and match[1] in names.languages and is_place)
-
-
-def hreflang_invalid(site: Site, row: UrlRow, facts: Facts) -> Iterator[Found]:
-    for code, url in dict.fromkeys(facts.alternates):
-        if not _is_hreflang(code.strip().lower()):
-            yield Found("hreflang-invalid", row.id, f"this is no code of a language or a region; it is for {url}", code)
-        elif trouble := site.why_not_indexable(url):
-            yield Found("hreflang-invalid", row.id, f"the alternate for {code} {trouble}", url)
+def canonical_outside_head(_site: Site, row: UrlRow, facts: Facts) -> Iterator[Found]:
+    if facts.markup and (what := facts.markup.head_ended_by):
+        yield Found("canonical-outside-head", row.id, f"the head has ended before it, at {what}", variant=what)
 
 
 def description(site: Site, row: UrlRow, markup: Markup) -> Iterator[Found]:
@@ -151,8 +141,8 @@ def check_rendering(row: UrlRow, rendering: Rendering) -> Iterator[Found]:
         yield Found("resource-refused", row.id, why, url.partition("?")[0], url)
 
 
-_OF_EVERY_PAGE = (noindex, slow, heavy, canonical_target, mixed_content)
-_OF_INDEXABLE = (title, canonical_missing, thin, hreflang_invalid, lang_mismatch)
+_OF_EVERY_PAGE = (noindex, slow, heavy, canonical_target, canonical_outside_head, mixed_content)
+_OF_INDEXABLE = (title, canonical_missing, thin, lang_mismatch)
 _OF_INDEXABLE_MARKUP: tuple[Callable[[Site, UrlRow, Markup], Iterator[Found]], ...] = (
     *(description, headings, lang_missing, viewport_missing, structured_data),
     *(alt_missing, link_text_empty, resource_disallowed),

@@ -14,7 +14,9 @@ from pickytui.model.compression import pack
 from pickytui.model.reasons import UNRENDERED, Cause, Reason
 from pickytui.model.urls import hash64
 from pickytui.model.values import State
-from pickytui.results.audit.across import Alternates, Duplicates, Hosts, Structure
+from pickytui.results.audit.across import Hosts, Structure
+from pickytui.results.audit.alternates import Alternates
+from pickytui.results.audit.duplicates import Duplicates
 from pickytui.results.audit.gaps import gaps_of
 from pickytui.results.audit.links import check_links, check_seeds, heavy_image
 from pickytui.results.audit.pages import check_page, check_rendering
@@ -79,7 +81,7 @@ def _batches(rows: Iterable[UrlRow]) -> Iterator[list[UrlRow]]:
 
 def _has_links(row: UrlRow) -> bool:
     is_read = row.state == State.FETCHED or row.reason in (Reason.LOGIN, Reason.HOOK) or row.content_type == "text/css"
-    return bool(is_read and row.page_id and not row.redirect_to)
+    return bool(is_read and row.page_id and not row.redirect_to) or row.is_refresh
 
 
 def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterator[Found]:
@@ -103,13 +105,15 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
         for found in (one for one in batch if one.page_id in renderings):
             yield from check_rendering(found, renderings[found.page_id])
 
-    duplicates, alternates, structure = Duplicates(site), Alternates(site), Structure(site)
+    alternates, structure = Alternates(site), Structure(site)
+    duplicates = Duplicates(site, alternates)
+    yield from () if only_links else alternates.add_sitemaps()
     sitemaps, last_id = {row.id for row in site.sitemaps}, row.id if total else 0
     pages = (row for row in everything if _has_links(row) and row.id not in sitemaps and row.id <= last_id)
     with closing(structure.graph):
         for row, facts in _read_pages(site, pages, progress, with_bodies=not only_links):
             yield from check_links(site, row, facts, with_relations="canonical-target" not in checks)
-            if only_links:
+            if only_links or row.redirect_to:
                 continue
             structure.add(row, facts)
             if is_page(row):
@@ -118,10 +122,11 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
                 site.counts["shells"] += is_shell
                 site.counts["without body"] += facts.markup is None and bool(row.size)
                 yield from check_page(site, row, facts, has_content=has_content)
+                site.counts["judged"] += has_content
+                yield from alternates.add(row, facts, has_content=has_content)
                 yield from duplicates.add(row, facts) if has_content else ()
-                alternates.add(row, facts, has_content=has_content)
         if not only_links:
-            yield from chain(alternates.end(), structure.end(is_whole=is_whole), hosts.end())
+            yield from chain(alternates.end(), duplicates.end(), structure.end(is_whole=is_whole), hosts.end())
 
 
 def _read_pages(
@@ -130,10 +135,10 @@ def _read_pages(
     """The parsers end with the last page, before the checks of the whole site need their memory."""
     total = site.pages_by_host.total()
     with ParserClient() as parsers:
-        for done, pair in enumerate(facts_of(site.crawl.db, pages, parsers, with_bodies=with_bodies)):
+        for done, (row, facts) in enumerate(facts_of(site.crawl.db, pages, parsers, with_bodies=with_bodies)):
             if not done % 20:
                 progress("auditing", min(done, total), total)
-            yield pair
+            yield row, site.with_own_keys(facts)
 
 
 def _suggestions(site: Site, db: Database, audit_id: int) -> dict[str, str]:
@@ -142,7 +147,8 @@ def _suggestions(site: Site, db: Database, audit_id: int) -> dict[str, str]:
     listing = site.crawl.urls("status:200")
     working = (row.url for row in listing if row.state != State.FAILED)
     if site.folder is None:
-        return likely_targets(broken, working)
+        likely = likely_targets(list(map(site.targets.here, broken)), working)
+        return {url: likely[here] for url in broken if (here := site.targets.here(url)) in likely}
     meant = {url: target for url in broken if url.count("/") > 2 and (target := site.folder.meant_by(url))}
     return likely_targets(broken, site.folder.files()) | meant
 
@@ -202,6 +208,10 @@ def run_audit(
         with suppress(PickyError):
             writing.discard_audit(db, audit_id)
         raise
-    summary = {"gaps": list(gaps_of(site, checks)), "pages": site.pages_by_host.total()}
+    summary = {
+        "gaps": list(gaps_of(site, checks)),
+        "pages": site.pages_by_host.total(),
+        "judged": site.counts["judged"],
+    }
     writing.finish_audit(db, audit_id, summary)
     return audit_id, summary

@@ -1,27 +1,28 @@
 """What the checks know of the site as a whole, from one pass over its URLs."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from pickytui.config.folder import StaticSite
+from pickytui.config.folder import NO_ADDRESS, StaticSite
 from pickytui.config.settings import Settings
 from pickytui.content.derived.facts import Facts
 from pickytui.content.sitemap import is_sitemap
 from pickytui.model.checks import read_limits
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, split, url_key
+from pickytui.model.urls import WEB, host_of, split, url_key
 from pickytui.model.values import State, UrlFlag
+from pickytui.results.directives import Noindex
 from pickytui.results.link_targets import Target, Targets
+from pickytui.rules.addresses import is_loopback, is_private_host
+from pickytui.rules.directives import SEARCH_ENGINE
 from pickytui.rules.robots import Robots
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
-
-#: The audit is about search engines, so robots.txt is read as the best-known one reads it.
-_SEARCH_ENGINE = "googlebot"
 
 
 class Found(NamedTuple):
@@ -51,20 +52,47 @@ class Site:
         self.crawl, self.settings, self.folder = crawl, settings, folder
         self.limits, self.targets = read_limits(settings.audit_limit), Targets(crawl, settings.accept)
         self.scope = queries.load_rules(crawl.db).scope
-        self.redirects: dict[int, int] = {}  # By key.
+        self.redirects: dict[int, int] = {}  # By key, as is the next.
+        self._aliases: dict[int, int] = {}  # Those that are only a file's other addresses.
         self.broken_names = Counter[int]()  # The URLs that were not found, by a hash of their last part.
         self.sitemaps: list[UrlRow] = []
         self.pages_by_host = Counter[int | None]()
         self.counts = Counter[str]()  # Of what a check could not judge.
         self._robots = lru_cache(200)(self._read_robots)
         self.is_disallowed = lru_cache(20_000)(self._is_disallowed)
+        production = self.targets.production
+        addresses = [folder.base] if folder else [production.live] if production else crawl.seeds(1)
+        self._is_public = any(not is_private_host(host_of(url)) for url in addresses)
+
+    @cached_property
+    def noindex(self) -> Noindex:
+        return Noindex(self.crawl)
+
+    def is_local(self, url: str) -> bool:
+        """Whether a link leads to its author's own machine, from a site that will be public."""
+        if not (self._is_public and url.startswith(WEB) and is_loopback(host_of(url))) or self.is_inside(url):
+            return False
+        is_address_known = not (self.folder and self.folder.base.startswith(NO_ADDRESS))
+        return is_address_known or host_of(url) == "localhost"
+
+    def with_own_keys(self, facts: Facts) -> Facts:
+        """On a preview, a link to the live site has the key of the page that it is looked up at."""
+        if self.targets.production:
+            own = {key: url_key(self.targets.here(url)) for url, key in zip(facts.urls, facts.keys, strict=True)}
+            linked = {own[key] for key in facts.keys if key not in facts.relations}
+            facts.keys = array("q", map(own.__getitem__, facts.keys))
+            facts.in_frame = frozenset(map(own.__getitem__, facts.in_frame))
+            facts.relations = frozenset(own.values()) - linked
+        return facts
 
     def note(self, row: UrlRow) -> None:
         if row.redirect_to:
-            self.redirects[url_key(row.url)] = url_key(row.redirect_to)
+            self.redirects[url_key(row.url)] = url_key(self.targets.here(row.redirect_to))
+            if self._is_alias(row):
+                self._aliases[url_key(row.url)] = url_key(row.redirect_to)
         if row.status == 404:
             self.broken_names[hash(last_part(row.url))] += 1
-        if self.targets.note(row) or self.meant_by(row):
+        if self.targets.note(row) or self.meant_by(row) or self.is_local(row.url):
             self.targets.notable.add(url_key(row.url))
             self.pages_by_host[row.host_id] += is_page(row)  # Its latest visit has failed.
         elif is_page(row):
@@ -103,20 +131,25 @@ class Site:
 
     def hops(self, target: Target) -> list[UrlRow]:
         """The redirects on the way. A host may well serve a file at each of its addresses, so those are none."""
-        return [hop for hop in target.redirects if not (self.folder and self.folder.contains(hop.url))]
+        return [hop for hop in target.redirects if not self._is_alias(hop)]
+
+    def _is_alias(self, hop: UrlRow) -> bool:
+        return self.folder is not None and not hop.is_refresh and self.folder.is_alias(hop.url)
 
     def key_of(self, url: str) -> int:
-        key = url_key(url)
-        return self.redirects.get(key, key) if self.folder and self.folder.contains(url) else key
+        key = url_key(self.targets.here(url))
+        return self._aliases.get(key, key)
 
     def is_inside(self, url: str) -> bool:
         return url.startswith(WEB) and self.scope.reaches(split(url)[0])
 
     def is_indexable(self, row: UrlRow) -> bool:
-        is_canonical = not row.canonical or row.canonical == row.url or self.key_of(row.canonical) == url_key(row.url)
-        return row.status == 200 and not row.noindex and is_canonical
+        return row.status == 200 and not self.noindex.holds_for(row) and self.is_canonical(row)
 
-    def why_not_indexable(self, url: str, *, canonical_counts: bool = True) -> str | None:
+    def is_canonical(self, row: UrlRow) -> bool:
+        return not row.canonical or row.canonical == row.url or self.key_of(row.canonical) == url_key(row.url)
+
+    def why_not_indexable(self, url: str, *, robots_count: bool = True) -> str | None:
         """None if it is, or if that is not known."""
         if (target := self.targets.at(url)) is None:
             return None
@@ -124,11 +157,11 @@ class Site:
             return f"fails: {target.trouble}"
         if self.hops(target):
             return f"redirects to {target.row.url}"
-        if target.row.noindex:
+        if self.noindex.holds_for(target.row):
             return "is noindex"
-        if canonical_counts and self.is_disallowed(url):
+        if robots_count and self.is_disallowed(target.row.url):
             return "is disallowed by robots.txt"
-        if canonical_counts and is_page(target.row) and not self.is_indexable(target.row):
+        if is_page(target.row) and not self.is_canonical(target.row):
             return f"names another canonical: {target.row.canonical}"
         return None
 
@@ -136,7 +169,7 @@ class Site:
         is_folders = self.folder and self.folder.contains(origin + "/")
         return Robots(
             self.folder.robots() if self.folder and is_folders else queries.robots_body(self.crawl.db, origin),
-            _SEARCH_ENGINE,
+            SEARCH_ENGINE,
         )
 
     def _is_disallowed(self, url: str) -> bool:

@@ -101,15 +101,16 @@ class Audit(ExitStack):
         self._crawl, self._db, settings = crawl, crawl.db, settings or crawl.settings()
         self._keep = keep
         self.checks = [name for name in checks if name not in settings.skip_check]
-        status = crawl.status()
+        status, production = crawl.status(), queries.production(crawl.db)
         state = (audits.newest_ids(crawl.db), status.queued, status.skipped, status.failed, crawl.db.now() // 86_400)
         # A hash of a password would let anyone test guesses.
         public = [value for name, value in settings.stored().items() if not is_secret(name, value)]
-        stamp = f"{hash64(repr((__version__, state, self.checks, public, bool(folder))).encode()):x}"
+        stamp = f"{hash64(repr((__version__, state, self.checks, public, bool(folder), production)).encode()):x}"
         if (stored := audits.stored_audit(crawl.db, stamp) if keep else None) is None:
             stored = self._work_out(settings, folder, stamp, progress)
         self._id, summary = stored
         self.gaps, self.pages = [Gap(what, Remedy(how)) for what, how in summary["gaps"]], int(summary["pages"])
+        self.judged = int(summary["judged"])  # The pages whose content was.
 
     def _work_out(
         self, settings: Settings, folder: StaticSite | None, stamp: str, progress: Progress

@@ -126,7 +126,7 @@ FORMATS: Formats = {
         media_type="text/csv", aliases=("edges", "graph")),
     "graphml": Format((".graphml",), "The links as a graph, for Gephi and the like.", _into_file("URL", _graphml)),
     "sitemap": Format((".xml",), "A sitemap of the pages that may be indexed.",
-        _into_file("page", lambda rows, out, path: sitemap.write_sitemap(rows, out, path, rows.notes.append)),
+        _into_file("page", lambda rows, out, to: sitemap.write_sitemap(rows.crawl, rows, out, to, rows.notes.append)),
         media_type="application/xml", aliases=("xml",)),
     "markdown": Format(("/", ".md"), "A folder with each page's main content, as Markdown.", _markdown,
         aliases=("md",), is_folder=True, manner=" as Markdown"),

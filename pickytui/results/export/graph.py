@@ -26,7 +26,7 @@ def write_links(crawl: Crawl, rows: Iterable[UrlRow], out: BinaryIO) -> int:
             for anchor in queries.anchors(crawl.db, row):
                 if anchor.url not in firsts or not firsts[anchor.url].text:
                     firsts[anchor.url] = anchor
-            for url, _, text, kind in firsts.values():
+            for url, _, text, kind, *_ in firsts.values():
                 if url.startswith(WEB) and url != row.url:
                     count += 1
                     link = {"source": row.url, "target": url, "text": one_line(text), "redirect": bool(row.redirect_to)}

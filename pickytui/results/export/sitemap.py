@@ -11,19 +11,30 @@ from xml.sax.saxutils import escape
 
 from pickytui.content.sitemap import MAX_BYTES, MAX_URLS
 from pickytui.errors import UsageError
-from pickytui.model.urls import host_of, split, url_key
+from pickytui.model.urls import as_uri, host_of, split, url_key
+from pickytui.results.directives import Noindex
 from pickytui.results.output import replacing
+from pickytui.store import queries
+from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import plural
 
 
-def _is_listed(row: UrlRow) -> bool:
-    page = (
-        row.status == 200 and row.state == "fetched" and (row.content_type or "").endswith(("html", "xhtml+xml", "pdf"))
-    )
-    if row.canonical:
-        return page and not row.noindex and url_key(row.canonical) == url_key(row.url)
-    return page and not (row.noindex or row.duplicate_of)
+def _listed(crawl: Crawl, rows: Iterable[UrlRow]) -> Iterator[str]:
+    """A preview's pages are listed at the address where they will live."""
+    noindex, production = Noindex(crawl), queries.production(crawl.db)
+    for row in rows:
+        is_page = row.status == 200 and row.has_page and (row.content_type or "").endswith(("html", "xhtml+xml", "pdf"))
+        if not is_page or noindex.holds_for(row):
+            continue
+        if row.canonical:
+            is_first = url_key(production.on_preview(row.canonical) if production else row.canonical) == url_key(
+                row.url
+            )
+        else:  # Its twin may be hidden by a header, which is not among the bytes that they share.
+            is_first = not row.duplicate_of or noindex.holds_for(queries.url(crawl.db, row.duplicate_of))
+        if is_first:
+            yield as_uri(production.on_live(row.url) if production else row.url)
 
 
 def _write(out: BinaryIO, root: str, entry: str, urls: Iterable[str]) -> None:
@@ -60,9 +71,11 @@ def _of_first_host(urls: Iterable[str], remark: Callable[[str], None]) -> Iterat
         remark(f"a sitemap holds one host, here {host}; {left_out} left out; for another, filter by host:{example}")
 
 
-def write_sitemap(rows: Iterable[UrlRow], out: BinaryIO, path: Path | None, remark: Callable[[str], None]) -> int:
+def write_sitemap(
+    crawl: Crawl, rows: Iterable[UrlRow], out: BinaryIO, path: Path | None, remark: Callable[[str], None]
+) -> int:
     """Past the protocol's limits, the file becomes an index of numbered files beside it."""
-    parts = _parts(_of_first_host((row.url for row in rows if _is_listed(row)), remark))
+    parts = _parts(_of_first_host(_listed(crawl, rows), remark))
     first = list(islice(parts, 2))
     if len(first) == 1:
         _write(out, "urlset", "url", first[0])

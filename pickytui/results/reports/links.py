@@ -29,7 +29,7 @@ def broken(asked: ReportContext) -> Iterator[Record]:
         return any(is_listed(row.id) for row in (*target.redirects[:1], target.row))
 
     def record(source: str | None, url: str, text: str, target: Target, reason: str) -> Record:
-        final = target.row.url if target.row.url not in (url, url.partition("#")[0]) else None
+        final = target.row.url if target.row.url not in (url, targets.here(url.partition("#")[0])) else None
         values = (source, printable(url), one_line(text), target.row.status, reason, final)
         return dict(zip(("source", "url", "text", "status", "reason", "final_url"), values, strict=True))
 
@@ -44,10 +44,11 @@ def broken(asked: ReportContext) -> Iterator[Record]:
     total = sum(listing.count() for listing in sources)
     for done, page in enumerate(chain.from_iterable(sources)):
         progress("reading links", done, total)
-        anchors = [] if page.redirect_to else queries.anchors(crawl.db, page)
+        anchors = [] if page.redirect_to and not page.is_refresh else queries.anchors(crawl.db, page)
         urls, reported = [anchor.url for anchor in anchors], set()
         fragments = [(place, one.fragment, one.text) for place, one in enumerate(anchors) if one.fragment]
-        faults = targets.faults(urls, list(map(url_key, urls)), fragments)
+        files = {place for place, one in enumerate(anchors) if one.needs_no_page}
+        faults = targets.faults(urls, [url_key(targets.here(url)) for url in urls], fragments, files)
         for place, target, fragment, text in sorted(faults, key=lambda fault: fault.place):
             url = urls[place]
             if target.trouble and url not in reported and is_shown(target):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pickytui.model.reasons import BROKEN_OFF, BY_RULE, UNREACHED, Reason, Remedy, Step
 from pickytui.model.values import Ending
+from pickytui.results.network import network_words, silent_hosts
 from pickytui.results.status.activity import limit_reached
 from pickytui.rules.retries import TRY_LATER
 from pickytui.store import queries
@@ -79,6 +80,8 @@ def gaps(crawl: Crawl, status: Status) -> list[Gap]:
     if worth_a_retry:
         what = f"{plural(worth_a_retry, 'URL')} failed in a way that may pass"
         found.append(Gap(what, _RETRY, "state:failed !status:400-407,409-424"))
+    if any(counts[reason] for reason in UNREACHED | BROKEN_OFF) and (hosts := silent_hosts(crawl)):
+        found.append(Gap(network_words(hosts), _RETRY, "state:failed"))
     if slow := counts[Reason.SLOW_PATTERN]:
         where = f"reason:{Reason.SLOW_PATTERN}"
         remedy = Remedy(f"simplify it: {crawl.urls(where).first(1)[0].detail}")

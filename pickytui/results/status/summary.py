@@ -70,6 +70,8 @@ def notes(crawl: Crawl, status: Status) -> list[str]:
         lines.append("this crawl is in an older format and cannot be upgraded now, so a copy of it was read")
     if status.settings.insecure:
         lines.append("certificates are not checked (--insecure)")
+    if production := queries.production(crawl.db):
+        lines.append(str(production))
     for state, label in (("failed", "failed"), ("skipped", "skipped"), ("fetched", "incomplete")):
         counts: Counter[str] = Counter()
         for _, reason, code, count in (row for row in outcomes if row[0] == state and row[1]):

@@ -15,6 +15,7 @@ from pickytui.errors import UsageError
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import SeedUrl, domain_of, host_of, origin_host, split, without_www
 from pickytui.model.values import Cookie, State
+from pickytui.rules.production import Production
 from pickytui.store import queries, schema
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.rendering import start_rendering
@@ -22,6 +23,7 @@ from pickytui.store.commands.steps import Step, apply_step
 from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.failures import ended_for
 from pickytui.store.schema import Url
+from pickytui.store.writer import previews
 from pickytui.store.writer.cookies import save_cookies
 from pickytui.store.writer.redirects import heads_of_redirects
 from pickytui.store.writer.url_updates import requeue, revisit
@@ -55,6 +57,9 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
         if "render" in names and new.render != "off":
             start_rendering(db, new, None)
         _read_again_for_assets(db, old, new)
+        if "base_url" in names:
+            previews.apply_base_url(urls := UrlWriter(db))
+            urls.flush()
         if _LOGIN_SETTINGS.intersection(names):
             _try_new_login(db)
         if any(_ends_login(name, old, new) for name in names):
@@ -140,9 +145,15 @@ def _change_words(name: str, old: Settings, new: Settings) -> str:
     return printable(f"{spec.flag} {spec.show(getattr(new, name))} (was {spec.show(getattr(old, name))})", 400)
 
 
-def set_asset_reach(db: Database, reach: str) -> None:
+def set_reach(db: Database, assets: str, *, fixed_scope: bool = False) -> None:
     with running_command(db):
-        apply_step(db, ("settings", {"asset_reach": reach}))
+        apply_step(db, ("settings", {"asset_reach": assets, "fixed_scope": fixed_scope}))
+
+
+def set_production(db: Database, production: Production) -> None:
+    with running_command(db):
+        previews.set_production(urls := UrlWriter(db), production)
+        urls.flush()
 
 
 def use_hooks(db: Database, name: str | None, parsed: Iterable[str] = (), *, drop: bool = False) -> None:

@@ -7,7 +7,7 @@ from peewee import fn
 
 from pickytui.errors import UsageError
 from pickytui.model.reasons import BY_RULE, Reason
-from pickytui.model.urls import SeedUrl, parse_seed
+from pickytui.model.urls import SeedUrl, parse_seed, url_key
 from pickytui.model.values import State, UrlFlag
 from pickytui.rules.discovery import Discovery
 from pickytui.rules.retries import NOT_FOUND
@@ -154,3 +154,10 @@ def allow(db: Database, kind: str) -> str:
             command.message = f"allowed {kind} with {plural(count, 'link')}"
             command.inverse = [("settings", {"allowed_kinds": allowed})]
     return command.message or f"{kind} was already allowed"
+
+
+def take_as_tested(db: Database, urls: list[str]) -> None:
+    """Have links that lead out of the scope pass without a request."""
+    with running_command(db):
+        is_outside = db.among(Url.key, list(map(url_key, urls))) & (Url.reason == Reason.SCOPE.value)
+        db.execute(Url.update(reason=Reason.TESTED.value, detail=None, status=200).where(is_outside))

@@ -4,6 +4,7 @@ from pickytui.store.queries.content import (
     anchors,
     body,
     columns_of,
+    directives,
     fragment_names,
     has_bodies,
     headers,
@@ -44,6 +45,7 @@ from pickytui.store.queries.host_rows import (
     origins_of_hosts,
     paused_hosts,
     slowed_hosts,
+    tried_origins,
     work_left,
 )
 from pickytui.store.queries.links import edges
@@ -52,6 +54,7 @@ from pickytui.store.queries.overview import (
     all_seeds,
     glance,
     load_rules,
+    production,
     seed_origins,
     seeds_on,
     settings,

@@ -2,19 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from peewee import Case, Value, fn
 
 from pickytui.model.changes import Version
 from pickytui.model.compression import unpack, unpack_text
-from pickytui.model.links import label_of, unpack_ids, unpack_links
+from pickytui.model.links import label_of, needs_no_page, unpack_ids, unpack_links
 from pickytui.model.media import HTML_TYPES
+from pickytui.model.reasons import Reason
 from pickytui.model.values import Rendering
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
-from pickytui.store.schema import Content, Page, Url, literal
+from pickytui.store.schema import ZERO, Content, Page, Url, literal
 
 #: A page's body, but only if unpacking its text needs that. A frame of its own begins with "(".
 BODY_FOR_TEXT = Case(None, [(fn.substr(Content.text, literal(1), literal(1)) != Value(b"(", False), Content.body)])
@@ -104,6 +105,17 @@ def metas_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, str]:
     return dict(_of_pages(db, Content.metas, rows))
 
 
+def directives(db: Database, name: str) -> Iterator[tuple[int, str, str]]:
+    """The id, the headers and the meta tags of each page that is noindex, or that names this crawler in those."""
+    names_it = db.position(fn.lower(Content.headers.concat(Content.metas)), name) > 0
+    pages = Page.select(Page.id, Content.headers, Content.metas).join(Content, on=Content.id == Page.id)
+    pages = pages.where(Content.metas.is_null(False), (Page.noindex != ZERO) | names_it).order_by(Page.id).limit(1000)
+    last = 0
+    while rows := db.rows(pages.where(Page.id > last)):
+        yield from ((id_, headers or "", metas) for id_, headers, metas in rows)
+        last = rows[-1][0]
+
+
 def renderings_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, Rendering]:
     """By `page_id`, for the pages that --render was on for."""
     found = _of_pages(db, Content.rendering, rows)
@@ -148,10 +160,11 @@ def anchors(db: Database, row: UrlRow) -> list[Anchor]:
     found = dict[tuple[str, str], Anchor]()
     for url, href, words, kind in unpack_links(db.value(_links(db, row.page_id))).anchors():
         if (target := (url, href.partition("#")[2].strip())) not in found or not found[target].text:
-            found[target] = Anchor(url, target[1][:200], label_of(words, kind).strip()[:200], kind)
+            label = label_of(words, kind).strip()[:200]
+            found[target] = Anchor(url, target[1][:200], label, kind, needs_no_page(url, href, words, kind))
     return list(found.values())
 
 
 def fragment_names(db: Database, row: UrlRow) -> list[str] | None:
     """What a #fragment can name in the page. None where that is not known."""
-    return None if row.reason else unpack_ids(db.value(_links(db, row.page_id)))
+    return None if row.reason not in (None, Reason.TESTED) else unpack_ids(db.value(_links(db, row.page_id)))

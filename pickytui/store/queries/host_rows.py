@@ -161,6 +161,15 @@ def origins_of_hosts(db: Database, ids: list[int]) -> list[tuple[int, str]]:
     return db.rows(Origin.select(Origin.host_id, Origin.name).where(db.among(Origin.host_id, ids)))
 
 
+def tried_origins(db: Database) -> list[tuple[int, str, bool]]:
+    """The origins that were asked, each with its host's id and whether that has answered."""
+    with_answers = Tally.select(Tally.host_id).where(Tally.count > ZERO, Tally.status > ZERO)
+    failed = Tally.select(Tally.host_id).where(Tally.count > ZERO, Tally.state == literal(State.FAILED))
+    has_answered = Origin.host_id.in_(with_answers)
+    tried = Origin.select(Origin.host_id, Origin.name, has_answered)
+    return db.rows(tried.where(has_answered | _IN_TROUBLE | Origin.host_id.in_(failed)))
+
+
 def held_origins(db: Database, reasons: Collection[str]) -> dict[str, str]:
     """The origins that have never answered, and are held for one of these reasons, each with its trouble."""
     held = Origin.select(Origin.name, Origin.trouble).where(_IN_TROUBLE, Origin.holds > ZERO, Origin.robots_at == ZERO)

@@ -12,6 +12,7 @@ from pickytui.config.settings import Settings
 from pickytui.model.urls import host_of, split
 from pickytui.model.values import LONGEST_REST, Ending, Wanted
 from pickytui.rules.admission import Rules
+from pickytui.rules.production import Production
 from pickytui.rules.scope import Scope, site_key
 from pickytui.store.backends.database import Database, SharedDatabase, prepared
 from pickytui.store.queries.listing import Listing
@@ -73,12 +74,16 @@ def seeds_on(db: Database, domain: str) -> list[str]:
     return db.column(_seeds_of_sites(db, site_key(domain), site_key(domain) + "~", 10_000))
 
 
+def production(db: Database) -> Production | None:
+    return Production.from_stored(db.value(Control.select(Control.production)))
+
+
 def load_rules(db: Database) -> Rules:
     """The rules as they stand. Their scope reads seeds as it needs them, so use them where the store may be read."""
     current, seeds = settings(db), partial(_seeds_between, db)
     dropped = db.column(Host.select(Host.name).where(Host.dropped != ZERO))
     held = db.rows(Trap.select(Trap.id, Trap.pattern).where(HOLDS))
-    return Rules(current, Scope(current.scope, current.www, seeds), set(dropped), dict(held))
+    return Rules(current, Scope(current.scope, current.www, seeds), set(dropped), dict(held), production(db))
 
 
 @prepared

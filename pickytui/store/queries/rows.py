@@ -152,6 +152,11 @@ class UrlRow(NamedTuple):
         """Whether its capture has content, as a redirect has not."""
         return self.state == "fetched" and bool(self.page_id and self.content_type and not self.redirect_to)
 
+    @property
+    def is_refresh(self) -> bool:
+        """Whether it is a page that sends the browser on at once."""
+        return bool(self.redirect_to) and self.status == 200
+
     def as_last_tried(self) -> "UrlRow":
         """As a link's target: broken if the server failed at its latest visit, whatever was captured before."""
         if not self.failures or self.error is None or self.error in BY_RULE:
@@ -274,6 +279,7 @@ class Anchor(NamedTuple):
     fragment: str
     text: str
     kind: str  # A `LinkKind`.
+    needs_no_page: bool = False
 
 
 class WorkerRow(NamedTuple):

@@ -64,6 +64,10 @@ def add_urls(urls: UrlWriter, addresses: Sequence[str], keys: Sequence[int], dis
         added = _insert(urls, list(compress(addresses, is_new)), list(compress(keys, is_new)), discovery)
     if improved and not discovery.only_new:
         improve(urls, improved)
+    if production := urls.rules.production:
+        twins = {url_key(twin): twin for url in addresses if (twin := production.on_preview(url)) != url}
+        if twins:
+            add_urls(urls, list(twins.values()), list(twins), discovery._replace(inlinks=0))
     return added._replace(ids=ids + added.ids)
 
 

@@ -5,8 +5,9 @@ from typing import Any
 from pickytui.model.batch import Batch, DeadOrigin, FetchedRobots
 from pickytui.model.compression import pack
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, normalise, origin_host, resolve, url_key
+from pickytui.model.urls import WEB, host_of, normalise, origin_host, resolve, split, url_key
 from pickytui.model.values import State, UrlFlag
+from pickytui.rules.addresses import is_private_host
 from pickytui.rules.discovery import Discovery
 from pickytui.rules.robots import sitemaps_in
 from pickytui.rules.scope import site_key, usual_sitemaps
@@ -82,12 +83,18 @@ class OriginWriter:
         body, private = robots_file(self._db, origin_id)
         named = (resolve(line, origin + "/") for line in sitemaps_in(body or b"")[:_MOST_SITEMAPS])
         urls = [url for url in map(normalise, filter(None, named)) if url.startswith(WEB)]
+        moved = [origin + split(url)[1] for url in urls if private and self._is_of_live_site(url)]
+        urls = [url for url in urls if not (private and self._is_of_live_site(url))]
         key = site_key(origin_host(origin))
         seeds = self._db.column(Seed.select(Seed.url).where(Seed.site == key).order_by(Seed.id).limit(_MOST_SEEDS))
         flags = _SITEMAP | (UrlFlag.TRUSTED if private else 0)
-        for found, own_flags in ((urls, 0), (usual_sitemaps(origin, seeds, urls), UrlFlag.GUESSED)):
+        for found, own_flags in ((urls, 0), (moved + usual_sitemaps(origin, seeds, urls), UrlFlag.GUESSED)):
             distinct = {url_key(url): url for url in found}
             add_urls(self._urls, list(distinct.values()), list(distinct), Discovery(0, flags | own_flags))
+
+    def _is_of_live_site(self, sitemap: str) -> bool:
+        """For one that a private site names. That is a preview, which has its own copy."""
+        return not (is_private_host(host_of(sitemap)) or self._urls.rules.scope.reaches(split(sitemap)[0]))
 
     def _fall_back_to_http(self, origin_id: int) -> None:
         """Replace seeds that were typed without a scheme, and found no HTTPS, by their http:// form."""

@@ -15,11 +15,12 @@ from pickytui.rules.link_structure import DOUBTFUL
 from pickytui.store.schema import IS_QUEUED, Totals, Url
 from pickytui.store.search.index import note_replaced
 from pickytui.store.writer.attempts import write_answer, write_attempt, write_refusal
-from pickytui.store.writer.discovery import add_links, add_seeds, add_urls, send_as
+from pickytui.store.writer.discovery import Added, add_links, add_seeds, add_urls, send_as
 from pickytui.store.writer.families import FamilyWriter
 from pickytui.store.writer.incidents import IncidentWriter
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.pages import PageWriter
+from pickytui.store.writer.previews import PreviewDetector
 from pickytui.store.writer.redirects import check_redirect, heads_of_redirects
 from pickytui.store.writer.tokens import note_swaps, pin_tokens, repeats_predecessor
 from pickytui.store.writer.url_updates import ask_again, improve, judge_skipped_again, requeue
@@ -45,7 +46,7 @@ class ResultWriter:
         self._db, self._urls, self._links, self._detailed_log = urls.db, urls, links, detailed_log
         self._pages = PageWriter(urls, links)
         self._families, self._visits, self._detector = families, visits, ChangeDetector(urls)
-        self._incidents = IncidentWriter(urls)
+        self._incidents, self._previews = IncidentWriter(urls), PreviewDetector(urls)
         self._recrawling = self._has_read = False
         # What a page has newly queued so far, by its URL's id:
         self._ahead: dict[int, list[str]] = {}  # for pages that were written ahead,
@@ -188,6 +189,7 @@ class ResultWriter:
     def _store_answer(self, result: Result, old: Stored | None, queued: list[str]) -> None:
         """The URLs that it newly queues join `queued`."""
         urls, has_changed = self._urls, False
+        self._previews.note(result)
         looks_for_changes = self._detector.looks_for_changes(result, recrawling=self._recrawling)
         if old and self._pages.is_confirmed(result, old):
             write_answer(self._db, result, old.page_status)
@@ -227,7 +229,11 @@ class ResultWriter:
         target, discovery = redirect_of(result), discovery_of(result, self._urls.rules)
         if target and result.job.flags & UrlFlag.SEED and target.startswith(WEB):
             self._follow_seed(result.job, target, discovery)
-        added = add_links(self._urls, result.page, discovery._replace(inlinks=1))
+        added = add_links(self._urls, result.page, discovery._replace(inlinks=1), slice(1 if target else None))
+        if target and result.page.links[1:]:  # A page that refreshes at once has links like any other.
+            as_page = discovery_of(replace(result, location=None), self._urls.rules)._replace(inlinks=1)
+            more = add_links(self._urls, result.page, as_page, slice(1, None))
+            added = Added(added.ids + more.ids, added.queued + more.queued, added.new + more.new)
         if target and self._urls.rules.logins.carries_login(split(result.job.url)[0]):
             # If it was a login page last time, the engine must see that again to know what this redirect means.
             requeue(
@@ -239,7 +245,9 @@ class ResultWriter:
         return added.queued
 
     def _follow_seed(self, job: Job, target: str, discovery: Discovery) -> None:
-        urls = self._urls
+        urls, production = self._urls, self._urls.rules.production
+        if urls.rules.settings.fixed_scope or (production and production.on_preview(target) != target):
+            return
         if urls.rules.scope.contains(*split(target)):
             add_urls(urls, [target], [url_key(target)], discovery._replace(flags=discovery.flags | UrlFlag.SEED))
             return

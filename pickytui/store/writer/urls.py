@@ -21,7 +21,7 @@ from pickytui.store.writer.origin_ids import OriginIds
 from pickytui.store.writer.robots_cache import StoredRobots
 
 _REMEMBERED = 100_000
-_OUTSIDE = (Reason.SCOPE, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.
+_OUTSIDE = (Reason.SCOPE, Reason.PRODUCTION, Reason.SCHEME, Reason.INVALID)  # Such a URL gets no host.
 Placed = tuple[Cause | None, int | None, int | None]  # A refusal, if any, with the ids of the host and the origin.
 
 
