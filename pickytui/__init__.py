@@ -18,6 +18,7 @@ __all__ = [
     "crawl",
     "crawls",
     "export",
+    "html_report",
     "records",
     "report",
     "watch",
@@ -26,7 +27,7 @@ __all__ = [
 if TYPE_CHECKING:
     from pickytui.api.check import check
     from pickytui.api.crawl import crawl
-    from pickytui.api.results import compare, crawls, export, records, report
+    from pickytui.api.results import compare, crawls, export, html_report, records, report
     from pickytui.api.watch import watch
     from pickytui.ci.verdict import Checked
     from pickytui.errors import PickyError, UsageError
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 else:
     _HOMES = {"Crawl": "store.crawl", "Page": "hooks.page", "Parsed": "hooks.page", "Checked": "ci.verdict"}
     _HOMES |= {name: f"api.{name}" for name in ("crawl", "watch", "check")}
-    _HOMES |= dict.fromkeys(("compare", "crawls", "export", "records", "report"), "api.results")
+    _HOMES |= dict.fromkeys(("compare", "crawls", "export", "html_report", "records", "report"), "api.results")
 
     def __getattr__(name: str) -> Any:
         """The names load on first use, so that the command line starts at once."""

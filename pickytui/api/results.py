@@ -79,6 +79,17 @@ def report(
     return rows()
 
 
+def html_report(
+    db: Stored, output: str | os.PathLike[str], *, earlier: str | os.PathLike[str] | None = None, **settings: Any
+) -> None:
+    """Write the file of `pickytui report html`. With `earlier`, it says what has changed since that crawl."""
+    from pickytui.results.reports.context import ReportContext
+    from pickytui.results.reports.writer import write_report
+
+    with _opened(db) as crawl, ReportContext(crawl, overrides=settings, earlier=earlier) as asked:
+        write_report(asked, "html", Path(output), "html")
+
+
 def compare(old: Stored, new: Stored) -> Iterator[dict[str, Any]]:
     """The rows of `pickytui compare`: `url`, `change` and `fields`."""
     from pickytui.results.crawl_diff import Comparison

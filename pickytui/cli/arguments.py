@@ -209,6 +209,7 @@ def _report(parser: Parser) -> None:
     parser.add_argument("kind", metavar="KIND", nargs="?", default="", help=kinds)
     _output("table, jsonl, csv, xlsx, parquet, html or atom")(parser)
     parser.add_argument("--fail", action="store_true", help="exit with 1 if the report shows a problem")
+    parser.add_argument("--earlier", metavar="CRAWL", help="in HTML, also say what has changed since this crawl")
     for name in AUDIT_SETTINGS:
         _add_setting(parser, SETTINGS[name])
 

@@ -75,7 +75,9 @@ def report(options: Namespace) -> int:
             kind = "html"
             target = Path(f"{crawl.db.stem}.html") if options.output is None and sys.stdout.isatty() else target
         overrides = {name: value for name, value in vars(options).items() if name in AUDIT_SETTINGS}
-        with ReportContext(crawl, with_since(options.where, options.since), progress, overrides) as asked:
+        with ReportContext(
+            crawl, with_since(options.where, options.since), progress, overrides, options.earlier
+        ) as asked:
             rows, problems = write_report(asked, kind, target, format_)
             noise = list(islice(records_of(asked, "noise"), 3)) if kind in ("changes", "edits") else []
         gaps = unread(crawl, crawl.status())

@@ -28,7 +28,7 @@ JOBS = {
         "Audit",
         "list what to fix, for readers and search engines",
         {"sitemaps": True, "check_assets": True, "probe_404": True},
-        ("sitemaps", "check_external", "render", "base_url"),
+        ("sitemaps", "check_external", "render"),
     ),
     "corpus": Preset(
         "Build a corpus",

@@ -96,7 +96,7 @@ def test_an_archive_keeps_each_distinct_capture_with_its_real_headers(picky, web
 @pytest.mark.one_store
 def test_opening_a_mirror_calls_nobody(picky, web):
     tracker = web.site(default=html(), host="127.0.0.1")
-    calls = f"""<meta http-equiv="refresh" content="0; url={tracker / "refresh"}">
+    calls = f"""<meta http-equiv="refresh" content="1; url={tracker / "refresh"}">
         <script src="{tracker / "js"}"></script>
         <link rel="prefetch" href="{tracker / "next"}"><iframe src="{tracker / "frame"}"></iframe>
         <object data="/a.svg"></object><script>document.title = "ran"; const to = "{tracker / "hit"}";

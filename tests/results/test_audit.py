@@ -93,7 +93,17 @@ PAGES = {
     "/unlisted": ({}, "not-in-sitemap"),
     "/german": ({"prose": SENTENCES["de"] * 30}, "lang-mismatch"),
 }
-TESTED_APART = {"site-noindex", "slow", "certificate-expiring", "unverified-link", "security-headers", "uncompressed"}
+TESTED_APART = {
+    "canonical-outside-head",
+    "local-link",
+    "near-duplicate",
+    "site-noindex",
+    "slow",
+    "certificate-expiring",
+    "unverified-link",
+    "security-headers",
+    "uncompressed",
+}
 OF_RENDERING = {"script-error", "resource-refused"}  # See tests/engine/test_rendering.py.
 
 

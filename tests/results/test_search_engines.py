@@ -1,5 +1,8 @@
 """Pages as search engines read them."""
 
+from pathlib import Path
+
+import parsel
 import pytest
 
 import pickytui
@@ -98,3 +101,18 @@ def test_shadow_roots_and_srcdoc_are_part_of_the_page(picky, web):
     assert "High water" in home["text"] and "Low water" in home["text"]
     build(files)
     assert ("/shadow", 2) in {(one.subject, one.line) for one in pickytui.check("public").findings}
+
+
+def test_the_report_opens_with_the_verdict_the_first_fixes_and_the_change(picky, web):
+    site = web.site({"/": html("/a", "/lost", title="Home"), "/a": html(title="A")})
+    picky.run("crawl", site.url, "--db", "earlier.sqlite", "--delay", 0)
+    site.pages |= {"/": html("/b", *(f"/gone-{n}" for n in range(15)), title="Home"), "/b": html(text="<b>&lt;i>")}
+    picky.crawl(site.url)
+    pickytui.html_report(picky.db, "report.html", earlier="earlier.sqlite")
+    page = parsel.Selector(Path("report.html").read_text())
+    assert page.css("section::attr(id)").getall()[:4] == ["verdict", "first", "since", "unseen"]
+    assert page.css("#verdict h2::text").get() == "16 errors to fix"
+    titles = [title.strip() for title in page.css("#first h3::text").getall()]
+    assert len(titles) == 10 and titles.index("Missing title") == 3
+    assert page.css("#since tr")[1].css("td::text").getall() == ["Broken link", "15", "1"]
+    assert "HTML report" in picky("report", "broken", "--earlier", "earlier.sqlite", code=2).err

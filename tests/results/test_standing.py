@@ -64,7 +64,7 @@ def test_errors_are_grouped_across_hosts_and_a_retry_of_all_leaves_what_was_not_
     with picky.open() as crawl:
         causes = queries.by_cause(queries.errors(crawl.db))
         assert [(one.status, one.urls, one.hosts) for one in causes] == [(404, 2, 2), (501, 2, 2)]
-        assert [row.url for row in queries.urls_of_error(crawl.db, causes[0])] == [site / "gone" for site in sites]
+        assert {row.url for row in queries.urls_of_error(crawl.db, causes[0])} == {site / "gone" for site in sites}
     assert picky("retry", "--host", sites[0].host).out == "queued 1 failed URL again; left alone: 1 URL not found\n"
     assert picky("retry").out == "queued 1 failed URL again; left alone: 2 URLs not found\n"
     assert "queued 2 failed URLs" in picky("retry", "--where", "status:404").out

@@ -11,7 +11,7 @@ from pickytui.engine.frontier.in_flight import InFlight
 from pickytui.engine.frontier.queues import Lease, OriginQueue
 from pickytui.model.batch import DeadOrigin
 from pickytui.model.reasons import UNREACHED, Cause, Reason
-from pickytui.model.values import Result, State
+from pickytui.model.values import Result, State, UrlFlag
 from pickytui.rules.politeness import hold_time, retry_wait
 from pickytui.rules.retries import has_retry_left, is_server_trouble, looks_down, turns_robots_away
 from pickytui.util.units import show_seconds
@@ -26,7 +26,7 @@ def _blamed(cause: Cause, status: int | None) -> Reason:
 
 def _is_refusal(queue: OriginQueue, result: Result) -> bool:
     """On a revisit it is judged as an incident."""
-    return result.status == 403 and queue.in_scope and not result.job.old_page
+    return result.status == 403 and queue.in_scope and not result.job.flags & UrlFlag.REVISIT
 
 
 class Health:

@@ -17,6 +17,7 @@ from pickytui.results.export.records import Record
 from pickytui.results.export.tables import show_value
 from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.kinds import REPORTS
+from pickytui.results.reports.verdict import change_since, first_places, verdict_on
 from pickytui.results.status.activity import outcome_words
 from pickytui.results.status.coverage import gaps
 from pickytui.store import queries
@@ -138,12 +139,20 @@ def write_page(
         lstrip_blocks=True,
     )
     environment.filters |= {"grouped": "{:,}".format, "plural": plural, "cell": lambda text: _cell("url", str, text)}
+    environment.filters["day"] = lambda moment: time.strftime("%Y-%m-%d", time.localtime(moment))
     status, script = crawl.status(), (folder / "page.js").read_text("utf-8")
     counts = {name: f"{getattr(status, name):,}" for name in ("fetched", "failed", "skipped", "queued", "hosts")}
     fixes = None if groups is None else [(fix, list(islice(found, _PAGES_A_FIX))) for fix, found in groups]
     sections = [_report_section(kind, records) for kind, records in reports.items()]
     by_check = Counter(fix.check for fix, _ in fixes or ())
+    unread, only_fixes = [gap.what for gap in gaps(crawl, status)], [fix for fix, _ in fixes or ()]
+    is_whole = not unread and (fixes is None or asked.audit.judged > 0)
     page = environment.get_template("page.html").generate(
+        verdict=None if fixes is None else verdict_on(only_fixes, asked.audit.pages, is_whole=is_whole),
+        first_fixes=[fixes[place] for place in first_places(only_fixes)] if fixes else [],
+        change=asked.earlier and change_since(asked.earlier, crawl, asked.progress),
+        production=queries.production(crawl.db),
+        checks=CHECKS,
         status=status,
         seeds=crawl.seeds(_MOST_BARS),
         figures=counts | {"size": show_bytes(status.bytes), "time": show_seconds(status.elapsed)},
@@ -152,8 +161,15 @@ def write_page(
             name: sum(n for check, n in by_check.items() if CHECKS[check].severity == name) for name in SEVERITIES
         },
         sections=sections if fixes is None else [_pages_section(asked), *sections],
-        charts=[*([_chart("Fixes by check", dict(by_check.most_common()), "bad")] if fixes else []), *_charts(crawl)],
-        unread=[gap.what for gap in gaps(crawl, status)],
+        charts=[
+            *(
+                [_chart("Fixes by kind", {CHECKS[name].title: n for name, n in by_check.most_common()}, "bad")]
+                if fixes
+                else []
+            ),
+            *_charts(crawl),
+        ],
+        unread=unread,
         unchecked=[gap.what for gap in asked.unchecked],
         switched_off=asked.settings.skip_check if fixes is not None else (),
         script=script,

@@ -61,4 +61,5 @@ def change_since(earlier: Crawl, crawl: Crawl, progress: Progress) -> Change:
             named.append(row["url"])
     gained, lost = comparison.findings_changed()
     findings = [(check.title, gained[name], lost[name]) for name, check in CHECKS.items() if gained[name] or lost[name]]
-    return Change(earlier.status().started_at, comparison.changes, examples, findings)
+    seeds = earlier.urls("state:fetched").first(1)
+    return Change(seeds[0].fetched_at if seeds else None, comparison.changes, examples, findings)

@@ -56,6 +56,8 @@ def write_report(asked: ReportContext, kind: str, target: Path | BinaryIO, forma
     report = None if kind == "html" else report_named(kind)
     if format_ == "atom" and kind != "changes":
         raise UsageError("only the report of changes comes as a feed")
+    if asked.earlier and not (kind == "html" or format_ == "html"):
+        raise UsageError("--earlier is for the HTML report; pickytui compare gives the rows")
     with writing_to(target) as out:
         if report is None:
             plain = {name: rows(name) for name in REPORTS if name not in (*OF_AUDIT, "noise")}

@@ -1,6 +1,8 @@
 """The screens that answer questions: search, and the reports."""
 
+import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,12 +12,14 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input
 
+from pickytui.errors import UsageError
 from pickytui.results import search
 from pickytui.results.export.formats import RECORD_FORMATS, WRITERS
 from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
 from pickytui.results.reports.context import ReportContext
 from pickytui.results.reports.writer import FORMATS, write_report
+from pickytui.store.backends.sqlite import crawls_in
 from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import StableText
 from pickytui.tui.cells import line
@@ -24,6 +28,8 @@ from pickytui.tui.panes.found import HitsPane, ReportPane
 from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
+
+_EARLIER_OFFERED = 3
 
 
 class SearchScreen(CrawlScreen):
@@ -99,10 +105,16 @@ class ReportScreen(CrawlScreen):
 
 
 def exported_report(crawl: Crawl, kind: str) -> Exported:
-    def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
-        with ReportContext(crawl, "", progress) as asked:
+    def write(earlier: Path | None, path: Path, format_: str, _options: Options, progress: Progress) -> str:
+        if earlier and format_ != "html":
+            raise UsageError("only html has the change since an earlier crawl")
+        with ReportContext(crawl, "", progress, earlier=earlier) as asked:
             rows, _ = write_report(asked, "html" if format_ == "html" else kind, path, format_)
         return "all reports" if format_ == "html" else plural(rows, "row")
 
     formats = {name: one for name, one in FORMATS.items() if name != "atom" or kind == "changes"}
-    return Exported([Rows(f"the whole report of {kind}", write)], kind, formats)
+    others = [path for path in crawls_in(Path()) if path.stem != crawl.db.stem] if kind == "fixes" else []
+    choices = [Rows(f'the whole report "{kind}"', partial(write, None))]
+    for path in sorted(others, key=os.path.getmtime, reverse=True)[:_EARLIER_OFFERED]:
+        choices.append(Rows(f"as html, with the change since {path.name}", partial(write, path)))
+    return Exported(choices, kind, formats)
