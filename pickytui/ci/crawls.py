@@ -1,15 +1,17 @@
 """The crawls that a check makes: of a site, of a folder, or of a list of moves."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from pickytui.ci.cache import LinkCache
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import Settings
 from pickytui.launch import Plan
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import SeedUrl
+from pickytui.model.urls import SeedUrl, host_of, origin_host, port_of, split
 from pickytui.model.values import Ending
+from pickytui.rules.addresses import is_private_host
 from pickytui.store import commands
 from pickytui.store.crawl import Crawl
 
@@ -29,6 +31,7 @@ _OF_FOLDER = {
     "head": False,
     "probe_404": False,
 }
+_THIS_MACHINE = ("localhost", "127.0.0.1")
 _OF_NETWORK = {"check_external": False, "archive": False, "login": None, "login_as": None, "share_delay": "host"}
 
 
@@ -40,10 +43,24 @@ def _test_outside_links(crawl: Crawl, run: RunEngine, folder: StaticSite | None,
     return run(crawl, folder)
 
 
+def _other_ports(seeds: Sequence[SeedUrl]) -> tuple[str, ...]:
+    """A pattern for the other programs on this machine, which share a preview's host and are no part of its site."""
+    origins = {split(seed.url)[0] for seed in seeds}
+    if not origins or not all(port_of(one) and origin_host(one) in _THIS_MACHINE for one in origins):
+        return ()
+    hosts, ports = ("|".join(sorted(set(map(part, origins)))) for part in (origin_host, port_of))
+    return (rf"^https?://(?:{hosts.replace('.', '[.]')})(?!:(?:{ports})/)[:/]",)
+
+
 def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, cache: LinkCache | None, *, audit: bool) -> Ending:
-    """With a cache, the links that lead out come last, when it is known which fragments they have."""
-    changes = {**_OF_SITE, "probe_404": True, "sitemaps": audit, "keep_bodies": audit and "text", **plan.changes}
-    changes |= {"watch": False, **({"check_external": False} if cache else {})}
+    """The links that lead out come last where it must first be known which name the live site, or have fragments."""
+    is_private = any(is_private_host(host_of(seed.url)) for seed in plan.seeds)
+    usual = {"probe_404": True, "sitemaps": audit or is_private, "keep_bodies": audit and "text"}
+    changes: dict[str, Any] = {**_OF_SITE, **usual, **plan.changes, "watch": False}
+    if not changes.get("check_external"):
+        changes["exclude"] = (*changes.get("exclude", ()), *_other_ports(plan.seeds))
+    if has_last_round := changes.get("check_external") and (cache or is_private):
+        changes["check_external"] = False
     commands.set_reach(crawl.db, "any" if changes.get("check_external") else "hosts")
     replace(plan, changes=changes).apply(crawl)
     ending = run(crawl, None)
@@ -52,7 +69,7 @@ def crawl_site(crawl: Crawl, plan: Plan, run: RunEngine, cache: LinkCache | None
     if ending is Ending.FINISHED and is_preview and "follow_nofollow" not in plan.changes:
         crawl.set(follow_nofollow=True)
         ending = run(crawl, None)
-    return _test_outside_links(crawl, run, None, cache) if cache and ending is Ending.FINISHED else ending
+    return _test_outside_links(crawl, run, None, cache) if has_last_round and ending is Ending.FINISHED else ending
 
 
 def crawl_folder(

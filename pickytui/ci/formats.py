@@ -38,6 +38,13 @@ def _message(fix: Fix, finding: Finding) -> str:
     return printable(f"{finding.subject or finding.url}: {finding.detail}. {fix.advice}")
 
 
+def _at_distinct_places(findings: list[Finding]) -> list[Finding]:
+    firsts: dict[str, Finding] = {}
+    for finding in findings:
+        firsts.setdefault(place_of(finding), finding)
+    return list(firsts.values())
+
+
 def _junit(checked: Checked) -> Iterator[str]:
     """A test for each fix, and one that passes for each check that found nothing. Milder findings are skipped."""
     suite = ElementTree.Element("testsuite", name="pickytui check")
@@ -132,7 +139,8 @@ def _github(checked: Checked) -> Iterator[str]:
 
     for why in checked.unseen:
         yield command("error", why, title="pickytui could not see the site")
-    for fix, (first, *others) in checked.groups:
+    for fix, findings in checked.groups:
+        first, *others = _at_distinct_places(findings)
         more = f" Also in {', '.join(map(place_of, others[:_PLACES_IN_TEXT]))}" if others else ""
         more += f" and {len(others) - _PLACES_IN_TEXT:,} more" if others[_PLACES_IN_TEXT:] else ""
         page = "" if first.file else f"On {first.url}: "
@@ -154,7 +162,7 @@ def _markdown(checked: Checked) -> Iterator[str]:
         yield "| Severity | Check | Subject | Pages | Where | What to do |\n|---|---|---|--:|---|---|"
     size = 0
     for number, (fix, findings) in enumerate(checked.groups):
-        places = "<br>".join(_code(place_of(one)) for one in findings[:EXAMPLES])
+        places = "<br>".join(_code(place_of(one)) for one in _at_distinct_places(findings)[:EXAMPLES])
         likely = f" It probably means {_code(fix.suggestion)}" if fix.suggestion else ""
         advice = f"{_code(fix.detail)}<br>{fix._replace(suggestion=None).advice}{likely}"
         row = f"| {fix.severity} | {fix.check} | {_code(fix.subject or '')} | {fix.pages:,} | {places} | {advice} |"

@@ -82,7 +82,9 @@ class _Sources:
             and (_ends_with(link.names, one.address.names) or _ends_with(one.address.names, link.names))
             and (one.address.names or (needs_fragment and link.names == page.names))
         ]
-        found.sort(key=lambda one: abs(len(one.address.names) - len(link.names)))
+        found.sort(
+            key=lambda one: (abs(len(one.address.names) - len(link.names)), one.address.fragment != link.fragment)
+        )
         in_own, in_template = (
             [one for one in found if one.file == own],
             [one for one in found if not one.file.endswith(_PROSE)],

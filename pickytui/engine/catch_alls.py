@@ -42,10 +42,12 @@ class CatchAlls:
         self._known = LRUCache[str, CatchAll | None](_REMEMBERED)  # By origin.
         self._asking = defaultdict[str, asyncio.Lock](asyncio.Lock)
 
-    async def judge(self, lease: Lease, result: Result) -> None:
+    async def judge(self, lease: Lease, result: Result, page: ParsedPage | None) -> None:
         """Have the result fail if it is only what the site answers to anything."""
         job, origin = result.job, lease.queue.origin
-        is_page = result.parsed and result.content_type in HTML_TYPES and not result.page.shortfall
+        is_page = (
+            page and result.content_type in HTML_TYPES and not (page.shortfall or page.stand_in or result.location)
+        )
         is_redirect = result.location and origin in self._known  # A seed's may lead to another origin.
         if not (is_page or is_redirect) or job.flags & UrlFlag.SITEMAP:
             return
@@ -57,7 +59,7 @@ class CatchAlls:
                     self._known[origin] = await self._ask(lease, result)
             self._asking.pop(origin, None)
         is_rendered = result.rendering and result.rendering.rendered
-        if not is_rendered and (catch_all := self._known.get(origin)) and (cause := catch_all.fault_of(result)):
+        if not is_rendered and (catch_all := self._known.get(origin)) and (cause := catch_all.fault_of(result, page)):
             result.state, result.cause, result.location = State.FAILED, cause, None
             result.parsed, result.page = False, ParsedPage()
 

@@ -90,6 +90,7 @@ class Pipeline:
             source = _source(
                 job, response, settings, logged_in=lease.queue.login.is_carried, may_render=render != "off"
             )
+            page = None
             if response.error_page:
                 await self._parse_error_page(source, response.error_page, result)
             if result.state is State.FETCHED and response.body:
@@ -98,13 +99,13 @@ class Pipeline:
                 if settings.hook_concurrency > 1 if self.hooks else settings.per_host > 1:
                     self.frontier.end_turn(lease)
                     self.wake()
-                await self._parse(source, response.body, result)
+                page = await self._parse(source, response.body, result)
                 if source.may_render and _can_render(source, response.body, result):
                     await self._render(lease, source, response, result)
                     if lease.queue.host.dropped:  # Its scripts were refused, so it is skipped with the others.
                         return None
             if settings.probe_404 and lease.queue.in_scope and not source.is_file:
-                await self.catch_alls.judge(lease, result)
+                await self.catch_alls.judge(lease, result, page)
             await self._probe(lease, result)
             if lease.is_logged_in is False or job.is_trapped:
                 return result
@@ -119,7 +120,8 @@ class Pipeline:
             await self._commit_links_ahead(result)
         return result
 
-    async def _parse(self, source: Source, body: Body, result: Result) -> None:
+    async def _parse(self, source: Source, body: Body, result: Result) -> ParsedPage | None:
+        """Returns the whole page, of which the result may keep only a part."""
         settings, result.size = self.context.settings.current, body.size
         is_whole = body.cut_at is None
         parsed_by_hook = self.hooks and source.media_type in settings.parsed and not source.sitemap
@@ -132,6 +134,7 @@ class Pipeline:
             result.state, result.cause = State.FAILED, page
         else:
             adopt_page(result, ParsedPage() if isinstance(page, Cause) else page)
+        return None if isinstance(page, Cause) else page
 
     async def _render(self, lease: Lease, source: Source, response: Response, result: Result) -> None:
         """From here on, the response's body is the browser's document."""

@@ -36,14 +36,13 @@ class CatchAll(NamedTuple):
         is_home = any(f"{url}/".startswith(home) and _HOME.fullmatch(url[len(home) :]) for home in homes)
         return is_home or bool(result.job.flags & UrlFlag.SEED)
 
-    def fault_of(self, result: Result) -> Cause | None:
+    def fault_of(self, result: Result, page: ParsedPage | None) -> Cause | None:
         if self._may_be_home(result):
             return None
         if self.location:
             is_alike = result.location and url_key(normalise(result.location)) == url_key(self.location)
             return Cause(Reason.SOFT_404, "it redirects where every unknown address does") if is_alike else None
-        page, known = result.page, self.page
-        if known is None or not result.parsed:
+        if (known := self.page) is None or page is None or result.location:
             return None
         is_same = page.digest is not None and page.digest == known.digest
         if is_same or (len(page.links) == len(known.links) and self._is_alike(result.job.url, page, known)):

@@ -126,7 +126,7 @@ def test_a_link_to_the_authors_machine_is_an_error_unless_it_says_so(picky):
 @pytest.mark.parametrize("kind", ["home", "echo", "redirect"])
 def test_a_host_that_answers_everything_hides_no_dead_link(picky, web, kind):
     images = '<img src="/lost.png"><img src="/mislabelled.gif"><script src="/lost.js"></script><img src="#">'
-    home = served(document("home", "/tides", "/retired", "/index.html", "/?ref=1", body=images), "text/html")
+    home = served(document("home", "/tides", "/retired", "/a.pdf", "/index.html", "/?ref=1", body=images), "text/html")
     default = {
         "home": home,
         "echo": lambda visit: html(f"/search{visit.path}", text=f"Nothing of ours is at {visit.path} today"),
@@ -135,7 +135,7 @@ def test_a_host_that_answers_everything_hides_no_dead_link(picky, web, kind):
     known = {"/": home, "/index.html": home, "/?ref=1": home, "/tides": html(text="Tides"), "/robots.txt": status(404)}
     site = web.site(known | {"/mislabelled.gif": served(b"GIF89a\0\0", "text/html")}, default=default)
     checked = pickytui.check(site.url, delay=0)
-    assert subjects(checked) == {site / "retired", site / "lost.png", site / "lost.js"}
+    assert subjects(checked) == {site / "retired", site / "a.pdf", site / "lost.png", site / "lost.js"}
     assert sum("pickytui-not-found-" in path for path in site.asked()) == 1
 
 
@@ -233,3 +233,13 @@ def test_a_baseline_outlives_a_renamed_bundle(picky, before, after, code):
         build({"index.html": f'<link rel="stylesheet" href="{name}">', name: "a { background: url(lost.png) }"}, root)
     pickytui.check("old", write_baseline="known.json")
     assert pickytui.check("new", baseline="known.json").exit_code == code
+
+
+def test_a_preview_without_canonicals_is_known_by_its_sitemap_and_other_ports_are_not_its_site(picky, web):
+    other = web.site({"/": html()}, host="localhost", port=web.listen())
+    files = {"index.html": document("home", f"{LIVE}/lost", other.url), "sitemap.xml": sitemap(f"{LIVE}/")}
+    checked = pickytui.check(web.site(pages(files), host="localhost").url, delay=0)
+    assert {(one.check, one.subject) for one in checked.findings} == {
+        *(("broken-link", f"{LIVE}/lost"), ("local-link", other / ""))
+    }
+    assert other.log == [] and not checked.unseen

@@ -93,10 +93,8 @@ PAGES = {
     "/unlisted": ({}, "not-in-sitemap"),
     "/german": ({"prose": SENTENCES["de"] * 30}, "lang-mismatch"),
 }
+TESTED_ELSEWHERE = {"canonical-outside-head", "local-link", "near-duplicate"}
 TESTED_APART = {
-    "canonical-outside-head",
-    "local-link",
-    "near-duplicate",
     "site-noindex",
     "slow",
     "certificate-expiring",
@@ -134,9 +132,9 @@ def test_each_planted_fault_is_found_and_no_other(picky, web):
     requests = len(site.log)
     assert found(picky, site) == {path: set(checks.split()) for path, (_, checks) in PAGES.items() if checks}
     assert len(site.log) == requests
-    assert {check for _, checks in PAGES.values() for check in checks.split()} | TESTED_APART | OF_RENDERING == set(
-        CHECKS
-    )
+    assert {
+        check for _, checks in PAGES.values() for check in checks.split()
+    } | TESTED_APART | OF_RENDERING | TESTED_ELSEWHERE == set(CHECKS)
 
 
 def test_the_checks_of_a_whole_host(picky, web):
@@ -229,7 +227,7 @@ def test_the_html_report_loses_no_cause_and_its_pages_sort(picky, web):
     picky("report", "html", "-o", "report.html")
     with browser_page() as (page, errors):
         page.goto(Path("report.html").absolute().as_uri())
-        assert page.locator("#fixes summary:has-text('broken-link')").count() == 51
+        assert page.locator("#fixes summary:has-text('Broken link')").count() == 51
         assert page.locator("#broken tbody tr").count() == 51
         assert "pickytui report" not in page.content() and "Not checked" in page.inner_text("aside")
         for _ in ("up", "down"):

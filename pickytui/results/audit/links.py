@@ -83,7 +83,7 @@ def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) 
                 _quoting("nothing in the page has this id", text),
             )
             yield Found("broken-fragment", row.id, detail, cause, subject if is_own else None, in_frame=in_frame)
-        elif site.is_local(url):
+        elif site.is_local((target.redirects or [target.row])[0]):
             if not _names_address(facts.texts[place]):
                 detail = _quoting(
                     "it leads to the visitor's own machine", facts.texts[place], is_asset=place in facts.assets

@@ -61,19 +61,21 @@ class Site:
         self._robots = lru_cache(200)(self._read_robots)
         self.is_disallowed = lru_cache(20_000)(self._is_disallowed)
         production = self.targets.production
-        addresses = [folder.base] if folder else [production.live] if production else crawl.seeds(1)
-        self._is_public = any(not is_private_host(host_of(url)) for url in addresses)
+        seeds = [folder.base] if folder else crawl.seeds()
+        self._origins = {split(url)[0] for url in seeds}
+        homes = [production.live] if production else [url for url in seeds if not url.startswith(NO_ADDRESS)]
+        self._is_public = any(not is_private_host(host_of(url)) for url in homes)
 
     @cached_property
     def noindex(self) -> Noindex:
         return Noindex(self.crawl)
 
-    def is_local(self, url: str) -> bool:
-        """Whether a link leads to its author's own machine, from a site that will be public."""
-        if not (self._is_public and url.startswith(WEB) and is_loopback(host_of(url))) or self.is_inside(url):
+    def is_local(self, row: UrlRow) -> bool:
+        """Whether a link leads to its author's own machine. Where the site's address is not known, only by name."""
+        if not (row.url.startswith(WEB) and is_loopback(host := host_of(row.url))):
             return False
-        is_address_known = not (self.folder and self.folder.base.startswith(NO_ADDRESS))
-        return is_address_known or host_of(url) == "localhost"
+        is_own = self.is_inside(row.url) and row.reason != Reason.EXCLUDED
+        return not (is_own or split(row.url)[0] in self._origins) and (self._is_public or host == "localhost")
 
     def with_own_keys(self, facts: Facts) -> Facts:
         """On a preview, a link to the live site has the key of the page that it is looked up at."""
@@ -92,7 +94,7 @@ class Site:
                 self._aliases[url_key(row.url)] = url_key(row.redirect_to)
         if row.status == 404:
             self.broken_names[hash(last_part(row.url))] += 1
-        if self.targets.note(row) or self.meant_by(row) or self.is_local(row.url):
+        if self.targets.note(row) or self.meant_by(row) or self.is_local(row):
             self.targets.notable.add(url_key(row.url))
             self.pages_by_host[row.host_id] += is_page(row)  # Its latest visit has failed.
         elif is_page(row):

@@ -1,7 +1,6 @@
 """Findings as a person reads them in a terminal: under the fix that mends them."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import BinaryIO
 
 from pickytui.results.audit.stored import Finding, Fix, Group
@@ -21,11 +20,15 @@ def _lines(fix: Fix, findings: Iterable[Finding], most: int | None, *, explained
         yield f"  {fix.why}"
     if not explained or fix.suggestion or fix.in_template:
         yield f"  {fix.advice}"
-    named = set()
-    for finding in islice(findings, most):
-        named.add(finding.url)
+    named, lines = set(), set[str]()  # One line of a template may stand for many pages.
+    for finding in findings:
         subject = f"{finding.subject}: " if finding.subject not in (None, fix.subject, finding.url) else ""
-        yield f"    {place_of(finding)}  {subject}{finding.detail}"
+        if (line := f"    {place_of(finding)}  {subject}{finding.detail}") not in lines:
+            if len(lines) == most:
+                break
+            lines.add(line)
+            yield line
+        named.add(finding.url)
     if fix.pages > len(named):
         yield f"    and {plural(fix.pages - len(named), 'more page')}"
 
