@@ -11,6 +11,7 @@ from pickytui.config.folder import NO_ADDRESS, PAGE_SUFFIXES, StaticSite
 from pickytui.content.sitemap import read_sitemap
 from pickytui.model.urls import WEB, host_of, resolve, split
 from pickytui.rules.addresses import is_loopback
+from pickytui.rules.scope import folder_of
 from pickytui.util.text import read_bytes
 
 _PAGES_READ = 40
@@ -24,7 +25,7 @@ def _splits(url: str) -> Iterator[tuple[str, str]]:
     for cut, character in enumerate(path):
         if character == "/":
             yield origin + path[: cut + 1], unquote(path[cut + 1 :])
-    if not path.endswith("/"):
+    if folder_of(path) == f"{path}/":
         yield f"{origin}{path}/", ""
 
 
@@ -62,7 +63,17 @@ def _by_canonicals(folder: StaticSite, trees: dict[str, turbohtml.Document]) -> 
     links = {name: tree.select_one("link[rel~=canonical i]") for name, tree in trees.items()}
     named = {name: url for name, link in links.items() if link and (url := _public(link.attr("href")))}
     has_home = folder.name_for("") in named
-    return _commonest([_base_of(folder, url, name) for name, url in named.items()], len(named if has_home else trees))
+    bases = [_base_of(folder, url, name) for name, url in named.items()]
+    base = _commonest(bases, len(named if has_home else trees))
+    if base and bases.count(base) == 1 and _links_leave(split(base)[1], trees):
+        return split(base)[0] + "/"  # As where the home page names /home as its canonical.
+    return base
+
+
+def _links_leave(path: str, trees: dict[str, turbohtml.Document]) -> bool:
+    """Whether the pages have links from the root, and none is under this path."""
+    hrefs = [link.url for tree in trees.values() for link in tree.links() if link.url[:1] == "/" != link.url[1:2]]
+    return bool(hrefs) and not any(f"{href}/".startswith(path) for href in hrefs)
 
 
 def _by_sitemaps(folder: StaticSite) -> str | None:

@@ -20,10 +20,12 @@ from pickytui.util.text import printable, read_lines
 Key = tuple[str, str, str]
 _FIELDS = ("check", "url", "subject")
 _PAGE_ENDING = re.compile(r"(?:/index\.html|\.html|/)(?=$|#)")
+#: Hexadecimal, or the eight letters that Rollup and esbuild give.
 _BUNDLE_HASH = re.compile(
-    r"(?:[.-](?=[\w-]*?(?:\d|[a-z][A-Z]|[A-Z]{2}))(?:[\w-]{8}|[^\W_]{8,128})|(?<=/)[0-9a-f]{8,128})?"
-    r"((?:\.(?:min|chunk|lean))?\.(?:css|m?js))(?:\?.*)?$"
+    r"(?<=[./-])(?:[0-9a-f]{8,128}|(?=[\w-]{0,7}(?:\d[\w-]*[A-Za-z]|[A-Z]))[\w-]{8})"
+    r"(?=(?:\.(?:min|chunk|lean))?\.(?:css|m?js)$)"
 )
+_VERSION = re.compile(r"(\.(?:css|m?js))\?.*")
 _LARGEST_BASELINE = 128 << 20
 
 
@@ -71,7 +73,7 @@ class Paths(NamedTuple):
         """Without what differs between hosts and between builds: a page's ending, and the hash of a bundle."""
         check, *texts = key
         paths = (self.relative(one, self.base) if one.startswith(WEB) else one for one in texts)
-        url, subject = (_PAGE_ENDING.sub("", _BUNDLE_HASH.sub(r"\1", path)) for path in paths)
+        url, subject = (_PAGE_ENDING.sub("", _BUNDLE_HASH.sub("*", _VERSION.sub(r"\1", path))) for path in paths)
         return check, url, subject
 
 

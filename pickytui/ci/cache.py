@@ -39,7 +39,7 @@ class LinkCache:
         self._name, self._now = name, time.time()
         self._good = {url: at for url, at in _read(name).items() if 0 <= self._now - at < _KEPT_FOR}
         self._asked: dict[str, set[str]] = {}  # Each URL with the links to it.
-        self.spared = 0
+        self.spared: set[str] = set()
 
     def spare(self, crawl: Crawl) -> None:
         """Call this when the site has been read, before its outside links are tested."""
@@ -54,7 +54,15 @@ class LinkCache:
             witnesses = list({host_of(url): url for url in known}.values())[:_WITNESSES]
             known = [url for url in known if url not in witnesses]
         commands.take_as_tested(crawl.db, known)
-        self._asked, self.spared = {url: links[url] for url in links.keys() - known}, len(known)
+        self._asked, self.spared = {url: links[url] for url in links.keys() - known}, set(known)
+
+    def recall_needed(self, crawl: Crawl) -> bool:
+        """Queue the spared pages that a link with a fragment was redirected to. Returns whether there are any."""
+        targets = Targets(crawl, ()).of({url for url, forms in self._asked.items() if len(forms) > 1})
+        if needed := self.spared.intersection(target.row.url for target in targets.values()):
+            commands.take_as_untested(crawl.db, list(needed))
+            self.spared -= needed
+        return bool(needed)
 
     def record(self, crawl: Crawl, findings: Iterable[Finding]) -> None:
         at_fault = {finding.subject or "" for finding in findings}

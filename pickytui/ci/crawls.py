@@ -40,7 +40,8 @@ def _test_outside_links(crawl: Crawl, run: RunEngine, folder: StaticSite | None,
         cache.spare(crawl)
     commands.set_reach(crawl.db, "any", fixed_scope=folder is not None)
     crawl.set(check_external=True)
-    return run(crawl, folder)
+    ending = run(crawl, folder)
+    return run(crawl, folder) if ending is Ending.FINISHED and cache and cache.recall_needed(crawl) else ending
 
 
 def _other_ports(seeds: Sequence[SeedUrl]) -> tuple[str, ...]:

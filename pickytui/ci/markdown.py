@@ -1,6 +1,7 @@
 """The check of a repository's Markdown: its links to files, folders, headings and images, and to other sites."""
 
 import html
+import os
 import posixpath
 import re
 import tempfile
@@ -13,7 +14,7 @@ from urllib.parse import unquote
 from pickytui.ci.lines import shown_path
 from pickytui.ci.sites import SiteCheck
 from pickytui.ci.verdict import Checked
-from pickytui.config.folder import StaticSite
+from pickytui.config.folder import PAGE_SUFFIXES, StaticSite
 from pickytui.config.repository import Repository, is_markdown
 from pickytui.content.markdown import Link, MarkdownFile, read_markdown
 from pickytui.errors import UsageError
@@ -21,13 +22,18 @@ from pickytui.model.checks import CHECKS, LINK_CHECKS
 from pickytui.model.urls import WEB, has_mistyped_scheme, host_of, resolve
 from pickytui.results.audit.stored import Finding, Fix
 from pickytui.results.audit.suggestions import likely_fragment
-from pickytui.rules.fragments import spellings_of
+from pickytui.rules.fragments import is_of_a_forge, spellings_of
 from pickytui.rules.mail_links import mail_trouble
 from pickytui.util.text import closest, decode_saved, one_line, plural, printable, read_bytes
 
 _LARGEST = 8 << 20
 _HAS_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_OF_THE_FORGE = re.compile(r"readme|L\d+(?:-L\d+)?|(?:user-content-)?fn(?:ref)?-.*")  # Fragments that it provides.
+#: A file is shown at OWNER/REPOSITORY/blob/BRANCH/, so these lead to the forge's pages, or to another repository.
+_TO_THE_FORGE = re.compile(
+    r"\.\./\.\.(?:$|/(?:\.\.|issues|pulls?|wikis?|releases|actions|blob|tree|raw|commits?|compare|discussions|tags|branches"
+    r"|labels|milestones?|projects|security|graphs|contributors|network|archive|fork|stargazers|settings|packages"
+    r"|merge_requests|pipelines|workflows|-)(?:/|$))"
+)
 _OWN_MACHINE = ("localhost", "0.0.0.0")  # A README sends its reader to a server that they have just started.
 
 #: A check, its subject, its detail and what was probably meant.
@@ -63,14 +69,18 @@ class _Links:
         start = "" if path.startswith("/") else posixpath.dirname(name)
         target = posixpath.normpath(posixpath.join(start, unquote(path).lstrip("/"))) if path else name
         target = "" if target == "." else target
-        if target.split("/")[0] == ".." or "{{" in href:  # As ../../issues, a page of the forge; or a template's.
+        if _TO_THE_FORGE.match(target) or "{{" in href:
             return None
+        if target.split("/")[0] == "..":
+            root = self._repository.root  # Without git, that may be only a part of the repository.
+            is_there = not os.path.exists(root / ".git") and os.path.exists(root / target)
+            return None if is_there else ("broken-link", href, "it leads out of the repository", self._likely(target))
         if not self._repository.has(target):
             return "broken-link", f"/{target}", self._why_missing(target), self._likely(target)
         return None if query or not fragment else self._fragment_fault(target, fragment)
 
     def _why_missing(self, target: str) -> str:
-        is_ignored = target.casefold() not in self._by_case and (self._repository.root / target).exists()
+        is_ignored = target.casefold() not in self._by_case and os.path.exists(self._repository.root / target)
         return "git ignores it, so the repository lacks it" if is_ignored else "no such file"
 
     def _likely(self, target: str) -> str | None:
@@ -86,7 +96,7 @@ class _Links:
         """A folder is shown with its README."""
         is_folder = target in self._repository.folders
         shown = self._by_case.get(posixpath.join(target, "readme.md").casefold(), "") if is_folder else target
-        if not (is_markdown(shown) and self._repository.is_readable(shown)) or _OF_THE_FORGE.fullmatch(fragment):
+        if not (is_markdown(shown) and self._repository.is_readable(shown)) or is_of_a_forge(fragment):
             return None
         ids, spellings = self.read(shown).ids, spellings_of(fragment.removeprefix("user-content-"))
         if not spellings or not {id_.lower() for id_ in ids}.isdisjoint(one.lower() for one in spellings):
@@ -142,6 +152,9 @@ def check_markdown(repository: Repository, site_check: SiteCheck) -> Checked:
     elif outside:
         untested = f"{plural(len(outside), 'link')} to other sites went untested"
         checked.remarks.append(f"not checked: {untested}; --check-external tests them")
+    pages = sum(name.lower().endswith(PAGE_SUFFIXES) for name in repository.among_paths)
+    if pages and site_check.options.markdown is None:
+        checked.remarks.append(f"not checked: {plural(pages, 'HTML file')}; --no-markdown checks those instead")
     checked.groups = _grouped(repository, [one for one in faults if one[2][0] in checks])
     return checked
 

@@ -20,7 +20,7 @@ def _option(default: Any, value_type: ValueType, about: str) -> Any:
 class CheckOptions:
     audit: bool = _option(False, SWITCH, "run every check of the audit, not only those of links")
     fail_on: str = _option("error", _SEVERITY, "exit with 1 on a finding that is at least this bad")
-    markdown: bool = _option(False, SWITCH, "check a folder's Markdown, although it looks like a built site")
+    markdown: bool | None = _option(None, SWITCH, "check a folder's Markdown, and not its HTML [by what it holds]")
     source: str | None = _option(
         None, ValueType("DIR", os.fspath), "point at the lines in DIR that the site is built from"
     )

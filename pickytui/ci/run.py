@@ -87,17 +87,21 @@ def _require_sense(paths: list[Path], plan: Plan, options: CheckOptions) -> None
 
 def _built_site(paths: list[Path], plan: Plan, options: CheckOptions) -> tuple[StaticSite | None, list[str]]:
     """None for URLs, and for a folder whose Markdown is meant. It comes with what was inferred of it."""
-    is_folder = paths and os.path.isdir(paths[0]) and not options.markdown
-    if not is_folder or (looks_like_repository(paths[0]) and not options.moves):
+    if not (paths and os.path.isdir(paths[0])) or options.markdown:
         return None, []
-    folder = StaticSite(paths[0], plan.changes.get("base_url"))
+    is_open = options.markdown is None and not (options.moves or options.audit or options.source)
+    if is_open and looks_like_repository(paths[0]):
+        return None, []
+    folder, remarks = StaticSite(paths[0], plan.changes.get("base_url")), list[str]()
     if not (folder.pages() or options.moves):
         return None, []
-    if plan.changes.get("base_url"):
-        return folder, []
-    from pickytui.ci.address import settle_address
+    if not plan.changes.get("base_url"):
+        from pickytui.ci.address import settle_address
 
-    return folder, list(filter(None, [settle_address(folder)]))
+        remarks += filter(None, [settle_address(folder)])
+    if is_open and (texts := sum(map(is_markdown, folder.names()))):
+        remarks.append(f"not checked: {plural(texts, 'Markdown file')}; --markdown checks those instead")
+    return folder, remarks
 
 
 def _leave_out(checked: Checked, is_known: Callable[[Finding], bool]) -> int:

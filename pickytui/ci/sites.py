@@ -77,7 +77,7 @@ class SiteCheck:
             checked = self._verdict(crawl, folder, ending)
             if cache:
                 cache.record(crawl, checked.findings)
-                checked.remarks.append(f"{plural(cache.spared, 'outside link')} known from {self.options.cache}")
+                checked.remarks.append(f"{plural(len(cache.spared), 'outside link')} known from {self.options.cache}")
             if folder:
                 _place_in_files(checked, crawl, folder)
             return checked, _paths_of(crawl, folder)

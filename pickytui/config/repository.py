@@ -6,22 +6,14 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pickytui.errors import UsageError, os_words
+from pickytui.config.folder import PAGE_SUFFIXES
+from pickytui.errors import UsageError
 
 _MARKDOWN = (".md", ".markdown", ".mdown", ".mkd")
 
 
 def is_markdown(name: str) -> bool:
     return name.lower().endswith(_MARKDOWN)
-
-
-def looks_like_repository(folder: Path) -> bool:
-    """A built site has a home page. Without one, git's folder or a README gives a repository away."""
-    try:
-        names = {name.lower() for name in os.listdir(folder)}
-    except OSError as error:
-        raise UsageError(f"cannot read {folder}: {os_words(error)}") from None
-    return names.isdisjoint(("index.html", "index.htm", "index.xhtml")) and not names.isdisjoint((".git", "readme.md"))
 
 
 def _known_to_git(root: Path) -> list[str]:
@@ -60,6 +52,16 @@ def files_in(root: Path) -> list[str]:
     return _known_to_git(root) or list(_not_ignored(root))
 
 
+def looks_like_repository(folder: Path) -> bool:
+    """Whether its Markdown is meant, rather than its HTML. A repository may have a home page too, or a template."""
+    has_home, has_git = os.path.exists(folder / "index.html"), os.path.exists(folder / ".git")
+    if has_home and not has_git:
+        return False
+    names = files_in(folder)
+    texts, pages = sum(map(is_markdown, names)), sum(name.lower().endswith(PAGE_SUFFIXES) for name in names)
+    return texts > pages or (texts > 0 and has_git and not has_home)
+
+
 class Repository:
     """The one that holds these paths. `chosen` are its Markdown files that lie among them."""
 
@@ -77,8 +79,8 @@ class Repository:
         named = {path.relative_to(root).as_posix() for path in paths if path.is_file()}
         self.root, self.files = root, {*names, *named}
         self.folders = {"", *(name[:cut] for name in self.files for cut, mark in enumerate(name) if mark == "/")}
-        inside = (name for name in names if is_markdown(name) and (root / name).is_relative_to(paths[0]))
-        self.chosen = sorted(name for name in named or inside if self.is_readable(name))
+        self.among_paths = named or {name for name in names if (root / name).is_relative_to(paths[0])}
+        self.chosen = sorted(name for name in self.among_paths if is_markdown(name) and self.is_readable(name))
 
     def is_readable(self, name: str) -> bool:
         """A symbolic link may lead anywhere, and a forge does not show what it leads to."""

@@ -9,10 +9,14 @@ from typing import Any, NamedTuple
 import turbohtml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from pickytui.content.html import candidates_in
 
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n(?:---|\.\.\.)$", re.S | re.M)
+#: Front matter, and a list of contributors that a bot writes with links to nowhere.
+_NOT_READ = re.compile(
+    r"\A---\n.*?\n(?:---|\.\.\.)$|^<!-- ALL-CONTRIBUTORS-LIST:START.*?(?:LIST:END -->|\Z)", re.S | re.M
+)
 _FOOTNOTE = re.compile(r"^( {0,3})\[\^[^\]\s]+\]:", re.M)
 
 
@@ -30,6 +34,7 @@ class MarkdownFile(NamedTuple):
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("gfm-like", {"store_labels": True})
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
     assert parser.linkify
     parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
@@ -78,7 +83,7 @@ def _written(block: Token, references: dict[str, Any]) -> Iterator[tuple[str, st
 
 def read_markdown(text: str) -> MarkdownFile:
     text = re.sub(r"\r\n?", "\n", text)
-    text = _FOOTNOTE.sub(r"\1", _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text))
+    text = _FOOTNOTE.sub(r"\1", _NOT_READ.sub(lambda found: "\n" * found[0].count("\n"), text))
     environment: dict[str, Any] = {}
     parser, lines, links = _parser(), text.split("\n"), []
     tokens = parser.parse(text, environment)

@@ -13,8 +13,8 @@ from pickytui.content.language import language_of
 from pickytui.content.links import add_links, mark_routes, refresh_target
 from pickytui.model.compression import pack_page
 from pickytui.model.links import LinkKind
-from pickytui.model.media import is_text_type
-from pickytui.model.urls import WEB, normalise, resolve, url_key
+from pickytui.model.media import binary_suffix, is_text_type
+from pickytui.model.urls import WEB, normalise, resolve, split, url_key
 from pickytui.model.values import ParsedPage
 from pickytui.rules.actions import is_login_url, is_logout
 from pickytui.rules.directives import robots_directives
@@ -22,6 +22,7 @@ from pickytui.rules.referrers import policy_flag
 from pickytui.rules.reservations import recorded_metas
 from pickytui.util.text import one_line, printable
 
+_LONGEST_STUB = 200  # Characters.
 _AT_ONCE = re.compile(r"\s*0+(?!\d)")
 _LINK_ENTRY = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _LINK_PARAMETER = re.compile(r';\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
@@ -70,7 +71,10 @@ def _instant_refresh(source: Source, document: Document, base: str) -> str | Non
     if not (refresh and _AT_ONCE.match(refresh) and (href := refresh_target(refresh))):
         return None
     url = resolve(href, base)
-    return url if url and url.startswith(WEB) and url_key(normalise(url)) != url_key(source.url) else None
+    if not (url and url.startswith(WEB)) or url_key(normalise(url)) == url_key(source.url):
+        return None
+    starts_download = binary_suffix(split(url)[1]) or "download" in href.lower()  # A browser then stays on the page.
+    return None if starts_download and len(document.text) > _LONGEST_STUB else url
 
 
 def parse(body: bytes, source: Source) -> ParsedPage:

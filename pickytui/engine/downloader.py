@@ -14,14 +14,15 @@ from pickytui.engine.downgrades import Downgrades
 from pickytui.engine.frontier.frontier import Frontier
 from pickytui.engine.frontier.queues import Lease, ResourceRequest
 from pickytui.engine.http.client import HttpClient, Request, Response
+from pickytui.engine.http.connections import tls_context
 from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.folder import answer_from
-from pickytui.engine.http.issuers import as_intermediate, issuer_url
+from pickytui.engine.http.issuers import issuer_url, proven_intermediates
 from pickytui.engine.http.proxies import Proxies, Proxy
 from pickytui.model.batch import CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
 from pickytui.model.reasons import UNREACHED, Cause, Reason
-from pickytui.model.urls import resolve, split
+from pickytui.model.urls import origin_host, resolve, split
 from pickytui.model.values import Attempt, Job
 from pickytui.rules.choices import Link, offers_choice
 from pickytui.rules.politeness import Signal
@@ -176,17 +177,20 @@ class Downloader:
 
     async def _fetch_intermediates(self, lease: Lease, request: Request, proxy: Proxy | None) -> bool:
         """Fetch the certificates between the server's own and a root, as a browser does. Returns whether any came."""
-        chain = b""
-        certificate = await self._client.certificate_of(request, proxy.address if proxy else None)
-        for _ in range(_MOST_INTERMEDIATES):
-            if not (certificate and (url := resolve(issuer_url(certificate) or ""))):
-                break
+        origin, chain = split(request.url)[0], b""
+        certificates = [await self._client.certificate_of(request, proxy.address if proxy else None) or b""]
+        while (
+            not chain
+            and len(certificates) <= _MOST_INTERMEDIATES
+            and (url := resolve(issuer_url(certificates[-1]) or ""))
+        ):
             await self.wait_for_turn(lease, url)
             asked = Request(url, _LARGEST_CERTIFICATE, trusted=request.trusted, is_probe=True, is_anonymous=True)
             with closing(await self._send(lease, asked)) as response:
-                certificate = as_intermediate(response.body.read()) if response.body else None
-            chain += certificate or b""
-        self._client.intermediates[split(request.url)[0]] = chain
+                certificates.append(response.body.read() if response.body else b"")
+            roots = tls_context(self._settings.current.ca_file, False, b"").get_ca_certs(binary_form=True)
+            chain = proven_intermediates(origin_host(origin), certificates, roots)
+        self._client.intermediates[origin] = chain
         return bool(chain)
 
     async def _exchange(self, lease: Lease, request: Request, proxy: Proxy | None) -> Response:

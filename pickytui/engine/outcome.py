@@ -69,6 +69,8 @@ def adopt_page(result: Result, page: ParsedPage) -> None:
     if stand_in and stand_in.reason is Reason.LOGIN:
         was_asked_for = is_login_url(job.url) and not job.hops
         stand_in = None if was_asked_for or (page.offers_logout and page.login_form) else stand_in
+    if stand_in and job.only_test and stand_in.reason is not Reason.CHALLENGE:
+        stand_in, page = None, ParsedPage()  # Another site's status is believed, whatever its page says.
     if stand_in and not (page.leaves_for and stand_in.reason is Reason.LOGIN):
         result.state, result.cause = State.FAILED, stand_in
         result.page = _only_links(page) if stand_in.reason is Reason.LOGIN else result.page

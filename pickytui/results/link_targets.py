@@ -15,7 +15,7 @@ from pickytui.model.reasons import EXCUSED, UNREACHED, UNVERIFIED, Reason
 from pickytui.model.urls import WEB, split, url_key
 from pickytui.model.values import UrlFlag
 from pickytui.results.network import silent_hosts
-from pickytui.rules.fragments import spellings_of
+from pickytui.rules.fragments import is_of_a_forge, spellings_of
 from pickytui.rules.mail_links import mail_trouble
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -25,7 +25,6 @@ _REMEMBERED = 8000
 _NAMES_REMEMBERED = 6_000_000
 _MOST_NAMES = 1_000_000  # Of one page.
 PAGE_FOR_FILE = "an HTML page came in its place"
-_LINE_NUMBERS = re.compile(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")  # A forge's script finds them.
 _LOCATION_WITH_FRAGMENT = re.compile(r"^location:.*#", re.I | re.M)
 
 
@@ -158,6 +157,6 @@ class Targets:
             self._names_kept += len(found or ()) + 25
         if (names := self._names[key]) is None and row.reason == Reason.TESTED:
             self.unread_fragments += row.content_type in HTML_TYPES
-        if row.reason == Reason.TESTED and _LINE_NUMBERS.fullmatch(fragment):
+        if row.reason == Reason.TESTED and is_of_a_forge(fragment):
             return False
         return names is not None and not any(_contains(names, hash(spelling)) for spelling in spellings)

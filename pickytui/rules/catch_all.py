@@ -10,16 +10,20 @@ from pickytui.model.urls import normalise, split, url_key
 from pickytui.model.values import ParsedPage, Result, UrlFlag
 
 PROBE_NAME = "pickytui-not-found-"
-_HOME = re.compile(r"(?:(?:index|default|home|404|200)(?:\.\w+)?/?)?", re.I)
+_MOST_WORDS_DIFFERING = 4
+_HOME = re.compile(r"(?:index|default|home|404|200)(?:\.\w+)?", re.I)
 
 
-def _looks(url: str, page: ParsedPage) -> list[str]:
-    """Without the address, which such a page may repeat."""
-    origin, path = split(url)
-    name = path.partition("?")[0].strip("/").rpartition("/")[2] or "\0"
-    own = "|".join(re.escape(form) for one in (url, path, path[1:] or "\0", name) for form in (one, unquote(one)))
-    parts = (page.title or "", page.text, *unpack_links(page.packed_links).hrefs)
-    return [re.sub(own, "", part.removeprefix(origin)) for part in parts]
+def _looks(url: str, page: ParsedPage, *, without_url: bool) -> list[str]:
+    """Its text without the digits of a clock, then its title and its links. Such a page may repeat its address."""
+    parts = [page.text, page.title or "", *unpack_links(page.packed_links).hrefs]
+    if without_url:
+        origin, path = split(url)
+        name = path.partition("?")[0].strip("/").rpartition("/")[2]
+        forms = (form for one in (url, path, path[1:], name) if one for form in (one, unquote(one)))
+        own = re.compile("|".join(map(re.escape, forms)))
+        parts = [own.sub("", part.removeprefix(origin)) for part in parts]
+    return [re.sub(r"\d+", "", parts[0]), *parts[1:]]
 
 
 class CatchAll(NamedTuple):
@@ -30,11 +34,13 @@ class CatchAll(NamedTuple):
     location: str | None
 
     def _may_be_home(self, result: Result) -> bool:
-        """That answer is most often the home page, which has some addresses of its own."""
-        url, folder = result.job.url.partition("?")[0], self.url.rpartition("/")[0] + "/"
-        homes = (folder, split(url)[0] + "/", self.location or folder)
-        is_home = any(f"{url}/".startswith(home) and _HOME.fullmatch(url[len(home) :]) for home in homes)
-        return is_home or bool(result.job.flags & UrlFlag.SEED)
+        """That answer is most often a home page, of the host or of a folder above, which has addresses of its own."""
+        url = result.job.url.partition("?")[0]
+        folder, _, name = url.rstrip("/").rpartition("/")
+        home = f"{folder}/" if _HOME.fullmatch(name) else f"{folder}/{name}/"
+        return any(one.startswith(home) for one in (self.url, f"{self.location}/")) or bool(
+            result.job.flags & UrlFlag.SEED
+        )
 
     def fault_of(self, result: Result, page: ParsedPage | None) -> Cause | None:
         if self._may_be_home(result):
@@ -51,8 +57,10 @@ class CatchAll(NamedTuple):
         return None
 
     def _is_alike(self, url: str, page: ParsedPage, known: ParsedPage) -> bool:
-        is_plain = PROBE_NAME not in f"{known.title} {known.text} {known.links}"
-        if is_plain:
-            hrefs = [unpack_links(one.packed_links).hrefs for one in (page, known) if page.title == known.title]
-            return bool(hrefs) and hrefs[0] == hrefs[1] and page.text == known.text
-        return _looks(url, page) == _looks(self.url, known)
+        if page.title != known.title and PROBE_NAME not in (known.title or ""):
+            return False
+        repeats_url = PROBE_NAME in f"{known.title} {known.text} {known.links}"
+        text, *rest = _looks(url, page, without_url=repeats_url)
+        known_text, *known_rest = _looks(self.url, known, without_url=repeats_url)
+        ours, theirs = set(text.split()), set(known_text.split())
+        return rest == known_rest and len(ours ^ theirs) <= min(_MOST_WORDS_DIFFERING, len(ours | theirs) // 5)

@@ -11,10 +11,11 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 import pickytui
+from pickytui.engine.http.issuers import proven_intermediates
 from pickytui.rules.mail_links import mail_trouble
 from tests.support.builds import build, document, subjects
 from tests.support.running import closed_port
-from tests.support.web import html, served
+from tests.support.web import html, moved, served
 
 PEM = serialization.Encoding.PEM
 
@@ -99,3 +100,22 @@ def test_a_missing_intermediate_is_fetched_and_a_strangers_root_is_not_trusted(p
 )
 def test_a_mail_link_needs_someone_to_reach(address, is_sound):
     assert (mail_trouble(f"mailto:{address}") is None) == is_sound
+
+
+def test_an_authority_that_only_looks_issued_by_another_proves_nothing():
+    root, forged = certificate("root"), certificate("own", certificate("\\ own"))
+    middle = certificate("middle", root)
+
+    def proven(*chain):
+        encoded = [one.public_bytes(serialization.Encoding.DER) for one, _ in (*chain, root)]
+        return proven_intermediates("a.test", encoded[:-1], encoded[-1:])
+
+    no_authority = certificate("b.test", root)
+    assert proven(certificate("a.test", middle), middle)
+    assert not any(proven(certificate("a.test", issuer), issuer) for issuer in (forged, no_authority))
+
+
+def test_a_remembered_page_is_read_when_a_new_fragment_is_redirected_to_it(picky, web):
+    outside = web.site({"/p": html(text="Page"), "/r": moved("/p"), "/about-errors": html(title="404 Not Found")})
+    build({"index.html": document("home", outside / "p", outside / "r#lost", outside / "about-errors")})
+    assert [subjects(check(cache="links.json")) for _ in range(2)] == [{outside / "r#lost"}] * 2

@@ -123,13 +123,14 @@ def test_a_link_to_the_authors_machine_is_an_error_unless_it_says_so(picky):
     }
 
 
-@pytest.mark.parametrize("kind", ["home", "echo", "redirect"])
+@pytest.mark.parametrize("kind", ["home", "echo", "clock", "redirect"])
 def test_a_host_that_answers_everything_hides_no_dead_link(picky, web, kind):
     images = '<img src="/lost.png"><img src="/mislabelled.gif"><script src="/lost.js"></script><img src="#">'
     home = served(document("home", "/tides", "/retired", "/a.pdf", "/index.html", "/?ref=1", body=images), "text/html")
     default = {
         "home": home,
         "echo": lambda visit: html(f"/search{visit.path}", text=f"Nothing of ours is at {visit.path} today"),
+        "clock": lambda visit: html("/", title="Harbour", text=f"Welcome, at {visit.started}"),
         "redirect": moved("/"),
     }[kind]
     known = {"/": home, "/index.html": home, "/?ref=1": home, "/tides": html(text="Tides"), "/robots.txt": status(404)}
@@ -182,13 +183,16 @@ RULES = """# Moves
 /gone /guide/ 410
 /shop id=:id /retired/
 /de /guide/ 302 Language=de
+/* /de/:splat 302 Language=de
+/api/* /.netlify/functions/:splat 200
+/round /round 200
 """
 
 
 def test_a_hosts_rules_answer_for_links_and_moves(picky):
-    good = ["/start/", "/v1/guide/#setup", "/blog/2020/tides", "/guide/", "/app/a/b"]
-    bad = ["/prices", "/forced.html", "/gone", "/de", "/v1/lost"]
-    files = {"guide/index.html": '<p id="setup">', "posts/tides.html": "<p>", "forced.html": "<p>"}
+    good = ["/start/", "/v1/guide/#setup", "/blog/2020/tides", "/guide/", "/app/a/b", "/de", "/api/a", "/v1/c%23"]
+    bad = ["/prices", "/forced.html", "/gone", "/round", "/v1/lost"]
+    files = {"guide/index.html": '<p id="setup">', "posts/tides.html": "<p>", "forced.html": "<p>", "c#.html": "<p>"}
     build({"index.html": document("home", *good, *bad), "_redirects": RULES, "old.html": stub("/guide/"), **files})
     assert subjects(pickytui.check("public")) == set(bad)
     assert "/app/a/b" not in (redirecting := subjects(pickytui.check("public", audit=True), "link-to-redirect"))
@@ -226,7 +230,13 @@ def test_folders_that_link_to_each_other_are_read_once(picky):
 
 @pytest.mark.parametrize(
     ("before", "after", "code"),
-    [("a.3f9a1c7e.css", "a.b82d40aa.css", 0), ("a-Di_rgTda.css", "a-BxQ-k9Lm.css", 0), ("a.css", "b.css", 1)],
+    [
+        ("a.3f9a1c7e.css", "a.b82d40aa.css", 0),
+        ("a-Di_rgTda.css", "a-BxQ-k9Lm.css", 0),
+        ("a.css", "b.css", 1),
+        ("a.dataTables.css", "a.css", 1),
+        ("a-bootstrap4.css", "a-select2full.css", 1),
+    ],
 )
 def test_a_baseline_outlives_a_renamed_bundle(picky, before, after, code):
     for root, name in (("old", before), ("new", after)):
@@ -243,3 +253,30 @@ def test_a_preview_without_canonicals_is_known_by_its_sitemap_and_other_ports_ar
         *(("broken-link", f"{LIVE}/lost"), ("local-link", other / ""))
     }
     assert other.log == [] and not checked.unseen
+
+
+def test_sitemaps_on_another_host_make_no_preview_and_a_download_page_stays_a_page(picky, web):
+    store = web.site({"/a.xml": text("https://a.test/")})
+    index = f"<sitemapindex><sitemap><loc>{store / 'a.xml'}</loc></sitemap></sitemapindex>"
+    home = document("home", head='<meta http-equiv="refresh" content="0; url=/a.zip">')
+    site = web.site(pages({"index.html": home, "sitemap.xml": index}))
+    assert "preview" not in picky.crawl(site.url, "--preset", "audit").err
+    assert picky.rows(site)["/"]["title"] == "home"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"index.html": document("home", "/a.html", canonical=f"{LIVE}/home"), "home.html": "<p>"},
+        {"index.html": document("home", "/a.html"), "sitemap.xml": sitemap(f"{LIVE}/sitemap-0.xml")},
+    ],
+)
+def test_one_odd_address_does_not_move_a_folder(picky, files):
+    build(files | {"a.html": "<p>"})
+    assert pickytui.check("public").exit_code == 0
+
+
+def test_a_home_page_above_the_seed_is_no_soft_404(picky, web):
+    home = html("/docs/guide/", text="Home")
+    site = web.site({"/docs/guide/": html("/docs/", "/docs/lost"), "/robots.txt": status(404)}, default=home)
+    assert subjects(pickytui.check(site / "docs/guide/", delay=0)) == {site / "docs/lost"}

@@ -130,3 +130,21 @@ def test_sarif_and_markdown_stay_within_githubs_limits():
     assert results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%3A0/index.html"
     summary = written("markdown", [1] * 2000)
     assert len(summary) < 1 << 20 and b"more causes" in summary
+
+
+def test_a_link_that_climbs_too_far_is_broken_and_formulas_hold_none(picky):
+    text = (
+        "[a](../../img/a.png)\n[b](../../../wiki/Home) $$ a[i](x) $$ [c](#readme-ov-file)\nFor $5, [d](lost.md) or $6"
+    )
+    build({"docs/a.md": text, "img/a.png": ""}, "repo")
+    assert places("repo") == {("repo/docs/a.md", 1), ("repo/docs/a.md", 3)}
+
+
+def test_a_folder_of_both_kinds_says_which_it_left_out(picky):
+    build({"README.md": "[a](lost.md)", "en/index.html": '<a href="lost">a</a>'})
+    said = picky.run("check", "public", code=1)
+    assert "index.html:1" in said.out and "1 Markdown file; --markdown" in said.err
+    build({"b.md": ""})
+    said = picky.run("check", "public", code=1)
+    assert "README.md:1" in said.out and "1 HTML file; --no-markdown" in said.err
+    assert "index.html:1" in picky.run("check", "public", "--no-markdown", code=1).out

@@ -17,8 +17,11 @@ def answer_from(folder: StaticSite, request: Request) -> Response:
     response = Response(404, private=True, headers="", all_headers={}, is_from_folder=True)
     if found := folder.rule_at(request.url):
         rule, target = found
-        response.status = rule.status
-        if rule.status in REDIRECTS or (rule.status == 200 and folder.contains(target)):
+        response.status = 200 if rule.is_untestable else rule.status
+        is_rewrite = rule.status == 200 and folder.contains(target) and not rule.is_untestable
+        if is_rewrite and folder.name_at(target) is None:  # No rule is applied to a rewrite's target.
+            response.status = 404
+        elif is_rewrite or response.status in REDIRECTS:
             response.status, response.location = max(rule.status, 301), target
             response.headers = f"Location: {printable(target)}" + "#" * ("#" in rule.target)
         return response

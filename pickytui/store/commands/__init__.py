@@ -18,4 +18,13 @@ from pickytui.store.commands.hosts import (
 )
 from pickytui.store.commands.revisits import believe, recrawl
 from pickytui.store.commands.settings import add_cookies, configure, set_production, set_reach, use_hooks
-from pickytui.store.commands.urls import add_seeds, add_urls, allow, move_to_front, release_trap, retry, take_as_tested
+from pickytui.store.commands.urls import (
+    add_seeds,
+    add_urls,
+    allow,
+    move_to_front,
+    release_trap,
+    retry,
+    take_as_tested,
+    take_as_untested,
+)

@@ -156,6 +156,15 @@ def allow(db: Database, kind: str) -> str:
     return command.message or f"{kind} was already allowed"
 
 
+def take_as_untested(db: Database, urls: list[str]) -> None:
+    """Undo `take_as_tested`."""
+    with running_command(db):
+        db.execute(
+            Url.update(reason=Reason.SCOPE.value, status=None).where(db.among(Url.key, list(map(url_key, urls))))
+        )
+        apply_step(db, ("review",))
+
+
 def take_as_tested(db: Database, urls: list[str]) -> None:
     """Have links that lead out of the scope pass without a request."""
     with running_command(db):

@@ -4,6 +4,7 @@ from peewee import Value
 
 from pickytui.model.urls import host_of, split, url_key, without_www
 from pickytui.model.values import Result, State, UrlFlag
+from pickytui.rules.addresses import is_private_host
 from pickytui.rules.discovery import Discovery
 from pickytui.rules.production import Production, as_given, by_canonical, by_sitemap, is_elsewhere, widened
 from pickytui.store import queries
@@ -77,14 +78,23 @@ class PreviewDetector:
         if self._start is None or split(url)[0] != split(self._start)[0]:
             return None
         if page.lists and job.flags & UrlFlag.SITEMAP:
-            is_foreign = page.links and all(is_elsewhere(entry, url) for entry in page.links)
-            return by_sitemap(url, page.links, self._is_any_known) if is_foreign else None
+            return self._by_sitemap(result)
         if canonical and not is_elsewhere(canonical, url):
             self._is_live = True
         # On a public site, an article with a foreign canonical is more likely to be reprinted from there.
         elif canonical and (is_start or (result.private and job.depth <= 1)):
             return by_canonical(url, canonical, self._start, page.links)
         return None
+
+    def _by_sitemap(self, result: Result) -> Production | None:
+        """Other sitemaps may well be kept on another host, so an index counts only on a private address."""
+        url, entries = result.job.url, result.page.links
+        if not (entries and all(is_elsewhere(entry, url) for entry in entries)):
+            return None
+        found = by_sitemap(url, entries, self._is_any_known)
+        if found and result.page.lists == "sitemaps":
+            return found if result.private and not is_private_host(host_of(found.live)) else None
+        return found if found and self._is_any_known(list(map(found.on_preview, entries))) else None
 
     def _is_any_known(self, addresses: list[str]) -> bool:
         keys = list(map(url_key, addresses))
