@@ -8,8 +8,8 @@ import turbohtml
 from turbohtml import TokenType
 
 from pickytui.content.app_shells import needs_javascript, scripts_of
-from pickytui.content.charsets import decode, encoding_of
-from pickytui.content.components import parse_whole
+from pickytui.content.charsets import decode, encoding_of, parse_html
+from pickytui.content.components import put_in_place
 from pickytui.content.document import Document, Source
 from pickytui.content.forms import find_login_form
 from pickytui.content.links import refresh_target
@@ -139,11 +139,12 @@ def _refreshes_always(tree: turbohtml.Document, refresh: str) -> bool:
 def read_html(body: bytes, source: Source) -> Document:
     if source.flat or (len(body) > 3 * _MOST_TAGS and body.count(b"<") > _MOST_TAGS):
         return _read_stream(body, source)
-    tree = parse_whole(body, source.charset)
+    tree = parse_html(body, source.charset, allow_declarative_shadow_roots=False)
     elements = list(tree.iter_elements(_SOUGHT))
     tags = [element.tag for element in elements]
-    if "template" in tags:  # A browser neither shows nor follows what these hold.
-        tree.remove("template")
+    if "template" in tags or "iframe" in tags:
+        put_in_place(tree)
+        tree.remove("template")  # A browser neither shows nor follows what the others hold.
         elements = list(tree.iter_elements(_SOUGHT))
         tags = [element.tag for element in elements]
     document = Document(encoding=tree.encoding)

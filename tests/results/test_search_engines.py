@@ -6,6 +6,7 @@ import parsel
 import pytest
 
 import pickytui
+from pickytui.content.components import parse_whole
 from pickytui.rules.near_copies import are_near_copies, sketch_of
 from tests.support.builds import LIVE, build, document, pages
 from tests.support.web import html, served, words
@@ -116,3 +117,11 @@ def test_the_report_opens_with_the_verdict_the_first_fixes_and_the_change(picky,
     assert len(titles) == 10 and titles.index("Missing title") == 3
     assert page.css("#since tr")[1].css("td::text").getall() == ["Broken link", "15", "1"]
     assert "HTML report" in picky("report", "broken", "--earlier", "earlier.sqlite", code=2).err
+
+
+def test_an_empty_or_nested_shadow_root_is_read():
+    empty = '<x-a><template shadowrootmode="open"></template>Light</x-a>'
+    nested = (
+        '<x-b><template shadowrootmode="open"><x-c><template shadowrootmode="closed">Deep</template></x-c></template>'
+    )
+    assert parse_whole((empty + nested).encode(), None).select_one("body").text == "LightDeep"

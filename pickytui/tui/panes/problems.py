@@ -16,6 +16,7 @@ from pickytui.util.units import show_bytes, show_seconds
 SEVERITY_TONES: dict[str, Tone] = {"error": "bad", "warning": "warn", "notice": "dim", "done": "good"}
 _MARKS = {"error": "✗", "warning": "!", "notice": "·", "done": "✓"}
 _AUDITED_UNASKED = 10_000  # Pages. More would keep all cores busy for a while.
+_URLS_READ_UNASKED = 200_000
 _UNAUDITED = Problem(
     *("audit", "notice", "not checked", "what there is to fix; at this size the audit takes a while"),
     Selection(way=Way("Audit the site", "app.audit")),
@@ -55,7 +56,9 @@ class ProblemsPane(FoundPane[Problem]):
         return status.alive or (status.done, status.settings)
 
     def tick(self) -> None:
-        if 0 < self.open_crawl.status.fetched <= _AUDITED_UNASKED and self._audited != self._version_of_crawl():
+        status = self.open_crawl.status
+        is_small = status.fetched <= _AUDITED_UNASKED and status.queued + status.skipped <= _URLS_READ_UNASKED
+        if status.fetched and is_small and self._audited != self._version_of_crawl():
             self.audit_now()
         super().tick()
 
