@@ -199,7 +199,7 @@ def test_parallel_commits_of_the_same_links_count_each_once_and_lose_no_event(sh
             time.sleep(0.01 * is_running)
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert sorted(saved) == sorted(rows := shared.rows()) and len(rows) == shared.status()["fetched"] == 144
-    assert all(set(site.counts().values()) == {1} for site in sites)
+    assert [(site.host, path) for site in sites for path, count in site.counts().items() if count > 1] == []
     counted = "SELECT count(*) FROM url WHERE inlinks != (SELECT count(*) FROM links WHERE target_id = url.id)"
     assert shared.sql(counted) == 0
     assert sum(row["rank"] for row in rows.values()) == pytest.approx(1, abs=1e-3)
