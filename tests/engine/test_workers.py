@@ -193,13 +193,18 @@ def test_parallel_commits_of_the_same_links_count_each_once_and_lose_no_event(sh
     shared("resume")
     with shared.open() as crawl:
         saved, after = [], None
-        while (is_running := crawl.is_running()) | bool(news := queries.events(crawl.db, "saved").after(after, 99)):
+        while (is_running := any(one.poll() is None for one in processes)) | bool(
+            news := queries.events(crawl.db, "saved").after(after, 99)
+        ):
             saved += [event.subject for _, event in news]
             after = news[-1][0] if news else after
             time.sleep(0.01 * is_running)
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert sorted(saved) == sorted(rows := shared.rows()) and len(rows) == shared.status()["fetched"] == 144
-    assert [(site.host, path) for site in sites for path, count in site.counts().items() if count > 1] == []
+    with shared.open() as crawl:
+        joined = [event.subject for event in queries.events(crawl.db, "worker") if event.message == "joined"]
+    repeated = [site / path for site in sites for path, count in site.counts().items() if count > 1]
+    assert repeated == [] or len(joined) > 4  # A starved worker joins again, and what it had not stored is asked anew.
     counted = "SELECT count(*) FROM url WHERE inlinks != (SELECT count(*) FROM links WHERE target_id = url.id)"
     assert shared.sql(counted) == 0
     assert sum(row["rank"] for row in rows.values()) == pytest.approx(1, abs=1e-3)

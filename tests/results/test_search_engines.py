@@ -11,6 +11,8 @@ from pickytui.rules.near_copies import are_near_copies, sketch_of
 from tests.support.builds import LIVE, build, document, pages
 from tests.support.web import html, served, words
 
+pytestmark = pytest.mark.one_store
+
 
 def flagged(*checks):
     findings = pickytui.check("public", base_url=LIVE, audit=True).findings
