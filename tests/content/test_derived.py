@@ -75,7 +75,7 @@ def test_text_means_what_the_page_did(markup, text):
         ('<ul><li><input type="checkbox" checked> done</ul>', "- ☑ done"),
         ('<noscript><img src="/q.jpg" alt="q"></noscript>', "![q](http://a.test/q.jpg)"),
         ('<img data-src="/q.jpg" alt="q"><noscript><img src="/q.jpg" alt="q"></noscript>', "![q](http://a.test/q.jpg)"),
-        ('<math alttext="a_1"><mi>a</mi><mn>1</mn></math>', "`a_1`"),
+        ('<math alttext="a_1"><mi>a</mi><mn>1</mn></math>', "$a_1$"),
         (
             "<table><tr><th>R<th>T<th>N<tr><td rowspan=2>North<td><b>a|b</b><td>4"
             "<tr><td>c<td>9<tr><td colspan=2>All<td>13</table>",

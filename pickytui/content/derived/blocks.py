@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,6 +16,13 @@ _BLOCK_TAGS = frozenset(
     | {"table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "fieldset", "body", "hr", "hgroup", "menu"}
 )
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_CALLOUT = re.compile(
+    r"admonition|callout|deprecat|starlight-aside"
+    r"|(?<![a-z])(?:warning|caution|danger|important|note|notecard|tip|hint|alert)(?![a-z])",
+    re.I,
+)
+_PROMOTION = re.compile("cookie|consent|newsletter|subscri|sign-?up|promo|browser|adblock", re.I)
+_LONGEST_CALLOUT = 3000  # Characters.
 LONG = 80  # Letters.
 FEWEST_PAGES = 3
 SAMPLED_PAGES = 40
@@ -25,6 +33,17 @@ _VALUE_SHARED_BY = 0.85
 def letters_of(text: str) -> str:
     """What is compared, since spacing and marks differ from one reader to the next."""
     return _NOT_A_LETTER.sub("", text).lower()
+
+
+def is_callout(element: Element) -> bool:
+    """Whether it is the box of a warning, a note or a tip."""
+    names = f"{element.attr('class')} {element.attr('role')}"
+    return (
+        bool(_CALLOUT.search(names))
+        and not _PROMOTION.search(names)
+        and len(element.text) < _LONGEST_CALLOUT
+        and not element.select_one("form, h1")
+    )
 
 
 class Block(NamedTuple):
@@ -55,6 +74,17 @@ class Block(NamedTuple):
         elements = [node for node in self.nodes if isinstance(node, Element)]
         links = [link for one in elements for link in ([one] if one.tag == "a" else one.select("a"))]
         return sum(len(letters_of(link.text)) for link in links if link.attr("href")) >= 0.8 * len(self.letters)
+
+    @property
+    def flow(self) -> Node | None:
+        """The container in which it follows other paragraphs."""
+        return (self.parent.closest("ul, ol, dl, blockquote") or self.parent).parent
+
+    @property
+    def callout(self) -> Element | None:
+        """The outermost warning, note or tip that it is in."""
+        around = [one for one in (self.parent, *islice(self.parent.ancestors, 4)) if isinstance(one, Element)]
+        return next(filter(is_callout, reversed(around)), None)
 
     def remove(self) -> None:
         for node in self.nodes:

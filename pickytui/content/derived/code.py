@@ -1,39 +1,20 @@
-"""Blocks of code, in the many ways that highlighters write them."""
+"""The language of a block of code, in the many ways that highlighters name it."""
 
 import re
 
-import turbohtml
 from turbohtml import Element
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:(?:mw-)?highlight-(?:source-|lang-)?|language-|lang-|brush: ?|src-|sourceCode |code )([\w+#-]{1,30})"
 )
 _NO_LANGUAGE = ("default", "none", "text", "plain", "plaintext", "nohighlight", "wrapper", "container", "highlight")
-_LINE_NUMBERS = ".linenos, .lineno, .linenodiv, td.gutter, .rouge-gutter, .line-numbers-rows, pre .ln, pre .lnt"
 #: A class that is only a language's name counts if it is one of these.
 _WELL_KNOWN = re.compile(
     r"(?:^|\s)(bash|c|cpp|css|go|haskell|html|java|javascript|js|json|perl|php|python|ruby|rust|sh|sql|xml|yaml)(?:\s|$)"
 )
-#: Code that is not in a <pre>: what holds it, and what its lines are.
-_BY_LINES = {"div.fragment:has(> div.line)": "div.line", "table:has(td.blob-code)": "td.blob-code"}
-
-
-def restore_code_blocks(tree: turbohtml.Document) -> None:
-    for holder, lines in _BY_LINES.items():
-        for block in tree.select(holder):
-            block.remove(".lineno")
-            text = "\n".join(line.text.strip("\n").replace("\xa0", " ") for line in block.select(lines))
-            block.tag = "pre"
-            block.set_text(text)
-    for code in tree.select("code[style*=white-space]:not(pre *)"):
-        if "\n" in code.text.strip() and re.search(r"white-space\s*:\s*pre", code.attr("style") or ""):
-            code.tag = "pre"
 
 
 def prepare_code(root: Element) -> None:
-    for numbers in root.select(_LINE_NUMBERS):
-        if not re.search(r"[^\W\d]", numbers.text):  # The same class may stand on the whole block.
-            numbers.extract()
     for block in root.select("pre"):
         places = [
             *block.select("code")[:1],

@@ -5,7 +5,9 @@ import re
 import turbohtml
 from turbohtml import Element, Text
 
-from pickytui.content.derived.code import restore_code_blocks
+from pickytui.content.derived.code_layout import flatten_code_blocks, restore_code_blocks
+from pickytui.content.derived.formulas import unify_formulas
+from pickytui.content.derived.panels import open_panels
 
 _NEVER_SHOWN = (
     "script, style, template, noscript, iframe, svg, canvas, object, embed, video, audio, select, textarea, input"
@@ -14,6 +16,7 @@ _NEVER_SHOWN = (
 _MAY_BE_HIDDEN = (
     ':is([hidden], [style*="none" i], [style*="hidden" i], .hidden, .d-none):not([hidden=until-found], [role=tabpanel])'
 )
+_THE_PAGE_ITSELF = "html, body, main:not([hidden]), [itemprop~=articleBody]:has(p)"  # Hidden only until a script runs.
 _HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _SHOWN_AT_SOME_WIDTH = re.compile(r":|\bd-\w+-")  # As in md:block and d-md-block.
 _FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .visuallyhidden"
@@ -45,14 +48,17 @@ def _put_in_words(tree: turbohtml.Document) -> None:
 
 def strip_unseen(tree: turbohtml.Document) -> None:
     restore_code_blocks(tree)
+    unify_formulas(tree)
+    open_panels(tree)
     _put_in_words(tree)
     for part in tree.select("div[hidden][id]"):
         if _STREAMED.fullmatch(part.attr("id") or ""):
             del part.attrs["hidden"]
     for element in (*filter(_is_hidden, tree.select(_MAY_BE_HIDDEN)), *tree.select(_FOR_SCREEN_READERS)):
-        if element.tag not in ("html", "body") and not element.select_one("main, article h1"):  # Until a script runs.
+        if not (element.matches(_THE_PAGE_ITSELF) or element.select_one(f"{_THE_PAGE_ITSELF}, main, article h1")):
             element.extract()
     tree.remove(_NEVER_SHOWN)
+    flatten_code_blocks(tree)
     for link in tree.select('a[href*="#"]'):
         if (mark := _PERMALINK.fullmatch(link.text)) and not link.select_one("img"):
             is_bare_mark = mark[1] is not None and (link.attr("href") or "").startswith("#")

@@ -9,6 +9,9 @@ from turbohtml import Element, Markdown, Text
 
 from pickytui.content.derived.blocks import HEADINGS
 from pickytui.content.derived.code import prepare_code
+from pickytui.content.derived.formulas import FORMULA
+from pickytui.content.derived.inline import MARKS, emphasised, prepare_emphasis
+from pickytui.content.derived.lists import prepare_lists
 from pickytui.content.derived.tables import simplify_tables
 from pickytui.content.html import LAZY_SOURCES, candidates_in
 from pickytui.model.urls import WEB, resolve
@@ -19,20 +22,24 @@ _UNKNOWN_BLOCKS = ("center", "legend", "menu", "search", "hgroup", "marquee", "d
 # A heading is followed through the writer by its number between these noncharacters.
 _MARK = "\ufdd0"
 _MARKED = re.compile(f"{_MARK}([0-9]{{1,7}}){_MARK}|{_MARK}")
+_ACTS = re.compile(r"<[A-Za-z/!?]|\]\(|`")
+_ODD_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _MARKUP = re.compile(r"[\\`*\[<|~]|(?<!\w)_|&(?=#?\w+;)|^[#>=+-]", re.M)
 
 
-def _emphasis(mark: str, element: Element, inner: str) -> str:
-    if "|" in inner and element.closest("td, th"):
-        inner = inner.replace("\\|", "|")  # The cell escapes it again.
-    text = inner.strip()
-    return inner.replace(text, f"{mark}{text}{mark}", 1) if text and "\n" not in text else inner
+def _formula(element: Element, _escaped: str) -> str:
+    """What a reader without formulas would take for a tag or a link goes into code, in the way that GitHub reads."""
+    if not _ACTS.search(element.text):
+        return element.text
+    tex = element.text.strip("$")
+    ticks, space = "`" * (1 + max(map(len, re.findall("`+", tex)), default=0)), " " * ("`" in tex)
+    return f"${ticks}{space}{tex}{space}{ticks}$"
 
 
 # Left to itself, turbohtml writes all of a page's emphasis as HTML if one piece cannot be written otherwise.
 _OPTIONS = Markdown(
     tables=Markdown.Tables(header="detect", cell_blocks="text"),
-    converters={tag: partial(_emphasis, "*" if tag in ("em", "i") else "**") for tag in ("em", "i", "strong", "b")},
+    converters={FORMULA: _formula, **{tag: partial(emphasised, mark) for tag, mark in MARKS.items()}},
 )
 
 
@@ -69,7 +76,7 @@ def from_elements(parts: Sequence[Element], base: str) -> Rendered:
         root.append(part.extract())
         part.wrap(Element("div"))
     prepare_code(root)
-    _prepare_formulas(root)
+    _prepare_spaces(root)
     _prepare_images(root, base)
     simplify_tables(root)
     for heading in root.select(_ANY_HEADING):
@@ -78,8 +85,10 @@ def from_elements(parts: Sequence[Element], base: str) -> Rendered:
             heading.append(Text(f"{_MARK}{len(names) - 1}{_MARK}"))
         else:
             heading.tag = "div"
+    prepare_lists(root)
     _prepare_links(root, base)
     _prepare_blocks(root)
+    prepare_emphasis(root)
     for element in root.select("table, table :not(a, img)"):  # In case turbohtml gives up and writes it as HTML.
         element.attrs.clear()
 
@@ -108,14 +117,13 @@ def _fragment_of(heading: Element) -> str:
     return next(filter(None, (one.attr("id") or (one.tag == "a" and one.attr("name")) for one in places)), "") or ""
 
 
-def _prepare_formulas(root: Element) -> None:
-    root.remove(".katex-html, img.mwe-math-fallback-image-inline, img.mwe-math-fallback-image-display")
-    for formula in root.select("math"):
-        source = formula.select_one("annotation[encoding*=tex i]")
-        if tex := (source.text if source else formula.attr("alttext") or "").strip():
-            code = Element("code")
-            code.set_text(tex)
-            formula.replace_with(code)
+def _prepare_spaces(root: Element) -> None:
+    """At the edge of a line, turbohtml would write an unusual space as an entity."""
+    for text in root.descendants:
+        if isinstance(text, Text) and not text.data.isascii() and isinstance(text.parent, Element):
+            plain = _ODD_SPACE.sub(" ", text.data)
+            if plain != text.data and not text.parent.closest("pre"):
+                text.data = plain
 
 
 def _absolute(href: str, base: str) -> str | None:
@@ -163,10 +171,9 @@ def _prepare_links(root: Element, base: str) -> None:
 def _prepare_blocks(root: Element) -> None:
     for element in list(root.iter_elements(_UNKNOWN_BLOCKS)):
         element.tag = "span" if element.tag == "button" else "div"
-    for later in root.select("em + em, i + i, strong + strong, b + b"):  # Their marks would run together.
-        if isinstance(earlier := later.previous_sibling, Element):
-            earlier.extend([child.extract() for child in list(later.children)])
-            later.extract()
+    for formula in root.select(f"{FORMULA}:not(:is(td, th, a, {_ANY_HEADING}) *)"):
+        if formula.text.startswith("$$"):
+            formula.wrap(Element("div"))
     for item in reversed(root.select(":is(li, blockquote, p, div):not(pre *)")):
         if not item.text.strip() and not item.select_one("img, hr"):
             item.replace_with(Element("div"))  # It still keeps its neighbours apart.

@@ -1,6 +1,7 @@
 """What a page says of itself: its description, author and date, and its structured data."""
 
 import html
+import json
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -82,13 +83,21 @@ def _iso_date(text: object) -> str | None:
     return text if re.fullmatch(r"\d{4}(-\d\d)?", text) else None
 
 
+def _json_ld(tree: turbohtml.Document) -> Iterator[Any]:
+    """As search engines read it: also with a raw line break in a string, or wrapped as a comment."""
+    for script in tree.select('script[type*="ld+json" i]'):
+        if (start := re.search(r"\{|(?<!<!)(?<!CDATA)\[", script.text)) is not None:
+            with suppress(ValueError, RecursionError):
+                yield json.JSONDecoder(strict=False).raw_decode(script.text, start.start())[0]
+
+
 def metadata_of(tree: turbohtml.Document) -> dict[str, Any]:
     metas: dict[str, str] = {}
     for meta in tree.select("meta[content]"):
         metas.setdefault((meta.attr("name") or meta.attr("property") or "").strip().lower(), meta.attr("content") or "")
     found = tree.structured_data()
     kinds = {
-        "json_ld": found.json_ld,
+        "json_ld": list(_json_ld(tree)),
         "microdata": found.microdata,
         "rdfa": found.rdfa,
         "opengraph": dict(found.opengraph),

@@ -37,7 +37,7 @@ def readable(body: bytes, source: Source) -> list[Paragraph]:
     mark_raised(root)
     take_readings(root)
     markdown, fragments = from_elements([root], base)
-    blocks = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(markdown)).children
+    blocks = SyntaxTreeNode(MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)).children
     return list(_blocks(blocks, fragments, "", "", is_tight=False))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from pickytui.content.derived.blocks import HEADINGS, LONG, Block, shown_blocks
 
@@ -51,8 +51,13 @@ def _table_of(block: Block) -> Element | None:
     return table if table and (table.select_one("th") or not (block.is_links or len(block.letters) > LONG)) else None
 
 
+def _stands_in(callout: Element, flows: set[Node | None]) -> bool:
+    """Otherwise it is a banner of the whole site."""
+    return callout.parent in flows and not callout.matches("body > *")
+
+
 def drop_template(body: Element, shared: frozenset[int], *, is_article: bool) -> bool:
-    """Among a page's own blocks, a short one such as "Parameters" stays, although every page has it."""
+    """What stands among a page's own blocks stays, although every page has it: "Parameters", or a warning."""
     blocks = shown_blocks(body) if shared else []
     is_shared = [block.key in shared for block in blocks]
     unshared = [place for place in range(len(blocks)) if not is_shared[place]]
@@ -62,8 +67,13 @@ def drop_template(body: Element, shared: frozenset[int], *, is_article: bool) ->
     first, last = own[0], own[-1]
     own_tables = {_table_of(blocks[place]) for place in own} - {None}
     in_sections = set() if is_article else _in_common_sections(blocks, is_shared)
+    flows = {blocks[place].flow for place in own}
     for place, block in enumerate(blocks):
         if not is_shared[place] or place in in_sections or (own_tables and _table_of(block) in own_tables):
+            continue
+        if (callout := block.callout) and (first < place < last or _stands_in(callout, flows)):
+            continue
+        if not is_article and first < place < last and block.flow in flows and not block.is_links:
             continue
         is_structure = block.parent.tag in ("pre", *HEADINGS[1:], "th", "dt") and first - 2 <= place < last
         if not is_structure and (not first < place < last or len(block.letters) > LONG or block.is_links):
