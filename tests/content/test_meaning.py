@@ -111,7 +111,8 @@ def test_numbers_that_are_code_stay():
 @pytest.mark.parametrize(
     "markup",
     [
-        '<input type=radio><div class="tabbed-labels"><label>A</label><label>B</label></div><div><div>a</div><div>b</div>',
+        '<input type=radio><div class="tabbed-labels"><label>A</label><label>B</label></div>'
+        "<div><div>a</div><div>b</div>",
         '<ul role="tablist"><li role="tab">A<li role="tab">B</ul><div><div>a</div><div hidden>b</div></div>',
         '<nav><ul class="nav-tabs"><a href="#a">A</a><a href="#b">B</a></ul></nav><p id="a">a<p id="b" hidden>b',
         '<div role="tablist"><button role="tab" aria-controls="a">A</button><button role="tab" aria-controls="b">B'

@@ -105,9 +105,8 @@ def article_of(tree: turbohtml.Document, body: Element, is_strict: bool) -> Main
 def _look(block: Block) -> tuple[str, ...]:
     """The tags and classes around a block. Paragraphs of one text have the same, in whatever container they stand."""
     around = [one for one in (block.parent, *block.parent.ancestors) if isinstance(one, Element)]
-    return tuple(
-        re.sub(r"\d+", "", f"{one.tag} {one.attr('class') or ''}".strip()) for one in around[:_LEVELS_OF_A_LOOK]
-    )
+    names = (" ".join([one.tag, *(one.attr("class") or "").split()[:1]]) for one in around[:_LEVELS_OF_A_LOOK])
+    return tuple(re.sub(r"\d+", "", name) for name in names)
 
 
 def _missed(body: Element, blocks: list[Block], solid: list[int]) -> set[int]:
@@ -123,24 +122,31 @@ def _missed(body: Element, blocks: list[Block], solid: list[int]) -> set[int]:
     def size(places: Iterable[int]) -> int:
         return sum(len(blocks[place].letters) for place in places)
 
-    def within(holder: Element | None) -> set[int]:
+    def within(holder: Node | None) -> set[int]:
         return {place for place in prose if holder in (blocks[place].parent, *blocks[place].parent.ancestors)}
 
-    usual = Counter(_look(blocks[place]) for place in solid).most_common(1)[0][0]
-    alike = {place for place in prose if _look(blocks[place]) == usual}
-    kept = [blocks[place].parent for place in alike.intersection(solid)]
-    articles, containers = {one.closest("article") for one in kept}, {one.parent for one in kept}
-    is_named = any(" " in level for level in usual) or None not in articles
-    found = set(solid) | {
-        place
-        for place in alike
-        if (one := blocks[place].parent).closest("article") in articles and (is_named or one.parent in containers)
-    }
-    # Where the extractor has only a small part of what the page marks, or a second opinion finds, that counts too.
-    for holder in (*body.select("[itemprop~=articleBody], article:has(h1)")[:3], body.main_content()):
+    # The extractor may have only a small part of what the page marks, or of the container with the most prose.
+    found, flows = set(solid), Counter[Node | None]()
+    for place in prose:
+        flows[blocks[place].flow] += len(blocks[place].letters)
+    for holder in (*body.select("[itemprop~=articleBody], article:has(h1)")[:3], *dict(flows.most_common(1))):
         if size(held := within(holder)) > _FAR_MORE * size(found):
             found |= held
+    usual = Counter(_look(blocks[place]) for place in sorted(found)).most_common(1)[0][0]
+    alike = {place: blocks[place].parent for place in prose if _look(blocks[place]) == usual}
+    kept = [paragraph for place, paragraph in alike.items() if place in found]
+    articles, containers = set(map(_story_of, kept)), {one.parent for one in kept}
+    is_named = any(" " in level for level in usual) or None not in articles
+    found.update(
+        place for place, one in alike.items() if _story_of(one) in articles and (is_named or one.parent in containers)
+    )
     return found.difference(solid)
+
+
+def _story_of(paragraph: Element) -> Node | None:
+    """Its `<article>`. Those without a headline are parts of what holds them."""
+    article = paragraph.closest("article")
+    return article if article is None or article.select_one("h1, header, time") else article.parent
 
 
 def _is_in_the_text(block: Block, flows: set[Node | None]) -> bool:
