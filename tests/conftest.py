@@ -25,9 +25,10 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
-def pytest_configure():
+def pytest_configure(config):
     """Hundreds of processes will import the package, and where writing bytecode is off each would compile it."""
     compileall.compile_dir(pickytui.__path__[0], quiet=2)
+    os.environ["XDG_CACHE_HOME"] = str(config.rootpath / ".pytest_cache" / "programs")
 
 
 @pytest.fixture

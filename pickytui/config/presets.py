@@ -33,15 +33,15 @@ JOBS = {
     "corpus": Preset(
         "Build a corpus",
         "collect the text of pages and PDFs, as Markdown",
-        {"sitemaps": True, "types": "pdf"},
+        {"sitemaps": True, "tdmrep": True, "types": "pdf"},
         ("scope", "types", "content_selector", "render"),
         "markdown",
     ),
     "archive": Preset(
         "Archive",
-        "keep pages, styles and images, as WARC or a mirror",
+        "keep pages and their files, as WARC or a mirror",
         {"archive": True, "sitemaps": True},
-        ("scope", "binary", "max_bytes"),
+        ("scope", "render", "max_bytes"),
         "warc",
     ),
     "watch": Preset(
@@ -53,7 +53,7 @@ JOBS = {
     "search": Preset(
         "Feed a search engine",
         "take the most linked pages first, to index them",
-        {"sitemaps": True, "types": "pdf", "order": "links"},
+        {"sitemaps": True, "tdmrep": True, "types": "pdf", "order": "links"},
         ("scope", "contact", "watch", "every"),
         "chunks",
     ),

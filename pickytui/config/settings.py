@@ -20,6 +20,8 @@ from pickytui.util.text import did_you_mean, printable
 from pickytui.util.units import parse_bytes, parse_count, parse_seconds, show_bytes, show_seconds
 from pickytui.version import __version__
 
+USUAL_LARGEST_PAGE = 4 << 20
+
 
 @dataclass(frozen=True)
 class ValueType:
@@ -224,6 +226,7 @@ class Settings:
     probe_404: bool = _scope(False, SWITCH, "ask for a page that cannot exist, and take pages like it as not found")
     base_url: str | None = _scope(None, _SITE, "where a preview or a folder will live, if not as its canonicals say")
     sitemaps: bool = _scope(False, SWITCH, "read each site's sitemaps")
+    tdmrep: bool = _scope(False, SWITCH, "read each site's tdmrep.json, which export --purpose obeys")
     head: bool = _scope(False, SWITCH, "ask for the type with HEAD before each download")
     traps: bool = _scope(True, SWITCH, "hold families of URLs that bring nothing new")
     strip_param: tuple[str, ...] = _scope(
@@ -244,7 +247,7 @@ class Settings:
         (), ValueType("NAME=SELECTOR", selectors.check_entry, joiner="="), "add a column by CSS, XPath or JMESPath"
     )
     keep_bodies: bool | str = _content("text", BODIES, "store the bodies of binary files too, besides HTML and text")
-    archive: bool = _content(False, SWITCH, "also fetch and store the styles, scripts, fonts and images of pages")
+    archive: bool = _content(False, SWITCH, "also store what pages need to be shown, and the site's own files")
     content_selector: str | None = _content(None, ELEMENTS, "the main content is what this matches")
     drop_selector: str | None = _content(None, ELEMENTS, "leave what this matches out of the main content")
     hook_concurrency: int = _content(1, positive(COUNT, 1000), "pages whose async hooks may run at once")
@@ -273,7 +276,10 @@ class Settings:
     max_depth: int | None = _limit(None, COUNT, "follow at most this many links from a seed")
     max_bytes: int | None = _limit(None, SIZE, "stop once the pages add up to this")
     max_time: float | None = _limit(None, TIME, "stop after crawling this long, over all runs")
-    max_size: int = _limit(4 << 20, positive(SIZE, 512 << 20), "cut a longer body here, after decoding")
+    max_size: int | None = _limit(
+        None, positive(SIZE, 512 << 20), "cut any longer body here; without this, a page is cut at 4 MiB"
+    )
+    max_file_size: int = _limit(1 << 30, positive(SIZE), "the same, for documents and for files that are kept")
     max_links: int = _limit(10_000, positive(COUNT, 1_000_000), "distinct links taken from one page")
     max_url_length: int = _limit(2048, positive(COUNT, 32_768), "skip longer URLs")
     max_redirects: int = _limit(10, COUNT, "redirects followed in a row")
@@ -288,7 +294,7 @@ class Settings:
     )
     login_as: str | None = _network(None, _ACCOUNT, "the account for --login; without the password, that is asked for")
     allow_action: tuple[str, ...] = _network(
-        (), URL_PATTERN, "under a login, fetch these URLs although they seem to act"
+        (), URL_PATTERN, "fetch these URLs although they seem to act, and let a rendered page POST to them"
     )
     full_referer: bool = _network(False, SWITCH, "tell other sites the whole URL of a public page that links to them")
     ca_file: str | None = _network(None, ValueType("FILE", _certificates), "also trust the certificates in FILE")
@@ -325,13 +331,22 @@ class Settings:
         return f"{self.user_agent} (+{self.contact})" if self.contact else self.user_agent
 
     @property
+    def largest_page(self) -> int:
+        return self.max_size or USUAL_LARGEST_PAGE
+
+    @property
+    def asks_sites_for_files(self) -> bool:
+        """Whether each site is asked for files that no page links to."""
+        return self.sitemaps or self.tdmrep
+
+    @property
     def collects_assets(self) -> bool:
         return bool(self.check_assets or self.save or self.types or self.archive)
 
     @property
     def parse_fingerprint(self) -> int:
         """Stands for the settings that decide what is taken from a body."""
-        parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.max_size)
+        parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.largest_page)
         keeps_only_html = "html" if self.ignore_changes and not self.keep_bodies else None
         # These are left out when unset, as stored pages expect.
         later = filter(None, (self.strip_param, self.parsed, self.archive, keeps_only_html))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pickytui.model.links import Written
 from pickytui.model.reasons import Cause
-from pickytui.model.values import LoginForm
+from pickytui.model.values import LoginForm, Outline
 
 #: Of the text that is taken from a file that is not text.
 MOST_CHARACTERS = 4_000_000
@@ -41,6 +41,9 @@ class Source(NamedTuple):
     is_file: bool = False  # It is from a folder, so it is the page itself whatever it says, as a 404.html is.
     may_render: bool = False  # Note its scripts.
     rendered: bool = False  # It is a browser's document, so its links may lead to hash routes.
+    archive: bool = False  # What its scripts import is among its assets.
+    import_folders: tuple[tuple[str, str], ...] = ()  # See `ParsedPage`. For a script, those of its site's pages.
+    loaded: tuple[str, ...] = ()  # The files that a browser asked for to show it.
     flat: bool = False  # Read markup as a stream, since building its tree went past the limits.
 
 
@@ -56,6 +59,8 @@ class Question(NamedTuple):
 class Document:
     title: str | None = None
     text: str = ""
+    text_around: str = ""  # What it shows outside the main content that `text` then is.
+    outline: Outline | None = None
     links: list[Written] = field(default_factory=list)
     assets: list[Written] = field(default_factory=list)
     ids: list[str] | None = None  # What a #fragment can name, where that is known.
@@ -73,5 +78,6 @@ class Document:
     stand_in: Cause | None = None
     referring: dict[str, int] = field(default_factory=dict)  # By href, the REFER flags of links with a policy.
     scripts: int | None = None  # See `ParsedPage`.
+    import_folders: tuple[tuple[str, str], ...] = ()
     has_logout_form: bool = False
     login_form: LoginForm | None = None  # Its action is as written.

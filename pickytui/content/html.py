@@ -13,9 +13,11 @@ from pickytui.content.components import put_in_place
 from pickytui.content.document import Document, Source
 from pickytui.content.forms import find_login_form
 from pickytui.content.links import refresh_target
+from pickytui.content.scripts import imports_in, read_import_map
 from pickytui.content.soft_errors import stand_in
 from pickytui.content.text import text_of
 from pickytui.model.links import LinkKind
+from pickytui.model.media import binary_suffix, type_of_suffix
 from pickytui.model.reasons import Cause, Reason
 from pickytui.rules.actions import command_in_text, is_logout
 from pickytui.rules.referrers import policy_flag
@@ -106,6 +108,23 @@ def _note_styles(document: Document, tree: turbohtml.Document) -> None:
             document.assets += urls_in_css(css)
 
 
+def _note_imports(document: Document, tree: turbohtml.Document) -> None:
+    for import_map in tree.select("script[type=importmap i]"):
+        modules, folders = read_import_map(import_map.text)
+        document.assets += modules
+        document.import_folders += folders
+    for module in tree.select("script[type=module i]:not([src])"):
+        document.assets += imports_in(module.text, document.import_folders)
+
+
+def _note_large_pictures(document: Document, tree: turbohtml.Document) -> None:
+    """The full picture that a thumbnail links to counts as embedded, so that an archive takes it from any host."""
+    hrefs = (link.attr("href") or "" for link in tree.select("a[href]:has(img)"))
+    pictures = {href for href in hrefs if (type_of_suffix(binary_suffix(href) or "") or "").startswith("image/")}
+    document.assets += [(href, "<img>", LinkKind.ASSET) for href in sorted(pictures)]
+    document.links[:] = [link for link in document.links if link[0] not in pictures]
+
+
 def _is_scripted(anchor: turbohtml.Element) -> bool:
     methods = [anchor.attr(name) for name in ("data-method", "data-turbo-method")]
     is_htmx = any(anchor.attr(name) is not None for name in ("hx-post", "hx-delete"))
@@ -188,13 +207,16 @@ def read_html(body: bytes, source: Source) -> Document:
         note_asset(document, element.tag, element.attr)
     if source.assets:
         _note_styles(document, tree)
+    if source.archive:
+        _note_imports(document, tree)
+        _note_large_pictures(document, tree)
     for feed in tree.select(_FEEDS)[:_MOST_FEEDS] if source.finds_feeds else ():
         links.append((feed.attr("href") or "", "", LinkKind.FEED))
     if source.may_render:
         document.scripts = scripts_of(tree)
     document.refreshes_always = document.refresh is not None and _refreshes_always(tree, document.refresh)
     lists_pages = len(body) < _SMALL and tree.select_one("main nav a")  # Taking the text removes the menus.
-    document.text = text_of(tree)
+    document.text, document.text_around = text_of(tree)
     document.stand_in = None if source.is_file else stand_in(tree, body, document, source)
     if document.stand_in is None and not lists_pages and needs_javascript(tree, document):
         document.shortfall = Cause(Reason.JAVASCRIPT)

@@ -11,9 +11,11 @@ from pickytui.content.feeds import is_feed, links_in_feed
 from pickytui.content.html import note_relation, read_html
 from pickytui.content.language import language_of
 from pickytui.content.links import add_links, mark_routes, refresh_target
+from pickytui.content.scripts import icons_in_manifest, imports_in
+from pickytui.model.body import digest_from
 from pickytui.model.compression import pack_page
 from pickytui.model.links import LinkKind
-from pickytui.model.media import binary_suffix, is_text_type
+from pickytui.model.media import binary_suffix, is_script, is_text_type
 from pickytui.model.urls import WEB, normalise, resolve, split, url_key
 from pickytui.model.values import ParsedPage
 from pickytui.rules.actions import is_login_url, is_logout
@@ -37,6 +39,12 @@ def _document(body: bytes, source: Source) -> Document:
         from pickytui.content.xhtml import read_xhtml
 
         return read_xhtml(body, source)
+    if source.archive and is_script(source.media_type):
+        code = decode(body, encoding_of(body, source.charset))
+        imports = imports_in(code, source.import_folders)
+        return Document(text="" if source.only_embedded else code, assets=imports, lists="assets")
+    if source.archive and source.only_embedded and source.media_type.endswith("json"):
+        return Document(assets=icons_in_manifest(body), lists="assets")
     if source.only_embedded and source.media_type != "text/css":
         return Document(lists="assets")
     if is_text_type(source.media_type) and not body.startswith(b"%PDF-"):
@@ -83,6 +91,7 @@ def parse(body: bytes, source: Source) -> ParsedPage:
 
 def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     note_link_header(document, source)
+    document.assets += [(url, "<script>", LinkKind.ASSET) for url in source.loaded]
     base = resolve(document.base, source.url) if document.base is not None else None
     base = base if base and base.startswith(WEB) else source.url
     directives = robots_directives(source.robots_tags, document.metas, source.token)
@@ -91,7 +100,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     canonical = normalise(canonical)[:2048] if canonical and canonical.startswith(WEB) else None
     if canonical and url_key(canonical) != url_key(source.url):
         document.links.append((canonical, "", LinkKind.CANONICAL))
-    packed_body, packed_text = pack_page(body if source.keep_body else None, document.text)
+    packed_body, packed_text = pack_page(body if source.keep_body else None, document.text, document.text_around)
     page = ParsedPage(
         title=title or None,
         base=None if base == source.url else base,
@@ -103,10 +112,12 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         language=language_of(document.text) if document.prose else None,
         packed_text=packed_text,
         packed_body=packed_body,
-        digest=int.from_bytes(sha1(body, usedforsecurity=False).digest()[:8], signed=True) if body else None,
+        digest=digest_from(sha1(body, usedforsecurity=False).digest()) if body else None,
+        outline=document.outline,
         shortfall=document.shortfall,
         stand_in=document.stand_in,
         scripts=document.scripts,
+        import_folders=tuple((name, resolve(url, base) or url) for name, url in document.import_folders),
         metas=recorded_metas(document.metas, source.token),
     )
     policies = [source.referrer_policy, *(content for name, content in document.metas if name == "referrer")]

@@ -6,13 +6,14 @@ import signal
 import socket
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from enum import Enum
+from itertools import islice
 from typing import Any
 
 from pickytui.content.document import Question, Source
-from pickytui.content.worker import REPLY, REQUEST
+from pickytui.content.worker import REPLY, REQUEST, effort_for
 from pickytui.errors import PickyError
 from pickytui.model.body import Body
 from pickytui.model.reasons import Cause, Reason
@@ -53,6 +54,7 @@ class _Parser:
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2 << 20)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._unsent, self._received = deque[memoryview](), bytearray()
+        self._pieces: Iterator[bytes] = iter(())  # The rest of a large body.
         self.jobs: deque[asyncio.Future[_Outcome]] = deque()
         self.warm = self.shared = self.ended = self.is_swollen = False
         self.progress_at = 0.0
@@ -69,7 +71,8 @@ class _Parser:
         self._deadlines.append(seconds)
         self.jobs.append(self._loop.create_future())
         packed = pickle.dumps(request if isinstance(request, Question) else tuple(request))
-        self._unsent += [memoryview(REQUEST.pack(len(packed), body.size) + packed), memoryview(body.read())]
+        self._pieces = body.chunks(_LARGE) if body.size > _LARGE else iter([body.read()])  # It has a parser to itself.
+        self._unsent += [memoryview(REQUEST.pack(len(packed), body.size) + packed), memoryview(next(self._pieces, b""))]
         if len(self._unsent) == 2:
             self._loop.call_soon(self._send, False)  # Together with any others that arrive in this pass of the loop.
         return self.jobs[-1]
@@ -86,6 +89,12 @@ class _Parser:
             sent -= len(self._unsent.popleft())
         if self._unsent:
             self._unsent[0] = self._unsent[0][sent:]
+        else:
+            try:
+                self._unsent += map(memoryview, islice(self._pieces, 1))
+            except (OSError, ValueError):  # Whoever asked has given up, and closed the body.
+                self.end()
+                return
         if self._unsent and not waited:
             self._loop.add_writer(self._socket, self._send)
         elif waited and not self._unsent:
@@ -169,14 +178,14 @@ class ParserPool:
     async def _parse(self, request: Source | Question, body: Body) -> Any:
         source = request.source if isinstance(request, Question) else request
         light = body.size <= _LIGHT and source.media_type == "text/html"
-        kills = 0
+        kills, effort = 0, effort_for(source.media_type)
         while True:
             while (parser := self._choose(light)) is None:
                 self._waiting.append(asyncio.get_running_loop().create_future())
                 await self._waiting[-1]
             parser.shared = light
             # A parser limits its own processor time. On a busy machine that takes longer, so each try gets more.
-            outcome = await parser.give(request, body, (_SECONDS + (body.size >> 20)) * 2**kills)
+            outcome = await parser.give(request, body, (_SECONDS * effort + (body.size >> 20)) * 2**kills)
             parser.is_swollen |= body.size > _LARGE
             if isinstance(outcome, Cause) or (body.size > _HUGE and not parser.jobs):
                 parser.end()  # That gives its memory back.

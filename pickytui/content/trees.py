@@ -1,5 +1,7 @@
 """The tree of a stored page, as it was read when it was crawled."""
 
+from functools import partial
+
 import turbohtml
 
 from pickytui.content.charsets import parse_html
@@ -10,7 +12,7 @@ from pickytui.model.urls import WEB, resolve
 
 def tree_of(body: bytes, source: Source, *, as_written: bool = False) -> turbohtml.Document:
     """`as_written` leaves shadow roots and `srcdoc` frames where they are."""
-    parse = parse_html if as_written else parse_whole
+    parse = partial(parse_html, allow_declarative_shadow_roots=False) if as_written else parse_whole
     if source.media_type == "application/xhtml+xml":
         from pickytui.content.xhtml import as_html
 

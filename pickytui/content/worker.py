@@ -9,7 +9,6 @@ import gc
 import itertools
 import os
 import pickle
-import resource
 import signal
 import socket
 import struct
@@ -18,7 +17,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from pickytui.model.reasons import Cause, Reason
-from pickytui.util.processes import keep_what_is_loaded
+from pickytui.util.processes import keep_what_is_loaded, limit_memory
 from pickytui.util.text import printable
 
 REQUEST = struct.Struct("!IQ")
@@ -31,17 +30,9 @@ _MEMORY_PER_BYTE = 12
 _EFFORT_OF_A_QUESTION = 4  # Times these limits. The extractor builds several trees.
 
 
-def _address_space() -> int | None:
-    with suppress(OSError), open("/proc/self/statm") as file:
-        return int(file.read().split()[0]) * resource.getpagesize()
-    return None
-
-
-def _limit_memory(room: int) -> None:
-    """Allow this much beyond what the process has now. Where that cannot be measured, only time is limited."""
-    if used := _address_space():
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_AS, (used + room, resource.getrlimit(resource.RLIMIT_AS)[1]))
+def effort_for(media_type: str) -> int:
+    """A PDF of a few MiB may have thousands of pages."""
+    return _EFFORT_OF_A_QUESTION if media_type == "application/pdf" else 1
 
 
 def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
@@ -56,10 +47,10 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
         question = request if isinstance(request, Question) else Question(parse, Source._make(request))
         source, size = question.source, max(body_size, 1 << 18)
         plain = source.media_type == "text/html" and not source.extract  # The others load a library first.
-        effort = 1 if question.function is parse else _EFFORT_OF_A_QUESTION
+        effort = effort_for(source.media_type) if question.function is parse else _EFFORT_OF_A_QUESTION
         room = effort * ((_MEMORY if plain else 2 * _MEMORY) + _MEMORY_PER_BYTE * size)
         if room != allowed or not next(count) % 64:  # Measuring for every small page would cost a tenth of reading it.
-            _limit_memory(allowed := room)
+            limit_memory(allowed := room)
         body = incoming.read(body_size)
         # Counts CPU time, so a busy machine fails no page. Its signal ends the process, even inside C code.
         signal.setitimer(signal.ITIMER_PROF, effort * (_SECONDS + _SECONDS_PER_MIB * (body_size >> 20)))
@@ -80,6 +71,7 @@ def serve(incoming: BinaryIO, outgoing: socket.socket) -> None:
 
 def main() -> None:
     gc.disable()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Otherwise numpy starts a thread for each core.
     with suppress(OSError, AttributeError):  # The engine and the dashboard go first, and waking us displaces neither.
         os.nice(3)
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

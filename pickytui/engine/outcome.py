@@ -56,8 +56,9 @@ def result_of(job: Job, response: Response, started: float, now: float, strip_pa
         result.state, result.cause = State.SKIPPED, Cause(Reason.TESTED)
     elif response.body is None:
         result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, response.media_type or "")
+    is_tdmrep = job.flags & UrlFlag.TDMREP and response.body and response.media_type not in HTML_TYPES
     if _is_guessed_sitemap(job) and not (
-        response.sitemap or response.feed or result.location or is_server_trouble(result)
+        response.sitemap or response.feed or is_tdmrep or result.location or is_server_trouble(result)
     ):
         result.state, result.cause = State.SKIPPED, Cause(Reason.NO_SITEMAP)
     return result

@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from pickytui.config.settings import Settings
+from cachetools import LRUCache
+
+from pickytui.config.settings import USUAL_LARGEST_PAGE, Settings
 from pickytui.content.document import Source
 from pickytui.content.pool import ParserPool
+from pickytui.content.scripts import Folders
+from pickytui.engine.archiver import LargeFiles, record_exchange
 from pickytui.engine.browser.renderer import Renderer
 from pickytui.engine.catch_alls import CatchAlls
 from pickytui.engine.committer import Committer
@@ -28,12 +32,13 @@ from pickytui.engine.revisit_diff import difference_from_stored
 from pickytui.engine.robots import RobotsCache
 from pickytui.model.batch import LinkPart
 from pickytui.model.body import Body
-from pickytui.model.media import HTML_TYPES, is_text_type
+from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import split
 from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
-from pickytui.rules.admission import is_archived, is_only_embedded
+from pickytui.rules.admission import is_only_embedded
 from pickytui.rules.choices import Link
+from pickytui.rules.files import is_file, is_only_kept, largest_file, wants_body
 from pickytui.rules.patterns import matches_any
 from pickytui.rules.referrers import referer
 from pickytui.rules.robots import robots_names
@@ -59,6 +64,10 @@ class Pipeline:
     hooks: HookDispatcher | None
     log: DetailedLog | None
 
+    def __post_init__(self) -> None:
+        self.large_files = LargeFiles(self.context, self.parsers, self.committer)
+        self._import_folders = LRUCache[str, Folders](1000)  # By origin. A module's bare names go by its page's map.
+
     async def run(self, lease: Lease) -> Result | None:
         """None if the lease brought no result for a URL."""
         job, settings = lease.work, self.context.settings.current
@@ -82,8 +91,9 @@ class Pipeline:
         render = settings.render_on(lease.queue.host.name)
         if render == "always":
             job.validators = None
+        request = _request(job, settings)
         response = self.renderer.at_hand(job) or await self.downloader.get(
-            lease, _request(job, settings), head_first=_asks_type_first(job, settings)
+            lease, request, head_first=_asks_type_first(job, settings)
         )
         with closing(response):
             result = result_of(job, response, lease.started, self.context.now(), settings.strip_param)
@@ -91,7 +101,7 @@ class Pipeline:
                 job, response, settings, logged_in=lease.queue.login.is_carried, may_render=render != "off"
             )
             page = None
-            if response.error_page:
+            if response.error_page and response.media_type == "text/html":
                 await self._parse_error_page(source, response.error_page, result)
             if result.state is State.FETCHED and response.body:
                 # The host's next request need not wait for the parser. It does wait with --per-host 1, which keeps
@@ -99,13 +109,15 @@ class Pipeline:
                 if settings.hook_concurrency > 1 if self.hooks else settings.per_host > 1:
                     self.frontier.end_turn(lease)
                     self.wake()
-                page = await self._parse(source, response.body, result)
+                page = await self._parse(source, response.body, result, is_file=response.is_file)
                 if source.may_render and _can_render(source, response.body, result):
                     await self._render(lease, source, response, result)
                     if lease.queue.host.dropped:  # Its scripts were refused, so it is skipped with the others.
                         return None
             if settings.probe_404 and lease.queue.in_scope and not source.is_file:
                 await self.catch_alls.judge(lease, result, page)
+            if result.state is State.FAILED and request.keeps_errors and not _is_large(response.body):
+                record_exchange(self.context, request, response, job.id)
             await self._probe(lease, result)
             if lease.is_logged_in is False or job.is_trapped:
                 return result
@@ -120,12 +132,24 @@ class Pipeline:
             await self._commit_links_ahead(result)
         return result
 
-    async def _parse(self, source: Source, body: Body, result: Result) -> ParsedPage | None:
+    async def _parse(self, source: Source, body: Body, result: Result, *, is_file: bool) -> ParsedPage | None:
         """Returns the whole page, of which the result may keep only a part."""
         settings, result.size = self.context.settings.current, body.size
         is_whole = body.cut_at is None
         parsed_by_hook = self.hooks and source.media_type in settings.parsed and not source.sitemap
-        page = ParsedPage() if parsed_by_hook else await self.parsers.parse(source, body)
+        is_large_file = is_file and _is_large(body)
+        if source.archive and (folders := self._import_folders.get(split(result.job.referrer or source.url)[0])):
+            source = source._replace(import_folders=folders)
+        if parsed_by_hook or (is_file and not is_whole and (is_large_file or not body.size)):
+            page: ParsedPage | Cause = ParsedPage()
+        else:
+            page = await (self.large_files if is_large_file else self.parsers).parse(source, body)
+        if isinstance(page, Cause) and is_file and source.archive and is_whole:  # An archive keeps it all the same.
+            page = await self._only_keep(source, body, page)
+        if isinstance(page, ParsedPage) and is_large_file and is_whole:
+            page.digest = await self.large_files.store(result.job.id, body, keep=source.keep_body)
+        if isinstance(page, ParsedPage) and (folders := page.import_folders or source.import_folders):
+            self._import_folders[split(source.url)[0]] = folders
         if not is_whole:
             # Half a PDF says nothing; the limit is the reason.
             page = ParsedPage() if isinstance(page, Cause) else page
@@ -135,6 +159,14 @@ class Pipeline:
         else:
             adopt_page(result, ParsedPage() if isinstance(page, Cause) else page)
         return None if isinstance(page, Cause) else page
+
+    async def _only_keep(self, source: Source, body: Body, trouble: Cause) -> ParsedPage | Cause:
+        """For a file whose text cannot be read, such as a PDF with a password."""
+        source = source._replace(media_type="application/octet-stream", only_embedded=True)
+        page = await (self.large_files if _is_large(body) else self.parsers).parse(source, body)
+        if isinstance(page, ParsedPage):
+            page.shortfall = Cause(Reason.NO_TEXT, trouble.detail)
+        return page
 
     async def _render(self, lease: Lease, source: Source, response: Response, result: Result) -> None:
         """From here on, the response's body is the browser's document."""
@@ -187,15 +219,17 @@ class Pipeline:
 def _request(job: Job, settings: Settings) -> Request:
     return Request(
         (job.fetch_as or job.url).partition("#")[0],
-        min(settings.max_size, LARGEST_PAGE)
+        min(settings.largest_page, LARGEST_PAGE)
         if job.only_test and not job.flags & UrlFlag.EMBEDDED
-        else settings.max_size,
+        else settings.largest_page,
         referrer=_referrer(job, settings),
         trusted=bool(job.flags & UrlFlag.TRUSTED),
-        wants=partial(_wants, job, settings),
+        wants=partial(wants_body, job, settings),
+        file_limit=lambda media_type: largest_file(settings) if is_file(job, settings, media_type) else None,
         maybe_sitemap=bool(job.flags & (UrlFlag.SEED | UrlFlag.SITEMAP)),
         validators=job.validators,
         reads_error_page=True,
+        keeps_errors=settings.archive and not job.only_test,
         doubts_html=job.only_test and bool(job.flags & UrlFlag.EMBEDDED),
         link=None if job.flags & UrlFlag.SEED else Link(job.url, job.referrer, job.hops > 0),
     )
@@ -207,19 +241,8 @@ def _referrer(job: Job, settings: Settings) -> str | None:
     return referer(job.referrer, job.url, job.flags, whole_if_public=settings.full_referer and job.referrer_is_public)
 
 
-def _wants(job: Job, settings: Settings, media_type: str) -> bool:
-    """Whether a body of this type is to be downloaded."""
-    if job.only_test:
-        # A stylesheet is read for the files that it loads, and a page for what a fragment can name.
-        is_page = media_type in HTML_TYPES and not is_only_embedded(job.flags)
-        return is_page or (settings.check_assets and media_type == "text/css")
-    if is_archived(settings, job.flags) and not media_type.startswith(("video/", "audio/", *HTML_TYPES)):
-        return True
-    if is_text_type(media_type) and not is_only_embedded(job.flags):
-        return True
-    if is_text_type(media_type) and not settings.types:
-        return False
-    return settings.downloads(media_type, split(job.url)[1])
+def _is_large(body: Body | None) -> bool:
+    return body is not None and body.size > USUAL_LARGEST_PAGE
 
 
 def _can_render(source: Source, body: Body, result: Result) -> bool:
@@ -234,7 +257,7 @@ def _asks_type_first(job: Job, settings: Settings) -> bool:
 def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool, may_render: bool) -> Source:
     return Source(
         job.url,
-        response.media_type or "",
+        "application/json" if job.flags & UrlFlag.TDMREP else response.media_type or "",
         response.charset,
         response.robots_tags,
         response.refresh,
@@ -244,7 +267,7 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         settings.collects_assets,
         settings.extract,
         settings.keeps_body("text/xml" if response.sitemap else response.media_type or ""),
-        settings.archive and is_only_embedded(job.flags) and not settings.downloads(response.media_type, ""),
+        is_only_kept(job, settings, response.media_type or ""),
         settings.strip_param,
         response.links,
         response.referrer_policy,
@@ -254,4 +277,5 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         redirected=job.hops > 0,
         may_render=may_render,
         is_file=response.is_from_folder,
+        archive=settings.archive,
     )

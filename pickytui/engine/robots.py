@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from pickytui.engine.archiver import record_exchange
 from pickytui.engine.committer import Committer
 from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader
@@ -63,7 +64,7 @@ class RobotsCache:
         *,
         detailed_log: bool,
     ) -> None:
-        self._settings, self._batch, self._now = context
+        self._settings, self._batch, self._now = self._context = context
         self._frontier, self._downloader, self._committer, self._prober = frontier, downloader, committer, prober
         self._detailed_log = detailed_log
         self._files = LRUCache[_Key, Robots](_CACHED_BYTES, lambda robots: robots.size + _OVERHEAD)
@@ -133,7 +134,14 @@ class RobotsCache:
 
     async def _download(self, lease: Lease, queue: OriginQueue, *, trusted: bool) -> tuple[Response, Cause, int] | None:
         """Each redirect takes a turn at the host that it leads to. A failure comes with the number of those."""
-        get, wait = partial(self._downloader.get, lease), partial(self._downloader.wait_for_turn, lease)
+
+        async def get(request: Request) -> Response:
+            response = await self._downloader.get(lease, request)
+            if (response.status or 0) < 400:
+                record_exchange(self._context, request, response, None)
+            return response
+
+        wait = partial(self._downloader.wait_for_turn, lease)
         _, step, body, response, hops = await download_robots(lease.url, get, wait, trusted=trusted)
         if step.failure:
             return response, step.failure, hops

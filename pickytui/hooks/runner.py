@@ -130,6 +130,6 @@ def _adopt(parsed: object, source: Source, page: Page, result: Result) -> None:
 
     if not isinstance(parsed, Parsed):
         raise TypeError("a parser must return a pickytui.Parsed")
-    document = Document(parsed.title, parsed.text, [(link, "", LinkKind.ANCHOR) for link in parsed.links])
+    document = Document(parsed.title, parsed.text, links=[(link, "", LinkKind.ANCHOR) for link in parsed.links])
     page._parsed = result.page = parsed_page(document, page.body, source)
     result.page.from_hook = True

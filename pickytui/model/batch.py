@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from pickytui.model.queue import Counts, Remaining
 from pickytui.model.reasons import Cause
-from pickytui.model.values import Attempt, Cookie, Ending, Event, Result, Wanted
+from pickytui.model.values import Attempt, Cookie, Ending, Event, Exchange, FilePart, Result, Wanted
 
 
 class HostState(NamedTuple):
@@ -62,6 +62,8 @@ class Batch:
 
     results: list[Result] = field(default_factory=list)
     link_parts: list[LinkPart] = field(default_factory=list)
+    file_parts: list[FilePart] = field(default_factory=list)  # They go in ahead of their result.
+    exchanges: list[Exchange] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     cookies: list[Cookie] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """A response body, kept on disk once it is large."""
 
+import os
 from collections.abc import Iterator
 from tempfile import TemporaryFile
 from typing import IO
@@ -8,6 +9,10 @@ from pickytui.errors import StoreError, os_words
 
 _IN_MEMORY = 384 << 10
 _CHUNK = 128 << 10
+
+
+def digest_from(sha1: bytes) -> int:
+    return int.from_bytes(sha1[:8], signed=True)
 
 
 class Body:
@@ -32,12 +37,11 @@ class Body:
             ) from None
         self._parts.clear()
 
-    def chunks(self) -> Iterator[bytes]:
+    def chunks(self, size: int = _CHUNK) -> Iterator[bytes]:
         yield from self._parts
         if self._file:
-            self._file.seek(0)
-            while chunk := self._file.read(_CHUNK):
-                yield chunk
+            for start in range(0, self.size, size):
+                yield os.pread(self._file.fileno(), size, start)
 
     def read(self) -> bytes:
         if self._file is None:

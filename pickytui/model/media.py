@@ -63,6 +63,15 @@ def is_text_type(media_type: str) -> bool:
     return media_type.startswith("application/") and media_type.endswith(("/xml", "+xml", "/json", "+json"))
 
 
+def is_script(media_type: str) -> bool:
+    return media_type.endswith(("javascript", "ecmascript"))
+
+
+def is_document(media_type: str, path: str) -> bool:
+    """Whether it is a binary file whose text can be read."""
+    return is_among(("pdf", "docx", "odt"), media_type, path)
+
+
 @lru_cache(256)
 def type_of_suffix(suffix: str) -> str | None:
     import mimetypes

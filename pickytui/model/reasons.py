@@ -107,7 +107,7 @@ class Reason(StrEnum):
     TESTED = "tested", _ANSWER, "tested and alive, but not crawled"
     UNVERIFIED = ("unverified", _ANSWER, "unverified, since the site turns robots away", Remedy("try a browser"),
         ("outside link", "unverified, since their sites turn robots away"), _TURNED_AWAY)
-    NO_SITEMAP = "no-sitemap", _ANSWER, "no sitemap at the usual place"
+    NO_SITEMAP = "no-sitemap", _ANSWER, "no such file at the usual place"
     NO_HTTPS = "no-https", _ANSWER, "the site has no HTTPS"
     DNS = "dns", Stage.UNREACHED, "host name not found"
     CONNECT = "connect", Stage.UNREACHED, "could not connect"
@@ -136,9 +136,10 @@ class Reason(StrEnum):
     DOUBTED = ("doubted", Stage.REVISIT, "answered with something else",
         Remedy("retry it; if that is the page now, retry with --believe"))
     TOO_LARGE = ("too-large", _IN_PART, "cut at the size limit",
-        _by("max_size", "raise --max-size, and recrawl"), ("page", "cut at the size limit"))
+        _by("max_size", "raise --max-size or --max-file-size, and recrawl"), ("page", "cut at the size limit"))
     TOO_MANY_LINKS = ("too-many-links", _IN_PART, "cut at the link limit",
         _by("max_links", "raise --max-links, and recrawl"), ("page", "cut at the link limit"))
+    NO_TEXT = "no-text", _IN_PART, "archived, but its text could not be read"
     TANGLED = "tangled", _IN_PART, "markup too tangled for a tree, read as a stream"
     JAVASCRIPT = ("javascript", _IN_PART, "empty without JavaScript",
         Remedy("--render auto runs it", "render"), ("page", "empty without JavaScript"))

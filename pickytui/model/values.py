@@ -117,6 +117,7 @@ class UrlFlag:
     DOUBTFUL_QUERY: Final = 1 << 25
     LISTED: Final = 1 << 26  # It is named like a command, but is one of a long list of pages.
     JUDGED: Final = 1 << 27  # The link by which it was first found has been judged. Other links do not add this.
+    TDMREP: Final = 1 << 28  # A site's file of reservations. It is sought as a sitemap is, and has those flags too.
 
 
 class Verdict(NamedTuple):
@@ -200,6 +201,14 @@ class LoginForm(NamedTuple):
     files: list[str]  # The names of its file fields, which go empty.
 
 
+class Outline(NamedTuple):
+    """The structure of a PDF's text. A place is a paragraph's number, from 0."""
+
+    pages: list[int]  # The place where each page begins.
+    headings: list[tuple[int, int]]  # Each one's place and level.
+    code: list[int]  # The places of those in a typewriter's font.
+
+
 @dataclass(slots=True)
 class ParsedPage:
     """What a body says. `links` and `keys` run in step, one entry for each distinct URL."""
@@ -225,12 +234,14 @@ class ParsedPage:
     packed_links: bytes | None = None
     packed_text: bytes | None = None
     packed_body: bytes | None = None
+    outline: Outline | None = None
     shortfall: Cause | None = None
     stand_in: Cause | None = None  # Set if this is not the page itself, but a challenge, a login or "not found".
     login_form: LoginForm | None = None
     offers_logout: bool = False  # Looked for only under a login.
     offers_login: bool = False  # Under a login, it links to a login page and not to a logout.
     metas: str = ""  # The meta tags that may reserve its use, as lines of "name: content".
+    import_folders: tuple[tuple[str, str], ...] = ()  # Of its import map: each prefix, with the URL that it means.
     items: str | None = None  # What `visit` gave, as JSON lines.
     scripts: int | None = None  # Stands for the scripts that it runs, and the places that they may fill.
     from_hook: bool = False  # The user's own parser made it.
@@ -280,6 +291,31 @@ class Result:
     rendering: Rendering | None = None
     difference: Difference | None = None  # From the version before, if there was one and it differs at a glance.
     packed_served: bytes | None = None  # What the server sent, if the page's own body is a rendered one.
+
+
+class Exchange(NamedTuple):
+    """A request with its answer, which an archive keeps although it gave no page: robots.txt, data, an error."""
+
+    key: int  # Equal for the same answer to the same request.
+    url_id: int | None  # The URL for which it was made. None for robots.txt.
+    url: str
+    method: str
+    at: float
+    request_headers: str
+    request_body: bytes | None
+    status: int
+    headers: str
+    body: bytes  # Packed.
+    is_cut: int
+
+
+class FilePart(NamedTuple):
+    """A piece of a file that is too large to be held or stored in one."""
+
+    url_id: int
+    digest: int
+    number: int
+    data: bytes  # Packed.
 
 
 class Attempt(NamedTuple):

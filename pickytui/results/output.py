@@ -95,7 +95,7 @@ def filling(folder: Path) -> Iterator[Path]:
             yield Path(staging)
             for file in filter(Path.is_file, Path(staging).rglob("*")):
                 target = folder / file.relative_to(staging)
-                target.parent.mkdir(exist_ok=True)
+                target.parent.mkdir(parents=True, exist_ok=True)
                 file.replace(target)
     except OSError as error:
         raise PickyError(f"cannot write into {folder}: {os_words(error)}") from None

@@ -54,7 +54,7 @@ def _snippet(found: re.Match[str]) -> list[str]:
 
 def _confirm(crawl: Crawl, row: UrlRow, pattern: re.Pattern[str]) -> tuple[float, Hit] | None:
     in_title = next(phrases.find(pattern, phrases.tidy(row.title or "")), None)
-    in_text = list(islice(phrases.find(pattern, phrases.tidy(crawl.text(row))), _COUNTED))
+    in_text = list(islice(phrases.find(pattern, phrases.tidy(queries.shown_text(crawl.db, row))), _COUNTED))
     found = [*in_text, in_title] if in_title else in_text
     if not found:
         return None

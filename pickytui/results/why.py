@@ -9,6 +9,7 @@ from pickytui.model.values import Attempt, Rendering, State, UrlFlag
 from pickytui.results.status.activity import activity_of
 from pickytui.rules.actions import action_in_url, text_acts
 from pickytui.rules.addresses import is_private_host
+from pickytui.rules.admission import is_sitemap
 from pickytui.rules.robots import Robots, robots_names
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -107,7 +108,7 @@ def explain(crawl: Crawl, url: str) -> Explanation:
     for step in queries.path_to(crawl.db, row):
         note = " (redirects)" if step.redirect_to and step.id != row.id else ""
         if step.parent_id is None:
-            note += " (seed)" if step.flags & UrlFlag.SEED else " (sitemap)" if step.flags & UrlFlag.SITEMAP else ""
+            note += " (seed)" if step.flags & UrlFlag.SEED else " (sitemap)" if is_sitemap(step.flags) else ""
         explanation.path.append(step.url + note)
     return explanation
 

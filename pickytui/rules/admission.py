@@ -27,6 +27,7 @@ RULE_SETTINGS = frozenset(
     | {"header", "auth", "login", "login_sites", "cookie_sites", "allow_action", "allowed_kinds"}
 )
 _LONGEST_ORIGIN = len("https://") + 254 + len(":65535")
+_DEEPEST_IMPORT = 20  # Each module or stylesheet that imports the next counts as a hop.
 _LONGEST_RESOURCE = 16_000
 _SCRIPT_OR_STYLE = re.compile(r"\.(?:m?js|css)$")
 _SHALLOW_PAGE = re.compile(r"https?://(?:[^/?]*+/){1,3}+[^/?.]*+(?:\.html)?")  # Most links are, and this is quick.
@@ -34,6 +35,10 @@ _SHALLOW_PAGE = re.compile(r"https?://(?:[^/?]*+/){1,3}+[^/?.]*+(?:\.html)?")  #
 
 def is_only_embedded(flags: int) -> bool:
     return bool(flags & UrlFlag.EMBEDDED) and not flags & UrlFlag.LINKED
+
+
+def is_sitemap(flags: int) -> bool:
+    return bool(flags & UrlFlag.SITEMAP) and not flags & UrlFlag.TDMREP
 
 
 def is_archived(settings: Settings, flags: int) -> bool:
@@ -154,7 +159,7 @@ class Rules:
         if not (settings.check_external or settings.check_assets) or is_archived(settings, flags):
             return False
         origin, path = split(url)
-        if not (flags & UrlFlag.ANY_HOST or self.scope.contains(origin, path)):
+        if not (flags & UrlFlag.ANY_HOST or self.scope.contains(origin, path) or self._is_own_file(url)):
             is_in_reach = settings.asset_reach == "any" or (
                 settings.asset_reach == "hosts" and self.scope.reaches(origin)
             )
@@ -166,6 +171,10 @@ class Rules:
             and bool(self._by_file_type(path, flags))
         )
 
+    def _is_own_file(self, url: str) -> bool:
+        """An archive of one folder of a site also takes the documents that the site keeps in another."""
+        return self.settings.archive and bool(binary_suffix(split(url)[1])) and self.scope.reaches(split(url)[0])
+
     def _by_file_type(self, path: str, flags: int) -> Cause | None:
         settings, suffix = self.settings, binary_suffix(path)
         if is_only_embedded(flags):
@@ -173,12 +182,16 @@ class Rules:
             unknown = "." not in path.partition("?")[0].rpartition("/")[2]
             chosen = is_among(settings.types, None, path) if settings.types else settings.save and suffix
             return None if chosen or (unknown and (settings.save or settings.types)) else Cause(Reason.EMBEDDED)
-        return Cause(Reason.SUFFIX, "." + suffix) if suffix and not settings.downloads(None, path) else None
+        return (
+            Cause(Reason.SUFFIX, "." + suffix)
+            if suffix and not (settings.archive or settings.downloads(None, path))
+            else None
+        )
 
     def _by_address(self, url: str, flags: int, tested: bool) -> Cause | None:
         settings = self.settings
         origin, path = split(url)
-        if not (tested or flags & UrlFlag.ANY_HOST or self.scope.contains(origin, path)):
+        if not (tested or flags & UrlFlag.ANY_HOST or self.scope.contains(origin, path) or self._is_own_file(url)):
             return Cause(Reason.SCOPE, f"--scope {settings.scope}")
         if len(url) > settings.max_url_length:
             return Cause(Reason.TOO_LONG, f"--max-url-length {settings.max_url_length}")
@@ -205,7 +218,10 @@ class Rules:
             return Cause(Reason.NOFOLLOW)
         if settings.hooks and flags & UrlFlag.VETOED and not flags & (UrlFlag.LINKED | UrlFlag.EMBEDDED):
             return Cause(Reason.VETOED)
-        if hops > settings.max_redirects and not flags & UrlFlag.LINKED:
+        if (
+            hops > settings.max_redirects + _DEEPEST_IMPORT * is_archived(settings, flags)
+            and not flags & UrlFlag.LINKED
+        ):
             return Cause(Reason.REDIRECTS, f"--max-redirects {settings.max_redirects}")
         if settings.max_depth is not None and depth > settings.max_depth:
             return Cause(Reason.DEPTH, f"--max-depth {settings.max_depth}")

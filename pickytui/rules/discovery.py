@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pickytui.model.values import ParsedPage, Result, UrlFlag
 from pickytui.rules.admission import Rules, is_archived, is_only_embedded
 
-_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST
+_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.TDMREP
 
 
 class Discovery(NamedTuple):

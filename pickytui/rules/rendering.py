@@ -27,6 +27,7 @@ _QUERY_TOKEN = re.compile(r'"""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|#[^\r\n]*|[{}(
 DATA = ("XHR", "Fetch")
 NEEDED = ("Script", "Stylesheet", *DATA)
 FOR_PICTURES = ("Image", "Font")
+FILES = ("Script", "Stylesheet", "Media", "TextTrack", *FOR_PICTURES)
 
 
 @dataclass(slots=True, eq=False)
@@ -38,6 +39,7 @@ class PageGroup:
     paid: int = 0  # Pages that gained by being rendered.
     misses: int = 0  # Those in a row that did not.
     passed: int = 0  # Pages that were not rendered, since it had been given up.
+    lacks: str | None = None  # What its latest page lacked when it was rendered.
     out: int = 0  # Being rendered now.
     gains: set[int] = field(default_factory=set)  # What its pages gained before, such as a banner. Hashed.
 

@@ -1,7 +1,9 @@
 """The uses of a page that its site reserves. Where two sources disagree, the reservation holds."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from pickytui.rules.directives import SEARCH_ENGINE, robots_directives
 from pickytui.rules.robots import path_matches
@@ -10,6 +12,8 @@ from pickytui.util.text import printable
 PURPOSES = ("ai-train", "ai-input", "search")
 #: Each reserved purpose, with the line that says so.
 Reserved = dict[str, str]
+#: The rules of a tdmrep.json: each a pattern for paths, with "1" if it reserves them.
+TdmRules = Sequence[tuple[str, str]]
 
 _AI = ("ai-train", "ai-input")
 _EVERYTHING = ("bots", "all", "tdm")
@@ -22,6 +26,7 @@ _LABELS = {
 _PREFERENCE = re.compile(r"(?<![\w-])([a-z-]+)\s*=\s*[\"']?(y|yes|n|no)\b")
 _STATEMENTS = ("content-signal", "content-signals", "content-usage")
 _MOST_METAS = 20
+TDMREP_PATH = "/.well-known/tdmrep.json"
 
 
 def recorded_metas(metas: Iterable[tuple[str, str]], token: str) -> str:
@@ -61,8 +66,29 @@ def _fields(lines: str, where: str) -> list[tuple[str, str, str]]:
     return [(name.strip().lower(), value.strip(), f'{where} "{line}"') for line, name, value in parts]
 
 
-def _in_page(headers: str, metas: str, token: str) -> Iterator[tuple[str, str]]:
-    fields = [*_fields(headers, "the header"), *_fields(metas, "the meta tag")]
+def tdmrep_rules(text: str) -> TdmRules:
+    try:
+        rules = json.loads(text.lstrip("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        return []
+    return [
+        (rule["location"], str(int(rule["tdm-reservation"])))
+        for rule in (rules if isinstance(rules, list) else [rules])
+        if isinstance(rule, dict) and isinstance(rule.get("location"), str)
+        if rule.get("tdm-reservation") in (0, 1, "0", "1")
+    ]
+
+
+def _in_tdmrep(url: str, rules: TdmRules) -> list[tuple[str, str, str]]:
+    """The first rule that matches, as if it were a header."""
+    matching = ((place, value) for place, value in rules if path_matches(place, url))
+    return [
+        ("tdm-reservation", value, f'tdmrep.json, for "{printable(place, 200)}"')
+        for place, value in islice(matching, 1)
+    ]
+
+
+def _in_page(fields: list[tuple[str, str, str]], token: str) -> Iterator[tuple[str, str]]:
     for name, value, quote in fields:
         if name in _STATEMENTS:
             yield from ((purpose, quote) for purpose in PURPOSES if _refuses(value, purpose))
@@ -72,9 +98,12 @@ def _in_page(headers: str, metas: str, token: str) -> Iterator[tuple[str, str]]:
             if said & {"noindex", "none"}:
                 yield "search", quote
     mining = [(value, quote) for name, value, quote in fields if name == "tdm-reservation" and value in ("0", "1")]
-    if mining and mining[-1][0] == "1":  # The meta tag wins over the header.
+    if mining and mining[-1][0] == "1":  # The meta tag wins over the header, and that over the file.
         yield from ((purpose, mining[-1][1]) for purpose in _AI)
 
 
-def reserved_uses(url: str, robots_lines: Sequence[tuple[int, str]], headers: str, metas: str, token: str) -> Reserved:
-    return dict(sorted([*_in_robots(url, robots_lines), *_in_page(headers, metas, token)]))
+def reserved_uses(
+    url: str, robots_lines: Sequence[tuple[int, str]], headers: str, metas: str, token: str, tdmrep: TdmRules = ()
+) -> Reserved:
+    fields = [*_in_tdmrep(url, tdmrep), *_fields(headers, "the header"), *_fields(metas, "the meta tag")]
+    return dict(sorted([*_in_robots(url, robots_lines), *_in_page(fields, token)]))

@@ -244,9 +244,38 @@ class Content(Table):
     text = BlobField(null=True)  # Unpacking it may need the body.
     body = BlobField(null=True)
     metas = TextField(null=True)  # See `ParsedPage`. Null for a page that was fetched in format 1.
+    outline = TextField(null=True)  # An `Outline`, as JSON.
     item_lines = TextField(null=True)
     rendering = TextField(null=True)  # A `Rendering`, as JSON.
     served = BlobField(null=True)  # What the server sent, where `body` is the rendered document.
+
+
+class FilePart(Table):
+    """The body of a large file, in place of `Content.body`. It is of the page that has this URL and digest."""
+
+    url_id = IntegerField()
+    digest = IntegerField()
+    number = IntegerField()
+    data = BlobField()
+
+    class Meta:
+        indexes = ((("url_id", "digest", "number"), True),)
+
+
+class Exchange(Table):
+    """See `model.values.Exchange`."""
+
+    key = IntegerField(unique=True)
+    url_id = IntegerField(null=True, index=True)
+    url = TextField()
+    method = TextField()
+    at = FloatField()
+    request_headers = TextField()
+    request_body = BlobField(null=True)
+    status = IntegerField()
+    headers = TextField()
+    body = BlobField()
+    is_cut = IntegerField()
 
 
 class Link(Table):
@@ -460,7 +489,8 @@ class Fix(Table):
 CACHES = (Audit, Finding, Fix)
 TABLES = (
     *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, EarlierPage, Content),
-    *(Link, Tally, Trap, Request, Cookie, Event, Undo, Visit, Change, Incident, Notice, KnownError, Exported, *CACHES),
+    *(Link, Tally, Trap, Request, Cookie, Event, Undo, Visit, Change, Incident, Notice, KnownError, Exported),
+    *(FilePart, Exchange, *CACHES),
 )
 
 

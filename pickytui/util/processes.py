@@ -5,7 +5,8 @@ import os
 import resource
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _DESCRIPTORS_RESERVED = 80  # For the store, the parsers, and the program itself.
 
@@ -55,3 +56,29 @@ def descriptor_warning(concurrency: int) -> str | None:
     if concurrency <= (share := descriptor_share()):
         return None
     return f"only {descriptor_limit()} files may be open, so at most {share} requests go at once; see ulimit -n"
+
+
+def _address_space() -> int | None:
+    with suppress(OSError), open("/proc/self/statm") as file:
+        return int(file.read().split()[0]) * resource.getpagesize()
+    return None
+
+
+def limit_memory(room: int) -> None:
+    """Allow this much beyond what the process has now. Where that cannot be measured, nothing is limited."""
+    if used := _address_space():
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (used + room, resource.getrlimit(resource.RLIMIT_AS)[1]))
+
+
+@contextmanager
+def beyond_memory_limit() -> Iterator[None]:
+    """For loading a library. Afterwards the process has as much room as it had before."""
+    (soft, hard), used = resource.getrlimit(resource.RLIMIT_AS), _address_space()
+    if soft != hard:
+        resource.setrlimit(resource.RLIMIT_AS, (hard, hard))
+    try:
+        yield
+    finally:
+        if soft != hard and used:
+            limit_memory(soft - used)

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from pickytui.content.document import Document, Source
-from pickytui.content.language import by_turbohtml
+from pickytui.content.language import language_of
+from pickytui.content.language_model import load_detector
 from pickytui.content.links import add_links
 from pickytui.content.parse import parse
 from pickytui.content.sitemap import is_sitemap
@@ -139,9 +140,28 @@ def test_no_bytes_crash_a_parser(seed):
         assert verdict.allowed or verdict.line
 
 
-@pytest.mark.parametrize("language", SENTENCES)
-def test_without_cld2_a_language_is_still_told(language):
-    assert (by_turbohtml(SENTENCES[language] * 3), by_turbohtml("go")) == (language, None)
+RARER = {
+    "is": "Ferjan fer frá bryggjunni snemma á morgnana og kemur aftur þegar dimmir á kvöldin.",
+    "eu": "Trena goizean goiz ateratzen da geltokitik eta gauean itzultzen da herrira.",
+    "sw": "Treni huondoka kituoni mapema asubuhi na hurudi mjini wakati wa usiku.",
+    "so": "Tareenku wuxuu ka baxaa saldhigga subaxda hore, wuxuuna magaalada ku soo noqdaa habeenkii.",
+    "zh": "早班火车在面包师开门之前就离开了港口，晚上才回到城里。",
+}
+
+
+@pytest.mark.parametrize(("language", "text"), [*(SENTENCES | RARER).items(), (None, "go"), (None, "12 345 67 " * 9)])
+def test_a_language_is_told_or_left_open(language, text):
+    assert language_of(text) == language
+
+
+def test_the_language_model_is_unpacked_once_and_again_if_it_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    load_detector()
+    (weights,) = tmp_path.rglob("weights.npy")
+    weights.write_bytes(weights.read_bytes()[:500])
+    load_detector()
+    monkeypatch.delattr("pickytui.content.language_model.load_model")
+    assert load_detector().classify(SENTENCES["fr"])[0] == "fr"
 
 
 def test_plain_links_resolve_as_a_browser_resolves_them():

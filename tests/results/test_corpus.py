@@ -159,3 +159,23 @@ def test_items_come_from_any_collection_and_a_recrawl_replaces_them(picky, web):
         Path(f"hooks{number}.py").write_text(f"import types\ndef visit(page): return {given}")
         picky(command, site.url, "--delay", 0, "--hooks", f"hooks{number}.py")
         assert picky("export", "--items").records == [{"url": site / "", "n": number, "raw": "x"}]
+
+
+def test_a_purpose_obeys_the_sites_file_of_reservations(picky, web):
+    rules = '[{"location": "/paid/free", "tdm-reservation": 0}, {"location": "/paid/*", "tdm-reservation": 1}]'
+    pages = {path: html(text=words(path)) for path in ("/paid/a", "/paid/free")}
+    pages["/paid/b"] = html(text=words("b"), tdm_reservation=0)
+    site = web.site({"/": html(*pages), **pages, "/.well-known/tdmrep.json": served(rules, "application/octet-stream")})
+    picky.crawl(site.url)
+    assert "recrawl --tdmrep" in picky("export", "--purpose", "ai-train").err
+    picky("recrawl", "--tdmrep")
+    exported = picky("export", "--purpose", "ai-train", "--format", "chunks")
+    assert {one["url"].removeprefix(site.url) for one in exported.records} == {"/", "/paid/free", "/paid/b"}
+    assert "tdmrep" not in exported.err and site.counts()["/.well-known/tdmrep.json"] == 1
+    assert 'tdmrep.json, for "/paid/*"' in picky("why", site / "paid/a").out
+
+
+@pytest.mark.one_store
+def test_an_export_that_noindex_has_emptied_says_so(picky, web):
+    picky.crawl(web.site({"/": html(text=words(1), x_robots_tag="noindex")}).url)
+    assert all("left out 1 marked noindex" in picky("export", "-o", name).err for name in ("pages/", "sitemap.xml"))

@@ -6,7 +6,7 @@ from pickytui.results.search import search
 from pickytui.rules import phrases
 from pickytui.store.search import index
 from tests.support.running import wait_for
-from tests.support.web import branching, html, text
+from tests.support.web import branching, html, text, words
 
 TEXTS = {
     "/call": "Call <code>asyncio.<b>run</b>()</code> once, don’t loop",
@@ -88,3 +88,11 @@ def test_an_unknown_flag_is_no_part_of_the_phrase(picky, web):
     picky.crawl(site.url)
     assert "--unknown-flag" in picky("search", "use", "--unknown-flag", code=2).err
     assert site.url in picky.run("search", "--db", picky.db, "--", "use", "--unknown-flag").out
+
+
+def test_a_phrase_is_found_wherever_the_page_shows_it(picky, web):
+    body = f"<h1>Winter timetable</h1><main><nav>On this page</nav>{words(1)}</main><footer>Dogs travel free</footer>"
+    picky.crawl(web.site({"/": html(text=body)}).url)
+    for phrase in ("winter timetable", "on this page", "dogs travel"):
+        assert len(picky("search", phrase, "--format", "jsonl").records) == 1
+    assert picky("export", "--text").records[0]["text"] == words(1)

@@ -21,6 +21,25 @@ trailer <</Root 1 0 R/Info 5 0 R>>
 """.encode()
 
 
+def book(*pages, bookmarks=(), ballast=0):
+    """Each page is a list of (size, height, text), in Helvetica, or in Courier if the text begins with "$"."""
+    fonts = "".join(f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{name}>>" for name in ("Helvetica", "Courier"))
+    kids, first = " ".join(f"{10 + 2 * number} 0 R" for number in range(len(pages))), 10 + 2 * len(pages)
+    objects = {1: "<</Type/Catalog/Pages 2 0 R/Outlines 3 0 R>>", 3: f"<</First {first} 0 R>>"}
+    objects[2] = f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/MediaBox[0 0 600 800]/Resources<</Font<<{fonts}>>>>>>"
+    for number, lines in enumerate(pages):
+        drawing = "".join(
+            f"BT /{'Courier' if text[0] == '$' else 'Helvetica'} {size} Tf 50 {height} Td ({text}) Tj ET\n"
+            for size, height, text in lines
+        )
+        objects[10 + 2 * number] = f"<</Type/Page/Parent 2 0 R/Contents {11 + 2 * number} 0 R>>"
+        objects[11 + 2 * number] = f"<</Length {len(drawing)}>> stream\n{drawing}\nendstream"
+    for number, (title, page) in enumerate(bookmarks, first):
+        objects[number] = f"<</Title({title})/Dest[{8 + 2 * page} 0 R/Fit]/Next {number + 1} 0 R>>"
+    written = "".join(f"{number} 0 obj {body} endobj\n" for number, body in objects.items())
+    return f"%PDF-1.7\n%{'x' * ballast}\n{written}trailer <</Root 1 0 R>>\n".encode()
+
+
 def zipped(parts):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:

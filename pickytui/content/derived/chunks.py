@@ -43,15 +43,18 @@ def _underlined(lines: list[str], number: int) -> re.Match[str] | None:
 
 
 def _sections(page: Rendered) -> Iterator[_Section]:
-    """A heading with nothing under it goes with the next."""
-    section, fence = _Section(), ""
+    """A heading with nothing under it goes with the next. Each page of a PDF starts a section too."""
+    section, fence, pdf_page = _Section(), "", ""
     lines = page.markdown.split("\n")
     for number, line in enumerate(lines):
         heading = None if fence else _HEADING.fullmatch(line) or _underlined(lines, number)
+        begins_page = page.fragments.get(number, "").startswith("page=")
+        if (heading or begins_page) and section.has_text:
+            yield section
+            section = _Section(pdf_page, section.path)
+        if begins_page:
+            pdf_page = section.fragment = page.fragments[number]
         if heading:
-            if section.has_text:
-                yield section
-                section = _Section(path=section.path)
             level = len(heading[1])
             section.path = [*(above for above in section.path if above[0] < level), (level, _plain(heading[2]))]
             section.fragment = page.fragments.get(number) or section.fragment

@@ -15,6 +15,7 @@ from pickytui.content.derived.lists import prepare_lists
 from pickytui.content.derived.tables import simplify_tables
 from pickytui.content.html import LAZY_SOURCES, candidates_in
 from pickytui.model.urls import WEB, resolve
+from pickytui.model.values import Outline
 from pickytui.util.text import printable_block
 
 _ANY_HEADING = ", ".join(HEADINGS)
@@ -22,6 +23,7 @@ _UNKNOWN_BLOCKS = ("center", "legend", "menu", "search", "hgroup", "marquee", "d
 # A heading is followed through the writer by its number between these noncharacters.
 _MARK = "\ufdd0"
 _MARKED = re.compile(f"{_MARK}([0-9]{{1,7}}){_MARK}|{_MARK}")
+_BULLET = re.compile("^[•◦▪■‣●–] *")
 _ACTS = re.compile(r"<[A-Za-z/!?]|\]\(|`")
 _ODD_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _MARKUP = re.compile(r"[\\`*\[<|~]|(?<!\w)_|&(?=#?\w+;)|^[#>=+-]", re.M)
@@ -45,11 +47,32 @@ _OPTIONS = Markdown(
 
 class Rendered(NamedTuple):
     markdown: str
-    fragments: dict[int, str]  # What each heading is known by, by the number of its line from 0.
+    fragments: dict[int, str]  # What a heading or a PDF's page is known by, by the number of its line from 0.
 
 
 def escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def from_outline(text: str, outline: Outline) -> Rendered:
+    """For a PDF. Each page's first line has the fragment by which a viewer opens that page."""
+    levels, code = dict(outline.headings), set(outline.code)
+    pages = {place: page for page, place in enumerate(outline.pages, 1)}
+    paragraphs, fragments, line = list[str](), {}, 0
+    for place, words in enumerate(map(printable_block, text.split("\n\n"))):
+        if place in pages:
+            fragments[line] = f"page={pages[place]}"
+        if place in levels:
+            paragraphs.append(f"{'#' * levels[place]} {escaped(words)}")
+        else:
+            paragraphs.append(_fenced(words) if place in code else _BULLET.sub("- ", escaped(words)))
+        line += paragraphs[-1].count("\n") + 2
+    return Rendered("\n\n".join(paragraphs), fragments)
 
 
 def from_text(text: str, media_type: str, url: str) -> Rendered:
@@ -62,9 +85,7 @@ def from_text(text: str, media_type: str, url: str) -> Rendered:
     is_prose = "html" in media_type or not is_source or (is_plain and not re.search(r"^[ \t]+\S", text, re.M))
     if is_prose or not text:
         return Rendered(escaped("\n".join(line.strip() for line in text.split("\n"))), {})
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    language = "" if is_plain else re.split("[/+]", media_type)[-1].removeprefix("x-")
-    return Rendered(f"{fence}{language}\n{text}\n{fence}", {})
+    return Rendered(_fenced(text, "" if is_plain else re.split("[/+]", media_type)[-1].removeprefix("x-")), {})
 
 
 def from_elements(parts: Sequence[Element], base: str) -> Rendered:

@@ -10,13 +10,14 @@ from pickytui.content.derived.blocks import shown_blocks
 from pickytui.content.derived.chunks import Chunk, chunks_of
 from pickytui.content.derived.hidden import strip_unseen
 from pickytui.content.derived.main_content import Choices, main_content
-from pickytui.content.derived.markdown import Rendered, from_elements, from_text
+from pickytui.content.derived.markdown import Rendered, from_elements, from_outline, from_text
 from pickytui.content.derived.metadata import metadata_of
 from pickytui.content.document import Source
 from pickytui.content.html import read_html
 from pickytui.content.text import mark_raised, plain_text, take_readings
 from pickytui.content.trees import base_of, tree_of
 from pickytui.model.media import HTML_TYPES
+from pickytui.model.values import Outline
 from pickytui.util.text import printable_block
 
 
@@ -43,11 +44,12 @@ class Derived:
         if wanted.chunk_size:
             self.chunks = chunks_of(rendered, wanted.chunk_size)
 
-    def take_text(self, text: str, source: Source, wanted: Wanted) -> None:
+    def take_text(self, text: str, source: Source, wanted: Wanted, outline: Outline | None = None) -> None:
         """For a file that is no HTML, and for a page whose body is not at hand."""
         self.content = printable_block(text).strip("\n")
         if wanted.markdown:
-            self.take_markdown(from_text(text, source.media_type, source.url), wanted)
+            rendered = from_outline(text, outline) if outline else from_text(text, source.media_type, source.url)
+            self.take_markdown(rendered, wanted)
 
 
 def block_keys(body: bytes, source: Source) -> frozenset[int]:

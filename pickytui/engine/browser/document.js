@@ -13,6 +13,12 @@
   };
   const top = document.documentElement, hasShadows = [...top.querySelectorAll("*")].some(element => element.shadowRoot);
   const copy = hasShadows ? flat(top) : inert.importNode(top, true);
+  // Rules that a script has inserted are in no markup.
+  const rulesOf = sheet => [...sheet.cssRules].map(rule => rule.cssText).join("\n").replaceAll("</", "<\\/");
+  const unwritten = [...document.querySelectorAll("style:empty")].map(style => style.sheet).concat(document.adoptedStyleSheets);
+  for (const sheet of unwritten.filter(sheet => sheet?.cssRules.length)) {
+    (copy.querySelector("head") ?? copy).appendChild(inert.createElement("style")).textContent = rulesOf(sheet);
+  }
   for (const unused of copy.querySelectorAll("noscript")) unused.remove();
   return { url: location.href.slice(0, 32768), html: ("<!doctype html>" + copy.outerHTML).slice(0, most).toWellFormed() };
 })

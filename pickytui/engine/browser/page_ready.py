@@ -30,6 +30,12 @@ class Look(NamedTuple):
     letters: float
     own_letters: float  # Outside its header, footer and menus.
     has_match: bool
+    placeholder: str = ""  # Such as "Loading…".
+    apology: str = ""
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.own_letters <= _SPARSE
 
 
 async def _answers(traffic: Traffic, *, is_patient: bool) -> None:
@@ -57,7 +63,8 @@ async def settle(traffic: Traffic, look_at: Callable[[float], Awaitable[Look]], 
             grew_at = asked_at = time.monotonic()
         traffic.script_bytes, look = 0, await look_at(calm)
         now, is_empty = time.monotonic(), runs_scripts and look.own_letters <= _EMPTY
-        is_sparse = runs_scripts and look.own_letters <= _SPARSE
+        is_waiting = runs_scripts and bool(look.placeholder)
+        is_sparse = runs_scripts and (look.is_sparse or is_waiting)
         if before is None or look.letters > before.letters:
             grew_at = min(now, asked_at + _LONGEST_GROWTH)
         if traffic.count != count or (is_empty and not was_empty) or (is_sparse and traffic.pending):
@@ -69,8 +76,11 @@ async def settle(traffic: Traffic, look_at: Callable[[float], Awaitable[Look]], 
         elif look.letters > letters_at_release and traffic.release(also_repeats=False):
             letters_at_release = look.letters
             continue
-        patience = _PATIENCE_WHEN_EMPTY if is_empty else _PATIENCE
+        patience = _PATIENCE_WHEN_EMPTY if is_empty or (is_waiting and look.is_sparse) else _PATIENCE
         has_plans = (min(look.timer, look.interval) if is_sparse else look.timer) <= (patience if is_empty else _SOON)
         is_restless = has_plans or not look.is_calm or look.busy > traffic.deferred + traffic.pending
+        if is_waiting and not (traffic.lost or is_restless):  # It may be at work in a way that does not show.
+            is_restless = True
+            await asyncio.sleep(_CALM_WHEN_EMPTY)
         if look.has_match and not (is_restless and now < grew_at + patience):
             return look

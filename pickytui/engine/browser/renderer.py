@@ -87,7 +87,7 @@ class Renderer:
             if plain.scripts is not None:
                 group = self._trials.group_of(job.url, plain.scripts, is_shell=is_shell)
             if group is None or group.trials_left <= 0:
-                _pass_over(result, "it runs no script" if plain.scripts is None else _GIVEN_UP)
+                _pass_over(result, "it runs no script" if plain.scripts is None else _GIVEN_UP, group)
                 return None
         with self._frontier.rendering(lease):
             self._wake()
@@ -107,7 +107,7 @@ class Renderer:
         async with self._judged:
             await self._judged.wait_for(lambda: group.out < group.trials_left or group.trials_left <= 0)
         if group.trials_left <= 0:
-            _pass_over(result, _GIVEN_UP)
+            _pass_over(result, _GIVEN_UP, group)
             return None
         group.out += 1
         why = "it is empty without JavaScript" if group.is_shell else "pages of its kind are tried both ways"
@@ -134,11 +134,9 @@ class Renderer:
             adopt_script_redirect(result, target, settings.strip_param)
             return None
         body = _body_of(shown.html or "", settings)
-        page = (
-            await self._parsers.parse(source._replace(media_type="text/html", rendered=True, may_render=False), body)
-            if shown.html
-            else Cause(Reason.RENDER)
-        )
+        loaded = shown.loaded if settings.archive else ()
+        source = source._replace(media_type="text/html", rendered=True, may_render=False, loaded=loaded)
+        page = await self._parsers.parse(source, body) if shown.html else Cause(Reason.RENDER)
         if isinstance(page, Cause):
             body.close()
             result.cause = Cause(Reason.RENDER, shown.trouble or page.detail)
@@ -146,8 +144,11 @@ class Renderer:
         words, links = gain_of(plain, page)
         if group:
             self._trials.note(group, words, links)
+            group.lacks = shown.lacks
             rendering.why += f"; rendering added {plural(len(words), 'word')} and {plural(len(links), 'link')}"
-        if group and not (group.is_shell or words or links or shown.trouble or _says_otherwise(plain, page)):
+        loads_more = settings.archive and not set(page.keys).issubset(plain.keys)
+        is_otherwise = shown.trouble or shown.lacks or loads_more or _says_otherwise(plain, page)
+        if group and not (group.is_shell or words or links or is_otherwise):
             body.close()
             return None
         page.shortfall = _shortfall(page, shown, body, refused)
@@ -195,10 +196,12 @@ def _with_encoding(response: Response, encoding: str | None) -> CIMultiDictProxy
     return CIMultiDictProxy(headers)
 
 
-def _pass_over(result: Result, why: str) -> None:
+def _pass_over(result: Result, why: str, group: PageGroup | None) -> None:
     result.rendering = Rendering(why)
     if result.cause and result.cause.reason is Reason.JAVASCRIPT:
         result.cause = Cause(Reason.RENDER, "it is empty, as others of its kind stayed when they were rendered")
+    elif group and group.lacks and not result.cause:
+        result.cause = Cause(Reason.RENDER, f"as with another of its kind: {group.lacks}")
 
 
 def _redirect_in(shown: "Shown", job: Job) -> str | None:
@@ -222,8 +225,8 @@ def _place(url: str) -> tuple[str, str]:
 
 def _body_of(html: str, settings: Settings) -> Body:
     body, data = Body(), (_BOM + html).encode(errors="replace")
-    body.write(data[: settings.max_size])
-    body.cut_at = settings.max_size if len(data) > settings.max_size else None
+    body.write(data[: settings.largest_page])
+    body.cut_at = settings.largest_page if len(data) > settings.largest_page else None
     return body
 
 
@@ -241,11 +244,12 @@ def _shortfall(page: ParsedPage, shown: "Shown", body: Body, refused: dict[str, 
         return Cause(Reason.TOO_LARGE, show_bytes(body.cut_at))
     if page.shortfall and page.shortfall.reason is Reason.JAVASCRIPT:
         clues = [*(f"{url}: {why}" for url, why in refused.items()), *shown.errors, *filter(None, [shown.trouble])]
+        clues = [*filter(None, [shown.lacks]), *clues]
         is_blank = page.packed_text is None or clues
         return (
             Cause(Reason.RENDER, "it stayed empty" + "".join(f"; {clue}" for clue in clues[:1])) if is_blank else None
         )
-    return Cause(Reason.RENDER, shown.trouble) if shown.trouble else page.shortfall
+    return Cause(Reason.RENDER, trouble) if (trouble := shown.trouble or shown.lacks) else page.shortfall
 
 
 def _save_picture(folder: str, url: str, picture: bytes) -> str | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache, TTLCache
 
+from pickytui.engine.archiver import record_exchange
 from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader, NoTurnError
 from pickytui.engine.frontier.frontier import Frontier
@@ -29,8 +30,9 @@ _OVERHEAD = 3000
 _UNREACHABLE_FOR = 60
 _PASSING = (429, 502, 503, 504)
 _NOT_TO_BE_KEPT = re.compile(
-    r"^cache-control:.*(?:no-store|no-cache|max-age=0)|^vary:.*(?:referer|cookie|\*)", re.I | re.M
+    r"^cache-control:.*(?:no-store|no-cache|max-age=0)|^vary:.*(?:referer|cookie)", re.I | re.M
 )
+_VARY = re.compile("^vary:(.*)", re.I | re.M)
 
 
 class Answer(NamedTuple):
@@ -44,6 +46,11 @@ class Answer(NamedTuple):
         return replace(self.response, body=body)
 
 
+class _Varying(NamedTuple):
+    names: list[str]  # Of the request's headers on which the answer depends.
+    latest_key: str
+
+
 @dataclass(eq=False)
 class Need:
     """One request of a page."""
@@ -53,6 +60,7 @@ class Need:
     request: Request
     is_data: bool  # Otherwise it is a script, a style or the like.
     may_reuse: bool = True
+    may_act: bool = False  # So it is never sent twice.
     lease: Lease | None = None  # Once it has lined up for a turn.
 
 
@@ -66,10 +74,11 @@ class Resources:
         wake: Callable[[], None],
     ) -> None:
         self._settings, self._frontier, self._downloader, self._robots = context.settings, frontier, downloader, robots
-        self._wake = wake
+        self._context, self._wake = context, wake
         self._answers = LRUCache[str, Answer](_CACHED_BYTES, lambda answer: len(answer.packed) + _OVERHEAD)
         self._unreachable = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, context.now)  # By origin.
         self._hanging = TTLCache[str, Cause](1000, _UNREACHABLE_FOR, context.now)  # By URL.
+        self._varying = LRUCache[str, _Varying](10_000)  # By URL.
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
     def forget(self) -> None:
@@ -82,7 +91,7 @@ class Resources:
         return answer
 
     def recall(self, url: str) -> Answer | None:
-        return self._answers.get(url)
+        return self._answers.get(self._varying[url].latest_key if url in self._varying else url)
 
     def give_up(self, need: Need) -> Cause:
         """Note that a page was done without a resource. Other pages need not wait for that script again."""
@@ -96,11 +105,11 @@ class Resources:
         request = need.request
         if refusal := self._refusal(need) or self._hanging.get(request.url):
             return refusal
-        key = f"{request.url} {_chosen_headers(request.headers)}" if need.is_data else request.url
         if request.method != "GET" or not need.may_reuse:
-            return await self._fetch(need, None)
-        async with self._locks.setdefault(key, asyncio.Lock()):
-            return self._answers.get(key) or await self._fetch(need, key)
+            return await self._fetch(need, may_keep=False)
+        async with self._locks.setdefault(_key(need, ()), asyncio.Lock()):
+            names = self._varying[request.url].names if request.url in self._varying else ()
+            return self._answers.get(_key(need, names)) or await self._fetch(need, may_keep=True)
 
     def _refusal(self, need: Need) -> Cause | None:
         request, settings = need.request, self._settings.current
@@ -109,7 +118,7 @@ class Resources:
             settings, request.url, trusted=request.trusted, is_dropped=is_dropped, is_data=need.is_data
         )
 
-    async def _fetch(self, need: Need, key: str | None) -> Answer | Cause:
+    async def _fetch(self, need: Need, *, may_keep: bool) -> Answer | Cause:
         try:
             if refusal := await self._ask_robots(need):
                 return refusal
@@ -119,14 +128,20 @@ class Resources:
         finally:
             self._wake()
         with closing(response):
+            if need.is_data:  # Other files become links of the page, which an archive takes as it does any.
+                record_exchange(self._context, need.request, response, need.job.id)
             if response.cause or (response.body and response.body.cut_at):
                 return response.cause or Cause(
                     Reason.WITHHELD, f"it is over --max-size {show_bytes(need.request.limit)}"
                 )
             body, status = response.body.read() if response.body else b"", response.status or 0
         is_lasting = status not in (401, 403, 408, *_PASSING) and status < 500
-        if key and is_lasting and not (need.is_data and _NOT_TO_BE_KEPT.search(response.headers or "")):
-            return self.remember(key, response, body)
+        names = ",".join(_VARY.findall(response.headers or "")).title().replace(",", " ").split()
+        forbids_keeping = "*" in names or (need.is_data and _NOT_TO_BE_KEPT.search(response.headers or ""))
+        if may_keep and is_lasting and not forbids_keeping:
+            if names:
+                self._varying[need.request.url] = _Varying(names, _key(need, names))
+            return self.remember(_key(need, names), response, body)
         return Answer(replace(response, body=None), pack(body))
 
     async def _ask_robots(self, need: Need) -> Cause | None:
@@ -148,7 +163,7 @@ class Resources:
         return None if verdict.allowed else Cause(Reason.ROBOTS, str(verdict))
 
     async def _download(self, need: Need) -> Response:
-        request, tries_left = need.request, self._settings.current.retries
+        request, tries_left = need.request, 0 if need.may_act else self._settings.current.retries
         with self._frontier.resource_lease(need.page, need.job, request.url) as need.lease:
             while True:
                 await self._downloader.wait_for_turn(need.lease, request.url)
@@ -170,5 +185,8 @@ class Resources:
         return request._replace(headers=headers | ({"Cookie": "; ".join(own)} if own else {}))
 
 
-def _chosen_headers(headers: Mapping[str, str]) -> list[tuple[str, str]]:
-    return sorted((name, value) for name, value in headers.items() if name not in ("Referer", "Cookie"))
+def _key(need: Need, varying: Container[str]) -> str:
+    """Data may depend on any header that its script chose, and a file on those that its server names in Vary."""
+    headers = need.request.headers.items()
+    deciding = [one for one in headers if one[0] in varying or (need.is_data and one[0] not in ("Referer", "Cookie"))]
+    return f"{need.request.url} {sorted(deciding)}" if deciding or need.is_data else need.request.url

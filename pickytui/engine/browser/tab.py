@@ -17,6 +17,7 @@ from pickytui.config.settings import Settings
 from pickytui.engine.browser.page_ready import Look, settle
 from pickytui.engine.browser.traffic import Traffic
 from pickytui.model.urls import WEB, split
+from pickytui.rules.unfinished import APOLOGY, PLACEHOLDER, Signs, what_is_lacking
 from pickytui.util.text import one_line, printable
 from pickytui.util.units import show_seconds
 
@@ -37,6 +38,8 @@ class Shown:
     redirect: str | None = None
     trouble: str | None = None
     errors: list[str] = field(default_factory=list)
+    lacks: str | None = None  # Why it is not the whole page, although it has come to rest.
+    loaded: tuple[str, ...] = ()  # The scripts, styles, pictures and the like that it asked for.
     picture: bytes | None = None
 
 
@@ -93,6 +96,12 @@ class Tab:
                 shown.trouble = f"{what} after {show_seconds(settings.timeout)}"
             if not (shown.redirect or traffic.failure):
                 await self._read(shown, settings)
+                look = (runs_scripts and self._last_look) or _RESTLESS
+                had_trouble = bool(shown.errors or traffic.refused)
+                shown.lacks = what_is_lacking(
+                    Signs(look.placeholder, look.apology, look.is_sparse, had_trouble, traffic.lost)
+                )
+                shown.loaded = tuple(traffic.loaded)
         except TimeoutError:
             self.is_sound, shown.trouble = False, "its scripts never stop"
         except Error as error:
@@ -138,8 +147,8 @@ class Tab:
         language, selector = language_of(settings.wait_for or "")
 
         async def look_at(calm: float) -> Look:
-            call = f"__pickytui.look({1000 * calm}, {json.dumps(selector)}, {json.dumps(language == 'xpath')})"
-            said = await self._evaluate(call)
+            asked = json.dumps([1000 * calm, selector, language == "xpath", [PLACEHOLDER, APOLOGY]])
+            said = await self._evaluate(f"__pickytui.look(...{asked})")
             self._last_look = _look_from(said)
             return self._last_look
 
@@ -172,7 +181,7 @@ class Tab:
                 "Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "pickytui"}
             )
             document = await self._evaluate(
-                f"{_DOCUMENT}({settings.max_size + 1})", contextId=world["executionContextId"]
+                f"{_DOCUMENT}({settings.largest_page + 1})", contextId=world["executionContextId"]
             )
         if document is None or not document["url"].startswith(WEB):
             raise Error("it left no document")
@@ -189,7 +198,8 @@ class Tab:
 def _look_from(said: Any) -> Look:
     """The page can tamper with what is said."""
     try:
-        return Look._make(float(said[name]) for name in Look._fields)
+        texts = (printable(one_line(str(said[name])[:200])) for name in Look._fields[-2:])
+        return Look._make((*(float(said[name]) for name in Look._fields[:-2]), *texts))
     except (KeyError, TypeError, ValueError):
         return _RESTLESS
 

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
@@ -14,10 +14,12 @@ from pickytui.engine.frontier.queues import Lease
 from pickytui.engine.http.client import Request
 from pickytui.model.compression import unpack
 from pickytui.model.media import binary_suffix
-from pickytui.model.reasons import Cause, status_cause
+from pickytui.model.reasons import Cause, Reason, status_cause
 from pickytui.model.urls import WEB, resolve, split, url_key
 from pickytui.model.values import Job
-from pickytui.rules.rendering import DATA, FOR_PICTURES, NEEDED, only_reads
+from pickytui.rules.patterns import matches_any
+from pickytui.rules.rendering import DATA, FILES, FOR_PICTURES, NEEDED, only_reads
+from pickytui.rules.unfinished import may_bring_content
 from pickytui.util.text import printable
 
 #: Sends a command of the DevTools protocol to the browser. It gives None for a failure.
@@ -25,6 +27,8 @@ Send = Callable[[str, dict[str, Any]], Awaitable[object]]
 Event = dict[str, Any]  # A Fetch.requestPaused.
 
 _MOST_REQUESTS = 500
+_MOST_FILES = 2000
+_LARGEST_RESOURCE = 16 << 20
 _MOST_NOTES = 30
 _MOST_RELOADS = 2
 _SAME_BEFORE_A_POLL = 3  # Several parts of a page may well ask for the same thing.
@@ -75,6 +79,8 @@ class Traffic:
         self.script_bytes = 0  # Given since the page was last found calm.
         self.redirect: str | None = None
         self.refused: dict[str, str] = {}
+        self.lost = ""  # See `Signs`.
+        self.loaded: dict[str, None] = {}  # The files that it asked for, in order, whether or not it got them.
         self.failure: BaseException | None = None  # Of ours, such as a full disk.
 
     # How the page stands
@@ -126,14 +132,24 @@ class Traffic:
         url, method = request["url"], request["method"]
         if kind == "Other" and _SCRIPT.search(url):  # A worker's.
             kind = "Script"
+        is_prefetch = bool(_NOT_FOR_NOW.search(str(request["headers"])))
+        if (
+            kind in FILES
+            and method == "GET"
+            and url.startswith(WEB)
+            and not is_prefetch
+            and len(self.loaded) < _MOST_FILES
+        ):
+            self.loaded[url] = None
         if kind == "Document":
             self._navigate(event)
         elif method == "OPTIONS" and "Access-Control-Request-Method" in request["headers"]:
             self._start(self._allow_preflight(event))
-        elif kind not in self._kinds or not url.startswith(WEB) or _NOT_FOR_NOW.search(str(request["headers"])):
+        elif kind not in self._kinds or not url.startswith(WEB) or is_prefetch:
             self._start(self._send(*refusal(event)))
-        elif not only_reads(method, request.get("postData")):
-            self._refuse(event, f"a {method[:20]} might change the site")
+        elif not (only_reads(method, request.get("postData")) or self._is_allowed(event)):
+            remedy = "; if it only reads, match it with --allow-action REGEX" * (method == "POST")
+            self._refuse(event, f"a {method[:20]} might change the site{remedy}")
         elif self.count + len(self._deferred) >= _MOST_REQUESTS:
             self._refuse(event, f"the page has made {_MOST_REQUESTS} requests")
         else:
@@ -160,8 +176,20 @@ class Traffic:
             self.changed.set()
         self._start(self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], "responseCode": 204}))
 
+    def _is_allowed(self, event: Event) -> bool:
+        return event["request"]["method"] == "POST" and matches_any(
+            self._settings.allow_action, event["request"]["url"]
+        )
+
+    def _note_loss(self, event: Event, why: str) -> None:
+        url, method = event["request"]["url"], event["request"]["method"]
+        is_for_data = event["resourceType"] in DATA and method in ("GET", "POST")
+        if is_for_data and may_bring_content(url, self._opened.job.url, is_post=method == "POST"):
+            self.lost = self.lost or f"{printable(url, 200)}: {printable(why, 200)}"
+
     def _refuse(self, event: Event, why: str) -> None:
         self._note(event["request"]["url"], why)
+        self._note_loss(event, why)
         self._start(self._send(*refusal(event)))
 
     def _note(self, url: str, why: str) -> None:
@@ -183,10 +211,11 @@ class Traffic:
     def _take_up(self, event: Event, *, may_reuse: bool) -> None:
         asked, (lease, job, page, _) = event["request"], self._opened
         headers = {name.title(): value for name, value in asked["headers"].items() if not _OURS_TO_SET.fullmatch(name)}
-        form = asked["postData"].encode(errors="replace") if asked["method"] == "POST" else None
+        sent = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
+        form = sent or asked.get("postData", "").encode(errors="replace") if asked["method"] == "POST" else None
         request = Request(
             resolve(asked["url"]) or asked["url"],
-            self._settings.max_size,
+            self._settings.max_size or _LARGEST_RESOURCE,
             asked["method"],
             trusted=page.response.private,
             form=form,
@@ -195,6 +224,7 @@ class Traffic:
         )
         self.count += 1
         need = self._pending[event["requestId"]] = Need(lease, job, request, event["resourceType"] in DATA, may_reuse)
+        need.may_act = not only_reads(asked["method"], asked.get("postData"))
         self._start(self._answer(event, need))
 
     async def _answer(self, event: Event, need: Need) -> None:
@@ -203,10 +233,14 @@ class Traffic:
         self._pending[event["requestId"]] = None
         if isinstance(answer, Cause):
             self._note(need.request.url, str(answer))
+            if answer.reason is not Reason.EXCLUDED:  # The user has said that it is not wanted.
+                self._note_loss(event, str(answer))
             await self._send(*refusal(event))
         else:
-            if (answer.response.status or 0) >= 400:
-                self._note(need.request.url, str(status_cause(answer.response.status or 0)))
+            if (status := answer.response.status or 0) >= 400:
+                self._note(need.request.url, str(status_cause(status)))
+            if status >= 500 or status == 429:  # A 401 or a 404 is an answer that pages reckon with.
+                self._note_loss(event, str(status_cause(status)))
             await self._fulfil(event, answer, [])
         said = hash(answer if isinstance(answer, Cause) else answer.packed)
         self._answered[_shape(need.request.url)] += follows_pause or said in self._said

@@ -70,16 +70,34 @@
     }
     return { all, own };
   };
+  // For each pattern, the first text that it matches and that is really shown, outside menus, controls and code.
+  const shown = patterns => {
+    const wanted = patterns.map(pattern => new RegExp(pattern, "i")), found = patterns.map(() => "");
+    for (const root of roots) {
+      const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) {
+        const { data, parentElement: parent } = texts.currentNode, text = data.trim();
+        const place = text && text.length < 200 ? wanted.findIndex(pattern => pattern.test(text)) : -1;
+        if (place < 0 || found[place] || !parent || parent.closest("header, nav, footer, aside, pre, code, a, option")) continue;
+        const isHeading = parent.closest("h1, h2, h3, h4, th, dt") && /^\w+$/.test(text), box = parent.getBoundingClientRect();
+        const isWithinProse = (parent.closest("p, li, td") ?? parent).textContent.trim().length > text.length + 60;
+        const isVisible = box.width > 1 && box.height > 1 && box.right > 0
+          && parent.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+        if (isVisible && !isHeading && !isWithinProse) found[place] = text;
+      }
+    }
+    return found;
+  };
   const matches = (selector, isXPath) => isXPath
     ? document.evaluate(selector, document, null, XPathResult.FIRST_ORDERED_NODE_TYPE).singleNodeValue
     : roots.some(root => root.querySelector(selector));
   const soonest = repeats => [...timers.values()].reduce((least, one) => one.repeats === repeats ? Math.min(least, one.delay) : least, 1e9);
 
   // Waits until nothing has changed for `calm` milliseconds, or a little longer than that at most.
-  const look = async (calm, selector, isXPath) => {
+  const look = async (calm, selector, isXPath, patterns) => {
     const start = now(), left = () => Math.max(changedAt, start) + calm - now();
     while (left() > 0 && now() < start + calm + 200) await new Promise(wake => later(wake, left()));
-    const { all, own } = letters();
+    const { all, own } = letters(), [placeholder, apology] = shown(patterns);
     return {
       is_calm: left() <= 0 && document.readyState === "complete",
       busy,
@@ -88,6 +106,8 @@
       letters: all,
       own_letters: own,
       has_match: !selector || Boolean(matches(selector, isXPath)),
+      placeholder,
+      apology,
     };
   };
 

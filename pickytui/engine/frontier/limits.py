@@ -67,7 +67,7 @@ class Limits:
         settings = self._settings.current
         if settings.max_bytes is None:
             return True
-        return self.totals.bytes + self._in_flight.count_started() * settings.max_size < settings.max_bytes
+        return self.totals.bytes + self._in_flight.count_started() * settings.largest_page < settings.max_bytes
 
     def slots(self) -> int:
         """An order can only choose while hosts compete, so under a small page limit few are served at once."""

@@ -83,7 +83,9 @@ class Picker:
     def _needs_robots(self, queue: OriginQueue) -> bool:
         settings = self._settings.current
         if settings.ignore_robots:
-            return settings.sitemaps and not queue.robots.fetched_at  # It is still where the sitemaps are named.
+            return (
+                settings.asks_sites_for_files and not queue.robots.fetched_at
+            )  # It is still where the sitemaps are named.
         most = robots.MAX_AGE
         if settings.watch and queue.robots.is_used:  # In each round, unless that would take many of the host's turns.
             most = min(most, max(settings.every, _TURNS_A_ROBOTS_FILE * delay_for(settings, queue.host.pace).seconds))

@@ -17,6 +17,7 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 GZIP_MAGIC = b"\x1f\x8b"
 
 _STEP = 128 << 10
+_SLOWEST = 50 << 10  # Bytes a second, for a file. A radio stream is slower.
 
 Chunks = AsyncIterator[bytes]
 
@@ -143,6 +144,15 @@ def gunzip_head(head: bytes) -> bytes:
         return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, 8192)
     except zlib.error:
         return b""
+
+
+async def earning_time(deadline: asyncio.Timeout, most: float, chunks: Chunks) -> Chunks:
+    """A large file cannot come in the time of a page. Each piece puts the deadline off, to `most` seconds from now."""
+    async for chunk in chunks:
+        if not deadline.expired():
+            earned = (deadline.when() or 0) + len(chunk) / _SLOWEST
+            deadline.reschedule(min(earned, asyncio.get_running_loop().time() + most))
+        yield chunk
 
 
 async def collect(chunks: Chunks, body: Body, limit: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.message import Message
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
 
@@ -19,7 +19,7 @@ from pickytui.config.settings import SettingsHolder
 from pickytui.content import sitemap
 from pickytui.content.feeds import is_feed
 from pickytui.engine.http import body as bodies
-from pickytui.engine.http.body import BadBodyError
+from pickytui.engine.http.body import BadBodyError, Chunks
 from pickytui.engine.http.connections import Sessions, route_options
 from pickytui.engine.http.connector import (
     PeerCertificateError,
@@ -61,12 +61,14 @@ class Request(NamedTuple):
     referrer: str | None = None
     trusted: bool = False
     wants: Callable[[str], bool] = lambda _media_type: True
+    file_limit: Callable[[str], int | None] = lambda _media_type: None  # For a type that does not go by `limit`.
     maybe_sitemap: bool = False
     validators: dict[str, str] | None = None
     form: bytes | None = None  # For a POST. It is URL-encoded, unless `headers` say otherwise.
     headers: Mapping[str, str] = {}  # Those that a page's script chose.
     reads_any_body: bool = False  # Whatever the status.
     reads_error_page: bool = False
+    keeps_errors: bool = False  # An error page is read whole, and whatever its type.
     doubts_html: bool = False  # A browser shows an image that is sent as HTML, so the bytes decide.
     is_probe: bool = False  # It is no try of the lease's own URL.
     is_anonymous: bool = False  # It carries no login and no cookie.
@@ -101,6 +103,7 @@ class Response:
     challenge: str | None = None  # The header that marks the answer as a bot challenge.
     links: str = ""  # The Link headers.
     referrer_policy: str = ""
+    is_file: bool = False  # Its body went by the limit for files.
     is_from_cache: bool = False
     is_from_folder: bool = False
     certificate_end: float | None = None
@@ -148,7 +151,7 @@ class HttpClient:
             digest = DigestExchange(self._digests(origin, account))
         try:
             async with (
-                asyncio.timeout(settings.timeout),
+                asyncio.timeout(settings.timeout) as deadline,
                 self._sessions.get(guarded=guarded, proxy=proxy, https=https).request(
                     request.method,
                     _as_written(request.url),
@@ -166,7 +169,7 @@ class HttpClient:
                 response.certificate_end = certificate_end() if https else None
                 private_names = self._sessions.open_resolver.private_names
                 response.private = not guarded and (is_private_host(host) or host in private_names)
-                await _read_body(reply, request, response)
+                await _read_body(reply, request, response, partial(bodies.earning_time, deadline, settings.timeout))
         except PickyError:
             raise
         except Exception as error:  # Whatever goes wrong here is trouble with one URL, even a bug of ours.
@@ -299,25 +302,24 @@ def _raw(reply: aiohttp.ClientResponse, name: bytes) -> str | None:
     return quote_from_bytes(values[0].strip(), _PRINTABLE) if values else None
 
 
-async def _read_error_page(reply: aiohttp.ClientResponse, response: Response) -> None:
+async def _read_error_page(reply: aiohttp.ClientResponse, request: Request, response: Response) -> None:
     """The status is the answer, so trouble with this body changes nothing."""
-    response.error_page = Body()
+    response.error_page = body = Body()
     codings = ",".join(reply.headers.getall("Content-Encoding", ()))
-    with suppress(TimeoutError, aiohttp.ClientError, BadBodyError):
-        async with asyncio.timeout(_ERROR_PAGE_TAKES):
-            await bodies.collect(
-                bodies.decoded(aiter(reply.content.iter_any()), codings), response.error_page, _DRAINED
-            )
+    try:
+        chunks = bodies.decoded(aiter(reply.content.iter_any()), codings)
+        async with asyncio.timeout(_ERROR_PAGE_TAKES * (5 if request.keeps_errors else 1)):
+            await bodies.collect(chunks, body, request.limit if request.keeps_errors else _DRAINED)
+    except (TimeoutError, aiohttp.ClientError, BadBodyError):
+        body.cut_at = body.size
 
 
-async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: Response) -> None:
-    if (
-        request.reads_error_page
-        and reply.status >= 400
-        and response.media_type == "text/html"
-        and request.method != "HEAD"
-    ):
-        await _read_error_page(reply, response)
+async def _read_body(
+    reply: aiohttp.ClientResponse, request: Request, response: Response, patiently: Callable[[Chunks], Chunks]
+) -> None:
+    reads_error = request.keeps_errors or (request.reads_error_page and response.media_type == "text/html")
+    if reads_error and reply.status >= 400 and request.method != "HEAD":
+        await _read_error_page(reply, request, response)
         return
     vague = response.media_type in VAGUE_TYPES
     in_doubt = request.doubts_html and response.media_type == "text/html"
@@ -344,6 +346,11 @@ async def _read_body(reply: aiohttp.ClientResponse, request: Request, response: 
             if not request.wants(response.media_type or ""):
                 return
     response.body = Body()
+    if not response.sitemap and (file_limit := request.file_limit(response.media_type or "")):
+        response.is_file, limit, chunks = True, file_limit, patiently(chunks)
+        if (reply.content_length or 0) > limit > request.limit:  # A part would be of no use.
+            response.body.cut_at = limit
+            return
     await bodies.collect(chunks, response.body, limit)
     if reply.status == 206:
         raise BadBodyError(Reason.CUT, "the server sent only a part")

@@ -115,7 +115,7 @@ class Site:
         return self.is_indexable(row) and not (is_error_page or (facts.markup and facts.markup.is_stub))
 
     def _is_sitemap(self, row: UrlRow) -> bool:
-        if row.state != State.FETCHED or not row.flags & (UrlFlag.SITEMAP | UrlFlag.SEED):
+        if row.state != State.FETCHED or not row.flags & (UrlFlag.SITEMAP | UrlFlag.SEED) or row.flags & UrlFlag.TDMREP:
             return False
         if row.flags & UrlFlag.SITEMAP:
             return True

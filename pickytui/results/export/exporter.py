@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pickytui.errors import UsageError
 from pickytui.results.export.formats import FORMATS, WRITERS, Target, write_table_of
+from pickytui.results.export.left_out import remark_on_left_out
 from pickytui.results.export.options import Options
 from pickytui.results.export.selection import Selection
 from pickytui.store.crawl import Crawl
@@ -37,4 +38,6 @@ def export(
         what = write(selection, target) if write else write_table_of(selection, target, WRITERS[format_])
         if FORMATS[format_].needs_assets and not crawl.settings().archive:
             selection.notes.append("for the pages' styles, scripts and images, run: pickytui recrawl --archive")
+        elif FORMATS[format_].needs_assets:
+            selection.notes += remark_on_left_out(crawl)
         return Written(what, selection.remarks())

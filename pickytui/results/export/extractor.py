@@ -73,7 +73,8 @@ class Extractor:
                 self.shortfalls.note_too_hard(row.url, answer)
             derived = answer if isinstance(answer, Derived) else Derived()
             if wanted.content and derived.content is None and row.has_page:
-                derived.take_text(self.crawl.text(row), Source(row.url, row.content_type or ""), wanted)
+                source, outline = Source(row.url, row.content_type or ""), queries.outline(self.crawl.db, row)
+                derived.take_text(self.crawl.text(row), source, wanted, outline)
             yield row, derived
 
     def _question(self, row: UrlRow, wanted: Wanted) -> Asked:

@@ -14,22 +14,23 @@ from pickytui.util.text import plural
 LIST_OF_FILES = ".pickytui-export.json"
 #: For each format and first seed, the files that were written, each with its digest.
 _Lists = dict[str, dict[str, str]]
+_Names = Callable[[UrlRow], Iterable[str]]
 
 
 @contextmanager
 def filling_in_step(
-    selection: Selection, folder: Path, format_: str, names_of: Callable[[UrlRow], Iterable[str]]
+    selection: Selection, folder: Path, format_: str, names_of: _Names, hashed_names_of: _Names | None = None
 ) -> Iterator[tuple[Path, list[UrlRow]]]:
     """Like `filling`. Afterwards, what an earlier export wrote and this one did not is gone.
 
     With --since, only the files of the rows that are added to the list go. `names_of` gives the names that a URL's file
-    may have.
+    may have. Unless all of those hold a hash of the URL, `hashed_names_of` gives the ones that do.
     """
     folder, left = folder.expanduser(), list[UrlRow]()
     key = " ".join([format_, *selection.crawl.seeds(1)])
     with filling(folder) as staging:
         lists = _read_lists(folder)
-        before = lists[key] if key in lists else _unlisted(selection, folder, names_of, lists)
+        before = lists[key] if key in lists else _unlisted(selection, folder, hashed_names_of or names_of, lists)
         yield staging, left
         written = {file.relative_to(staging).as_posix(): _digest(file) for file in staging.rglob("*") if file.is_file()}
         outdated = {name for row in left for name in names_of(row)} if selection.urls.since else before.keys()
@@ -48,9 +49,7 @@ def _read_lists(folder: Path) -> _Lists:
     return {}
 
 
-def _unlisted(
-    selection: Selection, folder: Path, names_of: Callable[[UrlRow], Iterable[str]], lists: _Lists
-) -> dict[str, str]:
+def _unlisted(selection: Selection, folder: Path, names_of: _Names, lists: _Lists) -> dict[str, str]:
     """Where the list is missing, a file is known by its name, which holds a hash of its URL. So are saved ones."""
     present = {file.relative_to(folder).as_posix() for file in folder.glob("[!.]*/*")}.difference(*lists.values())
     rows = (row for row in (selection.crawl.urls() if present else ()) if row.page_id and not row.saved_as)
@@ -70,7 +69,7 @@ def _delete(folder: Path, name: str, digest: str) -> bool:
     if _digest(file) != digest:
         return False
     file.unlink()
-    if file.parent != folder:
-        with suppress(OSError):
-            file.parent.rmdir()
+    with suppress(OSError):  # At the first folder that is not empty.
+        for above in Path(name).parents[:-1]:
+            (folder / above).rmdir()
     return True

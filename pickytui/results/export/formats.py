@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from pickytui.errors import UsageError
-from pickytui.results.export import graph, sheets, sitemap, tables, warc
+from pickytui.results.export import graph, sheets, sitemap, tables, wacz, warc
 from pickytui.results.export.records import Record, table_of
 from pickytui.results.export.selection import Selection
 from pickytui.results.output import filling, replacing, writing_to
@@ -136,7 +136,10 @@ FORMATS: Formats = {
         media_type="text/plain", aliases=("llms.txt",)),
     "mirror": Format((".mirror/", ".mirror"), "A folder to read offline in a browser.", _mirror,
         is_folder=True, needs_assets=True),
-    "warc": Format((".warc.gz", ".warc"), "A web archive, as the servers sent it.", _into_file("page", _warc),
+    "warc": Format((".warc.gz", ".warc"), "A web archive, as the servers sent it.", _into_file("response", _warc),
+        is_binary=True, needs_assets=True, manner=" as an archive"),
+    "wacz": Format((".wacz",), "A web archive with its index, for ReplayWeb.page.",
+        _into_file("response", lambda selection, out, _: wacz.write_wacz(selection, out)),
         is_binary=True, needs_assets=True, manner=" as an archive"),
 }
 # fmt: on

@@ -48,11 +48,21 @@ class _Pages:
         if self._selection.urls.since:
             yield from self._extractor.derive(self._updated(), self._wanted)
             return
-        ledger = Ledger(self._selection, self._kind)
-        for row, derived in self._extractor.derive(filter(_is_for_reading, self._selection), self._wanted):
+        ledger, passed_over = Ledger(self._selection, self._kind), Counter[str]()
+
+        def is_wanted(row: UrlRow) -> bool:
+            passed_over["marked noindex"] += row.has_page and bool(row.noindex) and _may_be_read(row)
+            return _is_for_reading(row)
+
+        for row, derived in self._extractor.derive(filter(is_wanted, self._selection), self._wanted):
             if ledger.note(row.id, self._keys(row, derived)):
                 yield row, derived
+            else:
+                passed_over["the same as another" if derived.markdown else "without text"] += 1
         ledger.close()
+        if counts := ", ".join(f"{count:,} {why}" for why, count in passed_over.items() if count):
+            remedy = "; export --markdown -o pages.jsonl has noindex pages too" * bool(passed_over["marked noindex"])
+            self._selection.notes.append(f"left out {counts}{remedy}")
 
     def _updated(self) -> Iterator[UrlRow]:
         for row, is_given in updates(self._selection, self._kind, self._keys_of):

@@ -20,12 +20,13 @@ from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import plural
 
 
-def _listed(crawl: Crawl, rows: Iterable[UrlRow]) -> Iterator[str]:
+def _listed(crawl: Crawl, rows: Iterable[UrlRow], remark: Callable[[str], None]) -> Iterator[str]:
     """A preview's pages are listed at the address where they will live."""
-    noindex, production = Noindex(crawl), queries.production(crawl.db)
+    noindex, production, hidden = Noindex(crawl), queries.production(crawl.db), 0
     for row in rows:
         is_page = row.status == 200 and row.has_page and (row.content_type or "").endswith(("html", "xhtml+xml", "pdf"))
         if not is_page or noindex.holds_for(row):
+            hidden += is_page
             continue
         if row.canonical:
             is_first = url_key(production.on_preview(row.canonical) if production else row.canonical) == url_key(
@@ -35,6 +36,8 @@ def _listed(crawl: Crawl, rows: Iterable[UrlRow]) -> Iterator[str]:
             is_first = not row.duplicate_of or noindex.holds_for(queries.url(crawl.db, row.duplicate_of))
         if is_first:
             yield as_uri(production.on_live(row.url) if production else row.url)
+    if hidden:
+        remark(f"left out {hidden:,} marked noindex")
 
 
 def _write(out: BinaryIO, root: str, entry: str, urls: Iterable[str]) -> None:
@@ -75,7 +78,7 @@ def write_sitemap(
     crawl: Crawl, rows: Iterable[UrlRow], out: BinaryIO, path: Path | None, remark: Callable[[str], None]
 ) -> int:
     """Past the protocol's limits, the file becomes an index of numbered files beside it."""
-    parts = _parts(_of_first_host(_listed(crawl, rows), remark))
+    parts = _parts(_of_first_host(_listed(crawl, rows, remark), remark))
     first = list(islice(parts, 2))
     if len(first) == 1:
         _write(out, "urlset", "url", first[0])

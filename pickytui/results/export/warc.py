@@ -1,11 +1,18 @@
 """WARC, from the bodies that the crawl kept. They were stored decoded, so the headers are made to match."""
 
 import io
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from tempfile import SpooledTemporaryFile
+from typing import Any, BinaryIO, NamedTuple
 
 from pickytui.errors import UsageError
-from pickytui.model.reasons import Reason, status_cause
+from pickytui.model.compression import unpack
+from pickytui.model.reasons import status_cause
 from pickytui.model.urls import split
+from pickytui.model.values import Exchange, State
+from pickytui.results.export.left_out import is_cut
 from pickytui.results.export.selection import Selection
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
@@ -14,58 +21,115 @@ from pickytui.util.units import iso_time
 from pickytui.version import __version__
 
 _OF_THE_WIRE = ("content-encoding", "transfer-encoding", "content-length")
+_IN_MEMORY = 8 << 20
 
 
-def _pairs(stored_headers: str) -> list[tuple[str, str]]:
+class Capture(NamedTuple):
+    """One request with its answer."""
+
+    url: str
+    at: float
+    status: int
+    headers: str
+    body: Iterable[bytes]
+    request_headers: str | None
+    is_cut: bool
+    method: str = "GET"
+    request_body: bytes = b""
+    row: UrlRow | None = None
+
+
+def _of_exchange(one: Exchange) -> Capture:
+    answer = (one.status, one.headers, [unpack(one.body)])
+    return Capture(
+        one.url, one.at, *answer, one.request_headers, bool(one.is_cut), one.method, bytes(one.request_body or b"")
+    )
+
+
+def captures_of(selection: Selection) -> Iterator[Capture]:
+    db, lacking = selection.crawl.db, 0
+    is_archive = selection.crawl.settings().archive
+    if not (queries.has_bodies(db) or is_archive):
+        raise UsageError("WARC needs the bodies, which this crawl did not keep; run: pickytui recrawl --keep-bodies")
+    origins: set[str] = set()
+    beside: dict[int, list[int]] = {}  # By URL, the ids of its exchanges.
+
+    def with_earlier(rows: list[UrlRow]) -> list[UrlRow]:
+        earlier = queries.earlier_pages(db, rows)
+        beside.clear()
+        beside.update(queries.exchange_ids(db, rows))
+        return [capture for row in rows for capture in (*earlier.get(row.id, ()), row)]
+
+    captured_id = None
+    for row in selection.rows_of(selection.urls, with_earlier):
+        origins.update([split(row.url)[0]] if row.host_id else [])
+        if row.state == State.FETCHED and "#" not in row.url:  # A route is no request.
+            captured_id = row.id
+            body = queries.body_in_pieces(db, row)
+            if body is None and not row.redirect_to:
+                lacking += not is_cut(row)
+            else:
+                at, headers = row.captured_at or row.fetched_at or 0, queries.headers(db, row)
+                asked = queries.request_headers(db, row)
+                yield Capture(row.url, at, row.status or 200, headers, body or [], asked, is_cut(row), row=row)
+        for one in map(partial(queries.exchange, db), beside.pop(row.id, ())):
+            # A replay shows the latest answer, so a passing failure would hide the page.
+            if not (one.url == row.url and row.id == captured_id and one.status not in (404, 410)):
+                yield _of_exchange(one)
+    yield from (_of_exchange(one) for one in queries.robots_exchanges(db) if split(one.url)[0] in origins)
+    if lacking:
+        selection.notes.append(
+            f"left out {plural(lacking, 'URL')} with no stored body; for those, run: pickytui recrawl --keep-bodies"
+        )
+
+
+def header_pairs(stored_headers: str) -> list[tuple[str, str]]:
     """Without those whose value was secret."""
     pairs = (line.partition(": ")[::2] for line in stored_headers.split("\n") if line)
     return [(name, value) for name, value in pairs if value != "***"]
 
 
-def _response(warcio: Any, writer: Any, row: UrlRow, stored_headers: str, body: bytes) -> Any:
-    headers = [(name, value) for name, value in _pairs(stored_headers) if name.lower() not in _OF_THE_WIRE]
-    headers.append(("Content-Length", str(len(body))))
-    about = {"WARC-Date": iso_time(row.captured_at or row.fetched_at)}
-    about |= {"WARC-Truncated": "length"} if row.reason == Reason.TOO_LARGE else {}
-    http = warcio.StatusAndHeaders(status_cause(row.status or 200).detail, headers, protocol="HTTP/1.1")
-    return writer.create_warc_record(
-        row.url, "response", io.BytesIO(body), len(body), warc_headers_dict=about, http_headers=http
-    )
+class WarcWriter:
+    def __init__(self, out: BinaryIO, agent: str, *, gzip: bool) -> None:
+        import warcio
 
+        self._http, self._agent = warcio.StatusAndHeaders, agent
+        self._writer = warcio.WARCWriter(out, gzip=gzip, warc_version="1.1")
+        self._writer.write_record(self._writer.create_warcinfo_record("", {"software": f"pickytui/{__version__}"}))
 
-def _request(warcio: Any, writer: Any, row: UrlRow, stored_headers: str | None, agent: str) -> Any:
-    origin, path = split(row.url)
-    headers = _pairs(stored_headers or f"Host: {origin.partition('://')[2]}\nUser-Agent: {agent}")
-    http = warcio.StatusAndHeaders(f"GET {path} HTTP/1.1", headers, is_http_request=True)
-    return writer.create_warc_record(row.url, "request", io.BytesIO(), 0, http_headers=http)
+    def write_response(self, capture: Capture) -> Any:
+        """Returns the record's own headers."""
+        about = {"WARC-Date": iso_time(capture.at)} | ({"WARC-Truncated": "length"} if capture.is_cut else {})
+        with SpooledTemporaryFile(_IN_MEMORY) as body:
+            size = sum(map(body.write, capture.body))
+            body.seek(0)
+            headers = [pair for pair in header_pairs(capture.headers) if pair[0].lower() not in _OF_THE_WIRE]
+            status = status_cause(capture.status).detail
+            http = self._http(status, [*headers, ("Content-Length", str(size))], protocol="HTTP/1.1")
+            record = self._writer.create_warc_record(
+                capture.url, "response", body, size, warc_headers_dict=about, http_headers=http
+            )
+            self._writer.write_record(record)
+        return record.rec_headers
+
+    def write_request(self, capture: Capture, of_response: Any) -> None:
+        origin, path = split(capture.url)
+        stored = capture.request_headers or f"Host: {origin.partition('://')[2]}\nUser-Agent: {self._agent}"
+        http = self._http(f"{capture.method} {path} HTTP/1.1", header_pairs(stored), is_http_request=True)
+        about = {"WARC-Date": of_response["WARC-Date"], "WARC-Concurrent-To": of_response["WARC-Record-ID"]}
+        sent = capture.request_body
+        self._writer.write_record(
+            self._writer.create_warc_record(
+                capture.url, "request", io.BytesIO(sent), len(sent), warc_headers_dict=about, http_headers=http
+            )
+        )
 
 
 def write_warc(selection: Selection, out: BinaryIO, *, gzip: bool) -> int:
-    db, agent = selection.crawl.db, selection.crawl.settings().agent
-    if not queries.has_bodies(db):
-        raise UsageError("WARC needs the bodies, which this crawl did not keep; run: pickytui recrawl --keep-bodies")
-    import warcio
-
-    count = lacking = 0
-    writer = warcio.WARCWriter(out, gzip=gzip, warc_version="1.1")
-    writer.write_record(writer.create_warcinfo_record("", {"software": f"pickytui/{__version__}"}))
-
-    def with_earlier(rows: list[UrlRow]) -> list[UrlRow]:
-        earlier = queries.earlier_pages(db, rows)
-        return [capture for row in rows for capture in (*earlier.get(row.id, ()), row)]
-
-    captures = selection.rows_of(selection.urls, with_earlier)
-    for row in (row for row in captures if row.state == "fetched" and "#" not in row.url):  # A route is no request.
-        body = queries.served_body(db, row)
-        if (body := body or b"" if row.redirect_to else body) is None:
-            lacking += 1
-            continue
-        response = _response(warcio, writer, row, queries.headers(db, row), body)
-        request = _request(warcio, writer, row, queries.request_headers(db, row), agent)
-        writer.write_request_response_pair(request, response)
+    captures, count = captures_of(selection), 0
+    first = list(islice(captures, 1))  # So that a crawl without bodies is refused before anything is written.
+    writer = WarcWriter(out, selection.crawl.settings().agent, gzip=gzip)
+    for capture in chain(first, captures):
+        writer.write_request(capture, writer.write_response(capture))
         count += 1
-    if lacking:
-        selection.notes.append(
-            f"left out {plural(lacking, 'URL')} with no stored body; for those, run: pickytui recrawl --keep-bodies"
-        )
     return count

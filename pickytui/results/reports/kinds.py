@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pickytui.errors import UsageError
 from pickytui.results.audit.stored import FINDING_FIELDS, FIX_FIELDS
+from pickytui.results.export import left_out
 from pickytui.results.export.records import Record
 from pickytui.results.reports import changes, duplicates, links, tallies
 from pickytui.results.reports.context import ReportContext
@@ -72,6 +73,12 @@ REPORTS = {
         "What was not crawled, and why",
         tallies.skipped,
         {"url": str, "reason": str, "reason_code": str, "parent": str},
+        "url reason parent",
+    ),
+    "left-out": Report(
+        "What an archive lacks: the site's own or embedded URLs that are not stored whole",
+        lambda asked: left_out.left_out(asked.crawl, asked.where),
+        left_out.FIELDS,
         "url reason parent",
     ),
     "politeness": Report(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from peewee import SQL, Tuple, fn
+from peewee import SQL, BlobField, Tuple, fn
 
 from pickytui.errors import PickyError, UsageError
 from pickytui.store import schema
@@ -13,7 +13,7 @@ from pickytui.util.progress import Progress
 
 
 def _batches(source: Database, table: TableInfo) -> Iterator[list[Any]]:
-    size = 50 if table.model in (schema.Content, schema.RobotsFile, schema.Change) else 2000
+    size = 20 if any(isinstance(field, BlobField) for field in table.fields) else 2000
     query = table.model.select(*table.key, *table.fields).order_by(*table.key).limit(size)
     rows = source.rows(query)
     while rows:

@@ -57,6 +57,8 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
         if "render" in names and new.render != "off":
             start_rendering(db, new, None)
         _read_again_for_assets(db, old, new)
+        if {"sitemaps", "tdmrep"}.intersection(names):
+            db.execute(schema.Origin.update(mapped=False))
         if "base_url" in names:
             previews.apply_base_url(urls := UrlWriter(db))
             urls.flush()

@@ -62,7 +62,9 @@ def to_format_3(db: Database, progress: Progress) -> None:
     settings = json.loads(db.value(Sql("SELECT settings FROM control")))
     if settings.get("user_agent") == "pickytui/0.1.0":
         settings["user_agent"] = f"pickytui/{__version__}"
-        db.execute_many("UPDATE control SET settings = ?", [[json.dumps(settings)]])
+    if settings.get("max_size") == 4 << 20:  # The default, which no longer binds files.
+        settings["max_size"] = None
+    db.execute_many("UPDATE control SET settings = ?", [[json.dumps(settings)]])
     if has_login := any(map(settings.get, ("header", "auth", "login", "cookie_sites"))):
         db.execute(Sql("UPDATE page SET is_private = 1"))
         db.execute(Sql("UPDATE change SET is_private = 1"))

@@ -1,5 +1,6 @@
 """Every question that a front end asks of a crawl. Each takes the crawl's `db` first, and writes nothing."""
 
+from pickytui.store.queries.archive import body_in_pieces, exchange, exchange_ids, has_parts, robots_exchanges
 from pickytui.store.queries.content import (
     anchors,
     body,
@@ -14,9 +15,10 @@ from pickytui.store.queries.content import (
     lacks_column,
     links_from,
     metas_of,
+    outline,
     renderings_of,
     request_headers,
-    served_body,
+    shown_text,
     stored_body,
     stored_version,
     text,

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from peewee import Case, Value, fn
 
 from pickytui.model.changes import Version
-from pickytui.model.compression import unpack, unpack_text
+from pickytui.model.compression import unpack, unpack_shown_text, unpack_text
 from pickytui.model.links import label_of, needs_no_page, unpack_ids, unpack_links
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
-from pickytui.model.values import Rendering
+from pickytui.model.values import Outline, Rendering
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
 from pickytui.store.schema import ZERO, Content, Page, Url, literal
@@ -41,6 +41,15 @@ def headers(db: Database, row: UrlRow) -> str:
 
 def text(db: Database, row: UrlRow) -> str:
     return unpack_text(*db.row(_text(db, row.page_id)) or (None, None))
+
+
+def shown_text(db: Database, row: UrlRow) -> str:
+    return unpack_shown_text(*db.row(_text(db, row.page_id)) or (None, None))
+
+
+def outline(db: Database, row: UrlRow) -> Outline | None:
+    stored = db.value(Content.select(Content.outline).where(Content.id == row.page_id))
+    return Outline(*json.loads(stored)) if stored else None
 
 
 def request_headers(db: Database, row: UrlRow) -> str | None:

@@ -122,7 +122,12 @@ def status(db: Database) -> Status:
     elif current.watch and ending in (None, Ending.FINISHED):
         died = started is not None and ending is None
         state, message = "stopped", "the engine died" if died else "the watch is not running"
-    elif seed and not (queued or current.watch) and review is None and not (current.sitemaps and _lacks_sitemaps(db)):
+    elif (
+        seed
+        and not (queued or current.watch)
+        and review is None
+        and not (current.asks_sites_for_files and _lacks_sitemaps(db))
+    ):
         state, ending, message = "finished", Ending.FINISHED, "finished"
     elif ending is None:
         died = started is not None

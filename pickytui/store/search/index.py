@@ -11,7 +11,7 @@ from typing import Any
 from peewee import JOIN, Tuple, fn
 
 from pickytui.errors import DiskFullError
-from pickytui.model.compression import unpack_text
+from pickytui.model.compression import unpack_shown_text
 from pickytui.model.values import State
 from pickytui.rules import phrases
 from pickytui.store.backends.database import Database, prepared
@@ -45,7 +45,7 @@ def index_some(db: Database, seconds: float) -> None:
         for last, noindex, title, text, body in pages:
             if not noindex and (title or text):
                 in_title, in_text = (
-                    phrases.words(phrases.tidy(part)) for part in (title or "", unpack_text(text, body))
+                    phrases.words(phrases.tidy(part)) for part in (title or "", unpack_shown_text(text, body))
                 )
                 rows.append((last, in_title, in_text))
             if time.monotonic() > deadline:

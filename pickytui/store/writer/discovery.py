@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import host_of, split, url_key
 from pickytui.model.values import Event, ParsedPage, State, UrlFlag
+from pickytui.rules.admission import is_archived
 from pickytui.rules.discovery import Discovery, link_flags
 from pickytui.rules.scope import site_key
 from pickytui.rules.yields import first_priority
@@ -41,7 +42,8 @@ def add_links(urls: UrlWriter, page: ParsedPage, discovery: Discovery, part: sli
         groups.setdefault(link_flags(page, key, discovery.flags), {})[key] = url
     added = Added([], [], [])
     for flags, group in groups.items():
-        more = add_urls(urls, list(group.values()), list(group), discovery._replace(flags=flags))
+        is_first = discovery.first or is_archived(urls.rules.settings, flags)  # So a limit leaves no page without them.
+        more = add_urls(urls, list(group.values()), list(group), discovery._replace(flags=flags, first=is_first))
         added = Added(added.ids + more.ids, added.queued + more.queued, added.new + more.new)
     return added
 

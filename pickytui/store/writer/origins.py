@@ -9,6 +9,7 @@ from pickytui.model.urls import WEB, host_of, normalise, origin_host, resolve, s
 from pickytui.model.values import State, UrlFlag
 from pickytui.rules.addresses import is_private_host
 from pickytui.rules.discovery import Discovery
+from pickytui.rules.reservations import TDMREP_PATH
 from pickytui.rules.robots import sitemaps_in
 from pickytui.rules.scope import site_key, usual_sitemaps
 from pickytui.store.backends.database import Database, prepared
@@ -43,7 +44,7 @@ class OriginWriter:
 
     def control_changed(self) -> None:
         """A command may have switched sitemaps on, or begun a recrawl."""
-        self._mapped_up_to = 0 if self._urls.rules.settings.sitemaps else None
+        self._mapped_up_to = 0 if self._urls.rules.settings.asks_sites_for_files else None
 
     def write(self, batch: Batch) -> None:
         for origin_id, values in batch.origins.items():
@@ -60,7 +61,7 @@ class OriginWriter:
                 unmapped.where(Origin.id > self._mapped_up_to).order_by(Origin.id).limit(_MAPPED_AT_ONCE)
             )
             for origin_id in ids:
-                self._queue_sitemaps(origin_id)
+                self._queue_own_files(origin_id)
             self._mapped_up_to = ids[-1] if len(ids) == _MAPPED_AT_ONCE else None
 
     def _save_robots(self, origin_id: int, robots: FetchedRobots) -> None:
@@ -72,22 +73,27 @@ class OriginWriter:
             of_host = Url.host_id == Origin.select(Origin.host_id).where(Origin.id == origin_id)  # For its index.
             refused = (Url.reason == Reason.ROBOTS.value) | (Url.error == Reason.ROBOTS.value)
             judge_again(self._urls, of_host & (Url.origin_id == origin_id) & refused)
-        if self._urls.rules.settings.sitemaps:
-            self._queue_sitemaps(origin_id)
+        if self._urls.rules.settings.asks_sites_for_files:
+            self._queue_own_files(origin_id)
 
-    def _queue_sitemaps(self, origin_id: int) -> None:
-        """Queue the sitemaps that robots.txt names, and those at the usual places."""
+    def _queue_own_files(self, origin_id: int) -> None:
+        """Queue the sitemaps that robots.txt names, those at the usual places, and tdmrep.json."""
         origin = self._db.value(Origin.update(mapped=True).where(Origin.id == origin_id).returning(Origin.name))
         if not self._urls.rules.scope.reaches(origin):
             return
         body, private = robots_file(self._db, origin_id)
+        flags = _SITEMAP | (UrlFlag.TRUSTED if private else 0)
+        if self._urls.rules.settings.tdmrep:
+            found_first = Discovery(0, flags | UrlFlag.GUESSED | UrlFlag.TDMREP, first=True)
+            add_urls(self._urls, [origin + TDMREP_PATH], [url_key(origin + TDMREP_PATH)], found_first)
+        if not self._urls.rules.settings.sitemaps:
+            return
         named = (resolve(line, origin + "/") for line in sitemaps_in(body or b"")[:_MOST_SITEMAPS])
         urls = [url for url in map(normalise, filter(None, named)) if url.startswith(WEB)]
         moved = [origin + split(url)[1] for url in urls if private and self._is_of_live_site(url)]
         urls = [url for url in urls if not (private and self._is_of_live_site(url))]
         key = site_key(origin_host(origin))
         seeds = self._db.column(Seed.select(Seed.url).where(Seed.site == key).order_by(Seed.id).limit(_MOST_SEEDS))
-        flags = _SITEMAP | (UrlFlag.TRUSTED if private else 0)
         for found, own_flags in ((urls, 0), (moved + usual_sitemaps(origin, seeds, urls), UrlFlag.GUESSED)):
             distinct = {url_key(url): url for url in found}
             add_urls(self._urls, list(distinct.values()), list(distinct), Discovery(0, flags | own_flags))

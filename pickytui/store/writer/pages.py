@@ -7,6 +7,7 @@ from typing import Any
 
 from peewee import Select, fn
 
+from pickytui.config.settings import USUAL_LARGEST_PAGE
 from pickytui.model.urls import split
 from pickytui.model.values import Result, State
 from pickytui.rules.captures import Stored, is_distinct, redirect_of
@@ -15,6 +16,7 @@ from pickytui.rules.robots import robots_names
 from pickytui.store.backends.database import Database, parameter, prepared
 from pickytui.store.queries.links import newest_page_id
 from pickytui.store.schema import ZERO, Content, EarlierPage, Page, Url, describe
+from pickytui.store.writer.archive import drop_unused_parts
 from pickytui.store.writer.discovery import Added
 from pickytui.store.writer.links import LinkWriter
 from pickytui.store.writer.urls import UrlWriter
@@ -161,6 +163,8 @@ class PageWriter:
                 captured_at, is_news = old.captured_at or result.at, False
             self._replace(old, job.id, keep=self._urls.rules.settings.archive and old.is_capture and is_news)
             self.replaced += 1
+            if old.size > USUAL_LARGEST_PAGE:
+                drop_unused_parts(db, job.id, but_for=page.digest)
         status = result.status if result.state is State.FETCHED else None
         answer = (self._page_id, job.id, status, result.content_type, result.size, result.seconds, redirect_of(result))
         found = (page.title, page.language, page.canonical, int(page.noindex), int(page.nofollow))
@@ -186,8 +190,19 @@ class PageWriter:
         later = (page.metas, page.items, _rendering_of(result), result.packed_served, result.request_headers)
         self._db.write_rows(
             """INSERT INTO content (id, etag, modified, columns, headers, links, text, body, metas, item_lines,
-                rendering, served, request_headers) VALUES {}""",
-            [(id_, result.etag, result.modified, columns, result.headers, *packed, *later)],
+                rendering, served, request_headers, outline) VALUES {}""",
+            [
+                (
+                    id_,
+                    result.etag,
+                    result.modified,
+                    columns,
+                    result.headers,
+                    *packed,
+                    *later,
+                    page.outline and json.dumps(page.outline),
+                )
+            ],
         )
 
     def store_ahead(self, result: Result, targets: Added) -> None:

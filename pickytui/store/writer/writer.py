@@ -22,6 +22,7 @@ from pickytui.store.queries.content import stored_version
 from pickytui.store.schema import Notice, Request, Totals
 from pickytui.store.search.index import index_some
 from pickytui.store.writer import events, queue, runs
+from pickytui.store.writer.archive import write_parts_and_exchanges
 from pickytui.store.writer.cluster.workers import HEARTBEAT_EVERY, Membership
 from pickytui.store.writer.control import ControlReader
 from pickytui.store.writer.cookies import load_cookies, save_cookies
@@ -133,6 +134,7 @@ class Writer:
             self._begin()
         self._urls.events[:0] = batch.events
         self._origins.write(batch)
+        write_parts_and_exchanges(self._db, batch)
         amended = self._results.write(batch, control.recrawl_at)
         self._write_records(batch)
         self._visits.write(is_running=control.wanted is Wanted.RUN and not batch.ending)

@@ -60,11 +60,8 @@ def exported_urls(crawl: Crawl, lists: Sequence[tuple[str, Listing[UrlRow]]]) ->
     def write(urls: Listing[UrlRow], path: Path, format_: str, options: Options, progress: Progress) -> str:
         return str(exporter.export(crawl, path, format_, urls, options, progress=progress))
 
-    every = [
-        *lists,
-        ("fetched", crawl.urls("state:fetched")),
-        ("all, also the queued, skipped and failed", crawl.urls()),
-    ]
+    usual = [("fetched", crawl.urls("state:fetched")), ("all, also the queued, skipped and failed", crawl.urls())]
+    every = [*lists, *(reversed(usual) if crawl.settings().archive else usual)]  # An archive holds errors too.
     choices = [Rows(about, partial(write, urls), urls.count) for about, urls in every]
     return Exported(choices, crawl.db.stem, FORMATS, job_of(crawl.settings().stored()).export, takes_options=True)
 
@@ -112,7 +109,7 @@ class ExportDialog(CrawlDialog):
     def _go_to(self, step: _Step, *message: Cell) -> None:
         self._step, box = step, self.query_one(".dialog")
         self._first.display, self._second.display = step == "what", step not in ("what", "done")
-        self._extras.display = step == "where" and self._what.takes_options
+        self._extras.display = step == "where" and self._has_options
         self._message.display, self._file.disabled = step != "what" or bool(message), step != "where"
         self._message.update(line(*message))
         more = {"what": "tab rows · " * (len(self._what.choices) > 1), "where": "↓ options · " * self._extras.display}
@@ -199,7 +196,12 @@ class ExportDialog(CrawlDialog):
         is_any_folder = self._what.formats[by_name].is_folder and self._what.formats[self._format].is_folder
         return name, self._format if is_any_folder else by_name
 
+    @property
+    def _has_options(self) -> bool:
+        return self._what.takes_options and not self._what.formats[self._target()[1]].needs_assets
+
     def on_input_changed(self) -> None:
+        self._extras.display = self._step == "where" and self._has_options
         self._describe()
 
     def on_input_submitted(self) -> None:
