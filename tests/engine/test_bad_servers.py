@@ -147,3 +147,18 @@ def test_a_head_may_arrive_a_byte_at_a_time():
     for byte in response + b"extra":
         receive(bytes([byte]))
     assert b"".join(parsed) == response
+
+
+@pytest.mark.one_store
+def test_a_file_gets_time_while_it_keeps_coming_and_a_trickle_does_not(picky, web):
+    def stream(size):
+        async def pieces():
+            for _ in range(8):
+                yield b"x" * size
+                await asyncio.sleep(0.25)
+
+        return served(pieces, "audio/mpeg")
+
+    site = web.site({"/talk.mp3": stream(100_000), "/radio.mp3": stream(100)})
+    picky.crawl(site / "talk.mp3", site / "radio.mp3", "--archive", "--timeout", 1.2, "--retries", 0, "--per-host", 2)
+    assert picky.reasons(site) == {"/radio.mp3": "timeout"}

@@ -290,3 +290,39 @@ def test_a_page_whose_data_fails_keeps_its_text_however_long_that_lasts(picky, w
     picky("recrawl")
     (row,) = picky("export", "--text", "--where", "visit:failed").records
     assert words(1) in row["text"] and "503" in row["last_error"] and row["change"] is None
+
+
+@pytest.mark.one_store
+def test_a_page_that_waits_apologises_or_lost_a_post_is_not_taken_for_read(picky, web, monkeypatch):
+    monkeypatch.setattr("pickytui.engine.browser.page_ready._PATIENCE", 1)
+    own, post = f'<main><p>{words(1)}</p><div id="root"></div></main>', '{method: "POST", body: "q=1"}'
+    slices = """root.textContent = "Loading…"; const end = Date.now() + 700, channel = new MessageChannel();
+        channel.port1.onmessage = () => Date.now() < end ? channel.port2.postMessage(0) : root.textContent = "Here";
+        channel.port2.postMessage(0)"""
+    codes = {
+        "/slow": slices,
+        "/stuck": 'root.textContent = "Loading…"',
+        "/unseen": 'root.innerHTML = "<p hidden>Loading…</p>"',
+        "/sorry": 'root.textContent = "Something went wrong."; throw Error("bad")',
+        "/refused": f'fetch("/find", {post}).catch(() => root.textContent = "No results")',
+        "/counted": f'fetch("/collect", {post}).catch(() => 0)',
+        "/allowed": f'root.textContent = await (await fetch("/search", {post})).text()',
+    }
+    site = web.site({path: scripted(code, own) for path, code in codes.items()} | {"/search": text("Found")})
+    picky.crawl(*(site.url + path for path in codes), "--render", "always", "--allow-action", "/search$")
+    rows = {row["url"].removeprefix(site.url): row for row in picky("export", "--text").records}
+    assert {path for path, row in rows.items() if row["reason_code"] == "render"} == {"/stuck", "/sorry", "/refused"}
+    assert "--allow-action" in rows["/refused"]["reason"] and rows["/slow"]["text"].endswith("Here")
+    assert rows["/allowed"]["text"].endswith("Found") and [one.body for one in site.log if one.body] == [b"q=1"]
+
+
+@pytest.mark.one_store
+def test_a_script_that_varies_by_origin_is_kept_for_each(picky, web):
+    def answer(visit):
+        return script('root.textContent = "Ferry"', access_control_allow_origin=visit.headers["origin"], vary="origin")
+
+    cdn = web.site({"/app.js": answer})
+    page = scripted(f'import "{cdn / "app.js"}"')
+    sites = [web.site({"/": page, "/2": page}) for _ in range(2)]
+    picky.crawl(*(site / path for site in sites for path in ("", "2")), "--render", "always")
+    assert all("Ferry" in row["text"] for row in picky("export", "--text").records) and len(cdn.asked()) == 2

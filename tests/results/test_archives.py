@@ -205,7 +205,8 @@ def test_an_archive_of_an_application_has_what_the_browser_fetched(picky, web):
     code = """const late = document.createElement("script");
         late.src = "/late.js"; late.onload = () => late.remove(); document.head.append(late);
         document.head.appendChild(document.createElement("style")).sheet.insertRule("p {color: red}");
-        fetch("/api", {method: "POST", body: '{"query": "{news}"}'}).then(r => r.text()).then(t => root.textContent = t)"""
+        fetch("/api", {method: "POST", body: '{"query": "{news}"}'})
+            .then(r => r.text()).then(t => root.textContent = t)"""
     pages = {"/": html(text='<div id="root"></div><script src="/app.js"></script>'), "/late.js": script("1")}
     site = web.site({**pages, "/app.js": script(code), "/api": text("The ferry is late")})
     picky.crawl(site.url, "--archive", "--render", "always")

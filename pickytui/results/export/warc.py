@@ -52,12 +52,13 @@ def captures_of(selection: Selection) -> Iterator[Capture]:
     if not (queries.has_bodies(db) or is_archive):
         raise UsageError("WARC needs the bodies, which this crawl did not keep; run: pickytui recrawl --keep-bodies")
     origins: set[str] = set()
-    beside: dict[int, list[int]] = {}  # By URL, the ids of its exchanges.
+    beside: dict[tuple[int, int | None], list[int]] = {}  # By a URL's id and its latest page's: its exchanges.
 
     def with_earlier(rows: list[UrlRow]) -> list[UrlRow]:
         earlier = queries.earlier_pages(db, rows)
         beside.clear()
-        beside.update(queries.exchange_ids(db, rows))
+        exchanges = queries.exchange_ids(db, rows)
+        beside.update({(row.id, row.page_id): exchanges[row.id] for row in rows if row.id in exchanges})
         return [capture for row in rows for capture in (*earlier.get(row.id, ()), row)]
 
     captured_id = None
@@ -72,7 +73,7 @@ def captures_of(selection: Selection) -> Iterator[Capture]:
                 at, headers = row.captured_at or row.fetched_at or 0, queries.headers(db, row)
                 asked = queries.request_headers(db, row)
                 yield Capture(row.url, at, row.status or 200, headers, body or [], asked, is_cut(row), row=row)
-        for one in map(partial(queries.exchange, db), beside.pop(row.id, ())):
+        for one in map(partial(queries.exchange, db), beside.pop((row.id, row.page_id), ())):
             # A replay shows the latest answer, so a passing failure would hide the page.
             if not (one.url == row.url and row.id == captured_id and one.status not in (404, 410)):
                 yield _of_exchange(one)

@@ -15,7 +15,7 @@ from pickytui.model.reasons import Reason
 from pickytui.model.values import Outline, Rendering
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.queries.rows import Anchor, UrlRow
-from pickytui.store.schema import ZERO, Content, Page, Url, literal
+from pickytui.store.schema import ZERO, Content, FilePart, Page, Url, literal
 
 #: A page's body, but only if unpacking its text needs that. A frame of its own begins with "(".
 BODY_FOR_TEXT = Case(None, [(fn.substr(Content.text, literal(1), literal(1)) != Value(b"(", False), Content.body)])
@@ -142,7 +142,7 @@ def items_of(db: Database, row: UrlRow) -> list[dict[str, Any]]:
 
 
 def has_bodies(db: Database) -> bool:
-    return db.exists(Content.select().where(Content.body.is_null(False)))
+    return db.exists(FilePart.select()) or db.exists(Content.select().where(Content.body.is_null(False)))
 
 
 def links_from(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, list[str]]:
