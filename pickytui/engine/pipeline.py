@@ -116,7 +116,8 @@ class Pipeline:
                         return None
             if settings.probe_404 and lease.queue.in_scope and not source.is_file:
                 await self.catch_alls.judge(lease, result, page)
-            if result.state is State.FAILED and request.keeps_errors and not _is_large(response.body):
+            is_as_served = not (result.rendering and result.rendering.rendered)
+            if result.state is State.FAILED and request.keeps_errors and is_as_served and not _is_large(response.body):
                 record_exchange(self.context, request, response, job.id)
             await self._probe(lease, result)
             if lease.is_logged_in is False or job.is_trapped:
