@@ -279,7 +279,7 @@ class Settings:
     max_size: int | None = _limit(
         None, positive(SIZE, 512 << 20), "cut any longer body here; without this, a page is cut at 4 MiB"
     )
-    max_file_size: int = _limit(1 << 30, positive(SIZE), "the same, for documents and for files that are kept")
+    max_file_size: int = _limit(1 << 30, positive(SIZE), "the most for a document, or a file that is kept")
     max_links: int = _limit(10_000, positive(COUNT, 1_000_000), "distinct links taken from one page")
     max_url_length: int = _limit(2048, positive(COUNT, 32_768), "skip longer URLs")
     max_redirects: int = _limit(10, COUNT, "redirects followed in a row")
@@ -319,6 +319,7 @@ class Settings:
     hooks: str | None = None
     parsed: tuple[str, ...] = ()  # The content types that the hooks read.
     allowed_kinds: tuple[str, ...] = ()  # The kinds of doubtful links that the user has allowed.
+    only_get: tuple[str, ...] = ()  # Patterns of --allow-action that were given when it let no POST through.
     partial_seeds: str | None = None  # The list that was being loaded, until all of it is in.
     locked: tuple[str, ...] = ()  # The secret settings that are stored, but that the key at hand does not open.
     # Registered domains, noted when a login is given.

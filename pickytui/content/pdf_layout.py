@@ -155,7 +155,7 @@ def _mark_large(paragraphs: list[_Paragraph], size: float) -> None:
         if not one.level and one.lines[0].size >= _LARGER * size and not one.is_code
         if len(text := one.text) < _LONGEST_HEADING
         and re.search(r"[^\W\d]{2}", text)
-        and not re.search(r"\. ?\. ?\. ?\.", text)
+        and not re.search(r"\. ?\. ?\d+$", text)
     ]
     known = {round(one.lines[0].size): one.level for one in paragraphs if one.level}
     sizes = sorted({round(one.lines[0].size) for one in large}, reverse=True)

@@ -9,10 +9,11 @@ from pickytui.model.links import LinkKind, Written
 
 #: Its groups are what comes before a specifier, and the specifier.
 IMPORT = re.compile(
-    r"""((?<![\w$.])(?:import|export)\s*(?:[\w$*{}\s,]{1,20000}?\bfrom\s*|\(\s*)?["'`])([^\s"'`$]{1,500})(?=["'`])"""
+    r"""((?<![\w$.])(?:import|export)\s*(?:(?:(?!(?:im|ex)port\b)[\w$*{}\s,]){1,20000}?\bfrom\s*|\(\s*)?["'`])"""
+    r"""([^\s"'`$]{1,500})(?=["'`])"""
 )
 _BESIDE_MODULE = re.compile(r"""new URL\(\s*["'`]([^\s"'`$]{1,500}\.\w{1,8})["'`]\s*,\s*import\.meta\.url""")
-_COMMENT = re.compile(r"^[ \t]*(?://.*|/\*(?s:.{0,20000}?)\*/)", re.M)
+_COMMENT = re.compile(r"^[ \t]*(?://.*|/\*.{0,500}?\*/|\* (?!as\b).*)", re.M)
 IS_ADDRESS = ("/", "./", "../", "http://", "https://")
 _MOST_FOLDERS = 50
 

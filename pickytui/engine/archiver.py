@@ -1,6 +1,7 @@
 """Keeping what is no page: large files, and for an archive also robots.txt, errors and the data that scripts fetch."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import closing
 from hashlib import sha1
 
@@ -16,24 +17,35 @@ from pickytui.model.media import is_document, is_script, is_text_type
 from pickytui.model.reasons import Cause, Reason
 from pickytui.model.urls import hash64, split
 from pickytui.model.values import Exchange, FilePart, ParsedPage
+from pickytui.rules.files import LARGEST_SCRIPT
+from pickytui.rules.login import without_secrets
 from pickytui.util.units import show_bytes
 
 _PART, _PARTS_A_COMMIT = 1 << 20, 4
-_LARGEST_SCRIPT = 32 << 20  # That is read whole for what it loads, as is a stylesheet.
 
 
-def record_exchange(context: Context, request: Request, response: Response, url_id: int | None) -> None:
+def note_use(context: Context, request: Request, url_id: int) -> int:
+    """Note that a URL needs the answer to this request. Returns the request's key."""
+    key = hash64(f"{request.method} {request.url} {request.form!r}".encode())
+    if context.settings.current.archive:
+        context.batch.exchange_uses.append((url_id, key))
+    return key
+
+
+def record_exchange(
+    context: Context, request: Request, response: Response, url_id: int, secrets: Sequence[str] = ()
+) -> None:
+    """`secrets` are those of a login. A script may repeat them anywhere, and be given further ones."""
     if not (context.settings.current.archive and response.status and response.cause is None):
         return
     body = response.body or response.error_page
     data, is_cut = (body.read(), body.cut_at is not None) if body else (b"", False)
-    key = hash64(
-        f"{request.method} {request.url} {request.form!r} {response.status} {response.location}".encode() + data
-    )
-    asked = (request.url, request.method, context.now(), response.request_headers or "", request.form)
-    context.batch.exchanges.append(
-        Exchange(key, url_id, *asked, response.status, response.headers or "", pack(data), int(is_cut))
-    )
+    parts = (request.url.encode(), (response.request_headers or "").encode(), request.form or b"", data)
+    url, headers, form, data = (without_secrets(part, secrets) for part in parts)
+    digest = hash64(f"{response.status} {response.location}".encode() + data)
+    asked = (url.decode(), request.method, context.now(), headers.decode(), form or None)
+    answer = (response.status, response.headers or "", pack(data), int(is_cut))
+    context.batch.exchanges.append(Exchange(note_use(context, request, url_id), digest, *asked, *answer))
 
 
 def _digest_of(body: Body) -> int:
@@ -52,7 +64,7 @@ class LargeFiles:
 
     async def parse(self, source: Source, body: Body) -> ParsedPage | Cause:
         source, kind = source._replace(keep_body=False), source.media_type
-        loads_others = (kind == "text/css" or is_script(kind)) and body.size <= _LARGEST_SCRIPT
+        loads_others = (kind == "text/css" or is_script(kind)) and body.size <= LARGEST_SCRIPT
         if source.only_embedded and not loads_others:
             return ParsedPage(lists="assets")
         if loads_others or is_document(kind, split(source.url)[1]) or next(body.chunks()).startswith(b"%PDF-"):
@@ -61,7 +73,7 @@ class LargeFiles:
             head.write(next(body.chunks(USUAL_LARGEST_PAGE)))
             page = await self._parsers.parse(source, head)
         if isinstance(page, ParsedPage) and is_text_type(kind):
-            page.shortfall = Cause(Reason.TOO_LARGE, f"{show_bytes(USUAL_LARGEST_PAGE)} of its text")
+            page.shortfall = Cause(Reason.NO_TEXT, f"only the first {show_bytes(USUAL_LARGEST_PAGE)}")
         return page
 
     async def store(self, url_id: int, body: Body, *, keep: bool) -> int:

@@ -1,5 +1,6 @@
 """What a response means for its URL."""
 
+import re
 from urllib.parse import unquote
 
 from pickytui.content.document import Document
@@ -14,6 +15,8 @@ from pickytui.rules.actions import is_login_url
 from pickytui.rules.referrers import policy_flag
 from pickytui.rules.retries import is_server_trouble
 from pickytui.util.text import printable
+
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
 
 
 def result_of(job: Job, response: Response, started: float, now: float, strip_params: tuple[str, ...]) -> Result:
@@ -56,7 +59,7 @@ def result_of(job: Job, response: Response, started: float, now: float, strip_pa
         result.state, result.cause = State.SKIPPED, Cause(Reason.TESTED)
     elif response.body is None:
         result.state, result.cause = State.SKIPPED, Cause(Reason.TYPE, response.media_type or "")
-    is_tdmrep = job.flags & UrlFlag.TDMREP and response.body and response.media_type not in HTML_TYPES
+    is_tdmrep = job.flags & UrlFlag.TDMREP and response.body and _JSON.match(next(response.body.chunks(), b""))
     if _is_guessed_sitemap(job) and not (
         response.sitemap or response.feed or is_tdmrep or result.location or is_server_trouble(result)
     ):

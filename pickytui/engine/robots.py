@@ -138,7 +138,7 @@ class RobotsCache:
         async def get(request: Request) -> Response:
             response = await self._downloader.get(lease, request)
             if (response.status or 0) < 400:
-                record_exchange(self._context, request, response, None)
+                record_exchange(self._context, request, response, 0)
             return response
 
         wait = partial(self._downloader.wait_for_turn, lease)

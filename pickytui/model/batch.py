@@ -64,6 +64,7 @@ class Batch:
     link_parts: list[LinkPart] = field(default_factory=list)
     file_parts: list[FilePart] = field(default_factory=list)  # They go in ahead of their result.
     exchanges: list[Exchange] = field(default_factory=list)
+    exchange_uses: list[tuple[int, int]] = field(default_factory=list)  # See `schema.ExchangeUse`.
     attempts: list[Attempt] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     cookies: list[Cookie] = field(default_factory=list)

@@ -139,7 +139,7 @@ class Reason(StrEnum):
         _by("max_size", "raise --max-size or --max-file-size, and recrawl"), ("page", "cut at the size limit"))
     TOO_MANY_LINKS = ("too-many-links", _IN_PART, "cut at the link limit",
         _by("max_links", "raise --max-links, and recrawl"), ("page", "cut at the link limit"))
-    NO_TEXT = "no-text", _IN_PART, "archived, but its text could not be read"
+    NO_TEXT = "no-text", _IN_PART, "archived, but its text was not read whole"
     TANGLED = "tangled", _IN_PART, "markup too tangled for a tree, read as a stream"
     JAVASCRIPT = ("javascript", _IN_PART, "empty without JavaScript",
         Remedy("--render auto runs it", "render"), ("page", "empty without JavaScript"))

@@ -296,8 +296,8 @@ class Result:
 class Exchange(NamedTuple):
     """A request with its answer, which an archive keeps although it gave no page: robots.txt, data, an error."""
 
-    key: int  # Equal for the same answer to the same request.
-    url_id: int | None  # The URL for which it was made. None for robots.txt.
+    key: int  # Equal for the same request,
+    digest: int  # and this for the same answer.
     url: str
     method: str
     at: float

@@ -6,9 +6,10 @@ from functools import lru_cache
 from pickytui.content.derived.page import named_metas
 from pickytui.content.document import Question, Source
 from pickytui.model.media import HTML_TYPES
+from pickytui.model.reasons import Reason
 from pickytui.model.urls import split
+from pickytui.model.values import UrlFlag
 from pickytui.results.parser_client import Asked, ParserClient
-from pickytui.rules.changes import is_gone
 from pickytui.rules.reservations import TDMREP_PATH, Reserved, TdmRules, recorded_metas, reserved_uses, tdmrep_rules
 from pickytui.rules.robots import robots_names, usage_lines
 from pickytui.store import queries
@@ -37,7 +38,7 @@ class Reservations:
             if (row := queries.rows_at(self._db, [url]).get(url)) is None or not row.redirect_to:
                 break
             url = row.redirect_to
-        if not (row and (row.has_page or is_gone(row.status, row.reason))):
+        if not (row and (row.has_page or (row.reason == Reason.NO_SITEMAP and row.status not in (401, 403)))):
             self._without_tdmrep.add(origin)
         return tdmrep_rules(queries.text(self._db, row)) if row and row.has_page else ()
 
@@ -59,7 +60,7 @@ class Reservations:
         return Question(named_metas, Source(row.url, row.content_type or "", stored.charset)), stored.packed
 
     def allowing(self, rows: list[UrlRow], purpose: str) -> list[UrlRow]:
-        pages = [row for row in rows if row.has_page]
+        pages = [row for row in rows if row.has_page and not row.flags & UrlFlag.TDMREP]
         allowed = [row for row, reserved in self.of(pages) if purpose not in reserved]
         self.left_out |= {row.id for row in pages} - {row.id for row in allowed}
         return allowed
@@ -69,7 +70,7 @@ class Reservations:
         if self._without_tdmrep and purpose != "search":
             yield (
                 f"the tdmrep.json of {plural(len(self._without_tdmrep), 'site')} was not read, so it was not obeyed; "
-                "run: pickytui recrawl --tdmrep"
+                "unless the site refuses it, run: pickytui recrawl --tdmrep"
             )
         if self._unchecked:
             yield (

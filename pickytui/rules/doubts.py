@@ -79,6 +79,8 @@ def _of_fault(result: Result, old: Stored) -> Doubt | None:
     if clue := _render_failure(result, old):
         is_emptied = has_no_text or (result.difference is not None and result.difference.is_emptied)
         words, cause = "scripts or data that fail", Cause(Reason.RENDER, clue)
+    elif result.cause and result.cause.reason is Reason.TOO_LARGE:
+        return None
     elif not result.size or (has_no_text and old.has_text and result.content_type in HTML_TYPES):
         is_emptied, words, cause = False, "a blank page", Cause(Reason.BLANK)
     else:

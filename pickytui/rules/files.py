@@ -6,12 +6,16 @@ from pickytui.model.urls import domain_of, host_of, split
 from pickytui.model.values import Job, UrlFlag
 from pickytui.rules.admission import is_only_embedded
 
+#: Up to this size a script or a stylesheet is read whole, for the files that it loads.
+LARGEST_SCRIPT = 32 << 20
+_STREAMS = ("multipart/x-mixed-replace", "text/event-stream")
+
 
 def _is_for_archive(job: Job, media_type: str) -> bool:
-    """All is, but for another site's recordings, and a page that came in place of a file."""
+    """All is, but for another site's recordings, a live stream, and a page that came in place of a file."""
     if media_type.startswith(("video/", "audio/")) and is_only_embedded(job.flags):
         return domain_of(host_of(job.url)) == domain_of(host_of(job.referrer or job.url))
-    return media_type not in HTML_TYPES
+    return media_type not in (*HTML_TYPES, *_STREAMS)
 
 
 def wants_body(job: Job, settings: Settings, media_type: str) -> bool:
@@ -30,7 +34,7 @@ def wants_body(job: Job, settings: Settings, media_type: str) -> bool:
 
 def is_file(job: Job, settings: Settings, media_type: str) -> bool:
     """Whether a part of it would be of no use, so that it goes by the limit for files and not by that for pages."""
-    if job.only_test or media_type in HTML_TYPES or job.flags & UrlFlag.SITEMAP:
+    if job.only_test or media_type in (*HTML_TYPES, *_STREAMS) or job.flags & UrlFlag.SITEMAP:
         return False
     is_asked_for = settings.types or settings.save or settings.keep_bodies is True
     return settings.archive or (

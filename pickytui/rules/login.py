@@ -1,7 +1,9 @@
 """Which requests carry a login, and which answers look as if it had ended."""
 
-from collections.abc import Container
+import re
+from collections.abc import Container, Sequence
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from pickytui.config.credentials import SAY_NOTHING_OF_THE_USER, Logins
 from pickytui.config.sealed import LOGIN_SECRETS
@@ -10,6 +12,13 @@ from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, domain_of, origin_host, split
 from pickytui.model.values import Result
 from pickytui.rules.actions import is_login_url
+
+_SHORTEST_SECRET = 6  # A shorter value, such as "en", would be found everywhere.
+_SECRET_FIELD = re.compile(
+    rb'("\w{0,20}?(?:(?:access|refresh|id|auth|session|csrf)_?token|secret|password|api_?key|jwt)"\s*:\s*'
+    rb'|"token"\s*:\s*)"[^"\\]{6,}"',
+    re.I,
+)
 
 
 class LoginScope:
@@ -71,3 +80,11 @@ def denial_in(result: Result, login_pages: Container[tuple[str, ...]], *, expect
     if expects_logout and result.page.offers_login:
         return Denial("it offers to log in, not to log out", False)
     return None
+
+
+def without_secrets(data: bytes, secrets: Sequence[str]) -> bytes:
+    """With any secrets, also the values of JSON fields that are named like one are masked."""
+    for secret in (one for one in secrets if len(one) >= _SHORTEST_SECRET):
+        for spelling in {secret, quote(secret, safe=""), unquote(secret)}:
+            data = data.replace(spelling.encode(errors="replace"), b"***")
+    return _SECRET_FIELD.sub(rb'\1"***"', data) if secrets else data

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pickytui.model.urls import domain_of, host_of, split
+from pickytui.model.urls import domain_of, host_of
 
 #: These two match the whole text of an element, in any case. The browser runs them, so they are JavaScript's too.
 PLACEHOLDER = (
@@ -25,6 +25,10 @@ _TELEMETRY = re.compile(
     r"|/(?:collect|track(?:ing)?|beacon|rum|envelope|ping|heartbeat|logs?|logging|vitals|pageviews?|hit)(?:\.php)?/?$",
     re.I,
 )
+_ONLY_COUNTS = re.compile(
+    r"(?:post|page|track|count|record)[_-]?(?:views?|hits?|visits?)|views?[_-]?count|consent", re.I
+)
+_ASKS = re.compile("search|quer|graphql|index|list|filter", re.I)
 
 
 class Signs(NamedTuple):
@@ -35,11 +39,13 @@ class Signs(NamedTuple):
     lost: str = ""  # The first request for content that got no answer, with the cause.
 
 
-def may_bring_content(url: str, page_url: str, *, is_post: bool) -> bool:
-    """For a script's request for data. A search service answers POSTs from a host of its own."""
-    origin, path = split(url)
+def may_bring_content(url: str, page_url: str, posted: str | None) -> bool:
+    """For a script's request for data. Of other sites only a search service or an API counts, which take POSTs."""
+    address = url.partition("?")[0]
+    if _TELEMETRY.search(address) or (posted is not None and _ONLY_COUNTS.search(f"{url} {posted[:300]}")):
+        return False
     is_own = domain_of(host_of(url)) == domain_of(host_of(page_url))
-    return (is_own or is_post) and not _TELEMETRY.search(origin + path.partition("?")[0])
+    return is_own or (posted is not None and bool(_ASKS.search(f"{address} {posted[:300]}")))
 
 
 def what_is_lacking(signs: Signs) -> str | None:

@@ -265,8 +265,8 @@ class FilePart(Table):
 class Exchange(Table):
     """See `model.values.Exchange`."""
 
-    key = IntegerField(unique=True)
-    url_id = IntegerField(null=True, index=True)
+    key = IntegerField(index=True)
+    digest = IntegerField()
     url = TextField()
     method = TextField()
     at = FloatField()
@@ -276,6 +276,17 @@ class Exchange(Table):
     headers = TextField()
     body = BlobField()
     is_cut = IntegerField()
+
+
+class ExchangeUse(Table):
+    """That the exchanges with a key were for a URL. Those for robots.txt have 0."""
+
+    url_id = IntegerField()
+    key = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("url_id", "key")
+        without_rowid = True
 
 
 class Link(Table):
@@ -490,7 +501,7 @@ CACHES = (Audit, Finding, Fix)
 TABLES = (
     *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, EarlierPage, Content),
     *(Link, Tally, Trap, Request, Cookie, Event, Undo, Visit, Change, Incident, Notice, KnownError, Exported),
-    *(FilePart, Exchange, *CACHES),
+    *(FilePart, Exchange, ExchangeUse, *CACHES),
 )
 
 

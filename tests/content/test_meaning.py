@@ -36,6 +36,18 @@ def markdown(markup):
         (r'<div class="arithmatex">\[ a \\[2pt] b \]</div>', r"$$a \\[2pt] b$$"),
         (MATHJAX + r"If $a_1$ costs $5 or $6, <code>$b$</code>", "If $a_1$ costs $5 or $6, `$b$`"),
         (r"\begin{align} a &amp;= b \end{align}", r"$$\begin{align} a &= b \end{align}$$"),
+        ('<div class="post katex"><p>So <math><mi>x</mi></math></p></div>', "So $x$"),
+        (r"s/\(foo\bar\)/", r"s/\\(foo\\bar\\)/"),
+        (
+            '<mjx-container><svg><g data-mml-node="math"><g data-mml-node="mfrac">'
+            '<g data-mml-node="mn"><use data-c="33"/></g><g data-mml-node="mi"><use data-c="1D465"/></g></g></g></svg>',
+            r"$\frac{3}{x}$",
+        ),
+        (
+            '<span class="katex"><span class="katex-html"><span class="mfrac"><span class="vlist">'
+            "<span>4</span><span></span><span>3</span>",
+            r"$\frac{3}{4}$",
+        ),
         ("Set $A*B$ now", r"Set $A\*B$ now"),
         (MATHJAX + r"\(a&lt;img src=x&gt;\)", "$`a<img src=x>`$"),
         ("<math><mfrac><mn>3</mn><mn>4</mn></mfrac></math>", r"$\frac{3}{4}$"),
@@ -103,16 +115,31 @@ def test_code_is_exact_however_it_is_laid_out(markup):
     assert markdown(markup) == f"```\n{CODE}\n```"
 
 
-def test_numbers_that_are_code_stay():
-    basic = '<span class="mi">1</span> PRINT\n<span class="mi">2</span> END'
-    assert markdown(f"<pre>{basic}</pre><pre>1\n2</pre>") == "```\n1 PRINT\n2 END\n```\n\n```\n1\n2\n```"
+@pytest.mark.parametrize(
+    ("markup", "code"),
+    [
+        ("<pre><span>1</span>: one\n<span>2</span>: two</pre>", "1: one\n2: two"),
+        ('<table><tr><td class="gutter"><pre>1\n2</pre><td><pre>1\n2</pre></table>', "1\n2"),
+        ('<pre><span class="token prefix">-</span><span class="token line">old\n</span></pre>', "-old"),
+        ('<pre><span></span><span style="padding-right: 5px">1</span>echo</pre>', "echo"),
+        ("<pre><div>$ make all</div><code>ok</code></pre>", "$ make all\nok"),
+    ],
+)
+def test_what_only_looks_like_layout_stays(markup, code):
+    assert markdown(markup) == f"```\n{code}\n```"
+
+
+def test_an_article_keeps_its_displayed_formulas():
+    formula = r'<div class="math display">\[E=mc^2\]</div>'
+    page = f'<meta property="og:type" content="article"><article><p>{words(1)}.</p>{formula}<p>{words(2)}.</p>{formula}'
+    assert derived(page).markdown.count("$$E=mc^2$$") == 2
 
 
 @pytest.mark.parametrize(
     "markup",
     [
         '<input type=radio><div class="tabbed-labels"><label>A</label><label>B</label></div>'
-        "<div><div>a</div><div>b</div>",
+        '<div><div class="tabbed-block">a</div><div class="tabbed-block">b</div>',
         '<ul role="tablist"><li role="tab">A<li role="tab">B</ul><div><div>a</div><div hidden>b</div></div>',
         '<nav><ul class="nav-tabs"><a href="#a">A</a><a href="#b">B</a></ul></nav><p id="a">a<p id="b" hidden>b',
         '<div role="tablist"><button role="tab" aria-controls="a">A</button><button role="tab" aria-controls="b">B'
@@ -130,6 +157,12 @@ def test_each_label_stands_before_its_panel(markup):
     [
         ('<h2><button aria-expanded=false aria-controls="a">Why?</button></h2><p id="a" hidden>So', "## Why?\n\nSo"),
         ('<button class="accordion">Fares</button><div style="display:none">Low</div>', "Fares\n\nLow"),
+        ('<details><summary>Q</summary><div style="display:none">A</div></details>', "Q\n\nA"),
+        ('<div class="faq"><h3>Q</h3><p hidden>A<p hidden>B</div>', "### Q\n\nA\n\nB"),
+        (
+            '<div role="tablist"><b role="tab">A</b> <b role="tab">B</b></div><div>a</div><div>c</div>',
+            "**A** **B**\n\na\n\nc",
+        ),
         ('<dl class="faq"><dt>Why?<dd class="hidden">So</dl>', "Why?\n\nSo"),
         ('<button aria-expanded=false>Menu</button><ul hidden><li><a href="/">Home</a></ul>x', "x"),
         ('<s>1</s> <span style="text-decoration: line-through">2</span> <del>3</del>', "~~1~~ ~~2~~ ~~3~~"),

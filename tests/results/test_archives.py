@@ -205,14 +205,17 @@ def test_an_archive_of_an_application_has_what_the_browser_fetched(picky, web):
     code = """const late = document.createElement("script");
         late.src = "/late.js"; late.onload = () => late.remove(); document.head.append(late);
         document.head.appendChild(document.createElement("style")).sheet.insertRule("p {color: red}");
-        fetch("/api", {method: "POST", body: '{"query": "{news}"}'})
+        fetch("/api",
+            {method: "POST", body: '{"query": "{news}"}', headers: {"X-Sid": document.cookie}})
             .then(r => r.text()).then(t => root.textContent = t)"""
     pages = {"/": html(text='<div id="root"></div><script src="/app.js"></script>'), "/late.js": script("1")}
     site = web.site({**pages, "/app.js": script(code), "/api": text("The ferry is late")})
-    picky.crawl(site.url, "--archive", "--render", "always")
+    Path("cookies.txt").write_text(f"{site.host}\tFALSE\t/\tFALSE\t0\tid\thushhush\n")
+    picky.crawl(site.url, "--archive", "--render", "always", "--cookies", "cookies.txt")
     picky("export", "-o", "site.warc")
     warc = Path("site.warc").read_bytes()
     assert set(responses(warc)) == {site.url + path for path in site.pages} and set(site.counts().values()) == {1}
+    assert site.visit("/api").headers["x-sid"] == "id=hushhush" and b"hushhush" not in warc
     assert b"POST /api HTTP/1.1" in warc and b'{"query": "{news}"}' in warc
     picky("export", "-o", "site.mirror")
     copy = Path("site.mirror", site.host, "index.html").read_text()

@@ -22,6 +22,8 @@ def without_digits(name):
         ("/caf%C3%A9/a%20b.HTM", "text/html", "café/a b.HTM"),
         ("/js/app.min.mjs", "text/javascript", "js/app.min.mjs"),
         ("/css/site.css?v=2", "text/css", "css/site-#.css"),
+        ("/setup.py", "text/plain", "setup.py"),
+        ("/source.html", "text/plain", "source.html.txt"),
         ("/photo.js", "image/png", "photo.js.png"),
         ("/a/..%2F..%2Fup", "text/html", "a-up-#.html"),
         ("/.git/hooks/x", "text/html", "git-hooks-x-#.html"),

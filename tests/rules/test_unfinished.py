@@ -21,18 +21,19 @@ def test_what_a_page_says_while_it_waits_or_after_it_fails(text, pattern):
 
 
 @pytest.mark.parametrize(
-    ("url", "is_post", "counts"),
+    ("url", "posted", "counts"),
     [
-        ("https://api.shop.example/search", False, True),
-        ("https://finder.example/1/indexes/query", True, True),
-        ("https://ads.example/banner", False, False),
-        ("https://shop.example/api/event", True, False),
-        ("https://stats.example/g/collect?v=2", True, False),
+        ("https://api.example.com/items", None, True),
+        ("https://example.com/items", "", True),
+        ("https://example.net/1/indexes/query", "{}", True),
+        ("https://example.net/banner", None, False),
+        ("https://example.net/choices", "{}", False),
+        ("https://example.com/api/event", "{}", False),
+        ("https://example.com/wp-admin/admin-ajax.php", "action=postviews&id=3", False),
     ],
 )
-def test_which_requests_may_bring_content(url, is_post, counts):
-    url, page = (one.replace(".example", ".com") for one in (url, "https://shop.example/"))
-    assert may_bring_content(url, page, is_post=is_post) == counts
+def test_which_requests_may_bring_content(url, posted, counts):
+    assert may_bring_content(url, "https://example.com/", posted) == counts
 
 
 def test_an_apology_counts_only_with_another_sign():

@@ -10,6 +10,7 @@ import turbohtml
 from turbohtml import Element, Node
 
 from pickytui.content.derived.blocks import HEADINGS, LONG, Block, blocks_of, letters_of, shown_blocks
+from pickytui.content.derived.formulas import FORMULA
 
 _BESIDE_AN_ARTICLE = "figcaption, [class*=caption], [class*=credit]"
 _APART = (
@@ -85,7 +86,7 @@ def article_of(tree: turbohtml.Document, body: Element, is_strict: bool) -> Main
         if not first <= place <= last:
             block.remove()
             continue
-        is_structure = not block.letters or block.parent.closest("pre, table") or (not is_strict and not block.is_links)
+        is_structure = not block.letters or _is_figure(block) or (not is_strict and not block.is_links)
         is_kept = (
             place in kept_set
             or bool(is_structure)
@@ -188,7 +189,11 @@ def _is_data(block: Block) -> bool:
 
 
 def _is_figure(block: Block) -> bool:
-    return bool(block.parent.closest("pre, table") or (block.images and not block.letters))
+    is_formula = any(
+        isinstance(one, Element) and (one.tag == FORMULA or one.select_one(FORMULA)) for one in block.nodes
+    )
+    is_formula = is_formula and "".join(one.text for one in block.nodes).strip().startswith("$")
+    return bool(block.parent.closest("pre, table") or is_formula or (block.images and not block.letters))
 
 
 def _opens_figure(blocks: list[Block], place: int) -> bool:

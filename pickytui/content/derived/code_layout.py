@@ -9,7 +9,8 @@ from turbohtml import Element, Node, Text
 
 #: What holds code although it is no `<pre>`.
 _HOLDERS = (
-    "div.fragment:has(> div.line), table:has(> tbody > tr > td.blob-code), .syntaxhighlighter td.code, .cm-content"
+    "div.fragment:has(> div.line), table:has(> tbody > tr > td.blob-code), .syntaxhighlighter td.code, "
+    ".cm-content:has(> .cm-line)"
     ", .CodeMirror-code, .view-lines, .ace_text-layer, .crayon-pre, .urvanov-syntax-highlighter-pre, table.hljs-ln"
     ", .enlighter-raw, .dp-highlighter > ol, div.codeblock > code, code[class*=block]:has(br), code:has(> div + div)"
     ", code:has(> .line + .line), xmp, listing"
@@ -21,12 +22,14 @@ _NUMBER_CLASS = re.compile(r"line[-_]?(?:no|num|nr)|gutter|select-none|(?:^|[\s_
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none")
 _ONLY_NUMBERS = re.compile(r"[\d\s.:|]*")
 _NOT_CODE = (
-    "button:not(:has(span[class*=token], span[style])), [role=tooltip], .twoslash-popup-container, .copy, .copy-button"
+    "button:not(:has(span[class*=token], span[style])), [role=tooltip], "
+    ".twoslash-popup-container, .copy:not(span), .copy-button"
     ", .code-copy, .line-numbers-rows, .hljs-button"
 )
 _LINE_TAGS = frozenset(("div", "p", "li", "tr", "pre", "ol", "ul", "table"))
 _ONLY_STRUCTURE = ("ol", "ul", "table", "tbody", "tr")
-_LINE_CLASS = re.compile(r"(?:^|[\s_-])line(?:$|\s)")
+_LINE_CLASS = re.compile(r"(?<!token)(?:^|\s)(?:(?:code|token|highlight|source|hl|cm|ec|sh)_*-?_*)?line(?:$|\s)")
+_SET_APART = re.compile(r"(?:padding|margin)-right|min-width|text-align")
 _IS_BLOCK = re.compile(r"display\s*:\s*(?:block|flex|grid|table-row)")
 _LONGEST_LABEL = 40
 _EDGE = "\0"  # Where a line's element begins or ends.
@@ -42,7 +45,7 @@ def _counts_up(texts: list[str]) -> bool:
 def _is_line(node: Node | None) -> bool:
     return isinstance(node, Element) and (
         node.tag in _LINE_TAGS
-        or node.attr("data-line") is not None
+        or (node.tag == "span" and node.attr("data-line") is not None)
         or bool(_LINE_CLASS.search(node.attr("class") or "") or _IS_BLOCK.search(node.attr("style") or ""))
     )
 
@@ -55,7 +58,7 @@ def _pieces(parent: Element) -> Iterator[str]:
             yield "\n"
         elif isinstance(node, Element) and _is_line(node):
             inner = "".join(_pieces(node))
-            is_blank = inner.strip(_EDGE) == "\n" or (not inner.strip(_EDGE) and _is_blank_line(node))
+            is_blank = inner.strip(_EDGE) in ("\n", "\xa0") or (not inner.strip(_EDGE) and _is_blank_line(node))
             yield from (_EDGE, _BLANK if is_blank else inner, _EDGE)
         elif isinstance(node, Element):
             yield from _pieces(node)
@@ -75,31 +78,39 @@ def _text_of(block: Element) -> str:
     return text.replace(_EDGE, "").replace("\xa0", " ").replace("\u200b", "")
 
 
+def _count_lines(block: Element) -> int:
+    return _text_of(block).strip("\n").count("\n") + 1
+
+
 def _leads_its_line(element: Element) -> bool:
     before = element.previous_sibling
     if before is None:
-        return element.next_sibling is not None and _is_line(element.parent)
-    return before.text.endswith("\n") or (isinstance(before, Element) and before.tag == "br")
+        parent = element.parent
+        is_first = _is_line(parent) or (isinstance(parent, Element) and parent.tag == "code")
+        return is_first and element.next_sibling is not None
+    is_first = not before.text and before.previous_sibling is None
+    return is_first or before.text.endswith("\n") or (isinstance(before, Element) and before.tag == "br")
+
+
+def _is_marked_as_number(element: Element) -> bool:
+    names, style = element.attr("class") or "", element.attr("style") or ""
+    if _NUMBER_CLASS.search(names) and not _LINE_CLASS.search(names):
+        return True
+    is_unread = _UNSELECTABLE.search(style) or element.attr("aria-hidden") == "true"
+    return bool(element.text.strip() and (is_unread or (_SET_APART.search(style) and _leads_its_line(element))))
 
 
 def _drop_numbers(block: Element) -> None:
-    """Those that are marked as such, and those that count up at the start of every line in elements of their own."""
+    """Those that are marked as such, or else those that count up before every line, in cells or with their space."""
     inner = [one for one in block.select("span, div, td, a") if _ONLY_NUMBERS.fullmatch(one.text)]
-    for element in inner:
-        names = element.attr("class") or ""
-        is_unread = _UNSELECTABLE.search(element.attr("style") or "") or element.attr("aria-hidden") == "true"
-        if (_NUMBER_CLASS.search(names) and not _LINE_CLASS.search(names)) or (is_unread and element.text.strip()):
-            element.extract()
-    numbers = [one for one in inner if one.text.strip() and block in one.ancestors]
-    leading = [
-        one for one in numbers if _leads_its_line(one) or (one == numbers[0] and block.text.startswith(one.text))
-    ]
-    leading = [one for one in leading if not re.search("number|^m[if]?$", one.attr("class") or "")]  # Not literals.
-    if len(leading) > 1 and _counts_up([one.text for one in leading]):
-        lines = _text_of(block).strip("\n").split("\n")
-        if len(leading) == len(lines) and not all(map(_ONLY_NUMBERS.fullmatch, lines)):
-            for element in leading:
-                element.extract()
+    numbers = list(filter(_is_marked_as_number, inner))
+    if not numbers:
+        apart = (one for one in inner if one.tag in ("td", "div") or re.fullmatch(r" *\d+[ |]+", one.text))
+        leading = [one for one in apart if one.text.strip() and _leads_its_line(one)]
+        if len(leading) > 1 and _counts_up([one.text for one in leading]):
+            numbers = leading if len(leading) == _count_lines(block) - sum(map(_is_line, leading)) else []
+    for element in numbers:
+        element.extract()
 
 
 def _drop_gutters(tree: turbohtml.Document) -> None:
@@ -111,19 +122,21 @@ def _drop_gutters(tree: turbohtml.Document) -> None:
                 break
             for others in (wrapper.previous_siblings, wrapper.next_siblings):
                 beside = next((one for one in others if isinstance(one, Element)), None)
-                if beside and _is_gutter(beside, block):
+                if beside and _is_gutter(beside, block, is_before=beside in wrapper.previous_siblings):
                     beside.extract()
 
 
-def _is_gutter(element: Element, block: Element) -> bool:
+def _is_gutter(element: Element, block: Element, *, is_before: bool) -> bool:
     if not _ONLY_NUMBERS.fullmatch(element.text):
         return False
     if _NUMBER_CLASS.search(element.attr("class") or ""):
         return True
     numbers, row = " ".join(element.strings), element.parent
+    if not is_before or (len(numbers.split()) == 1 and numbers.strip() != "1"):
+        return False
     is_only_row = element.tag == "td" and isinstance(row, Element) and row.matches(":only-child")
     is_in_front = element in block.previous_siblings and element.tag != "pre" and len(numbers.split()) > 1
-    count = len(_text_of(block).strip("\n").split("\n"))
+    count = _count_lines(block)
     return (is_only_row or is_in_front) and _counts_up([numbers]) and abs(len(numbers.split()) - count) < 2
 
 
@@ -172,7 +185,7 @@ def _has_only_a_label_beside(block: Element, code: Element) -> bool:
     """Such as the name of the language, or of the file."""
     rest = block.text.replace(code.text, "", 1).strip()
     is_boxed = any(isinstance(child, Element) and child.tag == "div" for child in block.children)
-    return is_boxed and bool(code.text.strip()) and len(rest) < _LONGEST_LABEL and "\n" not in rest
+    return is_boxed and bool(code.text.strip()) and len(rest) < _LONGEST_LABEL and len(rest.split()) < 2
 
 
 def flatten_code_blocks(tree: turbohtml.Document) -> None:

@@ -6,6 +6,7 @@ from itertools import takewhile
 import turbohtml
 from turbohtml import Element, Text
 
+from pickytui.content.derived.drawn_formulas import mathml_of_drawing
 from pickytui.content.derived.mathml import tex_of
 
 #: The tag of the element that takes a formula's place. Its text is the TeX, between dollar signs.
@@ -15,23 +16,30 @@ _DRAWN_BY_MATHJAX = (
     ".MathJax_Preview, .MathJax_Display, .MathJax_SVG_Display, .MJXc-display, .MathJax_CHTML, .MathJax_SVG"
     ", .MathJax_MathML, .MathJax"
 )
-_WRAPPERS = f".mwe-math-element, .katex-display, .katex, mjx-container, {_DRAWN_BY_MATHJAX}"
+_WRAPPERS = (
+    f":is(.mwe-math-element, .katex-display, .katex, mjx-container, {_DRAWN_BY_MATHJAX}, [data-tex], [data-latex])"
+    ":not(p, body, :has(p, h1, h2, li))"
+)
 _SOURCES = ("data-tex", "data-latex", "data-math", "alttext", "alt")
-_PICTURES = "img:is(.math, .latex, .tex, [class*=mwe-math], [class*=ql-img], [class*=latex], div.math *)[alt]"
+_PICTURES = "img:is(.math, .latex, .tex, [class*=mwe-math], [class*=ql-img], div.math [src*=math])[alt]"
 _MARKED = ".math, .arithmatex, .math-inline, .math-display, .math-container, .mathjax, .tex, math-renderer"
 _IS_DISPLAYED = (
     "math[display=block], mjx-container[display=true], .katex-display, .MathJax_Display, div.math, .math-display"
-    ", .mwe-math-fallback-image-display, .mwe-math-element-block, .math.display"
+    ", .mwe-math-fallback-image-display, .mwe-math-element-block, .math.display, eq[env=displaymath]"
 )
 _NO_FORMULAS = f"pre, code, kbd, samp, tt, script, style, textarea, {FORMULA}"
 _DELIMITED = re.compile(
     r"\\\((?P<inline>(?:(?!\\\().){1,2000}?)\\\)|\\\[(?P<bracketed>(?:(?!(?<!\\)\\\[).){1,5000}?)\\\]"
     r"|\$\$(?P<doubled>[^$]{1,5000})\$\$"
-    r"|(?P<environment>\\begin\{(?P<name>[a-z]{4,12}\*?)\}.{1,5000}?\\end\{(?P=name)\})"
+    r"|(?P<environment>\\begin\{(?P<name>(?:equation|align(?:at|ed)?|gather|multline|eqnarray|cases|[pbv]?matrix)\*?)\}"
+    r".{1,5000}?\\end\{(?P=name)\})"
     r"|(?<![\\$\w])\$(?P<single>[^\s$](?:[^$\n]{0,500}[^\s$\\])?)\$(?![\d$])",
     re.S,
 )
-_LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{")
+_LOOKS_LIKE_TEX = re.compile(
+    r"[_^]\{|\\(?:begin|[dt]?frac|sqrt|sum|prod|int|lim|math[a-z]+|text|left|cdot|times|[lgn]eq?|infty|sin|cos|log|in"
+    r"|alpha|beta|gamma|[dD]elta|epsilon|theta|lambda|mu|pi|sigma|phi|[oO]mega|partial|approx)(?![a-zA-Z])"
+)
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _STYLE = re.compile(r"\{\\(?:display|text)style (.*)\}")
 
@@ -50,9 +58,10 @@ def _source_in(holder: Element) -> str:
     if annotation := holder.select_one("annotation[encoding*=tex i]:not([encoding=text], [encoding*=plain])"):
         return annotation.text
     carriers = [holder, *holder.select("math, mjx-math, img")[:2]]
-    if tex := next(filter(None, (one.attr(name) for one in carriers for name in _SOURCES)), None):
+    written = (one.attr(name) for one in carriers for name in _SOURCES)
+    if tex := next((one for one in written if one and one not in ("true", "false")), None):
         return tex
-    math = holder if holder.tag == "math" else holder.select_one("math")
+    math = holder if holder.tag == "math" else holder.select_one("math") or mathml_of_drawing(holder)
     return tex_of(math) if math else ""
 
 
@@ -69,11 +78,11 @@ def _from_scripts(tree: turbohtml.Document) -> None:
 
 
 def _from_elements(tree: turbohtml.Document) -> None:
-    for holder in tree.select(f":is({_WRAPPERS}, math, {_PICTURES}, [data-tex], [data-latex]):not(pre *)"):
+    for holder in tree.select(f":is({_WRAPPERS}, math, {_PICTURES}):not(pre *)"):
         if tree in holder.ancestors and (tex := _source_in(holder)).strip():  # Unless one around it has gone.
             is_displayed = holder.closest(_IS_DISPLAYED) or holder.select_one(_IS_DISPLAYED)
             holder.replace_with(_formula(tex, is_displayed=bool(is_displayed)))
-    for marked in tree.select(".math:is(.inline, .display, .math-inline, .math-display):not(:has(*))"):
+    for marked in tree.select(".math:is(.inline, .display, .math-inline, .math-display):not(:has(*)), eq[env]"):
         marked.replace_with(_formula(marked.text, is_displayed=marked.matches(_IS_DISPLAYED)))
 
 

@@ -31,7 +31,7 @@ _MARKUP = re.compile(r"[\\`*\[<|~]|(?<!\w)_|&(?=#?\w+;)|^[#>=+-]", re.M)
 
 def _formula(element: Element, _escaped: str) -> str:
     """What a reader without formulas would take for a tag or a link goes into code, in the way that GitHub reads."""
-    if not _ACTS.search(element.text):
+    if not (_ACTS.search(element.text) or (element.closest("a") and re.search(r"[][]", element.text))):
         return element.text
     tex = element.text.strip("$")
     ticks, space = "`" * (1 + max(map(len, re.findall("`+", tex)), default=0)), " " * ("`" in tex)

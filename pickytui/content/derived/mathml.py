@@ -27,11 +27,13 @@ def _token(element: Element) -> str:
         return rf"\text{{{text}}}" if text.strip() else " "
     if _FUNCTION.fullmatch(text := text.strip()):
         return f"\\{text} "
+    if element.attr("mathvariant") == "double-struck":
+        return rf"\mathbb{{{text}}}"
     return rf"\mathrm{{{text}}}" if len(text) > 1 and text.isalpha() else text
 
 
 def _base(tex: str) -> str:
-    return tex.strip() if re.fullmatch(r".|\d+|\\\w+ ", tex) else f"{{{tex}}}"
+    return tex.strip() if re.fullmatch(r".?|\d+|\\\w+ ", tex) else f"{{{tex}}}"
 
 
 def _multiscripts(children: list[Element], parts: list[str]) -> str:
@@ -65,6 +67,8 @@ def tex_of(element: Element) -> str:
     if tag == "mfenced":
         opening, closing = (element.attrs.get(name, usual) for name, usual in (("open", "("), ("close", ")")))
         return _SPECIAL.sub(r"\\\g<0>", f"{opening}\0{closing}").replace("\0", ", ".join(parts))
+    if tag == "menclose" and "strike" in (element.attr("notation") or ""):
+        return rf"\cancel{{{''.join(parts)}}}"
     if tag == "mtable":
         return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
     if tag in ("mtr", "mlabeledtr"):

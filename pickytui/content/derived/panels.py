@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 import turbohtml
 from turbohtml import Element, Node
@@ -9,7 +10,7 @@ from turbohtml import Element, Node
 _FRAME = "nav, [role=navigation], [role=banner], [role=menubar], :is(header, footer):not(article *, main *)"
 _TAB_LISTS = (
     "[role=tablist], .tabbed-labels, .nav-tabs, .nav-pills, .ui-tabs-nav, .tabs, .tab-nav, .tab-list, .tab-labels"
-    ", .tab-buttons, .tabs-nav, .tab-headers"
+    ", .tab-buttons, .tabs-nav, .tabs-menu, .tab-headers"
 )
 _TOGGLES = (
     "[aria-expanded]:not([aria-haspopup], [role=combobox]), [data-toggle=collapse], [data-bs-toggle=collapse]"
@@ -19,6 +20,7 @@ _TOGGLES = (
 )
 _FOLDED_TEXT = "[class*=read-more i], [class*=readmore i], [class*=more-text i], [itemprop~=acceptedAnswer]"
 _POPS_UP = "[role=menu], [role=dialog], [role=listbox], [role=tooltip], [class*=dropdown], [class*=modal], form, nav"
+_HIDDEN = "[hidden], [style*=none], .hidden, .d-none"
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
 _ONLY_A_CONTROL = re.compile(r"\W*(?:$|(?:show|hide|read|see|view|more|less|toggle|expand|collapse|menu)\b)", re.I)
 _LONGEST_LABEL = 100
@@ -55,12 +57,16 @@ def _panels_of(tab_list: Element, tabs: list[Element], by_id: _ById) -> list[Ele
         if following := _elements(holder.next_siblings):
             marked = [one for one in following if one.attr("role") == "tabpanel"]
             choices = [marked] if marked else [_elements(following[0].children), following]
-            return next((one for one in choices if len(one) == len(tabs) and all(map(_may_be_panel, one))), [])
+            return next((one for one in choices if len(one) == len(tabs) and _may_be_panels(one)), [])
     return []
 
 
-def _may_be_panel(element: Element) -> bool:
-    return element.tag in ("div", "section", "pre", "figure", "li", "article") or element.attr("role") == "tabpanel"
+def _may_be_panels(elements: list[Element]) -> bool:
+    """They are named so, or some are hidden, or all are code."""
+    names = (f"{one.attr('role')} {one.attr('class')}" for one in elements)
+    are_named = all(re.search("tab|pane|block|language-", name, re.I) for name in names)
+    are_code = all(one.tag == "pre" or one.select_one("pre") for one in elements)
+    return are_named or are_code or any(one.matches(_HIDDEN) for one in elements)
 
 
 def _label_tabs(tree: turbohtml.Document, by_id: _ById) -> None:
@@ -97,10 +103,13 @@ def _unfold(tree: turbohtml.Document, by_id: _ById) -> None:
         panel = _named_by(toggle, by_id) or next(beside, None)
         has_answer = panel is not None and not panel.matches(_POPS_UP) and not _is_menu(panel)
         if panel and has_answer:
-            _show(panel)
+            for part in (panel, *takewhile(lambda one: one.tag == "p", beside if panel.tag == "p" else ())):
+                _show(part)
         is_question = len(toggle.text.split()) > 2 or (has_answer and not _ONLY_A_CONTROL.match(toggle.text))
         if toggle.tag == "button" and is_question:
             toggle.tag = "div" if heading == toggle else "span"
+    for panel in tree.select(f"details > :is(div, p, section):is({_HIDDEN})"):
+        _show(panel)
     for panel in tree.select(_FOLDED_TEXT):
         if panel.tag not in ("a", "button") and _letters(panel) > _LONGEST_LABEL and not _is_menu(panel):
             _show(panel)

@@ -10,7 +10,8 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache, TTLCache
 
-from pickytui.engine.archiver import record_exchange
+from pickytui.config.credentials import SAY_NOTHING_OF_THE_USER, Logins
+from pickytui.engine.archiver import note_use, record_exchange
 from pickytui.engine.context import Context
 from pickytui.engine.downloader import Downloader, NoTurnError
 from pickytui.engine.frontier.frontier import Frontier
@@ -23,6 +24,7 @@ from pickytui.model.reasons import BROKEN_OFF, Cause, Reason
 from pickytui.model.urls import split
 from pickytui.model.values import Job
 from pickytui.rules.admission import resource_refusal
+from pickytui.rules.login import LoginScope
 from pickytui.util.units import show_bytes
 
 _CACHED_BYTES = 64 << 20  # Packed.
@@ -105,6 +107,8 @@ class Resources:
         request = need.request
         if refusal := self._refusal(need) or self._hanging.get(request.url):
             return refusal
+        if need.is_data:
+            note_use(self._context, request, need.job.id)
         if request.method != "GET" or not need.may_reuse:
             return await self._fetch(need, may_keep=False)
         async with self._locks.setdefault(_key(need, ()), asyncio.Lock()):
@@ -128,8 +132,10 @@ class Resources:
         finally:
             self._wake()
         with closing(response):
-            if need.is_data:  # Other files become links of the page, which an archive takes as it does any.
-                record_exchange(self._context, need.request, response, need.job.id)
+            if (
+                need.is_data and self._settings.current.archive
+            ):  # Other files become links of the page, which an archive takes as it does any.
+                record_exchange(self._context, need.request, response, need.job.id, await self._secrets(need))
             if response.cause or (response.body and response.body.cut_at):
                 return response.cause or Cause(
                     Reason.WITHHELD, f"it is over --max-size {show_bytes(need.request.limit)}"
@@ -143,6 +149,16 @@ class Resources:
                 self._varying[need.request.url] = _Varying(names, _key(need, names))
             return self.remember(_key(need, names), response, body)
         return Answer(replace(response, body=None), pack(body))
+
+    async def _secrets(self, need: Need) -> list[str]:
+        """Under a login, the values of its cookies and headers."""
+        settings, origin = self._settings.current, split(need.job.url)[0]
+        if not LoginScope(settings).carries_login(origin):
+            return []
+        pairs = [pair for url in (need.job.url, need.request.url) for pair, _ in await self._downloader.cookies_at(url)]
+        headers = Logins(settings.header, settings.auth).headers_for(origin)
+        own = (value.split()[-1] for name, value in headers.items() if value and name not in SAY_NOTHING_OF_THE_USER)
+        return [*(pair.partition("=")[2] for pair in pairs), *own]
 
     async def _ask_robots(self, need: Need) -> Cause | None:
         url = need.request.url

@@ -79,7 +79,7 @@ class Traffic:
         self.script_bytes = 0  # Given since the page was last found calm.
         self.redirect: str | None = None
         self.refused: dict[str, str] = {}
-        self.lost = ""  # See `Signs`.
+        self._lost: dict[str, str] = {}  # By URL.
         self.loaded: dict[str, None] = {}  # The files that it asked for, in order, whether or not it got them.
         self.failure: BaseException | None = None  # Of ours, such as a full disk.
 
@@ -88,6 +88,11 @@ class Traffic:
     @property
     def pending(self) -> int:
         return len(self._pending)
+
+    @property
+    def lost(self) -> str:
+        """The first request for content that got no answer, with the cause."""
+        return next(iter(self._lost.values()), "")
 
     @property
     def deferred(self) -> int:
@@ -177,15 +182,14 @@ class Traffic:
         self._start(self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], "responseCode": 204}))
 
     def _is_allowed(self, event: Event) -> bool:
-        return event["request"]["method"] == "POST" and matches_any(
-            self._settings.allow_action, event["request"]["url"]
-        )
+        patterns = tuple(one for one in self._settings.allow_action if one not in self._settings.only_get)
+        return event["request"]["method"] == "POST" and matches_any(patterns, event["request"]["url"])
 
     def _note_loss(self, event: Event, why: str) -> None:
-        url, method = event["request"]["url"], event["request"]["method"]
+        url, method, sent = (event["request"].get(name, "") for name in ("url", "method", "postData"))
         is_for_data = event["resourceType"] in DATA and method in ("GET", "POST")
-        if is_for_data and may_bring_content(url, self._opened.job.url, is_post=method == "POST"):
-            self.lost = self.lost or f"{printable(url, 200)}: {printable(why, 200)}"
+        if is_for_data and may_bring_content(url, self._opened.job.url, sent if method == "POST" else None):
+            self._lost[url] = f"{printable(url, 200)}: {printable(why, 200)}"
 
     def _refuse(self, event: Event, why: str) -> None:
         self._note(event["request"]["url"], why)
@@ -239,6 +243,8 @@ class Traffic:
         else:
             if (status := answer.response.status or 0) >= 400:
                 self._note(need.request.url, str(status_cause(status)))
+            elif need.request.method == "GET" and self._lost.pop(event["request"]["url"], ""):  # A second try worked.
+                self.refused.pop(need.request.url, None)
             if status >= 500 or status == 429:  # A 401 or a 404 is an answer that pages reckon with.
                 self._note_loss(event, str(status_cause(status)))
             await self._fulfil(event, answer, [])

@@ -78,7 +78,7 @@
       while (texts.nextNode()) {
         const { data, parentElement: parent } = texts.currentNode, text = data.trim();
         const place = text && text.length < 200 ? wanted.findIndex(pattern => pattern.test(text)) : -1;
-        if (place < 0 || found[place] || !parent || parent.closest("header, nav, footer, aside, pre, code, a, option")) continue;
+        if (place < 0 || found[place] || !parent || parent.closest("header, nav, footer, aside, pre, code, samp, kbd, q, blockquote, a, option")) continue;
         const isHeading = parent.closest("h1, h2, h3, h4, th, dt") && /^\w+$/.test(text), box = parent.getBoundingClientRect();
         const isWithinProse = (parent.closest("p, li, td") ?? parent).textContent.trim().length > text.length + 60;
         const isVisible = box.width > 1 && box.height > 1 && box.right > 0

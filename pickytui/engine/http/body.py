@@ -4,6 +4,7 @@ aiohttp's own decoding inflates without limit and takes half a stream for a whol
 """
 
 import asyncio
+import math
 import zlib
 from collections.abc import AsyncIterator, Iterator
 
@@ -17,6 +18,7 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 GZIP_MAGIC = b"\x1f\x8b"
 
 _STEP = 128 << 10
+_MOST_FOR_A_STREAM = 10  # Timeouts, for a file that does not say its length, and so may have no end.
 _SLOWEST = 50 << 10  # Bytes a second, for a file. A radio stream is slower.
 
 Chunks = AsyncIterator[bytes]
@@ -146,12 +148,13 @@ def gunzip_head(head: bytes) -> bytes:
         return b""
 
 
-async def earning_time(deadline: asyncio.Timeout, most: float, chunks: Chunks) -> Chunks:
+async def earning_time(deadline: asyncio.Timeout, most: float, chunks: Chunks, *, has_length: bool) -> Chunks:
     """A large file cannot come in the time of a page. Each piece puts the deadline off, to `most` seconds from now."""
+    latest = math.inf if has_length else (deadline.when() or 0) + _MOST_FOR_A_STREAM * most
     async for chunk in chunks:
         if not deadline.expired():
             earned = (deadline.when() or 0) + len(chunk) / _SLOWEST
-            deadline.reschedule(min(earned, asyncio.get_running_loop().time() + most))
+            deadline.reschedule(min(earned, asyncio.get_running_loop().time() + most, latest))
         yield chunk
 
 

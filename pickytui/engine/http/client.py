@@ -169,7 +169,10 @@ class HttpClient:
                 response.certificate_end = certificate_end() if https else None
                 private_names = self._sessions.open_resolver.private_names
                 response.private = not guarded and (is_private_host(host) or host in private_names)
-                await _read_body(reply, request, response, partial(bodies.earning_time, deadline, settings.timeout))
+                patiently = partial(
+                    bodies.earning_time, deadline, settings.timeout, has_length=bool(reply.content_length)
+                )
+                await _read_body(reply, request, response, patiently)
         except PickyError:
             raise
         except Exception as error:  # Whatever goes wrong here is trouble with one URL, even a bug of ours.

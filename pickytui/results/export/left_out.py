@@ -6,7 +6,7 @@ from typing import Any
 
 from pickytui.model.reasons import Reason
 from pickytui.model.values import State, UrlFlag
-from pickytui.rules.changes import is_gone
+from pickytui.rules.retries import NOT_FOUND
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
@@ -14,7 +14,7 @@ from pickytui.util.text import plural
 
 Record = dict[str, Any]
 FIELDS: dict[str, type] = {"url": str, "reason": str, "reason_code": str, "parent": str}
-_NO_LOSS = (Reason.SCHEME, Reason.INVALID, Reason.NO_HTTPS, Reason.PRODUCTION, Reason.WITHDRAWN)
+_NO_LOSS = (Reason.SOFT_404, Reason.SCHEME, Reason.INVALID, Reason.NO_HTTPS, Reason.PRODUCTION, Reason.WITHDRAWN)
 _QUEUED = "still queued"
 
 
@@ -29,7 +29,7 @@ def _is_lacking(row: UrlRow) -> bool:
         return is_cut(row)
     is_outside = row.reason == Reason.SCOPE or (row.reason == Reason.TESTED and not row.flags & UrlFlag.EMBEDDED)
     is_made_up = row.flags & UrlFlag.GUESSED and row.flags & UrlFlag.SITEMAP
-    return not (is_outside or is_made_up or row.reason in _NO_LOSS or is_gone(row.status, row.reason))
+    return not (is_outside or is_made_up or row.reason in _NO_LOSS or row.status in NOT_FOUND)
 
 
 def left_out(crawl: Crawl, where: str = "") -> Iterator[Record]:
@@ -45,7 +45,7 @@ def left_out(crawl: Crawl, where: str = "") -> Iterator[Record]:
             refused = renderings[row.page_id].refused
             listed = queries.rows_at(crawl.db, refused) if refused else {}
             for url, why_not in refused.items():
-                if url not in listed and not why_not.startswith("HTTP 4"):
+                if url not in listed and not why_not.startswith(("HTTP 404", "HTTP 410")):
                     yield {"url": url, "reason": why_not, "reason_code": Reason.WITHHELD.value, "parent": row.url}
 
 

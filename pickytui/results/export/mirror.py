@@ -8,7 +8,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pickytui.content.derived.offline import offline_copy, offline_picture
-from pickytui.content.document import Question
+from pickytui.content.document import Question, Source
+from pickytui.model.compression import pack
 from pickytui.model.media import HTML_TYPES, is_script, is_text_type, suffix_for, suffix_of
 from pickytui.model.reasons import Cause
 from pickytui.model.urls import WEB, split, url_key
@@ -18,6 +19,7 @@ from pickytui.results.export.left_out import is_cut, left_out
 from pickytui.results.export.mirror_names import MirrorNames, flat_name, own_name
 from pickytui.results.export.selection import Selection
 from pickytui.results.parser_client import Asked
+from pickytui.rules.files import LARGEST_SCRIPT
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import printable_block
@@ -88,10 +90,12 @@ class _Mirror:
 
     def _question(self, row: UrlRow) -> Asked:
         kind = row.content_type or ""
-        if (
-            not (kind in (*HTML_TYPES, "text/css") or is_script(kind))
-            or (stored := self._extractor.stored(row)) is None
-        ):
+        if not (kind in (*HTML_TYPES, "text/css") or is_script(kind)):
+            return None
+        stored = self._extractor.stored(row)
+        if stored is None and (row.size or 0) <= LARGEST_SCRIPT and (pieces := queries.body_in_pieces(self._db, row)):
+            stored = Source(row.url, kind), pack(b"".join(pieces))
+        if stored is None:
             return None
         targets = self.targets(queries.links_from(self._db, [row]).get(row.page_id, []))
         name = self.names.of(row)

@@ -6,11 +6,13 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from pickytui.model.filenames import file_name
-from pickytui.model.media import HTML_TYPES, is_script, suffix_for, suffix_of
+from pickytui.model.media import HTML_TYPES, is_generic, is_script, suffix_for, suffix_of
 from pickytui.model.urls import hash64, split, url_key
 from pickytui.store.queries.rows import UrlRow
 
 _UNSAFE = re.compile(r"""^[. ]|[. ]$|[<>:"/\\|?*\ufffd]|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|^$""", re.I)
+#: The suffixes under which neither a browser nor a file manager runs a file.
+_HARMLESS = re.compile(r"(?![smx]?ht|ph[pt]|svg|x[ms]l|[mc]?js$|swf|lnk|url|desktop)[a-z0-9]{1,10}")
 _LONGEST_NAME, _LONGEST_PATH = 200, 800  # Bytes.
 _SUFFIXES = {**dict.fromkeys(HTML_TYPES, ("html", "htm")), "text/css": ("css",)}
 
@@ -19,7 +21,9 @@ def _suffix(row: UrlRow) -> str:
     """The type decides, so that an image cannot pose as a script."""
     kind, path = row.content_type or "", split(row.url)[1].partition("#")[0]
     fitting = ("js", "mjs", "cjs") if is_script(kind) else _SUFFIXES.get(kind) or (suffix_for(kind, path),)
-    return suffix_of(path) if suffix_of(path) in fitting else fitting[0]
+    is_plain = is_generic(kind) or kind in ("text/plain", "application/json")
+    is_fit = suffix_of(path) in fitting or (is_plain and _HARMLESS.fullmatch(suffix_of(path)))
+    return suffix_of(path) if is_fit else fitting[0]
 
 
 def flat_name(row: UrlRow, suffix: str | None = None) -> str:

@@ -57,11 +57,11 @@ def captures_of(selection: Selection) -> Iterator[Capture]:
     def with_earlier(rows: list[UrlRow]) -> list[UrlRow]:
         earlier = queries.earlier_pages(db, rows)
         beside.clear()
-        exchanges = queries.exchange_ids(db, rows)
+        exchanges = queries.exchange_ids(db, [row.id for row in rows])
         beside.update({(row.id, row.page_id): exchanges[row.id] for row in rows if row.id in exchanges})
         return [capture for row in rows for capture in (*earlier.get(row.id, ()), row)]
 
-    captured_id = None
+    captured_id, written = None, set[int]()
     for row in selection.rows_of(selection.urls, with_earlier):
         origins.update([split(row.url)[0]] if row.host_id else [])
         if row.state == State.FETCHED and "#" not in row.url:  # A route is no request.
@@ -73,11 +73,14 @@ def captures_of(selection: Selection) -> Iterator[Capture]:
                 at, headers = row.captured_at or row.fetched_at or 0, queries.headers(db, row)
                 asked = queries.request_headers(db, row)
                 yield Capture(row.url, at, row.status or 200, headers, body or [], asked, is_cut(row), row=row)
-        for one in map(partial(queries.exchange, db), beside.pop((row.id, row.page_id), ())):
+        ids = [id_ for id_ in beside.pop((row.id, row.page_id), ()) if id_ not in written]
+        written.update(ids)
+        for one in map(partial(queries.exchange, db), ids):
             # A replay shows the latest answer, so a passing failure would hide the page.
             if not (one.url == row.url and row.id == captured_id and one.status not in (404, 410)):
                 yield _of_exchange(one)
-    yield from (_of_exchange(one) for one in queries.robots_exchanges(db) if split(one.url)[0] in origins)
+    of_robots = map(partial(queries.exchange, db), queries.exchange_ids(db, [0]).get(0, ()))
+    yield from (_of_exchange(one) for one in of_robots if split(one.url)[0] in origins)
     if lacking:
         selection.notes.append(
             f"left out {plural(lacking, 'URL')} with no stored body; for those, run: pickytui recrawl --keep-bodies"

@@ -48,6 +48,8 @@ def configure(db: Database, changes: Mapping[str, Any], seeds: Sequence[SeedUrl]
             db.keep_private()
             warn_unless_kept()
         apply_step(db, ("settings", {name: getattr(new, name) for name in names}))
+        if "allow_action" in changes and old.only_get:
+            apply_step(db, ("settings", {"only_get": []}))
         if new.login and ("login" in changes or not new.login_sites):
             sites = {domain_of(origin_host(origin)) for origin in (split(new.login)[0], *origins)}
             if sorted(sites) != list(new.login_sites):

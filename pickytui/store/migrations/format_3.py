@@ -62,6 +62,7 @@ def to_format_3(db: Database, progress: Progress) -> None:
     settings = json.loads(db.value(Sql("SELECT settings FROM control")))
     if settings.get("user_agent") == "pickytui/0.1.0":
         settings["user_agent"] = f"pickytui/{__version__}"
+    settings["only_get"] = settings.get("allow_action", [])
     if settings.get("max_size") == 4 << 20:  # The default, which no longer binds files.
         settings["max_size"] = None
     db.execute_many("UPDATE control SET settings = ?", [[json.dumps(settings)]])

@@ -1,6 +1,6 @@
 """Every question that a front end asks of a crawl. Each takes the crawl's `db` first, and writes nothing."""
 
-from pickytui.store.queries.archive import body_in_pieces, exchange, exchange_ids, has_parts, robots_exchanges
+from pickytui.store.queries.archive import body_in_pieces, exchange, exchange_ids, has_parts
 from pickytui.store.queries.content import (
     anchors,
     body,

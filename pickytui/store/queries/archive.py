@@ -1,6 +1,6 @@
 """Bodies as the servers sent them, whatever their size, and an archive's other exchanges."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import count
 
 from pickytui.model import values
@@ -8,7 +8,7 @@ from pickytui.model.compression import unpack
 from pickytui.store.backends.database import Database
 from pickytui.store.queries.content import served_body
 from pickytui.store.queries.rows import UrlRow
-from pickytui.store.schema import Exchange, FilePart, describe
+from pickytui.store.schema import Exchange, ExchangeUse, FilePart, describe
 
 
 def _part(db: Database, row: UrlRow, number: int) -> bytes | None:
@@ -33,20 +33,14 @@ def body_in_pieces(db: Database, row: UrlRow) -> Iterable[bytes] | None:
     return map(unpack, iter(lambda: _part(db, row, next(numbers)), None))
 
 
-def exchange_ids(db: Database, rows: list[UrlRow]) -> dict[int, list[int]]:
-    """By URL id, those of the exchanges that were made for it."""
+def exchange_ids(db: Database, url_ids: list[int]) -> dict[int, list[int]]:
+    """By URL id, those of the exchanges that it used. 0 has those for robots.txt."""
     found: dict[int, list[int]] = {}
-    made = Exchange.select(Exchange.url_id, Exchange.id).where(db.among(Exchange.url_id, [row.id for row in rows]))
-    for url_id, id_ in sorted(db.rows(made)):
+    used = ExchangeUse.select(ExchangeUse.url_id, Exchange.id).join(Exchange, on=Exchange.key == ExchangeUse.key)
+    for url_id, id_ in sorted(db.rows(used.where(db.among(ExchangeUse.url_id, url_ids)))):
         found.setdefault(url_id, []).append(id_)
     return found
 
 
 def exchange(db: Database, id_: int) -> values.Exchange:
     return values.Exchange._make(db.row(Exchange.select(*describe(Exchange).fields[1:]).where(Exchange.id == id_)))
-
-
-def robots_exchanges(db: Database) -> Iterator[values.Exchange]:
-    return (
-        exchange(db, id_) for id_ in sorted(db.column(Exchange.select(Exchange.id).where(Exchange.url_id.is_null())))
-    )

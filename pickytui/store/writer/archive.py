@@ -22,4 +22,8 @@ def write_parts_and_exchanges(db: Database, batch: Batch) -> None:
     db.write_rows(
         "INSERT INTO file_part (url_id, digest, number, data) VALUES {} ON CONFLICT DO NOTHING", batch.file_parts
     )
-    db.write_rows(f"INSERT INTO exchange ({_OF_EXCHANGE}) VALUES {{}} ON CONFLICT DO NOTHING", batch.exchanges)
+    db.write_rows("INSERT INTO exchange_use (url_id, key) VALUES {} ON CONFLICT DO NOTHING", batch.exchange_uses)
+    for one in batch.exchanges:
+        latest = Exchange.select(Exchange.digest).where(Exchange.key == one.key).order_by(Exchange.id.desc()).limit(1)
+        if db.value(latest) != one.digest:
+            db.write_rows(f"INSERT INTO exchange ({_OF_EXCHANGE}) VALUES {{}}", [one])
