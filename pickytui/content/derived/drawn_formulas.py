@@ -53,7 +53,7 @@ def _of_mathjax(element: Element) -> Iterator[Element]:
     if len(parts) == 3 and (tag == "msubsup" or (tag == "munderover" and _has_limits_beside(element))):
         parts = [parts[0], parts[2], parts[1]]
     elif tag in ("mover", "munderover", "mroot") and element.tag.startswith("mjx-"):  # The upper part comes first.
-        parts = [*parts[1:], *parts[:1]]
+        parts = [*(_children(parts[1]) if tag == "munderover" and parts[1:] else parts[1:]), *parts[:1]]
     yield from [_node(tag, *parts)] if tag in _GROUPS else parts
 
 
