@@ -5,7 +5,8 @@ from typing import Any
 
 from pickytui.util.processes import beyond_memory_limit
 
-_SAMPLES = (240, 1200)  # Characters. The longer is for when the shorter leaves doubt.
+_SAMPLE, _STRETCH = 240, 1500  # Characters. A longer sample takes longer, and tells no more.
+_LINES = 8
 _FEWEST_BYTES = 20
 _SURE = 0.6
 #: Dialects go by their language, and a language by its shortest code. "zxx" is the detector's word for no language.
@@ -21,22 +22,19 @@ def _detector() -> Any:
         return load_detector()
 
 
-def _sample(text: str, size: int) -> str:
-    """From three places, so that neither a banner nor a footer decides."""
-    if len(text) <= size:
+def _sample(text: str) -> str:
+    """From three places, so that neither a banner nor a footer decides. Prose has the longest lines there."""
+    if len(text) <= _SAMPLE:
         return text
-    starts = ((len(text) - size // 3) * part // 6 for part in (1, 3, 5))
-    return " ".join(text[start : start + size // 3] for start in starts)
+    size = min(len(text) // 3, _STRETCH)
+    stretches = (text[(start := (len(text) - size) * part // 6) : start + size] for part in (1, 3, 5))
+    by_length = (" ".join(sorted(one.split("\n"), key=len, reverse=True)[:_LINES]) for one in stretches)
+    return " ".join(one[: _SAMPLE // 3] for one in by_length)
 
 
 def language_of(text: str) -> str | None:
     """An ISO 639 code, or None if the text is too short or too mixed to tell."""
     if len(text[:_FEWEST_BYTES].encode(errors="replace")) < _FEWEST_BYTES:
         return None
-    for size in _SAMPLES:
-        code, confidence = _detector().classify(_sample(text, size))
-        if confidence >= _SURE:
-            return _USUAL.get(code, code)
-        if len(text) <= size:
-            break
-    return None
+    code, confidence = _detector().classify(_sample(text))
+    return _USUAL.get(code, code) if confidence >= _SURE else None

@@ -157,7 +157,7 @@ def test_a_language_is_told_or_left_open(language, text):
 def test_the_language_model_is_unpacked_once_and_again_if_it_is_damaged(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     load_detector()
-    (weights,) = tmp_path.rglob("weights.npy")
+    (weights,) = tmp_path.rglob("eighths.npy")
     weights.write_bytes(weights.read_bytes()[:500])
     load_detector()
     monkeypatch.delattr("pickytui.content.language_model.load_model")
