@@ -8,6 +8,7 @@ from pickytui.version import __version__
 __all__ = [
     "Checked",
     "Crawl",
+    "Fetched",
     "Page",
     "Parsed",
     "PickyError",
@@ -18,16 +19,20 @@ __all__ = [
     "crawl",
     "crawls",
     "export",
+    "fetch",
     "html_report",
+    "pages",
     "records",
     "report",
+    "search",
     "watch",
 ]
 
 if TYPE_CHECKING:
     from pickytui.api.check import check
     from pickytui.api.crawl import crawl
-    from pickytui.api.results import compare, crawls, export, html_report, records, report
+    from pickytui.api.fetch import Fetched, fetch
+    from pickytui.api.results import compare, crawls, export, html_report, pages, records, report, search
     from pickytui.api.watch import watch
     from pickytui.ci.verdict import Checked
     from pickytui.errors import PickyError, UsageError
@@ -35,8 +40,10 @@ if TYPE_CHECKING:
     from pickytui.store.crawl import Crawl
 else:
     _HOMES = {"Crawl": "store.crawl", "Page": "hooks.page", "Parsed": "hooks.page", "Checked": "ci.verdict"}
-    _HOMES |= {name: f"api.{name}" for name in ("crawl", "watch", "check")}
-    _HOMES |= dict.fromkeys(("compare", "crawls", "export", "html_report", "records", "report"), "api.results")
+    _HOMES |= {name: f"api.{name}" for name in ("crawl", "watch", "check", "fetch")} | {"Fetched": "api.fetch"}
+    _HOMES |= dict.fromkeys(
+        ("compare", "crawls", "export", "html_report", "pages", "records", "report", "search"), "api.results"
+    )
 
     def __getattr__(name: str) -> Any:
         """The names load on first use, so that the command line starts at once."""

@@ -1,9 +1,11 @@
-"""Rewrite the manual's tables of settings, keys, reasons and checks from the code: python -m tests.manual"""
+"""Rewrite the manual's tables, and the types of the settings' arguments, from the code: python -m tests.manual"""
 
+import json
 import re
 from itertools import groupby
 from pathlib import Path
 
+from pickytui.config.presets import PRESETS
 from pickytui.config.settings import BODIES, SETTINGS, SWITCH
 from pickytui.model.checks import CHECKS
 from pickytui.model.reasons import Reason, Stage
@@ -51,8 +53,26 @@ def _reasons():
     ]
 
 
+def _argument_type(spec):
+    kind, words = spec.value_type, spec.value_type.metavar
+    one = {"": "bool", "N": "int", "[N]": "int", "TIME": "float | str", "SIZE": "int | str"}.get(words, "str")
+    one = {"FILE": "_Path", "DIR": "_Path", "STATUS,...": "int | str"}.get(words, one)
+    if "|" in words:
+        one = f"Literal[{', '.join(json.dumps(word) for word in words.split('|'))}]" + " | bool" * ("off" in words)
+    many = f" | Sequence[{one}]" + " | Mapping[str, str]" * bool(kind.joiner) if spec.many else ""
+    return one + many + " | None" * spec.optional
+
+
+def _arguments():
+    presets = ", ".join(map(json.dumps, PRESETS))
+    lines = [f"preset: Literal[{presets}]", *(f"{name}: {_argument_type(spec)}" for name, spec in SETTINGS.items())]
+    path = DOCS.parent / "config" / "arguments.py"
+    head, mark, _ = path.read_text().partition("total=False):\n")
+    return path, head + mark + "".join(f"    {line}\n" for line in lines)
+
+
 def rewritten():
-    """Each page that ends in generated tables, with the text that it should have."""
+    """Each file that ends in a generated part, with the text that it should have."""
     pages = (
         ("settings.md", "All settings", _settings),
         ("dashboard.md", "Keys", _keys),
@@ -62,6 +82,7 @@ def rewritten():
     for name, heading, tables in pages:
         before = re.split(f"^## {heading}\n", (DOCS / name).read_text(), flags=re.M)[0]
         yield DOCS / name, f"{before}## {heading}\n\n" + "\n".join(tables())
+    yield _arguments()
 
 
 if __name__ == "__main__":

@@ -135,13 +135,13 @@ def test_the_manuals_examples_run(picky, web, monkeypatch, capfd):
     monkeypatch.setattr(ClientSession, "post", lambda self, url, json: sent.append(json["url"]) or post(self, url))
 
     printed = []
-    for page in (DOCS / "python.md", DOCS.parent.parent / "README.md"):
+    for page in (DOCS / "python.md", DOCS / "spiders.md", DOCS.parent.parent / "README.md"):
         for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):
             exec(example.replace("https://example.com", site.url).replace("http://localhost:9200", other.url), {})
             printed.append(capfd.readouterr().out.replace(site.url, ""))
             Path("site.sqlite").unlink(missing_ok=True)
     first, feed = "/ Home\n/gallery Gallery\n", "/feed.json News\n/gallery Gallery\n"
-    assert printed == [first, "", "", "", feed, "finished\n/gone HTTP 404 Not Found\n", first]
+    assert printed == [first, "", "", feed, "finished\n/gone HTTP 404 Not Found\n", "", first]
     assert [path.read_text() for path in Path().glob("*.png")] == ["dot"]
     assert sent == [site / "", site / "gallery"] and len(other.asked("POST")) == 2
 
@@ -174,7 +174,7 @@ def test_cookies_headers_columns_and_a_configuration_are_plain_arguments(picky, 
     copies = pickle.loads(pickle.dumps(pages))
     assert [page.columns for page in copies] == [
         {"heading": "Hi", "numbers": None},
-        {"heading": None, "numbers": "1\nb"},
+        {"heading": None, "numbers": [1, "b"]},
     ]
     assert copies[1].headers["CONTENT-type"] == "application/json"
 

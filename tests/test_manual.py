@@ -24,6 +24,10 @@ def test_every_page_is_in_the_index_and_every_link_leads_somewhere():
 def test_the_manual_and_the_command_line_agree():
     flags = {flag for name in COMMANDS for flag in parser_for(name).flags}
     assert set(re.findall(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*(?![\w-])", TEXT)) - flags == set()
-    assert {flag for flag in flags if flag[1] == "-" and not flag.startswith("--no-") and flag not in TEXT} == set()
+    assert {
+        flag
+        for flag in flags
+        if flag[1] == "-" and flag not in TEXT and f"--no{flag[1:]}" not in TEXT and "--no-" not in flag
+    } == set()
     assert [name for name in COMMANDS if not re.search(rf"(pickytui |`){name}", TEXT)] == []
     assert [reason for reason in Reason if f"`{reason}`" not in TEXT] == []

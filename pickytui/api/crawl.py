@@ -12,8 +12,9 @@ from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterat
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from pickytui.config.arguments import SettingsByName
 from pickytui.config.credentials import cookie_warning, cookies_for, read_cookie_file
 from pickytui.config.file import read_configuration
 from pickytui.config.settings import check_settings
@@ -194,6 +195,31 @@ class Run:
         return count().__await__()
 
 
+def plan_of(
+    urls: list[str],
+    config: str | os.PathLike[str] | None,
+    cookies: str | os.PathLike[str] | Mapping[str, str] | None,
+    headers: Mapping[str, str] | None,
+    settings: Mapping[str, Any],
+) -> tuple[Plan, str | None]:
+    """Also returns the crawl file that the configuration names, if any."""
+    file = None if config is None else read_configuration(Path(config))
+    for warning in file.warnings if file else ():
+        _log.warning(warning)
+    if file and "hooks" in file.files:
+        raise UsageError(f"{config} names hooks; from Python, give them as should_visit, visit and parsers")
+    given = check_settings(settings)
+    if headers:
+        given["header"] = (*given.get("header", ()), *check_settings({"header": headers})["header"])
+    from_file = None if cookies is None or isinstance(cookies, Mapping) else read_cookie_file(os.fspath(cookies))
+    plan = Plan.of(file, urls, (), given, from_file)
+    if isinstance(cookies, Mapping):
+        if not plan.seeds:
+            raise UsageError("cookies in a mapping are for the seeds given with them, so give those too")
+        plan.cookies = cookies_for(cookies, [seed.url for seed in plan.seeds])
+    return plan, file.files.get("db") if file else None
+
+
 def crawl(
     *seeds: str | Iterable[str],
     db: str | os.PathLike[str] | None = None,
@@ -203,7 +229,7 @@ def crawl(
     config: str | os.PathLike[str] | None = None,
     cookies: str | os.PathLike[str] | Mapping[str, str] | None = None,
     headers: Mapping[str, str] | None = None,
-    **settings: Any,
+    **settings: Unpack[SettingsByName],
 ) -> Run:
     """Crawl from the seeds, politely, and give each page that is fetched.
 
@@ -217,21 +243,8 @@ def crawl(
     Any other keyword is a setting, named as its flag is: `delay=0.5`, `scope="domain"`, `exclude=["/tag/"]`.
     """
     urls = [str(url) for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)]
-    file = None if config is None else read_configuration(Path(config))
-    for warning in file.warnings if file else ():
-        _log.warning(warning)
-    if file and "hooks" in file.files:
-        raise UsageError(f"{config} names hooks; from Python, give them as should_visit, visit and parsers")
-    given = check_settings(settings)
-    if headers:
-        given["header"] = (*given.get("header", ()), *check_settings({"header": headers})["header"])
-    from_file = None if cookies is None or isinstance(cookies, Mapping) else read_cookie_file(os.fspath(cookies))
-    plan = Plan.of(file, urls, (), given, from_file)
-    db = file.files.get("db") if file and db is None else db
+    plan, db_in_file = plan_of(urls, config, cookies, headers, settings)
+    db = db_in_file if db is None else db
     if not plan.has_seeds and db is None:
         raise UsageError("give a URL to start from, or the db of a crawl to resume")
-    if isinstance(cookies, Mapping):
-        if not plan.seeds:
-            raise UsageError("cookies in a mapping are for the seeds given with them, so give those too")
-        plan.cookies = cookies_for(cookies, [seed.url for seed in plan.seeds])
     return Run(plan, db, Hooks("a Python program", should_visit, visit, parsers or {}))

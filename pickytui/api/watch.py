@@ -2,11 +2,13 @@
 
 import asyncio
 import inspect
+import os
 import queue
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
+from typing import Any, Unpack
 
 from pickytui.api.crawl import EngineThread, Run, crawl
+from pickytui.config.arguments import SettingsByName
 from pickytui.errors import UsageError
 from pickytui.hooks.concurrency import awaited, start_on_helper_loop
 from pickytui.model.changes import Change
@@ -71,7 +73,16 @@ class Watch:
         return sum(1 for _ in self)
 
 
-def watch(*seeds: str | Iterable[str], on_change: Callable[[Record], object] | None = None, **options: Any) -> Watch:
+class WatchOptions(SettingsByName, total=False):
+    db: str | os.PathLike[str] | None
+    config: str | os.PathLike[str] | None
+    cookies: str | os.PathLike[str] | Mapping[str, str] | None
+    headers: Mapping[str, str] | None
+
+
+def watch(
+    *seeds: str | Iterable[str], on_change: Callable[[Record], object] | None = None, **options: Unpack[WatchOptions]
+) -> Watch:
     """Crawl, stay, and give each change as a dict. It takes the options of `crawl`, but for the hooks of pages.
 
     for change in pickytui.watch("https://example.com", every="6h", db="site.sqlite"):

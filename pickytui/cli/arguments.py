@@ -18,6 +18,11 @@ from pickytui.version import __version__
 _COMMON = {"delay", "contact", "scope", "include", "exclude", "sitemaps", "check_external", "check_assets", "types"}
 _COMMON |= {"render", "every", "ignore_changes", "notify", "max_pages", "max_depth", "login", "login_as"}
 _RARE = {*SETTINGS, "proxy_list", "cluster", "workers"} - _COMMON
+_RARE_FOR = {
+    "pickytui fetch": {*SETTINGS, "proxy_list", "preset"}
+    - {"render", "header", "auth", "login", "login_as", "timeout"},
+    "pickytui mcp": {*SETTINGS, "proxy_list", "preset", "cookies"} - {"delay", "contact", "render", "allow_private"},
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -46,7 +51,7 @@ class Parser(argparse.ArgumentParser):
             return OVERVIEW
         if "--help-all" in self.flags:
             for argument in self.arguments:
-                if argument.dest in _RARE:
+                if argument.dest in _RARE_FOR.get(self.prog, _RARE):
                     argument.help = argparse.SUPPRESS
         return super().format_help()
 
@@ -199,12 +204,23 @@ def _export(parser: Parser) -> None:
     _output(", ".join(FORMATS))(parser)
     for spec in OPTIONS.values():
         _add_setting(parser, spec)
+    parser.add_argument("--hooks", metavar="FILE.py", help="give the items that its visit makes of the stored pages")
+
+
+def _fetch(parser: Parser) -> None:
+    parser.add_argument("url", metavar="URL")
+    _add_setting(parser, OPTIONS["link_targets"])
+    parser.add_argument("--config", metavar="FILE", help="settings in TOML, JSON or .properties; flags win over it")
+
+
+def _mcp(parser: Parser) -> None:
+    parser.add_argument("--db", metavar="FILE", help="a crawl's file or postgresql:// URL, to search and read")
 
 
 def _report(parser: Parser) -> None:
     kinds = (
-        "fixes, audit, broken, redirects, duplicates, hosts, languages, skipped, politeness, changes, edits or noise; "
-        "html is all on one page"
+        "fixes, audit, broken, redirects, duplicates, hosts, languages, skipped, left-out, politeness, changes, edits "
+        "or noise; html is all on one page"
     )
     parser.add_argument("kind", metavar="KIND", nargs="?", default="", help=kinds)
     _output("table, jsonl, csv, xlsx, parquet, html or atom")(parser)
@@ -235,7 +251,10 @@ def _compare(parser: Parser) -> None:
 def _search(parser: Parser) -> None:
     parser.add_argument("phrase", metavar="PHRASE", nargs="+", help="put -- before one that looks like a flag")
     parser.add_argument("--case", action="store_true", help="tell upper from lower case")
-    parser.add_argument("--limit", metavar="N", help="at most this many pages; 0 for all [20 on a terminal, else all]")
+    parser.add_argument(
+        "--ranked", action="store_true", help="the best passages for these words, in any order and form"
+    )
+    parser.add_argument("--limit", metavar="N", help="at most so many; 0 for all [20 on a terminal; 10 if ranked]")
     _output("table, jsonl, csv, xlsx or parquet")(parser)
 
 
@@ -293,6 +312,7 @@ COMMANDS = {
     "demo": Command("the dashboard on a small built-in web, offline", "dashboard.demo"),
     "crawl": Command("crawl without the dashboard; run it again to resume", "crawl.crawl",
                      (add_targets, _start, _crawl, _settings)),
+    "fetch": Command("print one page's main content as Markdown", "fetch.fetch", (_fetch, _settings)),
     "ls": Command("the crawls in a folder, and how each stands", "inspect.ls", (_ls, _json)),
     "status": Command("how a crawl stands", "inspect.status", (_db, _host, _json)),
     "pause": Command("start no more requests", "steer.pause", (_db, _host)),
@@ -310,7 +330,7 @@ COMMANDS = {
                       (_report, _db, _where, _since)),
     "check": Command("test a site or a folder afresh, for CI", "check.check", (_check, _settings)),
     "compare": Command("the pages that differ between two crawls", "results.compare", (_compare,)),
-    "search": Command("find the pages that hold exactly a phrase", "results.search", (_search, _db, _where)),
+    "search": Command("find an exact phrase, or the best passages", "search.search", (_search, _db, _where)),
     "recrawl": Command("ask every page whether it has changed", "crawl.recrawl",
                        (_recrawl, add_targets, _start, _crawl, _settings)),
     "watch": Command("crawl, and then stay and keep the crawl fresh", "crawl.watch",
@@ -318,6 +338,7 @@ COMMANDS = {
     "diff": Command("what changed on a page, word by word", "inspect.diff", (_why, _diff, _db)),
     "copy": Command("copy a whole crawl between a file and PostgreSQL", "results.copy", (_copy,)),
     "serve": Command("the HTTP API, with live events", "serve.serve", (_serve, _settings)),
+    "mcp": Command("serve search, reading and fetching to a coding agent", "mcp.mcp", (_mcp, _settings)),
     "verify-bot": Command("check whether a visitor is the bot that it claims to be", "bots.verify_bot", (_verify,)),
     "completion": Command("print a completion script for the shell", "completion.completion", (_completion,)),
 }  # fmt: skip
@@ -331,6 +352,8 @@ def parser_for(name: str) -> Parser:
         description += "\n\ncommands:" + "".join(f"\n  {n:<12}{c.about}" for n, c in COMMANDS.items() if n)
     elif name == "check":
         usage = "pickytui check URL | FOLDER [options]\n       pickytui check --moves FILE [options]"
+    elif name == "fetch":
+        usage = "pickytui fetch URL [options]"
     elif _settings in command.arguments:
         usage = f"pickytui {name} {'[URL... | CRAWL | CONFIG] ' if _start in command.arguments else ''}[options]"
     parser = Parser(

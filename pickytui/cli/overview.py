@@ -22,7 +22,8 @@ Check a site
 Collect pages
   pickytui export -o pages.csv          or .jsonl, .xlsx, .parquet, .warc.gz
   pickytui export -o pages/             the main content, as Markdown
-  pickytui search "exact phrase"
+  pickytui search "exact phrase"        with --ranked, the best passages
+  pickytui fetch example.com/page       one page, as Markdown
 
 Follow changes
   pickytui watch example.com --every 6h
@@ -34,7 +35,7 @@ Ask and steer, from any terminal
   status, pause, resume, stop, add, set, retry, drop, undo
 
 Other commands
-  serve, copy, robots, verify-bot, completion
+  mcp, serve, copy, robots, verify-bot, completion
 
 Common options
   --preset JOB      {", ".join(JOBS)}

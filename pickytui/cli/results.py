@@ -1,20 +1,19 @@
 """`export`, `report`, `search` and `copy`."""
 
-import os
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import redirect_stdout
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from pickytui.cli.crawl_lookup import open_at, open_crawl
 from pickytui.cli.terminal import progress_line, say
-from pickytui.config.settings import AUDIT_SETTINGS, SETTINGS
+from pickytui.config.settings import AUDIT_SETTINGS
 from pickytui.errors import UsageError
 from pickytui.model.filters import with_since
-from pickytui.results import search as searches
 from pickytui.results.audit.stored import urls_where
 from pickytui.results.export import exporter
 from pickytui.results.export import formats as export_formats
@@ -25,8 +24,6 @@ from pickytui.results.status.coverage import unread
 from pickytui.results.status.summary import totals_line
 from pickytui.store import commands
 from pickytui.util.text import plural, printable
-
-_HITS_SHOWN = 20
 
 
 def output_of(options: Namespace, formats: export_formats.Formats) -> tuple[Path | BinaryIO, str]:
@@ -48,15 +45,22 @@ def say_gaps(unread: Iterable[object], unchecked: Iterable[object] = ()) -> None
             say(printable(f"{label}: {gap}"))
 
 
-def export(options: Namespace) -> None:
+def export(options: Namespace) -> int:
     target, format_ = output_of(options, export_formats.FORMATS)
-    asked = read_options({name: value for name, value in vars(options).items() if name in OPTIONS})
-    with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
-        urls = urls_where(crawl, with_since(options.where, options.since), progress)
-        what, remarks = exporter.export(crawl, target, format_, urls, asked, progress=progress)
-    say_written(what, target)
-    for remark in remarks:
+    with redirect_stdout(sys.stderr):  # What a hook prints is no part of the export.
+        hooks = None
+        if options.hooks:
+            from pickytui.hooks.file import load_hooks
+
+            hooks = load_hooks(Path(options.hooks).expanduser().absolute())
+        asked = read_options({name: value for name, value in vars(options).items() if name in OPTIONS}, hooks)
+        with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
+            urls = urls_where(crawl, with_since(options.where, options.since), progress)
+            written = exporter.export(crawl, target, format_, urls, asked, progress=progress)
+    say_written(written.what, target)
+    for remark in written.remarks:
         say(printable(remark))
+    return 1 if written.failures else 0
 
 
 def report(options: Namespace) -> int:
@@ -95,45 +99,6 @@ def report(options: Namespace) -> int:
         )
     say_gaps(gaps, asked.unchecked)
     return 1 if options.fail and problems else 0
-
-
-def _write_hits(hits: Iterable[searches.Hit], out: BinaryIO) -> None:
-    styled = out.isatty() and os.environ.get("TERM") != "dumb"
-    on, off = ("\x1b[1;7m" if os.environ.get("NO_COLOR") else "\x1b[1;33m", "\x1b[0m") if styled else ("**", "**")
-    for hit in hits:
-        title = f"  {hit.title}\n" if hit.title else ""
-        out.write(f"{printable(hit.url)}\n{title}  {hit.before}{on}{hit.match}{off}{hit.after}\n\n".encode())
-        out.flush()
-
-
-def search(options: Namespace) -> None:
-    target, format_ = output_of(options, TABLE_FORMATS)
-    glancing = format_ == "table" and not isinstance(target, Path) and sys.stdout.isatty()
-    limit, count = _HITS_SHOWN if glancing else None, 0
-    if options.limit is not None:
-        limit = SETTINGS["max_pages"].parse(options.limit, "--limit") or None
-
-    def counted(hits: Iterator[searches.Hit]) -> Iterator[searches.Hit]:
-        nonlocal count
-        for hit in islice(hits, limit):
-            count += 1
-            yield hit
-
-    with open_crawl(options) as crawl, progress_line(isinstance(target, Path)) as progress:
-        hits = searches.search(
-            crawl, " ".join(options.phrase), case=options.case, where=options.where, progress=progress
-        )
-        with writing_to(target) as out:
-            if format_ == "table":
-                _write_hits(counted(hits), out)
-            else:
-                export_formats.WRITERS[format_]((hit.record() for hit in counted(hits)), searches.FIELDS, out)
-        more = count == limit and next(hits, None)
-        gaps = unread(crawl, crawl.status())
-    say_written(plural(count, "page"), target)
-    if format_ == "table" and not isinstance(target, Path):
-        say(f"the best {plural(count, 'page')}; --limit 0 gives all" if more else f"found on {plural(count, 'page')}")
-    say_gaps(gaps)
 
 
 def compare(options: Namespace) -> int:

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from pickytui.model.values import FIELDS
 from pickytui.util.text import one_line
@@ -12,7 +13,8 @@ if TYPE_CHECKING:
     import turbohtml
     from parsel import Selector
 
-Columns = dict[str, str | None]
+#: Text, or None for no match. What a JMESPath takes from JSON may be any JSON value.
+Columns = dict[str, Any]
 
 _ENTRY = re.compile(r"\s*([\w-]{1,60})\s*=\s*(\S.*)", re.S)
 _XPATH = re.compile(r"\.{0,2}/|[(@]|[a-z-]+\(")
@@ -68,12 +70,36 @@ def names_in(entries: Iterable[str]) -> list[str]:
     return [entry.partition("=")[0] for entry in entries]
 
 
+def is_typed(entry: str) -> bool:
+    """Whether a column may hold other values than text."""
+    return language_of(entry.partition("=")[2])[0] == "jmespath"
+
+
+def as_text(value: object) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _value(within: "Selector", selector: str) -> Any:
+    language, query = language_of(selector)
+    if language == "jmespath" and within.type == "json":
+        import jmespath
+
+        found = jmespath.search(query, within.root)
+        is_text = isinstance(found, str) or (isinstance(found, list) and all(isinstance(one, str) for one in found))
+        with suppress(ValueError):  # JSON has no NaN.
+            if not is_text and len(json.dumps(found, allow_nan=False)) <= _LONGEST:
+                return found
+    lines = (one_line(_text(match)) for match in _matches(within, selector))
+    return "\n".join(filter(None, lines))[:_LONGEST] or None
+
+
 def _columns(within: "Selector", entries: Iterable[str]) -> Columns:
-    columns = {}
-    for name, _, selector in (entry.partition("=") for entry in entries):
-        lines = (one_line(_text(match)) for match in _matches(within, selector))
-        columns[name] = "\n".join(filter(None, lines))[:_LONGEST] or None
-    return columns
+    return {name: _value(within, selector) for name, _, selector in (entry.partition("=") for entry in entries)}
+
+
+def _own_value(match: "Selector") -> Any:
+    is_data = match.type == "json" and not isinstance(match.root, str)
+    return _value(match, "jmespath:@") if is_data else one_line(_text(match))[:_LONGEST] or None
 
 
 def extract(text: str, entries: Iterable[str], *, is_json: bool = False) -> Columns:
@@ -88,7 +114,7 @@ def extract_each(text: str, each: str, entries: Iterable[str], *, is_json: bool 
     from parsel import Selector
 
     matches = _matches(Selector(text=text, type="json" if is_json else "html"), each)
-    return [_columns(one, entries) or {"text": one_line(_text(one))[:_LONGEST] or None} for one in matches]
+    return [_columns(one, entries) or {"text": _own_value(one)} for one in matches]
 
 
 def select_elements(tree: "turbohtml.Document", selector: str) -> "list[turbohtml.Element]":

@@ -259,6 +259,7 @@ class Settings:
     tabs: int = _rendering(4, positive(COUNT, 100), "pages rendered at once")
     wait_for: str | None = _rendering(None, ELEMENTS, "a rendered page is not done until this matches")
     scroll: int = _rendering(0, _SCROLLS, "scroll to the end of a rendered page while it grows, 10 or N times at most")
+    click: str | None = _rendering(None, ELEMENTS, "press this button of a rendered page while the page grows")
     screenshots: str | None = _rendering(
         None, ValueType("DIR", _folder), "save a picture of each rendered page into DIR"
     )
@@ -350,18 +351,22 @@ class Settings:
         parts = (self.collects_assets, self.save, self.types, self.extract, self.keep_bodies, self.largest_page)
         keeps_only_html = "html" if self.ignore_changes and not self.keep_bodies else None
         # These are left out when unset, as stored pages expect.
-        later = filter(None, (self.strip_param, self.parsed, self.archive, keeps_only_html))
+        later = filter(None, (self.strip_param, self.parsed, self.archive, keeps_only_html, self.click))
         return zlib.crc32(repr((*parts, self.max_links, *later)).encode())
 
     @property
     def may_render(self) -> bool:
-        return self.render != "off" or any(not entry.endswith("=off") for entry in self.render_hosts)
+        return (
+            self.render != "off" or bool(self.click) or any(not entry.endswith("=off") for entry in self.render_hosts)
+        )
 
     def own_render(self, host: str) -> str | None:
         return next((one.partition("=")[2] for one in self.render_hosts if one.partition("=")[0] == host), None)
 
     def render_on(self, host: str) -> str:
-        return (self.render_hosts and self.own_render(host)) or self.render
+        return (self.render_hosts and self.own_render(host)) or (
+            "auto" if self.click and self.render == "off" else self.render
+        )
 
     def keeps_body(self, media_type: str) -> bool:
         return (

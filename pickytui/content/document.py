@@ -44,6 +44,7 @@ class Source(NamedTuple):
     archive: bool = False  # What its scripts import is among its assets.
     import_folders: tuple[tuple[str, str], ...] = ()  # See `ParsedPage`. For a script, those of its site's pages.
     loaded: tuple[str, ...] = ()  # The files that a browser asked for to show it.
+    click: str | None = None  # The selector of --click.
     flat: bool = False  # Read markup as a stream, since building its tree went past the limits.
 
 
@@ -79,5 +80,6 @@ class Document:
     referring: dict[str, int] = field(default_factory=dict)  # By href, the REFER flags of links with a policy.
     scripts: int | None = None  # See `ParsedPage`.
     import_folders: tuple[tuple[str, str], ...] = ()
+    has_button: bool = False
     has_logout_form: bool = False
     login_form: LoginForm | None = None  # Its action is as written.

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import turbohtml
 from turbohtml import TokenType
 
+from pickytui.config.selectors import select_elements
 from pickytui.content.app_shells import needs_javascript, scripts_of
 from pickytui.content.charsets import decode, encoding_of, parse_html
 from pickytui.content.components import put_in_place
@@ -214,6 +215,7 @@ def read_html(body: bytes, source: Source) -> Document:
         links.append((feed.attr("href") or "", "", LinkKind.FEED))
     if source.may_render:
         document.scripts = scripts_of(tree)
+        document.has_button = bool(source.click and select_elements(tree, source.click))
     document.refreshes_always = document.refresh is not None and _refreshes_always(tree, document.refresh)
     lists_pages = len(body) < _SMALL and tree.select_one("main nav a")  # Taking the text removes the menus.
     document.text, document.text_around = text_of(tree)

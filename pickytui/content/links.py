@@ -1,7 +1,7 @@
 """From hrefs as written to the distinct URLs that they mean."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import repeat
 from urllib.parse import quote, unquote
@@ -19,9 +19,10 @@ from pickytui.model.urls import (
     route_of,
     split,
     url_key,
+    with_post_mark,
     without_parameters,
 )
-from pickytui.model.values import ParsedPage, UrlFlag
+from pickytui.model.values import Errand, ParsedPage, UrlFlag
 from pickytui.rules.actions import leads_elsewhere, text_acts
 from pickytui.rules.link_structure import judged_anchors, structure_flags
 from pickytui.util.text import printable
@@ -134,16 +135,23 @@ def _acting(page_url: str, links: Links, document: Document) -> dict[int, int]:
     return {url_key(url): found for url, found in flags.items()}
 
 
-def add_followed(page: ParsedPage, urls: list[str], base: str, strip_params: tuple[str, ...]) -> None:
+def add_followed(
+    page: ParsedPage, followed: Iterable[tuple[str, Errand]], base: str, strip_params: tuple[str, ...]
+) -> None:
     """Add the URLs that a hook asked for. They count as plain links, also if the page only embeds them."""
-    extra = ParsedPage()
-    add_links(extra, Document(links=[(url, "", LinkKind.ANCHOR) for url in urls]), base, len(urls), strip_params)
-    stored, known = unpack_links(page.packed_links), set(page.keys)
-    for url, key in zip(extra.links, extra.keys, strict=True):
-        if key not in known:
-            page.links.append(url)
-            page.keys.append(key)
-    page.embedded, page.vetoed = page.embedded.difference(extra.keys), page.vetoed.difference(extra.keys)
+    stored, known, keys = unpack_links(page.packed_links), set(page.keys), set[int]()
+    for href, errand in followed:
+        add_links(found := ParsedPage(), Document(links=[(href, "", LinkKind.ANCHOR)]), base, 1, strip_params)
+        for url in found.links:
+            url = with_post_mark(url, f"{errand.body_type} {errand.body}") if errand.body_type else url
+            keys.add(key := url_key(url))
+            if key not in known:
+                known.add(key)
+                page.links.append(url)
+                page.keys.append(key)
+            if any(errand):
+                page.errands.setdefault(key, errand)
+    page.embedded, page.vetoed = page.embedded - keys, page.vetoed - keys
     page.packed_links = pack_links(stored._replace(urls=page.links))
 
 

@@ -117,6 +117,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         shortfall=document.shortfall,
         stand_in=document.stand_in,
         scripts=document.scripts,
+        has_button=document.has_button,
         import_folders=tuple((name, resolve(url, base) or url) for name, url in document.import_folders),
         metas=recorded_metas(document.metas, source.token),
     )

@@ -19,13 +19,14 @@ from pickytui.engine.http.cookies import Cookies
 from pickytui.engine.http.folder import answer_from
 from pickytui.engine.http.issuers import issuer_url, proven_intermediates
 from pickytui.engine.http.proxies import Proxies, Proxy
+from pickytui.engine.shared_hosts import SharedHosts
 from pickytui.model.batch import CommitResult, Control
 from pickytui.model.media import VAGUE_TYPES
 from pickytui.model.reasons import UNREACHED, Cause, Reason
 from pickytui.model.urls import origin_host, resolve, split
 from pickytui.model.values import Attempt, Job
 from pickytui.rules.choices import Link, offers_choice
-from pickytui.rules.politeness import Signal
+from pickytui.rules.politeness import Signal, delay_for
 
 _HEADS_REMEMBERED = 1000
 _MOST_STALE = 2
@@ -47,9 +48,10 @@ class Downloader:
         committer: Committer,
         wake: Callable[[], None],
         folder: StaticSite | None = None,
+        shared: SharedHosts | None = None,
     ) -> None:
         self._settings, self._batch, self._now = context
-        self._folder, self._frontier, self._wake = folder, frontier, wake
+        self._folder, self._frontier, self._wake, self._shared = folder, frontier, wake, shared
         self._cookies = Cookies(committer.cookies, context.batch, context.now)
         self._client = HttpClient(context.settings, self._cookies, context.now, frontier.may_send)
         self._proxies, self._downgrades = Proxies((), context.batch), Downgrades(committer)
@@ -58,6 +60,8 @@ class Downloader:
 
     async def get(self, lease: Lease, request: Request, *, head_first: bool = False) -> Response:
         """The first request goes out in the lease's present turn. Close the response when done with it."""
+        if self._shared and (known := self._shared.recall(request)):
+            return known
         if head_first and request.url not in self._headed:
             response = await self._send(lease, request._replace(method="HEAD"))
             is_telling = response.status == 200 and response.media_type not in VAGUE_TYPES and not request.maybe_sitemap
@@ -139,6 +143,8 @@ class Downloader:
             self._frontier.pacer.begin_request(lease)
             if folder:
                 response = await asyncio.to_thread(answer_from, folder, request)
+            elif self._shared:
+                response = await self._exchange_in_shared_turn(self._shared, lease, request, proxy)
             else:
                 response = await self._exchange(lease, request, proxy)
             if response.status and response.status < 300:
@@ -192,6 +198,17 @@ class Downloader:
             chain = proven_intermediates(origin_host(origin), certificates, roots)
         self._client.intermediates[origin] = chain
         return bool(chain)
+
+    async def _exchange_in_shared_turn(
+        self, shared: SharedHosts, lease: Lease, request: Request, proxy: Proxy | None
+    ) -> Response:
+        host = lease.target.host
+        async with shared.turn(host.name, delay_for(self._settings.current, host.pace).seconds):
+            if known := shared.recall(request):  # Another engine has fetched it meanwhile.
+                return known
+            lease.started = self._now()
+            shared.note(host.name, request, response := await self._exchange(lease, request, proxy))
+        return response
 
     async def _exchange(self, lease: Lease, request: Request, proxy: Proxy | None) -> Response:
         try:

@@ -31,6 +31,7 @@ from pickytui.engine.notifier import Notifier
 from pickytui.engine.pipeline import Pipeline
 from pickytui.engine.probes import Prober
 from pickytui.engine.robots import RobotsCache
+from pickytui.engine.shared_hosts import SharedHosts
 from pickytui.engine.writer_process import WriterProcess
 from pickytui.errors import ClockError, LockedError, LostError, PickyError, UsageError
 from pickytui.hooks.runner import Delivery
@@ -69,6 +70,7 @@ class Engine:
         detailed_log: bool = False,
         folder: StaticSite | None = None,
         on_changes: Callable[[list[Change]], None] | None = None,
+        shared_hosts: SharedHosts | None = None,
     ) -> None:
         self._on_results, self._is_ready = on_results, is_ready
         self._woken = asyncio.Event()
@@ -79,7 +81,7 @@ class Engine:
         frontier = self._frontier = Frontier(settings, clock, batch, shared=db.is_shared, wait_for_held=wait_for_held)
         committer = self._committer = Committer(db, clock.now, wake, writer)
         context = Context(settings, batch, clock.now)
-        downloader = self._downloader = Downloader(context, frontier, committer, wake, folder)
+        downloader = self._downloader = Downloader(context, frontier, committer, wake, folder, shared_hosts)
         prober = Prober(downloader, parsers)
         robots = RobotsCache(context, frontier, downloader, prober, committer, detailed_log=detailed_log)
         log = self._log = DetailedLog(frontier, batch, clock.now) if detailed_log else None

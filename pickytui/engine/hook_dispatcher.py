@@ -1,6 +1,7 @@
 """Handing pages to the user's hooks, a few at a time. The others wait, and hold their slots."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -11,6 +12,7 @@ from pickytui.hooks.page import Page
 from pickytui.hooks.runner import Delivery, adopt_followed
 from pickytui.hooks.samples import Samples
 from pickytui.model.body import Body
+from pickytui.model.urls import without_post_mark
 from pickytui.model.values import Result
 
 _WAITING = 3  # Besides those that the hooks are at work on.
@@ -29,10 +31,17 @@ class HookDispatcher:
         self._out += 1
         try:
             job, settings = result.job, self._settings.current
-            answer = (job.url, response.status or 0, source.media_type, job.depth, response.all_headers or {})
+            answer = (
+                without_post_mark(job.url),
+                response.status or 0,
+                source.media_type,
+                job.depth,
+                response.all_headers or {},
+            )
             selectors = (settings.content_selector, settings.drop_selector)
             sample = self._samples.add(source, data := body.read())
             page = Page(*answer, data, source.charset, result.page, selectors, sample.shared)
+            page.meta = json.loads(job.errand.meta) if job.errand and job.errand.meta else {}
             self._deliver(delivery := Delivery(page, source, result, Future(), settings.hook_concurrency))
             await asyncio.wrap_future(delivery.done)
             adopt_followed(delivery)

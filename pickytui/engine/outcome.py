@@ -9,8 +9,8 @@ from pickytui.engine.http.client import REDIRECTS, Response
 from pickytui.model.links import LinkKind, Links, pack_links, unpack_links
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Cause, Reason, status_cause
-from pickytui.model.urls import resolve
-from pickytui.model.values import Job, ParsedPage, Result, State, UrlFlag
+from pickytui.model.urls import POST_MARK, WEB, domain_of, host_of, resolve, url_key
+from pickytui.model.values import Errand, Job, ParsedPage, Result, State, UrlFlag
 from pickytui.rules.actions import is_login_url
 from pickytui.rules.referrers import policy_flag
 from pickytui.rules.retries import is_server_trouble
@@ -121,6 +121,21 @@ def adopt_script_redirect(result: Result, target: str, strip_params: tuple[str, 
     add_links(page, document, result.job.url, 1, strip_params)
     result.packed_served = result.page.packed_body
     result.page, result.location, result.parsed, result.cause = page, page.links[0], False, None
+
+
+def pass_on_errand(result: Result, errand: Errand) -> None:
+    """A redirect's target gets the meta. After a 307 or a 308 a POST stays one, but only on its own site."""
+    page = result.page
+    is_own_site = page.links[0].startswith(WEB) and domain_of(host_of(page.links[0])) == domain_of(
+        host_of(result.job.url)
+    )
+    if errand.body_type and result.status in (307, 308) and is_own_site:
+        page.links[0] = result.location = page.links[0] + POST_MARK + result.job.url.partition(POST_MARK)[2]
+        page.keys[0] = url_key(page.links[0])
+        page.packed_links = pack_links(unpack_links(page.packed_links)._replace(urls=page.links))
+        page.errands[page.keys[0]] = errand
+    elif errand.meta:
+        page.errands[page.keys[0]] = Errand(errand.meta)
 
 
 def _add_redirect(result: Result, location: str | None, strip_params: tuple[str, ...]) -> None:

@@ -26,7 +26,7 @@ from pickytui.engine.frontier.queues import Lease, LoginRequest, RobotsRequest
 from pickytui.engine.hook_dispatcher import HookDispatcher
 from pickytui.engine.http.client import Request, Response
 from pickytui.engine.login import FormLogin
-from pickytui.engine.outcome import adopt_error_page, adopt_page, result_of
+from pickytui.engine.outcome import adopt_error_page, adopt_page, pass_on_errand, result_of
 from pickytui.engine.probes import LARGEST_PAGE, Prober
 from pickytui.engine.revisit_diff import difference_from_stored
 from pickytui.engine.robots import RobotsCache
@@ -91,6 +91,8 @@ class Pipeline:
         render = settings.render_on(lease.queue.host.name)
         if render == "always":
             job.validators = None
+        if job.is_post and job.errand and job.errand.body is None:
+            return Result(job, State.SKIPPED, Cause(Reason.SEALED), requested=False)
         request = _request(job, settings)
         response = self.renderer.at_hand(job) or await self.downloader.get(
             lease, request, head_first=_asks_type_first(job, settings)
@@ -114,7 +116,9 @@ class Pipeline:
                     await self._render(lease, source, response, result)
                     if lease.queue.host.dropped:  # Its scripts were refused, so it is skipped with the others.
                         return None
-            if settings.probe_404 and lease.queue.in_scope and not source.is_file:
+            if result.location and job.errand:
+                pass_on_errand(result, job.errand)
+            if settings.probe_404 and not job.is_post and lease.queue.in_scope and not source.is_file:
                 await self.catch_alls.judge(lease, result, page)
             is_as_served = not (result.rendering and result.rendering.rendered)
             if result.state is State.FAILED and request.keeps_errors and is_as_served and not _is_large(response.body):
@@ -218,7 +222,7 @@ class Pipeline:
 
 
 def _request(job: Job, settings: Settings) -> Request:
-    return Request(
+    request = Request(
         (job.fetch_as or job.url).partition("#")[0],
         min(settings.largest_page, LARGEST_PAGE)
         if job.only_test and not job.flags & UrlFlag.EMBEDDED
@@ -234,6 +238,10 @@ def _request(job: Job, settings: Settings) -> Request:
         doubts_html=job.only_test and bool(job.flags & UrlFlag.EMBEDDED),
         link=None if job.flags & UrlFlag.SEED else Link(job.url, job.referrer, job.hops > 0),
     )
+    if job.errand and job.errand.body_type:
+        sent, headers = (job.errand.body or "").encode(), {"Content-Type": job.errand.body_type}
+        return request._replace(method="POST", form=sent, headers=headers, validators=None, link=None)
+    return request
 
 
 def _referrer(job: Job, settings: Settings) -> str | None:
@@ -252,7 +260,9 @@ def _can_render(source: Source, body: Body, result: Result) -> bool:
 
 
 def _asks_type_first(job: Job, settings: Settings) -> bool:
-    return settings.head and not (job.attempts or job.only_test or job.validators or job.flags & UrlFlag.SITEMAP)
+    return settings.head and not (
+        job.is_post or job.attempts or job.only_test or job.validators or job.flags & UrlFlag.SITEMAP
+    )
 
 
 def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool, may_render: bool) -> Source:
@@ -279,4 +289,5 @@ def _source(job: Job, response: Response, settings: Settings, *, logged_in: bool
         may_render=may_render,
         is_file=response.is_from_folder,
         archive=settings.archive,
+        click=settings.click,
     )

@@ -35,7 +35,7 @@ def compiled(path: Path, source: bytes | None = None) -> types.CodeType:
         raise UsageError(f"{path} is not valid Python: {error}") from None
 
 
-def _load(path: Path, source: bytes | None) -> Hooks:
+def load_hooks(path: Path, source: bytes | None = None) -> Hooks:
     code, module = compiled(path, source), types.ModuleType("pickytui_hooks")
     module.__file__, sys.modules[module.__name__] = str(path), module
     sys.path.append(str(path.parent))  # It may import its neighbours.
@@ -62,7 +62,7 @@ class HookFile:
     def _serve(self, path: Path, source: bytes | None, loaded: Future[Hooks]) -> None:
         asyncio.set_event_loop(self._loop)
         try:
-            loaded.set_result(hooks := _load(path, source))
+            loaded.set_result(hooks := load_hooks(path, source))
         except UsageError as error:
             self._loop.close()
             loaded.set_exception(error)

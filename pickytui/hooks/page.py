@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pickytui.content.document import Source
 from pickytui.errors import UsageError
+from pickytui.hooks.errands import Form, errand_of
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import WEB, resolve
-from pickytui.model.values import ParsedPage
+from pickytui.model.values import Errand, ParsedPage
 
 if TYPE_CHECKING:
     from parsel import Selector
@@ -39,7 +40,8 @@ class Page:
     _parsed: ParsedPage = field(repr=False)
     _selectors: tuple[str | None, str | None] = field(default=(None, None), repr=False)  # To keep, and to drop.
     _shared: Callable[[], frozenset[int]] = field(default=frozenset, repr=False)  # The blocks that its site repeats.
-    _followed: list[str] | None = field(default_factory=list, repr=False)  # None once the page is committed.
+    _followed: list[tuple[str, Errand]] | None = field(default_factory=list, repr=False)  # None once it is committed.
+    meta: dict[str, Any] = field(default_factory=dict, repr=False)  # What `follow` was given with its URL.
 
     @property
     def title(self) -> str | None:
@@ -64,7 +66,7 @@ class Page:
         return [url for url in self._parsed.links if url.startswith(WEB)]
 
     @property
-    def columns(self) -> dict[str, str | None]:
+    def columns(self) -> dict[str, Any]:
         """What `extract` took from it."""
         return self._parsed.columns or {}
 
@@ -91,13 +93,18 @@ class Page:
             derived.take_text(self.text, source, wanted)
         return derived
 
-    def follow(self, url: str) -> None:
-        """Queue a URL as if the page linked to it. It may be relative."""
+    def follow(
+        self, url: str, *, meta: Mapping[str, Any] | None = None, form: Form | None = None, json: object = None
+    ) -> None:
+        """Queue a URL as if the page linked to it. It may be relative.
+
+        `meta` becomes that page's `meta`. With `form` or `json`, the request is a POST of that.
+        """
         if self._followed is None:
             raise UsageError("follow() works only in a hook, or in the loop while it has the page")
         if not isinstance(url, str):
             raise UsageError(f"follow() takes a URL, not {type(url).__name__}")
-        self._followed.append(resolve(url, self._parsed.base or self.url) or url)
+        self._followed.append((resolve(url, self._parsed.base or self.url) or url, errand_of(meta, form, json)))
 
     def __getstate__(self) -> dict[str, object]:
         """For pickle, which takes neither a selector nor aiohttp's view of the headers."""

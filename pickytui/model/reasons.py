@@ -103,6 +103,8 @@ class Reason(StrEnum):
         ("link", "left alone in doubt, since they may act"))
     SLOW_PATTERN = ("slow-pattern", _RULE, "a pattern takes too long on it",
         Remedy("write the pattern without a repeat inside a repeat, such as (a+)+"))
+    SEALED = ("sealed", Stage.ANSWER, "a POST whose body is sealed with a key that is not here",
+        Remedy("set PICKYTUI_KEY, and recrawl"), ("POST", "sealed with a key that is not here"))
     TYPE = "type", _ANSWER, "unwanted content type", Remedy("--binary downloads such files")
     TESTED = "tested", _ANSWER, "tested and alive, but not crawled"
     UNVERIFIED = ("unverified", _ANSWER, "unverified, since the site turns robots away", Remedy("try a browser"),

@@ -18,6 +18,7 @@ from pickytui.util.text import as_typed, printable
 WEB = ("http://", "https://")
 #: Stands before a link that no browser could follow, in place of a scheme.
 INVALID = "invalid:"
+POST_MARK = "#post-"
 
 _NOISE_NAMES = (
     "utm_[a-z_]+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid"
@@ -131,6 +132,15 @@ def hash64(data: bytes) -> int:
 def route_of(fragment: str) -> str:
     """The fragment with its #, if an application takes it for a page of its own, as in #/guide and #!/guide."""
     return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
+
+
+def with_post_mark(url: str, body: str) -> str:
+    """Each distinct POST is a page of its own, known by a fragment that stands for its body."""
+    return f"{url}{POST_MARK}{blake2b(body.encode(errors='replace'), digest_size=6).hexdigest()}"
+
+
+def without_post_mark(url: str) -> str:
+    return url.partition(POST_MARK)[0]
 
 
 def split(url: str) -> tuple[str, str]:

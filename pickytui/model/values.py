@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Final, NamedTuple, Self
+from typing import Any, Final, NamedTuple, Self
 
 from pickytui.model.changes import Difference
 from pickytui.model.compression import unpack_text
@@ -118,6 +118,7 @@ class UrlFlag:
     LISTED: Final = 1 << 26  # It is named like a command, but is one of a long list of pages.
     JUDGED: Final = 1 << 27  # The link by which it was first found has been judged. Other links do not add this.
     TDMREP: Final = 1 << 28  # A site's file of reservations. It is sought as a sitemap is, and has those flags too.
+    HAS_ERRAND: Final = 1 << 29  # A hook followed it with data for its page, or as a POST.
 
 
 class Verdict(NamedTuple):
@@ -148,6 +149,14 @@ class Cookie(NamedTuple):
         domain = given.get("domain", "").lstrip(".").lower() or host
         path = given["path"] if given.get("path", "").startswith("/") else path.rpartition("/")[0] or "/"
         return cls(domain_of(host), f"{domain} {path} {header.partition('=')[0].strip()}"[:500], address, header, now)
+
+
+class Errand(NamedTuple):
+    """What a hook gave with a URL that it followed."""
+
+    meta: str | None = None  # JSON.
+    body: str | None = None  # With one, the request is a POST.
+    body_type: str | None = None
 
 
 class OldPage(NamedTuple):
@@ -188,6 +197,11 @@ class Job:
     verdict: Verdict | None = None
     old_page: OldPage | None = None  # For a revisit of a page that was fetched.
     was_rendered: bool = False  # At the visit before this revisit.
+    errand: Errand | None = None
+
+    @property
+    def is_post(self) -> bool:
+        return self.errand is not None and self.errand.body_type is not None
 
 
 class LoginForm(NamedTuple):
@@ -218,12 +232,13 @@ class ParsedPage:
     keys: list[int] = field(default_factory=list)
     embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
     vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
+    errands: dict[int, Errand] = field(default_factory=dict)  # By key.
     acting: dict[int, int] = field(default_factory=dict)  # By key: the flags of links that act, or are SCRIPTED.
     referring: int = 0  # The REFER flag of its policy.
     referring_links: dict[int, int] = field(default_factory=dict)  # By key, for links with a policy of their own.
     encoding: str | None = None  # The one that the parser chose, for a body that is text.
     language: str | None = None
-    columns: dict[str, str | None] | None = None  # From --extract.
+    columns: dict[str, Any] | None = None  # From --extract.
     base: str | None = None  # Its <base>, if it has one.
     canonical: str | None = None
     leaves_for: str | None = None  # Where an instant refresh leads.
@@ -244,6 +259,7 @@ class ParsedPage:
     import_folders: tuple[tuple[str, str], ...] = ()  # Of its import map: each prefix, with the URL that it means.
     items: str | None = None  # What `visit` gave, as JSON lines.
     scripts: int | None = None  # Stands for the scripts that it runs, and the places that they may fill.
+    has_button: bool = False  # --click matches something in it.
     from_hook: bool = False  # The user's own parser made it.
     is_judged: bool = False  # It was read under a login, so `acting` is filled in.
 

@@ -55,4 +55,6 @@ def link_flags(page: ParsedPage, key: int, flags: int) -> int:
         flags &= ~UrlFlag.LINKED
     if key in page.referring_links:
         flags = (flags & ~UrlFlag.REFERRING) | page.referring_links[key]
+    if errand := page.errands.get(key):  # A POST is no link of a family, so no trap holds it.
+        flags |= UrlFlag.HAS_ERRAND | (UrlFlag.VOUCHED if errand.body_type else 0)
     return flags | acting

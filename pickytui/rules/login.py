@@ -88,3 +88,7 @@ def without_secrets(data: bytes, secrets: Sequence[str]) -> bytes:
         for spelling in {secret, quote(secret, safe=""), unquote(secret)}:
             data = data.replace(spelling.encode(errors="replace"), b"***")
     return _SECRET_FIELD.sub(rb'\1"***"', data) if secrets else data
+
+
+def may_hold_secret(form_or_json: str) -> bool:
+    return bool(re.search(r"(?:pass(?:w(?:or)?d)?|pwd|token|secret|key|auth)\w{0,20}(?:=|\":)", form_or_json, re.I))

@@ -28,10 +28,10 @@ def _compiled(expression: str) -> re.Pattern[str]:
 
 def _is_letter(text: str, position: int) -> bool:
     character = text[position : position + 1]
-    return character.isalnum() and not _is_unspaced(character)
+    return character.isalnum() and not is_unspaced(character)
 
 
-def _is_unspaced(character: str) -> bool:
+def is_unspaced(character: str) -> bool:
     return not character.isascii() and bool(_compiled(f"[{_UNSPACED}]").match(character))
 
 
@@ -59,7 +59,7 @@ def pattern(phrase: str, *, case: bool) -> re.Pattern[str]:
     for piece, following in zip(pieces, [*pieces[1:], ""], strict=True):
         sharp = not case and piece.casefold() == "ss"
         parts.append(r"\s+" if piece == " " else "(?:ss|ß)" if sharp else _EITHER.get(piece, re.escape(piece)))
-        if _is_unspaced(piece) and _is_unspaced(following):
+        if is_unspaced(piece) and is_unspaced(following):
             parts.append(r"[ \n]?")  # Lines are wrapped anywhere in such a script.
     return re.compile("".join(parts), re.NOFLAG if case else re.IGNORECASE)
 

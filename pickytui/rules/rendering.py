@@ -53,7 +53,9 @@ def gain_of(plain: ParsedPage, rendered: ParsedPage) -> tuple[set[str], set[str]
     before, after = plain.text, rendered.text
     words, numbers, prices = (set(one.findall(after)) - set(one.findall(before)) for one in (_WORD, _NUMBER, _PRICE))
     links = {url for url, key in zip(rendered.links, rendered.keys, strict=True) if key not in rendered.embedded}
-    values = {f"{name}={value}" for name, value in (rendered.columns or {}).items() - (plain.columns or {}).items()}
+    values = {
+        f"{name}={one}" for name, one in (rendered.columns or {}).items() if one != (plain.columns or {}).get(name)
+    }
     return words | numbers if len(numbers) >= _FEWEST_NUMBERS else words, links.difference(
         plain.links
     ) | values | prices

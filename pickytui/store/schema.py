@@ -289,6 +289,16 @@ class ExchangeUse(Table):
         without_rowid = True
 
 
+class Errand(Table):
+    """See `model.values.Errand`. Its id is its URL's key."""
+
+    parent_id = IntegerField(null=True)  # The page that gave it first. Only that may give another.
+    meta = TextField(null=True)
+    body = TextField(null=True)
+    body_type = TextField(null=True)
+    is_sealed = IntegerField()  # The body seems to hold a secret.
+
+
 class Link(Table):
     """Who links to a URL.
 
@@ -497,11 +507,37 @@ class Fix(Table):
         indexes = ((("audit_id", "place", "id"), False),)
 
 
-CACHES = (Audit, Finding, Fix)
+class Segment(Table):
+    """A run of pages whose passages were indexed together. It is only a cache, as are the two tables below."""
+
+    stamp = IntegerField()  # Stands for what the passages depend on, besides their pages.
+    last_page_id = IntegerField()
+    pages = IntegerField()
+    passages = IntegerField()
+    languages = TextField()  # Those in which its terms were stemmed, with spaces between.
+
+
+class Passage(Table):
+    page_id = IntegerField()
+    data = BlobField()  # Packed JSON.
+
+
+class Posting(Table):
+    """The passages of one segment that hold a term: the id of each in four bytes, and then each impact in one."""
+
+    term = IntegerField()  # Its hash.
+    segment_id = IntegerField()
+    entries = BlobField()
+
+    class Meta:
+        indexes = ((("term", "segment_id"), True),)
+
+
+CACHES = (Audit, Finding, Fix, Segment, Passage, Posting)
 TABLES = (
     *(Control, Derived, Run, Worker, Totals, Host, Origin, RobotsFile, Seed, Url, Page, EarlierPage, Content),
     *(Link, Tally, Trap, Request, Cookie, Event, Undo, Visit, Change, Incident, Notice, KnownError, Exported),
-    *(FilePart, Exchange, ExchangeUse, *CACHES),
+    *(FilePart, Exchange, ExchangeUse, Errand, *CACHES),
 )
 
 

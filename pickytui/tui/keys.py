@@ -82,7 +82,7 @@ GROUPS = {
         Action("Problems", "app.go_to('problems')", "what went unread, what to fix, traps and reports", "3"),
         Action("Changes", "app.go_to('changes')", "what a watch or a recrawl found, word by word", "4"),
         Action("Log", "app.go_to('log')", "the latest events", "5"),
-        Action("Search", "app.search", "the pages that hold exactly a phrase", "ctrl+f"),
+        Action("Search", "app.search", "an exact phrase, or the best passages", "ctrl+f"),
         Action("Summary", "app.go_to('summary')", "the outcome so far, with charts"),
         Action("Tree", "app.go_to('tree')", "the folders of each site"),
         Action("Traps", "app.go_to('traps')", "families of URLs, with their yield"),

@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import sys
 import tempfile
 import time
 from itertools import islice
@@ -12,6 +13,7 @@ from pickytui.content.parse import parse
 from pickytui.model.batch import Batch
 from pickytui.model.queue import UrlQuery
 from pickytui.model.values import Ending, Result, State
+from pickytui.results.passages.search import search_passages
 from pickytui.results.search import search
 from pickytui.store import queries
 from pickytui.store.crawl import Crawl
@@ -35,9 +37,14 @@ def fill(crawl, prose):
             chance = random.Random(number)
             targets = [(5 * number + n) % PAGES for n in range(1, 6)] + chance.sample(range(PAGES), 5)
             links = "".join(f"<a href=/{target}></a>" for target in targets)
-            body = f"<title>{prose(chance, 5)}</title><p>{prose(chance, 600)}</p>{links}".encode()
-            page = parse(body, Source(job.url, "text/html"))
-            batch.results.append(Result(job, State.FETCHED, status=200, size=len(body), private=True, page=page))
+            text = "".join(f"<h2>{prose(chance, 3)}</h2><p>{prose(chance, 197)}</p>" for _ in range(3))
+            body = f"<title>{prose(chance, 5)}</title><main>{text}{links}</main>".encode()
+            page = parse(body, Source(job.url, "text/html", keep_body=True))
+            batch.results.append(
+                Result(
+                    job, State.FETCHED, status=200, size=len(body), private=True, page=page, content_type="text/html"
+                )
+            )
         writer.commit(batch)
     writer.commit(Batch(ending=(Ending.FINISHED, "finished")))
 
@@ -48,13 +55,15 @@ def timed(work):
     return time.perf_counter() - started, outcome
 
 
-def main():
+def main(db=None):
+    """`db` is an empty PostgreSQL URL, to measure there."""
     prose = Prose()
     word = prose.words
-    with tempfile.TemporaryDirectory() as folder, Crawl(Path(folder, "c.db"), create=True) as crawl:
+    with tempfile.TemporaryDirectory() as folder, Crawl(db or Path(folder, "c.db"), create=True) as crawl:
         fill(crawl, prose)
         indexing, ranking = (timed(lambda: work(crawl.db))[0] for work in (update_index, update_ranks))  # noqa: B023
         print(f"indexing {indexing:.0f} s, ranking {ranking:.1f} s")
+        print(f"indexing passages {timed(lambda: next(search_passages(crawl, word[0])))[0]:.0f} s")
         phrases = {
             "a rare word": word[25_000],
             "a common word": word[300],
@@ -62,14 +71,16 @@ def main():
             "two common words": f"{word[30]} {word[20]}",
             "the two commonest words": f"{word[0]} {word[1]}",
             "six words from one page": " ".join(crawl.text(queries.url(crawl.db, 777)).split()[50:56]),
+            "the twelve commonest words": " ".join(word[:12]),
             "a word on no page": "zyzzyva",
         }
         for name, phrase in phrases.items():
-            runs = [timed(lambda: list(islice(search(crawl, phrase), 20))) for _ in range(5)]  # noqa: B023
-            print(
-                f"{name:<24} {statistics.median(seconds for seconds, _ in runs) * 1000:4.0f} ms  {len(runs[0][1])} hits"
-            )
+            print(f"{name:<28}", end="")
+            for how, find, count in (("exact", search, 20), ("ranked", search_passages, 10)):
+                runs = [timed(lambda: list(islice(find(crawl, phrase), count)))[0] for _ in range(5)]  # noqa: B023
+                print(f"  {how} {statistics.median(runs) * 1000:5.0f} ms", end="")
+            print()
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pickytui.content.derived.blocks import shared_blocks
+from pickytui.content.derived.link_targets import without_link_targets
 from pickytui.content.derived.page import block_keys
 from tests.content.test_derived import SOURCE, derived
 from tests.support.web import words
@@ -221,3 +222,15 @@ def test_json_ld_with_a_line_break_is_read():
     data = '//<![CDATA[\n{"@type": "Article", "description": "One\ntwo", "author": "Desk"};\n//]]>'
     found = derived(f'<script type="application/ld+json"> </script><script type="application/ld+json">{data}</script>')
     assert (found.metadata["description"], found.metadata["author"]) == ("One two", "Desk")
+
+
+@pytest.mark.parametrize(
+    ("with_targets", "without"),
+    [
+        ("[a \\[1\\]](http://a.test/x_(y)) and [![alt](<a b>)](c)", "a \\[1\\] and alt"),
+        ("[`f[0]`](x) `g[0](1)` \\[b\\](c)", "`f[0]` `g[0](1)` \\[b\\](c)"),
+        ("```\nh[0](1)\n```\n[a](b)", "```\nh[0](1)\n```\na"),
+    ],
+)
+def test_without_its_targets_a_link_is_its_text_and_code_is_as_it_was(with_targets, without):
+    assert without_link_targets(with_targets) == without

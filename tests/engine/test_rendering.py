@@ -326,3 +326,15 @@ def test_a_script_that_varies_by_origin_is_kept_for_each(picky, web):
     sites = [web.site({"/": page, "/2": page}) for _ in range(2)]
     picky.crawl(*(site / path for site in sites for path in ("", "2")), "--render", "always")
     assert all("Ferry" in row["text"] for row in picky("export", "--text").records) and len(cdn.asked()) == 2
+
+
+@pytest.mark.one_store
+def test_only_the_named_button_is_clicked_and_only_while_the_page_grows(picky, web):
+    code = """let n = 0; buy.onclick = () => fetch("/bought");
+        more.onclick = async () => root.innerHTML += await (await fetch(`/more?n=${++n}`)).text()"""
+    before = f'<main><p>{words(1)}</p><div id="root"></div><button id="buy">Buy</button><a id="more" href="/2">More</a>'
+    parts = {f"/more?n={number}": text(f"<p>item{number}</p>" * (number < 11)) for number in range(1, 13)}
+    site = web.site({"/": scripted(code, before), **parts})
+    picky.crawl(site.url, "--click", "#more", "--max-depth", 0)
+    (row,) = picky("export", "--text", "--where", "state:fetched").records
+    assert "item10" in row["text"] and not row["reason"] and site.asked() == ["/", *list(parts)[:11]]

@@ -2,9 +2,11 @@ import random
 
 import pytest
 
+import pickytui
 from pickytui.results.search import search
 from pickytui.rules import phrases
 from pickytui.store.search import index
+from tests.support.languages import SENTENCES
 from tests.support.running import wait_for
 from tests.support.web import branching, html, text, words
 
@@ -96,3 +98,39 @@ def test_a_phrase_is_found_wherever_the_page_shows_it(picky, web):
     for phrase in ("winter timetable", "on this page", "dogs travel"):
         assert len(picky("search", phrase, "--format", "jsonl").records) == 1
     assert picky("export", "--text").records[0]["text"] == words(1)
+
+
+def test_ranked_search_gives_the_passage_whatever_the_order_and_form_of_the_words(picky, web):
+    def guide(advice):
+        sections = f'<h2 id="fuel">Fuel</h2><p>Fill it before the winter.<h2 id="ropes">Ropes</h2><p>{advice}'
+        return html(title="Guide", text=f"<main><h1>Mooring</h1>{sections}</main>")
+
+    advice = 'Replace a <a href="/x">frayed</a> rope before the winter.'
+    pages = {
+        "/guide": guide(advice),
+        "/copy": guide(advice),
+        "/de": html(text=SENTENCES["de"]),
+        "/ja": html(text=SENTENCES["ja"]),
+    }
+    site = web.site(
+        {"/": html(*pages, "/hidden", text="A rope."), "/hidden": html(text="frayed", x_robots_tag="noindex"), **pages}
+    )
+    picky.crawl(site.url)
+
+    def found(query, **options):
+        return [hit["url"].removeprefix(site.url) for hit in pickytui.search(picky.db, query, ranked=True, **options)]
+
+    first, second = picky("search", "--ranked", "replacing ropes frayed", "--format", "jsonl").records
+    assert first.pop("score") > second["score"] and second["url"] == site / ""
+    assert first == {
+        "url": site / "guide#ropes",
+        "title": "Guide",
+        "headings": ["Mooring", "Ropes"],
+        "text": "## Ropes\n\nReplace a frayed rope before the winter.",
+    }
+    assert "a **frayed** rope" in picky("search", "--ranked", "fraying").out
+    assert (found("Tür Backer"), found("列車"), found("frayed", where="copy")) == (["/de"], ["/ja"], ["/copy#ropes"])
+    site.pages["/guide"] = site.pages["/copy"] = guide("Use chains.")
+    picky("recrawl")
+    assert (found("frayed"), len(found("chain"))) == ([], 1)
+    assert "give words" in picky("search", "--ranked", "?", code=2).err

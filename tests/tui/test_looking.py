@@ -160,6 +160,8 @@ async def test_search_reports_and_recrawl(dashboard, site):
         await person.sees("Pages with “home” (1)")
         await person.press("ctrl+t")
         await person.sees("No page holds exactly")
+        await person.press("ctrl+r")
+        await person.sees("Passages for “home” (1)")
         await person.press("3", "right", "right")
         await person.points_at("404 Not Found")
         await person.exports("all.html")

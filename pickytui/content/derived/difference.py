@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import turbohtml
 from turbohtml import Element, Text
 
-from pickytui.config.selectors import select_elements
+from pickytui.config.selectors import as_text, select_elements
 from pickytui.content.derived.blocks import Block, blocks_of
 from pickytui.content.derived.facts import is_pixel
 from pickytui.content.derived.json_lines import json_lines
@@ -83,7 +83,7 @@ class _Reader:
             read.lines, ignored = list(filter(None, map(self._kept, lines or read.text.split("\n")))), set()
         self._read_links(version, read, ignored)
         for name in ("title", "description"):
-            if read.values.get(name):
+            if isinstance(read.values.get(name), str):
                 read.values[name] = self._kept(read.values[name]) or None
         if canonical := read.values.get("canonical"):
             read.values["canonical"] = moved(canonical, self._options.sites)
@@ -212,7 +212,8 @@ def _is_replaced(old: _Read, new: _Read) -> bool:
 
 def _compare(old: _Read, new: _Read) -> Difference:
     shared = [name for name in new.values if name in old.values]
-    values = {name: (old.values[name], new.values[name]) for name in shared if old.values[name] != new.values[name]}
+    both = {name: (old.values[name], new.values[name]) for name in shared}
+    values = {name: pair for name, pair in both.items() if as_text(pair[0]) != as_text(pair[1])}
     edits = [_edit(_said(name, before), _said(name, after)) for name, (before, after) in values.items()]
     found = Difference(list(values), edits, values)
     if " ".join(old.lines) != " ".join(new.lines):

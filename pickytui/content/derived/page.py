@@ -9,6 +9,7 @@ from pickytui.content.charsets import decode, encoding_of
 from pickytui.content.derived.blocks import shown_blocks
 from pickytui.content.derived.chunks import Chunk, chunks_of
 from pickytui.content.derived.hidden import strip_unseen
+from pickytui.content.derived.link_targets import without_link_targets
 from pickytui.content.derived.main_content import Choices, main_content
 from pickytui.content.derived.markdown import Rendered, from_elements, from_outline, from_text
 from pickytui.content.derived.metadata import metadata_of
@@ -28,6 +29,7 @@ class Wanted(NamedTuple):
     metadata: bool = False
     extract: tuple[str, ...] = ()
     each: str | None = None
+    link_targets: bool = True
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Derived:
     matches: list[Columns] = field(default_factory=list)  # Of `each`.
 
     def take_markdown(self, rendered: Rendered, wanted: Wanted) -> None:
+        if not wanted.link_targets:
+            rendered = rendered._replace(markdown=without_link_targets(rendered.markdown))
         self.markdown = rendered.markdown
         if wanted.chunk_size:
             self.chunks = chunks_of(rendered, wanted.chunk_size)

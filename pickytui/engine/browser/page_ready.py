@@ -29,6 +29,7 @@ class Look(NamedTuple):
     interval: float
     letters: float
     own_letters: float  # Outside its header, footer and menus.
+    elements: float
     has_match: bool
     placeholder: str = ""  # Such as "Loading…".
     apology: str = ""

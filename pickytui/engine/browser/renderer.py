@@ -27,7 +27,7 @@ from pickytui.model.batch import Control
 from pickytui.model.body import Body
 from pickytui.model.compression import pack
 from pickytui.model.reasons import Cause, Reason
-from pickytui.model.urls import route_of, split
+from pickytui.model.urls import route_of, split, without_post_mark
 from pickytui.model.values import Job, ParsedPage, Rendering, Result, UrlFlag
 from pickytui.rules.rendering import PageGroup, Trials, gain_of
 from pickytui.rules.schedule import MOST_BOOST
@@ -73,7 +73,7 @@ class Renderer:
 
     def at_hand(self, job: Job) -> Response | None:
         """What the browser has had already: the document of a hash route, or a script that is now to be archived."""
-        if "#" in job.url or job.flags & UrlFlag.EMBEDDED:
+        if ("#" in job.url or job.flags & UrlFlag.EMBEDDED) and not job.is_post:
             answer = self._resources.recall(job.url.partition("#")[0])
             return answer and answer.as_response()
         return None
@@ -82,7 +82,7 @@ class Renderer:
         """Takes a result that holds the plain page. Returns the browser's document if that has taken its place."""
         job, plain = result.job, result.page
         is_shell = result.cause is not None and result.cause.reason is Reason.JAVASCRIPT
-        why, group = self._why_always(lease, job), None
+        why, group = "--click matches in it" if plain.has_button else self._why_always(lease, job), None
         if why is None:
             if plain.scripts is not None:
                 group = self._trials.group_of(job.url, plain.scripts, is_shell=is_shell)
@@ -98,7 +98,8 @@ class Renderer:
     def _why_always(self, lease: Lease, job: Job) -> str | None:
         if self._settings.current.render_on(lease.queue.host.name) == "always":
             return "--render is always"
-        return "it is a hash route" if "#" in job.url else "it was rendered before" if job.was_rendered else None
+        is_route = "#" in without_post_mark(job.url)
+        return "it is a hash route" if is_route else "it was rendered before" if job.was_rendered else None
 
     async def _try(
         self, group: PageGroup, lease: Lease, source: Source, response: Response, result: Result
@@ -159,7 +160,7 @@ class Renderer:
             ParsedPage(),
         )
         adopt_page(result, page)
-        if any("#" in url for url in page.links):
+        if any("#" in url for url in page.links) and not job.is_post:
             self._resources.remember(job.url.partition("#")[0], response, served)
         if shown.picture and settings.screenshots:
             rendering.screenshot = await asyncio.to_thread(_save_picture, settings.screenshots, job.url, shown.picture)
@@ -180,7 +181,7 @@ class Renderer:
                 ]
                 opened, settings = Opened(lease, job, Answer(response, pack(served)), cookies), self._settings.current
                 traffic = Traffic(opened, settings, self._resources, chromium.send)
-                shown = await tab.show(job.url, traffic, settings, runs_scripts=runs_scripts)
+                shown = await tab.show(without_post_mark(job.url), traffic, settings, runs_scripts=runs_scripts)
                 if traffic.failure:
                     raise traffic.failure
                 if shown.html or shown.redirect or not await chromium.has_died(tab):

@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -23,10 +23,10 @@ from pickytui.util.units import show_seconds
 
 _WATCH, _DOCUMENT = ((files(__package__) / name).read_text("utf-8") for name in ("watch.js", "document.js"))
 _WIDTH, _HEIGHT, _TALLEST_PICTURE = 1280, 900, 10_000
-_MOST_ERRORS = 10
+_MOST_ERRORS, _MOST_CLICKS = 10, 200
 _LAST_CALL_TAKES = 5.0
 _TICK = 0.1
-_RESTLESS = Look(False, 0, 0, 0, 0, 0, True)
+_RESTLESS = Look(False, 0, 0, 0, 0, 0, 0, True)
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Tab:
     def __init__(self, context: BrowserContext, page: Page, session: CDPSession, frame_id: str) -> None:
         self._context, self._page, self._session, self.frame_id = context, page, session, frame_id
         self.traffic: Traffic | None = None
-        self.uses, self.is_sound = 0, True
+        self.uses, self.is_sound, self._clicks = 0, True, 0
         self._shown = Shown()
         self._last_look: Look | None = None
         page.on("pageerror", self._note_error)
@@ -129,13 +129,15 @@ class Tab:
 
     async def _in_time(self, work: Coroutine[Any, Any, None], traffic: Traffic, seconds: float) -> bool:
         """The clock stands while a request waits for its turn, and while this process is suspended."""
-        task, looked_at = asyncio.ensure_future(work), time.monotonic()
+        task, looked_at, clicks, whole = asyncio.ensure_future(work), time.monotonic(), self._clicks, seconds
         try:
             while seconds > 0 and not (traffic.redirect or (await asyncio.wait([task], timeout=_TICK))[0]):
                 if not self.is_sound:
                     raise Error("crashed")
                 step, looked_at = time.monotonic() - looked_at, time.monotonic()
                 seconds -= 0 if traffic.awaits_turn() else min(step, 5 * _TICK)
+                if clicks != self._clicks:
+                    clicks, seconds = self._clicks, whole
             if task.done() and not traffic.redirect:
                 task.result()
             return seconds > 0
@@ -159,6 +161,26 @@ class Tab:
             before, asked, look = look, traffic.count, await settle(traffic, look_at, runs_scripts=False)
             if not (look and before and (look.letters > before.letters or traffic.count > asked)):
                 break
+        if settings.click and look:
+            await self._click(settings.click, look, traffic, look_at)
+
+    async def _click(
+        self, button: str, look: Look, traffic: Traffic, look_at: Callable[[float], Awaitable[Look]]
+    ) -> None:
+        """Press the button for as long as the page grows by it. Each press that pays starts the clock again."""
+        language, selector = language_of(button)
+        for count in range(_MOST_CLICKS + 1):
+            traffic.begin_click()
+            is_last = count == _MOST_CLICKS
+            if not await self._evaluate(f"__pickytui.press(...{json.dumps([selector, language == 'xpath', is_last])})"):
+                return
+            if is_last:
+                self._shown.trouble = f"it still had its button after {_MOST_CLICKS} clicks"
+                return
+            before, look = look, await settle(traffic, look_at, runs_scripts=False) or look
+            if look.letters <= before.letters and look.elements <= before.elements:
+                return
+            self._clicks += 1
 
     async def _evaluate(self, code: str, **options: object) -> Any:
         """None if it failed within the page, as when that was just loading itself again."""

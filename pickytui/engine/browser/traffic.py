@@ -73,7 +73,7 @@ class Traffic:
         self._asked, self._answered = Counter[str](), Counter[str]()  # By URL, and by its shape.
         self._said: set[int] = set()  # The answers so far, hashed.
         self._answered_at = time.monotonic()
-        self._loads = 0
+        self._loads, self._is_clicked = 0, False
         self.changed = asyncio.Event()
         self.count = 0  # Of the requests that were taken up.
         self.script_bytes = 0  # Given since the page was last found calm.
@@ -115,6 +115,12 @@ class Traffic:
         for event, _ in released:
             self._take_up(event, may_reuse=False)
         return bool(released)
+
+    def begin_click(self) -> None:
+        """What a click asks for is no poll, and a link that is clicked leads nowhere."""
+        self._asked.clear()
+        self._answered.clear()
+        self._is_clicked = True
 
     async def close(self) -> None:
         for event, is_repeat in self._deferred:
@@ -165,18 +171,19 @@ class Traffic:
                 self._deferred.append((event, is_repeat))
                 self.changed.set()
             else:
-                self._take_up(event, may_reuse=True)
+                self._take_up(event, may_reuse=not (self._is_clicked and kind in DATA))
 
     def _navigate(self, event: Event) -> None:
         """The page's own document is at hand. Any other is a script's redirect, and 204 keeps the tab in place."""
         request, (_, job, answer, cookies) = event["request"], self._opened
         url = resolve(request["url"]) or ""
         is_own = not self._loads or url_key(url) == url_key(job.url.partition("#")[0])
-        if is_own and request["method"] == "GET" and self._loads <= _MOST_RELOADS:
+        is_get = request["method"] == "GET" and not self._is_clicked
+        if is_own and is_get and self._loads <= _MOST_RELOADS:
             self._loads += 1
             self._start(self._fulfil(event, answer, [("Set-Cookie", f"{pair}; Path=/") for pair in cookies]))
             return
-        if not is_own and request["method"] == "GET" and url.startswith(WEB) and not binary_suffix(split(url)[1]):
+        if not is_own and is_get and url.startswith(WEB) and not binary_suffix(split(url)[1]):
             self.redirect = self.redirect or url + request.get("urlFragment", "")
             self.changed.set()
         self._start(self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], "responseCode": 204}))

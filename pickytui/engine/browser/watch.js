@@ -105,6 +105,7 @@
       interval: soonest(true) / 1000,
       letters: all,
       own_letters: own,
+      elements: document.getElementsByTagName("*").length,
       has_match: !selector || Boolean(matches(selector, isXPath)),
       placeholder,
       apology,
@@ -115,5 +116,18 @@
     const boxes = [...document.querySelectorAll("body *")].filter(box => box.clientHeight > 200 && box.scrollHeight > box.clientHeight);
     for (const box of [...boxes, document.scrollingElement]) box?.scrollTo({ top: box.scrollHeight, behavior: "instant" });
   };
-  Object.defineProperty(window, "__pickytui", { value: Object.freeze({ look, scroll }) });
+  // Returns whether there was a button that can be pressed. With `only`, it is just looked for.
+  const press = (selector, isXPath, only) => {
+    const listed = isXPath && document.evaluate(selector, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    const found = listed
+      ? Array.from({ length: listed.snapshotLength }, (_, place) => listed.snapshotItem(place))
+      : roots.flatMap(root => [...root.querySelectorAll(selector)]);
+    const button = found.find(one => one.checkVisibility?.({ visibilityProperty: true }) && !one.matches(":disabled, [aria-disabled=true]"));
+    if (button && !only) {
+      button.scrollIntoView();
+      button.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, composed: true, view: window }));
+    }
+    return Boolean(button);
+  };
+  Object.defineProperty(window, "__pickytui", { value: Object.freeze({ look, scroll, press }) });
 })();

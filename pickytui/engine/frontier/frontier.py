@@ -165,11 +165,13 @@ class Frontier:
             self._picker.put_back(lease, job)
             self._picker.wake_those_within_limits()
             return
-        if result.cause and is_server_trouble(result):
+        if job.is_post and result.status != 429 and is_server_trouble(result):
+            pass  # It may have been carried out, so it is not sent again.
+        elif result.cause and is_server_trouble(result):
             self.health.failed(lease, result, result.cause)
         elif result.status is not None:
             self.health.gave_answer(lease, result)
-        if result.status in (200, 304) and result.state is not State.FAILED:
+        if result.status in (200, 304) and result.state is not State.FAILED and not job.is_post:
             queue.health.is_private = result.private
             self.health.served(queue, (job.fetch_as or job.url).partition("#")[0])
         cause = result.cause if result.state is State.FAILED else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pickytui.config.selectors import names_in
+from pickytui.config.selectors import as_text, names_in
 from pickytui.config.settings import SETTINGS
 from pickytui.content.derived.page import Wanted
 from pickytui.errors import UsageError
@@ -32,7 +32,7 @@ def try_selector(crawl: Crawl, parsers: ParserClient, selector: str, rows: Itera
     extractor = Extractor(crawl, Options(), parsers)
     for row, derived in extractor.derive(rows, Wanted(extract=(entry,))):
         if "tried" in derived.columns:
-            matches = (derived.columns["tried"] or "").splitlines()
+            matches = as_text(derived.columns["tried"]).splitlines()
             yield Tried(row.url, len(matches), " · ".join(matches)[:500])
     if extractor.shortfalls.too_hard:
         raise UsageError(f"It fails on {printable(extractor.shortfalls.first_too_hard, 300)}")

@@ -16,6 +16,7 @@ from pickytui.util.progress import Progress, no_progress
 class Written(NamedTuple):
     what: str  # Such as "12 pages".
     remarks: list[str]  # On what the format could not hold.
+    failures: int = 0  # Pages on which the user's hook failed.
 
     def __str__(self) -> str:
         return self.what + "".join(f" ({remark})" for remark in self.remarks)
@@ -40,4 +41,4 @@ def export(
             selection.notes.append("for the pages' styles, scripts and images, run: pickytui recrawl --archive")
         elif FORMATS[format_].needs_assets:
             selection.notes += remark_on_left_out(crawl)
-        return Written(what, selection.remarks())
+        return Written(what, selection.remarks(), selection.failures)

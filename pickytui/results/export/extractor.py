@@ -56,7 +56,7 @@ class Extractor:
 
     def __post_init__(self) -> None:
         options, settings = self.options, self.crawl.settings()
-        self._choices = Choices(
+        self.choices = Choices(
             options.content_selector or settings.content_selector, options.drop_selector or settings.drop_selector
         )
         self._shared = LRUCache[int, "array[int]"](_KEYS_KEPT, lambda keys: len(keys) + _KEYS_A_HOST)
@@ -87,9 +87,9 @@ class Extractor:
         if (stored := self.stored(row)) is None:
             self.shortfalls.without_body += 1
             return None
-        choices = self._choices
+        choices = self.choices
         if is_html and wanted.content and row.host_id:
-            choices = choices._replace(shared=frozenset(self._shared_on(row.host_id)))
+            choices = choices._replace(shared=self.shared_on(row.host_id))
         return Question(derive, stored[0], (wanted, choices)), stored[1]
 
     def inputs_of(self, row: UrlRow) -> int:
@@ -98,7 +98,11 @@ class Extractor:
             template = self._templates[row.host_id] = hash64(
                 array("I", sorted(self._shared_on(row.host_id or 0))).tobytes()
             )
-        return hash64(repr((__version__, row.page_id, template, self._choices)).encode())
+        return hash64(repr((__version__, row.page_id, template, self.choices)).encode())
+
+    def shared_on(self, host_id: int) -> frozenset[int]:
+        """The keys of the blocks that a host's pages share."""
+        return frozenset(self._shared_on(host_id))
 
     def _shared_on(self, host_id: int) -> "array[int]":
         """The sample ignores any filter, so that a page comes out the same in every export."""

@@ -40,7 +40,9 @@ class _Pages:
 
     def __init__(self, selection: Selection, *, chunk_size: int | None = None, metadata: bool = False) -> None:
         self._selection, self._extractor = selection, selection.extractor
-        self._wanted = Wanted(True, True, chunk_size, metadata or selection.options.metadata)
+        self._wanted = Wanted(
+            True, True, chunk_size, metadata or selection.options.metadata, link_targets=selection.options.link_targets
+        )
         self._kind = (self._wanted, selection.options.content_selector, selection.options.drop_selector)
         self.left: list[UrlRow] = []  # With --since, the pages that have left. It is filled as the others are given.
 

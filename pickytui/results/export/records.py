@@ -5,10 +5,11 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pickytui.config.selectors import Columns, names_in
+from pickytui.config.selectors import Columns, is_typed, names_in
 from pickytui.model.filters import moment_of
 from pickytui.model.urls import WEB
 from pickytui.model.values import FIELDS, METADATA_FIELDS
+from pickytui.results.export.field_types import with_types
 from pickytui.results.export.selection import Selection
 from pickytui.results.export.updates import Keys, Ledger, updates
 from pickytui.store import queries
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 Record = dict[str, Any]
 _BATCH, _BATCH_WITH_CONTENT = 200, 20
-_MOST_ITEM_FIELDS = 1000
 
 
 class Table(NamedTuple):
@@ -38,7 +38,8 @@ def table_of(selection: Selection, *, nested: bool) -> Table:
     if options.items:
         return _items(selection, nested=nested)
     if options.each:
-        return _matches(selection, options.each)
+        table, entries = _matches(selection, options.each), options.extract or selection.crawl.settings().extract
+        return table if nested else _typed(table, entries or [f"text={options.each}"], selection)
     fields = dict(FIELDS)
     own = dict.fromkeys(names_in((*selection.crawl.settings().extract, *options.extract)), str)
     fields |= own | {name: str for name in ("text", "content", "markdown") if getattr(options, name)}
@@ -47,7 +48,8 @@ def table_of(selection: Selection, *, nested: bool) -> Table:
     fields |= {"change": str} if nested or history(db).first(1) or queries.changed(db).first(1) else {}
     fields |= ({"rendered": bool} if nested or selection.crawl.settings().may_render else {}) | own
     fields |= {"deleted": bool} if selection.urls.since else {}
-    return Table(fields, _urls(selection, fields), "URL")
+    table = Table(fields, _urls(selection, fields), "URL")
+    return table if nested else _typed(table, (*selection.crawl.settings().extract, *options.extract), selection)
 
 
 def _plain_record(row: UrlRow, addresses: dict[int | None, str]) -> Record:
@@ -117,7 +119,7 @@ def _with_derived(selection: Selection, rows: Iterable[UrlRow]) -> "Iterator[tup
 
     wanted = Wanted(
         options.content or options.markdown, options.markdown, None, options.metadata, (*later, *options.extract)
-    )
+    )._replace(link_targets=options.link_targets)
     return selection.extractor.derive(rows, wanted)
 
 
@@ -171,31 +173,29 @@ def _matches(selection: Selection, each: str) -> Table:
     return Table(dict.fromkeys(["url", *(names_in(entries) or ["text"])], str), records, "row")
 
 
-def _items(selection: Selection, *, nested: bool) -> Table:
+def _typed(table: Table, entries: Iterable[str], selection: Selection) -> Table:
+    if not (names := names_in(filter(is_typed, entries))):
+        return table
+    types, records = with_types(table.records, names, selection.notes)
+    return Table(table.fields | types, records, table.noun)
+
+
+def _stored_items(selection: Selection) -> Iterator[Record]:
     db = selection.crawl.db
     selection.urls = queries.with_items(db, selection.urls)
     if not selection.urls.first(1):
         selection.notes.append("there are no items; they are what a visit hook returns or yields")
+    return ({"url": row.url} | item for row in selection for item in queries.items_of(db, row))
 
-    def items(rows: Selection) -> Iterator[Record]:
-        return ({"url": row.url} | item for row in rows for item in queries.items_of(db, row))
 
+def _items(selection: Selection, *, nested: bool) -> Table:
+    if selection.options.hooks:
+        from pickytui.results.export.stored_pages import items_by_hook
+
+        items = items_by_hook(selection, selection.options.hooks)
+    else:
+        items = _stored_items(selection)
     if nested:
-        return Table({}, items(selection), "item")
-    with Selection(selection.crawl, selection.urls, selection.options, selection.progress) as first_pass:
-        fields = _fields_of(items(first_pass), selection.notes)
-    return Table(fields, items(selection), "item")
-
-
-def _fields_of(items: Iterator[Record], notes: list[str]) -> dict[str, type]:
-    """A field whose values are of several kinds, or nested, is written as text."""
-    kinds: dict[str, set[type]] = {"url": {str}}
-    for item in items:
-        for name, value in item.items():
-            if name in kinds or len(kinds) < _MOST_ITEM_FIELDS:
-                is_huge = isinstance(value, int) and abs(value) >= 1 << 53
-                kinds.setdefault(name, set()).update([] if value is None else [str if is_huge else type(value)])
-    if len(kinds) == _MOST_ITEM_FIELDS:
-        notes.append(f"only the first {_MOST_ITEM_FIELDS:,} fields became columns; JSONL keeps all")
-    plain = {frozenset({kind}): kind for kind in (int, float, bool)} | {frozenset({int, float}): float}
-    return {name: plain.get(frozenset(found), str) for name, found in kinds.items()}
+        return Table({}, items, "item")
+    types, items = with_types(items, None, selection.notes)
+    return Table({"url": str} | types, items, "item")

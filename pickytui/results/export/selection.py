@@ -26,6 +26,7 @@ class Selection(ExitStack):
         super().__init__()
         self.crawl, self.urls, self.options, self.progress = crawl, urls, options, progress
         self.notes: list[str] = []  # On what the format could not hold.
+        self.failures = 0  # Pages on which the user's hook failed.
 
     @cached_property
     def parsers(self) -> "ParserClient":

@@ -10,10 +10,11 @@ from typing import Any, BinaryIO, NamedTuple
 from pickytui.errors import UsageError
 from pickytui.model.compression import unpack
 from pickytui.model.reasons import status_cause
-from pickytui.model.urls import split
+from pickytui.model.urls import split, without_post_mark
 from pickytui.model.values import Exchange, State
 from pickytui.results.export.left_out import is_cut
 from pickytui.results.export.selection import Selection
+from pickytui.rules.login import may_hold_secret
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import plural
@@ -64,7 +65,7 @@ def captures_of(selection: Selection) -> Iterator[Capture]:
     captured_id, written = None, set[int]()
     for row in selection.rows_of(selection.urls, with_earlier):
         origins.update([split(row.url)[0]] if row.host_id else [])
-        if row.state == State.FETCHED and "#" not in row.url:  # A route is no request.
+        if row.state == State.FETCHED and "#" not in (url := without_post_mark(row.url)):  # A route is no request.
             captured_id = row.id
             body = queries.body_in_pieces(db, row)
             if body is None and not row.redirect_to:
@@ -72,7 +73,11 @@ def captures_of(selection: Selection) -> Iterator[Capture]:
             else:
                 at, headers = row.captured_at or row.fetched_at or 0, queries.headers(db, row)
                 asked = queries.request_headers(db, row)
-                yield Capture(row.url, at, row.status or 200, headers, body or [], asked, is_cut(row), row=row)
+                capture = Capture(url, at, row.status or 200, headers, body or [], asked, is_cut(row), row=row)
+                if url != row.url and (errand := queries.errand_of(db, row)):
+                    sent = "" if may_hold_secret(errand.body or "") else errand.body or ""
+                    capture = capture._replace(method="POST", request_body=sent.encode(), row=None)
+                yield capture
         ids = [id_ for id_ in beside.pop((row.id, row.page_id), ()) if id_ not in written]
         written.update(ids)
         for one in map(partial(queries.exchange, db), ids):

@@ -360,7 +360,9 @@ class SqliteCrawl(Database):
 
     def json_text(self, document: Any, name: str) -> Any:
         """By its key and not by a path, in which a name outside ASCII is not found."""
-        fields = peewee.Select([fn.json_each(document)], [SQL("value")])
+        fields = peewee.Select(
+            [fn.json_each(document)], [SQL("CAST(iif(type IN ('true', 'false'), type, value) AS TEXT)")]
+        )
         return fields.where(SQL("key") == parameter(name))
 
     def indexed_by(self, table: Any, index: str) -> Any:

@@ -8,6 +8,7 @@ from pickytui.store.queries.content import (
     directives,
     fragment_names,
     has_bodies,
+    has_noindex_pages,
     headers,
     headers_of,
     ids_with_bodies,
@@ -23,6 +24,7 @@ from pickytui.store.queries.content import (
     stored_version,
     text,
 )
+from pickytui.store.queries.errands import errand_of
 from pickytui.store.queries.failures import (
     by_cause,
     count_behind_login,

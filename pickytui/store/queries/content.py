@@ -141,6 +141,10 @@ def items_of(db: Database, row: UrlRow) -> list[dict[str, Any]]:
     return [json.loads(line) for line in (db.value(_items(db, row.page_id)) or "").splitlines()]
 
 
+def has_noindex_pages(db: Database) -> bool:
+    return db.exists(Page.select().where(Page.noindex != ZERO))
+
+
 def has_bodies(db: Database) -> bool:
     return db.exists(FilePart.select()) or db.exists(Content.select().where(Content.body.is_null(False)))
 
@@ -150,7 +154,7 @@ def links_from(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, list[st
     return {id_: unpack_links(links).urls for id_, links in _of_pages(db, Content.links, rows)}
 
 
-def columns_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, dict[str, str | None]]:
+def columns_of(db: Database, rows: Iterable[UrlRow]) -> dict[int | None, dict[str, Any]]:
     """What --extract took from each page, by its `page_id`."""
     return {id_: json.loads(columns) for id_, columns in _of_pages(db, Content.columns, rows)}
 

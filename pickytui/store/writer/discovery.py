@@ -13,6 +13,7 @@ from pickytui.rules.scope import site_key
 from pickytui.rules.yields import first_priority
 from pickytui.store.backends.database import Database, prepared
 from pickytui.store.schema import IS_QUEUED, ZERO, Seed, Tally, Url
+from pickytui.store.writer.errands import write_errands
 from pickytui.store.writer.url_updates import ask_for_review, improve
 from pickytui.store.writer.urls import Known, UrlWriter
 
@@ -35,7 +36,9 @@ def _seeds_among(db: Database, urls: list[str]) -> Any:
 def add_links(urls: UrlWriter, page: ParsedPage, discovery: Discovery, part: slice = slice(None)) -> Added:
     """Add a page's links, or a part of them. Those that are only embedded, were vetoed or act are flagged so."""
     addresses, keys = page.links[part], page.keys[part]
-    if not (page.embedded or page.vetoed or page.acting or page.referring_links):
+    if page.errands:
+        write_errands(urls, {key: page.errands[key] for key in keys if key in page.errands}, discovery.parent_id)
+    if not (page.errands or page.embedded or page.vetoed or page.acting or page.referring_links):
         return add_urls(urls, addresses, keys, discovery)
     groups: dict[int, dict[int, str]] = {}
     for url, key in zip(addresses, keys, strict=True):

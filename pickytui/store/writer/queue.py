@@ -10,9 +10,10 @@ from pickytui.model.compression import unpack
 from pickytui.model.queue import Counts, HostQuery, LoadedHosts, NextUrls, OriginRow, Remaining, UrlQuery
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import split
-from pickytui.model.values import Job, OldPage, State, UrlFlag
+from pickytui.model.values import Errand, Job, OldPage, State, UrlFlag
 from pickytui.rules.admission import Rules
 from pickytui.store.backends.database import Database, prepared
+from pickytui.store.queries.errands import errands
 from pickytui.store.queries.host_rows import is_full
 from pickytui.store.schema import (
     IS_FRESH,
@@ -195,6 +196,10 @@ def next_urls(db: Database, rules: Rules, families: FamilyWriter, texts: LinkTex
         families.label(job)
         if job.flags & UrlFlag.REVISIT:
             revisits[job.id] = job
+    if with_errands := {job.key: job for job in (*fresh, *retries) if job.flags & UrlFlag.HAS_ERRAND}:
+        stored = errands(db, list(with_errands))
+        for key, job in with_errands.items():
+            job.errand = stored.get(key, Errand())
     if revisits and rules.settings.may_render:
         for id_, rendering in db.rows(_renderings(db, list(revisits))):
             revisits[id_].was_rendered = json.loads(rendering)["rendered"]

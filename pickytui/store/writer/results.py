@@ -176,6 +176,8 @@ class ResultWriter:
             self._visits.plan_again([] if result.state is State.QUEUED else [job.id], job.origin_id)
         else:
             self._store_answer(result, old, queued)
+        if job.flags & (UrlFlag.HAS_ERRAND | UrlFlag.SEED) == UrlFlag.HAS_ERRAND and job.errand is None:
+            requeue(urls, (Url.id == job.id) & ~IS_QUEUED)  # That came while the URL was on its way.
         self._families.learn(result, queued)
         if result.state is State.FETCHED:
             message, data = _saved_event(result.status, None if result.status == 304 else result.content_type)

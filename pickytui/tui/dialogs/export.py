@@ -1,10 +1,10 @@
 """Exporting, in two steps: what, and where."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -13,7 +13,9 @@ from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 
 from pickytui.config.presets import job_of
+from pickytui.config.settings import Spec, ValueType
 from pickytui.errors import PickyError
+from pickytui.hooks.file import load_hooks
 from pickytui.results.export import exporter
 from pickytui.results.export.formats import FORMATS, Formats, format_for, in_the_way
 from pickytui.results.export.options import OPTIONS, Options, read_options
@@ -29,6 +31,7 @@ from pickytui.util.text import plural
 from pickytui.util.units import progress_bar
 
 _Step = Literal["what", "where", "replace", "writing", "done"]
+_HOOKS = Spec("hooks", None, True, "export", ValueType("FILE.py", str), "give the items of this file's visit hook")
 _HINTS: dict[_Step, str] = {
     "what": "↑↓ format · enter next · esc cancel",
     "where": "enter export · esc back",
@@ -66,6 +69,12 @@ def exported_urls(crawl: Crawl, lists: Sequence[tuple[str, Listing[UrlRow]]]) ->
     return Exported(choices, crawl.db.stem, FORMATS, job_of(crawl.settings().stored()).export, takes_options=True)
 
 
+def _options_of(given: Mapping[str, Any]) -> Options:
+    file = _HOOKS.parse(given.get("hooks", ""))
+    hooks = load_hooks(Path(file).expanduser().absolute()) if file else None
+    return read_options({name: value for name, value in given.items() if name in OPTIONS}, hooks)
+
+
 def _with_ending(stem: str, ending: str) -> str:
     if ending == "/":
         return f"{stem}/"
@@ -89,7 +98,9 @@ class ExportDialog(CrawlDialog):
         formats = (line((f"{name:<9}", "strong"), (one.about, "dim")) for name, one in what.formats.items())
         self._formats, self._file = OptionList(*formats, compact=True), Input(compact=True)
         about = Static(classes="about")
-        self._options = Form([Field(spec, spec.default) for spec in OPTIONS.values() if what.takes_options], about)
+        self._options = Form(
+            [Field(spec, spec.default) for spec in (*OPTIONS.values(), _HOOKS) if what.takes_options], about
+        )
         self._first, self._second = Vertical(self._rows, self._formats), Vertical(self._recap, self._file)
         self._extras = Vertical(self._options, about)
         self._doing, self._cancelled = ("writing", 0, 0), False
@@ -233,8 +244,8 @@ class ExportDialog(CrawlDialog):
             time.sleep(0)  # Let the interface have the interpreter.
 
         try:
-            write, options = self._what.choices[self._chosen].write, read_options(self._options.changes())
-            what = await self.open_crawl.run_long(lambda: write(Path(name), format_, options, progress))
+            write, given = self._what.choices[self._chosen].write, self._options.changes()
+            what = await self.open_crawl.run_long(lambda: write(Path(name), format_, _options_of(given), progress))
         except PickyError as error:
             self._go_to("where", (f"✗ {error}", "bad"))
         else:

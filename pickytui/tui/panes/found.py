@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Generic, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from pickytui.errors import PickyError
 from pickytui.model.urls import WEB, route_of
@@ -18,6 +18,11 @@ from pickytui.tui.panes.pane import Pane, Selection
 from pickytui.tui.window import ListSource
 from pickytui.util.progress import Progress
 from pickytui.util.units import progress_bar
+
+if TYPE_CHECKING:
+    from pickytui.results.passages.search import Passage
+
+_EXCERPT = 200
 
 
 @dataclass
@@ -105,6 +110,30 @@ class HitsPane(FoundPane[Hit]):
         room = self.size.width // 9
         before = hit.before if len(hit.before) <= room else "…" + hit.before[1 - room :]
         return [(before.rjust(room), "dim"), (hit.match, "match"), (hit.after, "dim")]
+
+
+class PassagesPane(FoundPane["Passage"]):
+    most = 100
+    nothing = "No passage has any of those words."
+    empty = "Type some words above and press enter. The passages that answer them best appear here."
+
+    def heading(self) -> str:
+        return super().heading() if self._title else "Passages"
+
+    def select(self, row: "Passage") -> Selection:
+        matches = [piece for piece, is_match in row.excerpt(_EXCERPT) if is_match]
+        return replace(Selection.of_url(row.row.url), phrase=max(matches, key=len, default=""))
+
+    def columns(self) -> list[Column["Passage"]]:
+        return [
+            Column("URL", lambda one: self.open_crawl.short(one.url), 12, 2, "url", keep_end=True),
+            Column("UNDER", lambda one: one.place, 12, 2, needs=100, keep_end=True),
+            Column("SCORE", lambda one: f"{one.score:.1f}", 6, 0, "score", right=True),
+            Column("PASSAGE", self._passage, 20, 4),
+        ]
+
+    def _passage(self, one: "Passage") -> list[Cell]:
+        return [(piece, "match" if is_match else "dim") for piece, is_match in one.excerpt(self.size.width // 2)]
 
 
 class ReportRow(NamedTuple):

@@ -1,6 +1,6 @@
 """Any list of URLs: all pages, a host's, an error's, a trap's, or those that link to a page."""
 
-from pickytui.config.selectors import names_in
+from pickytui.config.selectors import as_text, names_in
 from pickytui.model.urls import WEB, split, without_scheme
 from pickytui.store import queries
 from pickytui.store.queries.listing import Listing
@@ -63,7 +63,7 @@ class UrlsPane(Pane[UrlRow]):
         title = name.upper()
         return Column(
             title,
-            lambda row: self._values.get(row.page_id, {}).get(name) or "",
+            lambda row: as_text(self._values.get(row.page_id, {}).get(name)),
             max(len(title) + 1, 10),
             1,
             f"own:{name}",

@@ -1,10 +1,11 @@
 """The screens that answer questions: search, and the reports."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import on
 from textual.binding import Binding, BindingType
@@ -14,7 +15,7 @@ from textual.widgets import Input
 
 from pickytui.errors import UsageError
 from pickytui.results import search
-from pickytui.results.export.formats import RECORD_FORMATS, WRITERS
+from pickytui.results.export.formats import RECORD_FORMATS, write_records
 from pickytui.results.export.options import Options
 from pickytui.results.output import replacing
 from pickytui.results.reports.context import ReportContext
@@ -22,9 +23,9 @@ from pickytui.results.reports.writer import FORMATS, write_report
 from pickytui.store.backends.sqlite import crawls_in
 from pickytui.store.crawl import Crawl
 from pickytui.tui.bars import StableText
-from pickytui.tui.cells import line
+from pickytui.tui.cells import Cell, line
 from pickytui.tui.dialogs.export import Exported, Rows
-from pickytui.tui.panes.found import HitsPane, ReportPane
+from pickytui.tui.panes.found import HitsPane, PassagesPane, ReportPane
 from pickytui.tui.screens.crawl import CrawlScreen
 from pickytui.util.progress import Progress
 from pickytui.util.text import plural
@@ -35,64 +36,79 @@ _EARLIER_OFFERED = 3
 class SearchScreen(CrawlScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+t", "case", priority=True),
+        Binding("ctrl+r", "ranked", priority=True),
     ]
 
     def body(self) -> Iterable[Widget]:
-        self._phrase = Input(placeholder="an exact phrase", compact=True, id="phrase")
-        self._switch, self._hits, self._case, self._asked = (
-            StableText(id="case"),
-            HitsPane(self.open_crawl, "hits"),
-            False,
-            "",
-        )
-        return Horizontal(self._phrase, self._switch, id="asking"), self._hits
+        self._phrase, self._switch = Input(compact=True, id="phrase"), StableText(id="case")
+        self._hits, self._passages = HitsPane(self.open_crawl, "hits"), PassagesPane(self.open_crawl, "passages")
+        self._case, self._is_ranked, self._asked = False, False, ""
+        return Horizontal(self._phrase, self._switch, id="asking"), self._hits, self._passages
 
     def on_mount(self) -> None:
-        self._show_case()
+        self._show_manner()
 
     def first_focus(self) -> Widget:
         return self._phrase
 
     def hints(self) -> str:
         if self._phrase.has_focus:
-            return "enter search, tab pages, esc back"
+            return f"enter search, tab {'passages' if self._is_ranked else 'pages'}, esc back"
         return "enter read, ctrl+f another phrase, e export, / filter"
 
-    def _show_case(self) -> None:
-        self._switch.show(line(("ctrl+t ", "accent"), "case matters" if self._case else "case ignored"))
+    def _show_manner(self) -> None:
+        self._hits.display, self._passages.display = not self._is_ranked, self._is_ranked
+        self._phrase.placeholder = "words, in any order and form" if self._is_ranked else "an exact phrase"
+        case: list[Cell] = [("  ctrl+t ", "accent"), "case matters" if self._case else "case ignored"]
+        self._switch.show(line(("ctrl+r ", "accent"), *(["ranked"] if self._is_ranked else ["exact", *case])))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "case" or super().check_action(action, parameters)
+        return action == "ranked" or (
+            not self._is_ranked if action == "case" else super().check_action(action, parameters)
+        )
 
     def ask(self) -> None:
         self.set_focus(self._phrase)
 
     def action_case(self) -> None:
         self._case = not self._case
-        self._show_case()
+        self._show_manner()
         self._search()
+
+    def action_ranked(self) -> None:
+        self._is_ranked = not self._is_ranked
+        self._show_manner()
+        self.ask()
+        self._search()
+
+    def _finder(self) -> tuple[Callable[[Progress], Iterator[Any]], dict[str, type]]:
+        """What finds the latest search's rows, and the fields of their records."""
+        crawl, words, case = self.open_crawl.crawl, self._asked, self._case
+        if not self._is_ranked:
+            return lambda progress: search.search(crawl, words, case=case, progress=progress), search.FIELDS
+        from pickytui.results.passages.search import FIELDS, search_passages
+
+        return lambda progress: search_passages(crawl, words, progress=progress), FIELDS
 
     @on(Input.Submitted, "#phrase")
     def _search(self) -> None:
         if phrase := self._phrase.value.strip():
-            self._asked, crawl, case = phrase, self.open_crawl.crawl, self._case
-            self._hits.find(
-                f"Pages with “{phrase}”", lambda progress: search.search(crawl, phrase, case=case, progress=progress)
-            )
-            self._hits.focus()
+            self._asked, pane = phrase, self._passages if self._is_ranked else self._hits
+            pane.find(f"{'Passages for' if self._is_ranked else 'Pages with'} “{phrase}”", self._finder()[0])
+            pane.focus()
 
     def exported(self) -> Exported:
-        crawl, phrase, case = self.open_crawl.crawl, self._asked, self._case
-        if not phrase:
+        if not self._asked:
             return super().exported()
+        (find, fields), most = self._finder(), PassagesPane.most if self._is_ranked else None
+        what = f"the best passages for “{self._asked}”" if self._is_ranked else f"all pages with “{self._asked}”"
 
         def write(path: Path, format_: str, _options: Options, progress: Progress) -> str:
-            hits = search.search(crawl, phrase, case=case, progress=progress)
             with replacing(path) as out:
-                WRITERS[format_]((hit.record() for hit in hits), search.FIELDS, out)
-            return "the pages"
+                write_records((hit.record() for hit in islice(find(progress), most)), fields, format_, out)
+            return "the passages" if most else "the pages"
 
-        return Exported([Rows(f"all pages with “{phrase}”", write)], "hits", RECORD_FORMATS)
+        return Exported([Rows(what, write)], "hits", RECORD_FORMATS)
 
 
 class ReportScreen(CrawlScreen):

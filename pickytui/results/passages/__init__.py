@@ -1,0 +1,1 @@
+"""Ranked search: the passages of a crawl that best answer some words."""
