@@ -36,10 +36,11 @@ def test_fetch_prints_one_page_and_leaves_nothing(picky, web):
 
 
 def connected(*flags):
-    from mcp import Client, StdioServerParameters
+    from mcp import Client, StdioServerParameters, stdio_client
 
     arguments = ["-m", "pickytui", "mcp", *map(str, flags)]
-    return Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ)))
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    return Client(stdio_client(server, sys.stderr))
 
 
 async def call(client, tool, *, fails=False, **arguments):
@@ -50,7 +51,7 @@ async def call(client, tool, *, fails=False, **arguments):
 
 @pytest.mark.contract
 async def test_an_agent_searches_and_reads_a_crawl_but_for_what_is_reserved(picky, web):
-    sections = "".join(f'<h2 id="s{number}">Part</h2><p>{words(number, 200)}' for number in range(20))
+    sections = "".join(f'<h2 id="s{number}">Part</h2><p>{words(number, 150)}' for number in range(20))
     pages = {"/guide": GUIDE, "/long": html(text=sections), "/paid": html(text="frayed", content_signal="ai-input=no")}
     site = web.site({"/": html(*pages), **pages})
     await pickytui.crawl(site.url, db=picky.db, delay=0)
@@ -61,7 +62,7 @@ async def test_an_agent_searches_and_reads_a_crawl_but_for_what_is_reserved(pick
         assert "reserves ai-input" in await call(client, "read", url=site / "paid", fails=True)
         first, last = [await call(client, "read", url=site / path) for path in ("long", "long#s19")]
         assert first.endswith("ask for page 2.)") and "Page 2 of 2" in last
-        assert all((words(number, 200) in first) != (words(number, 200) in last) for number in range(20))
+        assert all((words(number, 150) in first) != (words(number, 150) in last) for number in range(20))
         assert "not in the crawl" in await call(client, "read", url=site / "other", fails=True)
         for tool in ("fetch", "crawl"):
             assert "web address" in await call(client, tool, url="file:///etc/passwd", fails=True)
