@@ -70,9 +70,9 @@ def derive_page(crawl: Crawl, row: UrlRow, wanted: Wanted) -> Derived:
 
 
 @contextmanager
-def scratch_crawl() -> Iterator[Crawl]:
+def scratch_crawl(within: Path | None = None) -> Iterator[Crawl]:
     with (
-        tempfile.TemporaryDirectory(prefix="pickytui-") as folder,
+        tempfile.TemporaryDirectory(prefix="pickytui-", dir=within) as folder,
         Crawl(Path(folder, "crawl.sqlite"), create=True) as crawl,
     ):
         yield crawl

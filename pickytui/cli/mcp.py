@@ -1,7 +1,9 @@
 """`pickytui mcp`."""
 
+import os
 from argparse import Namespace
 from contextlib import closing
+from functools import partial
 
 from pickytui.cli.crawl_lookup import open_at
 from pickytui.cli.targets import given_settings
@@ -10,6 +12,13 @@ from pickytui.config.browser import find_browser
 from pickytui.config.settings import SETTINGS, check_settings
 from pickytui.mcp_server.tools import NOT_FOR_AGENTS, Tools
 from pickytui.util.extras import need
+from pickytui.util.interrupts import on_interrupt
+
+
+def _end(tools: Tools) -> None:
+    """An ordinary exit would wait for the SDK's thread that reads standard input."""
+    tools.close()
+    os._exit(0)
 
 
 def mcp(options: Namespace) -> None:
@@ -26,5 +35,5 @@ def mcp(options: Namespace) -> None:
         find_browser(changes.get("browser"))
     if options.db:
         open_at(options.db).close()
-    with closing(Tools(options.db, changes)) as tools:
+    with closing(Tools(options.db, changes)) as tools, on_interrupt(partial(_end, tools)):
         serve(tools)

@@ -151,7 +151,7 @@ def add_followed(
                 page.keys.append(key)
             if any(errand):
                 page.errands.setdefault(key, errand)
-    page.embedded, page.vetoed = page.embedded - keys, page.vetoed - keys
+    page.followed, page.embedded, page.vetoed = keys, page.embedded - keys, page.vetoed - keys
     page.packed_links = pack_links(stored._replace(urls=page.links))
 
 

@@ -124,16 +124,16 @@ def adopt_script_redirect(result: Result, target: str, strip_params: tuple[str, 
 
 
 def pass_on_errand(result: Result, errand: Errand) -> None:
-    """A redirect's target gets the meta. After a 307 or a 308 a POST stays one, but only on its own site."""
+    """A redirect's target gets the meta. On a POST's own site it is that POST's page, and after 307 or 308 a POST."""
     page = result.page
     is_own_site = page.links[0].startswith(WEB) and domain_of(host_of(page.links[0])) == domain_of(
         host_of(result.job.url)
     )
-    if errand.body_type and result.status in (307, 308) and is_own_site:
+    if errand.body_type and is_own_site:
         page.links[0] = result.location = page.links[0] + POST_MARK + result.job.url.partition(POST_MARK)[2]
         page.keys[0] = url_key(page.links[0])
         page.packed_links = pack_links(unpack_links(page.packed_links)._replace(urls=page.links))
-        page.errands[page.keys[0]] = errand
+        page.errands[page.keys[0]] = errand if result.status in (307, 308) else Errand(errand.meta)
     elif errand.meta:
         page.errands[page.keys[0]] = Errand(errand.meta)
 

@@ -23,7 +23,9 @@ def _as_json(name: str, value: object) -> str:
 def _as_form(form: Form) -> str:
     """A list gives its name once for each value, and None leaves the field out."""
     try:
-        pairs = form.items() if isinstance(form, Mapping) else form
+        pairs = [(name, value) for name, value in (form.items() if isinstance(form, Mapping) else form)]
+        if any(isinstance(value, Mapping) for _, value in pairs):
+            raise UsageError("follow() cannot send a dict inside a form; use json, or name each field")
         return urlencode([(name, value) for name, value in pairs if value is not None], doseq=True)
     except (TypeError, ValueError):
         raise UsageError('follow() takes a form such as {"q": "rope"}') from None

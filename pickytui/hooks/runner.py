@@ -46,6 +46,7 @@ class Delivery(NamedTuple):
 def adopt_followed(delivery: Delivery) -> None:
     """Call this when the user is done with the page."""
     urls, delivery.page._followed = delivery.page._followed, None
+    delivery.result.page.followed = set()
     if urls:
         from pickytui.content.links import add_followed
 

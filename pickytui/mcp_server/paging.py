@@ -26,12 +26,14 @@ def page_of(document: Document, number: int | None, asked_url: str) -> str:
         pages[-1].append(chunk)
     fragment = unquote(asked_url.strip().partition("#")[2])
     holding = (place for place, page in enumerate(pages, 1) if any(one.fragment == fragment for one in page))
-    number = number or (next(holding, 1) if fragment else 1)
+    place = next(holding, None) if fragment else 1
+    is_lost, number = not (number or place) and len(pages) > 1, number or place or 1
     if number > len(pages):
         raise UsageError(f"there is no page {number}: it has {len(pages)}")
     head: list[object] = [f"URL: {document.url}", document.title and f"Title: {document.title}"]
     head += [
         len(pages) > 1 and f"Page {number} of {len(pages)}",
+        is_lost and f"No heading has the fragment #{fragment}, so it may be on a later page",
         document.lacks and f"Not read whole: {document.lacks}",
     ]
     text = "\n\n".join(chunk.text for chunk in pages[number - 1]) or "It has no text."

@@ -80,6 +80,8 @@ class Tools:
                 gaps += (f"Not crawled: {str(gap).partition('; ')[0]}." for gap in unread(crawl, crawl.status()))
         distinct = {(one.url, one.text): one for one in sorted(found, key=lambda one: -one.score)}
         shown = list(distinct.values())[wanted - 1 - _PASSAGES_A_PAGE : wanted]
+        if distinct and not shown:
+            raise UsageError(f"there is no page {page}: these words give {plural(len(distinct), 'passage')}")
         parts = [f"## {one.place}\n{one.url}\n\n{one.text}" for one in shown[:_PASSAGES_A_PAGE]]
         notes = [f"Left out: {plural(len(reserved), 'page')} whose site reserves {_PURPOSE}."] * bool(reserved)
         notes += [f"There are more: ask for page {page + 1}."] * (len(shown) > _PASSAGES_A_PAGE)
@@ -106,7 +108,7 @@ class Tools:
         with self._lock:
             document = self._fetched.get(key) if page else None
         if document is None:
-            with self._fetching, scratch_crawl() as crawl:
+            with self._fetching, scratch_crawl(self._folder) as crawl:
                 row = fetch_into(crawl, self._plan(url), url, _FETCHING_TAKES, shared_hosts=self._hosts)
                 document = _document(crawl, row, links=links)
             with self._lock:

@@ -119,6 +119,7 @@ class UrlFlag:
     JUDGED: Final = 1 << 27  # The link by which it was first found has been judged. Other links do not add this.
     TDMREP: Final = 1 << 28  # A site's file of reservations. It is sought as a sitemap is, and has those flags too.
     HAS_ERRAND: Final = 1 << 29  # A hook followed it with data for its page, or as a POST.
+    CHOSEN: Final = 1 << 30  # A hook followed it, or a URL that redirects to it. That outweighs a veto.
 
 
 class Verdict(NamedTuple):
@@ -233,6 +234,7 @@ class ParsedPage:
     embedded: frozenset[int] = frozenset()  # The keys of those that the page only embeds.
     vetoed: frozenset[int] = frozenset()  # The keys of those that should_visit refused.
     errands: dict[int, Errand] = field(default_factory=dict)  # By key.
+    followed: set[int] | None = None  # The keys of what a hook followed. None if no hook has had the page.
     acting: dict[int, int] = field(default_factory=dict)  # By key: the flags of links that act, or are SCRIPTED.
     referring: int = 0  # The REFER flag of its policy.
     referring_links: dict[int, int] = field(default_factory=dict)  # By key, for links with a policy of their own.

@@ -216,7 +216,11 @@ class Rules:
             return Cause(Reason.WITHDRAWN)
         if not (flags & UrlFlag.FOLLOW or settings.ignore_robots or settings.follow_nofollow):
             return Cause(Reason.NOFOLLOW)
-        if settings.hooks and flags & UrlFlag.VETOED and not flags & (UrlFlag.LINKED | UrlFlag.EMBEDDED):
+        if (
+            settings.hooks
+            and flags & UrlFlag.VETOED
+            and not flags & (UrlFlag.LINKED | UrlFlag.EMBEDDED | UrlFlag.CHOSEN)
+        ):
             return Cause(Reason.VETOED)
         if (
             hops > settings.max_redirects + _DEEPEST_IMPORT * is_archived(settings, flags)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from pickytui.model.values import ParsedPage, Result, UrlFlag
 from pickytui.rules.admission import Rules, is_archived, is_only_embedded
 
-_KEPT_BY_REDIRECT = UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.TDMREP
+_KEPT_BY_REDIRECT = (
+    UrlFlag.FOLLOW | UrlFlag.VOUCHED | UrlFlag.SITEMAP | UrlFlag.ANY_HOST | UrlFlag.TDMREP | UrlFlag.CHOSEN
+)
 
 
 class Discovery(NamedTuple):
@@ -55,6 +57,8 @@ def link_flags(page: ParsedPage, key: int, flags: int) -> int:
         flags &= ~UrlFlag.LINKED
     if key in page.referring_links:
         flags = (flags & ~UrlFlag.REFERRING) | page.referring_links[key]
-    if errand := page.errands.get(key):  # A POST is no link of a family, so no trap holds it.
-        flags |= UrlFlag.HAS_ERRAND | (UrlFlag.VOUCHED if errand.body_type else 0)
+    if page.followed and key in page.followed:  # The user's code wants it, so no trap holds it.
+        flags |= UrlFlag.CHOSEN | UrlFlag.VOUCHED
+    if key in page.errands:
+        flags |= UrlFlag.HAS_ERRAND
     return flags | acting

@@ -13,6 +13,7 @@ from peewee import SQL, BlobField, CompositeKey, Database, FloatField, IntegerFi
 from pickytui.config.settings import Settings
 from pickytui.errors import StoreError
 from pickytui.model.reasons import Reason
+from pickytui.model.urls import POST_MARK
 from pickytui.model.values import State, UrlFlag, Wanted
 
 #: Raise it with every change to what is stored, and add a step to `migrations/`.
@@ -297,6 +298,7 @@ class Errand(Table):
     body = TextField(null=True)
     body_type = TextField(null=True)
     is_sealed = IntegerField()  # The body seems to hold a secret.
+    given_at = FloatField()
 
 
 class Link(Table):
@@ -555,6 +557,8 @@ HOLDS = (Trap.is_held == literal(1)) & (Trap.released == ZERO)
 IS_TRAPPED = Url.reason == literal(Reason.TRAP)
 IS_DISALLOWED = Url.reason == literal(Reason.ROBOTS)
 #: The site has answered for it. A recrawl and a watch ask for these again, and no rule takes their state away.
+#: A POST, or what a POST redirected to.
+IS_POST = (Url.flags.bin_and(literal(UrlFlag.HAS_ERRAND)) != ZERO) & Url.url.contains(POST_MARK)
 WAS_REQUESTED = (
     Url.state.in_([State.FETCHED.value, State.FAILED.value])
     | Url.reason.in_([Reason.TESTED.value, Reason.UNVERIFIED.value, Reason.NO_SITEMAP.value])
@@ -573,6 +577,7 @@ INDEXES = (
     Url.index(Url.family, name="url_trapped", where=IS_TRAPPED),
     Url.index(Url.host_id, Url.detail, Url.id, name="url_disallowed", where=IS_DISALLOWED),
     Trap.index(Trap.host_id, name="trap_host"),
+    Errand.index(Errand.parent_id, name="errand_parent"),
     Trap.index(Trap.id, name="trap_held", where=Trap.is_held == literal(1)),
     Page.index(Page.digest, Page.id, name="page_digest", where=Page.digest.is_null(False)),
     Event.index(Event.kind, name="event_kind"),

@@ -1,14 +1,17 @@
 """`pickytui fetch`, and `pickytui mcp` as the SDK's own client drives it."""
 
 import asyncio
+import json
 import os
 import sys
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import pytest
 
 import pickytui
 from tests.support.files import pdf
+from tests.support.running import wait_for
 from tests.support.web import html, moved, served, smallest_gap, text, words
 
 GUIDE = html(
@@ -85,3 +88,26 @@ async def test_an_agents_calls_share_the_delay_and_robots_txt_and_carry_no_login
     counts = site.counts()
     assert (counts["/robots.txt"], counts["/.well-known/tdmrep.json"], counts["/guide"]) == (1, 1, 2)
     assert smallest_gap(site) >= 0.15 and not any("authorization" in visit.headers for visit in site.log)
+
+
+@pytest.mark.one_store
+@pytest.mark.parametrize("by_signal", [False, True])
+def test_the_server_ends_during_a_slow_fetch_and_leaves_no_file(picky, web, by_signal):
+    site = web.site({"/": html(after=60), "/robots.txt": text("")})
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "fetch", "arguments": {"url": site.url}}},
+    ]
+    (scratch := Path("scratch").absolute()).mkdir()
+    command = [sys.executable, "-m", "pickytui", "mcp", "--allow-private", "--delay", "0"]
+    with Popen(
+        command, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True, env=os.environ | {"TMPDIR": str(scratch)}
+    ) as server:
+        server.stdin.writelines(json.dumps({"jsonrpc": "2.0"} | message) + "\n" for message in messages)
+        server.stdin.flush()
+        wait_for(lambda: "/" in site.asked())
+        server.terminate() if by_signal else server.stdin.close()
+        assert server.wait(30) == 0 and "Traceback" not in server.stderr.read()
+    assert not list(scratch.iterdir())

@@ -57,11 +57,47 @@ def test_each_distinct_post_goes_out_once_and_is_a_page_of_its_own(picky, web):
     }
     assert sorted(site.asked("POST")) == ["/bad", "/done", "/find", "/find", "/find", "/moved"]
     assert site.visit("/moved").headers["content-type"] == "application/json" and site.visit("/bad").body == b"a=1&a=2"
-    assert picky.sql("SELECT count(*) FROM errand WHERE is_sealed = 1 AND substr(body, 1, 1) != '{'") == 2
+
+
+def test_what_a_hook_follows_is_neither_trapped_nor_vetoed_nor_merged(picky, web):
+    pages = {"/": html("/d"), "/old": moved("/d"), "/find": moved("/", 303), "/d": html()}
+    site = web.site(pages, default=served("{}", "application/json"))
+
+    def visit(page):
+        if not page.depth:
+            page.follow("/old")
+            page.follow("/find", form={"q": 1}, meta={"q": 1})
+            page.follow("/find", form={"q": 2}, meta={"q": 2})
+        if (not page.depth or "/api" in page.url) and page.depth < 60:
+            page.follow(f"/api?max=60&page={page.depth}")
+        return page.meta or None
+
+    pickytui.crawl(site.url, db=picky.db, delay=0, visit=visit, should_visit=lambda page, url: False).run()
+    assert sum("/api" in path for path in site.asked()) == 60 and "/d" in site.asked()
+    assert sorted(row["q"] for row in pickytui.records(picky.db, items=True)) == [1, 2]
+
+
+def test_a_recrawl_has_todays_meta_and_sends_only_the_posts_asked_for_again(picky, web):
+    site = web.site({"/": html(after=0.1, etag='"1"'), "/robots.txt": status(404)}, default=html())
+    hook = """def visit(page):
+        if not page.depth:
+            page.follow("/item", meta={"kind": "item", "round": ROUND})
+            page.follow("/find", form={"token": ROUND}, meta={"kind": "token", "round": ROUND})
+            page.follow("/same", form={"q": 1}, meta={"kind": "same", "round": ROUND})
+        return page.meta or None
+    """
+    for number, command in enumerate([("crawl", site.url), ("recrawl",), ("recrawl",)]):
+        Path("hooks.py").write_text(hook.replace("ROUND", str(10**number)))
+        picky(*command, "--hooks", "hooks.py", "--delay", 0)
+    items = sorted((row["kind"], row["round"]) for row in pickytui.records(picky.db, items=True))
+    assert items == [("item", 100), ("same", 100), ("token", 100)]
+    assert sorted(site.asked("POST")) == 3 * ["/find"] + 3 * ["/same"]
 
 
 @pytest.mark.one_store
-@pytest.mark.parametrize("given", [{"meta": {"a": {1}}}, {"meta": [1]}, {"form": {}, "json": {}}, {"form": "q=1"}])
+@pytest.mark.parametrize(
+    "given", [{"meta": {"a": {1}}}, {"meta": [1]}, {"form": {}, "json": {}}, {"form": "q=1"}, {"form": {"a": {}}}]
+)
 def test_what_follow_cannot_store_is_refused(web, given):
     for page in pickytui.crawl(web.site({"/": html()}).url, delay=0):
         with pytest.raises(pickytui.UsageError, match="follow"):
@@ -96,7 +132,7 @@ def test_values_from_json_keep_their_types_and_a_formula_stays_text(picky, web):
     (row,) = picky("export", "--where", "sold:false price:4.5").records
     assert [row[name] for name in names] == [-4.5, False, [1, 2], "007", "+12", "-1+cmd"]
     (row,) = csv.DictReader(picky("export", "--format", "csv").out.splitlines())
-    assert [row[name] for name in names] == ["-4.5", "false", "[1, 2]", "007", "+12", "'-1+cmd"]
+    assert [row[name] for name in names] == ["-4.5", "false", "[1, 2]", "007", "'+12", "'-1+cmd"]
     picky("export", "-o", "a.xlsx")
     row = dict(zip(*openpyxl.load_workbook("a.xlsx").active.values, strict=True))
     assert (row["price"], row["sold"], row["code"]) == (-4.5, False, "007")

@@ -10,7 +10,19 @@ from pickytui.store import queries
 from pickytui.store.backends.database import Database
 from pickytui.store.commands.transaction import running_command
 from pickytui.store.queries.host_rows import is_full
-from pickytui.store.schema import IS_QUEUED, WAS_REQUESTED, ZERO, Control, Host, Incident, Origin, Run, Totals, Url
+from pickytui.store.schema import (
+    IS_POST,
+    IS_QUEUED,
+    WAS_REQUESTED,
+    ZERO,
+    Control,
+    Host,
+    Incident,
+    Origin,
+    Run,
+    Totals,
+    Url,
+)
 from pickytui.store.writer.url_updates import AS_REVISIT, revisit
 from pickytui.store.writer.urls import UrlWriter
 from pickytui.store.writer.watch.rounds import begin_round
@@ -52,7 +64,7 @@ def _is_at_limit(db: Database) -> bool:
 
 
 def _begin(db: Database, older_than: float) -> int:
-    """Returns how many URLs were queued. The limits on bytes and time count from here."""
+    """Returns how many URLs were queued. A POST waits until a hook asks for it again. The limits count from here."""
     now = db.now()
     db.execute(Control.update(recrawl_at=now))
     db.execute(Url.update(change=None).where(Url.change.is_null(False)))
@@ -62,7 +74,7 @@ def _begin(db: Database, older_than: float) -> int:
     db.execute(Run.update(elapsed=0))
     db.execute(Run.update(ending=Ending.STOPPED.value).where(Run.ending.is_null(False)))
     is_due = WAS_REQUESTED & (fn.coalesce(Url.fetched_at, ZERO) <= now - older_than) if older_than else WAS_REQUESTED
-    count = db.changed(Url.update(**AS_REVISIT).where(is_due, Url.origin_id.is_null(False)))
+    count = db.changed(Url.update(**AS_REVISIT).where(is_due, Url.origin_id.is_null(False), ~IS_POST))
     begin_round(UrlWriter(db), older_than)
     return count
 

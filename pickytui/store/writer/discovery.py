@@ -38,7 +38,7 @@ def add_links(urls: UrlWriter, page: ParsedPage, discovery: Discovery, part: sli
     addresses, keys = page.links[part], page.keys[part]
     if page.errands:
         write_errands(urls, {key: page.errands[key] for key in keys if key in page.errands}, discovery.parent_id)
-    if not (page.errands or page.embedded or page.vetoed or page.acting or page.referring_links):
+    if not (page.errands or page.followed or page.embedded or page.vetoed or page.acting or page.referring_links):
         return add_urls(urls, addresses, keys, discovery)
     groups: dict[int, dict[int, str]] = {}
     for url, key in zip(addresses, keys, strict=True):

@@ -138,7 +138,11 @@ class PageWriter:
     def _fingerprint_of(self, result: Result) -> int:
         """0 has the page fetched whole next time: it was cut short, or the user's code or a browser has read it."""
         page, is_rendered = result.page, result.rendering is not None and result.rendering.rendered
-        return 0 if result.cause or page.from_hook or page.items or is_rendered else self._parse_fingerprint
+        return (
+            0
+            if result.cause or page.from_hook or page.items or page.errands or is_rendered
+            else self._parse_fingerprint
+        )
 
     def _update_directives(self, old: Stored, directives: list[tuple[str, str]]) -> bool:
         """The headers of a 304 replace the stored ones of the same names."""

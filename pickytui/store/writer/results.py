@@ -16,6 +16,7 @@ from pickytui.store.schema import IS_QUEUED, Totals, Url
 from pickytui.store.search.index import note_replaced
 from pickytui.store.writer.attempts import write_answer, write_attempt, write_refusal
 from pickytui.store.writer.discovery import Added, add_links, add_seeds, add_urls, send_as
+from pickytui.store.writer.errands import has_old_meta, retire_posts
 from pickytui.store.writer.families import FamilyWriter
 from pickytui.store.writer.incidents import IncidentWriter
 from pickytui.store.writer.links import LinkWriter
@@ -47,7 +48,8 @@ class ResultWriter:
         self._pages = PageWriter(urls, links)
         self._families, self._visits, self._detector = families, visits, ChangeDetector(urls)
         self._incidents, self._previews = IncidentWriter(urls), PreviewDetector(urls)
-        self._recrawling = self._has_read = False
+        self._recrawl_at: float | None = None
+        self._has_read = False
         # What a page has newly queued so far, by its URL's id:
         self._ahead: dict[int, list[str]] = {}  # for pages that were written ahead,
         self._in_parts: dict[int, list[str]] = {}  # and for those whose links are going in ahead of them.
@@ -92,7 +94,7 @@ class ResultWriter:
 
     def write(self, batch: Batch, recrawl_at: float | None) -> dict[int, Result]:
         """Returns those results that were stored otherwise than they came, by URL id."""
-        urls, amended, self._recrawling = self._urls, {}, recrawl_at is not None
+        urls, amended, self._recrawl_at = self._urls, {}, recrawl_at
         self._write_link_parts(batch.link_parts)
         self._incidents.begin(batch.results, recrawl_at)
         if batch.results:
@@ -171,12 +173,17 @@ class ResultWriter:
     def _believe(self, result: Result, old: Stored | None) -> None:
         job, urls = result.job, self._urls
         queued = self._in_parts.pop(job.id, []) + self._ahead.pop(job.id, [])
+        is_outdated = self._recrawl_at is not None and has_old_meta(self._db, job)
         if self._is_only_an_attempt(result, old):
             write_attempt(self._db, result, result.cause, is_broken=is_broken(result))
             self._visits.plan_again([] if result.state is State.QUEUED else [job.id], job.origin_id)
         else:
             self._store_answer(result, old, queued)
-        if job.flags & (UrlFlag.HAS_ERRAND | UrlFlag.SEED) == UrlFlag.HAS_ERRAND and job.errand is None:
+            if self._recrawl_at and old and (result.page.followed is not None or job.is_post):
+                retire_posts(self._db, job.id, self._recrawl_at)
+        if is_outdated or (
+            job.flags & (UrlFlag.HAS_ERRAND | UrlFlag.SEED) == UrlFlag.HAS_ERRAND and job.errand is None
+        ):
             requeue(urls, (Url.id == job.id) & ~IS_QUEUED)  # That came while the URL was on its way.
         self._families.learn(result, queued)
         if result.state is State.FETCHED:
@@ -192,7 +199,7 @@ class ResultWriter:
         """The URLs that it newly queues join `queued`."""
         urls, has_changed = self._urls, False
         self._previews.note(result)
-        looks_for_changes = self._detector.looks_for_changes(result, recrawling=self._recrawling)
+        looks_for_changes = self._detector.looks_for_changes(result, recrawling=self._recrawl_at is not None)
         if old and self._pages.is_confirmed(result, old):
             write_answer(self._db, result, old.page_status)
             if has_changed := self._pages.confirm(result, old):
