@@ -13,8 +13,9 @@ from turbohtml import Element
 from pickytui.config.folder import PAGE_SUFFIXES, StaticSite
 from pickytui.content.components import parse_whole
 from pickytui.content.derived.facts import is_mute, json_trouble, skipped_heading
+from pickytui.content.links import keys_of
 from pickytui.content.trees import base_of
-from pickytui.model.urls import normalise, resolve, url_key
+from pickytui.model.urls import url_key
 from pickytui.results.audit.stored import Finding
 from pickytui.util.text import printable, read_bytes
 
@@ -41,21 +42,26 @@ def _place(url: str) -> tuple[int, str]:
 
 
 class _File:
-    def __init__(self, folder: StaticSite, name: str, *, is_tangled: bool) -> None:
+    def __init__(self, folder: StaticSite, name: str, findings: list[Finding], *, is_tangled: bool) -> None:
+        self._wanted = {_place(finding.subject)[0] for finding in findings if finding.subject}
         self._data, self._url = read_bytes(folder.root / name, _LARGEST), folder.url_of(name)
         is_page = name.lower().endswith(PAGE_SUFFIXES) and not is_tangled
         self._tree = parse_whole(self._data, None, positions=True) if is_page else None
 
     @cached_property
     def _links(self) -> dict[tuple[int, str], list[Element]]:
-        """Each is listed with its fragment, and without."""
+        """Those that a finding is about. Each is listed with its fragment, and without."""
         assert self._tree is not None
         found, base = dict[tuple[int, str], list[Element]](), base_of(self._tree, self._url)
         found[url_key(base), ""] = self._tree.select('a[href=""]')
-        for link in self._tree.links():
-            key = url_key(normalise(resolve(link.url, base) or link.url.strip().partition("#")[0]))
-            for fragment in {"", printable(link.url.partition("#")[2].strip())}:
-                found.setdefault((key, fragment), []).append(link.element)
+        links = self._tree.links()
+        addresses = [link.url.partition("#")[0] for link in links]
+        distinct = list(dict.fromkeys(addresses))
+        keys = dict(zip(distinct, keys_of(distinct, base, self._tree.encoding or "utf-8"), strict=True))
+        for link, address in zip(links, addresses, strict=True):
+            if (key := keys[address]) in self._wanted:
+                for fragment in {"", printable(link.url.partition("#")[2].strip())}:
+                    found.setdefault((key, fragment), []).append(link.element)
         return found
 
     def _element(self, tree: turbohtml.Document, finding: Finding) -> Element | None:
@@ -99,7 +105,7 @@ def located(findings: list[tuple[Finding, str]], folder: StaticSite, tangled: se
     placed = {finding: finding for finding in by_name.pop(None, ())}
     for name, its_findings in by_name.items():
         assert name is not None
-        file = _File(folder, name, is_tangled=folder.url_of(name) in tangled)
+        file = _File(folder, name, its_findings, is_tangled=folder.url_of(name) in tangled)
         path = printable(shown_path(folder.root / name))
         placed |= {finding: finding._replace(file=path, line=file.line_of(finding)) for finding in its_findings}
     return placed

@@ -100,7 +100,7 @@ def _warn(crawl: Crawl) -> None:
 
 
 def run_for_check(crawl: Crawl, folder: StaticSite | None) -> Ending:
-    with closing(take_over_process(is_fast=may_be_fast(crawl))) as helpers:
+    with closing(take_over_process(is_fast=may_be_fast(crawl, len(folder.pages()) if folder else None))) as helpers:
         return _run_here(crawl, False, only_progress=True, folder=folder, **helpers._asdict())
 
 

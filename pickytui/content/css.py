@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import tinycss2
@@ -9,6 +10,8 @@ import tinycss2
 from pickytui.model.links import LinkKind, Written
 
 _NAMESPACE = re.compile(r"@namespace[^;]{0,300};", re.I)  # Its URL is only a name.
+_MAY_LOAD = re.compile(r"url\(|image-set\(|@import|\\", re.I)  # A backslash may spell any of these.
+_LONGEST_REMEMBERED = 256 << 10
 
 
 def _urls(tokens: Iterable[Any], strings_are_urls: bool = False) -> Iterator[str]:
@@ -24,7 +27,16 @@ def _urls(tokens: Iterable[Any], strings_are_urls: bool = False) -> Iterator[str
             after_import = token.type == "at-keyword" and token.lower_value == "import"
 
 
+def _urls_in(css: str) -> tuple[Written, ...]:
+    tokens = tinycss2.parse_component_value_list(_NAMESPACE.sub("", css), skip_comments=True)
+    return tuple((url, "CSS", LinkKind.ASSET) for url in _urls(tokens) if url.strip() and not url.startswith("#"))
+
+
+_remembered = lru_cache(32)(_urls_in)  # Pages repeat their inline styles, and reading one costs more than the page.
+
+
 def urls_in_css(css: str) -> list[Written]:
     """Each `url()` and `@import` as it is written, with a text to show for it. `url(#id)` loads nothing."""
-    tokens = tinycss2.parse_component_value_list(_NAMESPACE.sub("", css), skip_comments=True)
-    return [(url, "CSS", LinkKind.ASSET) for url in _urls(tokens) if url.strip() and not url.startswith("#")]
+    if not _MAY_LOAD.search(css):
+        return []
+    return list(_remembered(css) if len(css) <= _LONGEST_REMEMBERED else _urls_in(css))

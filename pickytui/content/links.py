@@ -117,6 +117,15 @@ def _targets(hrefs: list[str], base: str, encoding: str) -> Iterator[_Target | N
             yield _target(href, base) if href[:1] in "?" or ":" in href else folder[href]
 
 
+def keys_of(hrefs: list[str], base: str, encoding: str) -> list[int]:
+    """The key of the URL that each href means. For one that is no address, it is that of the href itself."""
+    targets = _targets(hrefs, base, encoding)
+    return [
+        target[1] if target and not target[0].startswith(INVALID) else url_key(normalise(href.strip()))
+        for href, target in zip(hrefs, targets, strict=True)
+    ]
+
+
 def _acting(page_url: str, links: Links, document: Document) -> dict[int, int]:
     """A REST application deletes a page by sending DELETE to its own address, so such a link does not condemn it."""
     plain = [anchor for anchor in links.anchors() if anchor[1:3] not in document.scripted]

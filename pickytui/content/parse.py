@@ -101,6 +101,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
     if canonical and url_key(canonical) != url_key(source.url):
         document.links.append((canonical, "", LinkKind.CANONICAL))
     packed_body, packed_text = pack_page(body if source.keep_body else None, document.text, document.text_around)
+    only_links_matter = source.is_file and not source.keep_body  # As in the check of a folder, without an audit.
     page = ParsedPage(
         title=title or None,
         base=None if base == source.url else base,
@@ -109,7 +110,7 @@ def parsed_page(document: Document, body: bytes, source: Source) -> ParsedPage:
         nofollow=bool(directives & {"nofollow", "none"}),
         lists=document.lists,
         encoding=document.encoding,
-        language=language_of(document.text) if document.prose else None,
+        language=language_of(document.text) if document.prose and not only_links_matter else None,
         packed_text=packed_text,
         packed_body=packed_body,
         digest=digest_from(sha1(body, usedforsecurity=False).digest()) if body else None,

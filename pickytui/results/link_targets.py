@@ -86,15 +86,20 @@ class Targets:
         notable = [place for place, key in enumerate(keys) if key in self.notable]
         notable += [place for place in files if keys[place] in self._embedded_pages and keys[place] not in self.notable]
         # Most fragments are known to be there, and need no look at their target.
-        doubtful = [one for one in fragments if not _contains(self._names.get(keys[one[0]]) or (), hash(one[1]))]
+        doubtful = [one for one in fragments if not self._is_known(keys[one[0]], one[1])]
         targets = self.of({urls[place] for place in (*notable, *(one[0] for one in doubtful))})
         for place in notable:
             if target := targets.get(urls[place]):
                 is_page = place in files and _is_html(target.row) and not target.trouble
                 yield Fault(place, target._replace(trouble=PAGE_FOR_FILE) if is_page else target)
         for place, fragment, text in doubtful:
+            if self._is_known(keys[place], fragment):  # An earlier one has had its page's ids read.
+                continue
             if (target := targets.get(urls[place])) and self._lacks(target, fragment):
                 yield Fault(place, target, fragment, text)
+
+    def _is_known(self, key: int, fragment: str) -> bool:
+        return _contains(self._names.get(key) or (), hash(fragment))
 
     def of(self, urls: set[str]) -> dict[str, Target]:
         """Without those that the crawl has not met."""

@@ -57,6 +57,7 @@ def test_each_distinct_post_goes_out_once_and_is_a_page_of_its_own(picky, web):
     }
     assert sorted(site.asked("POST")) == ["/bad", "/done", "/find", "/find", "/find", "/moved"]
     assert site.visit("/moved").headers["content-type"] == "application/json" and site.visit("/bad").body == b"a=1&a=2"
+    assert picky.sql("SELECT count(*) FROM errand WHERE is_sealed = 1 AND substr(body, 1, 1) != '{'") == 2
 
 
 def test_what_a_hook_follows_is_neither_trapped_nor_vetoed_nor_merged(picky, web):

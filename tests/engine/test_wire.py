@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import trustme
 
+import pickytui
 from tests.support.programs import program
 from tests.support.web import HANG_UP, html, moved, one_by_one, served, text, wire
 
@@ -66,6 +67,23 @@ def test_a_connection_is_kept_only_as_long_as_the_server_says(picky, web, timeou
     site = web.site(default=html("/a", keep_alive=f"max=9, timeout={timeout}"))
     picky.crawl(site.url)
     assert len({visit.port for visit in site.log}) == connections
+
+
+@pytest.mark.one_store
+def test_a_slow_crawl_keeps_its_connection(picky, web):
+    site = web.site(default=html())
+    picky("crawl", site.url, "--delay", 4.5)
+    assert len(site.log) == 2 and len({visit.port for visit in site.log}) == 1
+
+
+@pytest.mark.one_store
+def test_only_so_many_connections_stay_idle(picky, web, monkeypatch):
+    monkeypatch.setattr("pickytui.engine.http.connector._SHORT_IDLE", 0)
+    monkeypatch.setattr("pickytui.engine.http.connector._MOST_LONG_IDLE", 0)
+    other = web.site(default=html())
+    site = web.site({"/": html(other / "page", "/next"), "/robots.txt": html()}, default=html())
+    pickytui.crawl(site.url, db=picky.db, delay=1.1, scope="all").run()
+    assert len({visit.port for visit in site.log}) > 1
 
 
 def test_a_kept_connection_that_closes_costs_no_attempt(picky, web):

@@ -2,7 +2,10 @@
 
 import datetime
 import gzip
+import os
 import ssl
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -135,6 +138,20 @@ def test_each_planted_fault_is_found_and_no_other(picky, web):
     assert {
         check for _, checks in PAGES.values() for check in checks.split()
     } | TESTED_APART | OF_RENDERING | TESTED_ELSEWHERE == set(CHECKS)
+
+
+@pytest.mark.one_store
+def test_findings_come_in_the_same_order_in_every_run(picky):
+    (folder := Path("site")).mkdir()
+    for number in range(16):
+        (folder / f"{number}.html").write_text(f'<title>Title {number // 2}</title><a href="gone{number % 8}">a</a>')
+    (folder / "index.html").write_text("<title>Home</title>")
+    command = [sys.executable, "-m", "pickytui", "check", "site", "--audit"]
+    first, second = (
+        subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True, text=True, check=False)
+        for seed in "12"
+    )
+    assert "title-duplicate" in first.stdout and first.stdout == second.stdout
 
 
 def test_the_checks_of_a_whole_host(picky, web):

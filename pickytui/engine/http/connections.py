@@ -22,7 +22,7 @@ from pickytui.rules.addresses import is_local_name, is_private
 MAX_HEADER_BYTES = 64 << 10
 MAX_HEADERS = 256
 _LEGACY_SERVER_CONNECT = 4  # ssl.OP_LEGACY_SERVER_CONNECT, which Python 3.11 lacks.
-_KEEP_ALIVE = 4  # Below Apache's 5 s, so that a connection is seldom reused just as the server closes it.
+_KEEP_ALIVE = 65  # Seconds. It outlasts a delay of 30 s, which --jitter may double.
 
 
 class PrivateAddressError(OSError):

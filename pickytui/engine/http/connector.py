@@ -15,6 +15,8 @@ from pickytui.util.processes import descriptor_share
 
 _on_kept_connection = ContextVar[HeadRepairer | None]("on_kept_connection", default=None)
 _certificate_end = ContextVar[float | None]("certificate_end", default=None)
+_SHORT_IDLE = 4  # Seconds.
+_MOST_LONG_IDLE = 300  # Each takes about 300 KB if it has TLS.
 _open = WeakSet[Any]()  # The protocols of this whole process.
 
 
@@ -50,6 +52,7 @@ def _has_expired(last: HeadRepairer | None) -> bool:
 
 class Connector(aiohttp.TCPConnector):
     may_send: Callable[[], bool]
+    _swept_at = 0.0
 
     async def connect(self, *arguments: Any, **options: Any) -> Any:
         _on_kept_connection.set(None)
@@ -71,10 +74,21 @@ class Connector(aiohttp.TCPConnector):
         if last:
             _on_kept_connection.set(protocol.data_received)
         else:
+            self._close_long_idle()
             _limit_kept_connections(protocol)
             if protocol.transport and (certificate := protocol.transport.get_extra_info("peercert")):
                 _certificate_end.set(ssl.cert_time_to_seconds(certificate["notAfter"]))
         return connection
+
+    def _close_long_idle(self) -> None:
+        """A wide crawl leaves many connections that it will not use again."""
+        if (now := time.monotonic()) < self._swept_at + 1:
+            return
+        self._swept_at = now
+        kept = [one for of_host in self._conns.values() for one in of_host if one[0].is_connected()]
+        idle = sorted((one for one in kept if one[1] < now - _SHORT_IDLE), key=lambda one: -one[1])
+        for protocol, _ in idle[min(_MOST_LONG_IDLE, descriptor_share() // 2) :]:
+            protocol.close()
 
 
 def _limit_kept_connections(new: Any) -> None:

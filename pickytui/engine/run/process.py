@@ -31,8 +31,10 @@ class Helpers(NamedTuple):
             self.writer.close()
 
 
-def may_be_fast(crawl: Crawl) -> bool:
+def may_be_fast(crawl: Crawl, known_pages: int | None = None) -> bool:
     """For a crawl that is short, or that its delays keep slow, further processes would only take memory."""
+    if known_pages is not None and known_pages < _FEW_PAGES:
+        return False
     status = crawl.status()
     if status.settings.max_pages is not None and status.settings.max_pages < status.done + _FEW_PAGES:
         return False

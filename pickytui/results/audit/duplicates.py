@@ -40,10 +40,11 @@ class Duplicates:
                 continue
             original = queries.url(self._db, abs(first)).url
             cause, noun = (original, "text") if what == "content" else (str(value), what)
+            variant = f"{host} {value}"
             if first > 0:
                 self._first[key] = -first
-                yield Found(f"{what}-duplicate", first, f"the same {noun} as {row.url}", cause, variant=f"{key}")
-            yield Found(f"{what}-duplicate", row.id, f"the same {noun} as {original}", cause, variant=f"{key}")
+                yield Found(f"{what}-duplicate", first, f"the same {noun} as {row.url}", cause, variant=variant)
+            yield Found(f"{what}-duplicate", row.id, f"the same {noun} as {original}", cause, variant=variant)
 
     def _candidates(self) -> Iterator[tuple[int, list[int]]]:
         """The place of each page that shares a band with earlier ones, and the likeliest of those."""

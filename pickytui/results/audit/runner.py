@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -38,14 +38,19 @@ _ROWS_A_COMMIT = 5000
 _MOST_SUGGESTED = 20_000
 _MOST_FRAGMENTS_SUGGESTED = 300
 _FEWEST_IN_TEMPLATE = 3
+_FEW_PAGES = 300  # Reading the links of so many takes less than starting a parser.
+_ANY = Source("", "text/html")
 
 
 def facts_of(
-    db: Database, rows: Iterable[UrlRow], parsers: ParserClient, *, with_bodies: bool
+    db: Database, rows: Iterable[UrlRow], parsers: ParserClient | None, *, with_bodies: bool
 ) -> Iterator[tuple[UrlRow, Facts]]:
-    """If a batch is too much for a parser, its pages are asked singly, and such a page then without its body."""
+    """If a batch is too much for a parser, its pages are asked singly, and such a page then without its body.
 
-    def question(batch: list[UrlRow], with_bodies: bool) -> tuple[list[UrlRow], Asked]:
+    Without parsers the work is done here, which is safe only without bodies.
+    """
+
+    def pickled(batch: list[UrlRow], with_bodies: bool) -> bytes:
         packed, pages = audits.packed_pages(db, batch), []
         for row in batch:
             headers, links, text, body = packed.get(row.page_id) or (None,) * 4
@@ -54,10 +59,17 @@ def facts_of(
             has_markup = is_page(row) and row.reason != Reason.TANGLED
             stored = Stored(source, links, text, body, has_markup)
             pages.append(tuple(stored if with_bodies else stored._replace(text=None, body=None)))
-        return batch, (Question(facts_of_pages, Source("", "text/html")), pack(pickle.dumps(pages)))
+        return pickle.dumps(pages)
+
+    def question(batch: list[UrlRow], with_bodies: bool) -> tuple[list[UrlRow], Asked]:
+        return batch, (Question(facts_of_pages, _ANY), pack(pickled(batch, with_bodies)))
 
     def answers(batches: Iterable[list[UrlRow]], with_bodies: bool) -> Iterator[tuple[UrlRow, Facts]]:
-        for batch, found in parsers.answers(question(batch, with_bodies) for batch in batches):
+        for batch, found in (
+            parsers.answers(question(batch, with_bodies) for batch in batches)
+            if parsers
+            else ((batch, facts_of_pages(pickled(batch, False), _ANY)) for batch in batches)
+        ):
             if not isinstance(found, Cause):
                 yield from zip(batch, found, strict=True)
             elif len(batch) > 1 or with_bodies:
@@ -134,7 +146,7 @@ def _read_pages(
 ) -> Iterator[tuple[UrlRow, Facts]]:
     """The parsers end with the last page, before the checks of the whole site need their memory."""
     total = site.pages_by_host.total()
-    with ParserClient() as parsers:
+    with ParserClient() if with_bodies or total > _FEW_PAGES else nullcontext() as parsers:
         for done, (row, facts) in enumerate(facts_of(site.crawl.db, pages, parsers, with_bodies=with_bodies)):
             if not done % 20:
                 progress("auditing", min(done, total), total)
