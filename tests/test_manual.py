@@ -17,8 +17,12 @@ def test_the_generated_tables_are_current():
 def test_every_page_is_in_the_index_and_every_link_leads_somewhere():
     assert {*manual_pages(), "README.md"} == {page.name for page in DOCS.glob("*.md")}
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+        for name, fragment in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if fragment else []
+            ids = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert not fragment or fragment in ids, (page.name, name, fragment)
 
 
 def test_the_manual_and_the_command_line_agree():
