@@ -75,7 +75,7 @@ def test_columns_rows_and_metadata_come_from_stored_bodies(picky, web):
     rows = picky("export", "--each", "li", "--extract", "title=h2", "--extract", "price=b").records
     assert [(row["title"], row["price"]) for row in rows] == [("Kettle", "9"), ("=Pot", None)]
     rows = pickytui.records(picky.db, each="jmespath:all", extract={"n": "jmespath:n"})
-    assert [row["n"] for row in rows] == ["1", "b", None]
+    assert [row["n"] for row in rows] == [1, "b", None]
 
 
 @pytest.mark.one_store

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from peewee import JOIN, SQL, Case, NodeList, fn
+from peewee import JOIN, SQL, Case, NodeList, Select, fn
 
 from pickytui.config.selectors import names_in
 from pickytui.config.settings import SETTINGS
@@ -139,13 +139,16 @@ def with_own_orders(db: Database, listing: Listing[UrlRow], names: Iterable[str]
     """Make a list sortable by the user's columns, as `own:NAME`. Short values without letters sort as numbers."""
 
     def order(name: str) -> Any:
-        value = fn.coalesce(db.json_text(Content.columns, name), literal(""))
+        # It is read in a query of its own, since inside the others it would nest deeper than SQLite can parse.
+        text = fn.coalesce(db.json_text(Content.columns, name), literal("")).alias("own")
+        of_page = Content.select(text).where(Content.id == Page.id).alias("of_page")
+        value = of_page.c.own
         is_number = (fn.upper(value) == fn.lower(value)) & (fn.length(value) < literal(_DIGITS))
         padded = fn.substr(literal(" " * _DIGITS).concat(value), fn.length(before_first(db, value, ".")) + literal(1))
         is_negative = is_number & (fn.substr(value, literal(1), literal(1)) == literal("-"))
         cases = [(value == literal(""), value), (is_negative, _reversed(padded)), (is_number, padded)]
-        sortable = Content.select(Case(None, cases, fn.substr(value, literal(1), literal(200))))
-        return db.by_code_point(fn.coalesce(sortable.where(Content.id == Page.id), literal("")))
+        sortable = Select([of_page], [Case(None, cases, fn.substr(value, literal(1), literal(200)))])
+        return db.by_code_point(fn.coalesce(sortable, literal("")))
 
     return replace(listing, orders={**listing.orders, **{f"own:{name}": order(name) for name in names}})
 
