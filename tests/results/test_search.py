@@ -3,6 +3,7 @@ import random
 import pytest
 
 import pickytui
+from pickytui.results.passages.search import Passage
 from pickytui.results.search import search
 from pickytui.rules import phrases
 from pickytui.store.search import index
@@ -134,3 +135,8 @@ def test_ranked_search_gives_the_passage_whatever_the_order_and_form_of_the_word
     picky("recrawl")
     assert (found("frayed"), len(found("chain"))) == ([], 1)
     assert "give words" in picky("search", "--ranked", "?", code=2).err
+
+
+def test_an_excerpt_shows_no_marks_of_markdown():
+    passage = Passage("", None, [], "## Top\n\nSet **wal\\_level** to 1\\.", 1, None, frozenset({"wal"}))
+    assert passage.excerpt(80) == [("Set ", False), ("wal", True), ("_level to 1.", False)]

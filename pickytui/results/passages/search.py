@@ -56,7 +56,7 @@ class Passage(NamedTuple):
 
     def excerpt(self, size: int) -> list[tuple[str, bool]]:
         """The stretch of its text with the most matches, on one line. Each piece says whether it is one."""
-        text = " ".join(re.sub(r"\A(?:#+ .*\n+)+(?=.)|^```.*|[*`]|\\(?=\W)", "", self.text, flags=re.M).split())
+        text = " ".join(re.sub(r"\A(?:#+ .*\n+)+(?=.)|^```.*|[*`]|\\(?=[\W_])", "", self.text, flags=re.M).split())
         if not self.matched:
             return [(text[:size], False)]
         forms = "|".join(map(re.escape, sorted(self.matched, key=len, reverse=True)))
