@@ -46,11 +46,11 @@ def as_typed(argument: str) -> str:
         return argument.encode(errors="replace").decode()
 
 
-_NUMBER = re.compile(r" *-(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][+-]?[0-9]+)? ?%? *")
+_NUMBER = re.compile(r" *[+-](?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?:[eE][+-]?[0-9]+)? ?%? *")
 
 
 def inert_cell(text: str) -> str:
-    """A CSV cell that a spreadsheet will not run as a formula. A negative number is none."""
+    """A CSV cell that a spreadsheet will not run as a formula. A number with a sign is none."""
     return "'" + text if text.lstrip()[:1] in ("=", "+", "-", "@") and not _NUMBER.fullmatch(text) else text
 
 

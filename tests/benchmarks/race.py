@@ -1,6 +1,6 @@
 """pickytui against its peers: python -m tests.benchmarks.race [CRAWLER ...]
 
-Each runs as a whole process, in turn, on each site: three times, or once if it is slow. Medians are printed.
+Each runs as a whole process, in turn, on each site: ten times, or once if it is slow. Medians are printed.
 A full run also redraws the manual's chart.
 """
 
@@ -13,7 +13,7 @@ from tests.benchmarks.measuring import PICKYTUI, RELEASE, Cost, released, run
 from tests.benchmarks.sites import PYTHON_MANUAL, generated_site, nginx
 from tests.manual import DOCS
 
-ROUNDS = 3
+ROUNDS = 10
 _SLOW = ("Scrapy", "Crawlee")  # One run of these takes minutes, which evens out as much.
 _PEER = [sys.executable, "-P", Path(__file__).with_name("peers.py")]
 _WGET2 = "wget2 --recursive --level=0 --max-threads=16 --ignore-tags=img,link,script,form --delete-after --quiet"

@@ -5,20 +5,21 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 import psycopg
 
 from tests.benchmarks.measuring import PICKYTUI, RELEASE, released, run, running, share_of_a_core
-from tests.benchmarks.sites import generated_site, nginx, rate_of, seed_list
+from tests.benchmarks.sites import PYTHON_MANUAL, generated_site, nginx, rate_of, seed_list
 from tests.support.postgres import Postgres
 from tests.support.running import wait_for
 
 _numbers = count()
 
 
-def side_by_side(title, measure, rounds=3):
+def side_by_side(title, measure, rounds=10):
     """`measure(command)` gives figures by their names. The medians are printed."""
     runs = {"now": [], RELEASE: []}
     for _ in range(rounds):
@@ -58,6 +59,15 @@ def starting(folder):
 
     with nginx(generated_site(100)) as server:
         side_by_side("Starting", measure, rounds=9)
+
+
+def checking(folder):
+    def measure(root, command):
+        cost = run([*command, "check", root], cwd=folder)
+        return {"seconds": cost.seconds, "seconds of CPU": cost.cpu, "MB": cost.megabytes}
+
+    for title, root in (("the Python manual", PYTHON_MANUAL), ("50 pages", generated_site(50))):
+        side_by_side(f"Checking a folder: {title}", partial(measure, root))
 
 
 def seeds(folder):
@@ -103,7 +113,7 @@ def postgresql(folder):
         side_by_side("PostgreSQL, two workers, 200 hosts, most links new", measure)
 
 
-MEASURES = {one.__name__: one for one in (new_links, starting, seeds, postgresql)}
+MEASURES = {one.__name__: one for one in (new_links, starting, checking, seeds, postgresql)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or MEASURES:

@@ -133,7 +133,7 @@ def test_values_from_json_keep_their_types_and_a_formula_stays_text(picky, web):
     (row,) = picky("export", "--where", "sold:false price:4.5").records
     assert [row[name] for name in names] == [-4.5, False, [1, 2], "007", "+12", "-1+cmd"]
     (row,) = csv.DictReader(picky("export", "--format", "csv").out.splitlines())
-    assert [row[name] for name in names] == ["-4.5", "false", "[1, 2]", "007", "'+12", "'-1+cmd"]
+    assert [row[name] for name in names] == ["-4.5", "false", "[1, 2]", "007", "+12", "'-1+cmd"]
     picky("export", "-o", "a.xlsx")
     row = dict(zip(*openpyxl.load_workbook("a.xlsx").active.values, strict=True))
     assert (row["price"], row["sold"], row["code"]) == (-4.5, False, "007")
