@@ -1,7 +1,7 @@
 """pickytui against its peers: python -m tests.benchmarks.race [CRAWLER ...]
 
-Each runs as a whole process, in turn, on each site: ten times, or once if it is slow. Medians are printed.
-A full run also redraws the manual's chart.
+Each runs as a whole process, in turn, on each site: three times, or once if it is slow. Two alone run ten times.
+Medians are printed. A full run also redraws the manual's chart.
 """
 
 import statistics
@@ -13,7 +13,7 @@ from tests.benchmarks.measuring import PICKYTUI, RELEASE, Cost, released, run
 from tests.benchmarks.sites import PYTHON_MANUAL, generated_site, nginx
 from tests.manual import DOCS
 
-ROUNDS = 10
+ROUNDS, PAIRS = 3, 10
 _SLOW = ("Scrapy", "Crawlee")  # One run of these takes minutes, which evens out as much.
 _PEER = [sys.executable, "-P", Path(__file__).with_name("peers.py")]
 _WGET2 = "wget2 --recursive --level=0 --max-threads=16 --ignore-tags=img,link,script,form --delete-after --quiet"
@@ -31,7 +31,9 @@ def race(root, start, names):
     """Each crawler's median cost, and the number of pages, which nginx's log must show to be the same for all."""
     costs, expected = {name: [] for name in names}, None
     with nginx(root) as server:
-        for name in names + [name for name in names if name not in _SLOW] * (ROUNDS - 1):
+        for name in names + [name for name in names if name not in _SLOW] * (
+            (PAIRS if len(names) == 2 else ROUNDS) - 1
+        ):
             with tempfile.TemporaryDirectory() as folder:
                 costs[name].append(run([*CRAWLERS[name], f"http://127.0.0.1:{server.port}{start}"], cwd=folder))
             pages = {line.path for line in server.take_log() if line.status == 200 and line.path.endswith(".html")}
