@@ -63,7 +63,7 @@ def main(*names):
         ("Python manual", PYTHON_MANUAL, "/index.html"),
         ("Generated", generated_site(), "/0.html"),
     ):
-        costs, pages = race(root, start, list(names or CRAWLERS))
+        costs, pages = race(root, start, list(names) or [name for name in CRAWLERS if name != RELEASE])
         rates[site] = {name: pages / cost.seconds for name, cost in costs.items()}
         print(f"{site}, {pages:,} pages")
         for name, cost in costs.items():
