@@ -20,6 +20,8 @@ from pickytui.results.audit.stored import Finding
 from pickytui.util.text import printable, read_bytes
 
 _LARGEST = 64 << 20
+_PLAIN_FILE = re.compile(rb"[\w.-]+\.\w+")
+_UP_TO_NAME = re.compile(rb"""<\w[^<>]{0,500}\s(?:href|src)=["'](?:[^"'<>]{0,500}/)?""")
 _DESCRIPTION = "meta[name=description i]"
 #: Where to look for a finding that is about no address. The first selector that matches wins.
 _ELEMENTS = {
@@ -45,13 +47,27 @@ class _File:
     def __init__(self, folder: StaticSite, name: str, findings: list[Finding], *, is_tangled: bool) -> None:
         self._wanted = {_place(finding.subject)[0] for finding in findings if finding.subject}
         self._data, self._url = read_bytes(folder.root / name, _LARGEST), folder.url_of(name)
-        is_page = name.lower().endswith(PAGE_SUFFIXES) and not is_tangled
-        self._tree = parse_whole(self._data, None, positions=True) if is_page else None
+        self._is_page = name.lower().endswith(PAGE_SUFFIXES) and not is_tangled
+
+    @cached_property
+    def _tree(self) -> turbohtml.Document:
+        return parse_whole(self._data, None, positions=True)
+
+    def _only_mention(self, url: str) -> int | None:
+        """Where the tag begins that links to a file, if the page has that file's name nowhere else."""
+        name = url.rpartition("/")[2].encode()
+        if not _PLAIN_FILE.fullmatch(name) or self._data.count(name) != 1:
+            return None
+        place = self._data.index(name)
+        start = max(self._data.rfind(b"<", 0, place), 0)
+        return start if _UP_TO_NAME.fullmatch(self._data, start, place) else None
+
+    def _line_at(self, place: int) -> int:
+        return len((self._data[:place] + b".").splitlines())
 
     @cached_property
     def _links(self) -> dict[tuple[int, str], list[Element]]:
         """Those that a finding is about. Each is listed with its fragment, and without."""
-        assert self._tree is not None
         found, base = dict[tuple[int, str], list[Element]](), base_of(self._tree, self._url)
         found[url_key(base), ""] = self._tree.select('a[href=""]')
         links = self._tree.links()
@@ -86,14 +102,17 @@ class _File:
         return next(filter(None, map(tree.select_one, _ELEMENTS.get(check, ()))), None)
 
     def line_of(self, finding: Finding) -> int:
-        if self._tree and (element := self._element(self._tree, finding)):
-            return element.source_line or 1
+        if self._is_page:
+            if finding.check == "broken-link" and (place := self._only_mention(finding.subject or "")) is not None:
+                return self._line_at(place)  # A fault in a template is in every file, and most need no tree then.
+            if element := self._element(self._tree, finding):
+                return element.source_line or 1
         # A stylesheet, a sitemap, or an attribute that only a script reads: the address's longest end that it holds.
         parts = (finding.subject or "").split("/")
         for end in filter(None, ("/".join(parts[start:]) for start in range(len(parts)))):
             for written in (end, html.escape(end), unquote(end)):
                 if found := re.search(rb"(?<![\w.-])%s(?![\w./-])" % re.escape(written.encode()), self._data):
-                    return len((self._data[: found.start()] + b".").splitlines())
+                    return self._line_at(found.start())
         return 1
 
 

@@ -16,7 +16,7 @@ from pickytui.cli.targets import apply_plan, read_plan
 from pickytui.cli.terminal import Printer, say
 from pickytui.config.folder import StaticSite
 from pickytui.config.settings import SETTINGS
-from pickytui.engine.run.process import may_be_fast, take_over_process
+from pickytui.engine.run.process import FEW_PAGES, may_be_fast, take_over_process
 from pickytui.errors import LostError, UsageError
 from pickytui.hooks.file import HookFile, compiled
 from pickytui.launch import Plan
@@ -100,7 +100,8 @@ def _warn(crawl: Crawl) -> None:
 
 
 def run_for_check(crawl: Crawl, folder: StaticSite | None) -> Ending:
-    with closing(take_over_process(is_fast=may_be_fast(crawl, len(folder.pages()) if folder else None))) as helpers:
+    is_short = folder is not None and len(folder.pages()) < FEW_PAGES
+    with closing(take_over_process(is_fast=not is_short and may_be_fast(crawl), is_short=is_short)) as helpers:
         return _run_here(crawl, False, only_progress=True, folder=folder, **helpers._asdict())
 
 

@@ -21,6 +21,7 @@ from pickytui.model.values import ParsedPage
 from pickytui.util.children import Child
 from pickytui.util.processes import usable_cores
 
+MOST_PARSERS = 8
 _LARGE = 1 << 20  # Such bodies are parsed one at a time, which bounds the memory of the whole pool.
 _HUGE = 3 << 20
 _IDLE_AFTER = 1.0
@@ -152,7 +153,9 @@ def _resolve(job: asyncio.Future[_Outcome], outcome: _Outcome) -> None:
 class ParserPool:
     """The first parser starts at once, and needs no loop for that. So does a second, with `expect_many_pages`."""
 
-    def __init__(self, started: Sequence[_Parser] = (), *, expect_many_pages: bool = False, most: int = 8) -> None:
+    def __init__(
+        self, started: Sequence[_Parser] = (), *, expect_many_pages: bool = False, most: int = MOST_PARSERS
+    ) -> None:
         self._usual = min(usable_cores(), most)
         self._all = list(started) or [_Parser() for _ in range(min(2 if expect_many_pages else 1, self._usual))]
         self._waiting: deque[asyncio.Future[None]] = deque()

@@ -3,8 +3,8 @@
 import re
 from array import array
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
@@ -21,7 +21,9 @@ from pickytui.store import queries
 from pickytui.store.crawl import Crawl
 from pickytui.store.queries.rows import UrlRow
 
+T = TypeVar("T")
 _REMEMBERED = 8000
+_LINKS_A_BATCH = 5000
 _NAMES_REMEMBERED = 6_000_000
 _MOST_NAMES = 1_000_000  # Of one page.
 PAGE_FOR_FILE = "an HTML page came in its place"
@@ -33,6 +35,21 @@ class Target(NamedTuple):
     row: UrlRow  # Where they end.
     trouble: str | None  # Why the link is broken.
     keeps_fragment: bool  # No redirect on the way brings a fragment of its own.
+
+
+class PageLinks(NamedTuple):
+    urls: list[str]
+    keys: Sequence[int]  # Those of `Targets.here`.
+    fragments: list[tuple[int, str, str]]  # A place among `urls`, a fragment, and the link's text.
+    files: Collection[int]  # The places of the links for which a page will not do.
+
+
+class _Suspects(NamedTuple):
+    """Those of a page's links whose targets must be looked at."""
+
+    links: PageLinks
+    notable: list[int]
+    doubtful: list[tuple[int, str, str]]
 
 
 class Fault(NamedTuple):
@@ -76,30 +93,57 @@ class Targets:
         """Where a link is looked up. On a preview, that is not on the live site."""
         return self.production.on_preview(url) if self.production else url
 
-    def faults(
-        self, urls: list[str], keys: Sequence[int], fragments: list[tuple[int, str, str]], files: Collection[int]
-    ) -> Iterator[Fault]:
-        """A page's links that lead to a notable URL, and then those whose fragment is missing.
+    def faults(self, pages: Iterable[tuple[T, PageLinks]]) -> Iterator[tuple[T, list[Fault]]]:
+        """For each page: its links that lead to a notable URL, and then those whose fragment is missing.
 
-        The keys are those of `here`. `files` are the places of the links for which a page will not do.
+        The targets of several pages are read together, since a query costs more than a row.
         """
+        batch, size = list[tuple[T, _Suspects]](), 0
+        for page, links in pages:
+            batch.append((page, self._suspects(links)))
+            if (size := size + len(links.urls) + len(links.fragments) + 20) > _LINKS_A_BATCH:
+                yield from self._faults_of_batch(batch)
+                batch, size = [], 0
+        yield from self._faults_of_batch(batch)
+
+    def _suspects(self, links: PageLinks) -> _Suspects:
+        keys, embedded = links.keys, self._embedded_pages
         notable = [place for place, key in enumerate(keys) if key in self.notable]
-        notable += [place for place in files if keys[place] in self._embedded_pages and keys[place] not in self.notable]
-        # Most fragments are known to be there, and need no look at their target.
-        doubtful = [one for one in fragments if not self._is_known(keys[one[0]], one[1])]
-        targets = self.of({urls[place] for place in (*notable, *(one[0] for one in doubtful))})
-        for place in notable:
+        notable += [place for place in links.files if keys[place] in embedded and keys[place] not in self.notable]
+        return _Suspects(links, notable, [one for one in links.fragments if not self._is_known(keys[one[0]], one[1])])
+
+    def _faults_of_batch(self, batch: list[tuple[T, _Suspects]]) -> Iterator[tuple[T, list[Fault]]]:
+        with_fragment = {one.links.urls[place] for _, one in batch for place, _, _ in one.doubtful}
+        targets = self.of(with_fragment | {one.links.urls[place] for _, one in batch for place in one.notable})
+        self._read_names([targets[url].row for url in with_fragment if url in targets])
+        for page, suspects in batch:
+            yield page, list(self._faults_among(suspects, targets))
+
+    def _faults_among(self, suspects: _Suspects, targets: dict[str, Target]) -> Iterator[Fault]:
+        urls, keys, _, files = suspects.links
+        for place in suspects.notable:
             if target := targets.get(urls[place]):
                 is_page = place in files and _is_html(target.row) and not target.trouble
                 yield Fault(place, target._replace(trouble=PAGE_FOR_FILE) if is_page else target)
-        for place, fragment, text in doubtful:
-            if self._is_known(keys[place], fragment):  # An earlier one has had its page's ids read.
+        for place, fragment, text in suspects.doubtful:
+            if self._is_known(keys[place], fragment):  # Its page's ids have been read since.
                 continue
             if (target := targets.get(urls[place])) and self._lacks(target, fragment):
                 yield Fault(place, target, fragment, text)
 
+    def _read_names(self, rows: list[UrlRow]) -> None:
+        if self._names_kept > _NAMES_REMEMBERED:
+            self._names, self._names_kept = {}, 0
+        unread = {key: row for row in rows if (key := url_key(row.url)) not in self._names}
+        for key, found in zip(unread, queries.fragment_names(self._db, list(unread.values())), strict=True):
+            self._names[key] = None if found is None else array("q", sorted(map(hash, found[:_MOST_NAMES])))
+            self._names_kept += len(found or ()) + 25
+            if self._names_kept > 2 * _NAMES_REMEMBERED:
+                break  # `_lacks` reads the rest, one by one.
+
     def _is_known(self, key: int, fragment: str) -> bool:
-        return _contains(self._names.get(key) or (), hash(fragment))
+        names = self._names.get(key)
+        return names is not None and _contains(names, hash(fragment))
 
     def of(self, urls: set[str]) -> dict[str, Target]:
         """Without those that the crawl has not met."""
@@ -155,11 +199,7 @@ class Targets:
         if not (spellings and target.keeps_fragment and row.page_id):
             return False
         if (key := url_key(row.url)) not in self._names:
-            if self._names_kept > _NAMES_REMEMBERED:
-                self._names, self._names_kept = {}, 0
-            found = queries.fragment_names(self._db, row)
-            self._names[key] = None if found is None else array("q", sorted(map(hash, found[:_MOST_NAMES])))
-            self._names_kept += len(found or ()) + 25
+            self._read_names([row])
         if (names := self._names[key]) is None and row.reason == Reason.TESTED:
             self.unread_fragments += row.content_type in HTML_TYPES
         if row.reason == Reason.TESTED and is_of_a_forge(fragment):

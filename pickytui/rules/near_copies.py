@@ -5,7 +5,9 @@ from bisect import bisect_left
 from zlib import crc32
 
 BANDS = 8  # Of a sketch. Near copies share one in all but 3 of 100,000 cases.
+_BAND = (1 << 32) // BANDS
 _RUNS_A_BAND = 3
+_SORTED_A_BAND = 12  # About so many. The smallest are among them.
 _FEWEST_WORDS = 100
 _LONGEST_SKETCHED = 30_000  # Characters.
 _SIMILARITY = 0.9
@@ -21,8 +23,10 @@ def _runs(text: str) -> set[int]:
 
 def sketch_of(text: str) -> tuple[int, ...]:
     """A number for each band, made of the smallest runs in its part of their range. Empty for a short text."""
-    runs = sorted(_runs(text[:_LONGEST_SKETCHED]))
-    starts = [bisect_left(runs, (band << 32) // BANDS) for band in range(BANDS if runs else 0)]
+    every = _runs(text[:_LONGEST_SKETCHED])
+    early = _BAND * BANDS * _SORTED_A_BAND // (len(every) or 1)
+    runs = sorted([run for run in every if run % _BAND < early])
+    starts = [bisect_left(runs, band * _BAND) for band in range(BANDS if runs else 0)]
     return tuple(sum(runs[start : start + _RUNS_A_BAND]) for start in starts)
 
 

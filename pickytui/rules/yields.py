@@ -21,6 +21,7 @@ _PAID_FOR_MORE_CREDIT = 4
 MOST_TIERS = 3  # For the number of a link's parameters.
 _FREE_VALUES = 6  # So many values of a parameter get a try of their own, whatever the others brought.
 _CHECKED_EVERY, _MOST_UNCHECKED = 8, 256
+_SERIES_CHECKED_EVERY = 24  # Most sites have numbered pages. A series may waste 100 tries, so these few hardly count.
 _WIDENING, _WIDENING_FOR_JUNK = 1.6, 4
 _MOST_BROKEN_PROMISES = 8
 MOST_FAMILIES = 1000
@@ -214,7 +215,8 @@ class Ledger:
         is_trusted = self.is_trusted(lead) or (
             lead.relation is Relation.PATH_SERIES and (record.run or not record.wasted)
         )
-        interval = min(max(_CHECKED_EVERY, record.run**2 // 4), _MOST_UNCHECKED) if is_trusted else 1
+        shortest = _SERIES_CHECKED_EVERY if lead.relation is Relation.PATH_SERIES else _CHECKED_EVERY
+        interval = min(max(shortest, record.run**2 // 4), _MOST_UNCHECKED) if is_trusted else 1
         record.unchecked = (record.unchecked + 1) % interval
         self.keep(record, store=False)
         return not record.unchecked

@@ -1,16 +1,20 @@
 """Setting up a process whose only job is to run an engine. A library must do none of this to its host."""
 
 import gc
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from pickytui.content.pool import ParserPool
+from pickytui.content.pool import MOST_PARSERS, ParserPool
 from pickytui.engine.writer_process import WriterProcess
 from pickytui.store.crawl import Crawl
 from pickytui.util.processes import allow_many_sockets, keep_what_is_loaded, usable_cores
 
 _SWITCH_INTERVAL = 0.001
-_MANY_HOSTS, _FEW_PAGES = 50, 200
+_MANY_HOSTS, FEW_PAGES = 50, 200
+_AUTHORITIES = "SSL_CERT_FILE"
 
 
 def tune_process() -> None:
@@ -31,24 +35,36 @@ class Helpers(NamedTuple):
             self.writer.close()
 
 
-def may_be_fast(crawl: Crawl, known_pages: int | None = None) -> bool:
+def may_be_fast(crawl: Crawl) -> bool:
     """For a crawl that is short, or that its delays keep slow, further processes would only take memory."""
-    if known_pages is not None and known_pages < _FEW_PAGES:
-        return False
     status = crawl.status()
-    if status.settings.max_pages is not None and status.settings.max_pages < status.done + _FEW_PAGES:
+    if status.settings.max_pages is not None and status.settings.max_pages < status.done + FEW_PAGES:
         return False
     return status.settings.per_host > 1 or status.settings.scope == "all" or status.hosts >= _MANY_HOSTS
 
 
-def take_over_process(*, is_fast: bool) -> Helpers:
-    """The helpers start while aiohttp loads."""
+@contextmanager
+def _without_authorities() -> Iterator[None]:
+    """As it loads, aiohttp reads the system's certificates twice, for TLS contexts that no request of ours uses."""
+    before = os.environ.get(_AUTHORITIES)
+    os.environ[_AUTHORITIES] = os.devnull
+    try:
+        yield
+    finally:
+        del os.environ[_AUTHORITIES]
+        os.environ.update({} if before is None else {_AUTHORITIES: before})
+
+
+def take_over_process(*, is_fast: bool, is_short: bool = False) -> Helpers:
+    """The helpers start while aiohttp loads. A short crawl would be over before a second parser had paid."""
     has_cores = usable_cores() > 1
-    helpers = Helpers(ParserPool(expect_many_pages=is_fast), WriterProcess() if is_fast and has_cores else None)
+    parsers = ParserPool(expect_many_pages=is_fast, most=1 if is_short else MOST_PARSERS)
+    helpers = Helpers(parsers, WriterProcess() if is_fast and has_cores else None)
     tune_process()
     if "aiohttp" not in sys.modules:
         gc.disable()
-        import pickytui.engine.engine  # noqa: F401
+        with _without_authorities():
+            import pickytui.engine.engine  # noqa: F401
 
         keep_what_is_loaded()
     return helpers

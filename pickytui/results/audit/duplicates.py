@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from pickytui.content.derived.facts import Facts
 from pickytui.model.urls import host_of, without_www
@@ -20,6 +20,7 @@ _MOST_COMPARED = 2  # Earlier pages, for each page.
 class Duplicates:
     def __init__(self, site: Site, alternates: Alternates) -> None:
         self._crawl, self._db, self._alternates = site.crawl, site.crawl.db, alternates
+        self._address_of = lru_cache(1000)(partial(queries.address_of, self._db))
         self._first: dict[int, int] = {}  # By a value's hash, the id of its first page. Negative once that is reported.
         self._ids, self._words, self._bands = (
             array("q"),
@@ -38,7 +39,7 @@ class Duplicates:
                 self._bands.extend(hash((host, band)) for band in facts.sketch)
             if first == row.id or self._alternates.are_translations(row.id, abs(first)):
                 continue
-            original = queries.url(self._db, abs(first)).url
+            original = self._address_of(abs(first))
             cause, noun = (original, "text") if what == "content" else (str(value), what)
             variant = f"{host} {value}"
             if first > 0:

@@ -8,7 +8,7 @@ from pickytui.content.derived.facts import Facts
 from pickytui.model.reasons import UNRENDERED, UNVERIFIED, Reason
 from pickytui.model.urls import INVALID
 from pickytui.results.audit.site import Found, Site, last_part
-from pickytui.results.link_targets import Target
+from pickytui.results.link_targets import Fault, Target
 from pickytui.store import queries
 from pickytui.store.queries.rows import UrlRow
 from pickytui.util.text import one_line, printable
@@ -71,9 +71,9 @@ def _repeated_href(site: Site, row: UrlRow, url: str) -> str | None:
     return printable(url.removeprefix(folder)) if is_repeated else None
 
 
-def check_links(site: Site, row: UrlRow, facts: Facts, *, with_relations: bool) -> Iterator[Found]:
+def check_links(site: Site, row: UrlRow, facts: Facts, faults: list[Fault], *, with_relations: bool) -> Iterator[Found]:
     """`with_relations` has canonicals and alternates judged as links, for when their own checks do not run."""
-    for place, target, fragment, text in site.targets.faults(facts.urls, facts.keys, facts.fragments, facts.files):
+    for place, target, fragment, text in faults:
         url, in_frame = facts.urls[place], facts.keys[place] in facts.in_frame
         if fragment:
             # A link within its own page is the same link on every page of a template.

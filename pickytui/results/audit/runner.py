@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -22,6 +23,7 @@ from pickytui.results.audit.links import check_links, check_seeds, heavy_image
 from pickytui.results.audit.pages import check_page, check_rendering
 from pickytui.results.audit.site import Found, Site, is_page
 from pickytui.results.audit.suggestions import likely_fragment, likely_targets
+from pickytui.results.link_targets import PageLinks
 from pickytui.results.parser_client import Asked, ParserClient
 from pickytui.store import queries
 from pickytui.store.backends.database import Database
@@ -34,7 +36,7 @@ from pickytui.util.text import printable
 
 _PAGES_A_QUESTION = 32
 _BYTES_A_QUESTION = 1 << 20
-_ROWS_A_COMMIT = 5000
+_ROWS_A_COMMIT = 10_000
 _MOST_SUGGESTED = 20_000
 _MOST_FRAGMENTS_SUGGESTED = 300
 _FEWEST_IN_TEMPLATE = 3
@@ -123,8 +125,10 @@ def _findings(site: Site, checks: Collection[str], progress: Progress) -> Iterat
     sitemaps, last_id = {row.id for row in site.sitemaps}, row.id if total else 0
     pages = (row for row in everything if _has_links(row) and row.id not in sitemaps and row.id <= last_id)
     with closing(structure.graph):
-        for row, facts in _read_pages(site, pages, progress, with_bodies=not only_links):
-            yield from check_links(site, row, facts, with_relations="canonical-target" not in checks)
+        read = _read_pages(site, pages, progress, with_bodies=not only_links)
+        linking = (((row, one), PageLinks(one.urls, one.keys, one.fragments, one.files)) for row, one in read)
+        for (row, facts), faults in site.targets.faults(linking):
+            yield from check_links(site, row, facts, faults, with_relations="canonical-target" not in checks)
             if only_links or row.redirect_to:
                 continue
             structure.add(row, facts)
@@ -153,9 +157,7 @@ def _read_pages(
             yield row, site.with_own_keys(facts)
 
 
-def _suggestions(site: Site, db: Database, audit_id: int) -> dict[str, str]:
-    causes = chain.from_iterable(audits.causes(db, audit_id, "broken-link"))
-    broken = [cause.subject or "" for cause in islice(causes, _MOST_SUGGESTED)]
+def _suggestions(site: Site, broken: Collection[str]) -> dict[str, str]:
     listing = site.crawl.urls("status:200")
     working = (row.url for row in listing if row.state != State.FAILED)
     if site.folder is None:
@@ -165,8 +167,8 @@ def _suggestions(site: Site, db: Database, audit_id: int) -> dict[str, str]:
     return likely_targets(broken, site.folder.files()) | meant
 
 
-def _fixes(site: Site, db: Database, audit_id: int) -> Iterator[tuple[Any, ...]]:
-    likely, fragments_left = _suggestions(site, db, audit_id), _MOST_FRAGMENTS_SUGGESTED
+def _fixes(site: Site, db: Database, audit_id: int, broken: Collection[str]) -> Iterator[tuple[Any, ...]]:
+    likely, fragments_left = _suggestions(site, broken), _MOST_FRAGMENTS_SUGGESTED
     for causes in audits.causes(db, audit_id):
         examples = {
             row.id: row for row in queries.with_ids(site.crawl.db, site.crawl.urls(), [one.url_id for one in causes])
@@ -179,7 +181,7 @@ def _fixes(site: Site, db: Database, audit_id: int) -> Iterator[tuple[Any, ...]]
             if cause.name == "broken-fragment" and (fragments_left := fragments_left - 1) >= 0:
                 url, _, fragment = (cause.subject or "").partition("#")
                 target = site.targets.at(url or example.url)
-                ids = queries.fragment_names(site.crawl.db, target.row) if target else None
+                ids = next(queries.fragment_names(site.crawl.db, [target.row])) if target else None
                 suggestion = (near := likely_fragment(fragment, ids or [])) and printable(f"{url}#{near}")
             is_everywhere = cause.pages > max(site.pages_by_host[example.host_id] / 2, _FEWEST_IN_TEMPLATE)
             is_framed = cause.pages >= _FEWEST_IN_TEMPLATE and 2 * cause.in_frame > cause.pages
@@ -199,21 +201,28 @@ def _fixes(site: Site, db: Database, audit_id: int) -> Iterator[tuple[Any, ...]]
             )
 
 
+def _cause_key(check: str, cause: str | None, variant: str) -> int:
+    return hash64(f"{check} {cause} {variant}".encode())
+
+
 def run_audit(
     site: Site, checks: Collection[str], db: Database, stamp: str, progress: Progress
 ) -> tuple[int, dict[str, Any]]:
     """Store the audit in `db`, which need not be the crawl's own. Returns its id and its summary."""
-    audit_id = writing.begin_audit(db, stamp)
+    audit_id, cause_key = writing.begin_audit(db, stamp), lru_cache(1000)(_cause_key)
+    broken: dict[str, None] = {}  # The first subjects of broken links, in order.
     try:
         rows = (
-            (audit_id, hash64(f"{name} {cause} {variant}".encode()), name, id_, cause, what, detail[:2000], int(framed))
+            (audit_id, cause_key(name, cause, variant), name, id_, cause, what, detail[:2000], int(framed))
             for name, id_, detail, cause, what, variant, framed in _findings(site, checks, progress)
             if name in checks
         )
         while part := list(islice(rows, _ROWS_A_COMMIT)):
             writing.add_findings(db, part)
+            if len(broken) < _MOST_SUGGESTED:
+                broken |= dict.fromkeys(row[4] or "" for row in part if row[2] == "broken-link")
         progress("grouping", 0, 0)
-        fixes = _fixes(site, db, audit_id)
+        fixes = _fixes(site, db, audit_id, broken)
         while grouped := list(islice(fixes, _ROWS_A_COMMIT)):
             writing.add_fixes(db, grouped)
     except BaseException:

@@ -13,7 +13,7 @@ from pickytui.content.sitemap import is_sitemap
 from pickytui.model.checks import read_limits
 from pickytui.model.media import HTML_TYPES
 from pickytui.model.reasons import Reason
-from pickytui.model.urls import WEB, host_of, split, url_key
+from pickytui.model.urls import WEB, host_of, origin_host, split, url_key
 from pickytui.model.values import State, UrlFlag
 from pickytui.results.directives import Noindex
 from pickytui.results.link_targets import Target, Targets
@@ -59,6 +59,7 @@ class Site:
         self.pages_by_host = Counter[int | None]()
         self.counts = Counter[str]()  # Of what a check could not judge.
         self._robots = lru_cache(200)(self._read_robots)
+        self._is_local = lru_cache(1000)(self._is_local_origin)
         self.is_disallowed = lru_cache(20_000)(self._is_disallowed)
         production = self.targets.production
         seeds = [folder.base] if folder else crawl.seeds()
@@ -72,10 +73,13 @@ class Site:
 
     def is_local(self, row: UrlRow) -> bool:
         """Whether a link leads to its author's own machine. Where the site's address is not known, only by name."""
-        if not (row.url.startswith(WEB) and is_loopback(host := host_of(row.url))):
+        return row.url.startswith(WEB) and self._is_local(split(row.url)[0], row.reason == Reason.EXCLUDED)
+
+    def _is_local_origin(self, origin: str, is_excluded: bool) -> bool:
+        if not is_loopback(host := origin_host(origin)):
             return False
-        is_own = self.is_inside(row.url) and row.reason != Reason.EXCLUDED
-        return not (is_own or split(row.url)[0] in self._origins) and (self._is_public or host == "localhost")
+        is_own = (self.scope.reaches(origin) and not is_excluded) or origin in self._origins
+        return not is_own and (self._is_public or host == "localhost")
 
     def with_own_keys(self, facts: Facts) -> Facts:
         """On a preview, a link to the live site has the key of the page that it is looked up at."""

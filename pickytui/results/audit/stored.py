@@ -37,6 +37,8 @@ FIX_FIELDS: dict[str, type] = {
     "advice": str,
 }
 
+_CACHE_KIB = 16_000
+
 
 class Finding(NamedTuple):
     check: str
@@ -118,6 +120,7 @@ class Audit(ExitStack):
         from pickytui.results.audit.runner import run_audit
         from pickytui.results.audit.site import Site
 
+        self._db.use_cache(_CACHE_KIB)  # Findings go into their index at random.
         if self._keep and self._db.can_write():
             with suppress(DiskFullError):
                 return run_audit(Site(self._crawl, settings, folder), self.checks, self._db, stamp, progress)

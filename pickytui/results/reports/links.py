@@ -7,10 +7,20 @@ from itertools import chain
 from pickytui.model.reasons import Reason
 from pickytui.model.urls import url_key
 from pickytui.results.export.records import Record
-from pickytui.results.link_targets import Target, Targets
+from pickytui.results.link_targets import PageLinks, Target, Targets
 from pickytui.results.reports.context import ReportContext
 from pickytui.store import queries
+from pickytui.store.backends.database import Database
+from pickytui.store.queries.rows import Anchor, UrlRow
 from pickytui.util.text import one_line, printable
+
+
+def _with_links(db: Database, targets: Targets, page: UrlRow) -> tuple[tuple[UrlRow, list[Anchor]], PageLinks]:
+    anchors = [] if page.redirect_to and not page.is_refresh else queries.anchors(db, page)
+    urls = [anchor.url for anchor in anchors]
+    fragments = [(place, one.fragment, one.text) for place, one in enumerate(anchors) if one.fragment]
+    files = {place for place, one in enumerate(anchors) if one.needs_no_page}
+    return (page, anchors), PageLinks(urls, [url_key(targets.here(url)) for url in urls], fragments, files)
 
 
 def broken(asked: ReportContext) -> Iterator[Record]:
@@ -42,15 +52,12 @@ def broken(asked: ReportContext) -> Iterator[Record]:
         targets.note(row)
     sources = [crawl.urls(kind).matching(of_source) for kind in ("state:fetched,failed", "reason:tested type:text/css")]
     total = sum(listing.count() for listing in sources)
-    for done, page in enumerate(chain.from_iterable(sources)):
+    pages = (_with_links(crawl.db, targets, page) for page in chain.from_iterable(sources))
+    for done, ((page, anchors), faults) in enumerate(targets.faults(pages)):
         progress("reading links", done, total)
-        anchors = [] if page.redirect_to and not page.is_refresh else queries.anchors(crawl.db, page)
-        urls, reported = [anchor.url for anchor in anchors], set()
-        fragments = [(place, one.fragment, one.text) for place, one in enumerate(anchors) if one.fragment]
-        files = {place for place, one in enumerate(anchors) if one.needs_no_page}
-        faults = targets.faults(urls, [url_key(targets.here(url)) for url in urls], fragments, files)
+        reported = set()
         for place, target, fragment, text in sorted(faults, key=lambda fault: fault.place):
-            url = urls[place]
+            url = anchors[place].url
             if target.trouble and url not in reported and is_shown(target):
                 reported.add(url)
                 yield record(page.url, url, anchors[place].text, target, target.trouble)

@@ -69,6 +69,7 @@ from pickytui.store.queries.overview import (
 from pickytui.store.queries.robots import robots_body, robots_files, robots_rows
 from pickytui.store.queries.tree import branches
 from pickytui.store.queries.url_rows import (
+    address_of,
     addresses,
     changed,
     depths,

@@ -76,12 +76,11 @@ def has_audit(db: Database, audit_id: int) -> bool:
     return db.exists(Audit.select().where(Audit.id == audit_id, Audit.summary.is_null(False)))
 
 
-def causes(db: Database, audit_id: int, name: str | None = None) -> Iterator[list[CauseRow]]:
+def causes(db: Database, audit_id: int) -> Iterator[list[CauseRow]]:
     """The findings, grouped. A cause's key is a hash, so they come in parts of about the same size."""
     step, counts = 2**64 // _RANGES, (fn.count(Finding.url_id.distinct()), fn.sum(Finding.in_frame).cast("BIGINT"))
     for low in range(-(2**63), 2**63, step):
         part = Finding.select(fn.min(Finding.id), Finding.cause, *counts).group_by(Finding.cause)
-        part = part.where(Finding.name == name) if name else part
         groups = db.rows(part.where(Finding.audit_id == audit_id, Finding.cause.between(low, low + step - 1)))
         if counted := {first: rest for first, *rest in groups}:
             firsts = Finding.select(Finding.id, Finding.name, Finding.cause_subject, Finding.url_id, Finding.detail)

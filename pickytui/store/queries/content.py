@@ -19,6 +19,7 @@ from pickytui.store.schema import ZERO, Content, FilePart, Page, Url, literal
 
 #: A page's body, but only if unpacking its text needs that. A frame of its own begins with "(".
 BODY_FOR_TEXT = Case(None, [(fn.substr(Content.text, literal(1), literal(1)) != Value(b"(", False), Content.body)])
+_PAGES_AT_ONCE = 100
 
 
 def _of_one_page(*columns: Any) -> Any:
@@ -178,6 +179,11 @@ def anchors(db: Database, row: UrlRow) -> list[Anchor]:
     return list(found.values())
 
 
-def fragment_names(db: Database, row: UrlRow) -> list[str] | None:
-    """What a #fragment can name in the page. None where that is not known."""
-    return None if row.reason not in (None, Reason.TESTED) else unpack_ids(db.value(_links(db, row.page_id)))
+def fragment_names(db: Database, rows: list[UrlRow]) -> Iterator[list[str] | None]:
+    """What a #fragment can name in each page. None where that is not known."""
+    for start in range(0, len(rows), _PAGES_AT_ONCE):
+        part = rows[start : start + _PAGES_AT_ONCE]
+        packed = dict(_of_pages(db, Content.links, part))
+        yield from (
+            unpack_ids(packed.get(row.page_id)) if row.reason in (None, Reason.TESTED) else None for row in part
+        )

@@ -304,6 +304,15 @@ def url(db: Database, id_: int) -> UrlRow:
     return UrlRow._make(db.row(_by_id(db, id_)))
 
 
+@prepared
+def _address(_db: Database, id_: int) -> Any:
+    return Url.select(Url.url).where(Url.id == id_)
+
+
+def address_of(db: Database, id_: int) -> str:
+    return str(db.value(_address(db, id_)))
+
+
 def _row_at(db: Database, address: str) -> UrlRow | None:
     row = db.row(_by_keys(db, [url_key(address)]))
     return UrlRow._make(row) if row else None

@@ -95,6 +95,8 @@ def _with_standing(result: Result, links: Links, standing: dict[str, str]) -> Re
 
 def note_swaps(urls: UrlWriter, swaps: Swaps) -> None:
     """Call this once the page's links are in."""
+    if not (swaps.pinned or swaps.open):  # Any statement would write the gathered rows, and so page by page.
+        return
     urls.db.execute_many("UPDATE url SET fetch_as = ? WHERE id = ?", [(new, id_) for id_, new in swaps.pinned.items()])
     urls.db.execute_many(
         "UPDATE url SET replaces_id = ? WHERE key = ? AND id > ? AND replaces_id IS NULL",
