@@ -39,12 +39,16 @@ def web():
 
 
 def pytest_generate_tests(metafunc):
-    """A test of the engine or of results runs on both stores, and so does any other with the mark `contract`."""
+    """A test of the engine or of results runs on both stores, and so does any other with the mark `contract`.
+
+    Without that mark, its run on PostgreSQL is a `twin`, which only `pytest -m twin` selects.
+    """
     test, names = metafunc.definition, metafunc.fixturenames
     by_folder = test.path.parent.name in ("engine", "results") and "postgres" not in names
     wanted = test.get_closest_marker("contract") or (by_folder and not test.get_closest_marker("one_store"))
     if wanted and "store" in names:
-        metafunc.parametrize("store", ["sqlite", "postgres"])
+        marks = () if test.get_closest_marker("contract") else pytest.mark.twin
+        metafunc.parametrize("store", ["sqlite", pytest.param("postgres", marks=marks)])
 
 
 def pytest_collection_finish():

@@ -9,7 +9,7 @@ from pickytui.config.presets import PRESETS
 from pickytui.config.settings import BODIES, SETTINGS, SWITCH
 from pickytui.model.checks import CHECKS
 from pickytui.model.reasons import Reason, Stage
-from pickytui.tui.keys import ACTIONS, KEYED, key_order
+from pickytui.tui.keys import KEYED, key_order
 
 DOCS = Path(__file__).parent.parent / "pickytui" / "docs"
 
@@ -21,11 +21,15 @@ def _table(title, heads, rows):
     )
 
 
+def _list(title, pairs):
+    return f"### {title}\n\n" + "".join(f"- `{name}`: {words}\n" for name, words in pairs)
+
+
 def _settings():
     groups = {}
     for spec in SETTINGS.values():
         flag = spec.flag if spec.value_type in (SWITCH, BODIES) else f"{spec.flag} {spec.value_type.metavar}"
-        row = [f"`{flag}`", spec.show(spec.default), spec.about + (" (repeatable)" if spec.many else "")]
+        row = [f"`{flag}`" + "…" * spec.many, spec.show(spec.default), spec.about]
         groups.setdefault(spec.group.capitalize(), []).append(row)
     return [_table(group, ["Flag", "Default", "Meaning"], rows) for group, rows in groups.items()]
 
@@ -34,9 +38,7 @@ def _keys():
     def does(action):
         return action.name + (action.about and f": {action.about}")
 
-    keys = [[f"`{one.shown}`", does(one)] for one in sorted(KEYED, key=key_order)]
-    others = [[one.name, one.about] for one in ACTIONS if not one.key]
-    return [_table("With a key", ["Key", "Does"], keys), _table("In the menu", ["Action", "Note"], others)]
+    return ["".join(f"- `{one.shown}` {does(one)}\n" for one in sorted(KEYED, key=key_order))]
 
 
 def _checks():
@@ -47,10 +49,7 @@ def _checks():
 
 
 def _reasons():
-    return [
-        _table(stage.value, ["Code", "Says"], [[f"`{one}`", one.words] for one in Reason if one.stage is stage])
-        for stage in Stage
-    ]
+    return [_list(stage.value, [(one, one.words) for one in Reason if one.stage is stage]) for stage in Stage]
 
 
 def _argument_type(spec):

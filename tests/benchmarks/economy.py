@@ -8,7 +8,7 @@ import tempfile
 import time
 from urllib.parse import parse_qsl, urlencode
 
-from tests.benchmarks.measuring import PICKYTUI, RELEASE, released, running
+from tests.benchmarks.measuring import PICKYTUI, running
 from tests.benchmarks.race import CRAWLERS
 from tests.support.web import Web, html, served, status, words
 
@@ -83,8 +83,8 @@ def measure(web, application, command):
 
 
 def main():
-    crawlers = {name: [*ours, "crawl", "--delay", 0] for name, ours in (("pickytui", PICKYTUI), (RELEASE, released()))}
-    crawlers |= {"Scrapy": CRAWLERS["Scrapy"]} | ({"wget2": CRAWLERS["wget2"]} if shutil.which("wget2") else {})
+    crawlers = {"pickytui": [*PICKYTUI, "crawl", "--delay", 0], "Scrapy": CRAWLERS["Scrapy"]}
+    crawlers |= {"wget2": CRAWLERS["wget2"]} if shutil.which("wget2") else {}
     web = Web()
     for application, real in SITES.items():
         for name, command in crawlers.items():

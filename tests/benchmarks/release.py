@@ -40,7 +40,8 @@ def new_links(folder):
         crawl = ["crawl", "-q", seed_list(folder, server.port, 200), "--db", _new_file(folder), "--delay", 0]
         cost = run([*command, *crawl, "--max-pages", 8000])
         pages = sum(line.status == 200 for line in server.take_log())
-        return {"pages/s": pages / cost.seconds, "ms of CPU a page": 1000 * cost.cpu / pages, "busiest": cost.busiest}
+        rates = {"pages/s": pages / cost.seconds, "ms of CPU a page": 1000 * cost.cpu / pages}
+        return rates | {"MB": cost.megabytes, "busiest": cost.busiest}
 
     with nginx(generated_site()) as server:
         side_by_side("200 hosts, most links new", measure)
@@ -110,7 +111,7 @@ def postgresql(folder):
         }
 
     with closing(Postgres()) as postgres, nginx(generated_site()) as server:
-        side_by_side("PostgreSQL, two workers, 200 hosts, most links new", measure)
+        side_by_side("PostgreSQL, two workers, 200 hosts, most links new", measure, rounds=3)
 
 
 MEASURES = {one.__name__: one for one in (new_links, starting, checking, seeds, postgresql)}

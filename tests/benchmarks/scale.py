@@ -2,14 +2,17 @@
 
 import json
 import os
+import ssl
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from threading import Thread
 from urllib.request import Request, urlopen
+
+import trustme
 
 from pickytui import Crawl
 from pickytui.store.schema import Control
@@ -18,6 +21,7 @@ from tests.benchmarks.dashboard import dashboard
 from tests.benchmarks.measuring import PICKYTUI, megabytes, run, running, share_of_a_core
 from tests.benchmarks.sites import generated_site, nginx, rate_of, seed_list, smallest_gap
 from tests.support.running import is_listening, unused_port, wait_for
+from tests.support.web import Web, html
 
 CRAWL = [*PICKYTUI, "crawl", "--quiet"]
 
@@ -75,6 +79,19 @@ def waiting(folder):
     ):
         time.sleep(8)
         print(f"2,000 hosts waiting: {share_of_a_core(process.pid, 10):.1%} of a core")
+
+
+def handshakes(folder):
+    """Each connection has a port of its own."""
+    (authority := trustme.CA()).cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("*.tls.localhost").configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+    with closing(Web()) as web:
+        sites = [
+            web.site({"/": html("/a")}, default=html(), host=f"h{n}.tls.localhost", tls=context) for n in range(20)
+        ]
+        run([*CRAWL, *(site.url for site in sites), "--delay", 30, "--ca-file", "ca.pem"], cwd=folder)
+    requests, ports = sum(len(site.log) for site in sites), [{visit.port for visit in site.log} for site in sites]
+    print(f"20 hosts at a delay of 30 s: {requests} requests, {sum(map(len, ports))} TLS handshakes")
 
 
 def serving(folder):
@@ -146,7 +163,8 @@ def steering(folder):
                     print(f"{name}: the others make {len(others) / seconds:.0f} requests/s, over {seconds:.0f} s")
 
 
-MEASURES = {one.__name__: one for one in (hosts, known_urls, long_run, waiting, serving, watching, attached, steering)}
+_ALL = (hosts, known_urls, long_run, waiting, handshakes, serving, watching, attached, steering)
+MEASURES = {one.__name__: one for one in _ALL}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or MEASURES:

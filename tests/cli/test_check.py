@@ -95,6 +95,21 @@ def test_the_audit_of_a_folder_points_at_lines_and_fails_as_asked(picky):
     picky.run("check", "public", "--audit", "--fail-on", "warning", code=1)
 
 
+@pytest.mark.parametrize(
+    ("page", "line"),
+    [
+        ('<p>\r\n<script\n  defer\n  src="js/gone.js"></script>', 2),
+        ('<p>See gone.js\n<p>\n<script src="js/gone.js"></script>', 3),
+        ('<p>See gone.js\n<p>\n<script src="js/g&#111;ne.js"></script>', 3),
+        ('<!-- <script src="js/gone.js"> -->\n<script src="js/gone.js"></script>', 2),
+        ('<p>\r<script title="a>b"\nsrc="js/gone.js"></script>', 2),
+    ],
+)
+def test_a_broken_link_has_the_line_of_its_tag(picky, page, line):
+    build({"index.html": page + '<a href="/">Home</a>'})
+    assert places(picky) == {("public/index.html", line, "broken-link", "/js/gone.js")}
+
+
 def test_every_format_keeps_foreign_text_as_text(picky):
     build({"a,b%.html": '<a href="/x|`]]>">&lt;b>\n::error::\x1b[2J {0} @all</a>', "index.html": "<p>"})
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+import pickytui
+from pickytui.store.backends.sqlite import SqliteCrawl
 from tests.support.web import branching, html, served, status, text
 
 
@@ -118,3 +120,18 @@ def test_a_page_without_a_type_is_judged_by_its_first_bytes(picky, web):
     picky.crawl(site.url)
     assert picky.rows(site)["/"]["content_type"] == "text/html"
     assert picky.reasons(site) == {"/blob": "type"}
+
+
+@pytest.mark.one_store
+def test_the_pages_of_a_commit_are_written_together(picky, web, monkeypatch):
+    sizes, write = [], SqliteCrawl._write_many
+
+    def count(db, sql, rows):
+        sizes.extend([len(rows)] * sql.startswith("INSERT INTO page"))
+        write(db, sql, rows)
+
+    monkeypatch.setattr(SqliteCrawl, "_write_many", count)
+    monkeypatch.setattr("pickytui.engine.committer._COMMIT_AFTER", 0.2)
+    site = web.site({"/": html(*(f"/{letter}" for letter in "abcdefghijklmnop"))}, default=html())
+    pickytui.crawl(site.url, delay=0, per_host=16).run()
+    assert sum(sizes) == 17 and max(sizes) > 1

@@ -146,6 +146,14 @@ def test_insecure_reaches_old_servers(picky, web, ciphers):
     assert site.asked() == ["/"]
 
 
+@pytest.mark.one_store
+def test_the_command_trusts_the_systems_authorities(picky, web, monkeypatch):
+    (root := trustme.CA()).cert_pem.write_to_path("system.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", "system.pem")
+    site = tls_site(web, root)
+    assert picky.start(site.url).wait(60) == 0 and site.asked() == ["/"]
+
+
 def test_a_missing_intermediate_certificate_is_named(picky, web):
     (root := trustme.CA()).cert_pem.write_to_path("ca.pem")
     site = tls_site(web, root.create_child_ca(), with_chain=False)

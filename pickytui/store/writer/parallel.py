@@ -1,4 +1,10 @@
-"""A worker's commit beside those of others. It writes the bulk first, and takes the write lock only for the rest."""
+"""A worker's commit beside those of others. It writes the bulk first, and takes the write lock only for the rest.
+
+The bulk is the new URLs, the pages' contents and the links. The rest is the URLs' states, redirects, revisits,
+counters, requests and events, so limits are exact and events appear in the order of their ids. If two workers find the
+same new URL or host, a command comes between the parts or a lock is slow, the commit is tried again, and at last
+wholly under the lock.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -22,7 +22,7 @@ _DOCS = files("pickytui") / "docs"
 def manual_pages() -> dict[str, str]:
     """Each page's title by its file name, in the order of the manual's index."""
     index = (_DOCS / "README.md").read_text("utf-8")
-    return {name: title for title, name in re.findall(r"^\| \[(.+?)\]\(([\w-]+\.md)\)", index, re.M)}
+    return {name: title for title, name in re.findall(r"^- \[(.+?)\]\(([\w-]+\.md)\)", index, re.M)}
 
 
 def _keys() -> Iterator[Widget]:
