@@ -29,7 +29,7 @@ def _settings():
     groups = {}
     for spec in SETTINGS.values():
         flag = spec.flag if spec.value_type in (SWITCH, BODIES) else f"{spec.flag} {spec.value_type.metavar}"
-        row = [f"`{flag}`" + "…" * spec.many, spec.show(spec.default), spec.about]
+        row = [f"`{flag}`" + "†" * spec.many, spec.show(spec.default), spec.about]
         groups.setdefault(spec.group.capitalize(), []).append(row)
     return [_table(group, ["Flag", "Default", "Meaning"], rows) for group, rows in groups.items()]
 

@@ -60,7 +60,8 @@ class _File:
             return None
         place = self._data.index(name)
         start = max(self._data.rfind(b"<", 0, place), 0)
-        return start if _UP_TO_NAME.fullmatch(self._data, start, place) else None
+        is_comment = self._data.rfind(b"<!--", 0, place) > self._data.rfind(b"-->", 0, place)
+        return start if _UP_TO_NAME.fullmatch(self._data, start, place) and not is_comment else None
 
     def _line_at(self, place: int) -> int:
         return len((self._data[:place] + b".").splitlines())

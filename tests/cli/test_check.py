@@ -101,7 +101,7 @@ def test_the_audit_of_a_folder_points_at_lines_and_fails_as_asked(picky):
         ('<p>\r\n<script\n  defer\n  src="js/gone.js"></script>', 2),
         ('<p>See gone.js\n<p>\n<script src="js/gone.js"></script>', 3),
         ('<p>See gone.js\n<p>\n<script src="js/g&#111;ne.js"></script>', 3),
-        ('<!-- <script src="js/gone.js"> -->\n<script src="js/gone.js"></script>', 2),
+        ('<!-- <script src="js/gone.js"> -->\n<script src="js/gone&#46;js"></script>', 2),
         ('<p>\r<script title="a>b"\nsrc="js/gone.js"></script>', 2),
     ],
 )

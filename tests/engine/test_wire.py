@@ -154,6 +154,18 @@ def test_the_command_trusts_the_systems_authorities(picky, web, monkeypatch):
     assert picky.start(site.url).wait(60) == 0 and site.asked() == ["/"]
 
 
+@pytest.mark.one_store
+def test_a_hook_that_imports_aiohttp_late_trusts_them_too(picky, web, monkeypatch):
+    (root := trustme.CA()).cert_pem.write_to_path("system.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", "system.pem")
+    root.issue_cert("127.0.0.1").configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+    other = web.site(default=html(), host="127.0.0.1", tls=context)
+    post = f"async with aiohttp.request('POST', '{other.url}'): pass"
+    Path("hooks.py").write_text(f"async def visit(page):\n    import aiohttp\n    {post}\n")
+    assert picky.start(web.site({"/": html()}).url, "--hooks", "hooks.py").wait(60) == 0
+    assert other.asked("POST") == ["/"]
+
+
 def test_a_missing_intermediate_certificate_is_named(picky, web):
     (root := trustme.CA()).cert_pem.write_to_path("ca.pem")
     site = tls_site(web, root.create_child_ca(), with_chain=False)

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from pickytui.content.pool import MOST_PARSERS, ParserPool
@@ -55,7 +55,7 @@ def _without_authorities() -> Iterator[None]:
         os.environ.update({} if before is None else {_AUTHORITIES: before})
 
 
-def take_over_process(*, is_fast: bool, is_short: bool = False) -> Helpers:
+def take_over_process(*, is_fast: bool, is_short: bool = False, has_hooks: bool = False) -> Helpers:
     """The helpers start while aiohttp loads. A short crawl would be over before a second parser had paid."""
     has_cores = usable_cores() > 1
     parsers = ParserPool(expect_many_pages=is_fast, most=1 if is_short else MOST_PARSERS)
@@ -63,7 +63,7 @@ def take_over_process(*, is_fast: bool, is_short: bool = False) -> Helpers:
     tune_process()
     if "aiohttp" not in sys.modules:
         gc.disable()
-        with _without_authorities():
+        with nullcontext() if has_hooks else _without_authorities():  # The user's code may use those contexts.
             import pickytui.engine.engine  # noqa: F401
 
         keep_what_is_loaded()
