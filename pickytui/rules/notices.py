@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pickytui.model.changes import Change, by_cause
+from pickytui.model.urls import host_of, without_www
 from pickytui.util.text import one_line, plural, printable
 from pickytui.util.units import iso_time
 
@@ -62,7 +63,10 @@ def message_of(notice: Notice, for_words: Callable[[str], str] = str, for_url: C
             if words:  # With a zero-width space after it, an @ mentions nobody.
                 yield f"    {sign} " + for_words(printable(one_line(words), _QUOTED)).replace("@", "@\u200b")
 
-    message = f"{plural(len(notice['changes']), 'change')} on {link(notice['site'])}"
+    hosts = {without_www(host_of(change["url"])) for change in notice["changes"]}
+    is_elsewhere = notice["site"] and hosts - {without_www(host_of(notice["site"]))}
+    message = f"{plural(len(notice['changes']), 'change')} {'in the crawl of' if is_elsewhere else 'on'} "
+    message += link(notice["site"])
     for number, cause in enumerate(notice["causes"]):
         longer = "\n".join([message, *lines_of(cause)])
         if len(longer.encode("utf-16-le", "replace")) > 2 * _LONGEST:

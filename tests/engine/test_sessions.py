@@ -271,3 +271,11 @@ def test_a_page_that_has_since_been_excluded_is_not_asked_about_the_session(pick
     picky.crawl(site / "m", *COOKIE, "--max-pages", 1)
     picky.crawl("--max-pages", "none", "--exclude", "/m$", code=None)
     assert site.asked() == ["/m", "/x"]
+
+
+def test_a_host_that_the_login_does_not_reach_holds_up_no_other(picky, web):
+    members = Members(life=99)
+    site, others = serve(web, members), [serve(web, members) for _ in range(2)]
+    said = picky.crawl(*(other.url for other in others), *logging_in(site), delay=0.02, code=3).err
+    assert read(picky, site) == DOCUMENTS and len(members.posts) <= 3
+    assert "does not work on this host" in said and "check the password" not in said

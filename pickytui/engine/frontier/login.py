@@ -7,6 +7,7 @@ from pickytui.engine.context import Context
 from pickytui.engine.frontier.health import Health
 from pickytui.engine.frontier.queues import Lease, OriginQueue
 from pickytui.model.reasons import Cause, Reason
+from pickytui.model.urls import host_of, origin_host
 from pickytui.model.values import ParsedPage, Result, State
 from pickytui.rules.login import Denial, LoginScope, denial_in, page_shape
 
@@ -33,6 +34,7 @@ class LoginTracker:
         self._logged_in_at = 0.0
         self._password_is_right = self._got_further = False  # As far as the latest login has shown.
         self._retried: set[int] = set()  # The URLs for whose sake it has logged in again.
+        self._unreached: set[int] = set()  # The origins that are held since the login does not work there.
         self._waiting: list[OriginQueue] = []  # For the login that is under way.
         self._login_pages: set[tuple[str, ...]] = set()
 
@@ -53,6 +55,9 @@ class LoginTracker:
         queue.login.denied.clear()
         if self._form is _Form.REFUSED:
             self._form = _Form.NEEDED
+        elif queue.id in self._unreached:
+            self._unreached.remove(queue.id)
+            self._need_login()
 
     # Logging in
 
@@ -159,9 +164,18 @@ class LoginTracker:
             self._health.hold_until_released(queue, Cause(Reason.LOGIN, f"{_LOST} ({evidence})"))
         elif self._got_further and (was_logged_in or self._password_is_right):
             self._need_login()
+        elif self._form is _Form.DONE and self._password_is_right and self._is_unreached(queue):
+            self._unreached.add(queue.id)
+            detail = f"the login of --login does not work on this host; crawl it with a login of its own ({evidence})"
+            self._health.hold_until_released(queue, Cause(Reason.LOGIN, detail))
         elif self._form is _Form.DONE:
             detail = f"pages still ask for a login after logging in; check the password of --login-as ({evidence})"
             self.refused(queue, Cause(Reason.LOGIN, detail))
+
+    def _is_unreached(self, queue: OriginQueue) -> bool:
+        """The session's cookie may be for the login page's host alone. That says nothing against the password."""
+        is_elsewhere = origin_host(queue.origin) != host_of(self._settings.current.login or "")
+        return is_elsewhere and queue.login.member_url is None
 
     def _need_login(self) -> None:
         if self._form is _Form.DONE:

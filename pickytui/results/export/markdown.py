@@ -60,7 +60,7 @@ class _Pages:
             if ledger.note(row.id, self._keys(row, derived)):
                 yield row, derived
             else:
-                passed_over["the same as another" if derived.markdown else "without text"] += 1
+                passed_over["identical to another page" if derived.markdown else "without text"] += 1
         ledger.close()
         if counts := ", ".join(f"{count:,} {why}" for why, count in passed_over.items() if count):
             remedy = "; export --markdown -o pages.jsonl has noindex pages too" * bool(passed_over["marked noindex"])
