@@ -24,7 +24,7 @@ def by_parsel(body):
 
 def ours(body):
     document = read_html(body, Source("http://manual.localhost/", "text/html"))
-    return [href for href, _ in document.links], document.text
+    return [href for href, *_ in document.links], document.text
 
 
 def _bare(text):
