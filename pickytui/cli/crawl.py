@@ -49,7 +49,7 @@ def _drive(options: Namespace, db: Address | None, plan: Plan, begin: Callable[[
             if plan.cluster:
                 ending = _run_cluster(crawl, plan.cluster, plan.hooks, options.quiet)
             else:
-                with closing(take_over_process(is_fast=may_be_fast(crawl), has_hooks=bool(hooks))) as helpers:
+                with closing(take_over_process(is_fast=may_be_fast(crawl))) as helpers:
                     ending = _run_here(crawl, options.quiet, hooks=hooks, deliver=deliver, **helpers._asdict())
         if hooks and ending is not Ending.INTERRUPTED:
             hooks.finish()

@@ -24,6 +24,7 @@ from pickytui.store.queries.rows import UrlRow
 T = TypeVar("T")
 _REMEMBERED = 8000
 _LINKS_A_BATCH = 5000
+_LINKS_A_PAGE = 20  # What a page itself counts for, so that pages without links also fill a batch.
 _NAMES_REMEMBERED = 6_000_000
 _MOST_NAMES = 1_000_000  # Of one page.
 PAGE_FOR_FILE = "an HTML page came in its place"
@@ -101,7 +102,7 @@ class Targets:
         batch, size = list[tuple[T, _Suspects]](), 0
         for page, links in pages:
             batch.append((page, self._suspects(links)))
-            if (size := size + len(links.urls) + len(links.fragments) + 20) > _LINKS_A_BATCH:
+            if (size := size + len(links.urls) + len(links.fragments) + _LINKS_A_PAGE) > _LINKS_A_BATCH:
                 yield from self._faults_of_batch(batch)
                 batch, size = [], 0
         yield from self._faults_of_batch(batch)

@@ -113,7 +113,7 @@ def _facts(page: Stored) -> Facts:
             for part in tree.select(_FRAME)
             for link in part.iter_elements(("a", "img"))
         }
-        facts.in_frame = frozenset([_key(one[0]) for one in anchors if one[1] in framed] if framed else ())
+        facts.in_frame = frozenset(_key(url) for url, href, *_ in anchors if href in framed) if framed else frozenset()
     return facts
 
 
@@ -121,22 +121,20 @@ def _of_links(links: Links, anchors: list[tuple[str, str, str, str]], own_url: s
     facts = Facts(links.urls, array("q", map(_key, links.urls)), [""] * len(links.urls))
     places, ids = {url: place for place, url in enumerate(links.urls)}, frozenset(links.ids or ())
     texts, related, linked, fragments = facts.texts, set(), set(), dict[tuple[int, str], str]()
-    anchor = LinkKind.ANCHOR.value
     for url, href, text, kind in anchors:
-        if kind != anchor and kind in RELATED:
+        if kind in RELATED:
             related.add(url)
             if kind == LinkKind.ALTERNATE:
                 facts.alternates.append((text, url))
                 facts.partial_alternates += [] if href.strip().lower().startswith(WEB) else [printable(href, 300)]
             continue
         linked.add(url)
-        place, is_plain = places[url], kind == anchor
-        words = (text if is_plain else label_of(text, kind)).strip()[:200]
+        place, words = places[url], label_of(text, kind).strip()[:200]
         if not texts[place]:
             texts[place] = words
             if kind == LinkKind.ASSET:
                 facts.assets.add(place)
-        if not is_plain and needs_no_page(url, href, text, kind):
+        if needs_no_page(url, href, text, kind):
             facts.files.add(place)
         if not href.startswith(_NOT_FROM_HERE):
             facts.relative.add(place)

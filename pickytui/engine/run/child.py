@@ -18,7 +18,7 @@ from pickytui.util.interrupts import on_interrupt, take_over_interrupts
 
 async def _run(crawl: Crawl, hooks: HookFile | None, tied: bool) -> None:
     deliver = HookFile.for_crawl(crawl, hooks)
-    with closing(take_over_process(is_fast=may_be_fast(crawl), has_hooks=bool(crawl.settings().hooks))) as helpers:
+    with closing(take_over_process(is_fast=may_be_fast(crawl))) as helpers:
         from pickytui.engine.run.restarter import Restarter
 
         tell = hooks.tell if hooks else None

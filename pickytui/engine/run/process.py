@@ -1,10 +1,7 @@
 """Setting up a process whose only job is to run an engine. A library must do none of this to its host."""
 
 import gc
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from pickytui.content.pool import MOST_PARSERS, ParserPool
@@ -14,7 +11,6 @@ from pickytui.util.processes import allow_many_sockets, keep_what_is_loaded, usa
 
 _SWITCH_INTERVAL = 0.001
 _MANY_HOSTS, FEW_PAGES = 50, 200
-_AUTHORITIES = "SSL_CERT_FILE"
 
 
 def tune_process() -> None:
@@ -43,19 +39,7 @@ def may_be_fast(crawl: Crawl) -> bool:
     return status.settings.per_host > 1 or status.settings.scope == "all" or status.hosts >= _MANY_HOSTS
 
 
-@contextmanager
-def _without_authorities() -> Iterator[None]:
-    """As it loads, aiohttp reads the system's certificates twice, for TLS contexts that no request of ours uses."""
-    before = os.environ.get(_AUTHORITIES)
-    os.environ[_AUTHORITIES] = os.devnull
-    try:
-        yield
-    finally:
-        del os.environ[_AUTHORITIES]
-        os.environ.update({} if before is None else {_AUTHORITIES: before})
-
-
-def take_over_process(*, is_fast: bool, is_short: bool = False, has_hooks: bool = False) -> Helpers:
+def take_over_process(*, is_fast: bool, is_short: bool = False) -> Helpers:
     """The helpers start while aiohttp loads. A short crawl would be over before a second parser had paid."""
     has_cores = usable_cores() > 1
     parsers = ParserPool(expect_many_pages=is_fast, most=1 if is_short else MOST_PARSERS)
@@ -63,8 +47,7 @@ def take_over_process(*, is_fast: bool, is_short: bool = False, has_hooks: bool 
     tune_process()
     if "aiohttp" not in sys.modules:
         gc.disable()
-        with nullcontext() if has_hooks else _without_authorities():  # The user's code may use those contexts.
-            import pickytui.engine.engine  # noqa: F401
+        import pickytui.engine.engine  # noqa: F401
 
         keep_what_is_loaded()
     return helpers

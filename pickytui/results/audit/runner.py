@@ -201,6 +201,7 @@ def _fixes(site: Site, db: Database, audit_id: int, broken: Collection[str]) -> 
             )
 
 
+@lru_cache(1000)
 def _cause_key(check: str, cause: str | None, variant: str) -> int:
     return hash64(f"{check} {cause} {variant}".encode())
 
@@ -209,18 +210,18 @@ def run_audit(
     site: Site, checks: Collection[str], db: Database, stamp: str, progress: Progress
 ) -> tuple[int, dict[str, Any]]:
     """Store the audit in `db`, which need not be the crawl's own. Returns its id and its summary."""
-    audit_id, cause_key = writing.begin_audit(db, stamp), lru_cache(1000)(_cause_key)
+    audit_id = writing.begin_audit(db, stamp)
     broken: dict[str, None] = {}  # The first subjects of broken links, in order.
     try:
         rows = (
-            (audit_id, cause_key(name, cause, variant), name, id_, cause, what, detail[:2000], int(framed))
+            (audit_id, _cause_key(name, cause, variant), name, id_, cause, what, detail[:2000], int(framed))
             for name, id_, detail, cause, what, variant, framed in _findings(site, checks, progress)
             if name in checks
         )
         while part := list(islice(rows, _ROWS_A_COMMIT)):
             writing.add_findings(db, part)
             if len(broken) < _MOST_SUGGESTED:
-                broken |= dict.fromkeys(row[4] or "" for row in part if row[2] == "broken-link")
+                broken |= dict.fromkeys(cause or "" for _, _, name, _, cause, *_ in part if name == "broken-link")
         progress("grouping", 0, 0)
         fixes = _fixes(site, db, audit_id, broken)
         while grouped := list(islice(fixes, _ROWS_A_COMMIT)):
