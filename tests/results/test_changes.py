@@ -8,7 +8,6 @@ from parsel import Selector
 
 import pickytui
 from pickytui.model.changes import Change, Edit, by_cause
-from pickytui.rules.notices import message_of
 from tests.support.web import html, moved, served, status, words
 
 
@@ -148,9 +147,3 @@ def test_a_notice_goes_through_apprise_and_keeps_a_logins_text_out(picky, web):
     first, second = (json.loads(visit.body)["message"] for visit in service.log)
     assert site.url in first and "salaries" not in first and "bonuses" in second
     assert "Apprise" in picky("set", "--notify", "nonesuch://secret", code=2).err
-
-
-@pytest.mark.parametrize(("host", "words"), [("www.a.test", "on"), ("b.test", "in the crawl of")])
-def test_a_notice_does_not_put_another_hosts_change_on_the_first_seed(host, words):
-    notice = {"site": "https://a.test/", "changes": [{"url": f"https://{host}/x"}], "causes": []}
-    assert message_of(notice) == f"1 change {words} https://a.test/"

@@ -1,7 +1,9 @@
 import re
 
+import pytest
+
 from pickytui.model.changes import Change, Edit
-from pickytui.rules.notices import notice_of
+from pickytui.rules.notices import message_of, notice_of
 
 SITE = "https://example.org/"
 
@@ -33,3 +35,9 @@ def test_a_message_fits_a_chat_and_counts_what_it_leaves_out():
 def test_words_from_behind_a_login_stay_out_unless_asked_for():
     assert "salary" not in str(notice("a salary", is_private=True))
     assert "salary" in notice("a salary", is_private=True, with_private=True)["text"]
+
+
+@pytest.mark.parametrize(("host", "words"), [("www.a.test", "on"), ("b.test", "in the crawl of")])
+def test_a_notice_does_not_put_another_hosts_change_on_the_first_seed(host, words):
+    notice = {"site": "https://a.test/", "changes": [{"url": f"https://{host}/x"}], "causes": []}
+    assert message_of(notice) == f"1 change {words} https://a.test/"
